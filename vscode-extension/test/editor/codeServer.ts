@@ -64,6 +64,8 @@ export class CodeServer {
     PATH: path.join(this.home, "bin"),
     EXTENSIONS_GALLERY: "{}",
   };
+  /** Whether the window opens in restricted mode. Set it before the first test. */
+  isRestricted = false;
   private end?: () => Promise<unknown>;
 
   constructor() {
@@ -88,9 +90,14 @@ export class CodeServer {
       `--user-data-dir=${this.home}/data`,
       `--extensions-dir=${this.home}/extensions`,
     ];
-    execFileSync(node, [...common, "--install-extension", `${PACKAGE}.vsix`], { env: this.env });
+    if (process.env.PASSLENS_UNPACKED) {
+      this.copyExtension();
+    } else {
+      execFileSync(node, [...common, "--install-extension", `${PACKAGE}.vsix`], { env: this.env });
+    }
+    const trust = this.isRestricted ? [] : ["--disable-workspace-trust"];
     const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
-    const flags = [...common, "--bind-addr=127.0.0.1:0", "--auth=none", ...quiet];
+    const flags = [...common, "--bind-addr=127.0.0.1:0", "--auth=none", ...quiet, ...trust];
     const child = spawn(node, flags, {
       env: this.env,
       detached: true,
@@ -119,5 +126,14 @@ export class CodeServer {
   async stop(): Promise<void> {
     await this.end?.();
     rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** Installs the checkout's extension, with the server's debug build and the last packed worker. */
+  private copyExtension(): void {
+    const folder = path.join(this.home, "extensions/passlens");
+    for (const name of ["package.json", "languages", "media", "out", "server", "walkthrough"]) {
+      cpSync(name, path.join(folder, name), { recursive: true });
+    }
+    cpSync(path.join(ROOT, "target/debug/passlens"), path.join(folder, "server/passlens"));
   }
 }

@@ -24,6 +24,8 @@ const program = path.join(server.home, "program.sh");
 const ran = path.join(server.home, "ran");
 const settings = path.join(server.workspace, ".vscode/settings.json");
 
+server.isRestricted = true;
+
 // Before the window opens, since VS Code misses a file that comes while it sets up its watchers.
 writeFileSync(program, `#!/bin/sh\n: > '${ran}'\n`, { mode: 0o755 });
 mkdirSync(path.dirname(settings));
