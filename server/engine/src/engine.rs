@@ -1,17 +1,20 @@
 //! The handle through which documents are opened, edited and read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use passlens_ide::{IrFile, Llvm, Snapshot, Source};
 use passlens_protocol::{Rejected, Rejection};
+use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Notify, watch};
 
-use crate::schedule::{Buffer, Context, State};
+use crate::schedule::{Buffer, Located, Programs, State, names};
 use crate::spawned::Spawned;
-use crate::supervisor::{Supervisor, Tools};
+use crate::supervisor::{Need, News, Supervisor, Tools};
+use crate::toolchains::{LlvmId, Starter, Toolchains};
 use crate::{Error, Event, Language, Session, Settings, Toolchain};
 
 /// Cheap to clone. When the last handle goes, so do all jobs and worker processes.
@@ -20,29 +23,26 @@ pub struct Engine(Arc<Shared>);
 
 struct Shared {
     state: Mutex<State>,
-    tools: watch::Sender<Tools>,
+    /// Signals each change of an LLVM, or of the settings that choose among them.
+    llvms_changed: watch::Sender<()>,
     events: UnboundedSender<Event>,
-    runtime: tokio::runtime::Handle,
-    supervisor: Mutex<Option<Spawned>>,
-    catalogue_wanted: watch::Sender<bool>,
     _driver: Spawned,
 }
 
 impl Engine {
-    /// Must be called inside a tokio runtime. LLVM is looked for when it is first needed.
+    /// Must be called inside a tokio runtime. Each LLVM is looked for when it is first needed.
     pub fn new(settings: Settings) -> (Engine, UnboundedReceiver<Event>) {
         let (events, receiver) = mpsc::unbounded_channel();
-        let runtime = tokio::runtime::Handle::current();
         let wake = Arc::new(Notify::new());
-        let state = State::new(settings, events.clone(), wake.clone());
-        let engine = Engine(Arc::new_cyclic(|shared| Shared {
-            state: Mutex::new(state),
-            tools: watch::Sender::default(),
-            events,
-            supervisor: Mutex::default(),
-            catalogue_wanted: watch::Sender::new(false),
-            _driver: Spawned::on(&runtime, drive(shared.clone(), wake)),
-            runtime,
+        let engine = Engine(Arc::new_cyclic(|shared| {
+            let toolchains = Toolchains::new(starter(shared.clone(), events.clone()));
+            let state = State::new(settings, toolchains, events.clone(), wake.clone());
+            Shared {
+                state: Mutex::new(state),
+                llvms_changed: watch::Sender::default(),
+                events,
+                _driver: Spawned::on(&Handle::current(), drive(shared.clone(), wake)),
+            }
         }));
         (engine, receiver)
     }
@@ -50,8 +50,6 @@ impl Engine {
     /// Opens a document or replaces its text. Parses what changed before it returns, and starts
     /// the rest.
     pub fn set_text(&self, source: Source, language: Language) {
-        self.supervise();
-        self.0.catalogue_wanted.send_replace(true);
         let path = source.path.clone();
         let earlier = self.0.state.lock().buffer(&path);
         let buffer = Buffer::new(source, language, earlier.as_ref());
@@ -86,12 +84,13 @@ impl Engine {
     /// The snapshot of a text that is not opened, and on which nothing is run. Its `llvm` may
     /// still be pending.
     pub async fn survey(&self, path: &Path, language: Language, text: String) -> Snapshot {
-        self.supervise();
         let buffer = Buffer::new(Source::new(path, None, text), language, None);
         // Only then do its commands depend on what this LLVM has.
-        let has_conditions = buffer.source().text.contains("%if ");
-        let _ = self.wait_for_tools(has_conditions).await;
-        self.0.state.lock().survey(buffer)
+        let need = match buffer.source().text.contains("%if ") {
+            true => Need::Catalogue,
+            false => Need::Worker,
+        };
+        self.wait(|state| state.survey(&buffer, need)).await
     }
 
     /// Stops the document's jobs until its next edit.
@@ -105,34 +104,79 @@ impl Engine {
 
     pub fn configure(&self, settings: Settings) {
         let old = self.settings();
-        let is_other_llvm = old.llvm_config != settings.llvm_config;
-        let is_outdated = is_other_llvm || old.plugins != settings.plugins;
-        let was_supervised = self.0.supervisor.lock().take_if(|_| is_outdated).is_some();
-        if was_supervised && is_other_llvm {
-            self.0.publish(Tools::Pending);
+        if old == settings {
+            return;
         }
-        if old != settings {
-            self.0.state.lock().set_settings(settings);
-        }
-        if was_supervised {
-            self.supervise();
+        let is_other_llvm =
+            old.llvm_config != settings.llvm_config || old.allowed_llvms != settings.allowed_llvms;
+        self.0.state.lock().set_settings(settings);
+        self.0.llvms_changed.send_replace(());
+        if is_other_llvm {
+            let _ = self.0.events.send(Event::Llvm);
         }
     }
 
+    /// The default LLVM. It stays pending for as long as nothing needs it.
     pub fn llvm(&self) -> Llvm {
-        self.0.tools.borrow().llvm()
+        self.0
+            .state
+            .lock()
+            .toolchains()
+            .get(&LlvmId::Default)
+            .llvm()
     }
 
     /// Waits until [`llvm`](Self::llvm) is known, and so for the worker to be built if it must be.
     pub async fn toolchain(&self) -> Result<Arc<Toolchain>, Error> {
-        self.wait_for_tools(true).await
+        Ok(self.provided(&LlvmId::Default, Need::Catalogue).await?.0)
     }
 
-    /// Fails if LLVM is not usable, or if a plugin of the settings does not load.
+    /// The LLVM that runs one pipeline. If there is no such pipeline, the document's own.
+    pub async fn toolchain_of(
+        &self,
+        snapshot: &Snapshot,
+        pipeline: usize,
+    ) -> Result<Arc<Toolchain>, Error> {
+        let invocation = snapshot.pipelines.get(pipeline).map(|it| &*it.invocation);
+        let names = match invocation {
+            Some(invocation) => vec![invocation.program.clone()],
+            None => names(snapshot.pipelines.iter().map(|it| &*it.invocation)),
+        };
+        let context = self.with_programs(&snapshot.source.path, &names, Need::Worker, |it| {
+            it.own_context()
+        });
+        Ok(context.await?.toolchain)
+    }
+
+    /// Waits until the LLVMs of a snapshot are known, and puts them into it. Fails if the one that
+    /// reads the document's own text is not usable.
+    pub async fn describe_llvms(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
+        let names = names(snapshot.pipelines.iter().map(|it| &*it.invocation));
+        let known = self.with_programs(&snapshot.source.path, &names, Need::Catalogue, |it| {
+            let own = it.own_context().filter(|_| it.provide(Need::Catalogue))?;
+            Some(own.map(|_| (it.own_llvm(), it.for_snapshot())))
+        });
+        (snapshot.llvm, snapshot.programs) = known.await?;
+        Ok(())
+    }
+
+    /// Fails if the default LLVM is not found, if it was needed and is not usable, or if a plugin
+    /// of the settings does not load.
     pub async fn verify_setup(&self) -> Result<(), Error> {
-        let toolchain = self.wait_for_tools(false).await?;
-        let worker = toolchain.worker_with(self.settings().plugins);
-        worker.ready().await.map(drop)
+        let mut used = self.0.state.lock().toolchains().in_use();
+        let default = self.0.state.lock().toolchains().get(&LlvmId::Default);
+        if used.is_empty() || matches!(default, Tools::Unavailable(_)) {
+            used = vec![LlvmId::Default];
+        }
+        for id in used {
+            match self.provided(&id, Need::Worker).await {
+                Ok((toolchain, plugins)) => _ = toolchain.worker_with(plugins).ready().await?,
+                Err(error) if id == LlvmId::Default => return Err(error),
+                // The files that ask for it got the default LLVM, and say so.
+                Err(_) => {}
+            }
+        }
+        Ok(())
     }
 
     /// One input of one pipeline, under that pipeline's flags and plugins.
@@ -166,75 +210,97 @@ impl Engine {
                 it.message
             ))
         })?;
-        let context = self.context().await?;
-        let setup = context.setup(&snapshot.source.path, &found.invocation)?;
+        let (path, names) = (&snapshot.source.path, names([&*found.invocation]));
+        let context = |it: Programs| it.context(&found.invocation);
+        let context = self
+            .with_programs(path, &names, Need::Worker, context)
+            .await?;
+        let setup = context.setup(path, &found.invocation)?;
         Ok(setup.session(input, &file.source.path, file.tree.clone()))
     }
 
-    /// A module with no flags, and with the plugins of the settings.
+    /// A module with no flags and with the plugins of the settings, on the LLVM of its document.
     pub async fn plain_session(&self, file: &IrFile) -> Result<Session, Error> {
-        let context = self.context().await?;
-        let plugins = context.settings.plugins.clone();
-        Ok(context.plain_session(plugins, &file.source.path, file.tree.clone()))
+        let path = &file.source.path;
+        let open = self.snapshot(path);
+        let pipelines = open.iter().flat_map(|it| &it.pipelines);
+        let names = names(pipelines.map(|it| &*it.invocation));
+        let context = self.with_programs(path, &names[..1], Need::Worker, |it| it.own_context());
+        let context = context.await?;
+        Ok(context.plain_session(context.plugins.clone(), path, file.tree.clone()))
     }
 
-    async fn context(&self) -> Result<Context, Error> {
-        let toolchain = self.wait_for_tools(false).await?;
-        let settings = self.0.state.lock().settings();
-        Ok(Context {
-            toolchain,
-            settings,
-        })
+    /// Waits until `look` makes something of the LLVMs that these programs get in a document.
+    async fn with_programs<T>(
+        &self,
+        document: &Path,
+        names: &[Option<String>],
+        need: Need,
+        look: impl Fn(Programs) -> Option<T>,
+    ) -> T {
+        let mut located = Located::new(document);
+        let programs = |state: &mut State| look(state.programs(names, need, &mut located));
+        self.wait(programs).await
     }
 
-    async fn wait_for_tools(&self, with_catalogue: bool) -> Result<Arc<Toolchain>, Error> {
-        self.supervise();
-        if with_catalogue {
-            self.0.catalogue_wanted.send_replace(true);
-        }
-        let mut tools = self.0.tools.subscribe();
-        loop {
-            match &*tools.borrow_and_update() {
-                Tools::Pending => {}
-                Tools::Ready {
-                    llvm: Llvm::Pending,
-                    ..
-                } if with_catalogue => {}
-                Tools::Ready { toolchain, .. } => return Ok(toolchain.clone()),
-                Tools::Unavailable(error) => return Err(error.clone()),
+    /// An LLVM, and the plugins of the settings that fit it.
+    async fn provided(
+        &self,
+        id: &LlvmId,
+        need: Need,
+    ) -> Result<(Arc<Toolchain>, Vec<PathBuf>), Error> {
+        let provided = |state: &mut State| {
+            let settings = state.settings();
+            match state.toolchains().demand(id, need, &settings) {
+                Tools::Unavailable(error) => Some(Err(error)),
+                ref tools @ Tools::Ready(ref it) if tools.provide(need) => {
+                    Some(Ok((it.toolchain.clone(), it.fitting(&settings.plugins))))
+                }
+                _ => None,
             }
-            let _ = tools.changed().await;
-        }
-    }
-
-    fn supervise(&self) {
-        let mut running = self.0.supervisor.lock();
-        if running.is_some() {
-            return;
-        }
-        let settings = self.settings();
-        let supervisor = Supervisor {
-            llvm_config: settings.llvm_config,
-            plugins: settings.plugins,
-            events: self.0.events.clone(),
-            catalogue_wanted: self.0.catalogue_wanted.subscribe(),
         };
-        let shared = Arc::downgrade(&self.0);
-        let work = supervisor.run(move |tools| {
-            if let Some(shared) = shared.upgrade() {
-                shared.publish(tools);
+        self.wait(provided).await
+    }
+
+    /// Calls `look` now and after each change of an LLVM, until it has an answer.
+    async fn wait<T>(&self, mut look: impl FnMut(&mut State) -> Option<T>) -> T {
+        let mut changes = self.0.llvms_changed.subscribe();
+        loop {
+            if let Some(answer) = look(&mut self.0.state.lock()) {
+                return answer;
             }
-        });
-        *running = Some(Spawned::on(&self.0.runtime, work));
+            let _ = changes.changed().await;
+        }
     }
 }
 
-impl Shared {
-    fn publish(&self, tools: Tools) {
-        self.state.lock().set_tools(tools.clone());
-        self.tools.send_replace(tools);
-        let _ = self.events.send(Event::Llvm);
-    }
+fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> Starter {
+    let (runtime, builds) = (Handle::current(), Arc::new(AtomicUsize::new(0)));
+    Box::new(move |id, serial, settings, need| {
+        let supervisor = Supervisor {
+            llvm_config: match id {
+                LlvmId::Default => settings.llvm_config.clone(),
+                LlvmId::Other(config) => Some(config.clone()),
+            },
+            is_default: *id == LlvmId::Default,
+            plugins: settings.plugins.clone(),
+            events: events.clone(),
+            builds: builds.clone(),
+            need,
+        };
+        let (shared, id) = (shared.clone(), id.clone());
+        let work = supervisor.run(move |news| {
+            if let Some(shared) = shared.upgrade() {
+                let is_visible = matches!(news, News::Tools(_));
+                shared.state.lock().take_news(&id, serial, news);
+                shared.llvms_changed.send_replace(());
+                if is_visible {
+                    let _ = shared.events.send(Event::Llvm);
+                }
+            }
+        });
+        Spawned::on(&runtime, work)
+    })
 }
 
 /// Brings the snapshots up to date whenever a job has news, or time has passed.

@@ -15,12 +15,14 @@ mod insight;
 mod investigate;
 mod key;
 pub mod limits;
+mod locate;
 mod schedule;
 mod session;
 mod settings;
 mod spawned;
 mod supervisor;
 mod toolchain;
+mod toolchains;
 mod worker;
 
 pub use engine::Engine;
@@ -31,6 +33,7 @@ pub use insight::{Followed, Follower};
 pub use investigate::{
     Bisection, Culprit, Debuggee, Investigation, Reduced, Reporter, Search, UserTest,
 };
+pub use locate::real_llvm_config;
 pub use session::Session;
 pub use settings::{Language, Settings};
 pub use toolchain::Toolchain;

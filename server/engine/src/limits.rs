@@ -16,6 +16,13 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 /// The most pairs of a pipeline and an input that are run for one file.
 pub(crate) const TRIALS: usize = 256;
 
+/// The most bytes of inputs that are read while a snapshot is put together. That takes about as
+/// long as handing them to another thread, which reads the rest.
+pub(crate) const READ_IN_PLACE: u64 = 64 << 10;
+
+/// The most inputs that such threads read at once.
+pub(crate) const READERS: usize = 4;
+
 /// The most parse errors that LLVM is asked for, after its first.
 pub(crate) const PARSE_ERRORS: usize = 50;
 

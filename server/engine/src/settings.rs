@@ -1,5 +1,6 @@
 //! What the user chooses, in the editor or on the command line.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,8 +8,12 @@ use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
+    /// The default LLVM, which runs every command that asks for no other.
     pub llvm_config: Option<PathBuf>,
-    /// Loaded for every pipeline.
+    /// Whether each LLVM that is not on `PATH` may run for the files that ask for it, by the
+    /// [real path](crate::real_llvm_config) of its `llvm-config`.
+    pub allowed_llvms: BTreeMap<PathBuf, bool>,
+    /// Loaded for every pipeline whose LLVM they fit.
     pub plugins: Vec<PathBuf>,
     /// Loaded for a pipeline that names them.
     pub allowed_plugins: Vec<PathBuf>,
@@ -39,6 +44,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             llvm_config: None,
+            allowed_llvms: BTreeMap::new(),
             plugins: Vec::new(),
             allowed_plugins: Vec::new(),
             timeout: limits::DEFAULT_TIMEOUT,
@@ -48,6 +54,13 @@ impl Default for Settings {
             first_pipeline_only: false,
             for_editor: false,
         }
+    }
+}
+
+impl Settings {
+    /// None if the user has not said.
+    pub(crate) fn allows_llvm(&self, config: &Path) -> Option<bool> {
+        self.allowed_llvms.get(config).copied()
     }
 }
 

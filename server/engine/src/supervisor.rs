@@ -1,54 +1,110 @@
-//! Finds the LLVM, has its worker built, and does so again when either or a plugin changes.
+//! Finds one LLVM, has its worker built, and does so again when either or a plugin changes.
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use passlens_ide::Llvm;
+use passlens_ide::{Llvm, UnfitPlugin};
 use passlens_protocol::{Catalogue, Ready, Request};
 use passlens_worker::{Origin, SetupError, Stamps};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 
+use crate::locate::{self, real_llvm_config};
 use crate::worker::{ask, retrying};
 use crate::{Error, Event, Toolchain, Work};
 
 /// How often files are looked at, to notice a rebuild.
 pub(crate) const POLL: Duration = Duration::from_secs(1);
 
+/// How far an LLVM is set up. Each step takes time, and so is done only when it is needed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    Identity,
+    Worker,
+    Catalogue,
+}
+
+pub(crate) enum News {
+    Identity(Identity),
+    Tools(Tools),
+}
+
+/// What tells an LLVM from the others. It is empty if none was found.
+#[derive(Default)]
+pub(crate) struct Identity {
+    /// Whether the user named it, in the settings or the environment.
+    pub is_explicit: bool,
+    pub major: Option<u32>,
+    config: Option<PathBuf>,
+    opt: Option<PathBuf>,
+}
+
 #[derive(Clone, Default)]
 pub(crate) enum Tools {
     #[default]
     Pending,
-    /// Jobs can run. `llvm` is pending until the catalogue has come, which takes as long as a job.
-    Ready {
-        toolchain: Arc<Toolchain>,
-        llvm: Llvm,
-    },
+    /// Jobs can run.
+    Ready(Arc<Provided>),
     Unavailable(Error),
+}
+
+#[derive(Clone)]
+pub(crate) struct Provided {
+    pub toolchain: Arc<Toolchain>,
+    unfit_plugins: Vec<UnfitPlugin>,
+    /// Pending until the catalogue has come, which takes as long as a job.
+    llvm: Llvm,
+}
+
+impl Identity {
+    pub fn is(&self, build: &locate::Build) -> bool {
+        self.opt.as_ref() == Some(&build.opt)
+            || (self.config.is_some() && self.config == build.config)
+    }
 }
 
 impl Tools {
     pub fn llvm(&self) -> Llvm {
         match self {
             Tools::Pending => Llvm::Pending,
-            Tools::Ready { llvm, .. } => llvm.clone(),
+            Tools::Ready(provided) => provided.llvm.clone(),
             Tools::Unavailable(error) => Llvm::Unavailable(error.to_string()),
         }
+    }
+
+    /// Whether there is nothing more to wait for.
+    pub fn provide(&self, need: Need) -> bool {
+        match self {
+            Tools::Pending => false,
+            Tools::Ready(it) => need < Need::Catalogue || !matches!(it.llvm, Llvm::Pending),
+            Tools::Unavailable(_) => true,
+        }
+    }
+}
+
+impl Provided {
+    /// Those of the plugins that this LLVM gets.
+    pub fn fitting(&self, plugins: &[PathBuf]) -> Vec<PathBuf> {
+        let fits = |path: &&PathBuf| self.unfit_plugins.iter().all(|it| it.path != **path);
+        plugins.iter().filter(fits).cloned().collect()
     }
 }
 
 pub(crate) struct Supervisor {
     pub llvm_config: Option<PathBuf>,
+    /// The plugins are meant for the default LLVM, so only there is it an error if one fails.
+    pub is_default: bool,
     pub plugins: Vec<PathBuf>,
     pub events: UnboundedSender<Event>,
-    /// The catalogue is fetched only then, as a single run has no use for it.
-    pub catalogue_wanted: watch::Receiver<bool>,
+    /// How many workers the supervisors of this engine are compiling.
+    pub builds: Arc<AtomicUsize>,
+    pub need: watch::Receiver<Need>,
 }
 
 impl Supervisor {
-    pub async fn run(self, publish: impl Fn(Tools)) {
+    pub async fn run(self, publish: impl Fn(News)) {
         let mut known: Option<Arc<Toolchain>> = None;
         let mut patience = 2 * POLL;
         loop {
@@ -65,7 +121,7 @@ impl Supervisor {
             );
             let retry = passing.then(|| Instant::now() + patience);
             patience = if passing { patience * 2 } else { 2 * POLL };
-            publish(found.unwrap_or_else(Tools::Unavailable));
+            publish(News::Tools(found.unwrap_or_else(Tools::Unavailable)));
             changed(watched, retry).await;
         }
     }
@@ -74,15 +130,23 @@ impl Supervisor {
         &self,
         known: &mut Option<Arc<Toolchain>>,
         watched: &mut Vec<Stamps>,
-        publish: &impl Fn(Tools),
+        publish: &impl Fn(News),
     ) -> Result<Tools, Error> {
         let requested = self.llvm_config.clone();
         let choice = tokio::task::spawn_blocking(move || Origin::choose(requested.as_deref()));
-        let origin = choice.await.map_err(|it| Error::Lost(it.to_string()))??;
+        let origin = choice.await.map_err(|it| Error::Lost(it.to_string()));
+        let origin = origin.and_then(|it| Ok(it?));
+        if let Err(error) = &origin {
+            // Whoever waits for the identity must see the error with it.
+            publish(News::Tools(Tools::Unavailable(error.clone())));
+        }
+        publish(News::Identity(self.identify(origin.as_ref().ok())));
+        let origin = origin?;
         watched.push(origin.watch());
+        self.wait_until(Need::Worker).await;
 
         let build = Build {
-            events: &self.events,
+            supervisor: self,
             started: AtomicBool::new(false),
         };
         let worker = origin.provide(|| build.start()).await?;
@@ -92,24 +156,67 @@ impl Supervisor {
         let is_first = known.is_none();
         let same = known.take().filter(|it| it.key == found.key);
         let toolchain = known.insert(same.unwrap_or_else(|| found.into())).clone();
+        let mut provided = Provided {
+            unfit_plugins: self.unfit_plugins(&toolchain).await,
+            toolchain: toolchain.clone(),
+            llvm: Llvm::Pending,
+        };
         if is_first {
-            let (toolchain, llvm) = (toolchain.clone(), Llvm::Pending);
-            publish(Tools::Ready { toolchain, llvm });
-            let _ = self.catalogue_wanted.clone().wait_for(|&it| it).await;
+            publish(News::Tools(Tools::Ready(provided.clone().into())));
+            self.wait_until(Need::Catalogue).await;
         }
 
         // A plugin that does not load is reported by the pipelines that need it.
-        let (ready, catalogue) = match describe(&toolchain, &self.plugins).await {
+        let plugins = provided.fitting(&self.plugins);
+        let (ready, catalogue) = match describe(&toolchain, &plugins).await {
             Err(Error::Setup(SetupError::Plugin(_))) => describe(&toolchain, &[]).await?,
             described => described?,
         };
-        let llvm = Llvm::Ready {
+        provided.llvm = Llvm::Ready {
             ready: Arc::new(ready),
             catalogue: Arc::new(catalogue),
+            origin: match &toolchain.origin {
+                Origin::Llvm(llvm) => Some(llvm.config.clone()),
+                Origin::Prebuilt(worker) => Some(worker.clone()),
+                Origin::Bundled(_) => None,
+            },
             opt: toolchain.opt_command(),
-            plugins: self.plugins.clone(),
+            plugins,
+            unfit_plugins: provided.unfit_plugins.clone(),
         };
-        Ok(Tools::Ready { toolchain, llvm })
+        Ok(Tools::Ready(provided.into()))
+    }
+
+    async fn wait_until(&self, need: Need) {
+        let _ = self.need.clone().wait_for(|&it| it >= need).await;
+    }
+
+    fn identify(&self, origin: Option<&Origin>) -> Identity {
+        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty());
+        let named = (self.llvm_config.clone()).or_else(|| Some(variable("LLVM_CONFIG")?.into()));
+        let llvm = origin.and_then(Origin::llvm);
+        // An LLVM that the user named is that LLVM even if it cannot be used.
+        let broken = named.as_ref().filter(|_| origin.is_none());
+        let config = llvm.map(|it| &it.config).or(broken);
+        Identity {
+            is_explicit: named.is_some() || matches!(origin, Some(Origin::Prebuilt(_))),
+            major: llvm.map(|it| it.major),
+            config: config.and_then(|it| real_llvm_config(it)),
+            opt: llvm.and_then(|it| it.bindir.join("opt").canonicalize().ok()),
+        }
+    }
+
+    /// A plugin that does not exist is not among them, since that is an error on every LLVM.
+    async fn unfit_plugins(&self, toolchain: &Toolchain) -> Vec<UnfitPlugin> {
+        let mut unfit = Vec::new();
+        let doubtful = |it: &&PathBuf| !self.is_default && it.is_file();
+        for path in self.plugins.iter().filter(doubtful).cloned() {
+            if let Err(error) = toolchain.worker_with(vec![path.clone()]).ready().await {
+                let reason = error.to_string();
+                unfit.push(UnfitPlugin { path, reason });
+            }
+        }
+        unfit
     }
 }
 
@@ -140,16 +247,19 @@ async fn changed(watched: Vec<Stamps>, deadline: Option<Instant>) {
     }
 }
 
-/// Reports the compilation of the worker, and its end however that comes.
+/// Reports the compilation of the worker, and its end however that comes. Compilations that
+/// overlap are reported as one.
 struct Build<'a> {
-    events: &'a UnboundedSender<Event>,
+    supervisor: &'a Supervisor,
     started: AtomicBool,
 }
 
 impl Build<'_> {
     fn start(&self) {
-        self.started.store(true, Ordering::Relaxed);
-        let _ = self.events.send(Event::Progress {
+        if !self.started.swap(true, Ordering::SeqCst) {
+            self.supervisor.builds.fetch_add(1, Ordering::SeqCst);
+        }
+        let _ = self.supervisor.events.send(Event::Progress {
             work: Work::Build,
             permille: None,
         });
@@ -158,8 +268,9 @@ impl Build<'_> {
 
 impl Drop for Build<'_> {
     fn drop(&mut self) {
-        if *self.started.get_mut() {
-            let _ = self.events.send(Event::Finished(Work::Build));
+        let Supervisor { builds, events, .. } = self.supervisor;
+        if *self.started.get_mut() && builds.fetch_sub(1, Ordering::SeqCst) == 1 {
+            let _ = events.send(Event::Finished(Work::Build));
         }
     }
 }

@@ -13,6 +13,8 @@ pub struct Invocation {
     pub span: Span,
     /// Where to say something about it as a whole: the word `opt`, or the first pass of a file.
     pub anchor: Span,
+    /// The program as written, such as `opt-19` or `/build/bin/opt`. None for a plain `opt`.
+    pub program: Option<String>,
     /// Empty without `-passes` or `-O2`, as when the flags name legacy passes.
     pub pipeline: Pipeline,
     pub spelling: Spelling,
@@ -94,6 +96,8 @@ pub struct Plugin {
 /// and the invocation itself, read a module named `<stdin>`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stage {
+    /// As in [`Invocation::program`].
+    pub program: Option<String>,
     pub pipeline: String,
     pub flags: Vec<String>,
 }
@@ -146,6 +150,12 @@ pub struct Conflict {
     pub span: Span,
     /// The pipeline that it stands for.
     pub pipeline: String,
+}
+
+/// The version in the name of a program: 19 for `opt-19`, `opt-19.1` and `/usr/bin/opt-19`.
+pub fn major_version_of(program: &str) -> Option<u32> {
+    let (_, version) = program.rsplit('/').next()?.rsplit_once('-')?;
+    version.split('.').next()?.parse().ok()
 }
 
 impl Invocation {

@@ -39,7 +39,7 @@ impl Investigation {
     ) -> Result<Self, Error> {
         Ok(Self {
             session: engine.session(snapshot, pipeline, input).await?,
-            toolchain: engine.toolchain().await?,
+            toolchain: engine.toolchain_of(snapshot, pipeline).await?,
             snapshot: snapshot.clone(),
             pipeline,
             input,

@@ -3,28 +3,29 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use passlens_ide::{Blocked, Code, Content, IrFile, Llvm, Pipeline, Snapshot, Trial};
+use passlens_ide::{Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, Snapshot, Trial};
 use passlens_syntax::ir::Module;
-use passlens_syntax::{Input, Source};
+use passlens_syntax::{Input, Invocation, Source};
 use passlens_worker::Stamps;
 
 use super::buffer::IrText;
-use super::inputs::{Found, Inputs, OpenTexts};
+use super::inputs::{Found, Inputs, OpenTexts, Reader};
 use super::jobs::Jobs;
 use super::memo::{Hold, Sighting};
 use super::plan::{Plan, Step};
 use super::report::Order;
 use super::setup::Setup;
 use super::verdicts::Verdicts;
-use super::{Buffer, Context};
+use super::{Buffer, Programs};
+use crate::supervisor::Need;
 use crate::{Error, Session, limits};
 
 pub(super) struct Assembly<'a> {
     pub jobs: &'a mut Jobs,
     pub open: &'a OpenTexts,
-    /// None while there is no LLVM.
-    pub context: Option<&'a Context>,
-    pub llvm: Llvm,
+    /// None reads every input in place.
+    pub reader: Option<&'a mut Reader>,
+    pub programs: &'a Programs,
     pub buffer: &'a Buffer,
     pub plan: &'a Plan,
     pub earlier: Option<&'a Snapshot>,
@@ -79,14 +80,16 @@ impl Assembly<'_> {
                 Content::Ir(IrFile::new(source.clone(), nothing))
             }
         };
+        self.needs.others_pending |= self.needs.inputs.readings().next().is_some();
         let needs_llvm = matches!(self.buffer, Buffer::Ir(_) | Buffer::Pipeline(_));
-        let awaits_llvm = needs_llvm && matches!(self.llvm, Llvm::Pending);
+        let awaits_llvm = needs_llvm && !self.programs.provide(Need::Catalogue);
         let snapshot = Snapshot {
             source: self.buffer.source().clone(),
             content,
             script: self.plan.script.clone(),
             pipelines,
-            llvm: self.llvm,
+            llvm: self.programs.own_llvm(),
+            programs: self.programs.for_snapshot(),
             notice,
             settled: !(awaits_llvm || self.needs.runs_pending || self.needs.others_pending),
         };
@@ -112,7 +115,9 @@ impl Assembly<'_> {
         }
         let earlier = self.earlier.and_then(|it| it.pipelines.get(index));
         let path = &self.buffer.source().path;
-        let setup = self.context.map(|it| it.setup(path, invocation));
+        // A snapshot says by its LLVMs that one of them is not usable.
+        let context = self.programs.context(invocation).and_then(Result::ok);
+        let setup = context.as_ref().map(|it| it.setup(path, invocation));
         let inputs = invocation.inputs.iter().filter_map(|it| self.find(it));
         let inputs: Vec<Found> = inputs.collect();
 
@@ -133,6 +138,10 @@ impl Assembly<'_> {
                     let reason = format!("only {} pipelines of a file are run", limits::TRIALS);
                     trial.blocked = Some(Blocked::Limit(reason));
                 }
+                // The last result stays on show, and no job starts on a text that is gone.
+                (_, Ok(text)) if self.needs.inputs.is_outdated(&text) => {
+                    trial = out_of_date(earlier, invocation, input, &text).unwrap_or(trial)
+                }
                 (Some(Ok(setup)), Ok(text)) => {
                     trial = self.trial(step, setup, input, &text, earlier)
                 }
@@ -144,7 +153,10 @@ impl Assembly<'_> {
     }
 
     fn find(&mut self, input: &Input) -> Option<Found> {
-        let mut find = |path| (self.needs.inputs).find(path, self.open, self.earlier_inputs);
+        let mut find = |path| {
+            let reader = self.reader.as_deref_mut();
+            (self.needs.inputs).find(path, self.open, self.earlier_inputs, reader)
+        };
         match &input.source {
             Source::This => self.buffer.ir().cloned().map(Ok),
             Source::File(path) => Some(find(path)),
@@ -160,7 +172,7 @@ impl Assembly<'_> {
         setup: &Setup<'_>,
         input: Option<&Arc<IrText>>,
     ) -> Option<Verdicts> {
-        let Llvm::Ready { catalogue, .. } = &self.llvm else {
+        let Llvm::Ready { catalogue, .. } = &self.programs.llvm(&step.invocation.program) else {
             return None;
         };
         if matches!(self.pace, Pace::Cancelled) {
@@ -178,7 +190,7 @@ impl Assembly<'_> {
         if let Some(file) = self.needs.own_reading.take() {
             return file;
         }
-        let Some(context) = self.context else {
+        let Some(Ok(context)) = self.programs.own_context() else {
             return text.file();
         };
         let order = |tree| Order {
@@ -193,4 +205,19 @@ impl Assembly<'_> {
         });
         attempt.file
     }
+}
+
+/// The earlier trial of the same pipeline on this text, if there was one.
+fn out_of_date(
+    earlier: Option<&Pipeline>,
+    invocation: &Invocation,
+    input: usize,
+    text: &IrText,
+) -> Option<Trial> {
+    let earlier = earlier.filter(|it| it.invocation.pipeline.text == invocation.pipeline.text)?;
+    let trial = earlier.trials.get(input)?;
+    Arc::ptr_eq(&trial.input.as_ref().ok()?.tree, &text.tree).then(|| Trial {
+        freshness: Freshness::OutOfDate,
+        ..trial.clone()
+    })
 }

@@ -7,10 +7,10 @@ use passlens_ide::Snapshot;
 use passlens_worker::Stamps;
 use tokio::sync::watch;
 
-use super::Buffer;
 use super::assemble::{Needs, Pace};
 use super::memo::Hold;
 use super::plan::Plan;
+use super::{Buffer, Located};
 use crate::{Event, Work};
 
 /// How long a snapshot without results is held back after an edit, and after opening.
@@ -24,6 +24,7 @@ pub(super) struct Document {
     pub buffer: Buffer,
     /// None after a change to anything that it is made from.
     pub plan: Option<Plan>,
+    pub located: Located,
     pub needs: Needs,
     pub pace: Pace,
     cost: Option<Duration>,
@@ -39,6 +40,7 @@ pub(super) struct Document {
 impl Document {
     pub fn new(buffer: Buffer) -> Self {
         Self {
+            located: Located::new(&buffer.source().path),
             buffer,
             plan: None,
             needs: Needs::default(),
@@ -83,12 +85,14 @@ impl Document {
     }
 
     pub fn has_news(&self) -> bool {
-        let mut holds = self.needs.runs.iter().chain(&self.needs.others);
-        holds.any(Hold::has_news)
+        let jobs = self.needs.runs.iter().chain(&self.needs.others);
+        jobs.chain(self.needs.inputs.readings()).any(Hold::has_news)
     }
 
     pub fn files_are_current(&self) -> bool {
-        self.needs.inputs.are_current() && self.needs.files.iter().all(Stamps::are_current)
+        self.located.is_current()
+            && self.needs.inputs.are_current()
+            && self.needs.files.iter().all(Stamps::are_current)
     }
 
     /// Whether time alone will give it something to announce.

@@ -9,6 +9,7 @@ mod inputs;
 mod jobs;
 mod memo;
 mod plan;
+mod programs;
 mod report;
 mod setup;
 mod state;
@@ -16,5 +17,6 @@ mod trial;
 mod verdicts;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use programs::{Located, Programs, names};
 pub(crate) use setup::Context;
 pub(crate) use state::State;

@@ -12,9 +12,18 @@ use crate::session::{Input, Recipe};
 use crate::worker::Worker;
 use crate::{Error, Session, Settings, Toolchain, limits};
 
+const PLUGIN_OF_ANOTHER_LLVM: &str =
+    "This line is not run until its LLVM is allowed, because its plugin was built for that LLVM";
+
 pub(crate) struct Context {
     pub toolchain: Arc<Toolchain>,
     pub settings: Arc<Settings>,
+    /// Those of the settings that fit this LLVM.
+    pub plugins: Vec<PathBuf>,
+    /// Whether this LLVM stands in for one that the command names and the user has not allowed.
+    pub awaits_permission: bool,
+    /// One for each earlier command of the pipe.
+    pub earlier: Vec<Context>,
 }
 
 /// One invocation, ready to be given a module.
@@ -22,6 +31,7 @@ pub(crate) struct Setup<'a> {
     pub invocation: &'a Invocation,
     settings: &'a Settings,
     worker: Arc<Worker>,
+    earlier: Vec<(Stage, Arc<Worker>)>,
     directory: Option<&'a Path>,
     /// The plugins, and the files that the flags name.
     pub files: Stamps,
@@ -35,17 +45,18 @@ impl Context {
         invocation: &'a Invocation,
     ) -> Result<Setup<'a>, Error> {
         let settings = &*self.settings;
-        let mut plugins = settings.plugins.clone();
+        let mut plugins = self.plugins.clone();
         for named in invocation.plugins.iter().map(|it| &it.path) {
             let is_named = |it: &&PathBuf| is_same_file(it, named);
             if !plugins.iter().any(|it| is_named(&it)) {
                 // The user's own spelling is loaded, which no link in the file's folder can divert.
-                let allowed = settings.allowed_plugins.iter().find(is_named);
-                plugins.push(
-                    allowed
-                        .ok_or_else(|| Error::Untrusted(named.clone()))?
-                        .clone(),
-                );
+                let mut allowed = settings.plugins.iter().chain(&settings.allowed_plugins);
+                let allowed = allowed.find(is_named);
+                let allowed = allowed.ok_or_else(|| Error::Untrusted(named.clone()))?;
+                if self.awaits_permission {
+                    return Err(Error::Unsupported(PLUGIN_OF_ANOTHER_LLVM.to_owned()));
+                }
+                plugins.push(allowed.clone());
             }
         }
         let is_own = invocation.origin != Origin::CommandLine && settings.flags.is_empty();
@@ -54,10 +65,15 @@ impl Context {
         let directory =
             directory.filter(|it| it.is_absolute() || invocation.origin != Origin::RunLine);
         let named = named_files(invocation, directory.unwrap_or(Path::new("")));
+        let files = Stamps::of(named.chain(plugins.iter().cloned()));
+        let stages = invocation.earlier.iter().cloned().zip(&self.earlier);
+        let earlier =
+            stages.map(|(stage, it)| (stage, it.toolchain.worker_with(it.plugins.clone())));
         Ok(Setup {
             invocation,
             settings,
-            files: Stamps::of(named.chain(plugins.iter().cloned())),
+            files,
+            earlier: earlier.collect(),
             worker: self.toolchain.worker_with(plugins),
             directory,
         })
@@ -76,7 +92,7 @@ impl Setup<'_> {
         let written = self.invocation.inputs.get(input).map(|it| it.name.clone());
         let name = written.filter(|it| !it.is_empty());
         let name = name.unwrap_or_else(|| path.to_string_lossy().into_owned());
-        self.session_named(name, tree, self.invocation.earlier.clone())
+        self.session_named(name, tree, self.earlier.clone())
     }
 
     /// For questions about pipelines, whose answers depend on the target and the flags alone.
@@ -84,7 +100,12 @@ impl Setup<'_> {
         self.session_named(String::new(), target, Vec::new())
     }
 
-    fn session_named(&self, name: String, tree: Arc<Module>, earlier: Vec<Stage>) -> Session {
+    fn session_named(
+        &self,
+        name: String,
+        tree: Arc<Module>,
+        earlier: Vec<(Stage, Arc<Worker>)>,
+    ) -> Session {
         let mut recipe = recipe(self.settings, self.worker.clone(), name, tree);
         recipe.load.flags = self.invocation.flag_texts();
         recipe.load.directory = self.directory.map(|it| it.to_string_lossy().into_owned());

@@ -1,11 +1,11 @@
-//! The one place where state changes: the open documents, the settings and the LLVM.
+//! The one place where state changes: the open documents, the settings and the LLVMs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use passlens_ide::{Code, Content, Snapshot};
+use passlens_ide::{Code, Content, Llvm, Snapshot};
 use rustc_hash::FxHashMap;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{Notify, watch};
@@ -13,11 +13,13 @@ use tokio::sync::{Notify, watch};
 use super::assemble::{Assembly, Needs, Pace};
 use super::buffer::IrText;
 use super::document::Document;
-use super::inputs::{OpenTexts, identity};
+use super::inputs::{OpenTexts, Reader, identity};
 use super::jobs::Jobs;
 use super::plan::Plan;
-use super::{Buffer, Context};
-use crate::supervisor::{POLL, Tools};
+use super::programs::{Name, names};
+use super::{Buffer, Located, Programs};
+use crate::supervisor::{Need, News, POLL};
+use crate::toolchains::{LlvmId, Toolchains};
 use crate::{Event, Settings};
 
 /// How often progress and held-back snapshots are looked at.
@@ -32,22 +34,29 @@ pub(crate) struct State {
 /// What all documents share.
 struct World {
     settings: Arc<Settings>,
-    tools: Tools,
+    toolchains: Toolchains,
     open: OpenTexts,
     jobs: Jobs,
+    reader: Reader,
     events: UnboundedSender<Event>,
     wake: Arc<Notify>,
 }
 
 impl State {
-    pub fn new(settings: Settings, events: UnboundedSender<Event>, wake: Arc<Notify>) -> Self {
+    pub fn new(
+        settings: Settings,
+        toolchains: Toolchains,
+        events: UnboundedSender<Event>,
+        wake: Arc<Notify>,
+    ) -> Self {
         Self {
             documents: FxHashMap::default(),
             world: World {
                 settings: Arc::new(settings),
-                tools: Tools::Pending,
+                toolchains,
                 open: OpenTexts::default(),
                 jobs: Jobs::new(&wake),
+                reader: Reader::new(wake.clone()),
                 events,
                 wake,
             },
@@ -57,6 +66,16 @@ impl State {
 
     pub fn settings(&self) -> Arc<Settings> {
         self.world.settings.clone()
+    }
+
+    pub fn toolchains(&mut self) -> &mut Toolchains {
+        &mut self.world.toolchains
+    }
+
+    /// The LLVMs of these programs, which from now on provide what is needed.
+    pub fn programs(&mut self, names: &[Name], need: Need, located: &mut Located) -> Programs {
+        let world = &mut self.world;
+        Programs::demand(names, need, located, &mut world.toolchains, &world.settings)
     }
 
     pub fn buffer(&self, path: &Path) -> Option<Buffer> {
@@ -91,19 +110,26 @@ impl State {
         }
     }
 
-    pub fn survey(&mut self, buffer: Buffer) -> Snapshot {
-        let mut document = Document::new(buffer);
+    /// None until the LLVMs of the text provide what is needed.
+    pub fn survey(&mut self, buffer: &Buffer, need: Need) -> Option<Snapshot> {
+        let mut document = Document::new(buffer.clone());
         document.pace = Pace::Cancelled;
-        self.world.assemble(&mut document).0
+        let programs = self.world.prepare(&mut document, need);
+        // The user is to be told which LLVM stands in, and the catalogue comes with its version.
+        if need < Need::Catalogue && programs.has_substitute() {
+            return self.survey(buffer, Need::Catalogue);
+        }
+        (programs.provide(need)).then(|| self.world.assemble(&mut document, &programs, false).0)
     }
 
     pub fn set_settings(&mut self, settings: Settings) {
-        self.world.settings = Arc::new(settings);
+        let old = std::mem::replace(&mut self.world.settings, Arc::new(settings));
+        (self.world.toolchains).reconfigure(&old, &self.world.settings);
         self.refresh_all();
     }
 
-    pub fn set_tools(&mut self, tools: Tools) {
-        self.world.tools = tools;
+    pub fn take_news(&mut self, id: &LlvmId, serial: u64, news: News) {
+        self.world.toolchains.take(id, serial, news);
         self.refresh_all();
     }
 
@@ -118,6 +144,7 @@ impl State {
             let is_outdated = polls && !document.files_are_current();
             if is_outdated {
                 document.note_edit();
+                (document.located, document.plan) = (Located::new(path), None);
             }
             if is_outdated || document.has_news() {
                 self.world.refresh(document);
@@ -154,29 +181,51 @@ impl State {
 
 impl World {
     fn refresh(&mut self, document: &mut Document) {
-        let assembled = catch_unwind(AssertUnwindSafe(|| self.assemble(document)));
+        let assembled = catch_unwind(AssertUnwindSafe(|| {
+            let programs = self.prepare(document, Need::Catalogue);
+            self.assemble(document, &programs, true)
+        }));
         let (snapshot, needs) = assembled.unwrap_or_else(|_| self.excuse(&document.buffer));
         document.set_snapshot(snapshot, needs);
         self.wake.notify_one();
     }
 
-    fn assemble(&mut self, document: &mut Document) -> (Snapshot, Needs) {
-        let llvm = self.tools.llvm();
-        let context = match &self.tools {
-            Tools::Ready { toolchain, .. } => Some(Context {
-                toolchain: toolchain.clone(),
-                settings: self.settings.clone(),
-            }),
-            _ => None,
+    /// Makes the document's plan if it has none, and asks for the LLVMs of that.
+    fn prepare(&mut self, document: &mut Document, need: Need) -> Programs {
+        // `%if` and `REQUIRES:` depend on the LLVM, which in turn depends on the commands. So the
+        // text is read for the LLVM of a plain `opt`, and again if its first command names another.
+        let is_new = document.plan.is_none();
+        let plain = (document.located).choose(&None, &mut self.toolchains, &self.settings);
+        let plain = plain.map_or(Llvm::Pending, |(id, _)| self.toolchains.get(&id).llvm());
+        let plan = |llvm: &Llvm| Plan::new(&document.buffer, &self.settings, llvm);
+        let mut demand = |plan: &Plan| {
+            let names = names(plan.steps.iter().map(|it| &*it.invocation));
+            let (located, toolchains) = (&mut document.located, &mut self.toolchains);
+            let programs = Programs::demand(&names, need, located, toolchains, &self.settings);
+            (programs, names[0].is_some())
         };
+        match demand(document.plan.get_or_insert_with(|| plan(&plain))) {
+            (programs, true) if is_new => {
+                demand(document.plan.insert(plan(&programs.own_llvm()))).0
+            }
+            (programs, _) => programs,
+        }
+    }
+
+    fn assemble(
+        &mut self,
+        document: &mut Document,
+        programs: &Programs,
+        is_open: bool,
+    ) -> (Snapshot, Needs) {
         let earlier = document.subscribe().map(|it| it.borrow().clone());
-        let plan = || Plan::new(&document.buffer, &self.settings, &llvm);
         let assembly = Assembly {
-            plan: document.plan.get_or_insert_with(plan),
+            plan: document.plan.get_or_insert_default(),
             jobs: &mut self.jobs,
             open: &self.open,
-            context: context.as_ref(),
-            llvm,
+            // A survey has no later snapshot in which an input could arrive.
+            reader: is_open.then_some(&mut self.reader),
+            programs,
             buffer: &document.buffer,
             earlier: earlier.as_ref(),
             earlier_inputs: &document.needs.inputs,
@@ -197,7 +246,8 @@ impl World {
             },
             script: Arc::default(),
             pipelines: Vec::new(),
-            llvm: self.tools.llvm(),
+            llvm: self.toolchains.get(&LlvmId::Default).llvm(),
+            programs: Arc::default(),
             notice: Some((Code::Toolchain, message.to_owned())),
             settled: true,
         };

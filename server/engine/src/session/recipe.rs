@@ -21,8 +21,8 @@ pub(crate) struct Recipe {
     pub worker: Arc<Worker>,
     pub load: Load,
     pub input: Input,
-    /// The `opt` commands that the input is piped through first.
-    pub earlier: Vec<Stage>,
+    /// The `opt` commands that the input is piped through first, each with its own LLVM.
+    pub earlier: Vec<(Stage, Arc<Worker>)>,
     /// The files that the flags name, such as profiles.
     pub files: Stamps,
     pub timeout: Duration,
@@ -44,7 +44,8 @@ impl Recipe {
             Input::Bytes(bytes) => Key::of(bytes),
         };
         let setting = (self.worker.key, &self.load, &self.files, self.timeout);
-        Key::of((setting, input, &self.earlier))
+        let earlier = Vec::from_iter(self.earlier.iter().map(|(stage, it)| (stage, it.key)));
+        Key::of((setting, input, earlier))
     }
 
     pub fn tree(&self) -> Option<&Arc<Module>> {
@@ -73,9 +74,13 @@ impl Recipe {
     pub async fn payload(&self) -> Result<(Load, Cow<'_, [u8]>), Error> {
         let mut payload = without_bom(self.bytes());
         let mut load = self.load.clone();
-        for stage in &self.earlier {
+        for (stage, worker) in &self.earlier {
             load.flags = stage.flags.clone();
-            payload = Cow::Owned(self.pipe(stage, &load, &payload).await?);
+            let recipe = Recipe {
+                worker: worker.clone(),
+                ..self.clone()
+            };
+            payload = Cow::Owned(recipe.pipe(stage, &load, &payload).await?);
             load.name = "<stdin>".to_owned();
         }
         load.flags = self.load.flags.clone();

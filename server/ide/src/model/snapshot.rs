@@ -1,10 +1,11 @@
 //! All that is known about one version of one document.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use passlens_protocol::{
-    Catalogue, Ending, FileCheckResult, Loaded, Outcome, ParseError, ParsedPipeline, Ready,
+    Catalogue, Ending, FileCheckResult, Loaded, Outcome, ParseError, ParsedPipeline,
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
@@ -12,7 +13,7 @@ use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::Script;
 use rustc_hash::FxHashMap;
 
-use crate::{Code, Source};
+use crate::{Code, Llvm, Program, Source};
 
 /// Immutable, and cheap to clone.
 #[derive(Clone, Debug)]
@@ -23,7 +24,10 @@ pub struct Snapshot {
     pub script: Arc<Script>,
     /// One for each RUN line of `opt`, or the one of a `.pipeline` file.
     pub pipelines: Vec<Pipeline>,
+    /// The LLVM that reads the document's own text: that of its first command.
     pub llvm: Llvm,
+    /// By [`Invocation::program`]. A document without a command has that of a plain `opt`.
+    pub programs: Arc<BTreeMap<Option<String>, Program>>,
     /// Why the document is not analysed at all, such as its size. It is then the only diagnostic.
     pub notice: Option<(Code, String)>,
     /// Nothing more will be learnt about this text.
@@ -89,6 +93,8 @@ pub struct Unreadable {
     pub path: PathBuf,
     /// The cause, as a clause: "no such file".
     pub message: String,
+    /// Nothing is wrong: the file is large, and is still being read.
+    pub is_pending: bool,
 }
 
 /// The provisional result of the edited function alone. Its places are those of the whole module.
@@ -122,23 +128,6 @@ pub enum Freshness {
     OutOfDate,
 }
 
-#[derive(Clone, Debug, Default)]
-pub enum Llvm {
-    /// It is being looked for, or the worker is being built.
-    #[default]
-    Pending,
-    Ready {
-        ready: Arc<Ready>,
-        catalogue: Arc<Catalogue>,
-        /// The command that runs this LLVM's `opt`, for commands that the user copies.
-        opt: String,
-        /// The plugins of the settings, which every pipeline gets.
-        plugins: Vec<PathBuf>,
-    },
-    /// What is wrong, and what to install.
-    Unavailable(String),
-}
-
 impl Snapshot {
     /// Of a text of IR that is only parsed: its RUN lines are not read, and LLVM never sees it.
     pub fn of_syntax(source: Source) -> Self {
@@ -149,6 +138,7 @@ impl Snapshot {
             script: Arc::default(),
             pipelines: Vec::new(),
             llvm: Llvm::Pending,
+            programs: Arc::default(),
             notice: None,
             settled: true,
         }
@@ -174,11 +164,21 @@ impl Snapshot {
         }
     }
 
+    /// Of the LLVM that reads the document's own text.
     pub fn catalogue(&self) -> Option<&Catalogue> {
-        match &self.llvm {
-            Llvm::Ready { catalogue, .. } => Some(catalogue),
-            _ => None,
-        }
+        self.llvm.catalogue()
+    }
+
+    /// The LLVM that runs one command of the document.
+    pub fn llvm_of(&self, invocation: &Invocation) -> &Llvm {
+        let program = self.programs.get(&invocation.program);
+        program.map_or(&self.llvm, |it| &it.llvm)
+    }
+
+    /// The same for the pipeline with this index, or the document's own LLVM if there is none.
+    pub fn llvm_at(&self, pipeline: usize) -> &Llvm {
+        let pipeline = self.pipelines.get(pipeline);
+        pipeline.map_or(&self.llvm, |it| self.llvm_of(&it.invocation))
     }
 
     pub fn trial(&self, pipeline: usize, input: usize) -> Option<&Trial> {
@@ -192,16 +192,6 @@ impl Snapshot {
         std::iter::once(&self.source)
             .chain(inputs)
             .find(|source| *source.path == *path)
-    }
-}
-
-impl Llvm {
-    /// The first number of its version.
-    pub fn major(&self) -> Option<u32> {
-        match self {
-            Llvm::Ready { ready, .. } => ready.version.split('.').next()?.parse().ok(),
-            _ => None,
-        }
     }
 }
 

@@ -16,27 +16,21 @@ pub fn opt_command(
 ) -> Option<String> {
     let pipeline = snapshot.pipelines.get(pipeline)?;
     let invocation = &pipeline.invocation;
-    let (opt, allowed) = match &snapshot.llvm {
-        Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
-        _ => ("opt", &[][..]),
-    };
     let written = invocation.inputs.get(input)?;
     let path = match &written.source {
         Source::This => &*snapshot.source.path,
         Source::File(path) => path,
         Source::Sibling(_) => &*pipeline.trials.get(input)?.input.as_ref().ok()?.source.path,
     };
-    let mut plugins: Vec<_> = allowed.iter().collect();
-    plugins.extend(
-        invocation
-            .plugins
-            .iter()
-            .map(|it| &it.path)
-            .filter(|it| !allowed.contains(it)),
-    );
-    let command = |passes: &str, flags: &[String]| {
-        let loads = plugins
-            .iter()
+    let command = |program: &Option<String>, passes: &str, flags: &[String]| {
+        let llvm = snapshot.programs.get(program).map(|it| &it.llvm);
+        let (opt, allowed) = match llvm.unwrap_or(&snapshot.llvm) {
+            Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
+            _ => (program.as_deref().unwrap_or("opt"), &[][..]),
+        };
+        let named = invocation.plugins.iter().map(|it| &it.path);
+        let named = named.filter(|it| *program == invocation.program && !allowed.contains(it));
+        let loads = (allowed.iter().chain(named))
             .map(|it| format!("-load-pass-plugin={}", quote(&it.to_string_lossy())));
         let passes = (!passes.is_empty()).then(|| passes_flag(passes));
         let flags = flags.iter().map(|it| quote(it).into_owned());
@@ -59,9 +53,9 @@ pub fn opt_command(
     let mut commands: Vec<_> = invocation
         .earlier
         .iter()
-        .map(|it| command(&it.pipeline, &it.flags))
+        .map(|it| command(&it.program, &it.pipeline, &it.flags))
         .collect();
-    commands.push(command(passes, &flags));
+    commands.push(command(&invocation.program, passes, &flags));
     let redirection = if written.name == "<stdin>" { "< " } else { "" };
     commands[0] += &format!(" {redirection}{}", quote(&path.to_string_lossy()));
     Some(commands.join(" | "))

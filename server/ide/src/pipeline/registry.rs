@@ -27,7 +27,8 @@ impl<'a> Registry<'a> {
     }
 
     pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::Pipeline) -> Option<Self> {
-        Some(Self::new(snapshot.catalogue()?, &pipeline.verdicts))
+        let catalogue = snapshot.llvm_of(&pipeline.invocation).catalogue()?;
+        Some(Self::new(catalogue, &pipeline.verdicts))
     }
 
     pub fn into_questions(self) -> Vec<String> {

@@ -31,7 +31,8 @@ fn pass_location(tried: Tried, run: RunId) -> Location {
 }
 
 fn missing_headers(tried: Tried) -> Option<Diagnostic> {
-    let Llvm::Ready { ready, .. } = &tried.snapshot.llvm else {
+    let llvm = tried.snapshot.llvm_of(tried.invocation());
+    let Llvm::Ready { ready, .. } = llvm else {
         return None;
     };
     let slot = tried.outcome.slots.iter().find(|it| is_pollys(it));
@@ -39,7 +40,7 @@ fn missing_headers(tried: Tried) -> Option<Diagnostic> {
     let message = format!(
         "Polly runs, but its SCoPs cannot be shown without its headers (on Debian or Ubuntu: \
          `apt install libpolly-{}-dev`)",
-        tried.snapshot.llvm.major()?
+        llvm.major()?
     );
     let span = tried.span_of(slot.element);
     Some(Diagnostic::new(

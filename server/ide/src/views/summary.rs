@@ -79,6 +79,7 @@ fn obstacle(snapshot: &Snapshot, trial: &Trial) -> Option<String> {
     }
     let input = match &trial.input {
         Ok(input) => input,
+        Err(it) if it.is_pending => return None,
         Err(it) => return Some(format!("{}: {}", it.path.display(), it.message)),
     };
     match &trial.blocked {

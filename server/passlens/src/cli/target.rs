@@ -51,8 +51,7 @@ impl Target {
     /// Fails if LLVM is not usable, or if the file has no pipeline.
     pub async fn open(&self, settings: Settings) -> anyhow::Result<Opened> {
         let mut opened = self.open_without_catalogue(settings).await?;
-        opened.engine.toolchain().await?;
-        opened.snapshot.llvm = opened.engine.llvm();
+        opened.engine.describe_llvms(&mut opened.snapshot).await?;
         Ok(opened)
     }
 

@@ -146,6 +146,8 @@ impl<'a> Lowering<'a> {
             origin: Origin::RunLine,
             span: command.span,
             anchor,
+            program: Some(command.words[0].text.clone())
+                .filter(|it| it != "opt" && it != "opt.exe"),
             expects_failure: command.negated,
             expects_crash: command.crashes,
             ..Invocation::default()
@@ -278,6 +280,7 @@ fn module_after(invocation: &Invocation) -> Option<Data> {
     let input = invocation.inputs.first().filter(|_| is_plain)?;
     let mut stages = invocation.earlier.clone();
     stages.push(Stage {
+        program: invocation.program.clone(),
         pipeline: invocation.pipeline.text.clone(),
         flags: invocation.flag_texts(),
     });

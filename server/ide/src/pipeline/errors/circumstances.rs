@@ -18,7 +18,7 @@ pub(super) struct Circumstances {
 
 impl Circumstances {
     pub fn of(snapshot: &Snapshot, pipeline: &Pipeline) -> Self {
-        let trials = &pipeline.trials;
+        let (trials, llvm) = (&pipeline.trials, snapshot.llvm_of(&pipeline.invocation));
         let lacks_plugin = |trial: &Trial| match ending(trial) {
             Some(Ending::Rejected(it)) => it.what == Rejected::Plugin,
             _ => trial.blocked.is_some() && !pipeline.invocation.plugins.is_empty(),
@@ -29,7 +29,7 @@ impl Circumstances {
         Self {
             lacks_plugin: trials.iter().any(lacks_plugin),
             lacks_module: !loaded.any(|it| it.is_runnable()),
-            lacks_polly: matches!(&snapshot.llvm, Llvm::Ready { ready, .. } if !ready.polly),
+            lacks_polly: matches!(llvm, Llvm::Ready { ready, .. } if !ready.polly),
             is_for_another_build: !snapshot.script.unmet.is_empty(),
             ran_to_the_end: !trials.is_empty()
                 && trials.iter().all(|it| ending(it) == Some(&Ending::Done)),

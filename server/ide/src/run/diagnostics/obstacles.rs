@@ -37,6 +37,7 @@ pub fn of_trial(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagn
     match &trial.input {
         Ok(file) if file.source.path == snapshot.source.path => {}
         Ok(file) => diagnostics.extend(invalid_input(snapshot, file, input_span)),
+        Err(unreadable) if unreadable.is_pending => {}
         Err(unreadable) => {
             let (path, cause) = (unreadable.path.display(), &unreadable.message);
             diagnostics.push(match snapshot.pipeline_file() {
