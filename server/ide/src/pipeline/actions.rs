@@ -1,6 +1,6 @@
 //! The rewrites of a pipeline that mend nothing: expanding, nesting, pruning, moving and copying.
 
-use passlens_protocol::{Ending, Level, ParsedPipeline};
+use passlens_protocol::{Ending, ParsedPipeline};
 use passlens_syntax::{Origin, Source, Span};
 
 use super::hints::Effect;
@@ -8,33 +8,41 @@ use super::nesting::Nesting;
 use super::opt_command::{opt_command, quote};
 use super::subject::Subject;
 use super::tree::{self, Node};
-use super::{format, is_observer, level, renest};
+use super::{expansion, format, is_observer, renest};
 use crate::{ActionKind, CodeAction, Command, FileChange, Freshness, Pipeline, Snapshot, TextEdit};
+
+/// The actions that replace one alias by its passes. They may be offered only if `text` gives the
+/// same IR as the written pipeline, which takes a run to find out.
+pub struct Expansion {
+    pub pipeline: usize,
+    /// The whole pipeline after the edit.
+    pub text: String,
+    pub actions: Vec<CodeAction>,
+}
+
+pub fn expansions(snapshot: &Snapshot, span: Span) -> Vec<Expansion> {
+    let of_pipeline = |index| Actions::with(snapshot, index, |it| it.expansions(span));
+    pipelines_at(snapshot, span).flat_map(of_pipeline).collect()
+}
 
 pub(super) fn at(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     let mut actions = Vec::new();
-    for (index, pipeline) in snapshot.pipelines.iter().enumerate() {
-        let invocation = &pipeline.invocation;
-        let is_here = invocation.origin != Origin::CommandLine && invocation.span.meets(span);
-        if !is_here || !invocation.is_runnable() {
-            continue;
-        }
-        let subject = Subject::of(snapshot, pipeline);
-        if let Some(subject) = subject.filter(|it| is_accepted(it)) {
-            let actions_of = Actions {
-                snapshot,
-                pipeline,
-                subject: &subject,
-                index,
-            };
-            actions.extend(actions_of.expansions(span));
-            actions.extend(actions_of.explicit_nesting());
-            actions.extend(actions_of.pruning());
-            actions.extend(actions_of.move_to_file(subject.tree(), None));
-        }
+    for index in pipelines_at(snapshot, span) {
+        actions.extend(Actions::with(snapshot, index, |it| {
+            let moved = it.move_to_file(it.subject.tree(), None);
+            let all = [it.explicit_nesting(), it.pruning(), moved];
+            all.into_iter().flatten().collect()
+        }));
         actions.extend(copies(snapshot, index, span));
     }
     actions
+}
+
+fn pipelines_at(snapshot: &Snapshot, span: Span) -> impl Iterator<Item = usize> {
+    (0..snapshot.pipelines.len()).filter(move |&index| {
+        let it = &snapshot.pipelines[index].invocation;
+        it.origin != Origin::CommandLine && it.span.meets(span) && it.is_runnable()
+    })
 }
 
 /// Asks for what each alias such as `default<O2>` stands for.
@@ -43,7 +51,7 @@ pub(super) fn ask(subject: &Subject) {
         subject
             .pipeline
             .ids()
-            .for_each(|id| _ = expansion(subject, id));
+            .for_each(|id| _ = expansion::members(subject, id));
     }
 }
 
@@ -55,15 +63,29 @@ struct Actions<'a> {
 }
 
 impl Actions<'_> {
-    fn expansions(&self, span: Span) -> Vec<CodeAction> {
+    /// Nothing is offered for a pipeline that LLVM refuses.
+    fn with<T>(snapshot: &Snapshot, index: usize, list: impl Fn(&Actions) -> Vec<T>) -> Vec<T> {
+        let pipeline = &snapshot.pipelines[index];
+        let Some(subject) = &Subject::of(snapshot, pipeline).filter(is_accepted) else {
+            return Vec::new();
+        };
+        list(&Actions {
+            snapshot,
+            pipeline,
+            subject,
+            index,
+        })
+    }
+
+    fn expansions(&self, span: Span) -> Vec<Expansion> {
         let pipeline = self.subject.pipeline;
         let is_only = pipeline.elements.len() == 1;
-        let mut actions = Vec::new();
+        let mut found = Vec::new();
         for id in pipeline
             .ids()
             .filter(|&id| is_only || pipeline[id].span.meets(span))
         {
-            let Some(members) = expansion(self.subject, id) else {
+            let Some(members) = expansion::members(self.subject, id) else {
                 continue;
             };
             let nodes = self.same_nesting(self.subject.tree_with(id, |alias| {
@@ -72,10 +94,15 @@ impl Actions<'_> {
                 members
             }));
             let title = format!("Expand `{}` into its passes", pipeline[id].text);
-            actions.extend(self.rewrite(&title, &nodes));
-            actions.extend(self.move_to_file(nodes, Some(&title)));
+            let (text, in_place) = (tree::compact(&nodes), self.rewrite(&title, &nodes));
+            let moved = self.move_to_file(nodes, Some(&title));
+            found.push(Expansion {
+                pipeline: self.index,
+                text,
+                actions: in_place.into_iter().chain(moved).collect(),
+            });
         }
-        actions
+        found
     }
 
     fn explicit_nesting(&self) -> Option<CodeAction> {
@@ -245,29 +272,6 @@ fn is_accepted(subject: &Subject) -> bool {
             subject.registry.verdict(&subject.pipeline.text),
             Some(ParsedPipeline::Expanded(_))
         )
-}
-
-/// The passes that an element stands for, if it is a whole pipeline.
-fn expansion(subject: &Subject, id: u32) -> Option<Vec<Node>> {
-    let (element, place) = (&subject.pipeline[id], &subject.nesting[id]);
-    let is_alias = subject.registry.is_alias(&element.text);
-    let ParsedPipeline::Expanded(text) =
-        is_alias.then(|| subject.registry.verdict(&element.text))??
-    else {
-        return None;
-    };
-    // Up to LLVM 21, Polly's passes print as classes, and its adaptor hides those in it.
-    if text.contains("polly::") {
-        return None;
-    }
-    let mut nodes = tree::of_text(text);
-    // Asked alone, it got the adaptor that it needs only in a module pipeline.
-    if place.context == Some(Level::Function)
-        && level::Adaptor::named(&nodes.first()?.text).is_some()
-    {
-        nodes = nodes.swap_remove(0).children;
-    }
-    (!nodes.is_empty()).then_some(nodes)
 }
 
 fn copies(snapshot: &Snapshot, index: usize, span: Span) -> Vec<CodeAction> {

@@ -8,6 +8,7 @@ mod actions;
 mod complete;
 mod descriptions;
 mod errors;
+mod expansion;
 mod format;
 mod hints;
 mod hover;
@@ -22,8 +23,9 @@ mod spelling;
 mod subject;
 mod tree;
 
+pub use actions::{Expansion, expansions};
 pub use descriptions::{describe_analysis, describe_pass};
-pub(crate) use errors::excuse;
+pub(crate) use errors::{excuse, unmet_requirement};
 pub use errors::{explains, syntax_errors};
 pub use format::format;
 pub use opt_command::{opt_command, quote};

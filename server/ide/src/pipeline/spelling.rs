@@ -37,6 +37,23 @@ pub(super) fn nearest<'a>(
     best.take(MAX_SUGGESTIONS).map(|it| it.1).collect()
 }
 
+/// As [`nearest`], but only slips of the finger count. Thousands of flags share their first words,
+/// so one that differs by a whole word is a different flag: `enable-new-pm` is not `enable-newgvn`.
+pub(super) fn flags_like<'a>(
+    wrong: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Vec<&'a str> {
+    let is_slip = |flag: &&str| {
+        let [typed, meant] = [wrong, *flag].map(|it| Vec::from_iter(it.split(['-', '_'])));
+        let is_near = |(typed, meant): (&&str, &&str)| {
+            strsim::osa_distance(typed, meant) <= typed.len().max(meant.len()) / 4
+        };
+        strsim::osa_distance(&letters(wrong), &letters(flag)) <= 1
+            || typed.len() == meant.len() && typed.iter().zip(&meant).all(is_near)
+    };
+    nearest(wrong, candidates.into_iter().filter(is_slip))
+}
+
 pub(super) fn adaptors_like(wrong: &str) -> Vec<&'static str> {
     nearest(wrong, ADAPTORS.iter().map(|it| it.name))
 }

@@ -10,13 +10,15 @@ use super::opt_command::quote;
 use super::registry::Registry;
 use super::tree::{self, Node};
 use super::{format, level, renest};
-use crate::{Snapshot, TextEdit};
+use crate::{Snapshot, TextEdit, Trial};
 
 pub(super) struct Subject<'a> {
     pub invocation: &'a Invocation,
     pub pipeline: &'a Pipeline,
     pub registry: Registry<'a>,
     pub nesting: Nesting,
+    /// Its runs, one for each input. Empty while only its text is being judged.
+    pub trials: &'a [Trial],
     /// The `.pipeline` file that it is, and that file's text.
     file: Option<(&'a PipelineFile, &'a str)>,
 }
@@ -30,6 +32,7 @@ impl<'a> Subject<'a> {
             pipeline,
             registry,
             nesting,
+            trials: &[],
             file: None,
         }
     }
@@ -38,7 +41,11 @@ impl<'a> Subject<'a> {
     pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::Pipeline) -> Option<Self> {
         let subject = Self::new(&pipeline.invocation, Registry::of(snapshot, pipeline)?);
         let file = snapshot.pipeline_file().map(|it| (it, snapshot.text()));
-        Some(Self { file, ..subject })
+        Some(Self {
+            trials: &pipeline.trials,
+            file,
+            ..subject
+        })
     }
 
     /// Its level where it stands, with loop nests told from loops.

@@ -80,9 +80,9 @@ impl LanguageServer for Server {
             return Ok(None);
         };
         let (view, only) = (view.soon_settled().await, params.context.only);
-        Ok(Some(
-            off_thread(move || features::code_actions(&view, params.range, only.as_deref())).await,
-        ))
+        let expansions = view.expansions(params.range).await;
+        let list = move || features::code_actions(&view, params.range, only.as_deref(), expansions);
+        Ok(Some(off_thread(list).await))
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

@@ -6,6 +6,7 @@ mod convert;
 mod documents;
 mod editor;
 mod events;
+mod expansions;
 mod features;
 mod framing;
 mod handlers;

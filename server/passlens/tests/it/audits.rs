@@ -198,3 +198,20 @@ fn a_large_function_is_audited_like_a_small_one() {
     sample.project.write("rules.ll", padded);
     assert_eq!(summary(&sample.check(&[])), expected);
 }
+
+#[test]
+fn the_hover_of_a_pass_at_fault_does_not_call_the_stale_analysis_preserved() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    editor.open(
+        "t.ll",
+        include_str!("../cases/stale-domtree-extract-blocks.ll"),
+    );
+    let hover = editor.hover("t.ll", "|extract-blocks");
+    let lines = Vec::from_iter(hover.lines().filter(|it| it.contains("`domtree`")));
+    assert_eq!(
+        lines,
+        ["**Wrongly preserved**: `domtree` (kept, but stale after this pass)"],
+        "{hover}"
+    );
+}

@@ -3,7 +3,7 @@
 use passlens_protocol::{Level, ParsedPipeline};
 
 use super::circumstances::Circumstances;
-use super::{error, names, offer, parameters};
+use super::{error, names, offer, parameters, requirements};
 use crate::pipeline::level::{self, Adaptor, noun};
 use crate::pipeline::subject::{self, Subject};
 use crate::pipeline::tree::{self, Node};
@@ -122,6 +122,10 @@ fn describe(
             return names::unknown(subject, id, circumstances)
                 .into_iter()
                 .collect();
+        }
+        Fault::Parameters(_, message) if requirements::is_refusal_without_target(message) => {
+            let explain = || requirements::without_target(subject, element.span, Some(name));
+            return Vec::from_iter((!circumstances.lacks_module).then(explain));
         }
         Fault::Parameters(level, message) => return parameters::check(subject, id, level, message),
         Fault::Misplaced(level) => {

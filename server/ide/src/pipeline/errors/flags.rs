@@ -1,8 +1,9 @@
 //! Puts `opt`'s refusal to start on the flags at fault.
 
-use passlens_protocol::{FlagEntry, Rejected, Rejection};
-use passlens_syntax::{Origin, Span, Spelling, Word};
+use passlens_protocol::{FlagEntry, FlagValue, Rejected, Rejection};
+use passlens_syntax::{Origin, Span, Spelling, Stream, Word};
 
+use super::retired_flags::{RetiredFlag, printer_for, retired};
 use super::{delete_word, did_you_mean, error, not_followed, offer};
 use crate::pipeline::subject::{self, Subject};
 use crate::pipeline::tree::{self, Node};
@@ -150,6 +151,9 @@ impl Flags<'_> {
                 "This needs Polly, and this LLVM was built without Polly",
             );
         }
+        if let Some(flag) = retired(name) {
+            return self.retired_flag(word, name, &flag);
+        }
         if !self.snapshot.script.unmet.is_empty() {
             return not_followed(span, &format!("this LLVM has no flag `-{name}`"));
         }
@@ -157,7 +161,8 @@ impl Flags<'_> {
             return self.legacy_spelling(word, Some(&pass));
         }
         let flags = self.subject.registry.catalogue.flags.iter();
-        let names = spelling::nearest(name, flags.map(|it| it.name.as_str()));
+        let fitting = flags.filter(|it| it.value != FlagValue::None || word.flag_value().is_none());
+        let names = spelling::flags_like(name, fitting.map(|it| it.name.as_str()));
         let spelt: Vec<_> = names.iter().map(|it| format!("-{it}")).collect();
         let mut diagnostic = error(
             span,
@@ -231,6 +236,32 @@ impl Flags<'_> {
         let message =
             format!("`-{name}` is the legacy spelling of a pass, which `opt` refuses; {advice}");
         let mut diagnostic = error(word.span, message).with_pass(name);
+        self.offer_pipeline(&mut diagnostic);
+        diagnostic
+    }
+
+    fn retired_flag(&self, word: &Word, name: &str, flag: &RetiredFlag) -> Diagnostic {
+        let message = format!(
+            "`-{name}` is a flag of older LLVMs, which this `opt` refuses\n{}",
+            flag.advice
+        );
+        let mut diagnostic = error(word.span, message);
+        if !flag.can_be_removed {
+            return diagnostic;
+        }
+        // A code generation pass may exist only under the legacy manager, and stays a flag.
+        let passes = passes_among_flags(self.subject);
+        if !passes.is_empty() && passes.iter().all(|it| it.1.is_some()) {
+            self.offer_pipeline(&mut diagnostic);
+        } else {
+            let edits = self.edit(word, self.delete(word));
+            offer(&mut diagnostic, format!("Remove `-{name}`"), edits);
+        }
+        diagnostic
+    }
+
+    /// One fix for all the passes among the flags, and the retired flags beside them.
+    fn offer_pipeline(&self, diagnostic: &mut Diagnostic) {
         let nodes = as_pipeline(self.subject);
         let title = match self.subject.invocation.spelling {
             Spelling::Absent => format!(
@@ -239,29 +270,52 @@ impl Flags<'_> {
             ),
             _ => "Move the passes into the pipeline".to_owned(),
         };
-        offer(&mut diagnostic, title, self.move_passes(&nodes));
-        diagnostic
+        offer(diagnostic, title, self.move_passes(&nodes));
     }
 
     fn move_passes(&self, nodes: &[Node]) -> Option<Vec<TextEdit>> {
-        let passes = passes_among_flags(self.subject);
-        let deletions = passes.iter().map(|it| self.edit(it.0, self.delete(it.0)));
+        let invocation = self.subject.invocation;
+        let is_removable = |word: &&Word| {
+            let name = word
+                .flag_name()
+                .filter(|it| entry(self.subject, it).is_none());
+            name.and_then(retired).is_some_and(|it| it.can_be_removed)
+        };
+        let passes = passes_among_flags(self.subject).into_iter().map(|it| it.0);
+        let words = Vec::from_iter(passes.chain(invocation.flags.iter().filter(is_removable)));
+        let deletions = words.iter().map(|it| self.edit(it, self.delete(it)));
         let mut edits = deletions.collect::<Option<Vec<_>>>()?.concat();
-        match self.subject.invocation.spelling {
+        match invocation.spelling {
             Spelling::Absent => {
                 let flag = subject::passes_flag(&tree::compact(nodes));
-                *edits.first_mut()? = TextEdit::replace(passes[0].0.span, flag);
+                *edits.first_mut()? = TextEdit::replace(words[0].span, flag);
             }
             Spelling::Free => {
-                let words = Vec::from_iter(passes.iter().map(|it| it.0.text.as_str()));
-                let kept = tree::rebuild(nodes.to_vec(), &|it| without_flags(it, &words));
-                let is_bare = |word: &Word| word.span.text(self.snapshot.text()) == word.text;
-                let are_bare = passes.iter().all(|it| is_bare(it.0));
+                let texts = Vec::from_iter(words.iter().map(|it| it.text.as_str()));
+                let kept = tree::rebuild(nodes.to_vec(), &|it| without_flags(it, &texts));
+                let is_bare = |word: &&Word| word.span.text(self.snapshot.text()) == word.text;
+                let are_bare = words.iter().all(is_bare);
                 return are_bare.then(|| self.subject.replace_all(&kept))?;
             }
             _ => edits.extend(self.subject.replace_all(nodes)?),
         }
+        edits.extend(self.output_of_analyze());
         Some(edits)
+    }
+
+    /// `-analyze` wrote no module, and printed to standard output.
+    fn output_of_analyze(&self) -> Option<TextEdit> {
+        let invocation = self.subject.invocation;
+        invocation.flag("analyze")?;
+        let mut words = String::new();
+        let chosen = invocation.flag("S").or(invocation.flag("disable-output"));
+        if chosen.is_none() && !invocation.output_to_file {
+            words += " -disable-output";
+        }
+        if (invocation.check.as_ref()).is_some_and(|it| it.stream == Stream::Stdout) {
+            words += " 2>&1";
+        }
+        (!words.is_empty()).then(|| TextEdit::insert(invocation.span.end, words))
     }
 
     /// Takes the flag's value with it, and an `@option` that would be left empty.
@@ -316,17 +370,18 @@ fn passes_among_flags<'a>(subject: &Subject<'a>) -> Vec<(&'a Word, Option<String
 
 fn pass_of(subject: &Subject, word: &Word) -> Option<String> {
     let name = word.flag_name().filter(|_| word.flag_value().is_none())?;
+    let printer = printer_for(name, &subject.registry);
+    if printer.is_some() && subject.invocation.flag("analyze").is_some() {
+        return printer;
+    }
     let same = subject
         .registry
         .passes(name)
         .next()
         .map(|it| it.name.clone());
     let same = same.or_else(|| polly::pass_of_flag(name, &subject.registry));
-    same.or_else(|| {
-        spelling::other_spellings(name, &subject.registry)
-            .into_iter()
-            .next()
-    })
+    let others = spelling::other_spellings(name, &subject.registry);
+    same.or(others.into_iter().next()).or(printer)
 }
 
 /// The pipeline with the passes among the flags added at its end.

@@ -6,10 +6,13 @@ mod elements;
 mod flags;
 mod names;
 mod parameters;
+mod requirements;
+mod retired_flags;
 mod script;
 mod syntax;
 mod usage;
 
+pub(crate) use requirements::unmet_requirement;
 pub(crate) use script::excuse;
 pub use syntax::syntax_errors;
 pub use usage::explains;
@@ -80,7 +83,11 @@ fn of_pipeline(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
                 refused.extend(flags::explain(snapshot, &subject, trial, it))
             }
             Some(Ending::Died(death)) => {
-                found.extend(usage::explain(&subject, death, &circumstances))
+                let outcome = trial.outcome.as_deref();
+                found.extend(match outcome.and_then(|it| unmet_requirement(trial, it)) {
+                    Some(it) => Some(requirements::explain(&subject, death, &it)),
+                    None => usage::explain(&subject, death, &circumstances),
+                })
             }
             _ => {}
         }

@@ -20,7 +20,9 @@ pub fn diagnostic(tried: Tried) -> Option<Diagnostic> {
         .is_some_and(|it| (it as usize) < findings.len())
         || death.cause == DeathCause::InvalidOutput
             && findings.iter().any(|it| it.problem.is_fatal());
-    if has_culprit || pipeline::explains(death) || run.is_some_and(|it| tried.is_superseded(it)) {
+    let is_misuse = pipeline::explains(death)
+        || pipeline::unmet_requirement(tried.trial, tried.outcome).is_some();
+    if has_culprit || is_misuse || run.is_some_and(|it| tried.is_superseded(it)) {
         return None;
     }
     let span = tried.span_of(death.element);

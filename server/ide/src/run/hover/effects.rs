@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use passlens_protocol::{
-    AnalysisEvent, Cause, Dropped, Level, NameId, Outcome, RunId, UnitId, Verdict,
+    AnalysisEvent, Cause, Dropped, Level, NameId, Outcome, ProblemKind, RunId, UnitId, Verdict,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +29,8 @@ pub struct Effect {
     pub lost: bool,
     /// The same by a pass that the user did not ask for.
     lost_to_added: bool,
+    /// An audit found that it was kept although it no longer fits the IR.
+    pub wrongly_kept: bool,
     pub drops: Vec<Loss>,
     /// How often, and for how long, it was computed again after those drops.
     pub again: (usize, u64),
@@ -56,6 +58,7 @@ impl Effects {
         if outcome.verdicts.is_empty() {
             effects.read_survivors(subject);
         }
+        effects.read_findings(subject);
         effects.analyses.retain(|&id, _| is_shown(outcome, id));
         // What an adaptor adds runs before it computes anything, so has no bearing on that.
         for effect in effects.analyses.values_mut() {
@@ -171,6 +174,20 @@ impl Effects {
                         missing.insert((id, unit));
                     }
                 }
+            }
+        }
+    }
+
+    fn read_findings(&mut self, subject: &Subject) {
+        let outcome = subject.tried.outcome;
+        let own = outcome.findings.iter().filter(|it| {
+            let kinds = [ProblemKind::StaleAnalysis, ProblemKind::FalseClaim];
+            kinds.contains(&it.problem.kind) && subject.owner(it.run).is_some()
+        });
+        for name in own.flat_map(|it| &it.problem.analyses) {
+            if let Some(index) = outcome.names.iter().position(|it| it == name) {
+                let effect = self.analyses.entry(NameId(index as u32)).or_default();
+                effect.wrongly_kept = true;
             }
         }
     }

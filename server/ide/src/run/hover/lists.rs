@@ -33,12 +33,21 @@ pub fn verdicts(content: &mut Markdown, subject: &Subject, effects: &Effects) {
     }
     differences(content, subject, effects, ended);
 
-    let preserved = those(|it| it.kept && !it.lost && it.drops.is_empty());
+    let stale = those(|it| it.wrongly_kept);
+    if !stale.is_empty() {
+        content.paragraph().bold("Wrongly preserved").text(": ");
+        content.codes(stale.iter().map(|it| it.name));
+        content.text(" (kept, but stale after this pass)");
+    }
+
+    let preserved = those(|it| it.kept && !it.wrongly_kept && !it.lost && it.drops.is_empty());
     let mut losses = effects.analyses.values().flat_map(|it| &it.drops);
     let drops_itself = !subject.is_composite() && losses.any(|it| it.cause == Cause::ByPass);
     let introduction = match (preserved.is_empty(), effects.losing_runs.is_empty()) {
         (false, _) if subject.passage.is_legacy() => " (of those cached): ",
         (true, _) if subject.passage.is_legacy() => ": none that was cached",
+        (false, true) if !stale.is_empty() => " (all other analyses): ",
+        (true, _) if !stale.is_empty() => ": no other analysis",
         (true, true) => ": all analyses",
         (true, false) => ": none",
         (false, true) => " (all analyses): ",
@@ -49,7 +58,7 @@ pub fn verdicts(content: &mut Markdown, subject: &Subject, effects: &Effects) {
     names(content, &preserved);
 
     let dropped = those(|it| !it.drops.is_empty());
-    let uncached = those(|it| it.lost && it.drops.is_empty());
+    let uncached = those(|it| it.lost && !it.wrongly_kept && it.drops.is_empty());
     content.paragraph().bold("Invalidated");
     if dropped.is_empty() && uncached.is_empty() {
         content.text(": none");

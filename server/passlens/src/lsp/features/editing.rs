@@ -64,6 +64,7 @@ pub fn code_actions(
     view: &View,
     range: Range,
     only: Option<&[CodeActionKind]>,
+    expansions: Vec<ide::CodeAction>,
 ) -> CodeActionResponse {
     let span = view.span(range);
     let mut actions: Vec<CodeAction> = Vec::new();
@@ -86,7 +87,7 @@ pub fn code_actions(
             });
         }
     }
-    for action in ide::code_actions(&view.snapshot, span) {
+    for action in [expansions, ide::code_actions(&view.snapshot, span)].concat() {
         add(view.code_action(&action));
     }
     let wanted = |action: &CodeAction| {

@@ -5,7 +5,8 @@ use std::process::Command;
 use expect_test::expect;
 
 use super::{IR, arguments_of, test_with};
-use crate::harness::{Editor, Project, Ran};
+use crate::harness::modules::with_run_line;
+use crate::harness::{Editor, Llvm, Project, Ran};
 
 /// The RUN line's arguments after an action, which must leave `opt`'s output as it was.
 fn rewritten(arguments: &str, at: &str, title: &str) -> String {
@@ -93,6 +94,70 @@ fn expanding_a_level_in_a_file_gives_a_pipeline_that_runs_alike() {
     );
     project.write("p.pipeline", text);
     assert_eq!(project.run(&["run", "p.pipeline"]).success(), before);
+}
+
+/// `@callee` costs more than the threshold for inlining at `O2`, and less than the one at `O3`.
+fn costly_call() -> String {
+    let stores = "  store volatile i32 0, ptr %p\n".repeat(55);
+    format!(
+        "define void @callee(ptr %p) {{\n{stores}  ret void\n}}\n\
+         define void @caller(ptr %p) {{\n  call void @callee(ptr %p)\n  ret void\n}}\n"
+    )
+}
+
+/// At `O0` the alias inlines without lifetime markers, which `always-inline` cannot be told to do.
+const ALWAYS_INLINED: &str = "\
+define void @callee() alwaysinline {
+  %slot = alloca i32
+  store volatile i32 0, ptr %slot
+  ret void
+}
+define void @caller() {
+  call void @callee()
+  ret void
+}
+";
+
+/// Whether the expansion is offered. If it is, `opt` must give the same IR for it.
+fn expands(editor: &mut Editor, llvm: Llvm, alias: &str, ir: &str) -> bool {
+    editor.open("t.ll", &with_run_line(&format!("-passes='{alias}'"), ir));
+    let mut actions = editor.actions("t.ll", alias).into_iter();
+    let is_offered = actions.any(|it| it["title"].as_str().unwrap().starts_with("Expand"));
+    if is_offered {
+        editor.act("t.ll", alias, "Expand");
+        let words = shlex::split(arguments_of(editor.text("t.ll"))).unwrap();
+        assert_eq!(
+            llvm.opt(&[&words[0]], ir),
+            llvm.opt(&[&format!("-passes={alias}")], ir),
+            "{alias}"
+        );
+    }
+    editor.close("t.ll");
+    is_offered
+}
+
+#[test]
+fn an_alias_is_expanded_only_where_its_passes_give_the_same_ir() {
+    let ir = IR.to_owned() + &costly_call();
+    for llvm in Llvm::ALL {
+        let project = Project::with(llvm);
+        let mut editor = Editor::start(&project);
+        for kind in [
+            "default",
+            "thinlto-pre-link",
+            "thinlto",
+            "lto-pre-link",
+            "lto",
+        ] {
+            let alias = format!("{kind}<O2>");
+            assert!(expands(&mut editor, llvm, &alias, &ir), "{alias}");
+        }
+        for alias in ["default<O3>", "default<Os>", "default<Oz>", "lto<O3>"] {
+            assert!(!expands(&mut editor, llvm, alias, &ir), "{alias}");
+        }
+        assert!(expands(&mut editor, llvm, "default<O0>", &ir));
+        assert!(!expands(&mut editor, llvm, "default<O0>", ALWAYS_INLINED));
+    }
 }
 
 #[test]

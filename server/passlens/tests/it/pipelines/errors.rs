@@ -401,3 +401,108 @@ fn a_pipeline_from_the_command_line_has_its_fix_in_words() {
         );
     }
 }
+
+#[test]
+fn flags_of_older_llvms() {
+    let cases = [
+        "-analyze --delinearize -enable-new-pm=0",
+        "-enable-new-pm=0 -scalar-evolution -analyze",
+        "-enable-new-pm=0 -mem2reg -instcombine",
+        "-enable-new-pm=1 -passes=sroa",
+        "-passes=sroa -opaque-pointers",
+        "-std-link-opts",
+        "-passes=sroa -enable-gvn-sync -enable-new-gvn -enable-old-pre",
+    ];
+    check(
+        &cases,
+        expect![[r#"
+        ## -analyze --delinearize -enable-new-pm=0
+        error[pipeline] 1 `-analyze`: `-analyze` is a flag of older LLVMs, which this `opt` refuses
+            It printed the analyses of the legacy pass manager. Now a pass such as `print<loops>` prints an analysis, to standard error.
+        error[pipeline] 1 `--delinearize`: `-delinearize` is the legacy spelling of a pass, which `opt` refuses; write `-passes='print<delinearization>'`
+        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+            It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
+          Change to `-passes='print<delinearization>'`: -passes='print<delinearization>'
+        ## -enable-new-pm=0 -scalar-evolution -analyze
+        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+            It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
+        error[pipeline] 1 `-analyze`: `-analyze` is a flag of older LLVMs, which this `opt` refuses
+            It printed the analyses of the legacy pass manager. Now a pass such as `print<loops>` prints an analysis, to standard error.
+          Change to `-passes='print<scalar-evolution>'`: -passes='print<scalar-evolution>'
+        ## -enable-new-pm=0 -mem2reg -instcombine
+        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+            It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
+          Change to `-passes=mem2reg,instcombine`: -passes=mem2reg,instcombine
+        ## -enable-new-pm=1 -passes=sroa
+        error[pipeline] 1 `-enable-new-pm=1`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+            It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
+          Remove `-enable-new-pm`: -passes=sroa
+        ## -passes=sroa -opaque-pointers
+        error[pipeline] 1 `-opaque-pointers`: `-opaque-pointers` is a flag of older LLVMs, which this `opt` refuses
+            All pointers are now opaque.
+          Remove `-opaque-pointers`: -passes=sroa
+        ## -std-link-opts
+        error[pipeline] 1 `-std-link-opts`: `-std-link-opts` is a flag of older LLVMs, which this `opt` refuses
+            Write `-passes='lto<O3>'`.
+        ## -passes=sroa -enable-gvn-sync -enable-new-gvn -enable-old-pre
+        error[pipeline] 1 `enable-gvn-sync`: This LLVM has no flag `-enable-gvn-sync`
+        error[pipeline] 1 `enable-new-gvn`: This LLVM has no flag `-enable-new-gvn`; did you mean `-enable-newgvn`?
+        error[pipeline] 1 `enable-old-pre`: This LLVM has no flag `-enable-old-pre`
+          Remove `-enable-gvn-sync`: -passes=sroa -enable-new-gvn -enable-old-pre
+          Change to `-enable-newgvn`: -passes=sroa -enable-gvn-sync -enable-newgvn -enable-old-pre
+          Remove `-enable-new-gvn`: -passes=sroa -enable-gvn-sync -enable-old-pre
+          Remove `-enable-old-pre`: -passes=sroa -enable-gvn-sync -enable-new-gvn
+    "#]],
+    );
+}
+
+#[test]
+fn a_test_that_used_analyze_passes_again_after_the_fix() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    let run = "; RUN: opt < %s -analyze -enable-new-pm=0 -loops | FileCheck %s";
+    editor.open("t.ll", &format!("{run}\n; CHECK: Loop at depth 1\n{IR}"));
+    editor.act("t.ll", "-analyze", "Change to");
+    assert_eq!(
+        editor.text("t.ll").lines().next().unwrap(),
+        "; RUN: opt < %s -passes='print<loops>' -disable-output 2>&1 | FileCheck %s"
+    );
+    assert_eq!(editor.report("t.ll"), "");
+}
+
+#[test]
+fn a_pass_that_lacks_a_target_or_an_analysis_is_mended_by_the_fixes() {
+    for llvm in Llvm::ALL {
+        let project = Project::with(llvm);
+        let mut editor = Editor::start(&project);
+        editor.open("t.ll", &test_with("-passes=codegenprepare"));
+        project.write("p.ll", IR);
+        editor.open("p.pipeline", "# Why.\nexpand-memcmp,codegenprepare\n");
+        for (name, first) in [("t.ll", "codegenprepare"), ("p.pipeline", "expand-memcmp")] {
+            let report = editor.report(name);
+            assert!(
+                report.contains("` needs a target, and the module names none"),
+                "{report}"
+            );
+            assert!(!report.contains("pass-crash"), "{report}");
+            editor.act(name, first, "Add `-mtriple=");
+            let report = editor.report(name);
+            assert!(
+                report.contains("needs the module analysis `profile-summary`"),
+                "{report}"
+            );
+            assert!(!report.contains("pass-crash"), "{report}");
+            editor.act(
+                name,
+                "codegenprepare",
+                "Run `require<profile-summary>` first",
+            );
+            assert_eq!(editor.report(name), "");
+        }
+        let arguments = arguments_of(editor.text("t.ll"));
+        assert!(
+            arguments.ends_with("-passes='require<profile-summary>,function(codegenprepare)'"),
+            "{arguments}"
+        );
+    }
+}

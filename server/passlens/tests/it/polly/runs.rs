@@ -156,9 +156,6 @@ fn polly_runs_inside_the_default_pipeline() {
                 "Cost of Polly's invalidation",
             ],
         );
-        let mut actions = editor.actions(NAME, "|default<O3>").into_iter();
-        let expands = actions.any(|it| it["title"].as_str().unwrap().starts_with("Expand"));
-        assert_eq!(expands, llvm == Llvm::V22);
         project.write(NAME, &text);
         assert_eq!(
             project.run(&["run", NAME]).success(),

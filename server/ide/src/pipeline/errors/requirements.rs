@@ -1,0 +1,173 @@
+//! Passes that stop or crash because the command lacks something that they need: a target, or a
+//! module analysis that a function pass can read but not compute.
+
+use passlens_protocol::{AnalysisEvent, Death, DeathCause, Loaded, Outcome};
+use passlens_syntax::{Origin, Span};
+
+use super::{error, not_followed, offer};
+use crate::pipeline::renest;
+use crate::pipeline::subject::Subject;
+use crate::pipeline::tree::{self, Node};
+use crate::{Diagnostic, TextEdit, Trial};
+
+pub enum Requirement {
+    Target,
+    /// As `require<…>` names it.
+    Analysis(&'static str),
+}
+
+/// Up to LLVM 21 these use the target without checking that there is one.
+const NEED_A_TARGET: &[&str] = &[
+    "atomic-expand",
+    "codegenprepare",
+    "complex-deinterleaving",
+    "dwarf-eh-prepare",
+    "expand-fp",
+    "expand-large-div-rem",
+    "expand-large-fp-convert",
+    "expand-memcmp",
+    "global-merge",
+    "indirectbr-expand",
+    "interleaved-access",
+    "interleaved-load-combine",
+    "safe-stack",
+    "select-optimize",
+    "sjlj-eh-prepare",
+    "stack-protector",
+    "typepromotion",
+];
+
+/// Up to LLVM 22 these use the profile summary without checking that it is cached.
+const NEED_A_PROFILE_SUMMARY: &[&str] = &["codegenprepare", "select-optimize"];
+
+/// What the pass that ended this trial needed and did not have.
+pub fn unmet_requirement(trial: &Trial, outcome: &Outcome) -> Option<Requirement> {
+    let death = outcome.death().filter(|it| it.victim_of.is_none())?;
+    let loaded = trial.input.as_ref().ok()?.loaded.as_ref()?;
+    let crashed_in = |passes: &[&str]| {
+        matches!(death.cause, DeathCause::Signal | DeathCause::Assertion)
+            && death.pass.as_deref().is_some_and(|it| passes.contains(&it))
+    };
+    let says = |words: &str| death.message.contains(words);
+    let is_summary = |it: &AnalysisEvent| &outcome[it.analysis()] == "profile-summary";
+    if !has_target(loaded) && (crashed_in(NEED_A_TARGET) || asks_for_a_target(death)) {
+        Some(Requirement::Target)
+    } else if says("requires the profile-summary module analysis")
+        || says("ProfileSummaryAnalysis is required")
+        || crashed_in(NEED_A_PROFILE_SUMMARY)
+            && loaded.legacy_passes.is_empty()
+            && !outcome.analysis_events.iter().any(is_summary)
+    {
+        Some(Requirement::Analysis("profile-summary"))
+    } else if says("'LibcallLoweringModuleAnalysis' analysis required") {
+        Some(Requirement::Analysis("libcall-lowering-info"))
+    } else {
+        None
+    }
+}
+
+pub(super) fn explain(subject: &Subject, death: &Death, requirement: &Requirement) -> Diagnostic {
+    let span = subject.invocation.span_of(death.element);
+    let pass = death.pass.as_deref();
+    match requirement {
+        Requirement::Target => without_target(subject, span, pass),
+        Requirement::Analysis(analysis) => without_analysis(subject, span, pass, analysis),
+    }
+}
+
+/// Whether these are the words in which LLVM's parser refuses a pass for want of a target.
+pub(super) fn is_refusal_without_target(message: &str) -> bool {
+    message.contains("requires TargetMachine")
+}
+
+pub(super) fn without_target(subject: &Subject, span: Span, pass: Option<&str>) -> Diagnostic {
+    let who = pass.map_or("A pass".to_owned(), |it| format!("`{it}`"));
+    let inputs = subject.trials.iter().flat_map(|it| &it.input);
+    let mut modules = inputs.flat_map(|it| &it.loaded);
+    if let Some(module) = modules.find(|it| names_unbuilt_target(it)) {
+        let triple = &module.triple;
+        let reason = format!("{who} needs a target, and this LLVM was built without `{triple}`");
+        return not_followed(span, &reason);
+    }
+    let flag = format!("-mtriple={}", subject.registry.catalogue.default_triple);
+    let message = format!(
+        "{who} needs a target, and the module names none\n\
+         Add `{flag}` to the command, or a `target triple` to the module."
+    );
+    let mut diagnostic = error(span, message);
+    diagnostic.pass = pass.map(str::to_owned);
+    let invocation = subject.invocation;
+    let edit = match (invocation.origin, invocation.flag("mtriple")) {
+        (Origin::CommandLine, _) | (_, Some(_)) => None,
+        (Origin::RunLine, None) => {
+            Some(TextEdit::insert(invocation.anchor.end, format!(" {flag}")))
+        }
+        (Origin::PipelineFile, None) => Some(TextEdit::insert(
+            invocation.span.start,
+            format!("@option {flag}\n"),
+        )),
+    };
+    offer(
+        &mut diagnostic,
+        format!("Add `{flag}`"),
+        edit.map(|it| vec![it]),
+    );
+    diagnostic
+}
+
+fn without_analysis(
+    subject: &Subject,
+    span: Span,
+    pass: Option<&str>,
+    analysis: &str,
+) -> Diagnostic {
+    let who = pass.map_or("A pass".to_owned(), |it| format!("`{it}`"));
+    let require = format!("require<{analysis}>");
+    let mut nodes = renest::explicit(subject.tree(), &subject.registry);
+    let first = nodes.iter().position(Node::is_element).unwrap_or(0);
+    let spaced = nodes
+        .get_mut(first)
+        .is_some_and(|it| std::mem::take(&mut it.spaced));
+    nodes.insert(
+        first,
+        Node {
+            spaced,
+            ..Node::pass(&require)
+        },
+    );
+    let message = format!(
+        "{who} needs the module analysis `{analysis}`, and no earlier pass has computed it\n\
+         A function pass cannot compute a module analysis itself. Write `{}`.",
+        match tree::compact(&nodes) {
+            text if text.len() < 80 => text,
+            _ => format!("{require},…"),
+        }
+    );
+    let mut diagnostic = error(span, message);
+    diagnostic.pass = pass.map(str::to_owned);
+    offer(
+        &mut diagnostic,
+        format!("Run `{require}` first"),
+        subject.replace_all(&nodes),
+    );
+    diagnostic
+}
+
+fn has_target(loaded: &Loaded) -> bool {
+    let architecture = loaded.triple.split('-').next().unwrap_or_default();
+    !matches!(architecture, "" | "unknown") && !names_unbuilt_target(loaded)
+}
+
+fn names_unbuilt_target(loaded: &Loaded) -> bool {
+    loaded.printed.contains("failed to create target machine")
+}
+
+/// The legacy manager's code generation passes say the first, and the sanitizers the others.
+fn asks_for_a_target(death: &Death) -> bool {
+    let complaints = [
+        "without a target machine",
+        "unsupported operating system",
+        "unsupported architecture",
+    ];
+    complaints.iter().any(|it| death.message.contains(it))
+}
