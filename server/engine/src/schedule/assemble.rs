@@ -115,9 +115,11 @@ impl Assembly<'_> {
         }
         let earlier = self.earlier.and_then(|it| it.pipelines.get(index));
         let path = &self.buffer.source().path;
-        // A snapshot says by its LLVMs that one of them is not usable.
-        let context = self.programs.context(invocation).and_then(Result::ok);
-        let setup = context.as_ref().map(|it| it.setup(path, invocation));
+        let context = self.programs.context(invocation);
+        let setup = context.as_ref().map(|context| match context {
+            Ok(context) => context.setup(path, invocation),
+            Err(error) => Err(error.clone()),
+        });
         let inputs = invocation.inputs.iter().filter_map(|it| self.find(it));
         let inputs: Vec<Found> = inputs.collect();
 

@@ -18,7 +18,7 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
                 .flags
                 .iter()
                 .find(|it| it.span.touches(offset) && it.is_verbatim(0..it.text.len().min(1)))?;
-            return of_flag(flag, snapshot.catalogue()?);
+            return of_flag(flag, snapshot.llvm_of(invocation).catalogue()?);
         };
         let element = &invocation.pipeline[id];
         let mut content = Markdown::new();

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::faults;
-use crate::{Blocked, Freshness, Llvm, Snapshot, Trial};
+use crate::{Blocked, Freshness, Snapshot, Trial};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -34,7 +34,7 @@ pub fn summary(snapshot: &Snapshot, trial: &Trial) -> Summary {
     let outcome = trial.outcome.as_deref().unwrap_or(&empty);
     let current = (trial.freshness == Freshness::Current).then_some(outcome);
     let ending = current.and_then(|it| it.ending.as_ref());
-    let (state, note) = match (obstacle(snapshot, trial), ending) {
+    let (state, note) = match (obstacle(trial), ending) {
         (Some(obstacle), _) => (State::Blocked, Some(obstacle)),
         (_, Some(Ending::Done)) => (State::Done, None),
         (_, Some(Ending::Rejected(it))) => (State::Blocked, Some(it.message.trim().to_owned())),
@@ -73,10 +73,7 @@ pub fn functions(outcome: &Outcome) -> Vec<&str> {
         .collect()
 }
 
-fn obstacle(snapshot: &Snapshot, trial: &Trial) -> Option<String> {
-    if let Llvm::Unavailable(why) = &snapshot.llvm {
-        return Some(why.clone());
-    }
+fn obstacle(trial: &Trial) -> Option<String> {
     let input = match &trial.input {
         Ok(input) => input,
         Err(it) if it.is_pending => return None,

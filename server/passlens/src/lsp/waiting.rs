@@ -27,12 +27,14 @@ impl View {
         self.refreshed().unwrap_or(self)
     }
 
-    /// With LLVM's catalogue, unless the worker has to be built first.
+    /// With the catalogue of each of its LLVMs, unless a worker has to be built first.
     pub async fn soon_with_llvm(self) -> View {
-        if !matches!(self.snapshot.llvm, Llvm::Pending) || self.is_slow(&Work::Build) {
+        let mut llvms = self.snapshot.programs.values().map(|it| &it.llvm);
+        if !llvms.any(|it| matches!(it, Llvm::Pending)) || self.is_slow(&Work::Build) {
             return self;
         }
-        let _ = timeout(PATIENCE, self.server.engine.toolchain()).await;
+        let mut snapshot = self.snapshot.clone();
+        let _ = timeout(PATIENCE, self.server.engine.describe_llvms(&mut snapshot)).await;
         self.refreshed().unwrap_or(self)
     }
 

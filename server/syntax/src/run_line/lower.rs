@@ -146,8 +146,7 @@ impl<'a> Lowering<'a> {
             origin: Origin::RunLine,
             span: command.span,
             anchor,
-            program: Some(command.words[0].text.clone())
-                .filter(|it| it != "opt" && it != "opt.exe"),
+            program: Some(command.words[0].text.clone()).filter(|it| names_an_llvm(it)),
             expects_failure: command.negated,
             expects_crash: command.crashes,
             ..Invocation::default()
@@ -285,6 +284,11 @@ fn module_after(invocation: &Invocation) -> Option<Data> {
         flags: invocation.flag_texts(),
     });
     Some(Data::Module(input.clone(), stages))
+}
+
+/// A path through a folder that the lit configuration leaves open has `…` in that place.
+fn names_an_llvm(program: &str) -> bool {
+    !matches!(program, "opt" | "opt.exe") && !program.contains('…')
 }
 
 fn made_by(command: &Command) -> Data {

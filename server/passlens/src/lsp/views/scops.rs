@@ -62,10 +62,11 @@ async fn detect(
     function: &str,
 ) -> Option<Vec<Region>> {
     let session = session.with_flags(Application::idle_flags(snapshot, pipeline));
+    let catalogue = snapshot.llvm_at(pipeline).catalogue()?;
     let job = Job {
         watch: Watch::Audit,
         only_function: Some(function.to_owned()),
-        ..session.job(polly::detection_pipeline(snapshot.catalogue()?))
+        ..session.job(polly::detection_pipeline(catalogue))
     };
     Some(polly::regions(&session.run(&job).await.ok()?))
 }
