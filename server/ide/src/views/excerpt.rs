@@ -9,11 +9,30 @@ use crate::{Comparison, Mark, MarkedText};
 /// Above this many bytes, an editor is slow to compare two texts.
 const LARGE: usize = 256 << 10;
 
-pub fn keep_function(comparison: &mut Comparison, name: &str) {
-    for side in [&mut comparison.before, &mut comparison.after] {
-        let module = Module::parse(std::mem::take(&mut side.text));
-        keep(side, module.function_named(name).map(|it| it.item()));
+/// Keeps only one function, and says so in the title if that hides a change. Returns false, and
+/// keeps everything, if neither side has the function.
+pub fn keep_function(comparison: &mut Comparison, name: &str) -> bool {
+    let Comparison {
+        title,
+        before,
+        after,
+    } = comparison;
+    let [old, new] = [&*before, &*after].map(|it| Module::parse(it.text.clone()));
+    let functions = [&old, &new].map(|it| it.function_named(name).map(|it| it.item()));
+    if functions.iter().all(Option::is_none) {
+        return false;
     }
+    let rest = |side: &MarkedText, function: Option<Item>| {
+        side.text.replacen(function.map_or("", Item::text), "", 1)
+    };
+    if rest(before, functions[0]) != rest(after, functions[1]) {
+        *title += &format!(" ({name} only)");
+    }
+    for (side, function) in [before, after].into_iter().zip(functions) {
+        side.text.clear();
+        keep(side, function);
+    }
+    true
 }
 
 /// Leaves out of two large texts the items that are the same in both, and says so in the title.

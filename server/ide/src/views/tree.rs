@@ -14,6 +14,9 @@ use super::{Fault, faults};
 use crate::run::wording::loop_header;
 use crate::run::{Tried, is_added};
 
+/// Unfolding stops at about this many rows, since an editor is slow to draw more.
+const MAX_UNFOLDED: usize = 3000;
+
 pub struct Tree<'a> {
     tried: Tried<'a>,
     outcome: &'a Outcome,
@@ -50,6 +53,9 @@ pub struct Node {
     nanos: u64,
     growth: i64,
     has_children: bool,
+    /// Filled in by [`Tree::unfold`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    children: Vec<Node>,
     /// One run, or the runs on a unit. Never empty.
     #[serde(skip)]
     runs: Vec<RunId>,
@@ -96,9 +102,17 @@ impl<'a> Tree<'a> {
         if id.is_some() && parent.is_none() {
             return Vec::new();
         }
-        let mut nodes = self.below(parent.as_ref().map(|it| &it.node));
-        nodes.retain(|node| self.shows_any(self.extent(&node.runs)));
-        nodes
+        self.shown_below(parent.as_ref().map(|it| &it.node))
+    }
+
+    /// Gives these nodes all that the filter shows under them, from the first on, up to a limit.
+    pub fn unfold(&self, nodes: &mut [Node]) {
+        self.unfold_counting(nodes, &mut 0);
+    }
+
+    /// Whether the passes of this node can change `function`.
+    pub fn can_change(&self, node: &Node, function: &str) -> bool {
+        concerns(&self.outcome[self.outcome[node.runs[0]].unit], function)
     }
 
     pub fn step_with_id(&self, id: &str) -> Option<Step> {
@@ -168,6 +182,25 @@ impl<'a> Tree<'a> {
             }
             ancestors.push(node);
         }
+    }
+
+    fn unfold_counting(&self, nodes: &mut [Node], rows: &mut usize) {
+        for node in nodes {
+            *rows += 1;
+            if *rows > MAX_UNFOLDED {
+                return;
+            }
+            if node.has_children {
+                node.children = self.shown_below(Some(node));
+                self.unfold_counting(&mut node.children, rows);
+            }
+        }
+    }
+
+    fn shown_below(&self, parent: Option<&Node>) -> Vec<Node> {
+        let mut nodes = self.below(parent);
+        nodes.retain(|node| self.shows_any(self.extent(&node.runs)));
+        nodes
     }
 
     fn below(&self, parent: Option<&Node>) -> Vec<Node> {
@@ -248,6 +281,7 @@ impl<'a> Tree<'a> {
             nanos: ends().map(|it| it.nanos).sum(),
             growth: ends().map(|it| i64::from(it.growth)).sum(),
             has_children: true,
+            children: Vec::new(),
             runs: runs.to_vec(),
         }
     }

@@ -42,22 +42,25 @@ pub fn search(server: &Server, open: &[View], query: &str) -> Vec<SymbolInformat
         .collect()
 }
 
+/// The regular files down to `depth` that are not hidden, in the order of their names.
+pub fn files_under(folder: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {
+    let is_hidden =
+        |it: &DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name();
+    walk.into_iter()
+        .filter_entry(move |it| !is_hidden(it))
+        .take(MAX_ENTRIES)
+        .flatten()
+        .filter(|it| it.file_type().is_file())
+}
+
 impl Index {
     fn update(&mut self, server: &Server, root: &Path) {
-        let is_hidden =
-            |it: &DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
-        let walk = WalkDir::new(root).sort_by_file_name().into_iter();
         let mut known = std::mem::take(&mut self.0);
         let mut room = MAX_BYTES;
-        for entry in walk
-            .filter_entry(|it| !is_hidden(it))
-            .take(MAX_ENTRIES)
-            .flatten()
-        {
+        for entry in files_under(root, usize::MAX) {
             let path = entry.path();
-            let is_ir =
-                entry.file_type().is_file() && Language::claiming(path) == Some(Language::Ir);
-            if is_ir
+            if Language::claiming(path) == Some(Language::Ir)
                 && server.documents.lock().get(path).is_none()
                 && let Ok(metadata) = entry.metadata()
                 && let Ok(written) = metadata.modified()

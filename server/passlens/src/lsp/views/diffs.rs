@@ -14,7 +14,7 @@ use crate::lsp::server::{Server, off_thread};
 
 const GONE: &str = "The pipeline no longer has this run.";
 
-/// A node of the tree, cut down to `function` if that is given.
+/// A node of the tree, cut down to `function` if that is given and the node can change it.
 #[derive(Deserialize)]
 pub struct StepSource {
     pub target: Target,
@@ -76,16 +76,20 @@ pub async fn around(server: &Server, source: &StepSource) -> Result<Comparison> 
     let (view, replay) = replay_of(server, source).await?;
     let tried = source.target.tried(&view).ok_or_else(|| failed(GONE))?;
     let outcome = replayed(server, tried, &replay).await.map_err(failed)?;
-    let function = source.function.clone();
+    let function = source.function.clone().filter(|name| {
+        let all = Filter::default();
+        let tree = Tree::new(tried, &all);
+        let step = tree.step_with_id(&source.id);
+        step.is_some_and(|it| tree.can_change(&it.node, name))
+    });
     let comparison = off_thread(move || {
         let mut comparison = replay.comparison(&outcome)?;
         if comparison.after.text.is_empty() {
             comparison.title += " (no IR came out)";
             comparison.after.text = comparison.before.text.clone();
         }
-        match function {
-            Some(name) => views::keep_function(&mut comparison, &name),
-            None => views::abridge(&mut comparison),
+        if !function.is_some_and(|name| views::keep_function(&mut comparison, &name)) {
+            views::abridge(&mut comparison);
         }
         Some(comparison)
     });

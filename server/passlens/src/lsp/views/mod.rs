@@ -1,5 +1,6 @@
 //! The `passlens/…` requests behind the editor's views. `docs/requests.md` describes them.
 
+mod closed;
 mod diffs;
 mod graph;
 mod replays;
@@ -24,6 +25,7 @@ const FAILED: i64 = -32803;
 pub fn register(builder: LspServiceBuilder<Server>) -> LspServiceBuilder<Server> {
     builder
         .custom_method("passlens/pipelines", runs::pipelines)
+        .custom_method("passlens/closedPipelines", closed::pipelines)
         .custom_method("passlens/functions", runs::functions)
         .custom_method("passlens/functionAt", graph::function_at)
         .custom_method("passlens/tree", runs::tree)

@@ -42,6 +42,8 @@ pub struct Query {
     filter: Filter,
     #[serde(default)]
     backwards: bool,
+    #[serde(default)]
+    unfold: bool,
     function: Option<String>,
     #[serde(default)]
     hide_quiet: bool,
@@ -77,7 +79,12 @@ pub async fn functions(server: &Server, query: Query) -> Result<Vec<String>> {
 
 pub async fn tree(server: &Server, query: Query) -> Result<Vec<Node>> {
     read(server, query, |_, tried, query| {
-        Some(Tree::new(tried, &query.filter).children(query.id.as_deref()))
+        let tree = Tree::new(tried, &query.filter);
+        let mut nodes = tree.children(query.id.as_deref());
+        if query.unfold {
+            tree.unfold(&mut nodes);
+        }
+        Some(nodes)
     })
     .await
     .map(Option::unwrap_or_default)

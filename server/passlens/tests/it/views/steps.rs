@@ -183,3 +183,83 @@ fn the_diff_of_a_large_module_has_only_what_differs() {
     assert_eq!(diff["after"]["text"], "");
     assert_eq!(diff["title"], "globaldce on the module (what differs)");
 }
+
+#[test]
+fn a_run_on_another_function_is_not_cut_down_to_nothing() {
+    let mut views = Views::of_loop();
+    for step in views.steps(json!({})) {
+        let id = &step["node"]["id"];
+        let whole = views.ask("diff", json!({"id": id}));
+        assert_eq!(
+            views.ask("diff", json!({"id": id, "function": "@same"})),
+            whole
+        );
+    }
+}
+
+#[test]
+fn a_diff_that_is_cut_down_says_so_if_that_hides_a_change() {
+    let mut views = Views::of(
+        "; RUN: opt -passes=globaldce,verify -S %s
+define internal void @dead() {\n  ret void\n}
+define void @kept() {\n  ret void\n}\n",
+    );
+    let passes = views.ask("tree", json!({}));
+    let mut diff = |pass: usize, function| {
+        let id = &passes[pass]["id"];
+        views.ask("diff", json!({"id": id, "function": function}))
+    };
+    assert_eq!(
+        diff(0, "@kept")["title"],
+        "globaldce on the module (@kept only)"
+    );
+    let deleted = diff(0, "@dead");
+    assert!(text(&deleted["before"]["text"]).contains("@dead"));
+    assert_eq!(deleted["after"]["text"], "");
+    let later = diff(1, "@dead");
+    assert!(text(&later["after"]["text"]).contains("@kept"), "{later}");
+}
+
+#[test]
+fn one_request_unfolds_the_way_to_every_match() {
+    fn leaves(nodes: &Value) -> Vec<String> {
+        let of = |node: &Value| match node.get("children") {
+            Some(children) => leaves(children),
+            None => vec![format!(
+                "{} on {}",
+                text(&node["label"]),
+                text(&node["unit"])
+            )],
+        };
+        list(nodes).iter().flat_map(of).collect()
+    }
+    let mut views = Views::of_loop();
+    let nodes = views.ask("tree", json!({"filter": {"name": "ssa"}, "unfold": true}));
+    let [scale, same] = ["lcssa on @scale", "lcssa on @same"];
+    assert_eq!(leaves(&nodes), [scale, scale, same, same]);
+}
+
+#[test]
+fn the_closed_pipeline_files_on_an_input_are_listed() {
+    let ir = "define void @f() {\n  ret void\n}\n";
+    let mut views = Views::of(ir);
+    for (name, text) in [
+        (NAME, ir),
+        ("other.ll", ir),
+        ("a.pipeline", "sroa\n"),
+        ("deep/b.pipeline", "@input ../a.ll\ngvn\n"),
+        ("open.pipeline", "@input a.ll\ndce\n"),
+        ("other.pipeline", "adce\n"),
+    ] {
+        views.project.write(name, text);
+    }
+    views.editor.open("open.pipeline", "@input a.ll\ndce\n");
+    let input = json!({"uri": views.editor.uri(NAME)});
+    assert_eq!(
+        views.editor.request("passlens/closedPipelines", input),
+        json!([
+            {"uri": views.editor.uri("a.pipeline"), "text": "sroa"},
+            {"uri": views.editor.uri("deep/b.pipeline"), "text": "gvn"},
+        ])
+    );
+}
