@@ -15,7 +15,8 @@ use rustix::fs::{FlockOperation, flock};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::compile::{self, Linkage, OBJECT, SOURCES, unwritable};
+use crate::compile::{self, Linkage, SOURCES};
+use crate::compiler::Compiler;
 use crate::{Llvm, SetupError, Stamp, Stamps};
 
 /// The most entries kept. The least recently used go first.
@@ -30,17 +31,17 @@ pub(crate) async fn provide(llvm: &Llvm, building: impl Fn()) -> Result<PathBuf,
         mark_used(&entry);
         return Ok(entry.join(WORKER));
     }
-    compile::compiler(llvm)?;
+    let compiler = Compiler::choose(llvm)?;
     building();
     let mut first_error = None;
     for entry in entries(llvm) {
-        match build(llvm, &entry).await {
+        match build(&compiler, &entry).await {
             Err(error @ SetupError::Cache { .. }) => first_error = first_error.or(Some(error)),
             result => return result.map(|()| entry.join(WORKER)),
         }
     }
     let taken = || {
-        unwritable(
+        SetupError::unwritable(
             &std::env::temp_dir(),
             io::ErrorKind::PermissionDenied.into(),
         )
@@ -56,7 +57,7 @@ pub(crate) fn has_worker(llvm: &Llvm) -> bool {
 struct Record {
     headers: Stamps,
     libraries: Stamps,
-    object: Product,
+    objects: Vec<Product>,
     worker: Product,
 }
 
@@ -89,7 +90,7 @@ impl Product {
 /// Where this LLVM's worker may be: in the user's cache, or failing that among temporary files.
 fn entries(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
     let mut hasher = Xxh3::new();
-    (SOURCES, &llvm.libraries, compile::compile_flags(llvm)).hash(&mut hasher);
+    (SOURCES, &llvm.libraries, compile::units(llvm)).hash(&mut hasher);
     let name = format!("llvm-{}-{:016x}", llvm.version, hasher.finish());
     let usual = dirs::cache_dir().map(|it| it.join("passlens"));
     let folders = usual.into_iter();
@@ -116,8 +117,9 @@ fn is_current(entry: &Path) -> bool {
         .is_some_and(|it| it.libraries.are_current() && it.worker.is_intact(&entry.join(WORKER)))
 }
 
-async fn build(llvm: &Llvm, entry: &Path) -> Result<(), SetupError> {
-    let failed = |error| unwritable(entry, error);
+async fn build(compiler: &Compiler<'_>, entry: &Path) -> Result<(), SetupError> {
+    let llvm = compiler.llvm;
+    let failed = |error| SetupError::unwritable(entry, error);
     let _lock = lock(entry).await.map_err(failed)?;
     if is_current(entry) {
         return Ok(());
@@ -125,20 +127,21 @@ async fn build(llvm: &Llvm, entry: &Path) -> Result<(), SetupError> {
     prune(entry);
 
     let libraries = Stamps::of(llvm.libraries.iter().cloned());
-    let object = entry.join(OBJECT);
+    let objects = Vec::from_iter(compile::units(llvm).iter().map(|it| entry.join(it.object)));
+    let are_intact = |old: &[Product]| old.iter().zip(&objects).all(|(it, at)| it.is_intact(at));
     let headers = match read_record(entry) {
-        Some(old) if old.headers.are_current() && old.object.is_intact(&object) => old.headers,
-        _ => Stamps::of(compile::compile(llvm, entry).await?),
+        Some(old) if old.headers.are_current() && are_intact(&old.objects) => old.headers,
+        _ => compile::compile(compiler, entry).await?,
     };
     let draft = entry.join("draft");
-    compile::link(llvm, entry, &draft, Linkage::Native).await?;
+    compile::link(compiler, entry, &draft, Linkage::Native).await?;
 
     let publish = || {
         fs::rename(&draft, entry.join(WORKER))?;
         let record = Record {
             headers,
             libraries,
-            object: Product::of(&object)?,
+            objects: (objects.iter().map(|it| Product::of(it))).collect::<Result<_, _>>()?,
             worker: Product::of(&entry.join(WORKER))?,
         };
         fs::write(&draft, serde_json::to_vec(&record)?)?;

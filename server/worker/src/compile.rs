@@ -1,24 +1,27 @@
 //! Compiling and linking the embedded C++ against one LLVM.
 
+use std::collections::BTreeSet;
+use std::env::consts::ARCH;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::{env, fs, io};
+use std::{env, fs};
 
-use crate::llvm::on_path;
-use crate::{Llvm, SUPPORTED, SetupError};
+use crate::compiler::Compiler;
+use crate::{Llvm, SetupError, Stamp, Stamps, polly};
 
 /// Writes a worker to `output` that has LLVM linked in, and so runs where none is installed.
 pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupError> {
-    let scratch = tempfile::tempdir().map_err(|error| unwritable(&env::temp_dir(), error))?;
-    let output = std::path::absolute(output).map_err(|error| unwritable(output, error))?;
-    compile(llvm, scratch.path()).await?;
-    link(llvm, scratch.path(), &output, Linkage::Standalone).await
+    let scratch = tempfile::tempdir().map_err(|it| SetupError::unwritable(&env::temp_dir(), it))?;
+    let output = std::path::absolute(output).map_err(|it| SetupError::unwritable(output, it))?;
+    let compiler = Compiler::choose(llvm)?;
+    compile(&compiler, scratch.path()).await?;
+    link(&compiler, scratch.path(), &output, Linkage::Standalone).await
 }
 
 pub(crate) const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
-pub(crate) const OBJECT: &str = "worker.o";
+/// How often the sources are compiled before passlens gives up on headers that keep changing.
+const ATTEMPTS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Linkage {
@@ -27,26 +30,109 @@ pub(crate) enum Linkage {
     Standalone,
 }
 
-/// Leaves [`OBJECT`] in `folder`, and returns the headers that went into it.
-pub(crate) async fn compile(llvm: &Llvm, folder: &Path) -> Result<Vec<PathBuf>, SetupError> {
-    for (name, content) in SOURCES {
-        let path = folder.join("cpp").join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, content))
-            .map_err(|error| unwritable(folder, error))?;
-    }
-    let mut arguments = compile_flags(llvm);
-    arguments.extend(["-Icpp", "-MD", "-MF", "worker.d"].map(String::from));
-    arguments.extend(["-c", "cpp/Unity.cpp", "-o", OBJECT].map(String::from));
-    run_compiler(llvm, folder, arguments.iter().map(Into::into)).await?;
-
-    let rule = fs::read_to_string(folder.join("worker.d"));
-    let rule = rule.map_err(|error| unwritable(folder, error))?;
-    let files = shlex::Shlex::new(&rule).map(PathBuf::from);
-    Ok(files.filter(|it| it.is_absolute()).collect())
+/// One translation unit. All are compiled at the same time.
+#[derive(Hash)]
+pub(crate) struct Unit {
+    source: PathBuf,
+    pub object: &'static str,
+    flags: Vec<String>,
 }
 
-pub(crate) fn compile_flags(llvm: &Llvm) -> Vec<String> {
+pub(crate) fn units(llvm: &Llvm) -> Vec<Unit> {
+    let unit = |source: &Path, object, own_flags: &[&str]| Unit {
+        source: source.to_owned(),
+        object,
+        flags: (compile_flags(llvm).into_iter())
+            .chain(own_flags.iter().map(|it| it.to_string()))
+            .collect(),
+    };
+    let private = ["-fno-access-control"];
+    let mut units = vec![
+        unit(Path::new("cpp/Unity.cpp"), "worker.o", &private),
+        unit(Path::new("cpp/compat/Unity.cpp"), "compat.o", &private),
+    ];
+    units.extend(file_check_source(llvm).map(|it| unit(&it, "filecheck.o", &[])));
+    units
+}
+
+/// Leaves each unit's object in `folder`, and returns the headers as they went into those.
+pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<Stamps, SetupError> {
+    let unwritable = |error| SetupError::unwritable(folder, error);
+    let units = units(compiler.llvm);
+    let mut before = Stamps::default();
+    let mut attempts = 0;
+    loop {
+        for (name, content) in SOURCES {
+            let path = folder.join("cpp").join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::write(&path, content))
+                .map_err(unwritable)?;
+        }
+        // A file's time comes from the clock that also dates the headers.
+        let started = Stamp::last_touched(&folder.join("cpp/Unity.cpp"));
+        let compiling = units.iter().map(|it| compile_unit(compiler, folder, it));
+        let headers = futures::future::try_join_all(compiling).await?;
+        let after = Stamps::of(BTreeSet::from_iter(headers.into_iter().flatten()));
+
+        // The compiler may have read either version of a header that changed meanwhile. One that
+        // is dated in the future, by a file server's clock, is cleared by the second attempt.
+        let changed = after.paths().find(|header| {
+            let is_older = Stamp::last_touched(header).is_some_and(|it| Some(it) < started);
+            !is_older && !before.has_current(header)
+        });
+        attempts += 1;
+        match changed {
+            None => return Ok(after),
+            Some(header) if attempts == ATTEMPTS => {
+                return Err(SetupError::HeaderChanging(header.to_owned()));
+            }
+            Some(header) => tracing::info!("{} changed during the compilation", header.display()),
+        }
+        before = after;
+    }
+}
+
+pub(crate) async fn link(
+    compiler: &Compiler<'_>,
+    folder: &Path,
+    output: &Path,
+    linkage: Linkage,
+) -> Result<(), SetupError> {
+    let llvm = compiler.llvm;
+    let standalone = linkage == Linkage::Standalone;
+    let mut libraries = llvm.link_flags(standalone)?;
+    // No pass uses these, and their development packages are seldom installed.
+    libraries.retain(|it| !["xml2", "z3"].iter().any(|name| is_library(it, name)));
+
+    let mut arguments: Vec<OsString> = units(llvm).iter().map(|it| it.object.into()).collect();
+    // Plugins resolve their symbols against the executable.
+    arguments.push("-rdynamic".into());
+    if standalone || !llvm.shared || llvm.libraries.len() > 1 {
+        arguments.extend(polly::libraries(llvm).iter().map(Into::into));
+    }
+    arguments.extend(libraries.into_iter().map(Into::into));
+    let inherited = llvm.cxxflags.iter().filter(|it| {
+        it.starts_with("-stdlib=") || it.starts_with("-fsanitize") || it.starts_with("--sysroot")
+    });
+    arguments.extend(inherited.map(Into::into));
+    arguments.extend(llvm.cmake.abi_flags().into_iter().map(Into::into));
+    arguments.extend(llvm.cmake.linker_flag().map(Into::into));
+    // Symbols are bound once at the start, and not again in every fork.
+    arguments.extend(["-Wl,-z,now", "-pthread", "-ldl"].map(Into::into));
+    if standalone {
+        arguments.extend(["-s", "-Wl,--gc-sections"].map(Into::into));
+    } else {
+        for folder in std::iter::once(llvm.libdir.clone()).chain(own_libcxx(llvm)) {
+            arguments.extend(["-L".into(), folder.clone().into()]);
+            arguments.extend(["-Xlinker", "-rpath", "-Xlinker"].map(Into::into));
+            arguments.push(folder.into());
+        }
+    }
+    arguments.extend(["-o".into(), output.into()]);
+    compiler.run(folder, arguments).await
+}
+
+fn compile_flags(llvm: &Llvm) -> Vec<String> {
     let mut flags = Vec::new();
     for flag in &llvm.cxxflags {
         match flag.strip_prefix("-I") {
@@ -54,236 +140,85 @@ pub(crate) fn compile_flags(llvm: &Llvm) -> Vec<String> {
             None => flags.push(flag.clone()),
         }
     }
-    flags.extend(polly_flags(llvm));
-    flags.extend(["-O1", "-pipe", "-fno-access-control"].map(String::from));
+    flags.extend(llvm.cmake.abi_flags());
+    flags.extend(polly::compile_flags(llvm));
+    if llvm.lacks_file_check() && file_check_source(llvm).is_none() {
+        flags.push("-DPASSLENS_NO_FILECHECK".to_owned());
+    }
+    flags.extend(["-O1", "-pipe"].map(String::from));
     // Some of LLVM's inline code and class layouts depend on it, and `llvm-config` leaves it out.
     flags.extend((!llvm.assertions).then(|| "-DNDEBUG".to_owned()));
     flags
 }
 
-pub(crate) async fn link(
-    llvm: &Llvm,
+/// Returns the files of LLVM and of the system that the compiler read.
+async fn compile_unit(
+    compiler: &Compiler<'_>,
     folder: &Path,
-    output: &Path,
-    linkage: Linkage,
-) -> Result<(), SetupError> {
-    let standalone = linkage == Linkage::Standalone;
-    let mut questions = vec!["--ldflags", "--libs", "--system-libs"];
-    questions.extend(standalone.then_some("--link-static"));
-    let mut libraries = llvm.flags(&questions)?;
-    // No pass uses these, and their development packages are seldom installed.
-    libraries.retain(|it| !(it.contains("xml2") || standalone && it.contains("z3")));
+    unit: &Unit,
+) -> Result<Vec<PathBuf>, SetupError> {
+    let rule = Path::new(unit.object).with_extension("d");
+    let mut arguments: Vec<OsString> = unit.flags.iter().map(Into::into).collect();
+    arguments.extend(["-Icpp", "-MD", "-MF"].map(Into::into));
+    arguments.extend([rule.clone().into(), "-c".into(), unit.source.clone().into()]);
+    arguments.extend(["-o", unit.object].map(Into::into));
+    compiler.run(folder, arguments).await?;
 
-    // Plugins resolve their symbols against the executable.
-    let mut arguments: Vec<OsString> = vec![OBJECT.into(), "-rdynamic".into()];
-    if standalone || !llvm.shared || llvm.libraries.len() > 1 {
-        arguments.extend(extensions(llvm).iter().map(Into::into));
-    }
-    arguments.extend(libraries.into_iter().map(Into::into));
-    let inherited = llvm.cxxflags.iter().filter(|it| {
-        it.starts_with("-stdlib=") || it.starts_with("-fsanitize") || it.starts_with("--sysroot")
-    });
-    arguments.extend(inherited.map(Into::into));
-    // Symbols are bound once at the start, and not again in every fork.
-    arguments.extend(["-Wl,-z,now", "-pthread", "-ldl"].map(Into::into));
-    if standalone {
-        arguments.extend(["-s", "-Wl,--gc-sections"].map(Into::into));
-    } else {
-        arguments.extend(["-Xlinker", "-rpath", "-Xlinker"].map(Into::into));
-        arguments.push(llvm.libdir.clone().into());
-    }
-    arguments.extend(["-o".into(), output.into()]);
-    run_compiler(llvm, folder, arguments).await
+    let rule = fs::read_to_string(folder.join(rule));
+    let rule = rule.map_err(|error| SetupError::unwritable(folder, error))?;
+    Ok(prerequisites(&rule).filter(|it| it.is_absolute()).collect())
 }
 
-/// `CXX`, else what built this LLVM, else the system's.
-pub(crate) fn compiler(llvm: &Llvm) -> Result<Vec<OsString>, SetupError> {
-    let named = env::var("CXX").ok().and_then(|it| shlex::split(&it));
-    if let Some(words) = named.filter(|it| !it.is_empty()) {
-        return Ok(words.into_iter().map(Into::into).collect());
-    }
-    let cmake = fs::read_to_string(llvm.object_root.join("CMakeCache.txt")).unwrap_or_default();
-    let original = cmake
-        .lines()
-        .find_map(|line| line.strip_prefix("CMAKE_CXX_COMPILER:")?.split_once('='))
-        .and_then(|(_, program)| on_path(program));
-    let needs_clang = llvm.cxxflags.iter().any(|it| it == "-stdlib=libc++");
-    let usual = ["c++", "g++", "clang++"].into_iter();
-    let mut usual = usual.filter(|name| !needs_clang || *name == "clang++");
-    let program = original
-        .or_else(|| usual.find_map(on_path))
-        .or_else(|| llvm.tool("clang++"));
-    Ok(vec![program.ok_or(SetupError::NoCompiler)?.into()])
+/// The words of a make rule. Unlike in a shell, a quote is an ordinary character there.
+fn prerequisites(rule: &str) -> impl Iterator<Item = PathBuf> {
+    let rule = rule.replace("\\\n", " ").replace("\\ ", "\0");
+    let unescape = |word: &str| (word.replace('\0', " ").replace("\\#", "#")).replace("$$", "$");
+    let words = Vec::from_iter(rule.split_ascii_whitespace().map(unescape));
+    words.into_iter().map(PathBuf::from)
 }
 
-pub(crate) fn unwritable(folder: &Path, error: io::Error) -> SetupError {
-    SetupError::Cache {
-        folder: folder.to_owned(),
-        reason: error.to_string(),
-    }
+/// `opt` does not need FileCheck's library, so a build tree may have only its source.
+fn file_check_source(llvm: &Llvm) -> Option<PathBuf> {
+    let sources = (llvm.include_folders()).map(|it| it.join("../lib/FileCheck/FileCheck.cpp"));
+    sources
+        .filter(|_| llvm.lacks_file_check())
+        .find(|it| it.exists())
 }
 
-/// The libraries of what `opt` has built in, which `llvm-config` does not always list.
-fn extensions(llvm: &Llvm) -> &'static [&'static str] {
-    match has_polly(llvm) {
-        true => &["-lPolly", "-lPollyISL"],
-        false => &[],
-    }
+/// The folder of the libc++ that came with this LLVM, which `llvm-config` does not list. The
+/// system's may be too old for it.
+fn own_libcxx(llvm: &Llvm) -> Option<PathBuf> {
+    let entries = fs::read_dir(&llvm.libdir).ok();
+    let entries = entries.filter(|_| llvm.uses_libcxx())?.flatten();
+    entries
+        .filter(|it| it.file_name().to_string_lossy().starts_with(ARCH))
+        .map(|it| it.path())
+        .filter(|it| it.join("libc++.so").exists() || it.join("libc++.a").exists())
+        .min()
 }
 
-fn has_polly(llvm: &Llvm) -> bool {
-    let list = llvm.header("llvm/Support/Extension.def");
-    let list = list.and_then(|it| fs::read_to_string(it).ok());
-    list.is_some_and(|it| it.contains("HANDLE_EXTENSION(Polly)"))
-}
-
-/// None unless Polly's headers and those of its isl are there, installed or in a build tree.
-fn polly_flags(llvm: &Llvm) -> Vec<String> {
-    let of_llvm = llvm.cxxflags.iter().filter_map(|it| it.strip_prefix("-I"));
-    let beside = |folder: &str| {
-        let trees = ["../../polly", "../tools/polly"].map(|it| Path::new(folder).join(it));
-        let in_tree =
-            |tree: PathBuf| ["include", "lib/External/isl/include"].map(|it| tree.join(it));
-        let installed = [PathBuf::from(folder), Path::new(folder).join("polly")];
-        installed
-            .into_iter()
-            .chain(trees.into_iter().flat_map(in_tree))
-    };
-    let candidates = Vec::from_iter(of_llvm.flat_map(beside));
-    let needed = [
-        "polly/ScopInfo.h",
-        "polly/Config/config.h",
-        "isl/ctx.h",
-        "isl/stdint.h",
-    ];
-    let holder = |name| candidates.iter().find(|it| it.join(name).exists());
-    let folders: Option<Vec<_>> = needed.into_iter().map(holder).collect();
-    let Some(mut folders) = folders.filter(|_| has_polly(llvm)) else {
-        return Vec::new();
-    };
-    folders.dedup();
-    let include = |it: &PathBuf| ["-isystem".to_owned(), it.display().to_string()];
-    let includes = folders.into_iter().flat_map(include);
-    includes.chain(["-DPASSLENS_POLLY".to_owned()]).collect()
-}
-
-async fn run_compiler(
-    llvm: &Llvm,
-    folder: &Path,
-    arguments: impl IntoIterator<Item = OsString>,
-) -> Result<(), SetupError> {
-    let mut command = crate::leashed();
-    command.args(compiler(llvm)?);
-    command.args(arguments).current_dir(folder);
-    command.env("LC_ALL", "C");
-    command.stdout(Stdio::null()).stderr(Stdio::piped());
-    tracing::info!("running {:?}", command.as_std());
-
-    let finished = async {
-        let mut child = command.spawn()?;
-        let _leash = child.stdin.take();
-        child.wait_with_output().await
-    };
-    let log = match finished.await {
-        Ok(output) if output.status.success() => return Ok(()),
-        Ok(output) if output.stderr.is_empty() => format!("the compiler's {}", output.status),
-        Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
-        Err(error) => error.to_string(),
-    };
-    tracing::warn!("the compiler failed:\n{log}");
-    Err(explain(llvm, folder, &log))
-}
-
-fn explain(llvm: &Llvm, folder: &Path, log: &str) -> SetupError {
-    let no_room = ["No space left on device", "Disk quota exceeded"];
-    if let Some(reason) = no_room.into_iter().find(|it| log.contains(it)) {
-        return unwritable(folder, io::Error::other(reason));
-    }
-    let major = llvm.major;
-    let install = |package: &str| format!(" (on Debian or Ubuntu: `apt install {package}`)");
-    let advice = if log.contains("-lPolly") || log.contains("fatal error: polly/") {
-        install(&format!("libpolly-{major}-dev"))
-    } else if log.contains("-lzstd") || log.contains("find -lz:") {
-        install("libzstd-dev zlib1g-dev")
-    } else if major > *SUPPORTED.end() {
-        format!(", which is newer than the supported {}", SUPPORTED.end())
-    } else {
-        String::new()
-    };
-    let errors: Vec<&str> = log.lines().filter(|it| it.contains("error:")).collect();
-    let lines = match log.lines().count() > 10 && errors.len() > 1 {
-        true => errors,
-        false => log.lines().collect(),
-    };
-    SetupError::Build {
-        version: llvm.version.clone(),
-        advice,
-        log: lines[..lines.len().min(10)].join("\n"),
-    }
+/// Whether a linker's argument is `-lNAME` or the path of `libNAME`.
+fn is_library(argument: &str, name: &str) -> bool {
+    let file = argument.rsplit('/').next().unwrap_or_default();
+    argument == format!("-l{name}") || file.starts_with(&format!("lib{name}."))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The flags for an LLVM with these include folders and files, relative to its root.
-    fn flags(includes: &[&str], extensions: &str, files: &[&str]) -> Vec<String> {
-        let root = tempfile::tempdir().unwrap();
-        let list = format!("{}/llvm/Support/Extension.def", includes[0]);
-        for name in files.iter().copied().chain([list.as_str()]) {
-            let path = root.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, extensions).unwrap();
-        }
-        let root = format!("{}/", root.path().display());
-        let llvm = Llvm {
-            config: PathBuf::new(),
-            version: "22.1.0".into(),
-            major: 22,
-            bindir: PathBuf::new(),
-            assertions: false,
-            shared: true,
-            cxxflags: includes.iter().map(|it| format!("-I{root}{it}")).collect(),
-            object_root: PathBuf::new(),
-            libdir: PathBuf::new(),
-            libraries: Vec::new(),
-        };
-        let flags = polly_flags(&llvm).into_iter().filter(|it| it != "-isystem");
-        flags.map(|it| it.replace(&root, "")).collect()
+    #[test]
+    fn a_header_is_known_whatever_characters_its_path_has() {
+        let rule = "worker.o: /my\\ llvm/A.h \\\n /o'neil/\\#1/$$B.h\n";
+        assert_eq!(
+            Vec::from_iter(prerequisites(rule)),
+            ["worker.o:", "/my llvm/A.h", "/o'neil/#1/$B.h"].map(PathBuf::from)
+        );
     }
 
     #[test]
-    fn polly_is_looked_into_only_with_its_headers() {
-        let polly = "HANDLE_EXTENSION(Polly)";
-        let installed = [
-            "include/polly/ScopInfo.h",
-            "include/polly/Config/config.h",
-            "include/polly/isl/ctx.h",
-            "include/polly/isl/stdint.h",
-        ];
-        assert_eq!(
-            flags(&["include"], polly, &installed),
-            ["include", "include/polly", "-DPASSLENS_POLLY"]
-        );
-        assert!(flags(&["include"], "", &installed).is_empty());
-        assert!(flags(&["include"], polly, &installed[..2]).is_empty());
-
-        let tree = [
-            "llvm/include/llvm/Pass.h",
-            "polly/include/polly/ScopInfo.h",
-            "polly/lib/External/isl/include/isl/ctx.h",
-            "out/build/tools/polly/include/polly/Config/config.h",
-            "out/build/tools/polly/lib/External/isl/include/isl/stdint.h",
-        ];
-        assert_eq!(
-            flags(&["out/build/include", "llvm/include"], polly, &tree),
-            [
-                "llvm/include/../../polly/include",
-                "out/build/include/../tools/polly/include",
-                "llvm/include/../../polly/lib/External/isl/include",
-                "out/build/include/../tools/polly/lib/External/isl/include",
-                "-DPASSLENS_POLLY",
-            ]
-        );
+    fn a_folder_is_not_taken_for_the_library_in_its_name() {
+        assert!(is_library("-lz3", "z3") && is_library("/usr/lib/libz3.so", "z3"));
+        assert!(!is_library("-L/home/z3/llvm/lib", "z3"));
     }
 }

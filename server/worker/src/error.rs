@@ -1,30 +1,32 @@
 //! Why there is no worker, in words that say what to do about it.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use crate::SUPPORTED;
 
 const OLDEST: u32 = *SUPPORTED.start();
-const NEWEST: u32 = *SUPPORTED.end();
+/// The newest that Debian has packages of.
+const PACKAGED: u32 = 22;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SetupError {
     #[error(
-        "no LLVM {OLDEST} to {NEWEST} was found on PATH{}. Install one (on Debian or Ubuntu: \
-         `apt install llvm-{NEWEST}-dev libpolly-{NEWEST}-dev g++`), or name yours with \
+        "no LLVM {OLDEST} or newer was found on PATH{}. Install one (on Debian or Ubuntu: \
+         `apt install llvm-{PACKAGED}-dev libpolly-{PACKAGED}-dev g++`), or name yours with \
          --llvm-config or the `passlens.llvmConfig` setting",
         others.as_ref().map(|it| format!(", only {it}")).unwrap_or_default()
     )]
     NotFound { others: Option<String> },
     #[error(
-        "`{}` is not a working llvm-config: {reason}. Name the llvm-config of an LLVM {OLDEST} to \
-         {NEWEST} (on Debian or Ubuntu: `apt install llvm-{NEWEST}-dev`)",
+        "`{}` is not a working llvm-config: {reason}. Name the llvm-config of an LLVM {OLDEST} or \
+         newer (on Debian or Ubuntu: `apt install llvm-{PACKAGED}-dev`)",
         path.display()
     )]
     NotLlvmConfig { path: PathBuf, reason: String },
     #[error(
-        "`{}` belongs to LLVM {version}, and passlens needs {OLDEST} to {NEWEST}. Install a newer \
-         one (on Debian or Ubuntu: `apt install llvm-{NEWEST}-dev`)",
+        "`{}` belongs to LLVM {version}, and passlens needs {OLDEST} or newer. Install a newer \
+         one (on Debian or Ubuntu: `apt install llvm-{PACKAGED}-dev`)",
         path.display()
     )]
     TooOld { path: PathBuf, version: String },
@@ -38,12 +40,32 @@ pub enum SetupError {
          one (on Debian or Ubuntu: `apt install g++`), or name yours in CXX"
     )]
     NoCompiler,
-    #[error("the worker does not build against LLVM {version}{advice}:\n{log}")]
-    Build {
-        version: String,
-        advice: String,
-        log: String,
+    #[error(
+        "{llvm} was built against libc++, so passlens needs a clang++ and libc++'s headers to \
+         compile its worker, and {lack}. Install them (on Debian or Ubuntu: \
+         `apt install {packages}`), or name such a compiler in CXX"
+    )]
+    NoLibcxx {
+        llvm: String,
+        lack: String,
+        packages: String,
     },
+    #[error(
+        "the worker does not build against {llvm} with `{compiler}`. The first error is:\n\
+         {first_error}{}",
+        advice.as_ref().map(|it| format!("\n{it}")).unwrap_or_default()
+    )]
+    Build {
+        llvm: String,
+        compiler: String,
+        first_error: String,
+        advice: Option<String>,
+    },
+    #[error(
+        "`{}` kept changing while the worker was compiled. Try again when LLVM's build has ended",
+        .0.display()
+    )]
+    HeaderChanging(PathBuf),
     #[error(
         "the worker cannot be stored in {}: {reason}. Make room there, or set XDG_CACHE_HOME to \
          a folder that can be written",
@@ -56,4 +78,13 @@ pub enum SetupError {
     Start { path: PathBuf, reason: String },
     #[error("{0}")]
     Plugin(String),
+}
+
+impl SetupError {
+    pub(crate) fn unwritable(folder: &Path, error: io::Error) -> SetupError {
+        SetupError::Cache {
+            folder: folder.to_owned(),
+            reason: error.to_string(),
+        }
+    }
 }

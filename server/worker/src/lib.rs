@@ -4,12 +4,16 @@
 //! and [`Root::start`] runs that. Every other process is a fork.
 
 mod cache;
+mod cmake;
 mod compile;
+mod compiler;
 mod error;
 mod leash;
 mod llvm;
 mod origin;
+mod polly;
 mod process;
+mod programs;
 mod root;
 mod stamp;
 mod symbolize;
@@ -17,9 +21,10 @@ mod symbolize;
 pub use compile::build_standalone;
 pub use error::SetupError;
 pub use leash::{leashed, run_leashed};
-pub use llvm::{Llvm, SUPPORTED, on_path};
+pub use llvm::{Llvm, SUPPORTED};
 pub use origin::{BUNDLED, Origin};
 pub use process::{Message, Parent, Process};
+pub use programs::{on_path, versions_on_path};
 pub use root::Root;
 pub use stamp::{Stamp, Stamps};
 pub use symbolize::symbolize;

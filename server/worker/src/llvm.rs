@@ -1,16 +1,16 @@
 //! One installation or build tree of LLVM, as its `llvm-config` describes it.
 
-use std::env;
-use std::ffi::OsStr;
+use std::fmt;
 use std::ops::RangeInclusive;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::SetupError;
+use crate::cmake::CmakeCache;
+use crate::programs::{is_executable, on_path, path_folders, versions_on_path};
 
-/// The major versions that are chosen unasked. A newer LLVM is tried when the user names it.
-pub const SUPPORTED: RangeInclusive<u32> = 19..=22;
+/// The major versions that passlens is tested with. A newer LLVM is tried like any other.
+pub const SUPPORTED: RangeInclusive<u32> = 19..=23;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Llvm {
@@ -23,7 +23,9 @@ pub struct Llvm {
     pub shared: bool,
     /// What to give a compiler of code that includes LLVM's headers.
     pub cxxflags: Vec<String>,
-    pub(crate) object_root: PathBuf,
+    pub(crate) cmake: CmakeCache,
+    /// The components to link in a partly built tree. Empty if all of LLVM is there.
+    pub(crate) components: Vec<String>,
     pub(crate) libdir: PathBuf,
     pub(crate) libraries: Vec<PathBuf>,
 }
@@ -45,7 +47,12 @@ impl Llvm {
             reason,
         };
 
-        let (answer, complaint) = ask(&config, QUESTIONS).map_err(unusable)?;
+        // A complete LLVM answers everything at once. In a partly built tree `--libfiles` fails.
+        let answer = |last: &[&str]| ask(&config, &[QUESTIONS, last].concat()).map_err(unusable);
+        let (answer, complaint) = match answer(&["--libfiles"])? {
+            (_, Some(_)) => answer(&["--targets-built", "--components"])?,
+            complete => complete,
+        };
         let lines: Vec<&str> = answer.lines().map(str::trim).collect();
         let version = lines.first().copied().unwrap_or_default().to_owned();
         let Some(major) = version.split('.').next().and_then(|it| it.parse().ok()) else {
@@ -56,11 +63,19 @@ impl Llvm {
             let path = config;
             return Err(SetupError::TooOld { path, version });
         }
-        let (None, [_, bindir, root, libdir, assertions, cxxflags, libraries]) =
+        let incomplete = |reason: String| SetupError::Incomplete {
+            major,
+            missing: format!("its libraries ({reason})"),
+        };
+        let (None, [_, bindir, root, libdir, assertions, cxxflags, rest @ ..]) =
             (&complaint, &lines[..])
         else {
-            let missing = format!("its libraries ({})", complaint.unwrap_or_default());
-            return Err(SetupError::Incomplete { major, missing });
+            return Err(incomplete(complaint.unwrap_or_default()));
+        };
+        let (components, libraries) = match rest {
+            [targets, known] => built_libraries(&config, targets, known).map_err(incomplete)?,
+            [libraries] => (Vec::new(), words(libraries)),
+            _ => return Err(incomplete("llvm-config lists none".to_owned())),
         };
 
         let llvm = Llvm {
@@ -69,11 +84,12 @@ impl Llvm {
             major,
             bindir: bindir.into(),
             assertions: *assertions == "ON",
-            shared: !libraries.ends_with(".a"),
+            shared: !libraries.iter().any(|it| it.ends_with(".a")),
             cxxflags: words(cxxflags),
-            object_root: root.into(),
+            cmake: CmakeCache::read(Path::new(root)),
+            components,
             libdir: libdir.into(),
-            libraries: words(libraries).into_iter().map(Into::into).collect(),
+            libraries: libraries.into_iter().map(Into::into).collect(),
         };
         match llvm.header("llvm/Passes/PassBuilder.h") {
             Some(_) => Ok(llvm),
@@ -109,11 +125,11 @@ impl Llvm {
                 continue;
             }
             match Llvm::query(&config) {
-                Ok(llvm) if SUPPORTED.contains(&llvm.major) => {
+                Ok(llvm) => {
                     best = best.filter(|it| it.major >= llvm.major).or(Some(llvm));
                 }
                 _ if !matches!(error, SetupError::NotFound { .. }) => {}
-                Ok(Llvm { version, .. }) | Err(SetupError::TooOld { version, .. }) => {
+                Err(SetupError::TooOld { version, .. }) => {
                     let others = Some(format!("LLVM {version}"));
                     error = SetupError::NotFound { others };
                 }
@@ -123,38 +139,42 @@ impl Llvm {
         best.ok_or(error)
     }
 
-    pub(crate) fn header(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn include_folders(&self) -> impl Iterator<Item = &Path> {
         let folders = self.cxxflags.iter().filter_map(|it| it.strip_prefix("-I"));
-        folders
-            .map(|folder| Path::new(folder).join(name))
+        folders.map(Path::new)
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<PathBuf> {
+        self.include_folders()
+            .map(|folder| folder.join(name))
             .find(|it| it.exists())
     }
 
-    /// The flags that `llvm-config` prints for `questions`.
-    pub(crate) fn flags(&self, questions: &[&str]) -> Result<Vec<String>, SetupError> {
-        match ask(&self.config, questions) {
-            Ok((answer, None)) => Ok(words(&answer)),
-            Ok((_, Some(reason))) | Err(reason) => Err(SetupError::Incomplete {
-                major: self.major,
-                missing: format!("its libraries ({reason})"),
-            }),
-        }
+    pub(crate) fn uses_libcxx(&self) -> bool {
+        self.cxxflags.iter().any(|it| it == "-stdlib=libc++")
+    }
+
+    /// Whether FileCheck's library has not been built.
+    pub(crate) fn lacks_file_check(&self) -> bool {
+        !self.components.is_empty() && !self.components.iter().any(|it| it == FILE_CHECK)
+    }
+
+    /// The linker's flags for LLVM's libraries, and for those that they need.
+    pub(crate) fn link_flags(&self, statically: bool) -> Result<Vec<String>, SetupError> {
+        let mut questions = vec!["--ldflags", "--libs", "--system-libs"];
+        questions.extend(statically.then_some("--link-static"));
+        questions.extend(self.components.iter().map(String::as_str));
+        ask_for_words(&self.config, &questions).map_err(|reason| SetupError::Incomplete {
+            major: self.major,
+            missing: format!("its libraries ({reason})"),
+        })
     }
 }
 
-pub(crate) fn path_folders() -> Vec<PathBuf> {
-    // A relative entry would find programs in whatever folder the user has opened.
-    env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .filter(|it| it.is_absolute())
-        .collect()
-}
-
-/// The program of this name, from the first absolute folder of `PATH` that has it.
-pub fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
-    let candidates = path_folders().into_iter();
-    candidates
-        .map(|folder| folder.join(name.as_ref()))
-        .find(|it| is_executable(it))
+impl fmt::Display for Llvm {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "LLVM {} (`{}`)", self.version, self.config.display())
+    }
 }
 
 /// `--shared-mode` cannot be among them, since `llvm-config` ends after it.
@@ -165,17 +185,52 @@ const QUESTIONS: &[&str] = &[
     "--libdir",
     "--assertion-mode",
     "--cxxflags",
-    "--libfiles",
 ];
+
+/// What `llvm/tools/opt/CMakeLists.txt` links, apart from the targets.
+const COMPONENTS_OF_OPT: &str = "aggressiveinstcombine analysis asmparser bitwriter cfguard \
+    codegen core coroutines extensions instcombine instrumentation ipo irprinter irreader mc \
+    objcarcopts passes plugins remarks scalaropts support target targetparser transformutils \
+    vectorize";
+
+const FILE_CHECK: &str = "filecheck";
+
+/// The components that building `opt` builds, FileCheck's if it is there too, and their files.
+fn built_libraries(
+    config: &Path,
+    targets: &str,
+    known: &str,
+) -> Result<(Vec<String>, Vec<String>), String> {
+    // The component `all-targets` also has the disassemblers, which `opt` does not need.
+    let of_targets = targets.split_whitespace().flat_map(|target| {
+        ["codegen", "asmparser", "desc", "info"].map(|part| target.to_lowercase() + part)
+    });
+    let mut components: Vec<String> = (COMPONENTS_OF_OPT.split_whitespace().map(String::from))
+        .chain(of_targets)
+        .filter(|wanted| known.split_whitespace().any(|it| it == wanted))
+        .collect();
+    if ask_for_words(config, &["--libfiles", FILE_CHECK]).is_ok() {
+        components.push(FILE_CHECK.to_owned());
+    }
+    let questions = std::iter::once("--libfiles").chain(components.iter().map(String::as_str));
+    let libraries = ask_for_words(config, &Vec::from_iter(questions))?;
+    Ok((components, libraries))
+}
 
 /// With the major version that the name promises. The plain name is first, and so wins a tie.
 fn configs_on_path() -> impl Iterator<Item = (Option<u32>, PathBuf)> {
-    let versioned = SUPPORTED
-        .rev()
-        .flat_map(|major| ["-", ""].map(|dash| (Some(major), format!("llvm-config{dash}{major}"))));
-    std::iter::once((None, "llvm-config".to_owned()))
-        .chain(versioned)
-        .filter_map(|(major, name)| Some((major, on_path(name)?)))
+    let mut plain = Vec::from_iter(path_folders().iter().map(|it| it.join("llvm-config")));
+    plain.retain(|it| is_executable(it));
+    let versioned = versions_on_path("llvm-config").into_iter();
+    (plain.into_iter().map(|config| (None, config)))
+        .chain(versioned.map(|(major, config)| (Some(major), config)))
+}
+
+fn ask_for_words(config: &Path, questions: &[&str]) -> Result<Vec<String>, String> {
+    match ask(config, questions)? {
+        (answer, None) => Ok(words(&answer)),
+        (_, Some(complaint)) => Err(complaint),
+    }
 }
 
 /// What the program printed, and its complaint if it failed.
@@ -191,7 +246,8 @@ fn ask(config: &Path, questions: &[&str]) -> Result<(String, Option<String>), St
         })?;
     let complaint = (!output.status.success()).then(|| {
         let printed = String::from_utf8_lossy(&output.stderr);
-        let line = printed.lines().next();
+        let line = printed.lines().find(|it| it.contains("missing"));
+        let line = line.or(printed.lines().next());
         line.map_or_else(|| output.status.to_string(), str::to_owned)
     });
     Ok((String::from_utf8_lossy(&output.stdout).into(), complaint))
@@ -211,11 +267,6 @@ fn words(text: &str) -> Vec<String> {
         }
     }
     words
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
 }
 
 #[cfg(test)]

@@ -3,8 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::llvm::{on_path, path_folders};
-use crate::{Llvm, SUPPORTED, SetupError, Stamps, cache, compile};
+use crate::compiler::Compiler;
+use crate::programs::{on_path, path_folders, versions_on_path};
+use crate::{Llvm, SUPPORTED, SetupError, Stamps, cache};
 
 /// In place of an `llvm-config`, asks for the worker beside the `passlens` program.
 pub const BUNDLED: &str = "bundled";
@@ -19,8 +20,8 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// Takes the first of: `requested`, `PASSLENS_WORKER`, `LLVM_CONFIG`, the newest supported
-    /// LLVM on `PATH`, the bundled worker. Runs `llvm-config`, and so blocks briefly.
+    /// Takes the first of: `requested`, `PASSLENS_WORKER`, `LLVM_CONFIG`, the newest LLVM on
+    /// `PATH`, the bundled worker. Runs `llvm-config`, and so blocks briefly.
     pub fn choose(requested: Option<&Path>) -> Result<Origin, SetupError> {
         if let (None, Some(worker)) = (requested, variable("PASSLENS_WORKER")) {
             let worker = std::path::absolute(&worker).unwrap_or(worker);
@@ -39,7 +40,10 @@ impl Origin {
 
     /// The files that change when [`Origin::choose`] may answer differently.
     pub fn watch_choice(requested: Option<&Path>) -> Stamps {
-        let others = named(requested).into_iter();
+        let config = named(requested);
+        // In a build tree, this folder changes when `opt` has been built.
+        let programs = config.as_ref().and_then(|it| Some(it.parent()?.to_owned()));
+        let others = config.into_iter().chain(programs);
         let others = others.chain(variable("PASSLENS_WORKER"));
         Stamps::of(path_folders().into_iter().chain(others))
     }
@@ -71,8 +75,9 @@ impl Origin {
     pub fn tool(&self, name: &str) -> Option<PathBuf> {
         let own = self.llvm().and_then(|llvm| llvm.tool(name));
         own.or_else(|| {
-            let versioned = SUPPORTED.rev().map(|major| format!("{name}-{major}"));
-            versioned.chain([name.to_owned()]).find_map(on_path)
+            let newest = versions_on_path(name).into_iter().next();
+            let newest = newest.filter(|(major, _)| major >= SUPPORTED.start());
+            newest.map(|(_, path)| path).or_else(|| on_path(name))
         })
     }
 }
@@ -99,5 +104,5 @@ fn bundled() -> Result<Origin, SetupError> {
 }
 
 fn can_build(llvm: &Llvm) -> bool {
-    compile::compiler(llvm).is_ok() || cache::has_worker(llvm)
+    cache::has_worker(llvm) || Compiler::choose(llvm).is_ok()
 }

@@ -29,6 +29,15 @@ impl Stamp {
             },
         )
     }
+
+    /// When the file or the link to it was last written or replaced. No program can set this time.
+    pub(crate) fn last_touched(path: &Path) -> Option<(i64, i64)> {
+        let times = [path.metadata().ok()?, path.symlink_metadata().ok()?];
+        times
+            .map(|it| (it.ctime(), it.ctime_nsec()))
+            .into_iter()
+            .max()
+    }
 }
 
 impl Stamps {
@@ -42,6 +51,11 @@ impl Stamps {
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().map(|(path, _)| path.as_path())
+    }
+
+    /// Whether this file is among them, and has not changed.
+    pub(crate) fn has_current(&self, path: &Path) -> bool {
+        (self.0.iter()).any(|(known, stamp)| known == path && Stamp::of(path) == *stamp)
     }
 
     pub fn are_current(&self) -> bool {

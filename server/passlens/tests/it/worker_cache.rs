@@ -3,6 +3,8 @@
 //! Compiling takes a minute, so a script stands in for the compiler. It notes what it is asked, and
 //! "links" a program that starts the real worker.
 
+mod builds;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -22,9 +24,14 @@ impl Rig {
         let compiler = format!(
             r#"for output; do :; done
             case "$PWD" in */full/*) echo 'No space left on device' >&2; exit 1;; esac
+            echo "${{0##*/}} $*" >> {folder}commands
             case "$*" in
-              *Unity.cpp*) echo compile >> {folder}steps
-                           echo "worker.o: {folder}Header.h" > worker.d; echo object > worker.o;;
+              *" -E "*) ;;
+              *" -c cpp/Unity.cpp"*)
+                echo compile >> {folder}steps
+                echo "worker.o: {folder}Header.h" > worker.d; cat {folder}Header.h > worker.o
+                if [ -e {folder}meanwhile ]; then . {folder}meanwhile; fi;;
+              *" -c "*) echo object > "$output"; : > "${{output%.o}}.d";;
               *) echo link >> {folder}steps
                  printf '#!/bin/sh\nexec {worker}\n' > "$output"; chmod +x "$output";;
             esac"#
@@ -84,6 +91,28 @@ fn a_rebuilt_llvm_costs_only_what_it_changed() {
     rig.0.write("libLLVM.so", "a header was edited");
     rig.0.write("Header.h", "edited");
     assert_eq!(rig.steps_of_doctor(), "compile link");
+}
+
+#[test]
+fn a_header_that_changes_during_the_compilation_is_compiled_again() {
+    let rig = Rig::new();
+    let (header, script) = (rig.0.path("Header.h"), rig.0.path("meanwhile"));
+    let edit = format!("echo edited >> {}", header.display());
+    // The edit keeps an old time, as one by `rsync` or a package manager does.
+    let once = format!(
+        "{edit}; touch -d 2001-01-01 {}; rm {}",
+        header.display(),
+        script.display()
+    );
+    rig.0.write("meanwhile", once);
+    assert_eq!(rig.steps_of_doctor(), "compile compile link");
+    let object = fs::read_to_string(rig.entry().join("worker.o")).unwrap();
+    assert_eq!(object, "edited\n");
+
+    rig.0.write("meanwhile", edit);
+    let ran = Ran::of(rig.passlens("another").arg("doctor"));
+    assert!(ran.stderr.contains("Header.h` kept changing"), "{ran:#?}");
+    assert_eq!(rig.take_steps(), "compile compile compile compile");
 }
 
 #[test]
