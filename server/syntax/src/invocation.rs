@@ -35,7 +35,12 @@ pub struct Invocation {
     pub expects_crash: bool,
     /// Whether its module goes to a file or `/dev/null` and not to standard output, by `-o`.
     pub output_to_file: bool,
+    /// The FileCheck that it is piped into.
     pub check: Option<FileCheck>,
+    /// The FileCheck commands that read a file that it writes.
+    pub file_checks: Vec<FileCheck>,
+    /// What `%t` stands for, in a RUN line.
+    pub temporary: Option<String>,
     /// Why it cannot be followed. It must not be run then.
     pub unsupported: Option<Unsupported>,
     /// Arguments that `opt` refuses together. It must not be run then.
@@ -102,13 +107,15 @@ pub struct Stage {
     pub flags: Vec<String>,
 }
 
-/// The `| FileCheck` after an `opt` command. The fields are FileCheck's flags.
+/// A FileCheck command. Most fields are its flags.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileCheck {
     pub span: Span,
     /// The word `FileCheck`.
     pub anchor: Span,
     pub stream: Stream,
+    /// The file that it reads in place of a pipe.
+    pub file: Option<Word>,
     /// `not FileCheck`.
     pub expects_failure: bool,
     /// As written, so none for the default of `CHECK`.
@@ -126,15 +133,30 @@ pub struct FileCheck {
     pub strict_whitespace: bool,
     /// Why its input or its directives are not to be had. It must not be evaluated then.
     pub unsupported: Option<Unsupported>,
+    /// The first argument that FileCheck itself refuses. It must not be evaluated then.
+    pub refused: Option<BadArgument>,
 }
 
-/// What a pipe carries of a command's output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BadArgument {
+    pub span: Span,
+    /// A clause: "it has no flag `--x`".
+    pub reason: String,
+    /// If the span is the name of a flag, the names that could stand there.
+    pub alternatives: Vec<&'static str>,
+}
+
+/// What a pipe or a file holds of a command's output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Stream {
     #[default]
     Stdout,
     Stderr,
     Merged,
+    /// The file of `-o`.
+    Module,
+    /// A file that another flag names, such as `-pass-remarks-output`.
+    File,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -204,6 +226,19 @@ impl Invocation {
 
     pub fn flag_texts(&self) -> Vec<String> {
         self.flags.iter().map(|it| it.text.clone()).collect()
+    }
+
+    /// The FileCheck that it is piped into, and then those that read its files.
+    pub fn checks(&self) -> impl Iterator<Item = &FileCheck> {
+        self.check.iter().chain(&self.file_checks)
+    }
+
+    /// The values of its flags that start with `%t`, whether it reads or writes those files.
+    pub fn temporary_files(&self) -> impl Iterator<Item = Word> {
+        let flags = self.flags.iter();
+        let values = flags.map(|it| it.flag_value().unwrap_or_else(|| it.clone()));
+        values
+            .filter(|it| (self.temporary.as_ref()).is_some_and(|start| it.text.starts_with(start)))
     }
 
     /// The last flag of this name.

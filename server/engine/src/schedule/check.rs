@@ -1,21 +1,40 @@
-//! The job that gives FileCheck what `opt` would have piped into it.
+//! The job that gives FileCheck what `opt` would have piped into it or written to its file.
 
 use std::sync::Arc;
 
 use passlens_ide::Checked;
-use passlens_protocol::{FileCheckRequest, Job, Outcome, Request};
+use passlens_protocol::{
+    CheckNoteKind, FileCheckRequest, FileCheckResult, Job, Outcome, Output, Request,
+};
 use passlens_syntax::ir::Module;
+use passlens_syntax::{FileCheck, Invocation, Stream};
 
 use super::memo::Value;
 use crate::{Error, Session};
 
 pub(super) enum Subject {
     Ran(Arc<Outcome>),
-    /// The audited job did not get as far as a pass, so it has none of `opt`'s words.
-    Refused {
+    /// The audited job has another stream, or did not get as far as a pass and so has none of
+    /// `opt`'s words.
+    ToRun {
         tree: Arc<Module>,
         job: Job,
+        /// FileCheck reads this file, which a flag has `opt` write, and not the job's output.
+        file: Option<String>,
     },
+}
+
+/// The invocation's pipeline, with the output that `check` reads.
+pub(crate) fn job(session: &Session, invocation: &Invocation, check: &FileCheck) -> Job {
+    Job {
+        output: match check.stream {
+            Stream::Stdout | Stream::File => Output::Stdout,
+            Stream::Stderr | Stream::Merged => Output::Merged,
+            Stream::Module => Output::Module,
+        },
+        module_to_file: invocation.output_to_file || check.stream == Stream::Stderr,
+        ..session.job(&invocation.pipeline.text)
+    }
 }
 
 pub(super) async fn check(
@@ -23,21 +42,50 @@ pub(super) async fn check(
     subject: Subject,
     request: FileCheckRequest,
 ) -> Result<Checked, Error> {
-    let outcome = match subject {
-        Subject::Ran(outcome) => outcome,
-        Subject::Refused { tree, job } => session.run_as_opt(tree, &job).await?.into(),
+    let (outcome, file) = match subject {
+        Subject::Ran(outcome) => (outcome, None),
+        Subject::ToRun { tree, job, file } => (session.run_as_opt(tree, &job).await?.into(), file),
+    };
+    let input = match file {
+        Some(_) => None,
+        None => outcome.output.as_ref(),
     };
     let mut result = None;
-    if let Some(output) = &outcome.output {
-        let plain = session.with_flags(Vec::new()).with_text("");
-        let request = Request::FileCheck(request);
-        result = Some(plain.ask(&request, Some(output)).await?);
+    if let Some(input) = input {
+        result = Some(session.file_check(request, input).await?);
     }
     Ok(Checked {
         ending: outcome.ending.clone(),
         was_hindered: !outcome.refused.is_empty(),
+        written: Vec::new(),
         result,
     })
+}
+
+impl Session {
+    /// What this LLVM's FileCheck makes of `input`.
+    pub async fn file_check(
+        &self,
+        request: FileCheckRequest,
+        input: &[u8],
+    ) -> Result<FileCheckResult, Error> {
+        let plain = self.with_flags(Vec::new()).with_text("");
+        let request = Request::FileCheck(request);
+        let mut result: FileCheckResult = plain.ask(&request, Some(input)).await?;
+        // FileCheck's guess can start at any character, even within a word.
+        let guesses = result.notes.iter_mut();
+        let mut guesses = guesses
+            .filter(|it| it.kind == CheckNoteKind::Nearest)
+            .peekable();
+        if guesses.peek().is_some() {
+            let lines = Vec::from_iter(input.split(|&it| it == b'\n'));
+            for guess in guesses {
+                let line = lines.get(guess.input_line as usize).copied();
+                guess.matched = String::from_utf8_lossy(line.unwrap_or_default()).into_owned();
+            }
+        }
+        Ok(result)
+    }
 }
 
 impl Value for Option<Arc<Checked>> {

@@ -110,7 +110,7 @@ impl Jobs {
         // A job that ran out of time or memory may well end otherwise the next time.
         let death = match &subject {
             Subject::Ran(outcome) => outcome.death().map(|it| it.cause as u8),
-            Subject::Refused { .. } => None,
+            Subject::ToRun { .. } => None,
         };
         self.checks
             .demand(Key::of((key(order), request_key, death)), |slot| {

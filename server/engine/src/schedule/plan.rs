@@ -21,8 +21,8 @@ pub(super) struct Plan {
 
 pub(super) struct Step {
     pub invocation: Arc<Invocation>,
-    /// What its output is piped into, and the hash of that.
-    pub check: Option<(Arc<FileCheckRequest>, Key)>,
+    /// For each of the invocation's checks that is evaluated, the request and its hash.
+    pub checks: Vec<Option<(Arc<FileCheckRequest>, Key)>>,
 }
 
 impl Plan {
@@ -55,16 +55,19 @@ impl Plan {
             let first = Invocation::first(&invocations).unwrap_or(0);
             invocations = vec![invocations.swap_remove(first)];
             invocations[0].check = None;
+            invocations[0].file_checks.clear();
         }
         for mut invocation in invocations {
             invocation.add_flags(&settings.flags);
-            let request = passlens_ide::check_lines::request(&invocation, text);
-            let check = request.map(|request| {
-                let key = Key::of(&request);
-                (Arc::new(request), key)
+            let checks = invocation.checks().map(|check| {
+                let request = passlens_ide::check_lines::request(check, text)?;
+                let file = check.file.as_ref().map(|it| &it.text);
+                let key = Key::of((&request, check.stream, file));
+                Some((Arc::new(request), key))
             });
+            let checks = checks.collect();
             let invocation = Arc::new(invocation);
-            plan.steps.push(Step { invocation, check });
+            plan.steps.push(Step { invocation, checks });
         }
         plan
     }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_ide::{Blocked, Checked, Freshness, IrFile, Partial, Pipeline, Trial};
-use passlens_protocol::{Job, Outcome, Output, Watch};
+use passlens_protocol::{Job, Outcome, Watch};
 use passlens_syntax::Stream;
 use passlens_syntax::ir::Module;
 
 use super::assemble::{Assembly, Pace};
 use super::buffer::IrText;
 use super::carry;
-use super::check::Subject;
+use super::check::{self, Subject};
 use super::jobs::Start;
 use super::plan::Step;
 use super::report::{Order, Report};
@@ -96,25 +96,34 @@ impl Assembly<'_> {
         trial
     }
 
-    /// How `opt` ends and what FileCheck makes of its output. `outcome` is that of `order`.
+    /// How `opt` ends, and what each FileCheck makes of its output. `outcome` is that of `order`.
     fn check(
         &mut self,
         step: &Step,
         order: &Order,
         text: &IrText,
         outcome: Option<&Arc<Outcome>>,
-    ) -> Option<Arc<Checked>> {
-        let (check, invocation) = (step.check.as_ref()?, &step.invocation);
-        invocation.conflicts.is_empty().then_some(())?;
-        let subject = match outcome {
-            Some(it) if it.output.is_some() || it.death().is_some() => Subject::Ran(it.clone()),
-            _ => Subject::Refused {
-                tree: text.tree.clone(),
-                job: job(step, &order.session, true),
-            },
-        };
-        let sighting = self.jobs.check(order, subject, check);
-        self.hold(sighting).flatten()
+    ) -> Vec<Option<Arc<Checked>>> {
+        let invocation = &step.invocation;
+        let checks = invocation.checks().zip(&step.checks);
+        let checked = checks.map(|(command, request)| {
+            let request = request
+                .as_ref()
+                .filter(|_| invocation.conflicts.is_empty())?;
+            let has_ended = |it: &&Arc<Outcome>| it.output.is_some() || it.death().is_some();
+            let subject = match outcome.filter(has_ended) {
+                Some(it) if command.file.is_none() => Subject::Ran(it.clone()),
+                _ => Subject::ToRun {
+                    tree: text.tree.clone(),
+                    job: check::job(&order.session, invocation, command),
+                    file: (command.file.as_ref().map(|it| it.text.clone()))
+                        .filter(|_| command.stream == Stream::File),
+                },
+            };
+            let sighting = self.jobs.check(order, subject, request);
+            self.hold(sighting).flatten()
+        });
+        checked.collect()
     }
 
     /// Asks for the job that `order` makes of the whole text and, until that has ended, for those
@@ -207,17 +216,11 @@ fn replaces(streaming: Option<&Outcome>, stale: &Outcome) -> bool {
     streaming.is_some_and(|it| stale.ending.is_none() || it.findings.len() >= faults.max(1))
 }
 
-/// The step's pipeline, with the output that FileCheck is to read.
+/// The step's pipeline, with the output that is piped into FileCheck.
 fn job(step: &Step, session: &Session, is_whole: bool) -> Job {
-    let check = step.invocation.check.as_ref();
-    let check = check.filter(|_| step.check.is_some() && is_whole);
-    Job {
-        output: match check.map(|it| it.stream) {
-            Some(Stream::Stdout) => Output::Stdout,
-            Some(Stream::Stderr | Stream::Merged) => Output::Merged,
-            None => Output::Nothing,
-        },
-        module_to_file: check.is_some() && step.invocation.output_to_file,
-        ..session.job(&step.invocation.pipeline.text)
+    let invocation = &step.invocation;
+    match (&invocation.check, step.checks.first()) {
+        (Some(command), Some(Some(_))) if is_whole => check::job(session, invocation, command),
+        _ => session.job(&invocation.pipeline.text),
     }
 }

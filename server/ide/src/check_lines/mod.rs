@@ -1,6 +1,7 @@
 //! CHECK lines, live: FileCheck's verdict on each RUN line, and the variables in the directives.
 
 mod directive;
+mod failure;
 mod prefixes;
 mod status;
 mod update;
@@ -10,19 +11,17 @@ mod verdict;
 pub use update::edits_to;
 
 use passlens_protocol::FileCheckRequest;
-use passlens_syntax::{Invocation, Span, Word};
+use passlens_syntax::{FileCheck, Span, Word};
 
 use crate::{
     CodeAction, Diagnostic, Hover, Lens, Location, Provider, Reference, Snapshot, TextEdit,
 };
 
-/// What to ask FileCheck about the output of `invocation`, which is written in `text`. None if it
-/// is not piped into a FileCheck that can be followed.
-pub fn request(invocation: &Invocation, text: &str) -> Option<FileCheckRequest> {
-    let check = invocation
-        .check
-        .as_ref()
-        .filter(|it| it.unsupported.is_none())?;
+/// What to ask FileCheck for a command that is written in `text`. None if it is not evaluated.
+pub fn request(check: &FileCheck, text: &str) -> Option<FileCheckRequest> {
+    if check.unsupported.is_some() || check.refused.is_some() {
+        return None;
+    }
     let texts = |words: &[Word]| words.iter().map(|it| it.text.clone()).collect();
     Some(FileCheckRequest {
         checks: text.to_owned(),

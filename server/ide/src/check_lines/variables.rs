@@ -85,7 +85,7 @@ impl<'a> Variables<'a> {
             .script
             .invocations
             .iter()
-            .filter_map(|it| it.check.as_ref());
+            .flat_map(|it| it.checks());
         let checks: Vec<_> = checks.take(u128::BITS as usize).collect();
         let mut occurrences = Vec::new();
         for (index, check) in checks.iter().enumerate() {

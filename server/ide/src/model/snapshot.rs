@@ -74,8 +74,8 @@ pub struct Trial {
     /// Each replaces what an out-of-date `outcome` says about its function.
     pub partials: Vec<Partial>,
     pub blocked: Option<Blocked>,
-    /// If it is piped into FileCheck.
-    pub checked: Option<Arc<Checked>>,
+    /// One for each of `Invocation::checks`, once the pipeline has run.
+    pub checked: Vec<Option<Arc<Checked>>>,
 }
 
 /// How `opt` ended, and what FileCheck made of its output.
@@ -84,6 +84,8 @@ pub struct Checked {
     pub ending: Option<Ending>,
     /// Whether a flag or a pass tried something that the worker does not allow.
     pub was_hindered: bool,
+    /// The files under `%t` that `opt` wrote.
+    pub written: Vec<String>,
     /// None if the output is not to be had.
     pub result: Option<FileCheckResult>,
 }
@@ -221,7 +223,7 @@ impl Trial {
             freshness: Freshness::OutOfDate,
             partials: Vec::new(),
             blocked: None,
-            checked: None,
+            checked: Vec::new(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use clap::Args;
 use passlens_engine::{Engine, Error, Language, Session, Settings, read_text};
-use passlens_ide::Snapshot;
+use passlens_ide::{Code, Severity, Snapshot};
 use passlens_syntax::Invocation;
 
 use super::diagnostics::{self, Format};
@@ -106,7 +106,8 @@ impl Opened {
     /// Prints the errors of a settled snapshot on standard error.
     pub fn report_errors(&self, snapshot: &Snapshot) -> anyhow::Result<Status> {
         let mut errors = passlens_ide::diagnostics(snapshot);
-        errors.retain(|it| it.severity == passlens_ide::Severity::Error);
+        // Only `check` judges the CHECK lines.
+        errors.retain(|it| it.severity == Severity::Error && it.code != Code::CheckLine);
         let text = diagnostics::render(snapshot, &errors, Format::Human);
         self.progress.print(anstream::stderr(), &text)?;
         Ok(diagnostics::status(&errors))

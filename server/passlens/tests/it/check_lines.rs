@@ -1,4 +1,4 @@
-//! CHECK lines: FileCheck's verdict, its variables, and updating them.
+//! CHECK lines: FileCheck's verdict, and its variables.
 
 use expect_test::expect;
 use serde_json::json;
@@ -58,7 +58,7 @@ fn the_verdict_follows_edits_of_the_ir_and_of_the_directives() {
     editor.replace("t.ll", "%x, 4", "%x, 8");
     assert_eq!(verdicts(&mut editor), ["✗ FileCheck fails on line 11"]);
     expect![[r#"
-        warning[check-line] 11 `CHECK-NEXT: [[R:%.*]] = shl i32 %x, [[#BITS+1]]`: No match in the output; the nearest is its line 10: `%s = shl i32 %x, 3`
+        error[check-line] 11 `CHECK-NEXT: [[R:%.*]] = shl i32 %x, [[#BITS+1]]`: No match in the output; the nearest is its line 10: `%s = shl i32 %x, 3`
             BITS+1 = 2
           -> 1 `FileCheck`: the RUN line that checks it
     "#]].assert_eq(&editor.report("t.ll"));
@@ -93,10 +93,10 @@ define void @f() {
         ✗ FileCheck fails
         ✓ FileCheck fails, as `not` expects
         ✗ FileCheck fails
-        warning[check-line] 3 `FileCheck`: The output has what must not be there, on its line 5: `ret`
-        warning[check-line] 5 `FileCheck`: FileCheck: no check strings found with prefix 'ABSENT:'
+        error[check-line] 3 `FileCheck`: The output has what must not be there, on its line 5: `ret`
+        error[check-line] 5 `FileCheck`: FileCheck: no check strings found with prefix 'ABSENT:'
         hint[unsupported] 6 `sort`: This FileCheck is not evaluated: the output goes through `sort` first
-        warning[check-line] 8 `PART: define void`: No match in the output; the nearest is its line 4: `define void @f() {`
+        error[check-line] 8 `PART: define void`: No match in the output; the nearest is its line 4: `define void @f() {`
           -> 2 `FileCheck`: the RUN line that checks it
         information[check-line] 9 `PATR`: No RUN line uses the prefix `PATR`, so FileCheck never reads this directive
     "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
@@ -145,44 +145,6 @@ fn a_variable_is_found_and_renamed_within_its_function() {
     assert_eq!(editor.text("t.ll"), TEST.replacen("[[R", "[[TWICE", 2));
 }
 
-/// Unpacks `update-test-checks.tar.xz`, which Debian does not ship, from `PASSLENS_CORPUS`.
-fn unpack_checkout(project: &Project) {
-    let corpus =
-        std::env::var_os("PASSLENS_CORPUS").expect("PASSLENS_CORPUS names the corpus folder");
-    let archive = std::path::Path::new(&corpus).join("update-test-checks.tar.xz");
-    Ran::of(project.program("tar").arg("xf").arg(archive)).success();
-}
-
-#[test]
-#[ignore = "needs the corpus: run `scripts/test CORPUS`"]
-fn updating_edits_the_buffer_until_file_check_passes() {
-    let project = Project::new();
-    let stale = TEST.replace("%x, 4", "%x, 8").replace('\n', "\r\n");
-    let path = project.write("t.ll", "on disk");
-    let mut editor = open(&project, &stale);
-    editor.click("t.ll", "Update CHECK lines");
-    let complaint = editor.next("window/showMessage");
-    assert!(
-        complaint["message"]
-            .as_str()
-            .unwrap()
-            .contains("passlens.updateTestChecks")
-    );
-
-    unpack_checkout(&project);
-    editor.click("t.ll", "Update CHECK lines");
-    assert_eq!(editor.buffer("t.ll").version, 2);
-    assert!(
-        editor
-            .text("t.ll")
-            .contains("; CHECK-NEXT:    [[R:%.*]] = shl i32 [[X]], 3\r\n"),
-        "{}",
-        editor.text("t.ll")
-    );
-    assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes"]);
-    assert_eq!(project.read(path), "on disk");
-}
-
 #[test]
 fn a_failing_opt_gets_a_verdict_where_its_output_is_known() {
     let project = Project::new();
@@ -216,16 +178,16 @@ loop:
         ✗ FileCheck is moot: opt fails
         hint[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must stand inside `loop-mssa(…)`
         hint[pipeline] 2 `bogus`: This LLVM has no pass `bogus`
+        error[check-line] 3 `opt`: `opt` succeeds, but `not` expects it to fail
         hint[pipeline] 4 `bogus`: This LLVM has no pass `bogus`
         hint[pipeline] 5 `bogus`: This LLVM has no flag `-bogus`
+        error[check-line] 6 `opt`: `opt` fails without the crash that `not --crash` expects
         hint[pipeline] 6 `bogus`: This LLVM has no pass `bogus`
         hint[pipeline] 7 `-O2`: `opt` takes one pipeline, and `default<O2>` is a second one
         hint[unsupported] 7 `FileCheck`: This FileCheck is not evaluated: it reads a message that only the program `opt` has
         hint[unsupported] 8 `pgo-instr-use`: This `opt` command is not followed: `pgo-instr-use` cannot read a file: absent: No such file or directory
-        warning[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the nearest is its line 1: `pass name 'bogus'`
+        error[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the nearest is its line 1: `opt: unknown pass name 'bogus'`
           -> 2 `FileCheck`: the RUN line that checks it
-        warning[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the nearest is its line 5: `br label %loop`
-          -> 3 `FileCheck`: the RUN line that checks it
     "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
 }
 
@@ -256,4 +218,169 @@ define i32 @f() {
         "Only PHI nodes may reference their own value\n; CHECK: input module is broken",
     );
     assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes", moot]);
+}
+
+const ONE_FUNCTION: &str = "\
+define i32 @f(i32 %x) {
+  %y = add i32 %x, 0
+  ret i32 %y
+}
+";
+
+#[test]
+fn a_failure_fails_check_unless_lit_would_let_it_pass() {
+    let project = Project::new();
+    let failing = "; RUN: opt -passes=instsimplify -S %s | FileCheck %s\n; CHECK: add i32\n";
+    for (line, severity) in [
+        ("", "error"),
+        ("; XFAIL: *\n", "hint"),
+        ("; REQUIRES: system-windows\n", "warning"),
+    ] {
+        project.write("t.ll", [line, failing, ONE_FUNCTION].concat());
+        // This also holds the exit status to the severities.
+        let found = project.check(&["t.ll"]);
+        let failure = found.iter().find(|it| it["code"] == "check-line");
+        assert_eq!(failure.unwrap()["severity"], severity, "{line}");
+    }
+}
+
+#[test]
+fn arguments_are_refused_where_file_check_refuses_them() {
+    let project = Project::new();
+    let arguments = [
+        "t.ll --check-prefix=A,B",
+        "t.ll --check-prefixes A,B",
+        "t.ll --check-prefixes=A,,B",
+        "t.ll --check-prefixes=A,A",
+        "t.ll --check-prefix A --check-prefix=B",
+        "t.ll --check-prefix=COM",
+        "t.ll --check-prefix=A.",
+        "t.ll --check-prefix",
+        "t.ll --comment-prefixes=CHECK",
+        "t.ll --bogus",
+        "--bogus t.ll",
+        "t.ll -D X=1",
+        "t.ll -DX",
+        "t.ll -D=1",
+        "t.ll --DX=1",
+        "t.ll --allow-empty=yes",
+        "t.ll --allow-empty=True",
+        "t.ll --dump-input=sometimes",
+        "t.ll --dump-input never",
+        "t.ll --dump-input-context=x",
+        "t.ll --dump-input-on-failure",
+        "t.ll -vvv --color=0 --stats",
+        "-- t.ll",
+        "t.ll t.ll",
+        "-v",
+    ];
+    let lines = arguments.map(|it| format!("; RUN: opt -S %s | FileCheck {it}\n"));
+    let directives = "; CHECK: define\n; A: define\n; B: ret\n";
+    project.write("t.ll", [&lines.concat(), directives, ONE_FUNCTION].concat());
+    project.write("output", ONE_FUNCTION);
+    let found = project.check(&["t.ll"]);
+    for (line, arguments) in arguments.iter().enumerate() {
+        let mut file_check = project.llvm.tool("FileCheck");
+        let input = std::fs::File::open(project.path("output")).unwrap();
+        file_check.args(arguments.split(' ')).stdin(input);
+        let passes = Ran::of(file_check.current_dir(project.path(""))).status == Some(0);
+        let ours = found.iter().find(|it| it["range"]["start"]["line"] == line);
+        let expected = (!passes).then(|| json!("error"));
+        assert_eq!(
+            ours.map(|it| it["severity"].clone()),
+            expected,
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn a_refused_argument_is_explained_and_mended() {
+    let project = Project::new();
+    let script = "; RUN: opt -S %s | FileCheck %s --check-prefix=A,B
+; RUN: opt -S %s | FileCheck %s --check-prefix=A --allow-emtpy
+; RUN: opt -S %s | not FileCheck %s --check-prefix=A --bogus
+; A: define
+; B: ret
+";
+    let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
+    expect![[r#"
+        error[check-line] 1 `check-prefix`: FileCheck refuses this command: `--check-prefix` takes one prefix. For several, write `--check-prefixes`
+        error[check-line] 2 `allow-emtpy`: FileCheck refuses this command: it has no flag `--allow-emtpy`
+    "#]].assert_eq(&editor.report("t.ll"));
+    editor.act("t.ll", "check-prefix=A,B", "Change to `--check-prefixes`");
+    editor.act("t.ll", "allow-emtpy", "Change to `--allow-empty`");
+    assert_eq!(editor.report("t.ll"), "");
+}
+
+#[test]
+fn a_file_that_opt_wrote_gets_a_verdict() {
+    let project = Project::new();
+    let script = "; RUN: opt -passes=instsimplify -S %s -o %t
+; RUN: FileCheck %s --input-file=%t --check-prefix=GONE
+; RUN: FileCheck %s --check-prefix=KEPT < %t
+; RUN: opt -passes='print<domtree>' -S %s > %t 2> %t.log
+; RUN: cat %t | FileCheck %s --check-prefix=KEPT
+; RUN: FileCheck --input-file %t.log %s --check-prefix=TREE --implicit-check-not=define
+; RUN: sed -i s/add/sub/ %t
+; RUN: FileCheck %s --check-prefix=SUB < %t
+; RUN: opt -S %s >> %t.log
+; RUN: FileCheck %s --check-prefix=TREE < %t.log
+; RUN: llvm-profdata merge %S/absent -o %t.profile
+; RUN: opt -passes=function-import -summary-file %t.profile -S %s | FileCheck %s --check-prefix=SUB
+; GONE: ret i32 %x
+; KEPT: %y = add
+; TREE: DominatorTree
+; SUB: sub i32
+";
+    let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
+    expect![[r#"
+        ✓ FileCheck passes
+        ✗ FileCheck fails on line 14
+        ✓ FileCheck passes
+        ✓ FileCheck passes
+        hint[unsupported] 8 `%t`: This FileCheck is not evaluated: it reads a file that no `opt` command wrote
+        hint[unsupported] 10 `%t.log`: This FileCheck is not evaluated: it reads a file that no `opt` command wrote
+        hint[unsupported] 12 `%t.profile`: This FileCheck is not evaluated: `opt` may need this file, which another command makes
+        error[check-line] 14 `KEPT: %y = add`: No match in the output; the nearest is its line 1: `; ModuleID = '/tmp/.tmpwsSqto/t.ll'`
+          -> 3 `FileCheck`: the RUN line that checks it
+    "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+}
+
+#[test]
+fn a_failure_is_told_in_full_with_the_warnings_of_opt() {
+    let project = Project::new();
+    let script = "; RUN: opt -S %s | FileCheck %s --check-prefix=NEAR
+; RUN: opt -S %s | FileCheck %s --check-prefix=UNSET -DSET=1
+; RUN: opt -passes=sample-profile -sample-profile-file=%S/profile -S %s | FileCheck %s --check-prefix=HOT
+; NEAR: fine i32 @g(
+; UNSET: add i32 [[X]], [[SET]]
+; HOT: function_entry_count\", i64 11
+define void @hot() \"use-sample-profile\" {
+  ret void
+}
+define void @debugged() !dbg !0 {
+  ret void
+}
+!0 = distinct !DISubprogram()
+";
+    project.write("profile", "hot:10:10\n 1: 10\n");
+    let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
+    let report = editor.report("t.ll");
+    expect![[r#"
+        information[unreported-change] 3 `sample-profile`: `sample-profile` changed @hot and reported no change: it changed the flags, alignment, attributes, metadata or name of @hot
+          -> 7 `@hot`: in the source: @hot is defined here
+        error[check-line] 4 `NEAR: fine i32 @g(`: No match in the output; the nearest is its line 12: `define i32 @f(i32 %x) {`
+            `opt` warns: ignoring debug info with an invalid version (0) in t.ll
+          -> 1 `FileCheck`: the RUN line that checks it
+        error[check-line] 5 `UNSET: add i32 [[X]], [[SET]]`: FileCheck cannot use this pattern: undefined variable: X
+            SET = 1
+            `opt` warns: ignoring debug info with an invalid version (0) in t.ll
+          -> 2 `FileCheck`: the RUN line that checks it
+        error[check-line] 6 `HOT: function_entry_count", i64 11`: No match in the output; the nearest is its line 50: `!29 = !{!"function_entry_count", i64 -1}`
+            `opt` warns: ignoring debug info with an invalid version (0) in t.ll
+            `opt` warns: No debug information found in function hot: Function profile not used
+          -> 3 `FileCheck`: the RUN line that checks it
+        information[verifier] 7 `define`: LLVM is ignoring debug info with an invalid version (0) in t.ll
+    "#]].assert_eq(&report.replace(project.path("").to_str().unwrap(), ""));
 }

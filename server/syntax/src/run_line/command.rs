@@ -15,6 +15,8 @@ pub(super) struct Command {
     pub stdin: Option<Word>,
     pub stdout: Sink,
     pub stderr: Sink,
+    /// Whether a stream is added to a file, by `>>`.
+    pub appends: bool,
     /// A variable that the shell would have to set or expand.
     pub variable: Option<Span>,
     /// A `-passes=` value whose `<`, `>` or `;` were taken as its own, as a shell would not.
@@ -157,6 +159,7 @@ impl Command {
     fn redirect(&mut self, operator: &str, mut target: Word) {
         restore(&mut target);
         let file = Sink::File(target.text.clone());
+        self.appends |= operator.ends_with(">>");
         match (operator, target.text.as_str()) {
             ("<" | "<<", _) => self.stdin = Some(target),
             ("2>&", "1") => self.stderr = self.stdout.clone(),

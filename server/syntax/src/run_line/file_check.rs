@@ -1,7 +1,7 @@
-//! Reads the arguments of a FileCheck command.
+//! Reads the arguments of a FileCheck command as FileCheck does, and tells which it refuses.
 
 use super::command::Command;
-use crate::{FileCheck, Unsupported};
+use crate::{BadArgument, FileCheck, Span, Unsupported, Word};
 
 /// `this` is the path of the file that holds the RUN line.
 pub(super) fn parse(command: &Command, this: &str) -> FileCheck {
@@ -9,59 +9,226 @@ pub(super) fn parse(command: &Command, this: &str) -> FileCheck {
         span: command.span,
         anchor: command.words[0].span,
         expects_failure: command.negated,
+        file: command.stdin.clone(),
         ..FileCheck::default()
     };
-    let mut obstacle = command
-        .stdin
-        .as_ref()
-        .map(|it| (it.span, "it reads a file".to_owned()));
-    let mut has_file = false;
+    let mut has_directives = false;
+    let mut flags_ended = false;
     let mut words = command.words[1..].iter();
     while let Some(word) = words.next() {
-        let mut refuse = |reason: String| obstacle = obstacle.take().or(Some((word.span, reason)));
-        let Some(name) = word.flag_name() else {
-            has_file = true;
-            if word.text != this {
-                refuse("its directives are in another file".to_owned());
-            }
-            continue;
-        };
-        if name.starts_with('D') {
-            let start = word.text.find('D').unwrap_or_default() + 1;
-            check.defines.push(word.slice(start..word.text.len()));
-        } else if let Some(switch) = switch(&mut check, name) {
-            let value = word.flag_value().map(|it| it.text.to_lowercase());
-            *switch = !matches!(value.as_deref(), Some("false" | "0"));
-        } else if !matches!(name, "v" | "vv" | "color" | "dump-input-on-failure") {
-            let value = word.flag_value().or_else(|| words.next().cloned());
-            let value = value.unwrap_or_default();
-            match name {
-                "check-prefix" | "check-prefixes" => check.prefixes.extend(value.split_at_commas()),
-                "comment-prefixes" => check
-                    .comment_prefixes
-                    .extend(value.split_at_commas().map(|it| it.text)),
-                "implicit-check-not" => check.implicit_check_not.push(value.text),
-                "input-file" if value.text != "-" => refuse("it reads a file".to_owned()),
-                "input-file" | "dump-input" | "dump-input-context" | "dump-input-filter" => {}
-                _ => refuse(format!("FileCheck has no flag `-{name}`")),
-            }
+        if word.text == "--" && !flags_ended {
+            flags_ended = true;
+        } else if let Some(name) = word.flag_name().filter(|_| !flags_ended) {
+            flag(&mut check, word, name, &mut words);
+        } else if word.text.starts_with('@') {
+            skip(&mut check, word.span, "it reads its arguments from a file");
+        } else if std::mem::replace(&mut has_directives, true) {
+            let reason = "it takes one file of directives. Name its input with `--input-file`";
+            refuse(&mut check, word.span, reason);
+        } else if word.text != this {
+            skip(&mut check, word.span, "its directives are in another file");
         }
     }
-    let no_file = || (check.anchor, "it names no file of directives".to_owned());
-    let obstacle = obstacle.or_else(|| (!has_file).then(no_file));
-    check.unsupported = obstacle.map(|(span, reason)| Unsupported { span, reason });
+    if !has_directives && check.unsupported.is_none() {
+        let (anchor, reason) = (check.anchor, "it needs a file of directives, such as `%s`");
+        refuse(&mut check, anchor, reason);
+    }
+    validate_prefixes(&mut check);
+    if let Some(span) = command.variable {
+        skip(&mut check, span, "it needs a shell");
+        check.refused = None;
+    }
     check
 }
 
-fn switch<'a>(check: &'a mut FileCheck, name: &str) -> Option<&'a mut bool> {
-    Some(match name {
-        "allow-empty" => &mut check.allow_empty,
-        "allow-unused-prefixes" => &mut check.allow_unused_prefixes,
-        "allow-deprecated-dag-overlap" => &mut check.allow_deprecated_dag_overlap,
-        "enable-var-scope" => &mut check.enable_var_scope,
-        "ignore-case" => &mut check.ignore_case,
-        "match-full-lines" => &mut check.match_full_lines,
-        "strict-whitespace" => &mut check.strict_whitespace,
-        _ => return None,
-    })
+fn flag<'a>(
+    check: &mut FileCheck,
+    word: &Word,
+    name: &str,
+    rest: &mut impl Iterator<Item = &'a Word>,
+) {
+    if name.starts_with('D') {
+        let start = word.text.find('D').unwrap_or_default() + 1;
+        let define = word.slice(start..word.text.len());
+        if matches!(define.text.find('='), None | Some(0)) {
+            let reason = "a definition is written `-DNAME=VALUE`, with no space";
+            refuse(check, word.span, reason);
+        }
+        return check.defines.push(define);
+    }
+    if PRINTS_HELP.contains(&name) {
+        return skip(check, word.span, "it only prints help");
+    }
+    // `-v` can be grouped with itself, as in `-vvv`.
+    let is_idle = IDLE_SWITCHES.contains(&name) || name.bytes().all(|it| it == b'v');
+    if is_idle || switch(check, name).is_some() {
+        let is_on = match word.flag_value().unwrap_or_default().text.as_str() {
+            "" | "true" | "TRUE" | "True" | "1" => true,
+            "false" | "FALSE" | "False" | "0" => false,
+            _ => return refuse(check, word.span, format!("`--{name}` is true or false")),
+        };
+        if let Some(switch) = switch(check, name) {
+            *switch = is_on;
+        }
+        return;
+    }
+    if !TAKES_VALUE.contains(&name) {
+        let span = word.flag_name_span().unwrap_or(word.span);
+        refuse(check, span, format!("it has no flag `--{name}`"));
+        return suggest(check, word, &[&TAKES_VALUE[..], &SWITCHES].concat());
+    }
+    match word.flag_value().or_else(|| rest.next().cloned()) {
+        Some(value) => flag_with_value(check, word, name, value),
+        None => refuse(check, word.span, format!("`--{name}` needs a value")),
+    }
 }
+
+fn flag_with_value(check: &mut FileCheck, word: &Word, name: &str, value: Word) {
+    let mut one_of = |allowed: &[&str]| {
+        if !allowed.contains(&value.text.as_str()) {
+            let reason = format!("`--{name}` is one of `{}`", allowed.join("`, `"));
+            refuse(check, value.span, reason);
+        }
+    };
+    match name {
+        "dump-input" if value.text == "help" => skip(check, word.span, "it only prints help"),
+        "dump-input" => one_of(&["always", "fail", "never"]),
+        "dump-input-filter" => one_of(&["all", "annotation-full", "annotation", "error"]),
+        "dump-input-context" if !value.text.starts_with(|it: char| it.is_ascii_digit()) => {
+            refuse(check, value.span, format!("`--{name}` is a number"));
+        }
+        "implicit-check-not" => check.implicit_check_not.push(value.text),
+        "input-file" if value.text != "-" => check.file = Some(value),
+        "check-prefix" | "check-prefixes" | "comment-prefixes" => {
+            if name == "check-prefix" && value.text.contains(',') {
+                let reason = "`--check-prefix` takes one prefix. For several, write \
+                              `--check-prefixes`";
+                let span = word.flag_name_span().unwrap_or(word.span);
+                refuse(check, span, reason);
+                suggest(check, word, &["check-prefixes"]);
+            }
+            let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_,".contains(it);
+            if !value.text.chars().all(is_allowed) {
+                let reason = "a prefix has only letters, digits, `-` and `_`";
+                refuse(check, value.span, reason);
+            } else if value.text.split(',').any(str::is_empty) {
+                refuse(check, word.span.cover(value.span), "a prefix is empty");
+            }
+            let prefixes = value.split_at_commas();
+            match name {
+                "comment-prefixes" => check.comment_prefixes.extend(prefixes.map(|it| it.text)),
+                _ => check.prefixes.extend(prefixes),
+            }
+        }
+        _ => {}
+    }
+}
+
+/// No two prefixes may be the same, whether they mark directives or comments.
+fn validate_prefixes(check: &mut FileCheck) {
+    let mut seen = match check.comment_prefixes.is_empty() {
+        true => vec!["COM", "RUN"],
+        false => Vec::new(),
+    };
+    seen.extend(check.prefixes.is_empty().then_some("CHECK"));
+    let comments = check.comment_prefixes.iter().map(|it| (it, check.anchor));
+    let mut given = comments.chain(check.prefixes.iter().map(|it| (&it.text, it.span)));
+    let repeated = given.find(|(prefix, _)| {
+        let is_repeated = seen.contains(&prefix.as_str());
+        seen.push(prefix);
+        is_repeated
+    });
+    if let Some((prefix, span)) = repeated {
+        let reason = format!("the prefix `{prefix}` is in use already");
+        refuse(check, span, reason);
+    }
+}
+
+fn refuse(check: &mut FileCheck, span: Span, reason: impl Into<String>) {
+    check.refused.get_or_insert_with(|| BadArgument {
+        span,
+        reason: reason.into(),
+        alternatives: Vec::new(),
+    });
+}
+
+/// Offers other names for a flag, if that flag is the one refused and can be edited in place.
+fn suggest(check: &mut FileCheck, flag: &Word, names: &[&'static str]) {
+    let length = flag.text.find('=').unwrap_or(flag.text.len());
+    let span = flag
+        .flag_name_span()
+        .filter(|_| flag.is_verbatim(0..length));
+    if let Some(refused) = check.refused.as_mut().filter(|it| Some(it.span) == span) {
+        refused.alternatives = names.to_vec();
+    }
+}
+
+fn skip(check: &mut FileCheck, span: Span, reason: &str) {
+    let reason = reason.to_owned();
+    check
+        .unsupported
+        .get_or_insert(Unsupported { span, reason });
+}
+
+const SWITCHES: [&str; 7] = [
+    "allow-empty",
+    "allow-unused-prefixes",
+    "allow-deprecated-dag-overlap",
+    "enable-var-scope",
+    "ignore-case",
+    "match-full-lines",
+    "strict-whitespace",
+];
+
+fn switch<'a>(check: &'a mut FileCheck, name: &str) -> Option<&'a mut bool> {
+    let fields = [
+        &mut check.allow_empty,
+        &mut check.allow_unused_prefixes,
+        &mut check.allow_deprecated_dag_overlap,
+        &mut check.enable_var_scope,
+        &mut check.ignore_case,
+        &mut check.match_full_lines,
+        &mut check.strict_whitespace,
+    ];
+    let mut named = SWITCHES.into_iter().zip(fields);
+    named.find(|it| it.0 == name).map(|it| it.1)
+}
+
+/// Switches that do not bear on the verdict. Most are in every program that links to LLVM.
+const IDLE_SWITCHES: [&str; 11] = [
+    "color",
+    "debug-counter-break-on-last",
+    "disable-symbolication",
+    "print-all-options",
+    "print-debug-counter",
+    "print-debug-counter-queries",
+    "print-options",
+    "sort-timers",
+    "stats",
+    "stats-json",
+    "track-memory",
+];
+
+const PRINTS_HELP: [&str; 6] = [
+    "h",
+    "help",
+    "help-hidden",
+    "help-list",
+    "help-list-hidden",
+    "version",
+];
+
+const TAKES_VALUE: [&str; 12] = [
+    "check-prefix",
+    "check-prefixes",
+    "comment-prefixes",
+    "crash-diagnostics-dir",
+    "debug-counter",
+    "dump-input",
+    "dump-input-context",
+    "dump-input-filter",
+    "implicit-check-not",
+    "info-output-file",
+    "input-file",
+    "rng-seed",
+];

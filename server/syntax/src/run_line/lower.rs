@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::command::{self, Command, Sink};
 use super::substitute::Expansion;
+use super::written::Writers;
 use super::{Script, file_check};
 use crate::{
     Input, Invocation, Origin, Source, Span, Stage, Stream, Unsupported, Word, opt_arguments, shell,
@@ -17,6 +18,9 @@ pub(super) struct Lowering<'a> {
     folder: &'a Path,
     /// What the temporary files that earlier commands wrote hold.
     written: FxHashMap<String, Data>,
+    writers: Writers,
+    /// What `%t` stands for.
+    pub temporary: Option<String>,
 }
 
 /// What a pipe or a file holds.
@@ -38,6 +42,8 @@ impl<'a> Lowering<'a> {
             this: path.to_string_lossy().into_owned(),
             folder: path.parent().unwrap_or(Path::new("")),
             written: FxHashMap::default(),
+            writers: Writers::default(),
+            temporary: None,
         }
     }
 
@@ -61,6 +67,7 @@ impl<'a> Lowering<'a> {
 
     /// Notes the `opt` of text that cannot be split into commands.
     fn give_up(&mut self, text: &Word, why: Unsupported) {
+        self.writers.forget();
         if text.text.contains("FileCheck") {
             self.script.prefixes = None;
         }
@@ -104,7 +111,7 @@ impl<'a> Lowering<'a> {
                 ("cat", [file]) => self.read(file, true),
                 ("FileCheck", _) => {
                     let feeder = latest.take().map(|it| (it.0, &pipe[it.1..position]));
-                    self.file_check(command, feeder, unknown);
+                    self.file_check(command, &pipe[..position], feeder, unknown);
                     made_by(command)
                 }
                 (tool, arguments) => {
@@ -124,6 +131,9 @@ impl<'a> Lowering<'a> {
                     made_by(command)
                 }
             };
+            let opt = latest.filter(|it| it.1 == position);
+            let opt = opt.map(|it| (it.0, &self.script.invocations[it.0]));
+            self.writers.note(command, opt);
             if let Sink::File(path) = &command.stdout {
                 self.written.insert(path.clone(), output.clone());
             }
@@ -149,6 +159,7 @@ impl<'a> Lowering<'a> {
             program: Some(command.words[0].text.clone()).filter(|it| names_an_llvm(it)),
             expects_failure: command.negated,
             expects_crash: command.crashes,
+            temporary: self.temporary.clone(),
             ..Invocation::default()
         };
         self.script.unquoted.extend(command.unquoted);
@@ -232,10 +243,12 @@ impl<'a> Lowering<'a> {
         Data::Module(input, Vec::new())
     }
 
-    /// `feeder` is the `opt` before it in the pipe, with the commands from that one up to this.
+    /// `before` is the pipe up to it. `feeder` is the last `opt` there, with the commands from that
+    /// one on.
     fn file_check(
         &mut self,
         command: &Command,
+        before: &[Command],
         feeder: Option<(usize, &[Command])>,
         unknown: Option<Unsupported>,
     ) {
@@ -244,8 +257,16 @@ impl<'a> Lowering<'a> {
             prefixes.extend(check.prefixes.iter().map(|it| it.text.clone()));
             prefixes.extend(check.prefixes.is_empty().then(|| "CHECK".to_owned()));
         }
-        let Some((index, [opt, between @ ..])) = feeder else {
-            return;
+        if unknown.is_some() {
+            (check.unsupported, check.refused) = (unknown, None);
+        }
+        if let [cat] = before
+            && let ("cat", [file]) = (cat.tool(), &cat.words[1..])
+        {
+            check.file.get_or_insert_with(|| file.clone());
+        }
+        let Some((index, [opt, between @ ..])) = feeder.filter(|_| check.file.is_none()) else {
+            return self.writers.attach(check, &mut self.script);
         };
         let obstacle = match (between.first(), opt.piped()) {
             (Some(tool), _) => {
@@ -262,7 +283,7 @@ impl<'a> Lowering<'a> {
                 None
             }
         };
-        check.unsupported = obstacle.or(unknown).or(check.unsupported);
+        check.unsupported = obstacle.or(check.unsupported);
         self.script.invocations[index].check = Some(check);
     }
 }

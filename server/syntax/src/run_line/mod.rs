@@ -7,19 +7,22 @@ mod file_check;
 mod lower;
 mod reach;
 mod substitute;
+mod written;
 
 use std::path::Path;
 
 pub use features::Features;
 pub use reach::Reach;
 
-use crate::{Invocation, Span, Word};
+use crate::{FileCheck, Invocation, Span, Word};
 use directive::Keyword;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     /// Every `opt` command, in order, also those that cannot be followed.
     pub invocations: Vec<Invocation>,
+    /// The FileCheck commands whose input is not that of any `opt` command.
+    pub other_checks: Vec<FileCheck>,
     /// Each RUN line with its continuations, from the first `RUN:` on.
     pub lines: Vec<Span>,
     /// The `REQUIRES:` that do not hold and the `UNSUPPORTED:` that do.
@@ -47,6 +50,11 @@ impl Script {
     pub fn parse(text: &str, path: &Path, features: &Features) -> Self {
         let mut lowering = lower::Lowering::new(path);
         let mut substitutions = substitute::Substitutions::new(path, features);
+        let temporary = substitutions.apply(&Word::standing_for("%t", Span::default()));
+        lowering.temporary = temporary.ok().map(|mut it| {
+            substitute::restore(&mut it.line);
+            it.line.text
+        });
         for directive in directive::scan(text) {
             let script = &mut lowering.script;
             let holding = |wanted: bool| {

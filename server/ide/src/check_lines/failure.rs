@@ -1,0 +1,107 @@
+//! Words why FileCheck fails: a directive that does not hold, or an argument that it refuses.
+
+use passlens_protocol::{CheckNote, CheckNoteKind, FileCheckResult};
+use passlens_syntax::BadArgument;
+
+use crate::{Code, CodeAction, Diagnostic, TextEdit, Trial};
+
+/// The most characters of the output that a message quotes.
+const LONGEST_QUOTE: usize = 240;
+const MOST_WARNINGS: usize = 3;
+
+/// One note for each thing that went wrong.
+pub(super) fn all(result: &FileCheckResult) -> impl Iterator<Item = &CheckNote> {
+    use CheckNoteKind::*;
+    result.notes.iter().filter(|it| match it.kind {
+        Excluded | WrongLine | NotFound => it.note.is_empty(),
+        // FileCheck gives the search and the values of the variables notes of the same kind.
+        MatchError | InvalidPattern => !it.note.is_empty() && value(it).is_none(),
+        Matched | Discarded | Absent | Nearest => false,
+    })
+}
+
+pub(super) fn explain(result: &FileCheckResult, failure: &CheckNote) -> String {
+    let same_line = || result.notes.iter().filter(|it| it.line == failure.line);
+    let (line, text) = (failure.input_line + 1, quote(&failure.matched));
+    let mut message = match failure.kind {
+        CheckNoteKind::Excluded => {
+            format!("The output has what must not be there, on its line {line}: `{text}`")
+        }
+        CheckNoteKind::WrongLine => {
+            format!("This matches, but on the wrong line of the output ({line}): `{text}`")
+        }
+        CheckNoteKind::NotFound => match same_line().find(|it| it.kind == CheckNoteKind::Nearest) {
+            Some(nearest) => format!(
+                "No match in the output; the nearest is its line {}: `{}`",
+                nearest.input_line + 1,
+                quote(&nearest.matched)
+            ),
+            None => format!("No match in the output from its line {line} on"),
+        },
+        _ => format!("FileCheck cannot use this pattern: {}", failure.note),
+    };
+    let notes = same_line().filter(|it| it.kind == failure.kind);
+    for (name, value) in notes.filter_map(value) {
+        message += &format!("\n{name} = {value}");
+    }
+    message
+}
+
+/// Lines to add to a failure, since a warning often tells why the output is not the expected one.
+pub(super) fn warnings_of_opt(trial: &Trial) -> String {
+    let reading = trial.input.iter().flat_map(|it| &it.loaded);
+    let running = trial.outcome.iter().flat_map(|it| &it.printed);
+    let printed = (reading.map(|it| &it.printed)).chain(running.map(|it| &it.text));
+    let mut warnings = Vec::new();
+    for warning in printed.flat_map(|it| it.lines()).filter_map(warning) {
+        if warnings.len() < MOST_WARNINGS && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+    let lines = warnings.iter().map(|it| format!("\n`opt` warns: {it}"));
+    lines.collect()
+}
+
+pub(super) fn refusal(argument: &BadArgument, text: &str) -> Diagnostic {
+    let message = format!("FileCheck refuses this command: {}", argument.reason);
+    let mut diagnostic = Diagnostic::error(Code::CheckLine, argument.span, message);
+    let distance = |name: &str| strsim::osa_distance(name, argument.span.text(text));
+    let nearest = argument.alternatives.iter().min_by_key(|it| distance(it));
+    if let Some(&name) = nearest.filter(|it| distance(it) <= 2) {
+        let edit = TextEdit::replace(argument.span, name);
+        let fix = CodeAction::fix(format!("Change to `--{name}`"), vec![edit]);
+        diagnostic.fixes.push(fix);
+    }
+    diagnostic
+}
+
+/// A variable and its value, from `captured var "X"` or `with "X" equal to "%a"`.
+pub(super) fn value(note: &CheckNote) -> Option<(&str, String)> {
+    if let Some(name) = note.note.strip_prefix("captured var \"") {
+        return Some((name.strip_suffix('"')?, note.matched.clone()));
+    }
+    let (name, value) = note
+        .note
+        .strip_prefix("with \"")?
+        .split_once("\" equal to \"")?;
+    Some((name, value.rsplit_once('"')?.0.replace("\\\"", "\"")))
+}
+
+/// The text of a line such as `warning: …` or `opt: WARNING: …`.
+fn warning(line: &str) -> Option<&str> {
+    let (before, text) = ["warning: ", "WARNING: ", "Warning: "]
+        .iter()
+        .find_map(|it| line.split_once(it))?;
+    // The module is printed too, and one of its strings may hold the word.
+    let is_heading = before.is_empty() || before.ends_with(": ") && !before.contains('"');
+    is_heading.then(|| text.trim_start_matches("<unknown>:0:0: ").trim())
+}
+
+/// The first line. A long one ends after a whole word.
+fn quote(text: &str) -> String {
+    let line = text.trim().lines().next().unwrap_or_default();
+    match line.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("{} …", &line[..line[..end].rfind(' ').unwrap_or(end)]),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,106 @@
+//! Remembers which `opt` command wrote each file, for a FileCheck that reads the file later.
+
+use super::Script;
+use super::command::{Command, Sink};
+use crate::{FileCheck, Invocation, Stream, Unsupported, Word};
+
+/// Programs that leave the files among their arguments as they are.
+const READERS: [&str; 10] = [
+    "FileCheck",
+    "cat",
+    "cmp",
+    "count",
+    "diff",
+    "echo",
+    "grep",
+    "ls",
+    "test",
+    "wc",
+];
+
+/// The latest comes last.
+#[derive(Default)]
+pub(super) struct Writers(Vec<Writer>);
+
+struct Writer {
+    /// For `Stream::File`, this may also be a folder, or the start of the file's name.
+    path: String,
+    /// The index of the `opt` command and what it writes there. None for anything else.
+    source: Option<(usize, Stream)>,
+}
+
+impl Writers {
+    /// Gives a FileCheck that no `opt` is piped into to the `opt` command that wrote its file.
+    pub fn attach(&self, mut check: FileCheck, script: &mut Script) {
+        let Some((index, stream)) = check.file.as_ref().and_then(|it| self.of(&it.text)) else {
+            return script.other_checks.push(check);
+        };
+        let invocation = &mut script.invocations[index];
+        let is_text = invocation.flag("S").is_some() && invocation.flag("disable-output").is_none();
+        if stream == Stream::Module && !is_text {
+            check.unsupported.get_or_insert(Unsupported {
+                span: check.anchor,
+                reason: "`opt` writes no text to the file that it reads".to_owned(),
+            });
+        }
+        invocation.file_checks.push(FileCheck { stream, ..check });
+    }
+
+    /// The `opt` command whose output is all that `path` holds now.
+    fn of(&self, path: &str) -> Option<(usize, Stream)> {
+        let covers = |it: &&Writer| match it.source {
+            Some((_, Stream::File)) => path.starts_with(&it.path),
+            _ => path == it.path,
+        };
+        self.0.iter().rev().take(REACH).find(covers)?.source
+    }
+
+    /// For a line that cannot be split into commands, and so may write anything.
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
+
+    /// `opt` is the command's invocation and its index, if it has one.
+    pub fn note(&mut self, command: &Command, opt: Option<(usize, &Invocation)>) {
+        match opt {
+            Some((index, invocation)) => {
+                for path in invocation.temporary_files() {
+                    self.add(&path.text, Some((index, Stream::File)));
+                }
+                if let Some(path) = output_file(&command.words) {
+                    self.add(&path.text, Some((index, Stream::Module)));
+                }
+            }
+            None if READERS.contains(&command.tool()) => {}
+            None => {
+                for word in &command.words[1..] {
+                    self.add(&word.flag_value().as_ref().unwrap_or(word).text, None);
+                }
+            }
+        }
+        let index = opt.map(|it| it.0).filter(|_| !command.appends);
+        let is_merged = command.stdout == command.stderr;
+        for (sink, stream) in [
+            (&command.stdout, Stream::Stdout),
+            (&command.stderr, Stream::Stderr),
+        ] {
+            if let Sink::File(path) = sink {
+                let stream = if is_merged { Stream::Merged } else { stream };
+                self.add(path, index.map(|it| (it, stream)));
+            }
+        }
+    }
+
+    fn add(&mut self, path: &str, source: Option<(usize, Stream)>) {
+        let path = path.to_owned();
+        self.0.push(Writer { path, source });
+    }
+}
+
+/// How many entries are searched, so that a huge script is still read in linear time.
+const REACH: usize = 1000;
+
+fn output_file(words: &[Word]) -> Option<Word> {
+    let at = words.iter().rposition(|it| it.flag_name() == Some("o"))?;
+    words[at].flag_value().or(words.get(at + 1).cloned())
+}
