@@ -3,9 +3,9 @@
 use serde::Deserialize;
 
 use crate::{
-    Begin, Catalogue, Computed, Death, Dropped, End, Fate, FileCheckResult, Finding, LoopChanges,
-    Problem, RefusedLoop, Remark, RunId, Scop, ScopLoss, ScopModel, ScopStep, Skip, Slot, Unit,
-    Verdict,
+    Begin, Catalogue, Computed, Death, Dropped, End, Fate, FileCheckResult, Finding, Forbidden,
+    LoopChanges, Problem, Refusal, RefusedLoop, Remark, RunId, Scop, ScopLoss, ScopModel, ScopStep,
+    Skip, Slot, Unit, Verdict,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -62,11 +62,16 @@ pub enum Event {
     Progress(u16),
     /// The payload is what `Job::output` asked for.
     Output {},
+    /// The payload is the content of a file under `Load::scratch`. It comes just before `Done`.
+    Written {
+        path: String,
+    },
 
     /// The job ran to its end.
     Done {},
     Paused {},
     Rejected(Rejection),
+    Forbidden(Forbidden),
     Died(Death),
 }
 
@@ -143,22 +148,6 @@ pub struct IrSnapshot {
     /// The `-opt-bisect-limit` that ends with this run. Zero unless that flag is among the flags.
     #[serde(default)]
     pub bisect_limit: u32,
-}
-
-/// Something that a flag or a pass tried and that the worker did not let happen. A refused write
-/// seems to succeed, so that the pipeline goes on.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub struct Refusal {
-    pub action: RefusedAction,
-    pub path: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RefusedAction {
-    Write,
-    Execute,
-    LoadLibrary,
 }
 
 /// `opt` would refuse to start. The process ends after this. A stream that was asked for comes

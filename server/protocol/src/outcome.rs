@@ -31,6 +31,8 @@ pub struct Outcome {
     /// In thousandths.
     pub progress: u16,
     pub output: Option<Vec<u8>>,
+    /// The path and the content of each file under `Load::scratch` that was written.
+    pub written: Vec<(String, Vec<u8>)>,
     /// None while the job runs.
     pub ending: Option<Ending>,
     open: Vec<RunId>,
@@ -118,6 +120,7 @@ impl Outcome {
             Event::Refused(it) if !self.refused.contains(&it) => self.refused.push(it),
             Event::Progress(progress) => self.progress = progress,
             Event::Output {} => self.output = payload,
+            Event::Written { path } => self.written.push((path, payload.unwrap_or_default())),
             Event::Done {} => self.ending = Some(Ending::Done),
             Event::Paused {} => self.ending = Some(Ending::Paused),
             Event::Rejected(rejection) => self.ending = Some(Ending::Rejected(rejection)),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{FileCheckRequest, Follow, Inspect, RunId};
+use crate::{FileCheckRequest, Follow, Inspect, Readable, RunId};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,6 +39,10 @@ pub struct Load {
     pub name: String,
     /// Where relative paths in flags start.
     pub directory: Option<String>,
+    /// An attempt to read any other file is answered by `Forbidden`.
+    pub readable: Readable,
+    /// What a test's `%t` stands for. A file whose path starts with this is written to memory.
+    pub scratch: Option<String>,
     /// Whether to look for values that leave their loop without an LCSSA phi.
     pub lcssa: bool,
     /// The address space that this process and its children may add, in MiB. Zero is no limit.

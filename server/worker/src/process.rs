@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net;
 use std::sync::Arc;
 
-use passlens_protocol::{Event, Request};
+use passlens_protocol::{Event, Lookup, Request};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -17,12 +17,15 @@ pub struct Process {
     socket: BufReader<UnixStream>,
     line: Vec<u8>,
     lifeline: Lifeline,
+    recorder: Option<Recorder>,
 }
+
+type Recorder = Arc<dyn Fn(Lookup) + Send + Sync>;
 
 /// A process that does nothing any more but fork. It lives as long as one of its forks does,
 /// since it is the one to report their deaths.
 #[derive(Clone)]
-pub struct Parent(Arc<(UnixStream, Lifeline)>);
+pub struct Parent(Arc<(UnixStream, Lifeline)>, Option<Recorder>);
 
 pub struct Message<T = Event> {
     pub event: T,
@@ -44,6 +47,11 @@ pub(crate) enum Lifeline {
 const LONGEST_MESSAGE: u64 = 4 << 30;
 
 impl Process {
+    /// Tells `recorder` of each file that this process or a fork of it looks for.
+    pub fn record_lookups(&mut self, recorder: impl Fn(Lookup) + Send + Sync + 'static) {
+        self.recorder = Some(Arc::new(recorder));
+    }
+
     /// A process that is gone is no error here, because reading tells why it went.
     pub async fn send(&mut self, request: &Request, payload: Option<&[u8]>) {
         let socket = self.socket.get_mut();
@@ -63,6 +71,13 @@ impl Process {
     /// The next message. Fails if the process and its parent are both gone.
     pub async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Message<T>> {
         self.read_line().await?;
+        while let Some(rest) = self.line.strip_prefix(b"{\"lookup\":") {
+            let lookup = serde_json::from_slice(rest.strip_suffix(b"}\n").unwrap_or(rest))?;
+            if let Some(recorder) = &self.recorder {
+                recorder(lookup);
+            }
+            self.read_line().await?;
+        }
         let mut payload = None;
         if let Some(digits) = self.line.strip_prefix(b"#") {
             let length: u64 = serde_json::from_slice(digits)?;
@@ -83,7 +98,10 @@ impl Process {
     }
 
     pub fn into_parent(self) -> Parent {
-        Parent(Arc::new((self.socket.into_inner(), self.lifeline)))
+        Parent(
+            Arc::new((self.socket.into_inner(), self.lifeline)),
+            self.recorder,
+        )
     }
 
     pub(crate) fn new(socket: net::UnixStream, lifeline: Lifeline) -> io::Result<Process> {
@@ -92,6 +110,7 @@ impl Process {
             socket: BufReader::with_capacity(1 << 16, UnixStream::from_std(socket)?),
             line: Vec::new(),
             lifeline,
+            recorder: None,
         })
     }
 
@@ -127,7 +146,9 @@ impl Parent {
             _leash: leash,
             parent: self.clone(),
         };
-        Process::new(ours, lifeline)
+        let mut fork = Process::new(ours, lifeline)?;
+        fork.recorder = self.1.clone();
+        Ok(fork)
     }
 
     /// Whether the process and all its ancestors are there. A parent says nothing while it lives.
