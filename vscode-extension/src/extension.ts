@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { registerCommands } from "./commands";
 import { Comparison } from "./compare";
+import { offerDiamond } from "./diamond";
 import { filterCommands } from "./filters";
 import { Focus } from "./focus";
 import { GraphView } from "./graphView";
@@ -73,6 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     ...[commands, status, graph, timeline, comparison, tree, stepper, focus, texts, server],
     startWhenNeeded(server),
+    offerDiamond(),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import "./setUp";
 import "./editing";
+import "./typing";
 import "./pipelineView";
 import "./timelineView";
 import "./graphView";

@@ -19,6 +19,12 @@ use crate::{Completion, CompletionKind, Markdown, Snapshot};
 
 const LETTER: &str = "x";
 
+/// The passes that are written most often. Of two names that fit what was typed equally well, such
+/// as `instcombine` and `instcount`, the editor puts first the one that is listed first.
+const COMMON_PASSES: &str = "instcombine simplifycfg sroa gvn mem2reg licm inline default indvars \
+    loop-rotate loop-unroll loop-vectorize slp-vectorizer instsimplify early-cse dce adce dse sccp \
+    reassociate jump-threading verify";
+
 pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
     let (text, path) = (snapshot.text(), &snapshot.source.path);
     let cursor = Cursor { offset, text };
@@ -147,7 +153,8 @@ struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// Those of the level itself come first, then those that LLVM wraps in an adaptor.
+    /// After the common passes come those of the level itself, then those that LLVM wraps in an
+    /// adaptor.
     fn names(&self, span: Span, is_followed: bool) -> Vec<Completion> {
         let mut found = Vec::new();
         let has_scops = self
@@ -185,7 +192,10 @@ impl Place<'_> {
             .iter()
             .filter(|it| self.takes(it.level))
             .collect();
-        passes.sort_by_key(|it| !self.is_own(it.level));
+        passes.sort_by_cached_key(|pass| {
+            let common = COMMON_PASSES.split(' ').position(|it| it == pass.name);
+            (common.unwrap_or(usize::MAX), !self.is_own(pass.level))
+        });
         for pass in passes {
             let detail = format!("{} pass", noun(pass.level));
             let is_starved = level::needs_memoryssa(&pass.name)

@@ -10,7 +10,11 @@ use crate::lsp::convert::View;
 const REQUEST_FAILED: i64 = -32803;
 
 pub fn completions(view: &View, position: Position) -> CompletionResponse {
-    let completions = ide::completions(&view.snapshot, view.offset(position));
+    let offset = view.offset(position);
+    if let Some(paths) = super::paths::completions(view, offset) {
+        return paths.into();
+    }
+    let completions = ide::completions(&view.snapshot, offset);
     let ranked = completions.into_iter().enumerate();
     Vec::from_iter(ranked.map(|(rank, it)| completion(view, rank, it))).into()
 }

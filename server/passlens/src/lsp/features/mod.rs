@@ -2,6 +2,7 @@
 
 mod editing;
 mod navigation;
+mod paths;
 mod presentation;
 mod tokens;
 

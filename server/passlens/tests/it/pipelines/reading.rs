@@ -223,3 +223,25 @@ fn a_pipeline_file_has_an_outline_folds_tokens_and_links() {
     assert_eq!(Vec::from_iter(lengths), [6, 6, 6, 9, 8, 3, 3, 4, 7]);
     assert_eq!(ask("documentLink")[0]["target"], editor.uri("in put.ll"));
 }
+
+#[test]
+fn the_path_of_an_input_or_a_plugin_is_completed() {
+    let project = Project::new();
+    for name in ["a.ll", "notes.txt", "mine.so", ".old.ll", "sub/b c.ir"] {
+        project.write(name, "");
+    }
+    let mut editor = Editor::start(&project);
+    for (text, expected) in [
+        ("@input |", "a.ll, sub"),
+        ("@input su|\ngvn", "a.ll, sub"),
+        ("@input .|", ".old.ll, a.ll, sub"),
+        ("@input \"sub/b |\"", "b c.ir"),
+        ("@input missing/|", ""),
+        ("@input a.ll # |", ""),
+        ("@plugin ./|", "mine.so, sub"),
+    ] {
+        let mut labels = completions(&mut editor, "p.pipeline", text);
+        labels.sort();
+        assert_eq!(labels.join(", "), expected, "{text}");
+    }
+}
