@@ -175,10 +175,8 @@ fn metadata_like<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
             .eq(wanted[..=opening].iter().copied())
             .then_some(())?;
         let found: Vec<_> = found().collect();
-        let fields = wanted.windows(2).filter(|pair| pair[0].ends_with(':'));
-        let shared = fields
-            .filter(|field| found.windows(2).any(|it| it == *field))
-            .count();
+        let own = fields(&found);
+        let shared = fields(&wanted).iter().filter(|it| own.contains(it)).count();
         let is_equal = found == wanted;
         let rank = (
             is_equal,
@@ -197,6 +195,12 @@ fn metadata_like<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
         [(best, _), (next, _), ..] if best == next => None,
         _ => alike.first().map(|(_, item)| *item),
     }
+}
+
+/// Each `name: value` of a node.
+fn fields<'w>(words: &'w [&'w str]) -> Vec<&'w [&'w str]> {
+    let parts = words.split(|word| matches!(*word, "," | "(" | ")"));
+    Vec::from_iter(parts.filter(|part| part.first().is_some_and(|it| it.ends_with(':'))))
 }
 
 fn debug_record_like<'m>(function: Function<'m>, printed: &str) -> Option<Instruction<'m>> {

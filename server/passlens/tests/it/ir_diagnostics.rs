@@ -389,6 +389,75 @@ fn colour_codes_are_named_once_and_removed() {
 }
 
 #[test]
+fn errors_in_metadata_are_on_the_operand_or_field_at_fault() {
+    check(
+        "@a = global i8 0
+@b = external global i8, !absolute_symbol !9
+@llvm.used = appending global [2 x ptr] [ptr @a, ptr null], section \"llvm.metadata\"
+!named = !{!0, !1, !2, !3, !4}
+!llvm.ident = !{!5}
+!llvm.module.flags = !{!6, !7, !8}
+!0 = !DIExpression(DW_OP_deref)
+!1 = !DIExpression(DW_OP_swap)
+!2 = !DICompositeType(tag: DW_TAG_array_type, baseType: !10, rank: 1)
+!3 = !DICompositeType(tag: DW_TAG_structure_type, rank: 1)
+!4 = !{i32 1}
+!5 = !{i32 1}
+!6 = !{i32 1, !\"PIC Level\", i32 2}
+!7 = !{i32 1, !\"wchar_size\", float 1.0}
+!8 = !{i32 1, null, i32 0}
+!9 = !{i64 0, float 1.0}
+!10 = !DIBasicType(name: \"int\")
+",
+        expect![[r#"
+            error[verifier] 3 `ptr null`: invalid llvm.used member
+                ptr null
+            error[verifier] 8 `!DIExpression(DW_OP_swap)`: invalid expression
+                !DIExpression(22)
+            error[verifier] 10 `rank:`: rank can only appear in array type
+            error[verifier] 12 `i32 1`: invalid value for llvm.ident metadata entry operand(the operand should be a string)
+                i32 1
+            error[verifier] 14 `"wchar_size"`: wchar_size metadata requires constant integer argument
+            error[verifier] 15 `null`: invalid ID operand in module flag (expected metadata string)
+            error[verifier] 16 `float 1.0`: The upper limit must be an integer
+        "#]],
+    );
+}
+
+#[test]
+fn a_function_without_its_module_gets_one_error() {
+    check(
+        "define void @f(ptr %p) #0 !dbg !10 {
+  %s = alloca %struct.S, !dbg !11
+  call void @g(ptr @.str), !dbg !12
+  call void @g(ptr %typo), !dbg !12
+  store ptr %typo, ptr %p
+  ret void
+}",
+        expect![[r#"
+            error[undefined-name] 1 `!10`: use of 6 undefined names (2 globals such as @g, the type %struct.S, 3 metadata nodes such as !10): a function that is copied from a module needs these too, and `llvm-extract` copies them with it
+              -> 2 `%struct.S`: use of undefined type %struct.S
+              -> 3 `@g`: use of undefined value @g
+              -> 3 `@.str`: use of undefined value @.str
+              -> 2 `!11`: use of undefined metadata !11
+              -> 3 `!12`: use of undefined metadata !12
+            error[undefined-name] 4 `%typo`: use of undefined value %typo in @f
+              -> 5 `%typo`: it is used here too
+        "#]],
+    );
+}
+
+#[test]
+fn a_missing_name_gets_one_error_and_one_fix() {
+    let text = "define i8 @f(i8 %count) {\n  %x = add i8 %cuont, %cuont\n  ret i8 %cuont\n}\n";
+    assert_eq!(open(Llvm::V22, text).1.diagnostics("a.ll").len(), 1);
+    assert_eq!(
+        fix(text, "%cuont", "Change to"),
+        text.replace("cuont", "count")
+    );
+}
+
+#[test]
 fn a_pasted_dump_is_named() {
     let project = Project::new();
     let input = project.write("input.ll", ESCAPE);

@@ -4,6 +4,7 @@
 //! the items that LLVM did not reach, and while LLVM has not answered or is absent.
 
 mod foreign;
+mod metadata;
 mod names;
 mod parse;
 mod verify;

@@ -1,30 +1,145 @@
-//! An error on each use of a name that nothing defines.
+//! An error for each name that nothing defines, or one for all that a copied function lacks.
 
-use passlens_syntax::ir::{Flaw, Ident, LocalKind, Module, Name, NameKind};
+use passlens_syntax::ir::{Flaw, Ident, ItemKind, LocalKind, Module, Name, NameKind};
+use rustc_hash::FxHashMap;
 
 use super::foreign::is_function_dump;
-use crate::ir::fix;
-use crate::{Code, CodeAction, Diagnostic, TextEdit};
+use crate::ir::{fix, rename};
+use crate::{Code, CodeAction, Diagnostic, IrFile};
 
 /// Looking for a near name reads all names, so only the first errors get fixes.
 const MOST_FIXED: usize = 50;
+/// An error lists at most so many further places.
+const MOST_RELATED: usize = 20;
+/// From so many missing globals, types and nodes on, a part of the module is missing.
+const MANY: usize = 5;
 
-pub(super) fn undefined(module: &Module) -> Vec<Diagnostic> {
-    let names = module.unresolved().filter(|name| is_error(*name));
+pub(super) fn undefined(file: &IrFile) -> Vec<Diagnostic> {
+    let module = &*file.tree;
     let is_dump = is_function_dump(module.text());
-    let diagnostic = |(index, name): (usize, Name<'_>)| {
+    let has_only_functions = module.items().all(|it| it.kind() == ItemKind::Definition);
+    let all = uses_by_name(module);
+    let (mut missing, mut single) = (Vec::new(), Vec::new());
+    for (index, uses) in all.iter().enumerate() {
+        let respelling = (index < MOST_FIXED).then(|| respell(uses)).flatten();
+        let may_be_missing = has_only_functions || respelling.is_none();
+        match !uses[0].kind().is_local() && !lacks_type(uses[0]) && may_be_missing {
+            true => missing.push((index, respelling)),
+            false => single.push((index, respelling)),
+        }
+    }
+    // Nobody writes the number of an attribute group without its definition.
+    let is_copied = is_dump
+        || module
+            .unresolved()
+            .any(|it| it.kind() == NameKind::Attributes);
+    let mut found = Vec::new();
+    if missing.len() >= if is_copied { 2 } else { MANY } {
+        let names = Vec::from_iter(missing.iter().map(|(index, _)| all[*index][0]));
+        found.push(missing_part(file, &names, is_dump));
+    } else {
+        single.append(&mut missing);
+    }
+    for (index, respelling) in single {
+        let (name, later) = (all[index][0], &all[index][1..]);
         let mut diagnostic = Diagnostic::error(Code::UndefinedName, name.span(), message(name));
         if is_dump && !name.kind().is_local() {
-            diagnostic.message +=
-                ": this is a dump of one function, which `-print-module-scope` would make complete";
+            diagnostic.message += &format!(": {DUMP}");
         }
+        for other in later.iter().take(MOST_RELATED) {
+            let location = file.source.location(other.span());
+            diagnostic = diagnostic.with_related(location, "it is used here too");
+        }
+        diagnostic.fixes.extend(respelling);
         if index < MOST_FIXED {
-            diagnostic.fixes.extend(respell(name));
-            diagnostic.fixes.extend(fix::declare(name));
+            diagnostic
+                .fixes
+                .extend(all[index].iter().find_map(|it| fix::declare(*it)));
         }
-        diagnostic
+        found.push(diagnostic);
+    }
+    found
+}
+
+const DUMP: &str =
+    "this is a dump of one function, which `-print-module-scope` would make complete";
+
+/// Whether LLVM's error at `offset` only follows from a name that [`undefined`] reports.
+pub(super) fn explains(module: &Module, offset: u32, message: &str) -> bool {
+    let is_reported = |name: Name<'_>| name.is_unresolved() && is_error(name);
+    if message.starts_with("use of undefined") {
+        return module.name_at(offset).is_some_and(is_reported);
+    }
+    // LLVM takes a type that is not defined yet for an opaque one.
+    let is_about_members = ["sized", "indices", "struct"]
+        .iter()
+        .any(|it| message.contains(it));
+    let statement = module
+        .function_at(offset)
+        .and_then(|it| it.statement_before(offset));
+    let mut names = statement.into_iter().flat_map(|it| it.operands());
+    is_about_members && names.any(|it| it.kind() == NameKind::Type && is_reported(it))
+}
+
+/// In the order of the first uses.
+fn uses_by_name(module: &Module) -> Vec<Vec<Name<'_>>> {
+    let mut indices = FxHashMap::default();
+    let mut all: Vec<Vec<Name<'_>>> = Vec::new();
+    for name in module.unresolved().filter(|name| is_error(*name)) {
+        let function = name.kind().is_local().then(|| name.item().index());
+        let index = *indices
+            .entry((name.kind(), name.ident(), function))
+            .or_insert(all.len());
+        all.resize_with(all.len().max(index + 1), Vec::new);
+        all[index].push(name);
+    }
+    all
+}
+
+/// One error for the first uses of many names.
+fn missing_part(file: &IrFile, names: &[Name<'_>], is_dump: bool) -> Diagnostic {
+    let nouns = [
+        (NameKind::Global, "global"),
+        (NameKind::Type, "type"),
+        (NameKind::Comdat, "comdat"),
+        (NameKind::Metadata, "metadata node"),
+    ];
+    let counts = nouns.into_iter().filter_map(|(kind, noun)| {
+        let mut of_kind = names.iter().filter(|it| it.kind() == kind);
+        let first = of_kind.next()?;
+        let first = format!("{}{}", kind.sigil(), first.ident());
+        Some(match of_kind.count() {
+            0 => format!("the {noun} {first}"),
+            more => format!("{} {noun}s such as {first}", more + 1),
+        })
+    });
+    let advice = match is_dump {
+        true => DUMP,
+        false => {
+            "a function that is copied from a module needs these too, and `llvm-extract` copies them with it"
+        }
     };
-    names.enumerate().map(diagnostic).collect()
+    let counts = Vec::from_iter(counts).join(", ");
+    let message = format!(
+        "use of {} undefined names ({counts}): {advice}",
+        names.len()
+    );
+    let mut diagnostic = Diagnostic::error(Code::UndefinedName, names[0].span(), message);
+    // Metadata is the most plentiful, and says the least.
+    let mut others = names[1..].to_vec();
+    others.sort_by_key(|it| it.kind() == NameKind::Metadata);
+    for &name in others.iter().take(MOST_RELATED) {
+        let location = file.source.location(name.span());
+        diagnostic = diagnostic.with_related(location, self::message(name));
+    }
+    let declarations = names.iter().filter_map(|it| fix::declare(*it));
+    let edits = Vec::from_iter(declarations.take(MOST_FIXED).flat_map(|it| it.edits));
+    if !edits.is_empty() {
+        diagnostic
+            .fixes
+            .push(CodeAction::fix("Declare the missing functions", edits));
+    }
+    diagnostic
 }
 
 /// LLVM ignores a missing attribute group, and declares an intrinsic by itself.
@@ -41,6 +156,15 @@ fn is_error(name: Name<'_>) -> bool {
     }
 }
 
+/// Whether it is a value that stands where a type should.
+fn lacks_type(name: Name<'_>) -> bool {
+    let function = name
+        .item()
+        .definition()
+        .filter(|_| name.kind() == NameKind::Type);
+    function.is_some_and(|it| it.local(&name.ident()).is_some())
+}
+
 fn message(name: Name<'_>) -> String {
     let spelling = format!("{}{}", name.kind().sigil(), name.ident());
     let function = name.item().definition();
@@ -49,7 +173,7 @@ fn message(name: Name<'_>) -> String {
         NameKind::Value => format!("use of undefined value {spelling}{scope}"),
         NameKind::Label => format!("use of undefined label {spelling}{scope}"),
         NameKind::AddressedLabel => format!("use of undefined label {spelling}"),
-        NameKind::Type if function.is_some_and(|it| it.local(&name.ident()).is_some()) => {
+        NameKind::Type if lacks_type(name) => {
             format!("expected a type before {spelling}")
         }
         NameKind::Type => format!("use of undefined type {spelling}"),
@@ -60,7 +184,8 @@ fn message(name: Name<'_>) -> String {
 }
 
 /// Offers the defined name that is nearest in spelling.
-fn respell(name: Name<'_>) -> Option<CodeAction> {
+fn respell(uses: &[Name<'_>]) -> Option<CodeAction> {
+    let name = *uses.first()?;
     let (kind, ident) = (name.kind(), name.ident());
     if ident.number().is_some() || name.is_implicit_comdat() {
         return None;
@@ -87,8 +212,6 @@ fn respell(name: Name<'_>) -> Option<CodeAction> {
     .min_by_key(|(distance, _)| *distance)?;
     let spelling = format!("{}{nearest}", kind.sigil());
     let title = format!("Change to {spelling}");
-    Some(CodeAction::fix(
-        title,
-        vec![TextEdit::replace(name.span(), spelling)],
-    ))
+    let edits = uses.iter().map(|it| rename::respell(*it, nearest));
+    Some(CodeAction::fix(title, edits.collect()))
 }

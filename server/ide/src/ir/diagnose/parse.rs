@@ -22,7 +22,7 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
 
     let more = file.more_parse_errors.iter();
     let more = more.filter(|it| first.is_some() && !is_unresolved_at_end(&it.message));
-    let mut found = names::undefined(module);
+    let mut found = names::undefined(file);
     let mut judged = Vec::new();
     for error in first.into_iter().chain(more) {
         let diagnostic = from_llvm(file, error, llvm);
@@ -31,7 +31,9 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
         // An item that lacks its end is noticed at the start of the next.
         judged.extend(item_before(module, span.start.saturating_sub(1)).map(Item::index));
         let is_ours = |it: &Diagnostic| it.span == span;
-        if diagnostic.code == Code::Syntax || !found.iter().any(is_ours) {
+        if !names::explains(module, span.start, &error.message)
+            && (diagnostic.code == Code::Syntax || !found.iter().any(is_ours))
+        {
             found.retain(|it| !is_ours(it));
             found.push(diagnostic);
         }

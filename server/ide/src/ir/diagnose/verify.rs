@@ -3,7 +3,9 @@
 use passlens_protocol::{Loaded, Problem, ProblemKind, ValueKind};
 use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
+use rustc_hash::FxHashMap;
 
+use super::metadata;
 use crate::ir::fix;
 use crate::ir::place::Site;
 use crate::ir::problem::{quoted_token, respelled};
@@ -11,8 +13,16 @@ use crate::ir::{Moment, problem_marks, problem_sentence};
 use crate::{Code, Diagnostic, IrFile, Severity};
 
 pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
-    let problems = loaded.problems.iter();
-    let mut found: Vec<_> = problems.map(|problem| diagnostic(file, problem)).collect();
+    let mut times_said: FxHashMap<_, usize> = FxHashMap::default();
+    let mut found = Vec::new();
+    for problem in &loaded.problems {
+        let listed = Vec::from_iter(problem.values.iter().map(|it| &it.text));
+        let times = times_said
+            .entry((&problem.detail, &problem.function, listed))
+            .or_default();
+        found.push(diagnostic(file, problem, *times));
+        *times += 1;
+    }
     let says_more = |it: &Problem| it.kind == ProblemKind::DebugInfo || it.is_fatal();
     let warning = loaded
         .printed
@@ -45,14 +55,20 @@ pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
     found
 }
 
-fn diagnostic(file: &IrFile, problem: &Problem) -> Diagnostic {
+/// `earlier` counts the problems before it that read the same.
+fn diagnostic(file: &IrFile, problem: &Problem, earlier: usize) -> Diagnostic {
     let module = &*file.tree;
     let problem = &respelled(module, problem, Moment::Input);
     let function = (problem.function.as_ref()).and_then(|name| module.function_named(name));
     let mut marks = problem_marks(module, problem, Moment::Input).into_iter();
     let span = marks.next().map(|mark| mark.span);
     let anywhere = || quoted_token(module, Span::new(0, file.text().len()), &problem.detail);
+    let in_metadata = || {
+        let places = metadata::places(module, problem);
+        places.get(earlier).or(places.first()).copied()
+    };
     let span = span
+        .or_else(in_metadata)
         .or(function.map(Function::name_span))
         .or_else(anywhere)
         .unwrap_or_else(|| top(file));
