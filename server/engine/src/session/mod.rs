@@ -1,6 +1,7 @@
 //! One module under one set of flags and plugins, and the jobs that can be run on it.
 
 mod checkpoint;
+mod edit;
 mod recipe;
 mod resident;
 mod stream;

@@ -3,6 +3,7 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Ident, ItemKind, Local, LocalKind, Module, Name, NameKind, Symbol};
 
+use super::preds;
 use crate::TextEdit;
 
 /// The name at `offset` without its sigil.
@@ -95,6 +96,12 @@ fn edits(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
             edits.extend(implicit.map(|it| respell(it, &name.ident())));
         }
         _ => {}
+    }
+    if let Symbol::Local(block) = symbol
+        && block.kind() == LocalKind::Block
+    {
+        let renamed = |listed: &Ident<'_>| (*listed == block.ident()).then(|| new.clone());
+        edits.extend(preds::rename(block.function(), renamed));
     }
     edits.extend(pin_next_number(symbol));
     edits

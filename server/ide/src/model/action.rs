@@ -36,7 +36,7 @@ pub enum ActionKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileChange {
-    /// Fails if the file exists.
+    /// It gets another name if the file exists. An action that has one has no other `FileChange`.
     Create { path: PathBuf, text: String },
     /// The file is one of the snapshot's inputs.
     Edit { path: PathBuf, edits: Vec<TextEdit> },
@@ -90,6 +90,13 @@ pub enum Command {
     ApplyToScop(ScopRef),
     /// Asks whether the plugin at `path` may be loaded, and remembers the answer.
     AllowPlugin { path: PathBuf },
+    /// Writes `text` to the file `name` beside the document, unless there is one, and then makes the
+    /// `edits` of the buffer. Each of those is two byte offsets and the text that goes between them.
+    CreateFile {
+        name: String,
+        text: String,
+        edits: Vec<(u32, u32, String)>,
+    },
     /// Copies `text`, or shows it in an editor that lets no server use the clipboard.
     Copy { text: String },
     /// Runs LLVM's `update_test_checks.py` on a copy of the buffer, and edits the buffer.
@@ -154,9 +161,23 @@ impl Command {
         "debugRun",
         "applyToScop",
         "allowPlugin",
+        "createFile",
         "copy",
         "updateChecks",
     ];
+
+    /// Whether it changes a buffer or a file.
+    pub fn edits(&self) -> bool {
+        matches!(
+            self,
+            Self::ApplyPass(_)
+                | Self::ApplyUpTo(_)
+                | Self::RunPasses { .. }
+                | Self::ApplyToScop(_)
+                | Self::CreateFile { .. }
+                | Self::UpdateChecks { .. }
+        )
+    }
 }
 
 impl TextEdit {

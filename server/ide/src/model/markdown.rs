@@ -11,6 +11,8 @@ pub struct Markdown {
     folded: String,
     /// For the others.
     flat: String,
+    /// For editors that render no Markdown.
+    plain: String,
 }
 
 impl Markdown {
@@ -26,8 +28,12 @@ impl Markdown {
         if html { &self.folded } else { &self.flat }.trim_end()
     }
 
+    pub fn plain(&self) -> &str {
+        self.plain.trim_end()
+    }
+
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.push(&escape(text))
+        self.push(&escape(text), &one_line(text))
     }
 
     /// A sentence of our own, with code between backticks. Names from the IR go through
@@ -43,27 +49,33 @@ impl Markdown {
     }
 
     pub fn bold(&mut self, text: &str) -> &mut Self {
-        self.push(&format!("**{}**", escape(text)))
+        self.push(&format!("**{}**", escape(text)), &one_line(text))
     }
 
     pub fn italic(&mut self, text: &str) -> &mut Self {
-        self.push(&format!("*{}*", escape(text)))
+        self.push(&format!("*{}*", escape(text)), &one_line(text))
     }
 
     pub fn code(&mut self, code: &str) -> &mut Self {
-        self.push(&code_span(code))
+        self.push(&code_span(code), &one_line(code))
     }
 
     /// Each as code, with commas between.
     pub fn codes(&mut self, codes: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
-        let spans: Vec<_> = codes.into_iter().map(|it| code_span(it.as_ref())).collect();
-        self.push(&spans.join(", "))
+        for (index, code) in codes.into_iter().enumerate() {
+            self.text(if index == 0 { "" } else { ", " })
+                .code(code.as_ref());
+        }
+        self
     }
 
     /// A link to a page on the web.
     pub fn link(&mut self, label: &str, url: &str) -> &mut Self {
         let url = percent_encode(url, b"/:#?=&%");
-        self.push(&format!("[{}]({url})", escape(label)))
+        self.push(
+            &format!("[{}]({url})", escape(label)),
+            &format!("{} ({url})", one_line(label)),
+        )
     }
 
     /// `code` as a link to a line, counted from zero. A buffer without a file gets no link.
@@ -73,7 +85,10 @@ impl Markdown {
         }
         let path = percent_encode(&path.to_string_lossy(), b"/");
         let line = line + 1;
-        self.push(&format!("[{}](file://{path}#L{line})", code_span(code)))
+        self.push(
+            &format!("[{}](file://{path}#L{line})", code_span(code)),
+            &one_line(code),
+        )
     }
 
     /// Starts a paragraph, unless one has just started.
@@ -83,22 +98,22 @@ impl Markdown {
 
     /// Starts a line in the same paragraph.
     pub fn line(&mut self) -> &mut Self {
-        self.push("  \n")
+        self.push("  \n", "\n")
     }
 
     /// Starts an item of a list.
     pub fn item(&mut self) -> &mut Self {
-        self.break_lines(1).push("- ")
+        self.break_lines(1).push("- ", "- ")
     }
 
     pub fn rule(&mut self) -> &mut Self {
-        self.paragraph().push("---").paragraph()
+        self.paragraph().push("---", "---").paragraph()
     }
 
     pub fn code_block(&mut self, language: &'static str, code: &str) -> &mut Self {
         let fence = "`".repeat(longest_backticks(code).max(2) + 1);
         let block = format!("{fence}{language}\n{}\n{fence}", code.trim_end());
-        self.paragraph().push(&block).paragraph()
+        self.paragraph().push(&block, code.trim_end()).paragraph()
     }
 
     /// `body` folded behind `summary`, or simply after it where the editor cannot fold.
@@ -109,24 +124,27 @@ impl Markdown {
         let (folded, flat) = (body.render(true), body.render(false));
         self.folded += &format!("<details><summary>{html}</summary>\n\n{folded}\n\n</details>");
         self.flat += &format!("*{}*\n\n{flat}", escape(summary));
+        self.plain += &format!("{}\n\n{}", one_line(summary), body.plain());
         self.paragraph()
     }
 
     pub fn append(&mut self, other: &Markdown) -> &mut Self {
         self.folded += &other.folded;
         self.flat += &other.flat;
+        self.plain += &other.plain;
         self
     }
 
-    fn push(&mut self, markup: &str) -> &mut Self {
+    fn push(&mut self, markup: &str, plain: &str) -> &mut Self {
         self.folded += markup;
         self.flat += markup;
+        self.plain += plain;
         self
     }
 
     fn break_lines(&mut self, count: usize) -> &mut Self {
         while !self.is_empty() && !self.flat.ends_with(&"\n\n"[..count]) {
-            self.push("\n");
+            self.push("\n", "\n");
         }
         self
     }
@@ -158,8 +176,12 @@ fn escape(text: &str) -> String {
     escaped
 }
 
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 fn code_span(code: &str) -> String {
-    let code = code.replace(char::is_control, " ");
+    let code = one_line(code);
     match longest_backticks(&code) {
         _ if code.is_empty() => code,
         0 => format!("`{code}`"),
@@ -204,6 +226,7 @@ mod tests {
     fn a_fold_needs_html() {
         let mut markdown = Markdown::new();
         markdown.fold("<2> more", Markdown::new().code("aa"));
+        assert_eq!(markdown.plain(), "<2> more\n\naa");
         assert_eq!(markdown.render(false), "*\\<2\\> more*\n\n`aa`");
         assert_eq!(
             markdown.render(true),

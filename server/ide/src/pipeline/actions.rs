@@ -33,7 +33,13 @@ pub(super) fn at(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
             let all = [it.explicit_nesting(), it.pruning(), moved];
             all.into_iter().flatten().collect()
         }));
-        actions.extend(copies(snapshot, index, span));
+        let pipeline = &snapshot.pipelines[index];
+        let verdict = pipeline.verdicts.get(&pipeline.invocation.pipeline.text);
+        if pipeline.invocation.pipeline.is_empty()
+            || !matches!(verdict, Some(ParsedPipeline::Error(_)))
+        {
+            actions.extend(copies(snapshot, index, span));
+        }
     }
     actions
 }

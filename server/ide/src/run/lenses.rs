@@ -1,10 +1,11 @@
 //! The lenses and code actions that apply passes and show their diffs.
 
+use passlens_protocol::ParsedPipeline;
 use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
 
 use super::passage::Passage;
-use crate::{ActionKind, CodeAction, Command, Lens, Snapshot, pipeline};
+use crate::{ActionKind, Code, CodeAction, Command, Lens, Provider, Snapshot, pipeline};
 
 /// Up to this many passes on a line each get all their lenses.
 const FEW: usize = 3;
@@ -13,7 +14,9 @@ const MAX_APPLIED: usize = 5;
 
 pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
     let mut lenses = Vec::new();
-    let passes = Passage::all(snapshot).filter(|&it| can_apply(it) && !it.is_adaptor());
+    let errors = errors(snapshot);
+    let passes = Passage::all(snapshot)
+        .filter(|&it| can_apply(it) && !it.is_adaptor() && !is_at_fault(it, &errors));
     let line = |pass: &Passage| snapshot.source.line(pass.span().start);
     for on_line in Vec::from_iter(passes).chunk_by(|a, b| line(a) == line(b)) {
         lenses.extend(of_line(on_line));
@@ -38,6 +41,8 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     if passes.is_empty() {
         passes = meeting(snapshot.source.line_span(snapshot.source.line(span.start)));
     }
+    let errors = errors(snapshot);
+    passes.retain(|&it| !is_at_fault(it, &errors));
     let mut actions = Vec::new();
     for pass in passes {
         let inputs = &pass.invocation().inputs;
@@ -99,14 +104,49 @@ fn of_line(passes: &[Passage]) -> Vec<Lens> {
 }
 
 fn offers(pass: Passage, input: usize) -> Vec<(String, Command)> {
-    let (name, at) = (pass.name(), pass.on_input(input));
+    let (name, at) = (title_name(pass), pass.on_input(input));
     let mut offers = vec![(format!("Apply {name}"), Command::ApplyPass(at))];
+    // The pass may still run alone, but the pipeline does not run.
+    if is_refused(pass) {
+        return offers;
+    }
     let mut earlier = Passage::all_in(pass.snapshot, pass.pipeline).take(pass.element as usize);
     if earlier.any(|it| !it.is_adaptor()) || !pass.invocation().earlier.is_empty() {
         offers.push((format!("Apply up to {name}"), Command::ApplyUpTo(at)));
     }
     offers.push((format!("Diff of {name}"), Command::ShowDiff(at)));
     offers
+}
+
+/// A pass whose name comes earlier on its line too is `instcombine #2`.
+fn title_name(pass: Passage) -> String {
+    let source = &pass.snapshot.source;
+    let line = source.line_span(source.line(pass.span().start));
+    let namesakes = Passage::all(pass.snapshot).filter(|it| it.name() == pass.name());
+    let is_earlier = |it: &Passage| (line.start..pass.span().start).contains(&it.span().start);
+    match namesakes.filter(is_earlier).count() {
+        0 => pass.name().to_owned(),
+        earlier => format!("{} #{}", pass.name(), earlier + 1),
+    }
+}
+
+/// Where the text of a pipeline is wrong.
+fn errors(snapshot: &Snapshot) -> Vec<Span> {
+    let all = pipeline::Language.diagnostics(snapshot).into_iter();
+    Vec::from_iter(all.filter(|it| it.code == Code::Pipeline).map(|it| it.span))
+}
+
+/// Whether LLVM refuses the pipeline because of this pass, or of one in this adaptor.
+fn is_at_fault(pass: Passage, errors: &[Span]) -> bool {
+    let span = |element| Passage { element, ..pass }.span();
+    let is_wrong = |element| errors.iter().any(|error| error.meets(span(element)));
+    is_refused(pass) && pass.elements().any(is_wrong)
+}
+
+fn is_refused(pass: Passage) -> bool {
+    let verdicts = &pass.snapshot.pipelines[pass.pipeline].verdicts;
+    let verdict = verdicts.get(&pass.invocation().pipeline.text);
+    !pass.is_legacy() && matches!(verdict, Some(ParsedPipeline::Error(_)))
 }
 
 fn can_apply(pass: Passage) -> bool {

@@ -114,7 +114,12 @@ impl Replay {
             if let Some(text) = &snapshot.after
                 && (!is_one || index + 1 == snapshots.len())
             {
-                append(&mut after, heading, text, &findings, Moment::After);
+                let first = if is_one { snapshots[0] } else { snapshot };
+                let text = match first.before.starts_with("; ModuleID") {
+                    true => ir::renumbered_module(&first.before, text),
+                    false => text.clone(),
+                };
+                append(&mut after, heading, &text, &findings, Moment::After);
             }
         }
         Some(Comparison {

@@ -11,6 +11,8 @@ use super::{commands, features};
 #[derive(Clone, Debug, Default)]
 pub struct Abilities {
     pub columns: Columns,
+    pub markdown_hovers: bool,
+    pub markdown_completions: bool,
     /// Its Markdown renders `<details>`.
     pub folds_markdown: bool,
     pub snippets: bool,
@@ -50,12 +52,25 @@ impl Abilities {
             "utf-16" => Some(Columns::Utf16),
             _ => None,
         });
+        // Formats are listed in the order of preference. Naming a parser declares Markdown too.
+        let prefers_markdown = |path: &str| match list(path).next() {
+            Some(first) => first == "markdown",
+            None => at("/general/markdown").is_object(),
+        };
         Self {
             columns: encoding.unwrap_or_default(),
+            markdown_hovers: prefers_markdown("/textDocument/hover/contentFormat"),
+            markdown_completions: prefers_markdown(
+                "/textDocument/completion/completionItem/documentationFormat",
+            ),
             folds_markdown: list("/general/markdown/allowedTags").any(|tag| tag == "details"),
             snippets: can("/textDocument/completion/completionItem/snippetSupport"),
             flat_symbols: !can("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
-            versioned_edits: can("/workspace/workspaceEdit/documentChanges"),
+            // Resource operations come in the same form, and Neovim declares only those.
+            versioned_edits: can("/workspace/workspaceEdit/documentChanges")
+                || list("/workspace/workspaceEdit/resourceOperations")
+                    .next()
+                    .is_some(),
             configuration: can("/workspace/configuration"),
             progress: can("/window/workDoneProgress"),
             show_document: can("/window/showDocument/support"),
@@ -83,7 +98,7 @@ pub fn offered(abilities: &Abilities) -> ServerCapabilities {
         )),
         hover_provider: Some(true.into()),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: characters("%@!#$(,<;=-"),
+            trigger_characters: characters("%@!#$(,<;=-/"),
             ..Default::default()
         }),
         signature_help_provider: Some(SignatureHelpOptions {

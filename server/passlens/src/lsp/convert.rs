@@ -66,12 +66,27 @@ impl View {
         self.server.documents.lock().uri_of(path)
     }
 
+    /// For a hover or a tooltip.
+    pub fn hover_text(&self, markdown: &Markdown) -> lsp::MarkupContent {
+        self.markup(markdown, self.server.editor.abilities().markdown_hovers)
+    }
+
+    /// For a completion.
     pub fn markdown(&self, markdown: &Markdown) -> lsp::MarkupContent {
+        self.markup(
+            markdown,
+            self.server.editor.abilities().markdown_completions,
+        )
+    }
+
+    fn markup(&self, markdown: &Markdown, is_rendered: bool) -> lsp::MarkupContent {
         let html = self.server.editor.abilities().folds_markdown;
-        lsp::MarkupContent {
-            kind: lsp::MarkupKind::Markdown,
-            value: markdown.render(html).to_owned(),
-        }
+        let (kind, value) = match is_rendered {
+            true => (lsp::MarkupKind::Markdown, markdown.render(html)),
+            false => (lsp::MarkupKind::PlainText, markdown.plain()),
+        };
+        let value = value.to_owned();
+        lsp::MarkupContent { kind, value }
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
@@ -107,6 +122,8 @@ impl View {
     }
 
     pub fn code_action(&self, action: &CodeAction) -> lsp::CodeAction {
+        let creating = commands::create_file::as_command(self, action);
+        let action = creating.as_ref().unwrap_or(action);
         let has_edits = !(action.edits.is_empty() && action.files.is_empty());
         lsp::CodeAction {
             title: action.title.clone(),
@@ -131,50 +148,35 @@ impl View {
         edits.iter().map(convert).collect()
     }
 
-    /// Where the editor allows it, each edit names the version that it is for.
+    /// Where the editor allows it, each edit names the version that it is for. Files are
+    /// created by a command, and never by an edit.
     pub fn workspace_edit(&self, own: &[TextEdit], files: &[FileChange]) -> lsp::WorkspaceEdit {
-        let mut created = Vec::new();
         let mut edited = Vec::new();
         let mut edit = |source: &Source, edits: &[TextEdit]| {
             let uri = self.uri_of(&source.path).filter(|_| !edits.is_empty());
             edited.extend(uri.map(|uri| (uri, source.version, self.text_edits(source, edits))));
         };
         for change in files {
-            match change {
-                FileChange::Create { path, text } => {
-                    created.extend(self.uri_of(path));
-                    let empty = Source::new(path, None, String::new());
-                    edit(&empty, &[TextEdit::insert(0, text)]);
-                }
-                FileChange::Edit { path, edits } => {
-                    if let Some(source) = self.snapshot.source_of(path) {
-                        edit(source, edits);
-                    }
-                }
+            if let FileChange::Edit { path, edits } = change
+                && let Some(source) = self.snapshot.source_of(path)
+            {
+                edit(source, edits);
             }
         }
         edit(&self.snapshot.source, own);
 
-        if created.is_empty() && !self.server.editor.abilities().versioned_edits {
+        if !self.server.editor.abilities().versioned_edits {
             let changes = edited.into_iter().map(|(uri, _, edits)| (uri, edits));
             return lsp::WorkspaceEdit::new(HashMap::from_iter(changes));
         }
-        let created = created.into_iter().map(|uri| {
-            lsp::DocumentChangeOperation::Op(lsp::ResourceOp::Create(lsp::CreateFile {
-                uri,
-                options: None,
-                annotation_id: None,
-            }))
-        });
-        let edited = edited.into_iter().map(|(uri, version, edits)| {
-            lsp::DocumentChangeOperation::Edit(lsp::TextDocumentEdit {
+        let edited = edited
+            .into_iter()
+            .map(|(uri, version, edits)| lsp::TextDocumentEdit {
                 text_document: lsp::OptionalVersionedTextDocumentIdentifier { uri, version },
                 edits: edits.into_iter().map(lsp::OneOf::Left).collect(),
-            })
-        });
-        let operations = lsp::DocumentChanges::Operations(created.chain(edited).collect());
+            });
         lsp::WorkspaceEdit {
-            document_changes: Some(operations),
+            document_changes: Some(lsp::DocumentChanges::Edits(edited.collect())),
             ..Default::default()
         }
     }

@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tower_lsp::{Client, jsonrpc};
 
-use super::commands::investigate;
+use super::commands::{Clicks, edits::Edits, investigate};
 use super::convert::View;
 use super::documents::{Documents, path_of};
 use super::editor::Editor;
@@ -41,6 +41,8 @@ pub struct State {
     pub follower: Follower,
     pub replays: Replays,
     pub investigations: Mutex<investigate::Kept>,
+    pub clicks: Clicks,
+    pub edits: Edits,
     /// The documents whose diagnostics are to be withdrawn.
     closed: mpsc::UnboundedSender<Url>,
 }
@@ -60,6 +62,8 @@ impl Server {
             follower: Follower::default(),
             replays: Replays::default(),
             investigations: Mutex::default(),
+            clicks: Clicks::default(),
+            edits: Edits::default(),
             closed,
         }));
         tokio::spawn(events::relay(server.clone(), from_engine, from_editor));
@@ -126,6 +130,7 @@ impl Server {
         let document = self.documents.lock().close(&path);
         if let Some(document) = document {
             self.engine.close(&path);
+            self.edits.forget(&path);
             let _ = self.closed.send(document.uri);
         }
     }

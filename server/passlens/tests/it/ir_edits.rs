@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use passlens_ide::{TextEdit, ir};
+use passlens_ide::TextEdit;
+use passlens_ide::ir::{self, Preserve};
 use passlens_syntax::ir::Module;
 
 use crate::harness::{Editor, Llvm, Project, Ran, Setup};
@@ -12,7 +13,12 @@ use crate::harness::{Editor, Llvm, Project, Ran, Setup};
 fn apply(passes: &str, text: &str) -> String {
     let opt = |flags: &[&str], ir: &str| Llvm::V22.opt(flags, ir);
     let after = opt(&["-p", passes], text);
-    let edits = ir::merge(&Module::parse(text.to_owned()), &opt(&[], text), &after);
+    let edits = ir::merge(
+        &Module::parse(text.to_owned()),
+        &opt(&[], text),
+        &after,
+        Preserve::Spelling,
+    );
     let merged = TextEdit::apply(&edits, text);
     assert_eq!(opt(&[], &merged), opt(&[], &after), "{merged}");
     merged
@@ -60,6 +66,81 @@ define ptr @caller() {
   call void @callee()
   ret ptr @1
 }",
+    );
+}
+
+#[test]
+fn unnamed_types_keep_their_numbers() {
+    let text = "%0 = type { i8 }
+%1 = type { i64, i64 }
+%5 = type { %1, %0 }
+define ptr @f(ptr %p) {
+  %i = add i64 1, 1
+  %q = getelementptr %1, ptr %p, i64 %i
+  ret ptr %q
+}
+define void @g(%5,   %0) {
+  ret void
+}
+";
+    let expected = text
+        .replace("  %i = add i64 1, 1\n", "")
+        .replace("%i\n", "2\n");
+    assert_eq!(apply("instsimplify", text), expected);
+}
+
+#[test]
+fn unnamed_globals_with_gaps_keep_their_values() {
+    let text = "@1 = global i8 1\n@2 = global i8 2\n@3 = global i8 3
+define ptr @f() {\n  %dead = add i8 1, 2\n  ret ptr @2\n}\n";
+    apply("dce", text);
+}
+
+#[test]
+fn a_declaration_stays_for_an_operand_bundle() {
+    let text = "declare ptr @make()
+declare ptr @llvm.objc.retainAutoreleasedReturnValue(ptr)
+define void @kept() {
+  call ptr @make() [ \"clang.arc.attachedcall\"(ptr @llvm.objc.retainAutoreleasedReturnValue) ]
+  ret void
+}
+define ptr @changed(ptr %p) {
+  %same = getelementptr i8, ptr %p, i64 0
+  %kept = call ptr @llvm.objc.retainAutoreleasedReturnValue(ptr %same)
+  ret ptr %kept
+}
+";
+    apply("instsimplify", text);
+}
+
+#[test]
+fn a_comment_stays_with_its_instruction_or_gets_a_line_of_its_own() {
+    let lines = |passes: &str, body: &str| {
+        let text = format!("define i8 @f(i8 %x, ptr %p, ptr %q) {{\n{body}\n}}\n");
+        let merged = apply(passes, &text);
+        let body = merged.lines().skip(1).take_while(|it| *it != "}");
+        Vec::from_iter(body.map(str::trim)).join("\n")
+    };
+    assert_eq!(
+        lines(
+            "dce",
+            "%1 = add i8 %x, 1 ; dead\n%2 = add i8 %x, 1 ; live\nret i8 %2 ; end"
+        ),
+        "; dead\n%1 = add i8 %x, 1 ; live\nret i8 %1 ; end"
+    );
+    assert_eq!(
+        lines(
+            "dse",
+            "store i8 0, ptr %p ; first\nstore i8 0, ptr %p ; second\nret i8 0"
+        ),
+        "; first\nstore i8 0, ptr %p, align 1\n; second\nret i8 0"
+    );
+    assert_eq!(
+        lines(
+            "licm",
+            "e:\nbr label %l\nl:\n%m = mul i8 %x, %x ; square\nstore volatile i8 %m, ptr %p\nbr label %l"
+        ),
+        "e:\n%m = mul i8 %x, %x ; square\nbr label %l\nl:\nstore volatile i8 %m, ptr %p\nbr label %l"
     );
 }
 

@@ -59,6 +59,40 @@ fn many_passes_on_a_line_leave_the_rest_to_code_actions() {
 }
 
 #[test]
+fn a_repeated_pass_has_titles_of_its_own() {
+    let (_project, mut editor) = open(&with_run_line("-passes=dce,dce", LOOP));
+    expect!["Apply dce | Diff of dce | Apply dce #2 | Apply up to dce #2 | Diff of dce #2 | Run a pass on this function…"].assert_eq(&titles(editor.lenses("a.ll")));
+}
+
+#[test]
+fn a_misspelt_pass_is_offered_only_its_fix() {
+    let (_project, mut editor) = open(&with_run_line("-passes='function(sroa,instcombin)'", LOOP));
+    expect!["Apply sroa | Run a pass on this function…"].assert_eq(&titles(editor.lenses("a.ll")));
+    expect!["Change to `instcombine`"].assert_eq(&titles(editor.actions("a.ll", "inst|com")));
+}
+
+#[test]
+fn an_edit_that_llvm_reads_otherwise_is_written_in_its_spelling() {
+    // LLVM drops this invalid debug info as it reads the file, but not once the pass has deleted
+    // the function at fault.
+    let ir = "define internal void @unused() !dbg !2 {\n  ret void\n}
+; Stays.\ndefine void @f() !dbg !3 {\n  ret void\n}
+!llvm.dbg.cu = !{!0}\n!llvm.module.flags = !{!4}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+!1 = !DIFile(filename: \"a.c\", directory: \"/\")
+!2 = distinct !DISubprogram(name: \"unused\", spFlags: DISPFlagDefinition)
+!3 = distinct !DISubprogram(name: \"f\", unit: !0, spFlags: DISPFlagDefinition)
+!4 = !{i32 2, !\"Debug Info Version\", i32 3}\n";
+    let applied = check_click(
+        "-passes=globaldce",
+        ir,
+        "Apply globaldce",
+        "-passes=globaldce",
+    );
+    assert!(applied.contains("; Stays."), "{applied}");
+}
+
+#[test]
 fn applying_a_pass_keeps_comments_and_untouched_functions() {
     let applied = check_click(
         "-passes=mem2reg,instsimplify",

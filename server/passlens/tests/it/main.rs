@@ -8,6 +8,7 @@ mod cases;
 mod check_lines;
 mod commands;
 mod debug;
+mod edits_once;
 mod encodings;
 mod exactness;
 mod faults;

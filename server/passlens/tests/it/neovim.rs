@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use expect_test::expect;
+
 use crate::harness::{Project, Ran, repository};
 use crate::inputs::{TWO_FUNCTIONS, with_run_line};
 
@@ -19,6 +21,7 @@ fn neovim_gets_a_diagnostic_a_hover_and_a_lens_edit() {
     project.write("init.lua", configuration);
     project.write("test.lua", include_str!("neovim.lua"));
     project.write("a.ir", with_run_line("-passes=mem2reg", TWO_FUNCTIONS));
+    project.write("a.pipeline", "# Mine.\n");
 
     let installed = || dirs::home_dir().unwrap().join(".cache/passlens-ci/editors");
     let editors = env::var_os("PASSLENS_EDITORS").map_or_else(installed, PathBuf::from);
@@ -41,9 +44,27 @@ fn neovim_gets_a_diagnostic_a_hover_and_a_lens_edit() {
     ]))
     .success();
 
-    let saved = project.read("a.ir");
-    assert!(
-        saved.contains("%sum = add i32 %x, 0") && !saved.contains("alloca"),
-        "{saved}"
-    );
+    let applied = project.read("applied.ir");
+    expect![[r#"
+        ; RUN: opt -passes=mem2reg -S %s
+
+        ; The first function.
+        define i32 @slot(i32 %x) {
+        entry:
+          ; Read it back.
+          %sum = add i32 %x, 0 ; CHECK: nothing
+          br label %exit
+
+        exit:
+          ret i32 %sum
+        }
+
+        define   i32 @plain(i32 %y)   {
+            ret i32   %y
+        }
+    "#]]
+    .assert_eq(&applied);
+    assert_eq!(project.read("a.ir"), applied.split_once('\n').unwrap().1);
+    assert_eq!(project.read("a.pipeline"), "# Mine.\n");
+    assert_eq!(project.read("a-2.pipeline"), "@input a.ir\n\nmem2reg\n");
 }

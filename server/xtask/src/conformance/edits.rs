@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
-use passlens_ide::{TextEdit, ir};
+use passlens_ide::{IrFile, Source, TextEdit, ir};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Item, ItemKind, Module, NameKind, Token, TokenKind, tokens};
 use xxhash_rust::xxh3::xxh3_64;
@@ -50,9 +51,10 @@ pub fn rename(tools: &Tools, file: &Path) -> Result<Verdict> {
     })
 }
 
-/// Applies the passes of the first RUN line, or `default<O2>` if that has none.
+/// Applies the passes of the first RUN line, or `default<O2>` if that has none. The edit is made
+/// and checked as it is for an editor, and `opt` then judges it again.
 pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
-    let module = parse(file)?;
+    let module = Arc::new(parse(file)?);
     let words = lit::run_lines(file)?
         .first()
         .and_then(|it| shlex::split(&it.text));
@@ -72,7 +74,19 @@ pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
     if opt(tools, "", &after)?.is_none() {
         return Ok(Verdict::OutOfScope("`opt` cannot read its own output"));
     }
-    let merged = TextEdit::apply(&ir::merge(&module, &before, &after), module.text());
+    let edits = tools.runtime.block_on(async {
+        // The module has the name that it had for `opt`.
+        let source = Source::new("<stdin>", None, module.text().to_owned());
+        let input = IrFile::new(source, module.clone());
+        let session = tools.engine.plain_session(&input).await?;
+        session
+            .edits_towards(module.clone(), before.clone(), after.clone())
+            .await
+    });
+    let Ok(edits) = edits else {
+        return Ok(Verdict::Declined("the edit was refused".into()));
+    };
+    let merged = TextEdit::apply(&edits, module.text());
 
     let mut kept = comments(&merged);
     let is_kept = |comment: &&str| {

@@ -3,11 +3,15 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use passlens_syntax::ir::{Ident, Item, Name, TokenKind};
-use rustc_hash::FxBuildHasher;
+use passlens_syntax::ir::{
+    Ident, Instruction, Item, Local, Name, NameKind, StatementKind, TokenKind,
+};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::piece::{Piece, Role};
-use super::{Step, common};
+use super::{Step, pairs};
+use crate::ir::call::Call;
+use crate::ir::preds;
 
 pub(super) fn plan<'m>(
     buffer: Item<'m>,
@@ -26,30 +30,59 @@ pub(super) fn plan<'m>(
         let outline = |piece: &Piece<'m>| (piece.role, opcode(*piece), result(*piece));
         printed.iter().map(outline).eq(old.iter().map(outline))
     });
+    let (twins, new) = (twins.unwrap_or_else(|| old.clone()), Piece::split(after));
+    let (all_old, all_new) = (0..old.len(), 0..new.len());
     let mut merge = Merge {
-        twins: twins.unwrap_or_else(|| old.clone()),
+        keys: [keys(&twins), keys(&new)],
+        twins,
         old,
-        new: Piece::split(after),
+        new,
         steps,
     };
-    merge.align(
-        0..merge.old.len(),
-        0..merge.new.len(),
-        &[identity, likeness],
-    );
+    merge.align(all_old, all_new, ROUNDS);
 }
+
+/// What a piece is recognised by, from the most telling to the least.
+#[derive(Clone, Copy)]
+enum Key {
+    /// Its name. Without one, its shape and the shapes of its operands and users.
+    Identity,
+    Shape,
+    /// Its opcode, and the function that it calls.
+    Operation,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pairing {
+    Certain,
+    /// Some of several pieces with one key came or went, and the text does not tell which.
+    Guessed,
+}
+
+/// A shape that is ambiguous in the whole function is often certain between two pairs.
+const ROUNDS: &[(Key, Pairing)] = &[
+    (Key::Identity, Pairing::Certain),
+    (Key::Identity, Pairing::Certain),
+    (Key::Shape, Pairing::Certain),
+    (Key::Shape, Pairing::Certain),
+    (Key::Operation, Pairing::Certain),
+    (Key::Shape, Pairing::Guessed),
+    (Key::Operation, Pairing::Guessed),
+];
 
 struct Merge<'m, 's> {
     old: Vec<Piece<'m>>,
     twins: Vec<Piece<'m>>,
     new: Vec<Piece<'m>>,
+    /// Of the twins and of the new pieces, indexed by [`Key`].
+    keys: [Vec<[u64; 3]>; 2],
     steps: &'s mut Vec<Step<'m>>,
 }
 
 impl Merge<'_, '_> {
-    /// Pairs pieces by the first key, and what lies between the pairs by the next.
-    fn align(&mut self, old: Range<usize>, new: Range<usize>, keys: &[fn(Piece<'_>) -> u64]) {
-        let Some((key, rest)) = keys
+    /// Pairs pieces in the first round, and what lies between the pairs in the next.
+    fn align(&mut self, old: Range<usize>, new: Range<usize>, rounds: &[(Key, Pairing)]) {
+        let Some((&(key, pairing), rest)) = rounds
             .split_first()
             .filter(|_| !old.is_empty() && !new.is_empty())
         else {
@@ -59,45 +92,116 @@ impl Merge<'_, '_> {
                 .extend(self.new[new].iter().copied().map(Step::Insert));
             return;
         };
-        let keyed = |pieces: &[Piece<'_>]| pieces.iter().map(|it| key(*it)).collect::<Vec<_>>();
+        let [old_keys, new_keys] = [&self.keys[0][old.clone()], &self.keys[1][new.clone()]]
+            .map(|keys| Vec::from_iter(keys.iter().map(|it| it[key as usize])));
+        let found = match pairing {
+            Pairing::Certain => pairs::certain(&old_keys, &new_keys),
+            Pairing::Guessed => pairs::possible(&old_keys, &new_keys),
+        };
         let (mut old_from, mut new_from) = (old.start, new.start);
-        for (left, right) in common(
-            &keyed(&self.twins[old.clone()]),
-            &keyed(&self.new[new.clone()]),
-        ) {
+        for (left, right) in found {
             let (left, right) = (old.start + left, new.start + right);
             self.align(old_from..left, new_from..right, rest);
-            self.pair(left, right);
+            self.pair(left, right, key, pairing);
             (old_from, new_from) = (left + 1, right + 1);
         }
         self.align(old_from..old.end, new_from..new.end, rest);
     }
 
-    fn pair(&mut self, left: usize, right: usize) {
-        let (old, new) = (self.old[left], self.new[right]);
-        if old.span.is_empty() || new.span.is_empty() {
+    fn pair(&mut self, left: usize, right: usize, key: Key, pairing: Pairing) {
+        let (old, twin, new) = (self.old[left], self.twins[left], self.new[right]);
+        let is_same = || match key {
+            _ if pairing == Pairing::Guessed => false,
+            Key::Identity | Key::Shape => true,
+            Key::Operation => is_rewritten_as(twin, new),
+        };
+        // A comment at the end of a line must not come to stand beside another instruction.
+        if old.span.is_empty() || new.span.is_empty() || (has_comment(old) && !is_same()) {
             return self.steps.extend([Step::Delete(old), Step::Insert(new)]);
         }
-        let kept = old.keep(self.twins[left], new);
+        let kept = old.keep(twin, new);
         self.steps.push(kept.unwrap_or(Step::Replace { old, new }));
     }
 }
 
-/// A named value or block stays itself when it changes, and so keeps its comment.
-fn identity(piece: Piece<'_>) -> u64 {
-    match (piece.role, result(piece)) {
-        (Role::Item | Role::Header, _) => 0,
-        (role, Some(name)) => FxBuildHasher.hash_one((role, name)),
-        _ => piece.shape(),
+fn keys(pieces: &[Piece<'_>]) -> Vec<[u64; 3]> {
+    let shapes: Vec<u64> = pieces.iter().map(|piece| piece.shape()).collect();
+    let locals = |piece: Piece<'_>, defined: bool| {
+        let names = piece.names().filter(|it| it.is_definition() == defined);
+        Vec::from_iter(names.filter_map(Name::local).map(Local::index))
+    };
+    // By local: the shape of its definition, and a sum over the shapes of its users.
+    let mut definitions: FxHashMap<u32, u64> = FxHashMap::default();
+    let mut users: FxHashMap<u32, u64> = FxHashMap::default();
+    for (&piece, &shape) in pieces.iter().zip(&shapes) {
+        for local in locals(piece, true) {
+            let is_argument = piece.role == Role::Header;
+            definitions.insert(local, if is_argument { local.into() } else { shape });
+        }
+        for local in locals(piece, false) {
+            let sum = users.entry(local).or_default();
+            *sum = sum.wrapping_add(shape);
+        }
     }
+    let keys = pieces.iter().zip(shapes).map(|(&piece, shape)| {
+        let identity = match (piece.role, result(piece)) {
+            (Role::Item | Role::Header, _) => 0,
+            (role, Some(name)) => FxBuildHasher.hash_one((role, name)),
+            _ => {
+                let (own, operands) = (locals(piece, true), locals(piece, false));
+                let users = own.first().and_then(|it| users.get(it));
+                let operands = Vec::from_iter(operands.iter().map(|it| definitions.get(it)));
+                FxBuildHasher.hash_one((shape, users, operands))
+            }
+        };
+        let operation = FxBuildHasher.hash_one((piece.role, opcode(piece), callee(piece)));
+        [identity, shape, operation]
+    });
+    keys.collect()
 }
 
-fn likeness(piece: Piece<'_>) -> u64 {
-    FxBuildHasher.hash_one((piece.role, opcode(piece)))
+/// Whether `new`, which has the operation of `old` and stands in its place, is still that piece.
+fn is_rewritten_as(old: Piece<'_>, new: Piece<'_>) -> bool {
+    // A value or block that stays keeps its name, and was paired by that.
+    if result(old).is_some() {
+        return false;
+    }
+    let is_terminator = statement(old).is_some_and(|it| it.kind() == StatementKind::Terminator);
+    // The last named operand of a store is its address.
+    let last = operands(old).last();
+    is_terminator
+        || callee(old).is_some()
+        || last.is_none_or(|last| operands(new).any(|it| it == last))
+}
+
+/// The values and globals that it uses by name.
+fn operands(piece: Piece<'_>) -> impl Iterator<Item = &str> {
+    let uses = piece.names().filter(|name| !name.is_definition());
+    uses.filter(|name| matches!(name.kind(), NameKind::Value | NameKind::Global))
+        .filter(|name| name.ident().number().is_none())
+        .map(Name::text)
+}
+
+/// Whether a comment of the user's follows on its line.
+fn has_comment(piece: Piece<'_>) -> bool {
+    let rest = piece.source()[piece.span.end as usize..].trim_start_matches([' ', '\t']);
+    (rest.starts_with(';') || rest.starts_with("/*")) && !rest.starts_with(preds::START)
+}
+
+fn statement(piece: Piece<'_>) -> Option<Instruction<'_>> {
+    let function = piece.item.function()?;
+    (piece.role == Role::Statement).then(|| function.statement_at(piece.span.start))?
+}
+
+/// The function that it calls directly. A debug record may be written as a call, and has none.
+fn callee(piece: Piece<'_>) -> Option<Ident<'_>> {
+    let call = statement(piece).filter(|it| it.kind() != StatementKind::Debug)?;
+    let callee = Call::of(call)?.callee;
+    (callee.kind() == NameKind::Global).then(|| callee.ident())
 }
 
 /// The name that it defines, unless that is a number.
-fn result(piece: Piece<'_>) -> Option<Ident<'_>> {
+pub(super) fn result(piece: Piece<'_>) -> Option<Ident<'_>> {
     let first = piece.names().next().filter(|name| name.is_definition());
     first
         .map(Name::ident)
@@ -105,15 +209,10 @@ fn result(piece: Piece<'_>) -> Option<Ident<'_>> {
 }
 
 fn opcode(piece: Piece<'_>) -> &str {
-    let function = piece
-        .item
-        .function()
-        .filter(|_| piece.role == Role::Statement);
-    let statement = function.and_then(|it| it.statement_at(piece.span.start));
     // A debug record may be written as a call.
     let is_record = piece
         .tokens()
         .next()
         .is_some_and(|it| it.kind == TokenKind::DebugRecord);
-    statement.map_or("", |it| if is_record { "call" } else { it.opcode() })
+    statement(piece).map_or("", |it| if is_record { "call" } else { it.opcode() })
 }

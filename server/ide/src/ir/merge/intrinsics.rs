@@ -3,7 +3,7 @@
 //! LLVM upgrades an old call as it reads it, if the declaration is as old or is missing. A new
 //! call needs one that is as new or is missing.
 
-use passlens_syntax::ir::{Function, Ident, ItemKind, Module, Name, NameKind, Symbol};
+use passlens_syntax::ir::{Function, Ident, ItemKind, Module, Name, NameKind};
 use rustc_hash::FxHashSet;
 
 use super::Step;
@@ -48,7 +48,21 @@ fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
         !name.starts_with("llvm.dbg.") && printed(name).is_none_or(|it| !takes(it, *count))
     };
     let old: FxHashSet<_> = kept.iter().filter(is_old).map(|(name, _)| name).collect();
-    let called: FxHashSet<_> = kept.iter().map(|(name, _)| name).collect();
+    // An operand bundle can name an intrinsic too, and LLVM declares none by itself for that.
+    let staying = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
+    let called = intrinsics_in(staying.filter_map(Step::old));
+    let mut named = FxHashSet::default();
+    for piece in steps.iter().filter_map(|step| match *step {
+        Step::Keep { old, .. } => Some(old),
+        _ => step.written(),
+    }) {
+        named.extend(
+            uses(piece)
+                .filter(|it| call_of(*it).is_none())
+                .map(Name::ident),
+        );
+    }
+    let used_in_print = intrinsics_in(before.items().map(Piece::whole));
 
     steps.retain_mut(|step| {
         let piece = step.old().or(step.written());
@@ -58,14 +72,16 @@ fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
         let Some(name) = item.and_then(|it| it.name()).map(Name::ident) else {
             return true;
         };
+        if named.contains(&name) {
+            return true;
+        }
         let (is_old, is_written) = (old.contains(&name), written.contains(&name));
         let is_used = is_written || called.contains(&name);
         let count = |piece: Piece<'_>| piece.item.function().map(|it| it.parameters().len());
         *step = match *step {
             // An upgrade leaves unused declarations behind, and will again.
             Step::Insert(_) => {
-                let is_unused = |it: Function<'_>| Symbol::Item(it.item()).occurrences().len() == 1;
-                let is_leftover = || printed(&name).is_some_and(is_unused);
+                let is_leftover = || printed(&name).is_some() && !used_in_print.contains(&name);
                 return !is_old && (is_used || old.is_empty() || !is_leftover());
             }
             Step::Keep { old, .. } | Step::Replace { old, .. } if is_old => match is_written {
@@ -82,16 +98,24 @@ fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
 
 /// The intrinsic and the number of arguments of each call in a piece.
 fn calls<'m>(piece: Piece<'m>) -> impl Iterator<Item = (Ident<'m>, usize)> {
-    let names = piece
-        .names()
-        .filter(|name| name.ident().starts_with("llvm."));
-    names.filter_map(|name| {
-        let statement = name.item().function()?.statement_at(name.span().start)?;
-        Some((
-            name.ident(),
-            split_list(&Call::of(statement)?.arguments).len(),
-        ))
-    })
+    uses(piece).filter_map(|name| Some((name.ident(), split_list(&call_of(name)?.arguments).len())))
+}
+
+fn call_of(callee: Name<'_>) -> Option<Call<'_>> {
+    let statement = callee
+        .item()
+        .function()?
+        .statement_at(callee.span().start)?;
+    Call::of(statement).filter(|call| call.callee == callee)
+}
+
+fn uses<'m>(piece: Piece<'m>) -> impl Iterator<Item = Name<'m>> {
+    let globals = piece.names().filter(|name| name.kind() == NameKind::Global);
+    globals.filter(|name| !name.is_definition() && name.ident().starts_with("llvm."))
+}
+
+fn intrinsics_in<'m>(pieces: impl Iterator<Item = Piece<'m>>) -> FxHashSet<Ident<'m>> {
+    pieces.flat_map(uses).map(Name::ident).collect()
 }
 
 fn takes(function: Function<'_>, count: usize) -> bool {

@@ -6,18 +6,33 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::piece::Piece;
-use super::{Step, body, common, intrinsics};
+use super::{Preserve, Step, body, intrinsics, pairs};
 
 /// Attribute groups and numbered metadata are left as they are, for the numbering to settle.
-pub(super) fn plan<'m>(buffer: &'m Module, before: &'m Module, after: &'m Module) -> Vec<Step<'m>> {
+pub(super) fn plan<'m>(
+    buffer: &'m Module,
+    before: &'m Module,
+    after: &'m Module,
+    preserve: Preserve,
+) -> Vec<Step<'m>> {
     let (own, earlier, later) = (by_key(buffer), by_key(before), by_key(after));
     let (anchors, mut arrivals) = arrange(buffer, after, &own);
+    let keeps_spelling = preserve == Preserve::Spelling;
+    // LLVM closes the gaps between the numbers of unnamed globals, and puts the variables first.
+    let has_same_numbers = unnamed_globals(buffer) == unnamed_globals(before);
+    let is_twin = |item: &Item<'_>| match item.name().filter(|it| it.ident().number().is_some()) {
+        Some(name) => has_same_numbers && name.kind() == NameKind::Global,
+        None => true,
+    };
     let mut steps = Vec::new();
     let merge = |new: Item<'m>, steps: &mut Vec<Step<'m>>| {
         let key = key(new);
         let printed = earlier.get(&key).copied();
         match own.get(&key) {
-            Some(&old) => body::plan(old, printed, new, steps),
+            Some(&old) => {
+                let twin = printed.filter(|it| keeps_spelling && is_twin(it));
+                body::plan(old, twin, new, steps);
+            }
             // LLVM makes this one up from the file's name.
             None if new.text().starts_with("source_filename")
                 && printed.is_some_and(|it| it.meaning() == new.meaning()) => {}
@@ -37,7 +52,8 @@ pub(super) fn plan<'m>(buffer: &'m Module, before: &'m Module, after: &'m Module
         if key.0.is_numbered() {
             steps.push(Step::Leave(Piece::whole(old)));
         } else if key.0 == Section::Other || own[&key] != old || !later.contains_key(&key) {
-            steps.push(match is_harmless(old, earlier.contains_key(&key)) {
+            let may_be_needed = keeps_spelling && !earlier.contains_key(&key);
+            steps.push(match is_harmless(old, may_be_needed) {
                 true => Step::Leave(Piece::whole(old)),
                 false => Step::Delete(Piece::whole(old)),
             });
@@ -45,8 +61,16 @@ pub(super) fn plan<'m>(buffer: &'m Module, before: &'m Module, after: &'m Module
             merge(later[&key], &mut steps);
         }
     }
-    intrinsics::settle(&mut steps, before);
+    if keeps_spelling {
+        intrinsics::settle(&mut steps, before);
+    }
     steps
+}
+
+fn unnamed_globals(module: &Module) -> Vec<(ItemKind, u32)> {
+    let names = module.items().filter_map(Item::name);
+    let globals = names.filter(|name| name.kind() == NameKind::Global);
+    Vec::from_iter(globals.filter_map(|name| Some((name.item().kind(), name.ident().number()?))))
 }
 
 /// The parts of a module, in the order in which LLVM prints them.
@@ -142,7 +166,7 @@ fn arrange<'m>(
         if has_order {
             let mut sorted: Vec<_> = places.iter().copied().filter(Option::is_some).collect();
             sorted.sort_unstable();
-            let in_order: FxHashSet<_> = common(&sorted, &places)
+            let in_order: FxHashSet<_> = pairs::certain(&sorted, &places)
                 .into_iter()
                 .map(|it| it.1)
                 .collect();
@@ -166,7 +190,7 @@ fn arrange<'m>(
 
 /// Whether an item that LLVM no longer prints can stay. Kept text may need it: a type behind a
 /// typed pointer, or an old intrinsic that LLVM replaced as it read the buffer.
-fn is_harmless(item: Item<'_>, was_printed: bool) -> bool {
+fn is_harmless(item: Item<'_>, may_be_needed: bool) -> bool {
     let is_numbered = item.names().any(|name| {
         name.kind() != NameKind::Attributes
             && !name.kind().is_local()
@@ -174,7 +198,7 @@ fn is_harmless(item: Item<'_>, was_printed: bool) -> bool {
     });
     match item.kind() {
         ItemKind::Type | ItemKind::Header => true,
-        ItemKind::Comdat | ItemKind::Declaration => !was_printed && !is_numbered,
+        ItemKind::Comdat | ItemKind::Declaration => may_be_needed && !is_numbered,
         _ => false,
     }
 }

@@ -3,14 +3,20 @@
 //! Only `; preds = …` is not the user's: it is part of how LLVM prints a label, and follows it.
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Module, StatementKind, Token, TokenKind, tokens};
+use passlens_syntax::ir::{Ident, Module, StatementKind, Token, TokenKind, tokens};
 use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
 use super::piece::{Piece, Role};
-use super::{Step, render};
+use super::{Preserve, Step, body, render};
+use crate::ir::preds;
 
-pub(super) fn write(buffer: &Module, steps: &[Step<'_>], numbering: &Numbering<'_>) -> String {
+pub(super) fn write(
+    buffer: &Module,
+    steps: &[Step<'_>],
+    numbering: &Numbering<'_>,
+    preserve: Preserve,
+) -> String {
     let text = buffer.text();
     let has_text = |step: &&Step<'_>| {
         step.old()
@@ -18,16 +24,19 @@ pub(super) fn write(buffer: &Module, steps: &[Step<'_>], numbering: &Numbering<'
             .is_some_and(|it| !it.span.is_empty())
     };
     let steps: Vec<_> = steps.iter().filter(has_text).collect();
-    let (surroundings, preamble, end) = surroundings(text, &steps);
+    let (mut surroundings, preamble, end) = surroundings(text, &steps);
+    let moved = take_moved_comments(text, &steps, &mut surroundings);
     let mut writer = Writer {
         text,
         numbering,
         surroundings,
+        moved,
         out: preamble.text(text).to_owned(),
         line_end: crate::line_end(text),
-        shows_predecessors: text.contains(PREDECESSORS),
-        calls_for_records: (buffer.functions().flat_map(|it| it.statements()))
-            .any(|it| it.kind() == StatementKind::Debug && it.opcode() == "call"),
+        shows_predecessors: text.contains(preds::START),
+        calls_for_records: preserve == Preserve::Spelling
+            && (buffer.functions().flat_map(|it| it.statements()))
+                .any(|it| it.kind() == StatementKind::Debug && it.opcode() == "call"),
         previous: None,
         needs_break: !preamble.is_empty(),
     };
@@ -42,7 +51,6 @@ pub(super) fn write(buffer: &Module, steps: &[Step<'_>], numbering: &Numbering<'
     writer.out + end.text(text)
 }
 
-const PREDECESSORS: &str = "; preds = ";
 /// The column at which LLVM prints that comment.
 const COMMENT_COLUMN: usize = 50;
 
@@ -60,6 +68,8 @@ struct Writer<'a> {
     numbering: &'a Numbering<'a>,
     /// By the start of the piece.
     surroundings: FxHashMap<u32, Surroundings>,
+    /// The comments of instructions that moved, by the start of the printed piece.
+    moved: FxHashMap<u32, Span>,
     out: String,
     line_end: &'static str,
     shows_predecessors: bool,
@@ -129,6 +139,9 @@ impl<'a> Writer<'a> {
         self.out += &self.printed(new);
         if new.role == Role::Label && self.shows_predecessors {
             self.label_comment(new);
+        }
+        if let Some(comment) = self.moved.get(&new.span.start) {
+            self.out += comment.text(self.text);
         }
         self.needs_break = true;
         self.previous = Some(new);
@@ -257,6 +270,36 @@ fn surroundings(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Surroundings
     (found, preamble, Span { start, end })
 }
 
+/// An instruction that a pass moves is deleted and inserted under one name. The rest of its line
+/// goes with it.
+fn take_moved_comments<'m>(
+    text: &str,
+    steps: &[&Step<'m>],
+    surroundings: &mut FxHashMap<u32, Surroundings>,
+) -> FxHashMap<u32, Span> {
+    let name = |piece: Piece<'m>| -> Option<(Ident<'m>, Ident<'m>)> {
+        let value = body::result(piece).filter(|_| piece.role == Role::Statement)?;
+        Some((piece.item.name()?.ident(), value))
+    };
+    let inserted = steps.iter().filter_map(|step| match **step {
+        Step::Insert(new) => Some((name(new)?, new.span.start)),
+        _ => None,
+    });
+    let inserted: FxHashMap<_, _> = inserted.collect();
+    let mut moved = FxHashMap::default();
+    for step in steps {
+        if let Step::Delete(old) = **step
+            && let Some(&start) = name(old).and_then(|it| inserted.get(&it))
+            && let Some(around) = surroundings.get_mut(&old.span.start)
+            && !around.trail.text(text).trim().is_empty()
+        {
+            moved.insert(start, around.trail);
+            around.trail = Span::empty(old.span.end);
+        }
+    }
+    moved
+}
+
 fn indent(piece: Piece<'_>) -> &'static str {
     if piece.role == Role::Statement {
         "  "
@@ -278,7 +321,7 @@ fn predecessors(comment: &str) -> Option<Vec<&str>> {
     if comment == "; No predecessors!" {
         return Some(Vec::new());
     }
-    let list = comment.strip_prefix(PREDECESSORS)?;
+    let list = comment.strip_prefix(preds::START)?;
     let parts = tokens(list, Span::new(0, list.len()));
     let parts = parts.filter(|it| !matches!(it.kind, TokenKind::Space | TokenKind::Comma));
     let blocks = parts.map(|it| (it.kind == TokenKind::Local).then(|| it.text(list)));

@@ -2,38 +2,48 @@
 //!
 //! This is a three-way merge. LLVM prints the module before and after the pass. Where the two
 //! prints agree the buffer keeps its own spelling, and elsewhere it takes the second print's. The
-//! buffer also keeps its comments, and its numbers for attribute groups and metadata.
+//! buffer also keeps its comments, and its numbers for attribute groups, metadata and types.
 
 mod body;
+mod compare;
 mod intrinsics;
 mod items;
 mod layout;
 mod numbering;
+mod pairs;
 mod piece;
 mod render;
-
-use std::time::Duration;
+mod renumber;
+mod types;
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, Name};
-use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
+
+pub use compare::is_same_module;
+pub use renumber::renumbered_module;
 
 use crate::TextEdit;
 use piece::Piece;
 
+/// How much of the user's text a merge keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preserve {
+    /// The comments, and the spelling of all that the pass left alone.
+    Spelling,
+    /// The comments, and what is spelled as LLVM prints it.
+    Comments,
+}
+
 /// The edits that make `buffer` mean `after`. `before` is `buffer` as LLVM prints it after no pass.
-pub fn merge(buffer: &Module, before: &str, after: &str) -> Vec<TextEdit> {
-    if before == after {
-        return Vec::new();
-    }
-    let (before, after) = (
-        Module::parse(before.to_owned()),
-        Module::parse(after.to_owned()),
-    );
-    let mut steps = items::plan(buffer, &before, &after);
+/// Only LLVM can tell whether they do, so it must read the result before the user gets them.
+pub fn merge(buffer: &Module, before: &str, after: &str, preserve: Preserve) -> Vec<TextEdit> {
+    let [before, after] =
+        [before, after].map(|text| types::numbered_like(buffer, Module::parse(text.to_owned())));
+    let mut steps = items::plan(buffer, &before, &after, preserve);
     let numbering = numbering::Numbering::choose(buffer, &after, &steps);
     numbering.plan_definitions(&mut steps);
-    line_edits(buffer.text(), &layout::write(buffer, &steps, &numbering))
+    let merged = layout::write(buffer, &steps, &numbering, preserve);
+    line_edits(buffer.text(), &merged)
 }
 
 /// One step in writing the new text. Each piece of the buffer is in exactly one.
@@ -73,35 +83,30 @@ impl<'m> Step<'m> {
     }
 }
 
-/// The index pairs of a longest common subsequence.
-fn common<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
-    let operations = similar::capture_diff_slices(Algorithm::Patience, old, new);
-    let equal = operations.iter().filter(|it| it.tag() == DiffTag::Equal);
-    equal
-        .flat_map(|it| it.old_range().zip(it.new_range()))
-        .collect()
-}
-
-/// Small edits let the editor keep its cursors and folds. Past the timeout they are only larger.
+/// Small edits let the editor keep its cursors and folds.
 fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
-    let diff = TextDiff::configure()
-        .timeout(Duration::from_millis(200))
-        .diff_lines(old, new);
-    let lengths = diff.old_slices().iter().scan(0, |end, line| {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let ends = old.iter().scan(0, |end, line| {
         *end += line.len();
         Some(*end)
     });
-    let starts: Vec<_> = std::iter::once(0).chain(lengths).collect();
-    let mut line = 0;
+    let starts: Vec<_> = std::iter::once(0).chain(ends).collect();
+    let mut kept = pairs::certain(&old, &new);
+    kept.push((old.len(), new.len()));
+    let (mut old_from, mut new_from) = (0, 0);
     let mut edits = Vec::new();
-    for operation in diff.ops() {
-        let end = line + operation.old_range().len();
-        if !matches!(operation, DiffOp::Equal { .. }) {
-            let text = diff.new_slices()[operation.new_range()].concat();
-            let span = Span::new(starts[line], starts[end]);
+    for (old_to, new_to) in kept {
+        let (left, right) = (&old[old_from..old_to], &new[new_from..new_to]);
+        let is_equal = |(left, right): &(&&str, &&str)| left == right;
+        let head = left.iter().zip(right).take_while(is_equal).count();
+        let backwards = left[head..].iter().rev().zip(right[head..].iter().rev());
+        let tail = backwards.take_while(is_equal).count();
+        let span = Span::new(starts[old_from + head], starts[old_to - tail]);
+        let text = right[head..right.len() - tail].concat();
+        if !(span.is_empty() && text.is_empty()) {
             edits.push(TextEdit::replace(span, text.replace("\r\n", "\n")));
         }
-        line = end;
+        (old_from, new_from) = (old_to + 1, new_to + 1);
     }
     edits
 }

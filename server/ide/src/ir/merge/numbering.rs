@@ -3,9 +3,10 @@
 //! Any numbering is right as long as no two nodes share a number. A good one changes few lines.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
 
 use passlens_syntax::ir::{Ident, Item, ItemKind, Module, Name, NameKind, TokenKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Step;
 use super::items::{Section, section};
@@ -20,15 +21,31 @@ pub(super) struct Numbering<'m> {
 
 impl<'m> Numbering<'m> {
     pub fn choose(buffer: &'m Module, after: &'m Module, steps: &[Step<'m>]) -> Self {
+        let mut numbering = Self::empty(buffer, after);
+        let written = steps.iter().filter_map(Step::written);
+        numbering.number_groups(written.clone());
+        // Kept text stays as it is, even where the pass changed the nodes that it uses.
+        numbering.number_nodes(steps, written, false);
+        numbering
+    }
+
+    /// Numbers all of `after`. A node that changed gets a new number unless it is distinct, so that
+    /// the lines that use it show the change.
+    pub fn for_diff(before: &'m Module, after: &'m Module, steps: &[Step<'m>]) -> Self {
+        let mut numbering = Self::empty(before, after);
+        let all = after.items().map(Piece::whole);
+        numbering.number_groups(all.clone());
+        numbering.number_nodes(steps, all, true);
+        numbering
+    }
+
+    fn empty(buffer: &'m Module, after: &'m Module) -> Self {
         let numbers = FxHashMap::default();
-        let mut numbering = Self {
+        Self {
             buffer,
             after,
             numbers,
-        };
-        numbering.number_groups(steps);
-        numbering.number_nodes(steps);
-        numbering
+        }
     }
 
     /// The number in the new text of a printed group or node.
@@ -90,7 +107,7 @@ impl<'m> Numbering<'m> {
     }
 
     /// A group is only its contents, so one that the buffer has already serves.
-    fn number_groups(&mut self, steps: &[Step<'m>]) {
+    fn number_groups(&mut self, written: impl Iterator<Item = Piece<'m>>) {
         let kind = NameKind::Attributes;
         let names = self
             .buffer
@@ -108,10 +125,7 @@ impl<'m> Numbering<'m> {
                     .or_insert(number);
             }
         }
-        let written = steps
-            .iter()
-            .filter_map(Step::written)
-            .flat_map(Piece::names);
+        let written = written.flat_map(Piece::names);
         for name in written.filter(|name| name.kind() == kind) {
             let number = defined
                 .entry(group_text(self.after, name.text()))
@@ -128,61 +142,66 @@ impl<'m> Numbering<'m> {
     }
 
     /// Pairs nodes by where kept text uses them, then by their operands, then by their looks.
-    fn number_nodes(&mut self, steps: &[Step<'m>]) {
+    fn number_nodes(
+        &mut self,
+        steps: &[Step<'m>],
+        written: impl Iterator<Item = Piece<'m>>,
+        only_unchanged: bool,
+    ) {
         let mut pairs = VecDeque::new();
-        let mut used: Vec<_> = steps
-            .iter()
-            .filter_map(Step::written)
-            .flat_map(Piece::nodes)
-            .collect();
+        let nodes = written.flat_map(Piece::names);
+        let mut used: Vec<_> = nodes.filter(|it| it.kind() == NameKind::Metadata).collect();
         for step in steps {
             if let Step::Keep { metadata, .. } = step {
                 pairs.extend(metadata.iter().copied());
                 used.extend(metadata.iter().map(|(_, printed)| *printed));
             }
         }
+        let [own_looks, printed_looks] = [self.buffer, self.after].map(looks);
+        let mut replaced = Vec::new();
+        for step in steps {
+            if let Step::Replace { old, new } = step {
+                replaced.extend(old.nodes().zip(new.nodes()));
+            }
+        }
+        let looks_alike = |own: Name<'_>, printed: Name<'_>| {
+            let own = own.ident().number().and_then(|it| own_looks.get(&it));
+            own == printed
+                .ident()
+                .number()
+                .and_then(|it| printed_looks.get(&it))
+        };
+        replaced.retain(|&(own, printed)| looks_alike(own, printed));
+
         let mut taken = FxHashSet::default();
-        while let Some((own, printed)) = pairs.pop_front() {
-            if let Some((old, new)) = node_of(own).zip(node_of(printed))
-                && self.assign(printed, own.ident().number(), &mut taken)
-            {
-                let mut own = fields(old);
-                for (field, printed) in fields(new) {
-                    pairs.extend(own.remove(field).into_iter().flatten().zip(printed));
+        for mut pairs in [pairs, replaced.into()] {
+            while let Some((own, printed)) = pairs.pop_front() {
+                if let Some((old, new)) = node_of(own).zip(node_of(printed))
+                    && (!only_unchanged
+                        || looks_alike(own, printed)
+                        || (is_distinct(old) && is_distinct(new)))
+                    && self.assign(printed, own.ident().number(), &mut taken)
+                {
+                    let mut own = fields(old);
+                    for (field, printed) in fields(new) {
+                        pairs.extend(own.remove(field).into_iter().flatten().zip(printed));
+                    }
                 }
             }
         }
 
-        let mut spare: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
-        let mut free = 0;
-        for item in self
-            .buffer
-            .items()
-            .rev()
-            .filter(|it| it.kind() == ItemKind::Metadata)
-        {
-            let number = item
-                .name()
-                .and_then(|name| name.ident().number())
-                .unwrap_or(0);
-            free = free.max(number.saturating_add(1));
-            if !taken.contains(&number) {
-                spare
-                    .entry(Piece::whole(item).shape())
-                    .or_default()
-                    .push(number);
-            }
+        let mut spare: FxHashMap<u64, VecDeque<u32>> = FxHashMap::default();
+        for (&number, &look) in own_looks.iter().filter(|it| !taken.contains(it.0)) {
+            spare.entry(look).or_default().push_back(number);
         }
-        let reached = reach(used);
-        for (&printed, &(name, node)) in &reached {
+        let mut free = own_looks.keys().last().map_or(0, |it| it.saturating_add(1));
+        for (printed, name) in reach(used) {
             if !self.numbers.contains_key(&(NameKind::Metadata, printed)) {
-                let number = spare
-                    .get_mut(&node.shape())
-                    .and_then(Vec::pop)
-                    .unwrap_or_else(|| {
-                        free = free.saturating_add(1);
-                        free - 1
-                    });
+                let alike = printed_looks.get(&printed).and_then(|it| spare.get_mut(it));
+                let number = alike.and_then(VecDeque::pop_front).unwrap_or_else(|| {
+                    free = free.saturating_add(1);
+                    free - 1
+                });
                 self.assign(name, Some(number), &mut taken);
             }
         }
@@ -212,12 +231,41 @@ fn used_groups<'m>(pieces: impl Iterator<Item = Piece<'m>>) -> FxHashSet<u32> {
     uses.filter_map(|name| name.ident().number()).collect()
 }
 
+/// By number, a hash of each node and of the nodes a few levels below it. A distinct node stays
+/// itself when its operands change, so those do not count.
+fn looks(module: &Module) -> BTreeMap<u32, u64> {
+    const LEVELS: usize = 4;
+    let nodes = module.items().filter(|it| it.kind() == ItemKind::Metadata);
+    let nodes = nodes.filter_map(|item| {
+        let node = Piece::whole(item);
+        let operands = node.nodes().filter(|_| !is_distinct(node));
+        let operands = Vec::from_iter(operands.filter_map(|it| it.ident().number()));
+        Some((item.name()?.ident().number()?, node.shape(), operands))
+    });
+    let nodes: Vec<_> = nodes.collect();
+    let mut looks: FxHashMap<u32, u64> = FxHashMap::default();
+    for _ in 0..LEVELS {
+        let deeper = nodes.iter().map(|(number, shape, operands)| {
+            let below = Vec::from_iter(operands.iter().map(|it| looks.get(it)));
+            (*number, FxBuildHasher.hash_one((shape, below)))
+        });
+        looks = deeper.collect();
+    }
+    looks.into_iter().collect()
+}
+
+fn is_distinct(node: Piece<'_>) -> bool {
+    node.tokens()
+        .nth(2)
+        .is_some_and(|it| it.text(node.source()) == "distinct")
+}
+
 /// The nodes that `pending` leads to, by number.
-fn reach<'m>(mut pending: Vec<Name<'m>>) -> BTreeMap<u32, (Name<'m>, Piece<'m>)> {
+fn reach<'m>(mut pending: Vec<Name<'m>>) -> BTreeMap<u32, Name<'m>> {
     let mut reached = BTreeMap::new();
     while let Some(name) = pending.pop() {
         if let Some((number, node)) = name.ident().number().zip(node_of(name))
-            && reached.insert(number, (name, node)).is_none()
+            && reached.insert(number, name).is_none()
         {
             pending.extend(node.nodes());
         }

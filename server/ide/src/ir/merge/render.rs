@@ -40,6 +40,15 @@ pub(super) fn record_as_call(statement: &str) -> Option<String> {
     ))
 }
 
+/// Gives a name this number, unless it has it.
+pub(super) fn number_edit(name: Name<'_>, number: u32) -> Option<TextEdit> {
+    let digits = Span {
+        start: name.span().start + 1,
+        ..name.span()
+    };
+    (name.ident().number() != Some(number)).then(|| TextEdit::replace(digits, number.to_string()))
+}
+
 /// Each pair is a name in the piece and the printed name that it stands for.
 fn renumbered<'m>(
     piece: Piece<'_>,
@@ -47,15 +56,9 @@ fn renumbered<'m>(
     numbering: &Numbering<'_>,
 ) -> String {
     let edits = names.filter_map(|(name, printed)| {
-        let number = numbering
-            .number(printed)
-            .filter(|it| Some(*it) != name.ident().number())?;
-        let start = name.span().start - piece.span.start;
-        let span = Span {
-            start: start + 1,
-            end: start + name.span().len(),
-        };
-        Some(TextEdit::replace(span, number.to_string()))
+        let edit = number_edit(name, numbering.number(printed)?)?;
+        let [start, end] = [edit.span.start, edit.span.end].map(|it| it - piece.span.start);
+        Some(TextEdit::replace(Span { start, end }, edit.text))
     });
     TextEdit::apply(&edits.collect::<Vec<_>>(), piece.span.text(piece.source()))
 }

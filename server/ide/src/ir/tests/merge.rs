@@ -4,9 +4,15 @@ use expect_test::expect;
 use passlens_syntax::ir::Module;
 
 use crate::TextEdit;
+use crate::ir::Preserve;
 
 fn merged(buffer: &str, before: &str, after: &str) -> String {
-    let edits = crate::ir::merge(&Module::parse(buffer.to_owned()), before, after);
+    let edits = crate::ir::merge(
+        &Module::parse(buffer.to_owned()),
+        before,
+        after,
+        Preserve::Spelling,
+    );
     TextEdit::apply(&edits, buffer)
 }
 
@@ -70,6 +76,43 @@ declare void @h()";
         ; The end.
     "#]]
     .assert_eq(&merged(buffer, before, after));
+}
+
+#[test]
+fn a_new_instruction_does_not_inherit_the_comment_of_a_deleted_one() {
+    let function =
+        |body| format!("define void @f(i8 %x, ptr %p, ptr %q) {{\n{body}  ret void\n}}\n");
+    let buffer =
+        function("  %a = add i8 %x, 1 ; a\n  store i8 %x, ptr %p ; p\n  call void @g() ; g\n");
+    let after = function("  %b = add i8 %x, 2\n  store i8 %x, ptr %q\n  call void @h()\n");
+    let merged = merged(&buffer, &buffer, &after);
+    let commented = merged.lines().map(str::trim).filter(|it| it.contains(';'));
+    assert_eq!(Vec::from_iter(commented), ["; a", "; p", "; g"]);
+}
+
+#[test]
+fn modules_are_the_same_only_if_their_types_and_attributes_are() {
+    let module = |members: &str, group: &str, declarations: &str| {
+        Module::parse(format!(
+            "%0 = type {{ {members} }}\ndefine void @f(%0 %a) #0 {{\n  call void @llvm.trap()\n  ret void\n}}
+{declarations}\nattributes #0 = {{ {group} }}"
+        ))
+    };
+    let trap = "declare void @llvm.trap()";
+    let is_same = |other| crate::ir::is_same_module(&module("i8", "cold", trap), &other);
+    assert!(is_same(module(
+        "i8",
+        "cold",
+        &format!("declare void @llvm.donothing()\n{trap}")
+    )));
+    assert!(!is_same(module(
+        "i8",
+        "cold",
+        &format!("declare void @g()\n{trap}")
+    )));
+    assert!(!is_same(module("i8", "cold", "")));
+    assert!(!is_same(module("i16", "cold", trap)));
+    assert!(!is_same(module("i8", "hot", trap)));
 }
 
 #[test]

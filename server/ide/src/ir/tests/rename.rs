@@ -69,6 +69,19 @@ fn an_implicit_number_is_written_out_and_the_next_keeps_its_value() {
 }
 
 #[test]
+fn a_block_is_renamed_in_the_lists_of_predecessors() {
+    let text = |name: &str| {
+        format!(
+            "define void @f() {{\n{name}:\n  br label %ab\nab: ; preds = %ab, %{name} and not %a\n  br label %ab\n}}
+define void @g() {{\na:\n  br label %b\nb: ; preds = %a\n  ret void\n}}"
+        )
+    };
+    let module = passlens_syntax::ir::Module::parse(text("a"));
+    let edits = crate::ir::rename(&module, 19, "a b").unwrap().unwrap();
+    assert_eq!(TextEdit::apply(&edits, module.text()), text("\"a b\""));
+}
+
+#[test]
 fn a_bare_comdat_stays_with_its_group() {
     check(
         "i32 @‸f",

@@ -6,13 +6,12 @@ use passlens_engine::Session;
 use passlens_ide::pipeline::describe_pass;
 use passlens_ide::polly::ScopApplication;
 use passlens_ide::run::{Application, passes_for_one_function};
-use passlens_ide::{FileChange, IrFile, PassRef, ScopRef, Snapshot, ir};
+use passlens_ide::{IrFile, PassRef, ScopRef, Snapshot};
 use passlens_protocol::{Ending, Job};
 
 use super::{CHANGED, cancellable};
 use crate::lsp::convert::View;
 use crate::lsp::editor::Choice;
-use crate::lsp::server::off_thread;
 
 pub async fn alone(view: View, pass: PassRef) -> anyhow::Result<()> {
     of_pipeline(view, pass, Application::alone, false).await
@@ -55,7 +54,8 @@ pub async fn to_scop(view: View, scop: ScopRef) -> anyhow::Result<()> {
     let view = with_llvm(view).await?;
     let (engine, snapshot) = (&view.server.engine, &view.snapshot);
     let input = snapshot.ir().context("SCoPs are in a file of IR.")?;
-    let plan = ScopApplication::new(snapshot.catalogue().context(CHANGED)?, &scop);
+    let catalogue = snapshot.llvm_at(scop.pipeline).catalogue();
+    let plan = ScopApplication::new(catalogue.context(CHANGED)?, &scop);
     let session = engine.session(snapshot, scop.pipeline, 0).await?;
     let idle = session.with_flags(Application::idle_flags(snapshot, scop.pipeline));
     // The user has asked for this SCoP, whatever Polly expects to gain.
@@ -128,48 +128,27 @@ async fn edit(
 ) -> anyhow::Result<()> {
     // The future of a job is large, and each future around it would hold it twice on the stack.
     let before = Box::pin(idle.transform("", None));
-    let both = async { tokio::try_join!(async { Ok(before.await?) }, result) };
-    let texts = cancellable(view, &format!("Applying {subject}"), both).await;
-    let (before, after) = texts.with_context(|| format!("Could not apply {subject}"))?;
-    let tree = input.tree.clone();
-    let edits = off_thread(move || ir::merge(&tree, &before, &after)).await;
-    ensure!(
-        view.refreshed().is_some() && is_unchanged(view, input),
-        CHANGED
-    );
-
-    let editor = &view.server.editor;
+    let edits = Box::pin(async {
+        let (before, after) = tokio::try_join!(async { Ok(before.await?) }, result)?;
+        Ok(idle
+            .edits_towards(input.tree.clone(), before, after)
+            .await?)
+    });
+    let edits = cancellable(view, &format!("Applying {subject}"), edits).await;
+    let edits = edits.with_context(|| format!("Could not apply {subject}"))?;
     if edits.is_empty() {
-        editor
-            .say(
-                MessageType::INFO,
-                format!("Applying {subject} changes nothing."),
-            )
-            .await;
+        ensure!(view.refreshed().is_some(), CHANGED);
+        let message = format!("Applying {subject} changes nothing.");
+        view.server.editor.say(MessageType::INFO, message).await;
         return Ok(());
     }
-    let change = FileChange::Edit {
-        path: input.source.path.to_path_buf(),
-        edits,
-    };
-    editor
-        .apply(
-            &format!("Apply {subject}"),
-            view.workspace_edit(&[], &[change]),
-        )
+    view.edit(&format!("Apply {subject}"), &input.source, edits)
         .await
 }
 
-/// The input of a `.pipeline` file is another buffer, or a file on disk.
-fn is_unchanged(view: &View, input: &IrFile) -> bool {
-    match view.server.view_of(input.source.path.to_path_buf()) {
-        Some(open) => open.snapshot.source.text == input.source.text,
-        None => passlens_engine::read_text(&input.source.path).is_ok_and(|it| it.0 == input.text()),
-    }
-}
-
 async fn with_llvm(view: View) -> anyhow::Result<View> {
-    view.server.engine.toolchain().await?;
+    let engine = &view.server.engine;
+    engine.describe_llvms(&mut view.snapshot.clone()).await?;
     view.refreshed().context(CHANGED)
 }
 

@@ -12,7 +12,7 @@ pub fn hover(view: &View, position: Position, insight: Option<ide::Hover>) -> Op
         .chain(insight)
         .reduce(ide::Hover::joined)?;
     Some(Hover {
-        contents: HoverContents::Markup(view.markdown(&hover.content)),
+        contents: HoverContents::Markup(view.hover_text(&hover.content)),
         range: Some(view.range(hover.span)),
     })
 }
@@ -37,7 +37,7 @@ pub fn inlay_hints(view: &View, range: Range, insights: Vec<ide::InlayHint>) -> 
         label: hint.label.into(),
         kind: None,
         text_edits: None,
-        tooltip: hint.tooltip.map(|it| view.markdown(&it).into()),
+        tooltip: hint.tooltip.map(|it| view.hover_text(&it).into()),
         padding_left: Some(hint.space_before),
         padding_right: Some(hint.space_after),
         data: None,

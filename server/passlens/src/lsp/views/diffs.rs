@@ -2,7 +2,7 @@
 
 use passlens_ide::run::Replay;
 use passlens_ide::views::{self, Filter, Tree};
-use passlens_ide::{Comparison, Freshness, MarkedText};
+use passlens_ide::{Comparison, Freshness, MarkedText, ir};
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
@@ -54,6 +54,8 @@ pub async fn compare(server: &Server, Pair { target, other }: Pair) -> Result<Va
     };
     let server = server.clone();
     Ok(off_thread(move || {
+        comparison.after.text =
+            ir::renumbered_module(&comparison.before.text, &comparison.after.text);
         views::abridge(&mut comparison);
         server.editor.diff(&comparison)
     })

@@ -180,7 +180,8 @@ fn moving_a_run_line_to_a_file() {
           loop(indvars),
         )
     "#]]
-    .assert_eq(editor.text("t.pipeline"));
+    .assert_eq(&project.read("t.pipeline"));
+    editor.open("t.pipeline", &project.read("t.pipeline"));
     assert_eq!(editor.report("t.pipeline"), "");
 }
 

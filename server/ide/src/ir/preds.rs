@@ -1,0 +1,32 @@
+//! The comment in which LLVM lists a block's predecessors: `; preds = %entry, %loop`.
+
+use passlens_syntax::Span;
+use passlens_syntax::ir::{Function, Ident, TokenKind, tokens};
+
+use crate::TextEdit;
+
+pub(super) const START: &str = "; preds = ";
+
+/// The edits that rename blocks in the function's lists. `new_name` gives None for a block that
+/// keeps its name.
+pub(super) fn rename<'n>(
+    function: Function<'_>,
+    new_name: impl Fn(&Ident<'_>) -> Option<Ident<'n>>,
+) -> Vec<TextEdit> {
+    let text = function.item().module().text();
+    let lists = tokens(text, function.span())
+        .filter(|token| token.kind == TokenKind::Comment && token.text(text).starts_with(START));
+    let blocks = lists.flat_map(|comment| {
+        let start = comment.span.start + START.len() as u32;
+        let end = comment.span.end;
+        // What follows the list is the user's own remark.
+        tokens(text, Span { start, end })
+            .filter(|token| !matches!(token.kind, TokenKind::Space | TokenKind::Comma))
+            .take_while(|token| token.kind == TokenKind::Local)
+    });
+    let edits = blocks.filter_map(|block| {
+        let new = new_name(&Ident::parse(block.text(text)))?;
+        Some(TextEdit::replace(block.span, format!("%{new}")))
+    });
+    edits.collect()
+}
