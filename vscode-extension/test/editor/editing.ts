@@ -9,6 +9,7 @@ import {
   hoverOver,
   lens,
   lineWith,
+  notification,
   open,
   openCopy,
   openRun,
@@ -99,6 +100,23 @@ scenario("a lens applies its pass as one undoable edit", async () => {
   await lineWith(editor, "alloca").waitFor();
   await save();
   assert.equal(read(name), read("scale.ir"));
+});
+
+scenario("a double click on a lens applies its pass once", async () => {
+  const applied = async (click: (target: Locator) => Promise<void>) => {
+    const [editor, name] = await openCopy("scale.ir");
+    // The last things to move the text.
+    await lineWith(editor, "changed -3").waitFor();
+    await click(lens(editor, "Apply sroa"));
+    await lineWith(editor, "phi i64").waitFor();
+    // The pipeline has run on the new text, so the server is done with both clicks.
+    await lineWith(editor, "changed -3").waitFor({ state: "detached" });
+    await lineWith(editor, "no change").waitFor();
+    await save();
+    return read(name);
+  };
+  assert.equal(await applied((it) => it.dblclick()), await applied((it) => it.click()));
+  assert.equal(await notification("changed meanwhile").count(), 0);
 });
 
 scenario("lenses show a pass's diff, and run a chosen pass on one function", async () => {

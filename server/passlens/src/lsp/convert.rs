@@ -72,7 +72,7 @@ impl View {
     }
 
     /// For a completion.
-    pub fn markdown(&self, markdown: &Markdown) -> lsp::MarkupContent {
+    pub fn documentation(&self, markdown: &Markdown) -> lsp::MarkupContent {
         self.markup(
             markdown,
             self.server.editor.abilities().markdown_completions,

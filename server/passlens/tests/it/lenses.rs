@@ -65,6 +65,30 @@ fn a_repeated_pass_has_titles_of_its_own() {
 }
 
 #[test]
+fn no_two_actions_of_a_menu_have_one_title() {
+    let lines = "; RUN: opt -passes=dce -S %s; opt -passes=dce,sroa -S %s\n";
+    let (_project, mut editor) = open(&format!("{lines}{LOOP}"));
+    expect![[r#"
+        Make the nesting explicit (1 of 2)
+        Remove the pass that changes nothing on this input
+        Move the pipeline to a.pipeline, keeping the RUN line for its other commands
+        Copy as opt command (1 of 2)
+        Make the nesting explicit (2 of 2)
+        Remove the 2 passes that change nothing on this input
+        Move the pipeline to a-2.pipeline, keeping the RUN line for its other commands
+        Copy as opt command (2 of 2)
+        Apply dce
+        Diff of dce
+        Apply dce #2
+        Diff of dce #2
+        Apply sroa
+        Apply up to sroa
+        Diff of sroa
+        Bisect with a test command…
+        Reduce with a test command…"#]].assert_eq(&titles(editor.actions("a.ll", lines.trim_end())).replace(" | ", "\n"));
+}
+
+#[test]
 fn a_misspelt_pass_is_offered_only_its_fix() {
     let (_project, mut editor) = open(&with_run_line("-passes='function(sroa,instcombin)'", LOOP));
     expect!["Apply sroa | Run a pass on this function…"].assert_eq(&titles(editor.lenses("a.ll")));

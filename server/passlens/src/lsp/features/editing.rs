@@ -94,6 +94,7 @@ pub fn code_actions(
     for action in [expansions, ide::code_actions(&view.snapshot, span)].concat() {
         add(view.code_action(&action));
     }
+    super::titles::tell_apart(&mut actions);
     let wanted = |action: &CodeAction| {
         let kind = action.kind.as_ref().map_or("", CodeActionKind::as_str);
         only.is_none_or(|only| only.iter().any(|it| kind.starts_with(it.as_str())))
@@ -115,7 +116,7 @@ fn completion(view: &View, rank: usize, completion: Completion) -> CompletionIte
         text = format!("{}$0{}", escape(&text[..cursor]), escape(&text[cursor..]));
     }
     let edits = view.text_edits(&view.snapshot.source, &completion.edits);
-    let documentation = completion.documentation.map(|it| view.markdown(&it));
+    let documentation = completion.documentation.map(|it| view.documentation(&it));
     CompletionItem {
         label: completion.label,
         kind: Some(match completion.kind {

@@ -4,6 +4,7 @@ mod editing;
 mod navigation;
 mod paths;
 mod presentation;
+mod titles;
 mod tokens;
 
 pub use editing::*;
