@@ -196,6 +196,14 @@ export interface Status {
   problem: string | null;
 }
 
+/** The LLVM of one document, or of one of its pipelines. */
+export interface DocumentLlvm extends Status {
+  /** Why it is not the LLVM that the document asks for. */
+  fallback: string | null;
+  /** The `llvm-config` of each build that the user could allow for the document. */
+  offers: string[];
+}
+
 export interface Pick {
   title: string;
   items: { label: string; description?: string | null }[];
@@ -232,5 +240,6 @@ export interface Requests {
   "passlens/compare": [{ target: Target; other: Target | string }, Diff];
   "passlens/timeline": [{ target: Target; function?: string; hideQuiet: boolean }, Timeline | null];
   "passlens/graph": [GraphParams, Graph | null];
+  "passlens/llvm": [{ uri: string; pipeline?: number }, DocumentLlvm | null];
   "passlens/toolchains": [object, Toolchain[]];
 }

@@ -2,9 +2,10 @@
 
 import * as vscode from "vscode";
 import type { Focus } from "./focus";
-import type { Toolchain } from "./protocol";
-import type { Server } from "./server";
-import { count } from "./wording";
+import { throttled } from "./latest";
+import type { DocumentLlvm, Status, Toolchain } from "./protocol";
+import { isSource, type Server } from "./server";
+import { count, reason } from "./wording";
 
 interface Choice extends vscode.QuickPickItem {
   act?: () => Thenable<unknown>;
@@ -15,6 +16,14 @@ export class StatusItem implements vscode.Disposable {
     "passlens.status",
     vscode.StatusBarAlignment.Right,
     100,
+  );
+  /** The source file that was last active. */
+  private uri?: string;
+  /** The LLVM of the pipeline or file in focus, which need not be the default one. */
+  private own?: DocumentLlvm & { uri: string };
+  private readonly refresh = throttled(
+    () => this.fetch(),
+    (error) => this.server.log.debug(reason(error)),
   );
   private readonly subscriptions: vscode.Disposable;
 
@@ -29,7 +38,12 @@ export class StatusItem implements vscode.Disposable {
       server.onDidChangeStatus(() => this.draw()),
       focus.onDidChangeRuns(() => this.draw()),
       focus.onDidMove(() => this.draw()),
+      server.onDidChangeStatus(this.refresh),
+      server.onDidChangeResults(this.refresh),
+      focus.onDidMove(this.refresh),
+      vscode.window.onDidChangeActiveTextEditor((editor) => this.follow(editor)),
     );
+    this.follow(vscode.window.activeTextEditor);
     this.draw();
   }
 
@@ -45,8 +59,34 @@ export class StatusItem implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private follow(editor: vscode.TextEditor | undefined): void {
+    if (editor && isSource(editor.document)) {
+      this.uri = editor.document.uri.toString();
+      this.refresh();
+    }
+  }
+
+  private async fetch(): Promise<void> {
+    const target = this.focus.pipeline?.target;
+    const uri = target?.uri ?? this.uri;
+    if (typeof this.server.status === "string" || uri === undefined) {
+      this.own = undefined;
+    } else {
+      const own = await this.server.request("passlens/llvm", { uri, pipeline: target?.pipeline });
+      // Once the file is closed, the default LLVM is shown, unless no file has ever needed that.
+      const { llvm, problem } = this.server.status;
+      this.own = own ? { ...own, uri } : (llvm ?? problem) ? undefined : this.own;
+    }
+    this.draw();
+  }
+
+  private status(): Status | "starting" | "stopped" {
+    const status = this.server.status;
+    return typeof status === "string" ? status : (this.own ?? status);
+  }
+
   private draw(): void {
-    const { status, wanted } = this.server;
+    const status = this.status();
     const [text, tooltip] = this.describe();
     const isBroken = status === "stopped" || (status !== "starting" && status.problem !== null);
     this.item.text = text;
@@ -55,13 +95,13 @@ export class StatusItem implements vscode.Disposable {
     this.item.backgroundColor = isBroken
       ? new vscode.ThemeColor("statusBarItem.warningBackground")
       : undefined;
-    if (wanted) {
+    if (this.server.wanted) {
       this.item.show();
     }
   }
 
   private describe(): [text: string, tooltip: string] {
-    const status = this.server.status;
+    const status = this.status();
     if (status === "stopped") {
       return ["$(error) passlens stopped", "The server is not running. Click to restart it."];
     }
@@ -77,21 +117,23 @@ export class StatusItem implements vscode.Disposable {
       assertions && "with assertions",
       polly && "with Polly",
     ];
-    const llvm = `LLVM ${version}, ${traits.filter(Boolean).join(", ")}`;
+    const fallback = this.own?.fallback;
+    const llvm = fallback ?? `LLVM ${version}, ${traits.filter(Boolean).join(", ")}`;
+    const name = fallback ? `LLVM ${version} (fallback)` : `LLVM ${version}`;
     const pipeline = this.focus.pipeline;
     if (pipeline?.state === "running") {
       const percent = `${Math.floor(pipeline.progress * 100)}%`;
-      return [`$(loading~spin) LLVM ${version}: ${percent}`, `${llvm}\nRunning the pipeline`];
+      return [`$(loading~spin) ${name}: ${percent}`, `${llvm}\nRunning the pipeline`];
     }
     if (pipeline && pipeline.faults > 0) {
       const faults = count(pipeline.faults, "fault");
-      return [`$(error) LLVM ${version}: ${faults}`, `${llvm}\nThe passes made ${faults}`];
+      return [`$(error) ${name}: ${faults}`, `${llvm}\nThe passes made ${faults}`];
     }
     if (pipeline?.note) {
       const state = pipeline.state === "failed" ? "failed" : "not run";
-      return [`$(circle-slash) LLVM ${version}: ${state}`, `${llvm}\n${pipeline.note}`];
+      return [`$(circle-slash) ${name}: ${state}`, `${llvm}\n${pipeline.note}`];
     }
-    return [`$(check) LLVM ${version}`, llvm];
+    return [`$(${fallback ? "warning" : "check"}) ${name}`, llvm];
   }
 
   private async choices(): Promise<Choice[]> {
@@ -104,7 +146,15 @@ export class StatusItem implements vscode.Disposable {
       description: llvmConfig ?? "needs nothing installed",
       act: () => use(llvmConfig ?? "bundled"),
     });
+    const uri = this.own?.uri;
+    const offer = (path: string): Choice => ({
+      label: "$(play) Use the LLVM That This File Asks For",
+      description: path,
+      act: () => vscode.commands.executeCommand("passlens.allowLlvm", { uri, path, allowed: true }),
+    });
     return [
+      ...(this.own?.offers ?? []).map(offer),
+      { label: "for files that ask for no other", kind: vscode.QuickPickItemKind.Separator },
       ...found.map(toolchain),
       {
         label: "$(wand) Choose Automatically",

@@ -11,6 +11,7 @@ pub mod pipeline;
 pub mod polly;
 mod provider;
 pub mod run;
+pub mod toolchain;
 pub mod views;
 
 pub use features::*;
@@ -27,4 +28,5 @@ const PROVIDERS: &[&dyn Provider] = &[
     &pipeline::Parameters,
     &polly::Scops,
     &check_lines::CheckLines,
+    &toolchain::Toolchains,
 ];

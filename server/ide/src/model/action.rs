@@ -90,6 +90,9 @@ pub enum Command {
     ApplyToScop(ScopRef),
     /// Asks whether the plugin at `path` may be loaded, and remembers the answer.
     AllowPlugin { path: PathBuf },
+    /// Lets the files that ask for it run on the LLVM whose `llvm-config` is at `path`, or stops
+    /// that if `allowed` is false, and remembers the choice.
+    AllowLlvm { path: PathBuf, allowed: bool },
     /// Writes `text` to the file `name` beside the document, unless there is one, and then makes the
     /// `edits` of the buffer. Each of those is two byte offsets and the text that goes between them.
     CreateFile {
@@ -161,6 +164,7 @@ impl Command {
         "debugRun",
         "applyToScop",
         "allowPlugin",
+        "allowLlvm",
         "createFile",
         "copy",
         "updateChecks",

@@ -55,14 +55,15 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
             script.invocations.into_iter().find(is_here)
         })?
     };
-    let catalogue = snapshot.catalogue()?;
-    if let Some(word) = invocation.flags.iter().find(|it| cursor.is_in(it.span)) {
-        return in_flag(word, &cursor, catalogue);
-    }
     let known = snapshot
         .pipelines
         .iter()
         .find(|it| it.invocation.span.touches(offset));
+    let llvm = snapshot.llvm_of(known.map_or(&invocation, |it| &it.invocation));
+    let catalogue = llvm.catalogue()?;
+    if let Some(word) = invocation.flags.iter().find(|it| cursor.is_in(it.span)) {
+        return in_flag(word, &cursor, catalogue);
+    }
     let verdicts = known.map(|it| it.verdicts.clone()).unwrap_or_default();
     let subject = Subject::new(&invocation, Registry::new(catalogue, &verdicts));
     let id = subject

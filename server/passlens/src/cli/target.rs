@@ -72,6 +72,9 @@ impl Target {
         let (text, _) = read_text(&self.file).with_context(|| format!("cannot read {name}"))?;
         let language = Language::of(&self.file);
         let snapshot = engine.survey(&self.file, language, text).await;
+        let fallbacks = passlens_ide::toolchain::fallbacks(&snapshot);
+        let warnings = diagnostics::render(&snapshot, &fallbacks, Format::Human);
+        progress.print(anstream::stderr(), &warnings)?;
         engine.verify_setup().await?;
         if let Some((_, notice)) = &snapshot.notice {
             bail!("{name}: {notice}");

@@ -108,6 +108,7 @@ async fn publish(view: View) {
             server.editor.say(MessageType::ERROR, message).await;
         }
     }
+    trust::offer_new_llvms(&view);
     if view.snapshot.settled {
         refresh(server);
         trust::ask_about_new_plugins(&view);
@@ -152,7 +153,7 @@ async fn llvm_changed(server: &Server, told: &mut Option<String>) {
                 .say(MessageType::WARNING, told.insert(problem).clone())
                 .await;
         }
-        Llvm::Ready { .. } if server.editor.abilities().refresh_tokens => {
+        _ if server.editor.abilities().refresh_tokens => {
             drop(server.editor.request::<SemanticTokensRefresh>(()));
         }
         _ => {}

@@ -98,7 +98,7 @@ impl Server {
         // Held to the end, so that of two callers the engine hears the later one last.
         let layers = self.settings.lock();
         let mut settings = layers.for_engine();
-        settings.allowed_plugins.extend(self.trust.lock().allowed());
+        self.trust.lock().add_to(&mut settings);
         if settings != self.engine.settings() {
             self.engine.configure(settings);
         }

@@ -116,6 +116,7 @@ impl Effects {
             let mut known = subject
                 .tried
                 .snapshot
+                .llvm_of(subject.tried.invocation())
                 .catalogue()
                 .into_iter()
                 .flat_map(|it| &it.analyses);

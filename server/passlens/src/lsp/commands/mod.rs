@@ -150,6 +150,7 @@ async fn run(server: &Server, argument: Argument) -> anyhow::Result<()> {
             run,
         } => investigate::debug(view()?, pipeline, input, run).await,
         Command::AllowPlugin { path } => trust::ask(server, &path).await,
+        Command::AllowLlvm { path, allowed } => trust::allow_llvm(server, &path, allowed),
         Command::UpdateChecks {} => update_checks::update(view()?).await,
         Command::CreateFile { name, text, edits } => {
             create_file::create(view()?, &name, &text, edits).await

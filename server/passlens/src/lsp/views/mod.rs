@@ -35,6 +35,7 @@ pub fn register(builder: LspServiceBuilder<Server>) -> LspServiceBuilder<Server>
         .custom_method("passlens/diff", diffs::diff)
         .custom_method("passlens/compare", diffs::compare)
         .custom_method("passlens/graph", graph::graph)
+        .custom_method("passlens/llvm", status::llvm)
         .custom_method("passlens/toolchains", status::toolchains)
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use futures::FutureExt;
+use lsp_types::Url;
 use lsp_types::notification::Notification;
 use passlens_engine::Event;
-use passlens_ide::Llvm;
+use passlens_ide::{Llvm, Selection, toolchain};
 use passlens_worker::{BUNDLED, Origin};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
@@ -19,6 +19,12 @@ pub struct Toolchain {
     /// None for the bundled LLVM, which tells its version only when it runs.
     version: Option<String>,
     llvm_config: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+pub struct LlvmQuery {
+    uri: Url,
+    pipeline: Option<usize>,
 }
 
 enum Changed {}
@@ -40,7 +46,12 @@ pub async fn announce(server: &Server, event: &Event) {
         return;
     }
     match event {
-        Event::Llvm => server.editor.notify::<Status>(status(server)).await,
+        Event::Llvm => {
+            server
+                .editor
+                .notify::<Status>(status(&server.engine.llvm()))
+                .await
+        }
         _ => server.editor.notify::<Changed>(json!({})).await,
     }
 }
@@ -62,23 +73,37 @@ pub async fn toolchains(_: &Server, _: Value) -> Result<Vec<Toolchain>> {
     .await)
 }
 
-fn status(server: &Server) -> Value {
-    let ready = match server.engine.llvm() {
+/// Like `passlens/status`, for one pipeline of a document or else for the document's own text.
+pub async fn llvm(server: &Server, query: LlvmQuery) -> Result<Option<Value>> {
+    let answer = server.read(&query.uri, move |view| {
+        let snapshot = &view.snapshot;
+        let invocations = || snapshot.pipelines.iter().map(|it| &it.invocation);
+        let chosen = query.pipeline.and_then(|it| invocations().nth(it));
+        let mut followed =
+            (chosen.into_iter().chain(invocations())).filter(|it| it.unsupported.is_none());
+        let name = followed.next().and_then(|it| it.program.clone());
+        let program = snapshot.programs.get(&name)?;
+        let offers = match &program.selection {
+            Selection::NotAllowed { configs, .. } => &configs[..],
+            _ => &[],
+        };
+        let mut answer = status(&program.llvm);
+        answer["fallback"] = toolchain::fallback(name.as_deref(), program).into();
+        answer["offers"] = offers.iter().map(|it| it.to_string_lossy()).collect();
+        Some(answer)
+    });
+    answer.await
+}
+
+fn status(llvm: &Llvm) -> Value {
+    let (ready, origin) = match llvm {
         Llvm::Pending => return json!({"llvm": null, "problem": null}),
         Llvm::Unavailable(problem) => return json!({"llvm": null, "problem": problem}),
-        Llvm::Ready { ready, .. } => ready,
+        Llvm::Ready { ready, origin, .. } => (ready, origin),
     };
-    // If it has just gone, the next event says so.
-    let toolchain = server.engine.toolchain().now_or_never();
-    let toolchain = toolchain.and_then(|it| it.ok());
-    let config = toolchain.as_ref().and_then(|it| match &it.origin {
-        Origin::Llvm(llvm) => Some(&llvm.config),
-        Origin::Prebuilt(worker) => Some(worker),
-        Origin::Bundled(_) => None,
-    });
     let llvm = json!({
         "version": ready.version,
-        "llvmConfig": config.map(|it| it.to_string_lossy()),
+        "llvmConfig": origin.as_ref().map(|it| it.to_string_lossy()),
         "assertions": ready.assertions,
         "polly": ready.polly,
     });

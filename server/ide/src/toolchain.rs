@@ -1,0 +1,206 @@
+//! Says which LLVM gave a file's results when the file asks for another, and offers that other one.
+
+use std::path::{Path, PathBuf};
+
+use passlens_protocol::Ending;
+use passlens_syntax::{Invocation, Span, major_version_of};
+
+use crate::pipeline::quote;
+use crate::{
+    ActionKind, Code, CodeAction, Command, Diagnostic, Freshness, Llvm, Pipeline, Program,
+    Provider, Selection, Severity, Snapshot, ir,
+};
+
+pub(crate) struct Toolchains;
+
+impl Provider for Toolchains {
+    fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
+        let mut all = fallbacks(snapshot);
+        for pipeline in &snapshot.pipelines {
+            all.extend(unreadable_text(snapshot, pipeline));
+            all.extend(unfit_plugins(snapshot, pipeline));
+        }
+        all
+    }
+
+    fn code_actions(&self, snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
+        let stop = |(name, program): (_, &Program)| match &program.selection {
+            Selection::Allowed(config) if places(snapshot, name).any(|it| it.meets(span)) => {
+                Some(allow("Stop using", config, false))
+            }
+            _ => None,
+        };
+        snapshot.programs.iter().filter_map(stop).collect()
+    }
+}
+
+/// A warning for each line that runs on another LLVM than it names, and one for a file that does
+/// not run on the build of its checkout.
+pub fn fallbacks(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    let mut all = Vec::new();
+    for (name, program) in snapshot.programs.iter() {
+        let Some(message) = fallback(name.as_deref(), program) else {
+            continue;
+        };
+        let (severity, configs) = match &program.selection {
+            Selection::NotAllowed {
+                configs,
+                was_declined: true,
+            } => (Severity::Information, &configs[..]),
+            Selection::NotAllowed { configs, .. } => (Severity::Warning, &configs[..]),
+            _ => (Severity::Warning, &[][..]),
+        };
+        let count = if name.is_some() { usize::MAX } else { 1 };
+        all.extend(places(snapshot, name).take(count).map(|span| Diagnostic {
+            fixes: configs.iter().map(|it| allow("Use", it, true)).collect(),
+            ..Diagnostic::new(severity, Code::Toolchain, span, &message)
+        }));
+    }
+    all
+}
+
+/// Which LLVM stands in for the one of the program `name`, why, and what to do. None if it gets
+/// the LLVM that it asks for.
+pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
+    // `opt-22` asks for a version, and any build of that will do.
+    let version = name.filter(|it| !it.contains('/'));
+    let fits = version
+        .and_then(major_version_of)
+        .zip(program.llvm.major())
+        .map(|(named, actual)| named == actual);
+    let (asked, subject) = match name {
+        Some(name) => (format!("`{name}`"), "This line"),
+        None => ("the build of its checkout".to_owned(), "This file"),
+    };
+    let cause = match &program.selection {
+        _ if fits == Some(true) => return None,
+        Selection::AsAsked | Selection::Allowed(_) if fits.is_none() => return None,
+        Selection::AsAsked | Selection::Allowed(_) => {
+            format!("The `llvm-config` beside {asked} belongs to another version.")
+        }
+        Selection::NotAllowed { configs, .. } => {
+            let flags = configs.iter().map(|it| it.to_string_lossy());
+            let flags = flags.map(|it| format!("`--llvm-config {}`", quote(&it)));
+            format!(
+                "Opening a file never runs a program that the file chooses. To use that LLVM, \
+                 take the quick fix in an editor, or pass {} on the command line.",
+                Vec::from_iter(flags).join(" or ")
+            )
+        }
+        Selection::Missing if version.is_some() => format!(
+            "There is no {asked} on PATH. Install that LLVM with its development files, or write \
+             `opt` to take the default LLVM."
+        ),
+        Selection::Missing => {
+            "There is no such file. Correct the path, or write `opt` to take the default LLVM."
+                .to_owned()
+        }
+        Selection::NoLlvmConfig(folder) => format!(
+            "passlens needs the `llvm-config` of that LLVM, and {} has none. In a build tree, run \
+             `ninja llvm-config`. Otherwise install that LLVM's development files.",
+            folder.display()
+        ),
+        Selection::Unusable(reason) => format!("That LLVM cannot be used: {reason}"),
+    };
+    let headline = match &program.llvm {
+        Llvm::Pending => return None,
+        Llvm::Ready { .. } => format!(
+            "{subject} gets its results from {}, not from {asked}",
+            describe(&program.llvm)
+        ),
+        Llvm::Unavailable(_) => format!("{subject} is not run on {asked}"),
+    };
+    Some(format!("{headline}\n{cause}"))
+}
+
+/// The folder of the build or installation that has this `llvm-config`.
+pub fn folder_of(config: &Path) -> &Path {
+    let bin = config.parent().unwrap_or(config);
+    bin.parent().filter(|_| bin.ends_with("bin")).unwrap_or(bin)
+}
+
+/// The action is of a kind that no editor takes for the preferred fix, since it runs programs.
+fn allow(verb: &str, config: &Path, allowed: bool) -> CodeAction {
+    let title = format!("{verb} the LLVM in {}", folder_of(config).display());
+    let path = PathBuf::from(config);
+    CodeAction::command(
+        ActionKind::Show,
+        title,
+        Command::AllowLlvm { path, allowed },
+    )
+}
+
+/// The commands that depend on a program, or the start of a file that has no command.
+fn places<'s>(snapshot: &'s Snapshot, name: &'s Option<String>) -> impl Iterator<Item = Span> {
+    let followed = snapshot.pipelines.iter().map(|it| &*it.invocation);
+    let followed = Vec::from_iter(followed.filter(|it| it.unsupported.is_none()));
+    let is_written = followed.iter().any(|it| it.program == *name);
+    let depends = move |it: &&Invocation| match is_written {
+        true => it.program == *name,
+        // `run` and `trace` keep only the last command of a pipe.
+        false => it.earlier.iter().any(|it| it.program == *name),
+    };
+    let start = followed.is_empty().then(Span::default);
+    (followed.into_iter().filter(depends).map(|it| it.anchor)).chain(start)
+}
+
+/// "LLVM 22.1.8 (/usr/bin/llvm-config-22)".
+fn describe(llvm: &Llvm) -> String {
+    match llvm {
+        Llvm::Ready { ready, origin, .. } => match origin {
+            Some(origin) => format!("LLVM {} ({})", ready.version, origin.display()),
+            None => format!("the bundled LLVM {}", ready.version),
+        },
+        _ => "its LLVM".to_owned(),
+    }
+}
+
+/// The errors in the text are those that the first command's LLVM finds. Another may find more.
+fn unreadable_text(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagnostic> {
+    let (own, invocation) = (snapshot.ir()?, &pipeline.invocation);
+    let file = pipeline.trials.first()?.input.as_ref().ok()?;
+    let is_refused_only_here = file.source.path == own.source.path
+        && file.freshness == Freshness::Current
+        && own.loaded.as_ref()?.is_runnable()
+        && !file.loaded.as_ref()?.is_runnable();
+    let llvm = snapshot.llvm_of(invocation);
+    if !is_refused_only_here || describe(llvm) == describe(&snapshot.llvm) {
+        return None;
+    }
+    let errors = ir::diagnostics(file, llvm).into_iter();
+    let errors = errors.filter(|it| it.severity == Severity::Error);
+    let first = errors.min_by_key(|it| it.span)?;
+    let message = format!(
+        "This line runs on {}, which finds an error on line {}: {}",
+        describe(llvm),
+        file.source.line(first.span.start) + 1,
+        first.message
+    );
+    let severity = match invocation.expects_failure {
+        true => Severity::Information,
+        false => Severity::Error,
+    };
+    let diagnostic = Diagnostic::new(severity, first.code, invocation.anchor, message);
+    Some(diagnostic.with_related(file.source.location(first.span), first.message))
+}
+
+/// A plugin that was left out matters only if LLVM refuses the command.
+fn unfit_plugins(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
+    let llvm = snapshot.llvm_of(&pipeline.invocation);
+    let mut outcomes = pipeline.trials.iter().flat_map(|it| &it.outcome);
+    let is_refused = outcomes.any(|it| matches!(it.ending, Some(Ending::Rejected(_))));
+    let (Llvm::Ready { unfit_plugins, .. }, true) = (llvm, is_refused) else {
+        return Vec::new();
+    };
+    let each = unfit_plugins.iter().map(|plugin| {
+        let message = format!(
+            "This line runs on {}, without the plugin {}\n{}",
+            describe(llvm),
+            plugin.path.display(),
+            plugin.reason
+        );
+        let anchor = pipeline.invocation.anchor;
+        Diagnostic::new(Severity::Warning, Code::Toolchain, anchor, message)
+    });
+    each.collect()
+}
