@@ -10,6 +10,8 @@ pub struct Death {
     pub status: String,
     /// LLVM's words: the fatal error, the error diagnostic or the failed assertion.
     pub message: String,
+    /// The file and line of a failed assertion, as the compiler of LLVM was given the file.
+    pub assertion_at: Option<(String, u32)>,
     /// The innermost pass that was running, as in `Slot`, and its unit as in `Unit`. In a trace it
     /// is also the innermost run that has not ended.
     pub pass: Option<String>,

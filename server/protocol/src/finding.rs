@@ -108,3 +108,15 @@ pub struct Finding {
     pub run: RunId,
     pub problem: Problem,
 }
+
+/// The worker's own check of an analysis crashed. It says nothing about the pass, and the job goes
+/// on. Only the first failure for each analysis is sent.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct FailedAudit {
+    /// The run after which the check ran.
+    pub run: RunId,
+    /// As in `require<…>`.
+    pub analysis: String,
+    /// The signal, failed assertion or fatal error.
+    pub reason: String,
+}

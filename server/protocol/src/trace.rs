@@ -26,6 +26,7 @@ ids! {
     SlotId,
     VerdictId,
     ScopId,
+    StatisticId,
     /// A run's number in the order of starting. The same job always numbers its runs alike.
     RunId,
 }
@@ -196,4 +197,21 @@ pub struct LoopChanges {
     pub run: RunId,
     pub created: Vec<UnitId>,
     pub deleted: Vec<UnitId>,
+}
+
+/// One of LLVM's `STATISTIC` counters. Only a build with assertions counts them.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Statistic {
+    /// The `DEBUG_TYPE` of the file that defines it.
+    pub group: String,
+    pub name: String,
+    pub description: String,
+}
+
+/// A run raised a statistic, itself or through an analysis that it asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Raised {
+    pub run: RunId,
+    pub statistic: StatisticId,
+    pub amount: i64,
 }

@@ -31,8 +31,14 @@ void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
   if (Findings.isInvalid(&F))
     return;
   std::vector<Problem> Problems;
-  if (!survives([&] { Problems = explainInvalid(F); }))
-    Problems = {{"verifier", "The verifier crashes on this function", &F}};
+  if (!survives([&] { Problems = explainInvalid(F); })) {
+    // The crash may have been ours, so LLVM's verifier is asked on its own.
+    bool Broken = false;
+    if (!survives([&] { Broken = verifyFunction(F); }))
+      Problems = {{"verifier", "The verifier crashes on this function", &F}};
+    else if (Broken)
+      Problems = {{"verifier", "The verifier rejects this function", &F}};
+  }
   if (!Problems.empty())
     Findings.invalid(RunId, &F, Problems);
 }

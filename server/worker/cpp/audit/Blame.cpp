@@ -51,6 +51,13 @@ void Blame::stale(unsigned RunId, const Function *F, StringRef Analysis,
   Damages.push_back(D);
 }
 
+void Blame::auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason) {
+  if (!isMisled() && FailedAudits.insert(Analysis).second)
+    send("audit_failed", json::Object{{"run", RunId},
+                                      {"analysis", text(Analysis)},
+                                      {"reason", text(Reason)}});
+}
+
 void Blame::mended(const Function *F) {
   erase_if(Damages, [&](const Damage &D) {
     return D.Kind == Damage::InvalidIR && D.F == F;
@@ -82,7 +89,7 @@ const Damage *Blame::affecting(const Run &R, bool MisleadingOnly) const {
         R.Unit.F ? D.F == R.Unit.F
                  : R.Nodes.empty() || D.Kind == Damage::InvalidIR || !D.F ||
                        any_of(R.Nodes, [&](const LazyCallGraph::Node *N) {
-                         return N->F == D.F;
+                         return !N->isDead() && &N->getFunction() == D.F;
                        });
     bool Misleads = D.Kind == Damage::InvalidIR ||
                     is_contained({"domtree", "postdomtree", "loops",

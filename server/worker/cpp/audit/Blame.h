@@ -7,6 +7,7 @@
 #include "audit/Problem.h"
 #include "trace/Ledger.h"
 #include "trace/Replay.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace passlens {
 
@@ -36,6 +37,9 @@ public:
                ArrayRef<Problem> Problems);
   void stale(unsigned RunId, const Function *F, StringRef Analysis,
              const void *UnitKey, Mismatch M);
+  /// Says that a check crashed. That is no evidence about the analysis, so no
+  /// pass is blamed.
+  void auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason);
   void mended(const Function *F);
 
   bool isInvalid(const Function *F) const;
@@ -64,6 +68,7 @@ private:
   SmallVector<std::optional<Damage>, 8> Excuses;
   unsigned Findings = 0;
   StringMap<unsigned> FindingsOfKind;
+  StringSet<> FailedAudits;
 };
 
 } // namespace passlens

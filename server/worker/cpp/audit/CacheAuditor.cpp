@@ -21,8 +21,10 @@ bool CacheAuditor::hold(unsigned Culprit, const Function *F, StringRef Analysis,
   if (Findings.isStale(Analysis, UnitKey))
     return false;
   MaybeMismatch M;
-  if (!survives([&] { M = Check(); }))
-    M = Mismatch{"refers to IR that has been deleted"};
+  if (std::optional<std::string> Crash = crashOf([&] { M = Check(); })) {
+    Findings.auditFailed(Culprit, Analysis, *Crash);
+    return false;
+  }
   if (M)
     Findings.stale(Culprit, F, Analysis, UnitKey, std::move(*M));
   return !M;
@@ -187,7 +189,7 @@ void CacheAuditor::auditAroundLoops(Scene &S) {
     return;
   if (auto *SE = cached<ScalarEvolutionAnalysis>(F))
     Hold("scalar-evolution",
-         [&] { return check(*SE, S.Now, S.C, S.R.Slot->IsPlugin); });
+         [&] { return check(*SE, *LI, S.Now, S.C, S.R.Slot->IsPlugin); });
   if (S.C)
     auditLoopResults(S, *LI);
 }
@@ -318,7 +320,8 @@ void CacheAuditor::handedLoopNest(const Run &R, const LoopNest &Nest) {
   if (!LI || !R.Parent->LastChanger)
     return;
   MaybeMismatch M;
-  survives([&] { M = check(Nest, *LI); });
+  if (std::optional<std::string> Crash = crashOf([&] { M = check(Nest, *LI); }))
+    Findings.auditFailed(R.Id, "loop-nest", *Crash);
   if (!M || Findings.isMisled() ||
       std::exchange(InLoops->StaleNest, &Nest) == &Nest)
     return;

@@ -38,7 +38,7 @@ private:
   void auditCallGraphs(const Run &R, const ChangeSet &Own);
   void auditPolly(const Run &R);
 
-  /// Returns whether the result fits.
+  /// Returns whether the result was found to fit.
   bool hold(unsigned Culprit, const Function *F, StringRef Analysis,
             const void *UnitKey, function_ref<MaybeMismatch()> Check);
   template <typename AnalysisT> auto *cached(Function &F) {

@@ -8,7 +8,7 @@
 #ifndef PASSLENS_AUDIT_CANARY_H
 #define PASSLENS_AUDIT_CANARY_H
 
-#include "Version.h"
+#include "compat/AnalysisManagers.h"
 
 namespace passlens {
 
@@ -31,9 +31,7 @@ struct Canary : AnalysisInfoMixin<Canary> {
       Known->Alive = true;
       return;
     }
-    auto &Results = FAM.AnalysisResultLists[&F];
-    Results.emplace_back(&Key, FAM.lookUpPass(&Key).run(F, FAM));
-    FAM.AnalysisResults[{&Key, &F}] = std::prev(Results.end());
+    compat::AnalysisCache(FAM).computeUnobserved(&Key, F);
   }
 
   static bool survived(FunctionAnalysisManager &FAM, Function &F) {

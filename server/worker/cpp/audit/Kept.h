@@ -32,8 +32,8 @@ MaybeMismatch check(const MemorySSA &Kept, Fresh &Now, bool KnowsCallees);
 
 /// C is null if the function is untouched. Strict also compares expressions
 /// whose difference is not a constant.
-MaybeMismatch check(const ScalarEvolution &Kept, Fresh &Now, const Change *C,
-                    bool Strict);
+MaybeMismatch check(const ScalarEvolution &Kept, LoopInfo &LI, Fresh &Now,
+                    const Change *C, bool Strict);
 /// Strict also holds a pass to the weak guesses that come from a condition.
 MaybeMismatch check(const BranchProbabilityInfo &Kept, Fresh &Now,
                     const Change &C, bool Strict);

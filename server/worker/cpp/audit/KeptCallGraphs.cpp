@@ -19,10 +19,13 @@ static MaybeMismatch missingEdge(const Function &F,
 }
 
 MaybeMismatch passlens::check(const CallGraph &Kept, const Module &M) {
+  DenseMap<const Function *, const CallGraphNode *> Nodes;
+  for (const auto &[F, Node] : Kept)
+    Nodes[F] = Node.get();
   size_t Found = 0;
   for (const Function &F : M) {
-    auto Node = Kept.FunctionMap.find(&F);
-    if (Node == Kept.FunctionMap.end()) {
+    auto Node = Nodes.find(&F);
+    if (Node == Nodes.end()) {
       if (!F.isDeclaration())
         return Mismatch{"has no node for " + nameOf(F), {&F}};
       continue;
@@ -40,7 +43,7 @@ MaybeMismatch passlens::check(const CallGraph &Kept, const Module &M) {
       return Lack;
   }
   // One node stands for all callers outside the module.
-  if (size_t Stray = Kept.FunctionMap.size() - 1 - Found)
+  if (size_t Stray = Nodes.size() - 1 - Found)
     return Mismatch{"still has " + counted(Stray, "deleted function")};
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 
 #include "audit/Differences.h"
 #include "audit/Kept.h"
+#include "compat/AnalysisResults.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -30,9 +31,10 @@ struct Translator : SCEVRewriteVisitor<Translator> {
 
 class EvolutionCheck {
 public:
-  EvolutionCheck(const ScalarEvolution &Kept, Fresh &Now, bool Strict)
-      : Kept(Kept), Now(Now), Strict(Strict) {
-    for (const Loop *L : Kept.LI.getLoopsInPreorder())
+  EvolutionCheck(const ScalarEvolution &Kept, LoopInfo &LI, Fresh &Now,
+                 bool Strict)
+      : Kept(Kept), LI(LI), Now(Now), Strict(Strict) {
+    for (const Loop *L : LI.getLoopsInPreorder())
       Loops.insert(L);
   }
 
@@ -42,9 +44,10 @@ public:
 private:
   bool isComparable(const SCEV *S) const;
   bool differ(const SCEV *Old, const SCEV *New, const BasicBlock *At);
-  ScalarEvolution &truth() { return Now.evolution(Kept.LI); }
+  ScalarEvolution &truth() { return Now.evolution(LI); }
 
   const ScalarEvolution &Kept;
+  LoopInfo &LI;
   Fresh &Now;
   bool Strict;
   SmallPtrSet<const Loop *, 16> Loops;
@@ -98,17 +101,14 @@ bool EvolutionCheck::differ(const SCEV *Old, const SCEV *New,
         (Strict && isPolynomial(Old) && isPolynomial(New))))
     return false;
   // Anything holds of code behind a branch that is never taken.
-  SmallPtrSet<BasicBlock *, 32> Reachable;
-  SE.getReachableBlocks(Reachable, Now.F);
-  return Reachable.count(At);
+  return compat::mayBeReached(SE, *At);
 }
 
 MaybeMismatch EvolutionCheck::value(Instruction &I) {
-  auto Entry = Kept.ValueExprMap.find_as(&I);
-  if (Entry == Kept.ValueExprMap.end() || isa<SCEVUnknown>(Entry->second) ||
+  const SCEV *Old = compat::storedExpression(Kept, I);
+  if (!Old || isa<SCEVUnknown>(Old) ||
       !Now.domTree().isReachableFromEntry(I.getParent()))
     return std::nullopt;
-  const SCEV *Old = Entry->second;
   if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Old))
     if (!Loops.count(Recurrence->getLoop()))
       return Mismatch{"has " + nameOf(I) + " as a recurrence of a deleted loop",
@@ -124,21 +124,16 @@ MaybeMismatch EvolutionCheck::value(Instruction &I) {
 }
 
 MaybeMismatch EvolutionCheck::exitCounts(const Loop &L) {
-  auto Entry = Kept.BackedgeTakenCounts.find(&L);
-  if (Entry == Kept.BackedgeTakenCounts.end() ||
-      !Now.domTree().isReachableFromEntry(L.getHeader()))
-    return std::nullopt;
   // Asking the kept result for the loop's count would make it build one.
-  auto &Exits = Entry->second.ExitNotTaken;
-  if (!Entry->second.isComplete() || Exits.empty() ||
-      any_of(Exits,
-             [&](auto &Exit) { return !isComparable(Exit.ExactNotTaken); }))
+  SmallVector<const SCEV *, 2> Exits = compat::storedExitCounts(Kept, L);
+  if (Exits.empty() || !Now.domTree().isReachableFromEntry(L.getHeader()) ||
+      !all_of(Exits, [&](const SCEV *Exit) { return isComparable(Exit); }))
     return std::nullopt;
   const SCEV *New = truth().getBackedgeTakenCount(&L);
-  const SCEV *Old = Exits.front().ExactNotTaken;
-  for (auto &Exit : drop_begin(Exits)) {
+  const SCEV *Old = Exits.front();
+  for (const SCEV *Exit : drop_begin(Exits)) {
     const auto *Least = dyn_cast<SCEVConstant>(Old);
-    const auto *Next = dyn_cast<SCEVConstant>(Exit.ExactNotTaken);
+    const auto *Next = dyn_cast<SCEVConstant>(Exit);
     if (!Least || !Next)
       return std::nullopt;
     if (Next->getAPInt().getLimitedValue() <
@@ -170,16 +165,16 @@ static std::vector<Instruction *> suspects(Function &F, const Change *C) {
   return All.takeVector();
 }
 
-MaybeMismatch passlens::check(const ScalarEvolution &Kept, Fresh &Now,
-                              const Change *C, bool Strict) {
-  if (Kept.ValueExprMap.empty() && Kept.BackedgeTakenCounts.empty())
+MaybeMismatch passlens::check(const ScalarEvolution &Kept, LoopInfo &LI,
+                              Fresh &Now, const Change *C, bool Strict) {
+  if (compat::isEmpty(Kept))
     return std::nullopt;
-  EvolutionCheck Check(Kept, Now, Strict);
+  EvolutionCheck Check(Kept, LI, Now, Strict);
   std::vector<Instruction *> Suspects = suspects(Now.F, C);
   SmallPtrSet<const Loop *, 8> Counted;
   for (Instruction *I : Suspects)
     if (I->isTerminator())
-      for (const Loop *L = Kept.LI.getLoopFor(I->getParent()); L;
+      for (const Loop *L = LI.getLoopFor(I->getParent()); L;
            L = L->getParentLoop())
         if (L->isLoopExiting(I->getParent()) && Counted.insert(L).second)
           if (MaybeMismatch M = Check.exitCounts(*L))

@@ -42,19 +42,19 @@ MaybeMismatch passlens::check(const IVUsers &Kept, LoopInfo &LI, Fresh &Now,
     const Instruction *User = Entry.getUser();
     Known.insert(User);
     if (!is_contained(User->operand_values(), Entry.getOperandValToReplace()))
-      return Mismatch{ofLoop(*Kept.L) + "has an operand that the " +
+      return Mismatch{ofLoop(*Kept.getLoop()) + "has an operand that the " +
                           User->getOpcodeName() + " in " +
                           nameOf(*User->getParent()) + " no longer has",
                       {User}};
   }
   // Of the users that were there before, a fresh result may merely see more.
   std::vector<Instruction *> Rewritten = rewrittenInstructions(C);
-  IVUsers Truth(Kept.L, &Now.assumptions(), &LI, &Now.domTree(),
+  IVUsers Truth(Kept.getLoop(), &Now.assumptions(), &LI, &Now.domTree(),
                 &Now.evolution(LI));
   for (const IVStrideUse &Entry : Truth)
     if (Instruction *User = Entry.getUser();
         !Known.count(User) && is_contained(Rewritten, User))
-      return Mismatch{ofLoop(*Kept.L) + "lacks the use of " +
+      return Mismatch{ofLoop(*Kept.getLoop()) + "lacks the use of " +
                           nameOf(*Entry.getOperandValToReplace()) + " by the " +
                           User->getOpcodeName() + " in " +
                           nameOf(*User->getParent()),

@@ -3,6 +3,7 @@
 // contradict new branch weights, or that belong to the other successor.
 
 #include "audit/Kept.h"
+#include "compat/AnalysisResults.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <numeric>
@@ -14,12 +15,9 @@ using Percentages = SmallVector<int, 2>;
 static Percentages percentages(const BranchProbabilityInfo &BPI,
                                const Instruction &Branch) {
   Percentages All;
-  for (unsigned I = 0; I < Branch.getNumSuccessors(); ++I) {
-    // The result may know fewer successors than the branch has now.
-    auto Known = BPI.Probs.find({Branch.getParent(), I});
-    if (Known != BPI.Probs.end())
-      All.push_back((Known->second.scale(200) + 1) / 2);
-  }
+  for (BranchProbability Known :
+       compat::storedProbabilities(BPI, *Branch.getParent()))
+    All.push_back((Known.scale(200) + 1) / 2);
   return All;
 }
 

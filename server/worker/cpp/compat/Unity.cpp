@@ -1,2 +1,19 @@
-// The code that reads LLVM's private members or differs between its versions,
-// as one unit. Only this unit needs -fno-access-control.
+// This folder as one unit, which alone is compiled with -fno-access-control.
+
+#include "compat/AnalysisManagers.cpp"
+#include "compat/AnalysisResults.cpp"
+#include "compat/Driver.cpp"
+#include "compat/ExecutionLog.cpp"
+#include "compat/FileCheck.cpp"
+#include "compat/IR.cpp"
+#include "compat/Instrumentation.cpp"
+#include "compat/Intrinsics.cpp"
+#include "compat/LegacyPassManagers.cpp"
+#include "compat/PassManagers.cpp"
+#include "compat/polly/Absent.cpp"
+#include "compat/polly/Detection.cpp"
+#include "compat/polly/KeptScops.cpp"
+#include "compat/polly/Names.cpp"
+#include "compat/polly/Phases.cpp"
+#include "compat/polly/ScopPasses.cpp"
+#include "compat/polly/ScopWatch.cpp"

@@ -1,4 +1,5 @@
 #include "inspect/Remarks.h"
+#include "compat/IR.h"
 #include "process/Death.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
@@ -59,7 +60,7 @@ RemarkCollector::RemarkCollector(Tracer &Trace, ArrayRef<Function *> Followed)
       ByBlock[{At.Function, At.Block}] = {At, Header, true};
       for (const Instruction &I : BB)
         if (auto Origin = Trace.Input.of(I); Origin && numberedLine(I))
-          ByLine[numberedLine(I)] = {*Origin, Header, isa<BranchInst>(I)};
+          ByLine[numberedLine(I)] = {*Origin, Header, compat::isBranch(I)};
     }
     for (const Loop *L : LI.getLoopsInPreorder())
       if (DebugLoc Start = L->getStartLoc())
@@ -116,7 +117,8 @@ RemarkCollector::subject(const DiagnosticInfoIROptimization &R) const {
   if (Exact && !Exact->IsBranch && !Exact->LocatedLoop &&
       !(BB && isLineOfAnEntry(*BB, Line)))
     return Exact->At;
-  if (Exact && BB && BB->getTerminator() && numberedLine(BB->back()) == Line) {
+  if (Exact && BB && !BB->empty() && BB->back().isTerminator() &&
+      numberedLine(BB->back()) == Line) {
     if (Exact->LocatedLoop)
       return Exact->LocatedLoop;
     if (!mayBeLineOfLoop(*BB, Line))
@@ -139,7 +141,7 @@ json::Array
 RemarkCollector::message(const DiagnosticInfoIROptimization &R) const {
   ArrayRef<DiagnosticInfoOptimizationBase::Argument> Arguments = R.getArgs();
   // LLVM prints no extra arguments. Some go on with the sentence, though.
-  size_t Extra = R.FirstExtraArgIndex;
+  size_t Extra = compat::printedArguments(R);
   if (Extra < Arguments.size() && Arguments[Extra].Key != "String")
     Arguments = Arguments.take_front(Extra);
   json::Array Parts;

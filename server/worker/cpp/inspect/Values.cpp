@@ -1,5 +1,6 @@
 // The facts of a value, and of an instruction's access to memory.
 
+#include "compat/AnalysisResults.h"
 #include "inspect/Inspect.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/MemorySSA.h"
@@ -61,7 +62,7 @@ json::Object Inspector::value(Value &V, Instruction *User) {
     for (bool Signed : {false, true}) {
       ConstantRange Range = OnPaths;
       for (const ConstantRange &Other :
-           {computeConstantRange(&V, Signed, true, &AC, Context, &DT),
+           {compat::constantRange(V, Signed, Query),
             Signed ? SE.getSignedRange(Expression)
                    : SE.getUnsignedRange(Expression)})
         Range = Range.intersectWith(Other, Signed ? ConstantRange::Signed

@@ -1,5 +1,5 @@
 #include "legacy/Follower.h"
-#include "llvm/Analysis/LoopPass.h"
+#include "compat/LegacyPassManagers.h"
 
 using namespace passlens;
 
@@ -71,7 +71,7 @@ bool LegacyFollower::unwindTo(const PMDataManager *Manager) {
 }
 
 Pass *LegacyFollower::nextPass(const LoggedStep &Step) {
-  auto &Passes = Step.Manager->PassVector;
+  ArrayRef<Pass *> Passes = compat::passesOf(*Step.Manager);
   size_t &Next = Cursors[Step.Manager].NextPass;
   for (size_t Tries = 0; Tries < Passes.size(); ++Tries) {
     Pass *P = Passes[Next++ % Passes.size()];
@@ -86,12 +86,12 @@ Unit LegacyFollower::unitOf(const LoggedStep &Step) {
   Unit U = Unit::of(M);
   switch (Manager.getPassManagerType()) {
   case PMT_LoopPassManager:
-    return Unit::of(*static_cast<LPPassManager &>(Manager).CurrentLoop);
+    return Unit::of(compat::currentLoop(Manager));
   case PMT_FunctionPassManager: {
     Cursor &At = Cursors[&Manager];
     if (!Step.UnitName.empty()) {
       At.F = M.getFunction(Step.UnitName);
-    } else if ((At.NextPass - 1) % Manager.PassVector.size() == 0) {
+    } else if ((At.NextPass - 1) % compat::passesOf(Manager).size() == 0) {
       auto Next = std::find_if(
           At.F ? std::next(At.F->getIterator()) : M.begin(), M.end(),
           [](const Function &F) { return !F.hasName() && !F.isDeclaration(); });
@@ -122,7 +122,8 @@ const Tag &LegacyFollower::tagOf(Pass &P, PMDataManager &Manager) {
       [&](ArrayRef<Pass *> Passes) -> std::optional<Tag> {
     for (Pass *Each : Passes) {
       PMDataManager *Inner = Each->getAsPMDataManager();
-      if (auto T = Inner ? FirstAsked(Inner->PassVector) : expected(*Each))
+      if (auto T =
+              Inner ? FirstAsked(compat::passesOf(*Inner)) : expected(*Each))
         return T;
     }
     return std::nullopt;
@@ -131,8 +132,8 @@ const Tag &LegacyFollower::tagOf(Pass &P, PMDataManager &Manager) {
   bool OnTheFly = !Frames.empty() && !Frames.back().P->getAsPMDataManager();
   std::optional<Tag> T = expected(P);
   if (!T && !OnTheFly)
-    T = FirstAsked(
-        ArrayRef(find(Manager.PassVector, &P), Manager.PassVector.end()));
+    T = FirstAsked(compat::passesOf(Manager).drop_until(
+        [&](Pass *Each) { return Each == &P; }));
   for (const Frame &Around : reverse(Frames))
     if (!T && Around.T)
       T = *Around.T;
@@ -168,7 +169,7 @@ void LegacyFollower::executing(const LoggedStep &Step) {
   if (!std::exchange(Started, true)) {
     ChangeSet Early;
     Trace->Tracker.distrust();
-    Trace->Tracker.lookAtModule(Early, /*Glance=*/false);
+    Trace->Tracker.lookAtModule(Early);
     // The log does not say which pass it was.
     auto IsWritten = [](const auto &Entry) {
       return Entry.second.second.Role == Role::Written;
@@ -191,7 +192,7 @@ void LegacyFollower::modified() {
   Run &R = *Trace->innermost();
   R.ReportedChange = true;
   const AnalysisUsage &Usage =
-      *Ending.Manager->TPM->findAnalysisUsage(Ending.P);
+      *Ending.Manager->getTopLevelManager()->findAnalysisUsage(Ending.P);
   if (Usage.getPreservesAll())
     return;
   std::map<std::string, unsigned> Lost;
@@ -221,9 +222,7 @@ void LegacyFollower::endInnermost() {
       Row("c") << R.Id << NameId << R.UnitId << Trace->clock() - R.StartedAt
                << "null" << "null";
     }
-    R.UnitGone =
-        R.Unit.L &&
-        static_cast<LPPassManager *>(Ending.Manager)->CurrentLoopDeleted;
+    R.UnitGone = R.Unit.L && compat::isCurrentLoopDeleted(*Ending.Manager);
     Trace->end();
   }
   Announcer.leave();

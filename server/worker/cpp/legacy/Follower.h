@@ -3,7 +3,7 @@
 #ifndef PASSLENS_LEGACY_FOLLOWER_H
 #define PASSLENS_LEGACY_FOLLOWER_H
 
-#include "legacy/ExecutionLog.h"
+#include "compat/ExecutionLog.h"
 #include "process/Herald.h"
 #include "trace/Tracer.h"
 

@@ -1,5 +1,6 @@
 // A job under the legacy pass manager, built and run as opt does it.
 
+#include "compat/Driver.h"
 #include "legacy/Follower.h"
 #include "opt/Flags.h"
 #include "opt/Job.h"
@@ -49,14 +50,14 @@ void passlens::runLegacyPasses(Job &J) {
 
   Follower.start(PM);
   PM.add(new TargetLibraryInfoWrapperPass(*S.Library));
-  version::addRuntimeLibrary(PM, Triple(S.M->getTargetTriple()), S.Options);
+  compat::addRuntimeLibrary(PM, Triple(S.M->getTargetTriple()), S.Options);
   PM.add(createTargetTransformInfoWrapperPass(S.TM ? S.TM->getTargetIRAnalysis()
                                                    : TargetIRAnalysis()));
   if (DebugifyOnce)
     Add(createDebugifyModulePass(Mode, "", &DebugInfo.Before), NoElement,
         Role::Implicit);
   if (S.TM)
-    if (Pass *Config = version::createPassConfig(*S.TM, PM))
+    if (Pass *Config = compat::createPassConfig(*S.TM, PM))
       PM.add(Config);
   for (auto [Element, Info] : enumerate(F.LegacyPasses)) {
     if (!Info->getNormalCtor()) {
@@ -86,8 +87,13 @@ void passlens::runLegacyPasses(Job &J) {
 
   cl::PrintOptionValues();
   std::unique_ptr<Module> Copy = F.RunTwice ? CloneModule(*S.M) : nullptr;
-  PM.run(*S.M);
-  Follower.stop();
+  {
+    std::optional<CollectStatistics> Counting;
+    if (Trace)
+      Counting.emplace();
+    PM.run(*S.M);
+    Follower.stop();
+  }
   if (Copy) {
     Buffer.clear();
     PM.run(*Copy);

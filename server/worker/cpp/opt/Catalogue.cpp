@@ -1,9 +1,12 @@
 #include "opt/Catalogue.h"
+#include "compat/Driver.h"
+#include "compat/Instrumentation.h"
+#include "compat/Intrinsics.h"
 #include "opt/Flags.h"
-#include "opt/Intrinsics.h"
 #include "opt/Managers.h"
 #include "polly/Polly.h"
 #include "process/Channel.h"
+#include "process/Death.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/TargetParser/Host.h"
@@ -71,15 +74,9 @@ static json::Array listFlags() {
 
 void passlens::sendCatalogue(Session &S) {
   Managers Builder(S);
-  // The first question fills the table.
-  Builder.PIC.getPassNameForClassName("VerifierPass");
-  std::map<StringRef, StringRef> NameOfClass;
-  for (auto &[Class, Name] : Builder.PIC.ClassToPassName)
-    if (!Name.empty())
-      NameOfClass[Class] = Name;
   json::Array Classes;
   std::multimap<StringRef, StringRef> ClassesOfName;
-  for (auto [Class, Name] : NameOfClass) {
+  for (auto [Class, Name] : compat::passNames(Builder.PIC)) {
     Classes.push_back(json::Array{text(Class), text(Name)});
     ClassesOfName.emplace(Name, Class);
   }
@@ -151,15 +148,23 @@ void passlens::sendCatalogue(Session &S) {
 
 void passlens::sendParsedPipelines(Session &S, ArrayRef<std::string> Texts) {
   Managers Builder(S);
-  const PipelineTuningOptions Tuning = Builder.PB.PTO;
+  const PipelineTuningOptions Tuning = compat::tuningOf(Builder.PB);
   json::Array Results;
   for (const std::string &Text : Texts) {
     // Parsing `default<O2>` changes these.
-    Builder.PB.PTO = Tuning;
+    compat::tuningOf(Builder.PB) = Tuning;
     ModulePassManager MPM;
-    Error E = checkPollyParameters(Builder.PB, Text);
-    if (E || (E = Builder.PB.parsePassPipeline(MPM, Text)))
-      Results.push_back(json::Object{{"error", text(toString(std::move(E)))}});
+    std::optional<std::string> Complaint;
+    auto Parse = [&] {
+      Error E = checkPollyParameters(Builder.PB, Text);
+      if (E || (E = Builder.PB.parsePassPipeline(MPM, Text)))
+        Complaint = toString(std::move(E));
+    };
+    // Some mistakes are fatal errors, such as `default<Os>` from LLVM 23 on.
+    if (std::optional<std::string> Crash = crashOf(Parse))
+      Complaint = Crash;
+    if (Complaint)
+      Results.push_back(json::Object{{"error", text(*Complaint)}});
     else
       Results.push_back(json::Object{{"expanded", text(Builder.spell(MPM))}});
   }

@@ -1,7 +1,6 @@
 #include "opt/Elements.h"
 #include "polly/Polly.h"
 #include "llvm/Analysis/LoopNestAnalysis.h"
-#include "llvm/Transforms/IPO/Inliner.h"
 
 using namespace passlens;
 
@@ -28,96 +27,53 @@ static std::string withoutParameters(StringRef Text) {
   return Head.str();
 }
 
-template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-class Elements::Tagged final
-    : public StandIn<detail::PassConcept<IRUnitT, ManagerT, ExtraT...>> {
-  using Base = StandIn<detail::PassConcept<IRUnitT, ManagerT, ExtraT...>>;
-  using Base::Owner, Base::Pass, Base::T;
+namespace {
+class ListenerHooks final : public compat::PassHooks {
+  using UnitKind = compat::PassRef::UnitKind;
 
 public:
-  using Base::Base;
-  ~Tagged() override { Owner.ByPass.erase(this); }
+  ListenerHooks(Elements &Owner, UnitKind Kind) : Owner(Owner), Kind(Kind) {}
 
-  PreservedAnalyses run(IRUnitT &IR, ManagerT &AM, ExtraT... Extra) override {
+  bool willRun(void *IR) override {
     TagListener *Listener = Owner.Listener;
-    if constexpr (std::is_same_v<IRUnitT, Function>)
-      if (Listener && !Listener->shouldRun(IR))
-        return PreservedAnalyses::all();
-    if constexpr (std::is_same_v<IRUnitT, LoopNest>)
-      if (Listener)
-        Listener->handedLoopNest(IR);
-    PreservedAnalyses PA = Pass->run(IR, AM, Extra...);
-    if (Listener)
-      Listener->passReturned(PA);
-    return PA;
+    if (Listener && Kind == UnitKind::LoopNest)
+      Listener->handedLoopNest(*static_cast<LoopNest *>(IR));
+    return !Listener || Kind != UnitKind::Function ||
+           Listener->shouldRun(*static_cast<Function *>(IR));
+  }
+  void returned(const PreservedAnalyses &PA) override {
+    if (Owner.Listener)
+      Owner.Listener->passReturned(PA);
   }
 
-  /// Instrumentation asks this once, just before it announces the pass.
-  bool isRequired() const override {
-    Owner.Current = &T;
-    return Pass->isRequired();
-  }
+private:
+  Elements &Owner;
+  UnitKind Kind;
 };
+} // namespace
 
-/// The pass object behind a type-erased one, if it is a PassT.
-template <typename PassT, typename IRUnitT, typename ManagerT,
-          typename... ExtraT>
-static PassT *passAs(detail::PassConcept<IRUnitT, ManagerT, ExtraT...> &Pass) {
-  // Compilers spell template arguments differently, so those are left out.
-  if (withoutTemplate(Pass.name()) != withoutTemplate(PassT::name()))
-    return nullptr;
-  using Model = detail::PassModel<IRUnitT, PassT, ManagerT, ExtraT...>;
-  return &static_cast<Model &>(Pass).Pass;
-}
-
-/// Tags what an adaptor holds: a pass manager, or a single pass.
-template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-unsigned Elements::tagAdapted(
-    std::unique_ptr<detail::PassConcept<IRUnitT, ManagerT, ExtraT...>> &Pass,
-    unsigned Element, Role R) {
-  if (!tagOf(Pass.get()))
-    if (auto *PM = passAs<PassManager<IRUnitT, ManagerT, ExtraT...>>(*Pass))
-      return tagAll(*PM, Element, R);
-  return tag(Pass, Element, R);
-}
-
-/// Returns how many passes there are inside.
-template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-unsigned
-Elements::tagInside(detail::PassConcept<IRUnitT, ManagerT, ExtraT...> &Pass,
-                    Tag &T, Role R) {
-  auto Adapted = [&](auto *Adaptor, StringRef Name) {
-    T.Name = Name;
-    return tagAdapted(Adaptor->Pass, T.Element, R);
-  };
-  if constexpr (std::is_same_v<IRUnitT, Module>) {
-    if (auto *A = passAs<ModuleToFunctionPassAdaptor>(Pass))
-      return Adapted(A, "function");
-    if (auto *A = passAs<ModuleToPostOrderCGSCCPassAdaptor>(Pass))
-      return Adapted(A, "cgscc");
-    if (auto *W = passAs<ModuleInlinerWrapperPass>(Pass))
-      return tagAll(W->MPM, T.Element, Role::Member) +
-             tagAll(W->PM, T.Element, Role::Member) +
-             tagAll(W->AfterCGMPM, T.Element, Role::Member);
-  } else if constexpr (std::is_same_v<IRUnitT, LazyCallGraph::SCC>) {
-    if (auto *A = passAs<CGSCCToFunctionPassAdaptor>(Pass))
-      return Adapted(A, "function");
-    if (auto *A = passAs<DevirtSCCRepeatedPass>(Pass))
-      return Adapted(A, "devirt");
-  } else if constexpr (std::is_same_v<IRUnitT, Function>) {
-    if (auto *A = passAs<FunctionToLoopPassAdaptor>(Pass)) {
-      T.UsesMemorySSA = A->UseMemorySSA;
-      tagAll(A->LoopCanonicalizationFPM, T.Element, Role::Implicit);
-      return Adapted(A, A->UseMemorySSA ? "loop-mssa" : "loop");
-    }
-    unsigned Position = 0;
-    auto NextTag = [&](StringRef Class) -> const Tag & {
-      return tagOnScop(T, Position++, Class);
-    };
-    if (std::optional<unsigned> Count = tagScopPasses(Pass, *this, NextTag))
-      return std::max(*Count, 1U);
+unsigned Elements::tagInside(compat::PassRef &Pass, Tag &T, Role R) {
+  compat::PassContents Inside = Pass.contents();
+  if (compat::PassRef *Adapted = Inside.Adapted.get()) {
+    T.Name = Inside.AdaptorName;
+    T.UsesMemorySSA = T.Name == "loop-mssa";
+    tagAll(Inside.Canonicalization, T.Element, Role::Implicit);
+    if (!tagOf(Adapted->className()))
+      if (std::optional<compat::PassList> Passes = Adapted->passesIfManager())
+        return tagAll(*Passes, T.Element, R);
+    return tag(*Adapted, T.Element, R);
   }
-  return 1;
+  if (!Inside.OnScops)
+    return std::max(tagAll(Inside.Members, T.Element, Role::Member), 1U);
+  auto RegionName = std::make_shared<std::string>();
+  unsigned Count = 0;
+  for (const auto &OnScop : *Inside.OnScops) {
+    StringRef Class = OnScop->className();
+    OnScop->wrap(Class, announceScopPass(*this, tagOnScop(T, Count, Class),
+                                         Class, RegionName, Count == 0));
+    ++Count;
+  }
+  return std::max(Count, 1U);
 }
 
 /// Polly's parser takes no marks, but makes one pass of each element. It infers
@@ -135,76 +91,57 @@ const Tag &Elements::tagOnScop(const Tag &Adaptor, unsigned Position,
       Tag{Adaptor.Element, Role::Member, Real.nameOfClass(Class).str()});
 }
 
-template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-unsigned Elements::tag(
-    std::unique_ptr<detail::PassConcept<IRUnitT, ManagerT, ExtraT...>> &Pass,
-    unsigned Element, Role R) {
-  if (const Tag *Known = tagOf(Pass.get()))
+unsigned Elements::tag(compat::PassRef &Pass, unsigned Element, Role R) {
+  StringRef Class = Pass.className();
+  if (const Tag *Known = tagOf(Class))
     return Known->Leaves;
   Tag &T = Tags.emplace_back();
   T.Element = Element;
   T.Role = R;
-  T.IsPlugin = isFromPlugin(Pass.get());
-  T.Object = Pass.get();
-  T.IsLoopNestPass = std::is_same_v<IRUnitT, LoopNest>;
+  T.IsPlugin = isFromPlugin(Class);
+  T.Object = Pass.address();
+  T.IsLoopNestPass = Pass.unitKind() == compat::PassRef::UnitKind::LoopNest;
   // In `function(licm)` the element is the loop pass, and LLVM adds the
   // adaptor.
-  if (R == Role::Written && isAdaptorClass(Pass->name()) &&
+  if (R == Role::Written && isAdaptorClass(Class) &&
       All[Element].Children.empty())
     T.Role = Role::Implicit;
-  T.Leaves = tagInside(*Pass, T, T.Role == Role::Written ? Role::Member : R);
+  T.Leaves = tagInside(Pass, T, T.Role == Role::Written ? Role::Member : R);
 
   if (T.Role == Role::Written) {
     T.Name = nameOf(Element);
   } else if (T.Name.empty()) {
-    StringRef Class = Pass->name();
     if (Class.contains('<') && pollyNameOf(Class).empty()) {
       raw_string_ostream OS(T.Name);
-      Pass->printPipeline(OS, [&](StringRef C) { return Real.nameOfClass(C); });
+      Pass.print(OS, [&](StringRef C) { return Real.nameOfClass(C); });
     } else {
       T.Name = Real.nameOfClass(Class);
     }
     if (T.Name != Class)
       T.Name = withoutParameters(T.Name);
   }
-  Pass = std::make_unique<Tagged<IRUnitT, ManagerT, ExtraT...>>(
-      *this, T, std::move(Pass));
-  ByPass[Pass.get()] = &T;
+  StringRef OwnName = Texts.emplace_back(Class);
+  ByName[OwnName.data()] = &T;
+  Pass.wrap(OwnName, std::make_unique<ListenerHooks>(*this, Pass.unitKind()));
   return T.Leaves;
 }
 
-template <typename ManagerT>
-unsigned Elements::tagAll(ManagerT &PM, unsigned Element, Role R) {
+unsigned Elements::tagAll(const compat::PassList &Passes, unsigned Element,
+                          Role R) {
   unsigned Leaves = 0;
-  for (auto &Pass : PM.Passes)
-    Leaves += tag(Pass, Element, R);
-  return Leaves;
-}
-
-unsigned Elements::tagAll(LoopPassManager &PM, unsigned Element, Role R) {
-  unsigned Leaves = 0;
-  for (auto &Pass : PM.LoopPasses)
-    Leaves += tag(Pass, Element, R);
-  for (auto &Pass : PM.LoopNestPasses)
-    Leaves += tag(Pass, Element, R);
+  for (const auto &Pass : Passes)
+    Leaves += tag(*Pass, Element, R);
   return Leaves;
 }
 
 void Elements::tagRest(ModulePassManager &MPM, unsigned Element, Role R) {
-  tagAll(MPM, Element, R);
+  tagAll(compat::passesOf(MPM), Element, R);
 }
 
-template <typename ManagerT>
-void Elements::mark(ManagerT &PM, unsigned Element) {
-  auto Untagged = [&](const auto &Passes) {
-    return count_if(Passes, [&](auto &Pass) { return !tagOf(Pass.get()); });
-  };
-  size_t Added;
-  if constexpr (std::is_same_v<ManagerT, LoopPassManager>)
-    Added = Untagged(PM.LoopPasses) + Untagged(PM.LoopNestPasses);
-  else
-    Added = Untagged(PM.Passes);
-  tagAll(PM, Element, Added == 1 ? Role::Written : Role::Member);
+void Elements::mark(const compat::PassList &Passes, unsigned Element) {
+  size_t Added =
+      count_if(Passes, [&](auto &Pass) { return !tagOf(Pass->className()); });
+  tagAll(Passes, Element, Added == 1 ? Role::Written : Role::Member);
 }
 
 template <typename ManagerT> void Elements::acceptMarks() {
@@ -215,7 +152,7 @@ template <typename ManagerT> void Elements::acceptMarks() {
         if (!Name.consume_front(MarkPrefix) || Name.getAsInteger(10, Element) ||
             Element >= All.size())
           return false;
-        mark(PM, Element);
+        mark(compat::passesOf(PM), Element);
         return true;
       });
 }
@@ -275,29 +212,29 @@ Error Elements::parse(ModulePassManager &MPM, StringRef Pipeline) {
   Pipeline = Texts.emplace_back(Pipeline);
   if (Error E = checkPollyParameters(PB, Pipeline))
     return E;
-  size_t Before = MPM.Passes.size();
+  size_t Before = compat::passesOf(MPM).size();
   if (Error E =
           PB.parsePassPipeline(MPM, Texts.emplace_back(split(Pipeline)))) {
     // Either the text is wrong, and the message must not show marks, or a
     // plugin parses all of it and knows no marks.
     consumeError(std::move(E));
-    MPM.Passes.resize(Before);
+    compat::keepPasses(MPM, 0, Before);
     if (Error Plain = PB.parsePassPipeline(MPM, Pipeline))
       return Plain;
   }
   // What is left are the adaptors that LLVM inferred from the first name.
-  tagAll(MPM, 0, Role::Implicit);
+  tagRest(MPM, 0, Role::Implicit);
   return Error::success();
 }
 
-std::optional<size_t> Elements::passesBefore(const ModulePassManager &MPM,
+std::optional<size_t> Elements::passesBefore(ModulePassManager &MPM,
                                              unsigned Count) const {
   if (Count > TopLevel.size())
     return std::nullopt;
   unsigned FirstAfter = Count < TopLevel.size() ? TopLevel[Count] : All.size();
   size_t Passes = 0;
-  for (const auto &Pass : MPM.Passes) {
-    const Tag &T = *tagOf(Pass.get());
+  for (const auto &Pass : compat::passesOf(MPM)) {
+    const Tag &T = *tagOf(Pass->className());
     if (T.Role == Role::Implicit && T.Element == 0)
       return std::nullopt;
     if (T.Role == Role::Epilogue ||

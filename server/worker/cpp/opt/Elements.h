@@ -2,11 +2,13 @@
 // comes from. Class names cannot do that: they repeat, and many have no name.
 //
 // A mark after each element tells which passes that element added. Those are
-// then wrapped in a pass that forwards everything and says when its turn comes.
+// then wrapped in a pass that forwards everything. Each wrapper has a copy of
+// the class name, whose address tells instrumentation's callbacks which it is.
 
 #ifndef PASSLENS_OPT_ELEMENTS_H
 #define PASSLENS_OPT_ELEMENTS_H
 
+#include "compat/PassManagers.h"
 #include "opt/Managers.h"
 #include <deque>
 
@@ -67,12 +69,14 @@ public:
   void tagRest(ModulePassManager &MPM, unsigned Element, Role R);
   /// How many of MPM's passes come before top-level element number Count, if
   /// the elements so far are module passes as written.
-  std::optional<size_t> passesBefore(const ModulePassManager &MPM,
+  std::optional<size_t> passesBefore(ModulePassManager &MPM,
                                      unsigned Count) const;
-  const Tag *tagOf(const void *Pass) const { return ByPass.lookup(Pass); }
+  /// Class must be the very string that a pass or the instrumentation gave.
+  /// Returns null for a pass that has no tag.
+  const Tag *tagOf(StringRef Class) const {
+    return ByName.lookup(Class.data());
+  }
 
-  /// The tag of the pass that instrumentation is being told about, if any.
-  const Tag *takeCurrent() { return std::exchange(Current, nullptr); }
   /// The elements inside Parent, or the top-level ones.
   ArrayRef<unsigned> childrenOf(unsigned Parent) const {
     return Parent == NoElement ? ArrayRef<unsigned>(TopLevel)
@@ -83,24 +87,12 @@ public:
   TagListener *Listener = nullptr;
 
 private:
-  template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-  class Tagged;
   template <typename ManagerT> void acceptMarks();
-  template <typename ManagerT> void mark(ManagerT &PM, unsigned Element);
-  template <typename ManagerT>
-  unsigned tagAll(ManagerT &PM, unsigned Element, Role R);
-  unsigned tagAll(LoopPassManager &PM, unsigned Element, Role R);
-  template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-  unsigned
-  tag(std::unique_ptr<detail::PassConcept<IRUnitT, ManagerT, ExtraT...>> &Pass,
-      unsigned Element, Role R);
-  template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-  unsigned tagInside(detail::PassConcept<IRUnitT, ManagerT, ExtraT...> &Pass,
-                     Tag &T, Role R);
-  template <typename IRUnitT, typename ManagerT, typename... ExtraT>
-  unsigned tagAdapted(
-      std::unique_ptr<detail::PassConcept<IRUnitT, ManagerT, ExtraT...>> &Pass,
-      unsigned Element, Role R);
+  void mark(const compat::PassList &Passes, unsigned Element);
+  /// These three return how many passes there are inside.
+  unsigned tagAll(const compat::PassList &Passes, unsigned Element, Role R);
+  unsigned tag(compat::PassRef &Pass, unsigned Element, Role R);
+  unsigned tagInside(compat::PassRef &Pass, Tag &T, Role R);
   const Tag &tagOnScop(const Tag &Adaptor, unsigned Position, StringRef Class);
   std::string split(StringRef Pipeline);
 
@@ -111,27 +103,7 @@ private:
   /// Elements refer to these, and so do some passes' parameters.
   std::deque<std::string> Texts;
   std::deque<Tag> Tags;
-  DenseMap<const void *, Tag *> ByPass;
-  const Tag *Current = nullptr;
-};
-
-/// Takes a pass's place in its manager, and answers for it.
-template <typename ConceptT> class StandIn : public ConceptT {
-public:
-  StandIn(Elements &Owner, const Tag &T, std::unique_ptr<ConceptT> Pass)
-      : Owner(Owner), T(T), Pass(std::move(Pass)) {}
-
-  bool isRequired() const override { return Pass->isRequired(); }
-  StringRef name() const override { return Pass->name(); }
-  void printPipeline(raw_ostream &OS,
-                     function_ref<StringRef(StringRef)> Names) override {
-    Pass->printPipeline(OS, Names);
-  }
-
-protected:
-  Elements &Owner;
-  const Tag &T;
-  std::unique_ptr<ConceptT> Pass;
+  DenseMap<const char *, Tag *> ByName;
 };
 
 bool isAdaptorClass(StringRef Class);

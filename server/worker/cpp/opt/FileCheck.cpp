@@ -1,8 +1,8 @@
 #include "opt/FileCheck.h"
+#include "compat/FileCheck.h"
 #include "process/Capture.h"
 #include "process/Channel.h"
 #include "process/Death.h"
-#include "llvm/FileCheck/FileCheck.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -10,30 +10,6 @@ using namespace passlens;
 
 /// A regular expression with back-references can take for ever.
 static constexpr uint64_t FileCheckTimeoutMillis = 20000;
-
-static StringRef noteKind(FileCheckDiag::MatchType Type) {
-  switch (Type) {
-  case FileCheckDiag::MatchFoundAndExpected:
-    return "matched";
-  case FileCheckDiag::MatchFoundButExcluded:
-    return "excluded";
-  case FileCheckDiag::MatchFoundButWrongLine:
-    return "wrong_line";
-  case FileCheckDiag::MatchFoundButDiscarded:
-    return "discarded";
-  case FileCheckDiag::MatchFoundErrorNote:
-    return "match_error";
-  case FileCheckDiag::MatchNoneAndExcluded:
-    return "absent";
-  case FileCheckDiag::MatchNoneButExpected:
-    return "not_found";
-  case FileCheckDiag::MatchNoneForInvalidPattern:
-    return "invalid_pattern";
-  case FileCheckDiag::MatchFuzzy:
-    break;
-  }
-  return "nearest";
-}
 
 namespace {
 class FileCheckRun {
@@ -55,10 +31,10 @@ public:
       return failure("FileCheck's input is empty");
 
     InputId = add(Input, "<stdin>");
-    std::vector<FileCheckDiag> Steps;
-    bool Passed = Checker.checkInput(Sources, textOf(InputId), &Steps);
+    std::vector<compat::CheckStep> Steps;
+    bool Passed = compat::checkInput(Checker, Sources, InputId, Steps);
     json::Array Notes;
-    for (const FileCheckDiag &Step : Steps)
+    for (const compat::CheckStep &Step : Steps)
       Notes.push_back(describe(Step));
     return json::Object{{"passed", Passed}, {"notes", std::move(Notes)}};
   }
@@ -97,29 +73,19 @@ private:
                                       {"message", text(Message)}})}};
   }
 
-  json::Object describe(const FileCheckDiag &Step) {
-    auto Pointer = [&](unsigned Line, unsigned Column) {
-      return Sources.FindLocForLineAndColumn(InputId, Line, Column)
-          .getPointer();
-    };
-    const char *Start = Pointer(Step.InputStartLine, Step.InputStartCol);
-    const char *End = Pointer(Step.InputEndLine, Step.InputEndCol);
-    StringRef Matched;
-    if (Start && Step.MatchTy == FileCheckDiag::MatchFuzzy)
-      Matched = textOf(InputId)
-                    .substr(Start - textOf(InputId).data())
-                    .split('\n')
-                    .first;
-    else if (Start && End && Step.MatchTy < FileCheckDiag::MatchNoneAndExcluded)
-      Matched = StringRef(Start, End - Start);
-    // The end of the input is matched too, by a directive that nobody wrote.
-    return json::Object{{"line", Step.CheckTy == Check::CheckEOF
-                                     ? nullptr
-                                     : lineInChecks(Step.CheckLoc)},
-                        {"kind", noteKind(Step.MatchTy)},
-                        {"input_line", Step.InputStartLine - 1},
-                        {"matched", text(Matched.take_front(4096))},
-                        {"note", text(Step.Note)}};
+  json::Object describe(const compat::CheckStep &Step) {
+    StringRef Input = textOf(InputId), Matched = Step.Matched;
+    SMLoc Start =
+        Step.Start.isValid() ? Step.Start : SMLoc::getFromPointer(Input.end());
+    if (Step.Kind == "nearest")
+      Matched =
+          Input.substr(Start.getPointer() - Input.data()).split('\n').first;
+    return json::Object{
+        {"line", lineInChecks(Step.Directive)},
+        {"kind", Step.Kind},
+        {"input_line", Sources.FindLineNumber(Start, InputId) - 1},
+        {"matched", text(Matched.take_front(4096))},
+        {"note", text(Step.Note)}};
   }
 
   FileCheck Checker;

@@ -1,7 +1,9 @@
 #include "opt/Flags.h"
+#include "compat/Driver.h"
 #include "process/Capture.h"
 #include "process/Channel.h"
 #include "process/Confine.h"
+#include "llvm/InitializePasses.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace passlens;
@@ -33,14 +35,12 @@ Flags::Flags() {
     BitcodeUseLists = new Switch("preserve-bc-uselistorder", cl::init(true),
                                  cl::desc("Keep the order of uses in bitcode"));
   }
-  if (version::Major < 22) {
-    LoopFusion.removeArgument();
-    ProfileCheck.removeArgument();
-  }
-  if (version::Major < 21) {
-    EnabledBuiltins.removeArgument();
-    ExtensionPoints["passes-ep-vectorizer-end"]->removeArgument();
-  }
+  for (cl::Option *Flag : std::initializer_list<cl::Option *>{
+           &ForceLegacy, &LoopFusion, &ProfileCheck,
+           std::addressof(EnabledBuiltins),
+           ExtensionPoints["passes-ep-vectorizer-end"].get()})
+    if (!compat::optHasFlag(Flag->ArgStr))
+      Flag->removeArgument();
 }
 
 void Flags::parse(ArrayRef<std::string> Arguments) {
@@ -86,19 +86,20 @@ static bool staysOnLegacyManager(StringRef Pass) {
             [&](StringRef Word) { return Pass.split('-').first == Word; }))
     return true;
   return Pass.contains("-eh-prepare") ||
-         (version::Major >= 20 && Pass == "scalarizer") ||
-         AnyOf("atomic-expand callbrprepare codegenprepare cost-model "
-               "dot-regions dot-regions-only expand-fp expand-ir-insts "
-               "expand-large-div-rem expand-large-fp-convert expand-memcmp "
-               "expand-reductions expandvp fix-irreducible generic-to-nvvm "
-               "global-merge indirectbr-expand interleaved-access "
-               "interleaved-load-combine jmc-instrumenter loop-reduce "
-               "lower-amx-intrinsics lower-amx-type mve-tail-predication "
-               "polyhedral-info pre-isel-intrinsic-lowering "
-               "print-polyhedral-info replace-with-veclib safe-stack "
-               "select-optimize structurizecfg unreachableblockelim "
-               "verify-safepoint-ir view-regions view-regions-only",
-               Is);
+         AnyOf(
+             "atomic-expand callbrprepare codegenprepare cost-model "
+             "dot-regions dot-regions-only expand-fp expand-ir-insts "
+             "expand-large-div-rem expand-large-fp-convert expand-memcmp "
+             "expand-reductions expandvp fix-irreducible generic-to-nvvm "
+             "global-merge indirectbr-expand inline-asm-prepare "
+             "interleaved-access "
+             "interleaved-load-combine jmc-instrumenter loop-reduce "
+             "lower-amx-intrinsics lower-amx-type mve-tail-predication "
+             "polyhedral-info pre-isel-intrinsic-lowering "
+             "print-polyhedral-info replace-with-veclib safe-stack scalarizer "
+             "select-optimize structurizecfg unreachableblockelim "
+             "verify-safepoint-ir view-regions view-regions-only",
+             Is);
 }
 
 bool Flags::usesLegacyManager() const {
@@ -140,7 +141,7 @@ std::optional<PGOOptions> Flags::profileOptions() const {
   if (!Plain && ContextAction == PGOOptions::NoCSAction)
     return std::nullopt;
 
-  PGOOptions P = version::emptyProfileOptions();
+  PGOOptions P = compat::emptyProfileOptions();
   P.Action = ProfileAction;
   P.CSAction = ContextAction;
   P.MemoryProfile = MemoryProfile;
@@ -172,8 +173,7 @@ std::optional<PGOOptions> Flags::profileOptions() const {
 }
 
 void passlens::initializeLLVM() {
-  static codegen::RegisterCodeGenFlags CodeGenFlags;
-  version::registerStatisticsFlag();
+  compat::registerCodeGenFlags();
   Flags::get();
 
   InitializeAllTargets();
@@ -185,11 +185,9 @@ void passlens::initializeLLVM() {
   PassRegistry &Registry = *PassRegistry::getPassRegistry();
   for (auto *Initialize : {initializeAnalysis,
                            initializeAtomicExpandLegacyPass,
-                           initializeCallBrPreparePass,
                            initializeCodeGenPrepareLegacyPassPass,
                            initializeCore,
                            initializeDwarfEHPrepareLegacyPassPass,
-                           initializeExpandMemCmpLegacyPassPass,
                            initializeExpandReductionsPass,
                            initializeGlobalMergePass,
                            initializeIPO,
@@ -213,6 +211,6 @@ void passlens::initializeLLVM() {
                            initializeWasmEHPreparePass,
                            initializeWinEHPreparePass,
                            initializeWriteBitcodePassPass,
-                           version::initializeLegacyPasses})
+                           compat::initializeLegacyPasses})
     Initialize(Registry);
 }

@@ -3,7 +3,7 @@
 #ifndef PASSLENS_OPT_FLAGS_H
 #define PASSLENS_OPT_FLAGS_H
 
-#include "Version.h"
+#include "compat/LLVM.h"
 #include "llvm/IR/LegacyPassNameParser.h"
 #include "llvm/Remarks/HotnessThresholdParser.h"
 #include "llvm/Support/CommandLine.h"
@@ -133,6 +133,12 @@ struct Flags {
       RemarksThreshold{"pass-remarks-hotness-threshold", cl::init(0),
                        cl::desc("Omit remarks on code colder than this")};
 
+  Switch TimeTrace{"time-trace", cl::desc("Profile the passes")};
+  Text TimeTraceFile{"time-trace-file", cl::desc("A file for -time-trace")};
+  cl::opt<unsigned> TimeTraceGrain{
+      "time-trace-granularity", cl::init(500),
+      cl::desc("The least time that -time-trace keeps")};
+
 private:
   Flags();
 
@@ -177,11 +183,6 @@ private:
   // plugins that it was started with, and writes no files.
   Texts Plugins{"load-pass-plugin", cl::desc("A plugin with passes")};
   Texts Libraries{"load", cl::desc("A library to load")};
-  Switch TimeTrace{"time-trace", cl::desc("Profile the passes")};
-  Text TimeTraceFile{"time-trace-file", cl::desc("A file for -time-trace")};
-  cl::opt<unsigned> TimeTraceGrain{
-      "time-trace-granularity",
-      cl::desc("The least time that -time-trace keeps")};
 
   StringMap<std::unique_ptr<Switch>> Levels;
   StringMap<std::unique_ptr<Text>> ExtensionPoints;

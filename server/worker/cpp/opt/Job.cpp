@@ -1,5 +1,6 @@
 #include "opt/Job.h"
 #include "audit/Auditor.h"
+#include "compat/Driver.h"
 #include "inspect/Fates.h"
 #include "inspect/Remarks.h"
 #include "opt/Flags.h"
@@ -7,7 +8,7 @@
 #include "process/Capture.h"
 #include "process/Confine.h"
 #include "trace/LoopWatch.h"
-#include "llvm/Support/DebugCounter.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace passlens;
 
@@ -35,6 +36,8 @@ Job::Job(Session &S, const json::Object &Fields) : S(S), Fields(Fields) {
     errs() << S.Printed;
     takePrinted();
   }
+  if (const Flags &F = Flags::get(); F.TimeTrace && !timeTraceProfilerEnabled())
+    timeTraceProfilerInitialize(F.TimeTraceGrain, "opt");
   setTimeout(Fields.getInteger("timeout_ms").value_or(0));
 }
 
@@ -81,15 +84,22 @@ raw_ostream &Job::output() {
 
 void Job::finish(Tracer *Trace) {
   setTimeout(0);
-  if (wantsStream()) {
+  if (timeTraceProfilerEnabled())
+    if (Error E = timeTraceProfilerWrite(Flags::get().TimeTraceFile, "-"))
+      errs() << toString(std::move(E)) << "\n";
+  bool PrintsReports = wantsStream() || !Trace;
+  if (PrintsReports) {
     // As at opt's exit, LLVM's stream is flushed before the C library's.
     outs().flush();
     fflush(stdout);
-    if (DebugCounter::instance().ShouldPrintCounter)
-      DebugCounter::instance().print(errs());
-  } else if (std::string Text = takePrinted(); !Trace && !Text.empty()) {
-    send("printed", json::Object{{"text", text(Text)}});
+    printStatistics(Trace ? &Trace->Statistics : nullptr);
+    compat::printDebugCounters(errs());
   }
+  S.exitIfErrorWasReported();
+  if (!Trace && !Self.Box->StreamsMerged)
+    if (std::string Text = wantsStream() ? takeAllErrors() : takePrinted();
+        !Text.empty())
+      send("printed", json::Object{{"text", text(Text)}});
   for (json::Value &Refusal : takeRefusals())
     send("refused", std::move(Refusal));
   if (WantsModule || wantsStream())

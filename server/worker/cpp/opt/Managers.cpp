@@ -1,4 +1,5 @@
 #include "opt/Managers.h"
+#include "compat/Driver.h"
 #include "opt/Flags.h"
 #include "polly/Polly.h"
 #include "process/Channel.h"
@@ -21,10 +22,9 @@ Error passlens::loadPlugin(const std::string &Path) {
   return Error::success();
 }
 
-bool passlens::isFromPlugin(const void *Object) {
+bool passlens::isFromPlugin(StringRef Class) {
   Dl_info Info;
-  const void *VirtualTable = *static_cast<const void *const *>(Object);
-  return !LoadedPlugins.empty() && dladdr(VirtualTable, &Info) &&
+  return !LoadedPlugins.empty() && dladdr(Class.data(), &Info) &&
          any_of(LoadedPlugins, [&](const PassPlugin &Plugin) {
            return Plugin.getFilename() == Info.dli_fname;
          });
@@ -44,7 +44,7 @@ static PipelineTuningOptions tuningFromFlags() {
   PipelineTuningOptions Tuning;
   Tuning.LoopUnrolling = !F.NoUnrolling;
   Tuning.UnifiedLTO = F.UnifiedLTO;
-  version::setLoopFusion(Tuning, F.LoopFusion);
+  compat::setLoopFusion(Tuning, F.LoopFusion);
   return Tuning;
 }
 
@@ -92,7 +92,7 @@ void Managers::addExtensionPoints() {
   PB.registerCGSCCOptimizerLateEPCallback(
       extendWith<CGSCCPassManager>(PB, "cgscc-optimizer-late"));
   PB.registerVectorizerStartEPCallback(extendWith<FPM>(PB, "vectorizer-start"));
-  version::onVectorizerEnd(PB, extendWith<FPM>(PB, "vectorizer-end"));
+  compat::onVectorizerEnd(PB, extendWith<FPM>(PB, "vectorizer-end"));
   PB.registerPipelineStartEPCallback(extendWith<MPM>(PB, "pipeline-start"));
   PB.registerPipelineEarlySimplificationEPCallback(
       extendWith<MPM>(PB, "pipeline-early-simplification"));
@@ -108,7 +108,7 @@ void Managers::prepareToRun() {
   const Flags &F = Flags::get();
   if (S.TM) {
     S.TM->setPGOOption(F.profileOptions());
-    version::addRuntimeLibrary(MAM, Triple(S.M->getTargetTriple()), S.Options);
+    compat::addRuntimeLibrary(MAM, Triple(S.M->getTargetTriple()), S.Options);
   }
 
   PrintPassOptions Logging;

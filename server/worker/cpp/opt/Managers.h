@@ -47,8 +47,9 @@ private:
 
 /// Every later Managers offers the plugin's passes.
 Error loadPlugin(const std::string &Path);
-/// Whether a plugin defines the class of this polymorphic object.
-bool isFromPlugin(const void *Object);
+/// Returns whether a plugin defines the class. Class must be the very string
+/// that its name() returned, which lies in the library that defines it.
+bool isFromPlugin(StringRef Class);
 /// Whether a project such as Polly is linked into this LLVM.
 bool hasExtension(StringRef Name);
 

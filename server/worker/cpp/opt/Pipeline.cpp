@@ -1,23 +1,19 @@
 // A job under the new pass manager, built and run as opt does it.
 
+#include "compat/Driver.h"
 #include "opt/Flags.h"
 #include "opt/Job.h"
 #include "polly/Polly.h"
 #include "process/Capture.h"
 #include "trace/Instrumentation.h"
 #include "trace/Progress.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRPrinter/IRPrintingPasses.h"
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Transforms/IPO/ThinLTOBitcodeWriter.h"
 
 using namespace passlens;
-
-// The headers of older LLVMs do not declare this flag.
-namespace llvm {
-extern cl::opt<bool> PrintPipelinePasses;
-} // namespace llvm
 
 namespace {
 /// All that a paused job keeps.
@@ -82,7 +78,7 @@ void Machinery::build(Job &J, ModulePassManager &MPM) {
     MPM.addPass(NewPMDebugifyPass(DebugifyMode::OriginalDebugInfo, "",
                                   &Real->DebugInfo.Before));
   if (F.ProfileCheck)
-    version::addProfileInjector(MPM);
+    compat::addProfileInjector(MPM);
   Written.tagRest(MPM, NoElement, Role::Implicit);
 
   std::string Text = stringField(J.Fields, "pipeline");
@@ -109,13 +105,16 @@ void Machinery::addEpilogue(Job &J, ModulePassManager &MPM) {
         false, "", nullptr, DebugifyMode::OriginalDebugInfo,
         &Real->DebugInfo.Before, F.DebugInfoReport));
   if (F.ProfileCheck)
-    version::addProfileVerifier(MPM);
+    compat::addProfileVerifier(MPM);
 
+  bool WritesThinLTO = J.format() == Job::Format::Bitcode && F.ThinLTO;
+  if (WritesThinLTO || (J.format() != Job::Format::None && F.Summary))
+    compat::prepareForSummary(MPM);
   if (J.format() == Job::Format::Text)
     MPM.addPass(
         PrintModulePass(J.output(), "", F.keepsTextUseLists(), F.Summary));
-  else if (J.format() == Job::Format::Bitcode && F.ThinLTO)
-    MPM.addPass(ThinLTOBitcodeWriterPass(J.output(), nullptr));
+  else if (WritesThinLTO)
+    compat::addThinLTOWriter(MPM, J.output(), F.keepsBitcodeUseLists());
   else if (J.format() == Job::Format::Bitcode)
     MPM.addPass(BitcodeWriterPass(J.output(), F.keepsBitcodeUseLists(),
                                   F.Summary, F.ModuleHash));
@@ -124,7 +123,8 @@ void Machinery::addEpilogue(Job &J, ModulePassManager &MPM) {
 
 void Machinery::printPipeline(ModulePassManager &MPM) {
   std::string Text = Real->spell(MPM);
-  outs() << Text << "\n";
+  compat::printPipeline(outs(), Text);
+  outs() << "\n";
   ModulePassManager Again;
   if (!Flags::get().TrustPrintedPipeline)
     if (Error E = Real->PB.parsePassPipeline(Again, Text))
@@ -136,7 +136,7 @@ void Machinery::run(Job &J) {
   auto Whole = std::make_unique<ModulePassManager>();
   build(J, *Whole);
   cl::PrintOptionValues();
-  if (Flags::get().PrintPasses || PrintPipelinePasses) {
+  if (Flags::get().PrintPasses || compat::wantsPipelinePrinted()) {
     if (Flags::get().PrintPasses)
       Real->PB.printPassNames(outs());
     else
@@ -147,15 +147,17 @@ void Machinery::run(Job &J) {
   std::optional<size_t> Pause;
   if (std::optional<int64_t> After = J.Fields.getInteger("pause_after"))
     Pause = Written.passesBefore(*Whole, *After);
-  auto &Passes = Whole->Passes;
-  if (Pause)
-    Passes.resize(*Pause);
-  Passes.erase(Passes.begin(), Passes.begin() + std::min(Done, Passes.size()));
-  for (const auto &Pass : Passes)
-    if (Estimate)
-      Estimate->expect(Written.tagOf(Pass.get())->Leaves);
+  compat::keepPasses(*Whole, Done, Pause.value_or(SIZE_MAX));
+  if (Estimate)
+    for (const auto &Pass : compat::passesOf(*Whole))
+      Estimate->expect(Written.tagOf(Pass->className())->Leaves);
 
-  Whole->run(*J.S.M, Real->MAM);
+  {
+    std::optional<CollectStatistics> Counting;
+    if (Trace)
+      Counting.emplace();
+    Whole->run(*J.S.M, Real->MAM);
+  }
   if (Pause) {
     Done = std::max(Done, *Pause);
     // Results in the caches may refer to the passes.
@@ -166,12 +168,12 @@ void Machinery::run(Job &J) {
 
   if (Trace)
     Trace->finish();
-  if (J.wantsStream()) {
+  if (J.wantsStream() || !Trace) {
     // Timers, and some passes and analyses, print as they are destroyed.
-    TimerGroup::printAll(errs());
+    TimerGroup::printAll(*CreateInfoOutputFile());
     TimerGroup::clearAll();
     Whole.reset();
-    Real->PIC.AnalysesClearedCallbacks.clear();
+    compat::removeAnalysisCallbacks(Real->PIC);
     Real.reset();
   }
   J.finish(Trace.get());

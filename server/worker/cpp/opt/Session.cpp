@@ -1,6 +1,7 @@
 #include "opt/Session.h"
 #include "audit/Lcssa.h"
 #include "audit/Verify.h"
+#include "compat/Driver.h"
 #include "opt/Flags.h"
 #include "process/Capture.h"
 #include "process/Channel.h"
@@ -9,6 +10,7 @@
 #include "process/Warm.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -18,9 +20,10 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/Debug.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/ToolOutputFile.h"
-#include "llvm/Transforms/IPO/WholeProgramDevirt.h"
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -30,21 +33,40 @@ static constexpr size_t MaxProblemsAsWritten = 500;
 static constexpr uint64_t MillisToReadFlags = 10000;
 
 namespace {
-/// LLVM prints an error diagnostic and exits. This notes why.
+/// Notes the first error diagnostic, and the pass that raised it.
 struct ErrorNoter : DiagnosticHandler {
   bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
-    if (Diagnostic.getSeverity() == DS_Error) {
-      std::string Message;
-      raw_string_ostream OS(Message);
-      DiagnosticPrinterRawOStream Printer(OS);
-      Diagnostic.print(Printer);
-      Self.Box->Cause = "error_diagnostic";
-      Self.Box->Message = Message;
+    if (Diagnostic.getSeverity() != DS_Error || Raiser)
+      return false;
+    std::string Message;
+    raw_string_ostream OS(Message);
+    DiagnosticPrinterRawOStream Printer(OS);
+    Diagnostic.print(Printer);
+    BlackBox &Box = *Self.Box;
+    Box.Cause = "error_diagnostic";
+    Box.Message = Message;
+    // Nothing that follows is of use unless opt's own output is wanted.
+    if (!Box.WantsStream) {
+      errs() << "error: " << Message << "\n";
+      _exit(1);
     }
+    Raiser = {Box.Pass, Box.Unit, Box.Element};
     return false;
   }
+
+  static inline std::optional<
+      std::tuple<decltype(BlackBox::Pass), decltype(BlackBox::Unit), unsigned>>
+      Raiser;
 };
 } // namespace
+
+void Session::exitIfErrorWasReported() const {
+  if (!ErrorNoter::Raiser)
+    return;
+  std::tie(Self.Box->Pass, Self.Box->Unit, Self.Box->Element) =
+      *ErrorNoter::Raiser;
+  _exit(1);
+}
 
 static std::optional<std::string> chooseLayout(StringRef WrittenTriple,
                                                StringRef WrittenLayout) {
@@ -56,7 +78,7 @@ static std::optional<std::string> chooseLayout(StringRef WrittenTriple,
                            : Triple::normalize(F.TargetTriple);
   if (!WrittenLayout.empty() || Target.empty())
     return std::nullopt;
-  Expected<std::string> Layout = version::inferLayout(Target, F.codeGenLevel());
+  Expected<std::string> Layout = compat::inferLayout(Target, F.codeGenLevel());
   if (Layout)
     return *Layout;
   errs() << "opt: warning: failed to infer data layout: "
@@ -71,7 +93,7 @@ static bool holdsBitcode(StringRef Source) {
 
 static void overrideTriple(Module &M) {
   if (const Flags &F = Flags::get(); !F.TargetTriple.empty())
-    version::setTriple(M, Triple::normalize(F.TargetTriple));
+    compat::setTriple(M, Triple::normalize(F.TargetTriple));
 }
 
 /// Whether named metadata that is not LLVM's own has a node of debug info.
@@ -248,6 +270,7 @@ bool Session::verify(json::Object &Loaded, bool FindLcssa, bool UpgradeDebug) {
       Context->enableDebugTypeODRUniquing();
   }
 
+  SaveAndRestore Quiet(DebugFlag, false);
   if (FindLcssa)
     for (Function &Fn : *M)
       if (!Fn.isDeclaration() && (!Broken || !verifyFunction(Fn)))
@@ -268,17 +291,15 @@ void Session::strip() {
 
 void Session::prepareTarget() {
   const Flags &F = Flags::get();
-  updateVCallVisibilityInModule(*M, false, {}, false,
-                                [](StringRef) { return true; });
+  compat::updateVisibility(*M);
 
   Triple Target(M->getTargetTriple());
   std::string CPU, Features;
   if (Target.getArch() != Triple::UnknownArch) {
     CPU = codegen::getCPUStr();
     Features = codegen::getFeaturesStr();
-    if (Error E = codegen::createTargetMachineForTriple(Target.str(),
-                                                        F.codeGenLevel())
-                      .moveInto(TM))
+    if (Error E =
+            compat::createTargetMachine(Target, F.codeGenLevel()).moveInto(TM))
       errs() << "opt: WARNING: failed to create target machine for '"
              << Target.str() << "': " << toString(std::move(E)) << "\n";
   } else if (!is_contained({"", "unknown"}, Target.getArchName())) {
@@ -287,14 +308,14 @@ void Session::prepareTarget() {
   }
   Options =
       TM ? TM->Options : codegen::InitTargetOptionsFromCodeGenFlags(Target);
-  codegen::setFunctionAttributes(CPU, Features, *M);
+  compat::setFunctionAttributes(*M, CPU, Features);
   if (F.ThinLTO) {
     M->addModuleFlag(Module::Error, "EnableSplitLTOUnit", F.SplitLTOUnit);
     if (F.UnifiedLTO)
       M->addModuleFlag(Module::Error, "UnifiedLTO", 1);
   }
 
-  Library = version::libraryInfo(Target, Options);
+  Library = compat::libraryInfo(Target, Options);
   if (F.NoLibCalls)
     return Library->disableAllFunctions();
   auto Builtin = [&](StringRef Name, StringRef Verb) {

@@ -3,7 +3,7 @@
 #ifndef PASSLENS_OPT_SESSION_H
 #define PASSLENS_OPT_SESSION_H
 
-#include "Version.h"
+#include "compat/LLVM.h"
 #include "llvm/Support/JSON.h"
 
 namespace passlens {
@@ -12,6 +12,9 @@ class Session {
 public:
   /// Answers a Load request.
   void load(const json::Object &Fields, std::string Source);
+  /// From LLVM 23 on, opt goes on after an error diagnostic and fails at its
+  /// end.
+  void exitIfErrorWasReported() const;
 
   std::unique_ptr<LLVMContext> Context;
   /// Null unless there is a module that passes may run on.

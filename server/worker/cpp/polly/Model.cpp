@@ -2,6 +2,7 @@
 
 #ifdef PASSLENS_POLLY
 
+#include "compat/polly/Detection.h"
 #include "polly/CodeGen/IslAst.h"
 #include "polly/DependenceInfo.h"
 #include "polly/ScopBuilder.h"
@@ -122,11 +123,12 @@ void passlens::sendModel(const Detected &D, Region &R, unsigned Id) {
   json::Array Assumptions;
   F.getContext().setDiagnosticHandlerCallBack(collectAssumption, &Assumptions);
   std::unique_ptr<polly::Scop> S;
+  compat::DetectionInputs Inputs = compat::inputsOf(D.SD);
   if (D.SD.isMaxRegionInScop(R))
-    S = polly::ScopBuilder(&R, D.FAM.getResult<AssumptionAnalysis>(F), D.SD.AA,
-                           F.getDataLayout(),
-                           D.FAM.getResult<DominatorTreeAnalysis>(F), D.SD.LI,
-                           D.SD, D.SD.SE, D.SD.ORE)
+    S = polly::ScopBuilder(&R, D.FAM.getResult<AssumptionAnalysis>(F),
+                           Inputs.AA, F.getDataLayout(),
+                           D.FAM.getResult<DominatorTreeAnalysis>(F),
+                           *D.SD.getLI(), D.SD, Inputs.SE, Inputs.Remarks)
             .getScop();
   json::Object Model{{"scop", Id}, {"assumptions", json::Array(Assumptions)}};
   if (S)

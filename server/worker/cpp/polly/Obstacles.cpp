@@ -3,60 +3,16 @@
 
 #ifdef PASSLENS_POLLY
 
+#include "compat/IR.h"
+#include "compat/polly/Detection.h"
 #include "polly/Survey.h"
 
 using namespace passlens;
 
-/// The branch that ends the loop, or else the one that repeats it.
-static const Instruction *controlOf(const Loop &L) {
-  SmallVector<BasicBlock *> Blocks;
-  L.getExitingBlocks(Blocks);
-  L.getLoopLatches(Blocks);
-  return Blocks.front()->getTerminator();
-}
-
-/// Null if the reason is about a region as a whole.
-static const Value *faultOf(const polly::RejectReason &Why) {
-  using namespace polly;
-#define AT(Class, Where)                                                       \
-  if (const auto *Report = dyn_cast<Class>(&Why))                              \
-  return Where
-  AT(ReportAffFunc, Report->Inst);
-  AT(ReportAlias, Report->Inst);
-  AT(ReportAlloca, Report->Inst);
-  AT(ReportFuncCall, Report->Inst);
-  AT(ReportIndirectPredecessor, Report->Inst);
-  AT(ReportNonSimpleMemoryAccess, Report->Inst);
-  AT(ReportUnknownInst, Report->Inst);
-  AT(ReportIntToPtr, Report->BaseValue);
-  AT(ReportInvalidTerminator, Report->BB->getTerminator());
-  AT(ReportUnreachableInExit, Report->BB->getTerminator());
-  AT(ReportLoopBound, controlOf(*Report->L));
-  AT(ReportLoopHasMultipleExits, controlOf(*Report->L));
-  AT(ReportLoopHasNoExit, controlOf(*Report->L));
-  AT(ReportLoopOnlySomeLatches, controlOf(*Report->L));
-#undef AT
-  return nullptr;
-}
-
-/// The base pointers that the reason is about.
-static std::vector<const Value *> arraysOf(const polly::RejectReason &Why) {
-  using namespace polly;
-  if (const auto *Report = dyn_cast<ReportNonAffineAccess>(&Why))
-    return {Report->BaseValue};
-  if (const auto *Report = dyn_cast<ReportVariantBasePtr>(&Why))
-    return {Report->BaseValue};
-  if (const auto *Report = dyn_cast<ReportDifferentArrayElementSize>(&Why))
-    return {Report->BaseValue};
-  if (const auto *Report = dyn_cast<ReportAlias>(&Why))
-    return Report->getPointers();
-  return {};
-}
-
 json::Object Survey::obstacle(const polly::RejectReason &Why,
                               const Loop *L) const {
   json::Array Arrays;
-  for (const Value *Base : arraysOf(Why))
+  for (const Value *Base : compat::arraysOf(Why))
     if (Base && !is_contained(Arrays, text(nameOf(*Base))))
       Arrays.push_back(text(nameOf(*Base)));
   // Polly gives these two the same name.
@@ -66,12 +22,12 @@ json::Object Survey::obstacle(const polly::RejectReason &Why,
   json::Object Fields{{"kind", Kind},
                       {"words", text(StringRef(Why.getMessage()).trim())},
                       {"arrays", std::move(Arrays)}};
-  const Value *Fault = faultOf(Why);
+  const Value *Fault = compat::faultOf(Why);
   // The condition is at fault, and not the branch that tests it.
-  if (const auto *Branch = dyn_cast_or_null<BranchInst>(Fault))
-    if (Branch->isConditional() && isa<Instruction>(Branch->getCondition()) &&
-        isa<polly::ReportLoopBound>(Why))
-      Fault = Branch->getCondition();
+  if (Fault && isa<polly::ReportLoopBound>(Why))
+    if (const Value *Condition = compat::branchCondition(*Fault);
+        isa_and_nonnull<Instruction>(Condition))
+      Fault = Condition;
   if (Fault)
     Fields["at"] = originOf(*Fault);
   else if (L)
@@ -92,7 +48,7 @@ static const polly::RejectLog *rejectionOf(const Loop &L,
 
 /// For a loop that Polly refused without a word.
 static StringRef silentReason(const Loop &L, const polly::ScopDetection &SD) {
-  if (SD.DetectionContextMap.empty())
+  if (compat::examinedNoRegion(SD))
     return "Excluded";
   const Region *R = SD.getRI()->getRegionFor(L.getHeader());
   while (!R->contains(&L))

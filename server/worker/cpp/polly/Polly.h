@@ -11,16 +11,6 @@
 #include "audit/Problem.h"
 #include "trace/Tracer.h"
 
-// Up to LLVM 21 Polly has a pass manager for SCoPs. Later it is one function
-// pass that goes through phases.
-#ifdef PASSLENS_POLLY
-#if __has_include("polly/ScopPass.h")
-#define PASSLENS_SCOP_PASSES
-#else
-#define PASSLENS_POLLY_PHASES
-#endif
-#endif
-
 namespace passlens {
 
 /// Whether this worker can look into SCoPs.
@@ -41,13 +31,12 @@ void watchPolly(Tracer &Trace, Session &S, Managers *Real);
 /// Has the passes in MPM see only the SCoP that starts at this block of F.
 void singleOutScop(const Function *F, size_t Block, ModulePassManager &MPM);
 
-using FunctionPassConcept =
-    detail::PassConcept<Function, FunctionAnalysisManager>;
-/// If Pass is the adaptor from functions to SCoPs, makes the passes in it tell
-/// Owner's listener of their runs, and returns how many they are.
-std::optional<unsigned>
-tagScopPasses(FunctionPassConcept &Pass, Elements &Owner,
-              function_ref<const Tag &(StringRef Class)> NextTag);
+/// Returns hooks that tell Owner's listener of each run of a pass on a SCoP,
+/// since Polly's pass manager has no instrumentation. The passes of one manager
+/// share RegionName, and the first of them sets it.
+std::unique_ptr<compat::PassHooks>
+announceScopPass(Elements &Owner, const Tag &T, StringRef Class,
+                 std::shared_ptr<std::string> RegionName, bool IsFirst);
 
 /// The cached results of SCoP analyses: each one's SCoP and class.
 std::vector<std::pair<const void *, StringRef>>

@@ -2,6 +2,7 @@
 
 #include "polly/Round.h"
 #include "audit/Kept.h"
+#include "compat/polly/Detection.h"
 #include "polly/Support/GICHelper.h"
 #include "process/Death.h"
 #include "llvm/IR/Verifier.h"
@@ -36,7 +37,7 @@ std::string Round::digest(polly::Scop &S) {
     raw_string_ostream OS(Text);
     S.print(OS, /*PrintInstructions=*/false);
     for (const polly::ScopStmt &Statement : S)
-      OS << Statement.Instructions.size() << ' ';
+      OS << Statement.getInstructions().size() << ' ';
     send("digest", json::Object{{"hash", utohexstr(hash_value(Text))}});
   });
   return stringField(Report.find("digest"), "hash");
@@ -79,17 +80,13 @@ json::Array Round::findOutdated() {
     if (M)
       Outdated.push_back(json::Array{Analysis, text(M->Detail)});
   };
-  Hold("domtree", D.SD.DT);
-  Hold("loops", D.SD.LI);
+  Hold("domtree", compat::inputsOf(D.SD).DT);
+  Hold("loops", *D.SD.getLI());
   return Outdated;
 }
 
 void Round::findLosses(unsigned RunId, unsigned Culprit) {
-#ifdef PASSLENS_SCOP_PASSES
-  Models.recompute();
-#else
-  Models.invalidate();
-#endif
+  compat::refreshModels(Models);
   for (const auto &[R, M] : Members) {
     if (M.HadItsTurn || M.Loss || Models.getScop(const_cast<Region *>(R)))
       continue;

@@ -1,6 +1,7 @@
 #ifdef PASSLENS_POLLY
 
 #include "polly/Survey.h"
+#include "compat/Instrumentation.h"
 #include "llvm/Analysis/CFG.h"
 
 using namespace passlens;
@@ -30,12 +31,8 @@ void Survey::note(StringRef Kind, const json::Object &Fields) {
 
 CopyReport Survey::aside(Managers *Real, function_ref<void()> Work) {
   CopyReport Report = runInCopy([&] {
-    if (Real) {
-      Real->PIC.BeforeAnalysisCallbacks.clear();
-      Real->PIC.AfterAnalysisCallbacks.clear();
-      Real->PIC.AnalysisInvalidatedCallbacks.clear();
-      Real->PIC.AnalysesClearedCallbacks.clear();
-    }
+    if (Real)
+      compat::removeAnalysisCallbacks(Real->PIC);
     Work();
   });
   for (const auto &[Kind, Fields] : Report.Events) {

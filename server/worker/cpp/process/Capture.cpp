@@ -2,7 +2,6 @@
 #include "process/Channel.h"
 #include "llvm/Support/raw_ostream.h"
 #include <cstdio>
-#include <fcntl.h>
 #include <stdio_ext.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -99,12 +98,23 @@ std::string passlens::tailOf(int FD, size_t From, size_t Limit) {
   return readRange(FD, End - Size, Size);
 }
 
+size_t passlens::errorsSoFar() { return capturedSize(STDERR_FILENO); }
+
+void passlens::dropErrorsAfter(size_t Size) {
+  lseek(STDERR_FILENO, Size, SEEK_SET);
+}
+
+std::string passlens::takeAllErrors() {
+  std::string Text = tailOf(Self.Err, Self.Box->ErrorsTaken, FloodLimit);
+  Self.Box->ErrorsTaken += Text.size();
+  return Text;
+}
+
 bool passlens::printsErrors(function_ref<void()> Work) {
-  static const int Null = open("/dev/null", O_WRONLY);
-  raw_fd_ostream &Errors = errs();
-  uint64_t Before = Errors.tell();
-  int Real = std::exchange(Errors.FD, Null);
+  uint64_t Before = errs().tell();
   Work();
-  Errors.FD = Real;
-  return std::exchange(Errors.pos, Before) != Before;
+  uint64_t Printed = errs().tell() - Before;
+  if (Printed)
+    dropErrorsAfter(errorsSoFar() - std::min(Printed, errorsSoFar()));
+  return Printed;
 }

@@ -26,6 +26,11 @@ std::string wholeStream(const Link &Of);
 /// Up to Limit bytes from the end of a captured stream, and none before From.
 std::string tailOf(int FD, size_t From, size_t Limit);
 
+/// Returns the size of the captured standard error.
+size_t errorsSoFar();
+void dropErrorsAfter(size_t Size);
+/// Returns all of the standard error that has not been taken, however long.
+std::string takeAllErrors();
 /// Whether Work writes to errs(). What it writes is dropped.
 bool printsErrors(function_ref<void()> Work);
 

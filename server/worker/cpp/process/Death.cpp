@@ -23,6 +23,7 @@ static constexpr uint64_t PassesPerJobTimeout = 100;
 static uintptr_t StackTop, StackSize;
 static uint64_t TimeoutNanos, TimerFiresAt, JobEndsAt;
 static sigjmp_buf *Rescue;
+static FixedText<1024> RescuedError;
 /// The processor time used when the deadline was set, and when the timer was.
 static uint64_t UsedAtDeadline, UsedAtTimer, TimerNanos;
 
@@ -74,7 +75,7 @@ static void onSignal(int Signal, siginfo_t *Info, void *) {
   if (Signal == SIGALRM && extendDeadline())
     return;
   if (Rescue && Signal != SIGALRM && Signal != SIGXFSZ)
-    siglongjmp(*Rescue, 1);
+    siglongjmp(*Rescue, Signal);
   StringRef Cause = "signal";
   uintptr_t Depth = StackTop - reinterpret_cast<uintptr_t>(Info->si_addr);
   if (Signal == SIGALRM)
@@ -89,8 +90,10 @@ static void onSignal(int Signal, siginfo_t *Info, void *) {
 }
 
 static void onFatalError(void *, const char *Reason, bool IsCrash) {
-  if (Rescue)
-    siglongjmp(*Rescue, 1);
+  if (Rescue) {
+    RescuedError = Reason;
+    siglongjmp(*Rescue, -1);
+  }
   Self.Box->Message = Reason;
   errs() << "LLVM ERROR: " << Reason << "\n";
   // LLVM leaves through exit() here, which flushes.
@@ -169,19 +172,6 @@ void passlens::renewDeadline(uint64_t Now) {
   UsedAtDeadline = UsedAtTimer;
 }
 
-bool passlens::survives(function_ref<void()> Check) {
-  sigjmp_buf Here;
-  sigjmp_buf *const Outer = Rescue;
-  if (sigsetjmp(Here, /*savemask=*/0)) {
-    Rescue = Outer;
-    return false;
-  }
-  Rescue = &Here;
-  Check();
-  Rescue = Outer;
-  return true;
-}
-
 /// A fork has its parent's address space, so the parent can name its frames.
 static json::Object describeFrame(void *Address, bool IsReturnAddress) {
   char *Inside = static_cast<char *>(Address) - IsReturnAddress;
@@ -211,15 +201,56 @@ static std::string signalName(int Signal) {
   return "signal " + std::to_string(Signal);
 }
 
-/// What assert() or llvm_unreachable() printed last, if either did.
-static StringRef failedAssertion(StringRef Printed) {
-  size_t At = Printed.rfind("Assertion ");
-  if (At != StringRef::npos && Printed.substr(At).contains(" failed"))
-    return Printed.substr(At).trim();
-  At = Printed.rfind("\nUNREACHABLE executed");
-  if (At != StringRef::npos)
-    return Printed.substr(Printed.rfind('\n', At) + 1).trim();
-  return Printed.starts_with("UNREACHABLE executed") ? Printed.trim() : "";
+namespace {
+struct FailedAssertion {
+  StringRef Text, File;
+  unsigned Line = 0;
+};
+} // namespace
+
+/// Finds what assert() or llvm_unreachable() printed last, if either did.
+static FailedAssertion failedAssertion(StringRef Printed) {
+  FailedAssertion Found;
+  auto LineStart = [&](size_t At) { return Printed.rfind('\n', At) + 1; };
+  StringRef Place;
+  size_t At = Printed.rfind(": Assertion ");
+  if (At != StringRef::npos && Printed.substr(At).contains(" failed")) {
+    // The C library prints "program: file:line: function: Assertion", and the
+    // C++ library prints the same without the program.
+    Found.Text = Printed.substr(At + 2).trim();
+    for (StringRef Part : split(Printed.slice(LineStart(At), At), ": "))
+      if (Place.empty() &&
+          !Part.rsplit(':').second.getAsInteger(10, Found.Line))
+        Place = Part;
+  } else if ((At = Printed.rfind("UNREACHABLE executed")) != StringRef::npos) {
+    // The message, if there is one, is on the line before.
+    Found.Text = Printed.substr(At ? LineStart(At - 1) : 0).trim();
+    Place = Printed.substr(At).split(" at ").second.rtrim("!\n");
+  }
+  auto [File, Line] = Place.rsplit(':');
+  if (!Line.getAsInteger(10, Found.Line))
+    Found.File = File;
+  return Found;
+}
+
+std::optional<std::string> passlens::crashOf(function_ref<void()> Work) {
+  sigjmp_buf Here;
+  sigjmp_buf *const Outer = Rescue;
+  const size_t PrintedBefore = errorsSoFar();
+  int Signal = sigsetjmp(Here, /*savemask=*/0);
+  if (!Signal) {
+    Rescue = &Here;
+    Work();
+    Rescue = Outer;
+    return std::nullopt;
+  }
+  Rescue = Outer;
+  std::string Printed = tailOf(STDERR_FILENO, PrintedBefore, 4096);
+  dropErrorsAfter(PrintedBefore);
+  if (Signal < 0)
+    return RescuedError.get().str();
+  StringRef Assertion = failedAssertion(Printed).Text;
+  return Assertion.empty() ? signalName(Signal) : Assertion.str();
 }
 
 void passlens::reportDeath(const Link &Child, int Status) {
@@ -231,15 +262,16 @@ void passlens::reportDeath(const Link &Child, int Status) {
   setsockopt(Child.Socket, SOL_SOCKET, SO_SNDTIMEO, &Patience, sizeof Patience);
 
   std::string Printed = tailOf(Child.Err, Box.ErrorsTaken, 8192);
+  FailedAssertion Assertion = failedAssertion(Printed);
   int Signal = Box.Signal;
   if (!Signal && WIFSIGNALED(Status))
     Signal = WTERMSIG(Status);
   StringRef Cause = Box.Cause.get(), Message = Box.Message.get();
   if (Cause.empty())
     Cause = Signal ? "signal" : "exit";
-  if (Signal == SIGABRT && !failedAssertion(Printed).empty()) {
+  if (Signal == SIGABRT && !Assertion.Text.empty()) {
     Cause = "assertion";
-    Message = failedAssertion(Printed);
+    Message = Assertion.Text;
   }
   if (Box.InFinalVerifier && Cause.ends_with("_error"))
     Cause = "invalid_output";
@@ -252,7 +284,7 @@ void passlens::reportDeath(const Link &Child, int Status) {
     json::Object Frame = describeFrame(Box.Frames[I], I > 0 || !Box.Signal);
     StringRef Symbol = Frame.getString("symbol").value_or("");
     // Beyond the pass's wrapper there are only pass managers.
-    if (Symbol.starts_with("passlens::Elements::Tagged"))
+    if (Symbol.starts_with("passlens::compat::PassWrapper"))
       break;
     if (!Symbol.starts_with("passlens::"))
       Frames.push_back(std::move(Frame));
@@ -267,6 +299,8 @@ void passlens::reportDeath(const Link &Child, int Status) {
     Death["pass"] = text(Box.Pass.get());
     Death["unit"] = text(Box.Unit.get());
   }
+  if (Cause == "assertion" && !Assertion.File.empty())
+    Death["assertion_at"] = json::Array{text(Assertion.File), Assertion.Line};
   if (Box.Element)
     Death["element"] = Box.Element - 1;
   if (Box.VictimOf)

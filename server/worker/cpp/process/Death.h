@@ -7,6 +7,8 @@
 #include "process/BlackBox.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace passlens {
 
@@ -23,9 +25,11 @@ void renewDeadline(uint64_t Now);
 /// Until it is renewed.
 void suspendDeadline();
 
-/// Runs a check that reads what a faulty pass left behind. Returns false if it
-/// crashed, and then leaks whatever the check held.
-bool survives(function_ref<void()> Check);
+/// Runs code that may crash, such as a check of what a faulty pass left behind.
+/// If it does, returns the signal, failed assertion or fatal error. What it
+/// printed is then dropped, and what it allocated is leaked.
+std::optional<std::string> crashOf(function_ref<void()> Work);
+inline bool survives(function_ref<void()> Work) { return !crashOf(Work); }
 
 /// In the parent: sends what the child could not. Status is from waitpid.
 void reportDeath(const Link &Child, int Status);

@@ -2,9 +2,6 @@
 
 using namespace passlens;
 
-/// In instructions.
-static constexpr unsigned LargeFunction = 200;
-
 Extent ChangeSet::extent() const {
   Extent Most = Growth ? Extent::Shape : Extent::None;
   for (const Change &C : Changes)
@@ -14,19 +11,14 @@ Extent ChangeSet::extent() const {
 
 ChangeTracker::ChangeTracker(Module &M) : M(M) {
   ChangeSet Everything;
-  lookAtModule(Everything, /*Glance=*/false);
+  lookAtModule(Everything);
 }
 
-void ChangeTracker::record(State &S, Function *F, ChangeSet &Found,
-                           bool Glance) {
+void ChangeTracker::record(State &S, Function *F, ChangeSet &Found) {
   S.Epoch = Epoch;
-  bool Identical = Scratch.isIdenticalTo(S.Latest);
-  if (Identical && Glance && Scratch.Instructions > LargeFunction)
-    return;
   Scratch.takeLabels();
-  if (Identical && Scratch.Labels == S.Latest.Labels)
+  if (Scratch.isIdenticalTo(S.Latest) && Scratch.Labels == S.Latest.Labels)
     return;
-  S.Blocks.shrink_and_clear();
   Extent Difference = Scratch.differenceFrom(S.Latest);
   int Growth = Scratch.Instructions - S.Latest.Instructions;
   Found.Growth += Growth;
@@ -38,62 +30,58 @@ void ChangeTracker::record(State &S, Function *F, ChangeSet &Found,
     S.Version.Serial = ++Serials;
 }
 
-void ChangeTracker::look(Function &F, ChangeSet &Found, bool Glance) {
+void ChangeTracker::forget(State &S, ChangeSet &Found) {
+  Found.Growth -= S.Latest.Instructions;
+  Size -= S.Latest.Instructions;
+  S = State();
+}
+
+void ChangeTracker::look(Function &F, ChangeSet &Found) {
   State &S = States[&F];
   if (!S.Self) {
-    Found.Growth -= S.Latest.Instructions;
-    Size -= S.Latest.Instructions;
-    S = State();
+    forget(S, Found);
     S.Self = &F;
   }
   if (S.Epoch == Epoch)
     return;
   Scratch.take(F);
-  record(S, &F, Found, Glance);
+  record(S, &F, Found);
 }
 
-bool ChangeTracker::glanceAt(const Loop &L) {
-  State &S = States[L.getHeader()->getParent()];
-  if (S.Latest.Instructions <= LargeFunction)
-    return false;
-  if (S.Blocks.empty())
-    for (auto [Index, Item] : enumerate(S.Latest.Items))
-      if (!Item.Opcode)
-        S.Blocks[Item.V] = Index;
-  SmallVector<BasicBlock *, 32> Blocks;
-  L.getUniqueExitBlocks(Blocks);
-  append_range(Blocks, L.blocks());
-  if (BasicBlock *Before = L.getLoopPredecessor())
-    Blocks.push_back(Before);
-  for (const BasicBlock *BB : Blocks) {
-    auto Known = S.Blocks.find(BB);
-    if (Known == S.Blocks.end())
-      return false;
-    Scratch.take(*BB);
-    if (!Scratch.isPartOf(S.Latest, Known->second))
-      return false;
+void ChangeTracker::lookForDeleted(const Change &Changed, ChangeSet &Found) {
+  // These addresses may dangle, so they are only looked up. Found may grow, and
+  // Changed may lie in it.
+  std::vector<const Value *> Work = Changed.Before.Operands;
+  while (!Work.empty()) {
+    auto Known = States.find(static_cast<const Function *>(Work.back()));
+    Work.pop_back();
+    if (Known == States.end())
+      continue;
+    State &S = Known->second;
+    auto *F = cast_or_null<Function>(S.Self);
+    if (!S.Latest.Instructions || (F && !F->isDeclaration()))
+      continue;
+    append_range(Work, S.Latest.Operands);
+    S.Epoch = 0;
+    F ? look(*F, Found) : forget(S, Found);
   }
-  S.Epoch = Epoch;
-  return true;
 }
 
-void ChangeTracker::lookAtModule(ChangeSet &Found, bool Glance) {
+void ChangeTracker::lookAtModule(ChangeSet &Found) {
   if (Globals.Epoch == Epoch)
     return;
   for (Function &F : M)
     if (!F.isDeclaration() || knows(&F))
-      look(F, Found, Glance);
+      look(F, Found);
   for (auto It = States.begin(); It != States.end();) {
-    const State &S = It->second;
+    State &S = It->second;
     bool Gone = S.Epoch != Epoch || !S.Self;
-    if (Gone) {
-      Found.Growth -= S.Latest.Instructions;
-      Size -= S.Latest.Instructions;
-    }
+    if (Gone)
+      forget(S, Found);
     It = Gone ? States.erase(It) : std::next(It);
   }
   Scratch.take(M);
-  record(Globals, nullptr, Found, Glance);
+  record(Globals, nullptr, Found);
 }
 
 Version ChangeTracker::versionOf(const Function *F) const {

@@ -4,7 +4,6 @@
 #define PASSLENS_TRACE_CHANGES_H
 
 #include "trace/Imprint.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ValueHandle.h"
 #include <unordered_map>
 
@@ -44,13 +43,11 @@ public:
 
   /// A pass may have run, so no imprint can be trusted until it is taken again.
   void distrust() { ++Epoch; }
-  /// A glance at a large function misses a change of names or metadata alone.
-  void look(Function &F, ChangeSet &Found, bool Glance);
-  void lookAtModule(ChangeSet &Found, bool Glance);
-  /// In a large function, a glance at a loop and the blocks next to it stands
-  /// in for one at all of it. Returns false if it cannot, or if it saw a
-  /// change.
-  bool glanceAt(const Loop &L);
+  void look(Function &F, ChangeSet &Found);
+  void lookAtModule(ChangeSet &Found);
+  /// Accounts for the functions that Changed used to refer to, and that have
+  /// since been deleted or have lost their body.
+  void lookForDeleted(const Change &Changed, ChangeSet &Found);
 
   /// As of the last look. F may have been deleted.
   Version versionOf(const Function *F) const;
@@ -65,14 +62,13 @@ private:
     /// Null once the function is deleted, as its address may be used again.
     WeakVH Self;
     Imprint Latest;
-    /// The index of each block's item, once a loop has been glanced at.
-    DenseMap<const Value *, unsigned> Blocks;
     uint64_t Epoch = 0;
     passlens::Version Version;
   };
 
   /// Compares Scratch with the state.
-  void record(State &S, Function *F, ChangeSet &Found, bool Glance);
+  void record(State &S, Function *F, ChangeSet &Found);
+  void forget(State &S, ChangeSet &Found);
 
   Module &M;
   std::unordered_map<const Function *, State> States;

@@ -1,8 +1,9 @@
 #include "trace/Imprint.h"
-#include "Version.h"
+#include "compat/IR.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace passlens;
 
@@ -35,17 +36,20 @@ private:
 static void mixLabels(Mixer &Detail, const Value &V) {
   if (V.hasName())
     Detail(V.getName());
-  if (!V.Value::hasMetadata())
-    return;
   SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
-  V.Value::getAllMetadata(Attached);
+  if (const auto *I = dyn_cast<Instruction>(&V)) {
+    if (I->hasMetadataOtherThanDebugLoc())
+      I->getAllMetadataOtherThanDebugLoc(Attached);
+  } else if (const auto *Object = dyn_cast<GlobalObject>(&V)) {
+    Object->getAllMetadata(Attached);
+  }
   for (auto [Kind, Node] : Attached)
     Detail(Kind, Node);
 }
 
 static void mixDebugRecords(Mixer &Detail, const Instruction &I) {
   for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords) {
-    Detail(Record.DbgLoc.getAsMDNode());
+    Detail(compat::locationOf(Record));
     if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
       Detail(Variable->getRawLocation(), Variable->getRawVariable(),
              Variable->getRawExpression(), Variable->getRawAddress());
@@ -110,7 +114,7 @@ static void mixProperties(Mixer &Operation, Mixer &Detail,
   case Instruction::FCmp:
   case Instruction::Fence:
   case Instruction::LandingPad:
-    Operation(I.getSubclassDataFromValue());
+    Operation(compat::subclassData(I));
     break;
   }
 }
@@ -126,7 +130,7 @@ static void pushInstruction(Imprint &To, const Instruction &I) {
   Mixer Operation, Detail;
   Operation(I.getOpcode(), I.getType());
   // The subclass data has the alignment and the kind of tail call.
-  Detail(I.getRawSubclassOptionalData() << 16 | I.getSubclassDataFromValue(),
+  Detail(I.getRawSubclassOptionalData() << 16 | compat::subclassData(I),
          I.getDebugLoc().getAsMDNode());
   mixProperties(Operation, Detail, I);
   if (I.DebugMarker)
@@ -155,14 +159,14 @@ static void pushGlobal(Imprint &To, const GlobalValue &G) {
   Detail(G.getVisibility(), G.getUnnamedAddr(), G.getDLLStorageClass(),
          G.isDSOLocal());
   if (const auto *Object = dyn_cast<GlobalObject>(&G))
-    Detail(encode(Object->GlobalObject::getAlign()), Object->getSection(),
-           Object->getComdat());
+    Detail(Object->getSection(), Object->getComdat());
   if (const auto *Variable = dyn_cast<GlobalVariable>(&G)) {
     Operation(Variable->isConstant());
-    Detail(Variable->getAttributes().SetNode);
+    Detail(Variable->getAttributes().begin(), encode(Variable->getAlign()));
   } else if (const auto *F = dyn_cast<Function>(&G)) {
     Operation(F->getCallingConv());
-    Detail(F->getAttributes().getRawPointer(), F->hasGC());
+    Detail(F->getAttributes().getRawPointer(), F->hasGC(),
+           encode(F->getAlign()));
   }
   for (const Use &Operand : G.operands())
     To.Operands.push_back(Operand.get());
@@ -194,11 +198,6 @@ static void forEachEdge(const BasicBlock &BB, VisitT Visit) {
   forEachEdge(BB, [&](Edge E) { To.Edges.push_back(E); });
 }
 
-void Imprint::take(const BasicBlock &BB) {
-  reset(*this);
-  pushBlock(*this, BB);
-}
-
 void Imprint::take(const Function &F) {
   reset(*this);
   pushGlobal(*this, F);
@@ -223,7 +222,8 @@ void Imprint::takeLabels() {
 void Imprint::take(const Module &M) {
   reset(*this);
   Mixer Operation, Detail;
-  Operation(StringRef(M.getDataLayoutStr()), StringRef(M.getModuleInlineAsm()),
+  Operation(StringRef(M.getDataLayoutStr()),
+            StringRef(compat::moduleAssembly(M)),
             StringRef(Triple(M.getTargetTriple()).str()));
   for (const NamedMDNode &Named : M.named_metadata()) {
     Detail(Named.getName());
@@ -245,22 +245,6 @@ bool Imprint::isIdenticalTo(const Imprint &Other) const {
   return Items.size() == Other.Items.size() && Operands == Other.Operands &&
          !std::memcmp(Items.data(), Other.Items.data(),
                       Items.size() * sizeof(Item));
-}
-
-bool Imprint::isPartOf(const Imprint &Whole, size_t Index) const {
-  size_t End = Index + Items.size();
-  if (End > Whole.Items.size() ||
-      (End < Whole.Items.size() && Whole.Items[End].Opcode))
-    return false;
-  uint32_t Offset = Whole.Items[Index].OperandsEnd;
-  return std::equal(Items.begin(), Items.end(), &Whole.Items[Index],
-                    [&](const Item &A, const Item &B) {
-                      return A.V == B.V && A.Operation == B.Operation &&
-                             A.Detail == B.Detail &&
-                             A.OperandsEnd + Offset == B.OperandsEnd;
-                    }) &&
-         std::equal(Operands.begin(), Operands.end(),
-                    Whole.Operands.begin() + Offset);
 }
 
 bool passlens::sameOperands(unsigned Opcode, ArrayRef<const Value *> A,

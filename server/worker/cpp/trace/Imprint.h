@@ -44,14 +44,11 @@ struct Imprint {
   void take(const Function &F);
   /// Of the globals and the module's own properties, without function bodies.
   void take(const Module &M);
-  void take(const BasicBlock &BB);
   void takeLabels();
 
   ArrayRef<const Value *> operandsOf(size_t Index) const;
   /// Whether the very same objects are in the very same state, labels aside.
   bool isIdenticalTo(const Imprint &Other) const;
-  /// The same for a block, and the part of Whole from its item on.
-  bool isPartOf(const Imprint &Whole, size_t Index) const;
   /// An equal object in the same position is no change, nor is the order of a
   /// phi's entries.
   Extent differenceFrom(const Imprint &Before) const;

@@ -1,4 +1,5 @@
 #include "trace/Instrumentation.h"
+#include "compat/AnalysisManagers.h"
 
 using namespace passlens;
 
@@ -14,11 +15,11 @@ Instrumentation::Instrumentation(Managers &Real, Elements &Written,
   // it. Then -verify-each and -debugify-each do not come between.
   PassInstrumentationCallbacks &PIC = Real.PIC;
   PIC.registerBeforeNonSkippedPassCallback(
-      [this](StringRef Class, Any IR) { before(Class, IR, false); });
+      [this](StringRef Class, compat::IRUnit IR) { before(Class, IR, false); });
   PIC.registerBeforeSkippedPassCallback(
-      [this](StringRef Class, Any IR) { before(Class, IR, true); });
+      [this](StringRef Class, compat::IRUnit IR) { before(Class, IR, true); });
   PIC.registerAfterPassCallback(
-      [this](StringRef, Any IR, const PreservedAnalyses &PA) {
+      [this](StringRef, compat::IRUnit IR, const PreservedAnalyses &PA) {
         after(PA, &IR);
       },
       /*ToFront=*/true);
@@ -46,8 +47,8 @@ void Instrumentation::passReturned(const PreservedAnalyses &PA) {
   PreservedAnalyses Claim = PA;
   if (R.Slot->IsAdaptor) {
     if (R.Unit.Level < Level::Function)
-      Claim.PreservedIDs.erase(AllAnalysesOn<Function>::ID());
-    Claim.PreservedIDs.erase(AllAnalysesOn<Loop>::ID());
+      compat::removeSet(Claim, AllAnalysesOn<Function>::ID());
+    compat::removeSet(Claim, AllAnalysesOn<Loop>::ID());
   }
   R.Verdict = &Claims->on(Claim, R.Unit.Level);
 }
@@ -58,7 +59,7 @@ void Instrumentation::unannouncedPassBegins(const Tag &T, StringRef Class,
 }
 
 void Instrumentation::unannouncedPassEnded(const PreservedAnalyses &PA) {
-  Any StillThere;
+  compat::IRUnit StillThere;
   after(PA, &StillThere);
 }
 
@@ -103,8 +104,9 @@ const Slot &Instrumentation::slotFor(const Tag &T, StringRef Class,
   return *Known;
 }
 
-void Instrumentation::before(StringRef Class, const Any &IR, bool Skipped) {
-  const Tag *T = Written.takeCurrent();
+void Instrumentation::before(StringRef Class, const compat::IRUnit &IR,
+                             bool Skipped) {
+  const Tag *T = Written.tagOf(Class);
   if (isManagerClass(Class)) {
     if (!Skipped)
       Frames.push_back({T});
@@ -141,7 +143,8 @@ void Instrumentation::begin(const Tag *T, StringRef Class, const Unit &U,
                                            : "gate");
 }
 
-void Instrumentation::after(const PreservedAnalyses &PA, const Any *IR) {
+void Instrumentation::after(const PreservedAnalyses &PA,
+                            const compat::IRUnit *IR) {
   if (!Frames.back().IsRun) {
     Frames.pop_back();
     return;

@@ -36,9 +36,9 @@ private:
                              const Unit &U) override;
   void unannouncedPassEnded(const PreservedAnalyses &PA) override;
 
-  void before(StringRef Class, const Any &IR, bool Skipped);
+  void before(StringRef Class, const compat::IRUnit &IR, bool Skipped);
   void begin(const Tag *T, StringRef Class, const Unit &U, bool Skipped);
-  void after(const PreservedAnalyses &PA, const Any *IR);
+  void after(const PreservedAnalyses &PA, const compat::IRUnit *IR);
   const Tag &tagFor(StringRef Class, const Unit &U);
   const Slot &slotFor(const Tag &T, StringRef Class, const Unit &U);
 

@@ -1,20 +1,17 @@
 #include "trace/Ledger.h"
+#include "compat/AnalysisManagers.h"
 #include "polly/Polly.h"
 
 using namespace passlens;
 
-/// A pass that asks sooner than this has hardly done anything else yet. In a
-/// small module the clock is not trusted, since a look costs little.
-static constexpr uint64_t NanosToChangeIR = 3000;
-
 Ledger::Ledger(Tracer &Trace, Managers &Real) : Trace(Trace), Real(Real) {
   PassInstrumentationCallbacks &PIC = Real.PIC;
   PIC.registerBeforeAnalysisCallback(
-      [this](StringRef Class, Any IR) { computing(Class, IR); });
+      [this](StringRef Class, compat::IRUnit IR) { computing(Class, IR); });
   PIC.registerAfterAnalysisCallback(
-      [this](StringRef Class, Any IR) { computed(Class, IR); });
+      [this](StringRef Class, compat::IRUnit IR) { computed(Class, IR); });
   PIC.registerAnalysisInvalidatedCallback(
-      [this](StringRef Class, Any IR) { invalidated(Class, IR); });
+      [this](StringRef Class, compat::IRUnit IR) { invalidated(Class, IR); });
   // This comes before the clearing, and does not say which unit it is. A
   // function's proxy clears its loops one by one, and is then invalidated.
   PIC.registerAnalysesClearedCallback([this](StringRef Name) {
@@ -46,16 +43,12 @@ std::optional<unsigned> Ledger::wastedBy(const Kind &K, const Unit &U) {
   if (Last.Then.Serial != Trace.Tracker.versionOf(U.F).Serial)
     return std::nullopt;
   // The running pass may have changed the function before it asked.
-  const Run *R = Trace.innermost();
-  if (R && R->Unit.F == U.F && !FunctionUntouched && !Trace.Tracker.isSmall() &&
-      Trace.clock() - std::max(R->StartedAt, UntouchedAt) < NanosToChangeIR)
-    FunctionUntouched = true;
   if (!FunctionUntouched)
     FunctionUntouched = Trace.Tracker.isUntouched(*U.F);
   return *FunctionUntouched ? std::optional(Last.RunId) : std::nullopt;
 }
 
-void Ledger::computing(StringRef Class, const Any &IR) {
+void Ledger::computing(StringRef Class, const compat::IRUnit &IR) {
   uint64_t Now = Trace.clock();
   settle();
   const Run *R = Trace.innermost();
@@ -80,19 +73,16 @@ void Ledger::computing(StringRef Class, const Any &IR) {
   ChargedUntil = Trace.clock();
 }
 
-void Ledger::computed(StringRef Class, const Any &IR) {
+void Ledger::computed(StringRef Class, const compat::IRUnit &IR) {
   uint64_t Now = Trace.clock();
   Computation &C = Computations[Running.pop_back_val()];
   C.Nanos += Now - std::exchange(ChargedUntil, Now);
-  const void *Key = Unit::keyOf(IR);
-  auto &Results =
-      (any_cast<const Loop *>(&IR) ? OfLoops : OfOthers)[Key].Results;
+  const void *Key = IR.Key;
+  auto &Results = (IR.L ? OfLoops : OfOthers)[Key].Results;
   erase_if(Results, [&](const Result &Old) { return Old.Of == C.Of; });
   Results.push_back({C.Of, Class, ++Serials});
   if (!Running.empty())
     return;
-  if (FunctionUntouched.value_or(false))
-    UntouchedAt = Now;
   if (const Run *R = Trace.innermost())
     for (const Computation &Done : Computations)
       Row("c") << R->Id << Done.Of->NameId << Done.UnitId << Done.Nanos
@@ -118,11 +108,11 @@ void Ledger::dropped(const Kind &K, const void *UnitKey, const Holdings &Of,
     Losses[{&K, UnitKey}] = {*RunId, Then};
 }
 
-void Ledger::invalidated(StringRef Class, const Any &IR) {
+void Ledger::invalidated(StringRef Class, const compat::IRUnit &IR) {
   settle();
   const Kind &K = kindOf(Class);
-  const void *Key = Unit::keyOf(IR);
-  bool OnLoop = any_cast<const Loop *>(&IR);
+  const void *Key = IR.Key;
+  bool OnLoop = IR.L;
   auto &Table = OnLoop ? OfLoops : OfOthers;
   auto Held = Table.find(Key);
   if (Held == Table.end())
@@ -153,31 +143,20 @@ void Ledger::invalidated(StringRef Class, const Any &IR) {
     Table.erase(Held);
 
   if (Class.contains("InnerAnalysisManagerProxy<"))
-    reconcile(any_cast<const Function *>(&IR), "\"cleared_with_proxy\"");
-}
-
-template <typename IRUnitT, typename... ExtraT>
-static bool holds(const AnalysisManager<IRUnitT, ExtraT...> &AM,
-                  const void *UnitKey, StringRef Class) {
-  auto List =
-      AM.AnalysisResultLists.find(static_cast<const IRUnitT *>(UnitKey));
-  return List != AM.AnalysisResultLists.end() &&
-         any_of(List->second, [&](const auto &Result) {
-           return AM.lookUpPass(Result.first).name() == Class;
-         });
+    reconcile(IR.F, "\"cleared_with_proxy\"");
 }
 
 bool Ledger::isReallyCached(const void *UnitKey, Level L,
                             StringRef Class) const {
   switch (L) {
   case Level::Module:
-    return holds(Real.MAM, UnitKey, Class);
+    return compat::AnalysisCache(Real.MAM).isCached(UnitKey, Class);
   case Level::CGSCC:
-    return holds(Real.CGAM, UnitKey, Class);
+    return compat::AnalysisCache(Real.CGAM).isCached(UnitKey, Class);
   case Level::Function:
-    return holds(Real.FAM, UnitKey, Class);
+    return compat::AnalysisCache(Real.FAM).isCached(UnitKey, Class);
   case Level::Loop:
-    return holds(Real.LAM, UnitKey, Class);
+    return compat::AnalysisCache(Real.LAM).isCached(UnitKey, Class);
   case Level::Other:
     return pollyNameOf(Class).empty() ||
            is_contained(cachedOnScops(Real.FAM), std::pair(UnitKey, Class));

@@ -55,9 +55,9 @@ private:
   };
 
   const Kind &kindOf(StringRef Class);
-  void computing(StringRef Class, const Any &IR);
-  void computed(StringRef Class, const Any &IR);
-  void invalidated(StringRef Class, const Any &IR);
+  void computing(StringRef Class, const compat::IRUnit &IR);
+  void computed(StringRef Class, const compat::IRUnit &IR);
+  void invalidated(StringRef Class, const compat::IRUnit &IR);
   void dropped(const Kind &K, const void *UnitKey, const Holdings &Of,
                std::optional<unsigned> RunId, StringRef Cause);
   std::optional<unsigned> wastedBy(const Kind &K, const Unit &U);
@@ -73,7 +73,7 @@ private:
   /// In the order of starting. They are sent when the outermost has ended.
   std::vector<Computation> Computations;
   SmallVector<size_t> Running;
-  uint64_t Serials = 0, ChargedUntil = 0, UntouchedAt = 0;
+  uint64_t Serials = 0, ChargedUntil = 0;
   std::optional<bool> FunctionUntouched;
   bool UnitCleared = false;
   struct {

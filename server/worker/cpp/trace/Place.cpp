@@ -1,4 +1,5 @@
 #include "trace/Place.h"
+#include "compat/IR.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace passlens;
@@ -75,7 +76,8 @@ std::optional<Place> Origins::of(const Value &V) const {
     return of(*A->getParent());
   // A new handle heads the value's list of handles, which saves us an index.
   WeakVH Head(const_cast<Value *>(&V));
-  for (const ValueHandleBase *H = Head.Next; H; H = H->Next) {
+  for (const ValueHandleBase *H = compat::nextHandle(Head); H;
+       H = compat::nextHandle(*H)) {
     size_t Index = (uintptr_t(H) - uintptr_t(Handles.data())) / sizeof(WeakVH);
     if (Index < Handles.size())
       return Places[Index];

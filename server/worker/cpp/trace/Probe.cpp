@@ -1,5 +1,7 @@
 #include "trace/Probe.h"
 #include "process/Death.h"
+#include "trace/Statistics.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -35,16 +37,17 @@ static bool canBeProbed(StringRef Name) {
 template <typename IRUnitT, typename... ExtraT>
 void Probe::fill(AnalysisManager<IRUnitT, ExtraT...> &AM, IRUnitT &IR,
                  std::remove_reference_t<ExtraT> &...Extra) {
-  for (auto &Entry : AM.AnalysisPasses) {
-    AnalysisKey *Key = Entry.first;
-    // A plugin's analysis may not expect this module.
-    if (canBeProbed(Own->nameOfClass(Entry.second->name())) &&
-        !survives([&] { AM.getResultImpl(Key, IR, Extra...); }))
-      AM.AnalysisResults.erase({Key, &IR});
-  }
+  compat::AnalysisCache Cache(AM);
+  // A plugin's analysis may not expect this module.
+  for (compat::AnalysisId Analysis : Cache.registered())
+    if (canBeProbed(Own->nameOfClass(Analysis.Class)) &&
+        !survives([&] { Cache.compute(Analysis.Key, IR, Extra...); }))
+      Cache.forgetUnfinished(Analysis.Key, IR);
 }
 
 Probe::Probe() {
+  // A statistic that is first raised while none is collected is never listed.
+  CollectStatistics Counting;
   S.Context = std::make_unique<LLVMContext>();
   S.Context->setDiagnosticHandlerCallBack(
       [](const DiagnosticInfo *, void *) {});
@@ -59,7 +62,7 @@ Probe::Probe() {
   fill(FAM, *F);
   LI = &FAM.getResult<LoopAnalysis>(*F);
   auto &Standard =
-      *new LoopStandardAnalysisResults(version::loopResults(FAM, *F));
+      *new LoopStandardAnalysisResults(compat::loopResults(FAM, *F));
   fill(Own->LAM, **LI->begin(), Standard);
 
   // Some names, such as `verify`, stand at several levels.
@@ -67,19 +70,20 @@ Probe::Probe() {
   OfFunctions = list(FAM, *F, Listed);
   OfLoops = list(Own->LAM, **LI->begin(), Listed);
   OfModules = list(Own->MAM, *S.M, Listed);
+  ResetStatistics();
 }
 
 template <typename IRUnitT, typename... ExtraT>
 Probe::Roster Probe::list(AnalysisManager<IRUnitT, ExtraT...> &AM, IRUnitT &IR,
                           StringSet<> &Listed) {
   Roster R;
-  for (auto &Result : AM.AnalysisResultLists[&IR]) {
-    StringRef Name = Own->nameOfClass(AM.lookUpPass(Result.first).name());
-    R.AllKept[Result.first] = false;
+  for (auto [Key, Class] : compat::AnalysisCache(AM).cached(&IR)) {
+    StringRef Name = Own->nameOfClass(Class);
+    R.AllKept[Key] = false;
     if (!canBeProbed(Name))
-      R.Unasked[Result.first] = false;
+      R.Unasked[Key] = false;
     else if (Listed.insert(Name).second)
-      R.Analyses.emplace_back(Name, Result.first);
+      R.Analyses.emplace_back(Name, Key);
   }
   sort(R.Analyses, less_first());
   return R;
@@ -89,18 +93,16 @@ template <typename IRUnitT, typename... ExtraT>
 void Probe::ask(AnalysisManager<IRUnitT, ExtraT...> &AM, IRUnitT &IR,
                 const Roster &R, const PreservedAnalyses &PA, bool ProxyLost,
                 std::vector<Judgement> &All) {
-  using Invalidator = typename AnalysisManager<IRUnitT, ExtraT...>::Invalidator;
+  compat::AnalysisCache Cache(AM);
   bool KeepsAll = PA.allAnalysesInSetPreserved<AllAnalysesOn<IRUnitT>>();
-  Decisions Actual = R.Unasked, Supposed = R.AllKept;
+  compat::Decisions Actual = R.Unasked, Supposed = R.AllKept;
   auto IsLost = [&](AnalysisKey *Key) {
-    return !KeepsAll &&
-           Invalidator(Actual, AM.AnalysisResults).invalidate(Key, IR, PA);
+    return !KeepsAll && Cache.isInvalidated(Key, IR, PA, Actual);
   };
   // Whether it would be lost if no other analysis were, but for Lost.
   auto WouldBeLost = [&](AnalysisKey *Key, AnalysisKey *Lost) {
     Supposed[Lost] = true;
-    Invalidator Asker(Supposed, AM.AnalysisResults);
-    bool Answer = AM.getCachedResultImpl(Key, IR)->invalidate(IR, PA, Asker);
+    bool Answer = Cache.askResult(Key, IR, PA, Supposed);
     Supposed[Lost] = false;
     return Answer;
   };
@@ -120,25 +122,12 @@ void Probe::ask(AnalysisManager<IRUnitT, ExtraT...> &AM, IRUnitT &IR,
 }
 
 std::vector<Judgement> Probe::judge(const PreservedAnalyses &PA, Level L) {
-  // The proxies are asked too, as copies that lead to empty managers.
-  bool FunctionsLost = false, LoopsLost = false;
-  if (L == Level::Module &&
-      !PA.allAnalysesInSetPreserved<AllAnalysesOn<Module>>()) {
-    FunctionAnalysisManager Empty;
-    Decisions None;
-    ModuleAnalysisManager::Invalidator Asker(None, Own->MAM.AnalysisResults);
-    FunctionsLost =
-        FunctionAnalysisManagerModuleProxy::Result(Empty).invalidate(*S.M, PA,
-                                                                     Asker);
-  }
-  if (L < Level::LoopNest &&
-      !PA.allAnalysesInSetPreserved<AllAnalysesOn<Function>>()) {
-    LoopAnalysisManager Empty;
-    Decisions None;
-    FunctionAnalysisManager::Invalidator Asker(None, Own->FAM.AnalysisResults);
-    LoopsLost = LoopAnalysisManagerFunctionProxy::Result(Empty, *LI)
-                    .invalidate(*F, PA, Asker);
-  }
+  bool FunctionsLost = L == Level::Module &&
+                       !PA.allAnalysesInSetPreserved<AllAnalysesOn<Module>>() &&
+                       compat::clearsFunctionAnalyses(Own->MAM, *S.M, PA);
+  bool LoopsLost = L < Level::LoopNest &&
+                   !PA.allAnalysesInSetPreserved<AllAnalysesOn<Function>>() &&
+                   compat::clearsLoopAnalyses(Own->FAM, *F, PA);
 
   std::vector<Judgement> All;
   ask(Own->FAM, *F, OfFunctions, PA, FunctionsLost, All);

@@ -7,6 +7,7 @@
 #ifndef PASSLENS_TRACE_PROBE_H
 #define PASSLENS_TRACE_PROBE_H
 
+#include "compat/AnalysisManagers.h"
 #include "opt/Managers.h"
 #include "trace/Unit.h"
 #include "llvm/ADT/StringSet.h"
@@ -30,13 +31,11 @@ public:
   std::vector<Judgement> judge(const PreservedAnalyses &PA, Level L);
 
 private:
-  /// For each analysis, whether it is lost.
-  using Decisions = SmallDenseMap<AnalysisKey *, bool, 8>;
   /// The results of one level.
   struct Roster {
     std::vector<std::pair<StringRef, AnalysisKey *>> Analyses;
     /// A proxy that is asked acts on its answer, so none is.
-    Decisions Unasked, AllKept;
+    compat::Decisions Unasked, AllKept;
   };
 
   Probe();

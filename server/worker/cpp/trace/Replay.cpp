@@ -1,6 +1,6 @@
 #include "trace/Replay.h"
+#include "compat/Driver.h"
 #include "process/Death.h"
-#include "llvm/IR/OptBisect.h"
 #include <csignal>
 
 using namespace passlens;
@@ -53,13 +53,8 @@ void Snapshots::runEnds(Run &R, const ChangeSet &) {
   auto It = Open.find(R.Id);
   if (It == Open.end())
     return;
-  // Without that flag the gate may be of another class.
-  OptPassGate &Gate = getGlobalPassGate();
-  bool Counts =
-      cl::getRegisteredOptions()["opt-bisect-limit"]->getNumOccurrences();
-  int Limit = Counts ? static_cast<OptBisect &>(Gate).LastBisectNum : 0;
   send("snapshot", json::Object{{"run", R.Id},
-                                {"bisect_limit", Limit},
+                                {"bisect_limit", compat::bisectCount()},
                                 {"before", text(It->second.Text)},
                                 {"after", text(print(R))}});
   Open.erase(It);

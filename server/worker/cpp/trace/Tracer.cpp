@@ -1,18 +1,25 @@
 #include "trace/Tracer.h"
 #include "process/Capture.h"
 #include "process/Death.h"
+#include "llvm/Support/Debug.h"
 
 using namespace passlens;
 
 static constexpr uint64_t NanosBetweenFlushes = 30'000'000;
 
-/// A stretch of the worker's own work, for which no pass is timed or blamed.
+/// A stretch of the worker's own work. No pass is timed or blamed for it, and
+/// it adds nothing to the output of -debug or to LLVM's statistics.
 class Tracer::OwnWork {
 public:
-  explicit OwnWork(Tracer &T) : T(T), Start(nanosNow()) {
+  explicit OwnWork(Tracer &T)
+      : T(T), Start(nanosNow()), Debugging(std::exchange(DebugFlag, false)) {
     Self.Box->InAudit = true;
+    const Run *R = T.innermost();
+    T.Statistics.chargeTo(R ? std::optional(R->Id) : std::nullopt);
   }
   ~OwnWork() {
+    T.Statistics.discard();
+    DebugFlag = Debugging;
     uint64_t Now = nanosNow();
     if (Now - T.FlushedAt > NanosBetweenFlushes) {
       flushEvents();
@@ -27,6 +34,7 @@ public:
 private:
   Tracer &T;
   uint64_t Start;
+  bool Debugging;
 };
 
 Tracer::Tracer(Module &M)
@@ -34,9 +42,9 @@ Tracer::Tracer(Module &M)
 
 uint64_t Tracer::clock() const { return nanosNow() - Overhead; }
 
-/// A CGSCC pass may also replace functions, make new ones and rewrite their
-/// callers.
-void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found, bool Glance) {
+/// A CGSCC pass may also replace functions, make new ones, rewrite their
+/// callers and delete their callees.
+void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found) {
   SmallSetVector<Function *, 8> Work;
   for (LazyCallGraph::Node *N : R.Nodes)
     if (!N->isDead())
@@ -44,7 +52,7 @@ void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found, bool Glance) {
   for (size_t I = 0; I < Work.size(); ++I) {
     Function &F = *Work[I];
     size_t Known = Found.Changes.size();
-    Tracker.look(F, Found, Glance);
+    Tracker.look(F, Found);
     if (Found.Changes.size() == Known)
       continue;
     const Change &C = Found.Changes.back();
@@ -56,6 +64,7 @@ void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found, bool Glance) {
       for (User *U : F.users())
         if (auto *Call = dyn_cast<Instruction>(U); Call && Call->getParent())
           Work.insert(Call->getFunction());
+    Tracker.lookForDeleted(C, Found);
   }
 }
 
@@ -64,19 +73,12 @@ ChangeSet Tracer::look(const Run &R, bool AfterPass) {
   // An adaptor's children look at their own units.
   if (R.Slot->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
     return Found;
-  // Most runs change nothing and say so, and a long look after each would cost
-  // more than the passes do.
-  bool Glance = !Thorough && !R.Slot->IsPlugin && !ChangesBetweenRuns &&
-                (!R.ReportedChange || R.HasChildren);
-  if (Glance && AfterPass && R.Unit.L && !R.UnitGone &&
-      Tracker.glanceAt(*R.Unit.L))
-    return Found;
   if (R.Unit.F)
-    Tracker.look(*R.Unit.F, Found, Glance);
+    Tracker.look(*R.Unit.F, Found);
   else if (R.Nodes.empty() || R.Slot->IsPlugin || Tracker.isSmall())
-    Tracker.lookAtModule(Found, Glance);
+    Tracker.lookAtModule(Found);
   else
-    lookAroundSCC(R, Found, Glance);
+    lookAroundSCC(R, Found);
   return Found;
 }
 

@@ -5,6 +5,7 @@
 #define PASSLENS_TRACE_TRACER_H
 
 #include "trace/Run.h"
+#include "trace/Statistics.h"
 
 namespace passlens {
 
@@ -32,15 +33,16 @@ public:
   const Origins Input;
   Journal Log;
   ChangeTracker Tracker;
+  StatisticTracker Statistics;
   /// Instrumentation changes the IR between passes, as -debugify-each does.
   bool ChangesBetweenRuns = false;
-  /// Takes no short cut, even where one of LLVM's own passes reports no change.
+  /// The whole module is verified after every run that may have changed it.
   bool Thorough = false;
 
 private:
   class OwnWork;
   ChangeSet look(const Run &R, bool AfterPass);
-  void lookAroundSCC(const Run &R, ChangeSet &Found, bool Glance);
+  void lookAroundSCC(const Run &R, ChangeSet &Found);
   void sendPrinted(std::optional<unsigned> Printer);
 
   std::vector<std::unique_ptr<Observer>> Observers;

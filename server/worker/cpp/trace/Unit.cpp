@@ -34,36 +34,25 @@ Unit Unit::of(Loop &L) {
   return U;
 }
 
-template <typename T> static T *heldBy(const Any &IR) {
-  const T *const *Held = any_cast<const T *>(&IR);
-  return Held ? const_cast<T *>(*Held) : nullptr;
-}
-
-Unit Unit::of(const Any &IR, Function *Enclosing) {
-  if (auto *F = heldBy<Function>(IR))
-    return of(*F);
-  if (auto *L = heldBy<Loop>(IR))
-    return of(*L);
-  if (auto *M = heldBy<Module>(IR))
-    return of(*M);
+Unit Unit::of(const compat::IRUnit &IR, Function *Enclosing) {
+  if (IR.F)
+    return of(*IR.F);
+  if (IR.L)
+    return of(*IR.L);
+  if (IR.M)
+    return of(*IR.M);
   Unit U;
-  U.Key = keyOf(IR);
-  if ((U.C = heldBy<LazyCallGraph::SCC>(IR))) {
+  U.Key = IR.Key;
+  if ((U.C = IR.C)) {
     U.Level = Level::CGSCC;
     U.Name = U.C->getName();
     return U;
   }
-  auto *MF = heldBy<MachineFunction>(IR);
-  U.Level = MF ? Level::MachineFunction : Level::Other;
-  U.F = MF ? &MF->getFunction() : Enclosing;
+  U.Level = IR.MF ? Level::MachineFunction : Level::Other;
+  U.F = IR.MF ? &IR.MF->getFunction() : Enclosing;
   if (U.F)
     U.Name = U.F->getName();
   return U;
-}
-
-const void *Unit::keyOf(const Any &IR) {
-  // Instrumentation always passes a pointer.
-  return static_cast<Any::StorageImpl<const void *> &>(*IR.Storage).Value;
 }
 
 SmallVector<Function *, 2> Unit::functions() const {

@@ -3,7 +3,7 @@
 #ifndef PASSLENS_TRACE_UNIT_H
 #define PASSLENS_TRACE_UNIT_H
 
-#include "Version.h"
+#include "compat/Instrumentation.h"
 
 namespace passlens {
 
@@ -35,8 +35,7 @@ struct Unit {
   static Unit of(Function &F);
   static Unit of(Loop &L);
   /// A unit of an unknown type is taken to lie in Enclosing.
-  static Unit of(const Any &IR, Function *Enclosing);
-  static const void *keyOf(const Any &IR);
+  static Unit of(const compat::IRUnit &IR, Function *Enclosing);
 
   /// The functions that it is or lies in. None for a module.
   SmallVector<Function *, 2> functions() const;

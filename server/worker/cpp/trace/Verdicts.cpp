@@ -4,24 +4,16 @@
 
 using namespace passlens;
 
-static size_t hashClaim(const PreservedAnalyses &PA, Level L) {
-  size_t Sum = hash_value(L);
-  for (const void *Key : PA.PreservedIDs)
-    Sum += hash_combine(Key, true);
-  for (const void *Key : PA.NotPreservedAnalysisIDs)
-    Sum += hash_combine(Key, false);
-  return Sum;
-}
-
 const Verdict &Verdicts::on(const PreservedAnalyses &PA, Level L) {
-  auto [Entry, IsNew] = ByClaim.try_emplace(hashClaim(PA, L));
+  auto [Entry, IsNew] =
+      ByClaim.try_emplace(hash_combine(compat::hashOf(PA), L));
   Verdict &V = Entry->second;
   if (!IsNew)
     return V;
   V.Id = ByClaim.size() - 1;
   V.ClaimsAll = PA.areAllPreserved();
-  V.ClaimsNothing = PA.PreservedIDs.empty();
-  V.ClaimsCFG = V.ClaimsAll || PA.PreservedIDs.count(CFGAnalyses::ID());
+  V.ClaimsNothing = compat::preservesNothing(PA);
+  V.ClaimsCFG = V.ClaimsAll || compat::namesSet(PA, CFGAnalyses::ID());
 
   // As text, since building JSON values would cost more than the probing.
   std::string Kept, Lost;

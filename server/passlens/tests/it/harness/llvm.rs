@@ -12,13 +12,29 @@ use super::{Ran, repository};
 pub enum Llvm {
     V19 = 19,
     V22 = 22,
+    /// Built against libc++, with X86 as its only target.
+    V23 = 23,
+    /// LLVM 22 with assertions, and without RTTI or Polly.
+    Assertions,
+    /// LLVM 23 as static libraries. It has no programs.
+    Static23,
 }
 
 impl Llvm {
+    /// Debian's builds, which have Polly and every target.
     pub const ALL: [Llvm; 2] = [Llvm::V22, Llvm::V19];
+    /// Builds of the kinds that authors of passes work with.
+    pub const OTHERS: [Llvm; 3] = [Llvm::Assertions, Llvm::V23, Llvm::Static23];
 
     pub fn config(self) -> String {
-        format!("llvm-config-{}", self as u32)
+        let name = match self {
+            Llvm::V19 | Llvm::V22 => return format!("llvm-config-{}", self as u32),
+            Llvm::V23 => "23",
+            Llvm::Assertions => "assertions",
+            Llvm::Static23 => "23-static",
+        };
+        let printed = Ran::of(Command::new(repository("scripts/test-llvm")).arg(name)).success();
+        printed.trim().to_owned()
     }
 
     /// Makes passlens use this LLVM, through the prebuilt worker in `PASSLENS_TEST_WORKER_22` or
@@ -34,8 +50,8 @@ impl Llvm {
 
     /// The path of this LLVM's worker. The first call builds it if need be.
     pub fn worker(self) -> &'static str {
-        static PATHS: [OnceLock<String>; 2] = [const { OnceLock::new() }; 2];
-        PATHS[usize::from(self == Llvm::V19)].get_or_init(|| {
+        static PATHS: [OnceLock<String>; 7] = [const { OnceLock::new() }; 7];
+        PATHS[self as usize - Llvm::V19 as usize].get_or_init(|| {
             let mut passlens = Command::new(env!("CARGO_BIN_EXE_passlens"));
             self.select(&mut passlens);
             let report = Ran::of(passlens.arg("doctor")).success();

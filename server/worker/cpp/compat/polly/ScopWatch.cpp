@@ -1,13 +1,13 @@
 // Reports the SCoPs that Polly's passes find and work on, up to LLVM 21.
 
-#include "polly/Polly.h"
+#include "compat/polly/Design.h"
 
 #ifdef PASSLENS_SCOP_PASSES
 
+#include "compat/polly/ScopManager.h"
 #include "opt/Flags.h"
 #include "polly/CodeGen/IslAst.h"
 #include "polly/Round.h"
-#include "polly/ScopManager.h"
 
 using namespace passlens;
 

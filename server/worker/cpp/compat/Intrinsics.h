@@ -1,9 +1,9 @@
 // Lists LLVM's intrinsics with their signatures, for the catalogue.
 
-#ifndef PASSLENS_OPT_INTRINSICS_H
-#define PASSLENS_OPT_INTRINSICS_H
+#ifndef PASSLENS_COMPAT_INTRINSICS_H
+#define PASSLENS_COMPAT_INTRINSICS_H
 
-#include "Version.h"
+#include "compat/LLVM.h"
 #include "llvm/Support/JSON.h"
 
 namespace passlens {

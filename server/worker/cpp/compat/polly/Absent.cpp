@@ -1,6 +1,7 @@
 // What takes the place of the parts of Polly that this LLVM lacks.
 
-#include "polly/Polly.h"
+#include "compat/PassWrapper.h"
+#include "compat/polly/Design.h"
 
 using namespace passlens;
 
@@ -9,10 +10,14 @@ void passlens::watchPolly(Tracer &, Session &, Managers *) {}
 #endif
 
 #ifndef PASSLENS_SCOP_PASSES
-std::optional<unsigned>
-passlens::tagScopPasses(FunctionPassConcept &, Elements &,
-                        function_ref<const Tag &(StringRef)>) {
+std::optional<compat::PassList> compat::scopPassesOf(FunctionPassConcept &) {
   return std::nullopt;
+}
+
+std::unique_ptr<compat::PassHooks>
+passlens::announceScopPass(Elements &, const Tag &, StringRef,
+                           std::shared_ptr<std::string>, bool) {
+  return nullptr;
 }
 
 std::vector<std::pair<const void *, StringRef>>

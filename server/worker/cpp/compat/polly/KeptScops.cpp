@@ -1,10 +1,10 @@
 // Polly's cached analyses, up to LLVM 21. Later it caches none.
 
-#include "polly/Polly.h"
+#include "compat/polly/Design.h"
 
 #ifdef PASSLENS_SCOP_PASSES
 
-#include "polly/ScopManager.h"
+#include "compat/polly/ScopManager.h"
 
 using namespace passlens;
 

@@ -1,9 +1,9 @@
 // Finds Polly's analysis manager for SCoPs, which exists up to LLVM 21.
 
-#ifndef PASSLENS_POLLY_SCOPMANAGER_H
-#define PASSLENS_POLLY_SCOPMANAGER_H
+#ifndef PASSLENS_COMPAT_POLLY_SCOPMANAGER_H
+#define PASSLENS_COMPAT_POLLY_SCOPMANAGER_H
 
-#include "Version.h"
+#include "compat/LLVM.h"
 #include "polly/ScopPass.h"
 
 namespace passlens {

@@ -1,6 +1,6 @@
 // The names of Polly's passes and analyses, which LLVM's catalogue leaves out.
 
-#include "polly/Polly.h"
+#include "compat/polly/Design.h"
 #include "process/Children.h"
 
 #ifdef PASSLENS_POLLY_PHASES
@@ -52,6 +52,13 @@ static constexpr PollyName PollyNames[] = {
     {"print<polly-opt-isl>", "IslScheduleOptimizerPrinterPass", Level::Other},
     {"print<polly-optree>", "ForwardOpTreePrinterPass", Level::Other},
     {"print<polly-simplify>", "SimplifyPrinterPass", Level::Other}};
+
+/// This must be known without Polly's headers too. Its legacy passes went when
+/// the phases came.
+static bool hasPhases() {
+  return hasExtension("Polly") && !PassRegistry::getPassRegistry()->getPassInfo(
+                                      StringRef("polly-codegen"));
+}
 
 bool passlens::seesScops() {
 #ifdef PASSLENS_POLLY
@@ -105,8 +112,7 @@ void passlens::listPolly(PassBuilder &PB, json::Array &Passes,
     // Depending on the flags, the parser ends the process at the newer passes.
     bool HasPhases = Known.Class == "PollyFunctionPass";
     bool IsNewer = HasPhases || Known.Level == Level::CGSCC;
-    if (IsNewer ? version::Major < 22 || !hasExtension("Polly")
-                : !isAccepted(PB, Known))
+    if (IsNewer ? !hasPhases() : !isAccepted(PB, Known))
       continue;
     json::Object Entry{{"name", Known.Name},
                        {"level", spell(Known.Level)},
@@ -120,7 +126,7 @@ void passlens::listPolly(PassBuilder &PB, json::Array &Passes,
 }
 
 Error passlens::checkPollyParameters(PassBuilder &PB, StringRef Pipeline) {
-  if (version::Major < 22 || !Pipeline.contains("polly"))
+  if (!hasPhases() || !Pipeline.contains("polly"))
     return Error::success();
   CopyReport Trial = runInCopy([&] {
     ModulePassManager MPM;

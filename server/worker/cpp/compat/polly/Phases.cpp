@@ -4,10 +4,11 @@
 // rehearses it by calling the same phases one by one. The IR always comes from
 // the real pass, and the account is withdrawn if the two end differently.
 
-#include "polly/Polly.h"
+#include "compat/polly/Design.h"
 
 #ifdef PASSLENS_POLLY_PHASES
 
+#include "compat/PassWrapper.h"
 #include "polly/CodeGen/CodeGeneration.h"
 #include "polly/CodeGen/IslAst.h"
 #include "polly/CodePreparation.h"
@@ -196,8 +197,9 @@ void PhaseWatch::runBegins(Run &R, const ChangeSet &) {
   if (R.Slot->Class != Pass::name() || !R.Slot->Object ||
       !Survey::isWorthIt(*R.Unit.F))
     return;
-  using Model = detail::PassModel<Function, Pass, FunctionAnalysisManager>;
-  const Pass &Polly = static_cast<const Model *>(R.Slot->Object)->Pass;
+  const Pass &Polly =
+      compat::unwrapPass<Pass>(*static_cast<compat::FunctionPassConcept *>(
+          const_cast<void *>(R.Slot->Object)));
   Function &F = *R.Unit.F;
   auto Rehearse = [&] {
     Rehearsal(Known, R.Id, F, Real.FAM, Polly.Opts).run();

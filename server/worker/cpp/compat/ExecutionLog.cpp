@@ -1,4 +1,4 @@
-#include "legacy/ExecutionLog.h"
+#include "compat/ExecutionLog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include <unistd.h>

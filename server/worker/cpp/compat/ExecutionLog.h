@@ -2,8 +2,8 @@
 // log each step as it takes it. This turns that flag on and takes those lines
 // out of errs() as they are written.
 
-#ifndef PASSLENS_LEGACY_EXECUTIONLOG_H
-#define PASSLENS_LEGACY_EXECUTIONLOG_H
+#ifndef PASSLENS_COMPAT_EXECUTIONLOG_H
+#define PASSLENS_COMPAT_EXECUTIONLOG_H
 
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/LegacyPassManagers.h"

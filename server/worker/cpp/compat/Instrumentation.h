@@ -1,0 +1,37 @@
+// What the pass instrumentation passes to its callbacks, and what it holds.
+
+#ifndef PASSLENS_COMPAT_INSTRUMENTATION_H
+#define PASSLENS_COMPAT_INSTRUMENTATION_H
+
+#include "compat/LLVM.h"
+
+namespace llvm {
+class MachineFunction;
+} // namespace llvm
+
+namespace passlens::compat {
+
+/// The IR that a callback is told about. A callback declares this type for the
+/// parameter, and LLVM's own type converts to it.
+struct IRUnit {
+  IRUnit() = default;
+  IRUnit(const Any &IR);
+
+  /// This is the unit's address, whatever its type.
+  const void *Key = nullptr;
+  /// At most one of these is set.
+  Module *M = nullptr;
+  LazyCallGraph::SCC *C = nullptr;
+  Function *F = nullptr;
+  Loop *L = nullptr;
+  MachineFunction *MF = nullptr;
+};
+
+/// Returns the pipeline name of each class that has one.
+std::map<StringRef, StringRef> passNames(PassInstrumentationCallbacks &PIC);
+/// Removes every callback that hears of analyses.
+void removeAnalysisCallbacks(PassInstrumentationCallbacks &PIC);
+
+} // namespace passlens::compat
+
+#endif

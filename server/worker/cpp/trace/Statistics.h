@@ -1,0 +1,58 @@
+// Tells which run raised each of LLVM's statistics, and keeps the worker's own
+// use of LLVM out of them. Only a build with assertions counts any.
+
+#ifndef PASSLENS_TRACE_STATISTICS_H
+#define PASSLENS_TRACE_STATISTICS_H
+
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace passlens {
+using namespace llvm;
+
+/// Has LLVM collect statistics for as long as this lives, as under -stats.
+/// Default pipelines gain passes under -stats, so none may be built meanwhile.
+class CollectStatistics {
+public:
+  CollectStatistics();
+  ~CollectStatistics();
+
+private:
+  bool WasOn;
+};
+
+class StatisticTracker {
+public:
+  /// Sends what was raised since the last call as the work of this run.
+  void chargeTo(std::optional<unsigned> RunId);
+  /// Takes what was raised since the last call for the worker's own work.
+  void discard();
+  /// Removes the worker's own work from LLVM's counters. It must come last.
+  void subtractOwnWork();
+
+private:
+  struct Counter {
+    std::string Group, Name, Description;
+    uint64_t Value = 0, Raised = 0, ByWorker = 0;
+    /// This is the protocol's StatisticId, once the counter has been sent.
+    std::optional<unsigned> Id = std::nullopt;
+  };
+
+  /// Sets Raised in each counter.
+  void sample();
+  void identifyCounters();
+
+  std::vector<Counter> Counters;
+  /// For each entry of LLVM's list, its name and its index in Counters.
+  std::vector<std::pair<const char *, size_t>> Listed;
+  unsigned Sent = 0;
+};
+
+/// Prints what opt prints at its exit under -stats.
+void printStatistics(StatisticTracker *Tracker);
+
+} // namespace passlens
+
+#endif
