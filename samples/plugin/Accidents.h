@@ -3,6 +3,7 @@
 #ifndef SAMPLE_ACCIDENTS_H
 #define SAMPLE_ACCIDENTS_H
 
+#include "Compat.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/raw_ostream.h"
@@ -27,8 +28,7 @@ inline void failAssertion(Function &F) {
 
 namespace sample {
 
-template <void (&Act)(Function &)>
-struct Accident : PassInfoMixin<Accident<Act>> {
+template <void (&Act)(Function &)> struct Accident : PassMixin<Accident<Act>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     Act(F);
     return PreservedAnalyses::all();

@@ -19,7 +19,7 @@ inline CallInst *callHook(Function &F) {
   return CallInst::Create(Hook, "", F.getEntryBlock().getFirstInsertionPt());
 }
 
-template <bool Honest> struct HookModule : PassInfoMixin<HookModule<Honest>> {
+template <bool Honest> struct HookModule : PassMixin<HookModule<Honest>> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
     auto *Graph = MAM.getCachedResult<CallGraphAnalysis>(M);
     for (Function &F : M)
@@ -30,7 +30,7 @@ template <bool Honest> struct HookModule : PassInfoMixin<HookModule<Honest>> {
   }
 };
 
-template <bool Honest> struct HookSCC : PassInfoMixin<HookSCC<Honest>> {
+template <bool Honest> struct HookSCC : PassMixin<HookSCC<Honest>> {
   PreservedAnalyses run(LazyCallGraph::SCC &C, CGSCCAnalysisManager &AM,
                         LazyCallGraph &Graph, CGSCCUpdateResult &Updates) {
     LazyCallGraph::Node &N = *C.begin();

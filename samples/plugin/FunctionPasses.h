@@ -3,6 +3,7 @@
 #ifndef SAMPLE_FUNCTIONPASSES_H
 #define SAMPLE_FUNCTIONPASSES_H
 
+#include "Compat.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -44,7 +45,7 @@ inline PreservedAnalyses keepingCFG() {
 }
 
 /// Hoists a multiplication into the entry block, whatever its operands are.
-template <bool Honest> struct Hoist : PassInfoMixin<Hoist<Honest>> {
+template <bool Honest> struct Hoist : PassMixin<Hoist<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Product = findFirst<BinaryOperator>(F, [](BinaryOperator &I) {
       return I.getOpcode() == Instruction::Mul &&
@@ -60,7 +61,7 @@ template <bool Honest> struct Hoist : PassInfoMixin<Hoist<Honest>> {
 
 /// Splits a block before a store, and says that it kept AnalysisT up to date.
 template <typename AnalysisT, bool Honest>
-struct Split : PassInfoMixin<Split<AnalysisT, Honest>> {
+struct Split : PassMixin<Split<AnalysisT, Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Store = findFirst<StoreInst>(F);
     if (!Store)
@@ -80,7 +81,7 @@ struct Split : PassInfoMixin<Split<AnalysisT, Honest>> {
 };
 
 /// Splits a block, and claims to have left the CFG alone.
-template <bool Honest> struct ClaimCFG : PassInfoMixin<ClaimCFG<Honest>> {
+template <bool Honest> struct ClaimCFG : PassMixin<ClaimCFG<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     if (Split<LoopAnalysis, false>().run(F, FAM).areAllPreserved())
       return PreservedAnalyses::all();
@@ -89,10 +90,10 @@ template <bool Honest> struct ClaimCFG : PassInfoMixin<ClaimCFG<Honest>> {
 };
 
 /// Inverts a branch, and leaves its probabilities the old way round.
-template <bool Honest> struct Invert : PassInfoMixin<Invert<Honest>> {
+template <bool Honest> struct Invert : PassMixin<Invert<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    auto *Branch = findFirst<BranchInst>(F, [](BranchInst &I) {
-      return I.isConditional() && isa<ICmpInst>(I.getCondition()) &&
+    auto *Branch = findFirst<CondBranch>(F, [](CondBranch &I) {
+      return hasCondition(I) && isa<ICmpInst>(I.getCondition()) &&
              I.getCondition()->hasOneUse();
     });
     if (!Branch)
@@ -108,7 +109,7 @@ template <bool Honest> struct Invert : PassInfoMixin<Invert<Honest>> {
 };
 
 /// Repeats a store, and does not tell MemorySSA.
-template <bool Honest> struct Restore : PassInfoMixin<Restore<Honest>> {
+template <bool Honest> struct Restore : PassMixin<Restore<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Store = findFirst<StoreInst>(F);
     if (!Store)
@@ -130,7 +131,7 @@ template <bool Honest> struct Restore : PassInfoMixin<Restore<Honest>> {
 };
 
 /// Halves a constant loop bound, and does not tell ScalarEvolution.
-template <bool Honest> struct Shorten : PassInfoMixin<Shorten<Honest>> {
+template <bool Honest> struct Shorten : PassMixin<Shorten<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
     for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
@@ -151,7 +152,7 @@ template <bool Honest> struct Shorten : PassInfoMixin<Shorten<Honest>> {
 };
 
 /// Swaps the operands of a multiplication, and reports no change.
-template <bool Honest> struct Commute : PassInfoMixin<Commute<Honest>> {
+template <bool Honest> struct Commute : PassMixin<Commute<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Product = findFirst<BinaryOperator>(
         F, [](BinaryOperator &I) { return I.getOpcode() == Instruction::Mul; });
@@ -163,7 +164,7 @@ template <bool Honest> struct Commute : PassInfoMixin<Commute<Honest>> {
 
 /// Erases a block by merging it into its predecessor, and reports no change. So
 /// every analysis stays, Polly's too.
-template <bool Honest> struct Merge : PassInfoMixin<Merge<Honest>> {
+template <bool Honest> struct Merge : PassMixin<Merge<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     bool Merged = any_of(
         F, [](BasicBlock &BB) { return MergeBlockIntoPredecessor(&BB); });
@@ -173,7 +174,7 @@ template <bool Honest> struct Merge : PassInfoMixin<Merge<Honest>> {
 };
 
 /// Drops `nsw` and its kin from an instruction, and reports no change.
-template <bool Honest> struct DropFlags : PassInfoMixin<DropFlags<Honest>> {
+template <bool Honest> struct DropFlags : PassMixin<DropFlags<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Flagged = findFirst<Instruction>(
         F, [](Instruction &I) { return I.hasPoisonGeneratingFlags(); });
@@ -185,7 +186,7 @@ template <bool Honest> struct DropFlags : PassInfoMixin<DropFlags<Honest>> {
 
 /// Turns a signed division by a power of two into a shift, which rounds
 /// negative numbers the wrong way. The IR stays valid, so no audit can tell.
-template <bool Honest> struct Divide : PassInfoMixin<Divide<Honest>> {
+template <bool Honest> struct Divide : PassMixin<Divide<Honest>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Quotient = findFirst<BinaryOperator>(F, [](BinaryOperator &I) {
       auto *By = dyn_cast<ConstantInt>(I.getOperand(1));

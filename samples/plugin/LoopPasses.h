@@ -12,7 +12,7 @@
 namespace sample {
 
 /// Folds the exit block's phis that have one entry, although LCSSA needs them.
-template <bool Honest> struct FoldExits : PassInfoMixin<FoldExits<Honest>> {
+template <bool Honest> struct FoldExits : PassMixin<FoldExits<Honest>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     BasicBlock *Exit = L.getUniqueExitBlock();
@@ -27,16 +27,15 @@ template <bool Honest> struct FoldExits : PassInfoMixin<FoldExits<Honest>> {
 
 /// Gives the preheader a second, equal edge to the header, after which it is no
 /// preheader.
-template <bool Honest> struct Guard : PassInfoMixin<Guard<Honest>> {
+template <bool Honest> struct Guard : PassMixin<Guard<Honest>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     BasicBlock *Before = L.getLoopPreheader(), *Header = L.getHeader();
     if (!Before)
       return PreservedAnalyses::all();
-    ReplaceInstWithInst(
-        Before->getTerminator(),
-        BranchInst::Create(Header, Header,
-                           ConstantInt::getTrue(Header->getContext())));
+    ReplaceInstWithInst(Before->getTerminator(),
+                        createBranch(ConstantInt::getTrue(Header->getContext()),
+                                     Header, Header));
     for (PHINode &Phi : Header->phis())
       Phi.addIncoming(Phi.getIncomingValueForBlock(Before), Before);
     if (Honest)
@@ -47,7 +46,7 @@ template <bool Honest> struct Guard : PassInfoMixin<Guard<Honest>> {
 };
 
 /// Renames a header, and gives up MemorySSA even under loop-mssa.
-template <bool Honest> struct Rename : PassInfoMixin<Rename<Honest>> {
+template <bool Honest> struct Rename : PassMixin<Rename<Honest>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     L.getHeader()->setName(L.getHeader()->getName() + ".seen");
@@ -60,7 +59,7 @@ template <bool Honest> struct Rename : PassInfoMixin<Rename<Honest>> {
 
 /// Adds a user of an innermost loop's counter. It keeps that loop's iv-users,
 /// and forgets that the loops around it have results too.
-template <bool Honest> struct UseCounter : PassInfoMixin<UseCounter<Honest>> {
+template <bool Honest> struct UseCounter : PassMixin<UseCounter<Honest>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
                         LoopStandardAnalysisResults &, LPMUpdater &) {
     PHINode *Counter = L.getCanonicalInductionVariable();
@@ -78,7 +77,7 @@ template <bool Honest> struct UseCounter : PassInfoMixin<UseCounter<Honest>> {
 };
 
 /// Makes a nest's inner loop run once, and says that the nest is as it was.
-template <bool Honest> struct Unloop : PassInfoMixin<Unloop<Honest>> {
+template <bool Honest> struct Unloop : PassMixin<Unloop<Honest>> {
   PreservedAnalyses run(LoopNest &Nest, LoopAnalysisManager &LAM,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     Loop *Inner = Nest.getLoops().back();

@@ -5,6 +5,7 @@
 #include "CallPasses.h"
 #include "FunctionPasses.h"
 #include "LoopPasses.h"
+#include "OwnAnalysis.h"
 #include "llvm/Passes/PassBuilder.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
@@ -16,8 +17,7 @@ using namespace sample;
 
 template <typename ManagerT, typename PassT>
 static void offer(PassBuilder &PB, std::string Name) {
-  // Without this, LLVM knows a pass that was not written out by its class
-  // alone.
+  // This lets opt's flags, such as -print-after, take the pass's name.
   if (PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks())
     PIC->addClassToPassName(PassT::name(), Name);
   PB.registerPipelineParsingCallback(
@@ -63,6 +63,14 @@ static void registerPasses(PassBuilder &PB) {
   offerTwins<LoopPassManager, Unloop>(PB, "loop-nest");
   offerTwins<ModulePassManager, HookModule>(PB, "callgraph");
   offerTwins<CGSCCPassManager, HookSCC>(PB, "lcg");
+
+  PB.registerAnalysisRegistrationCallback([](FunctionAnalysisManager &FAM) {
+    FAM.registerPass([] { return OpcodeAnalysis(); });
+  });
+  offer<FPM, RequireAnalysisPass<OpcodeAnalysis, Function>>(PB,
+                                                            "require<opcodes>");
+  offer<FPM, OpcodePrinter>(PB, "print<opcodes>");
+  offerTwins<FPM, Repeat>(PB, "opcodes");
 
   offer<FPM, Accident<crash>>(PB, "sample-crash");
   offer<FPM, Accident<failAssertion>>(PB, "sample-assert");
