@@ -6,8 +6,8 @@ use crate::Level;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Catalogue {
-    /// As `opt -print-passes` lists them, so without adaptors and a plugin's passes, and then
-    /// Polly's. A name can occur at several levels.
+    /// As `opt -print-passes` lists them, so without adaptors, then Polly's, and then those that
+    /// were found in the plugins. A name can occur at several levels.
     pub passes: Vec<PassEntry>,
     pub analyses: Vec<AnalysisEntry>,
     pub flags: Vec<FlagEntry>,
@@ -16,6 +16,9 @@ pub struct Catalogue {
     /// The registered targets, as `llc -version` lists them: `x86-64`, `aarch64`.
     pub targets: Vec<String>,
     pub default_triple: String,
+    /// The plugins that loaded only after a later one, which has a symbol that they need.
+    #[serde(default)]
+    pub late_plugins: Vec<String>,
     pub intrinsics: Intrinsics,
 }
 
@@ -39,6 +42,9 @@ pub struct PassEntry {
     /// As LLVM lists them: `no-pre`, `pre`, `max-iterations=N`.
     pub parameters: Vec<String>,
     pub class: Option<String>,
+    /// The path of the plugin that offers it. It may then take parameters that are not listed.
+    #[serde(default)]
+    pub plugin: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -48,6 +54,9 @@ pub struct AnalysisEntry {
     /// Whether `-aa-pipeline` takes it.
     pub alias_analysis: bool,
     pub class: Option<String>,
+    /// The path of the plugin that offers it.
+    #[serde(default)]
+    pub plugin: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

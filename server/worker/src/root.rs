@@ -1,5 +1,7 @@
 //! Starting the first worker process, of which all others are forks.
 
+mod plugin_failure;
+
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -29,17 +31,34 @@ const LAST_WORDS_LIMIT: Duration = Duration::from_secs(5);
 impl Root {
     pub async fn start(worker: &Path, plugins: &[PathBuf]) -> Result<Root, SetupError> {
         if let Some(missing) = plugins.iter().find(|it| !it.is_file()) {
-            let message = format!("the plugin `{}` does not exist", missing.display());
-            return Err(SetupError::Plugin(message));
+            return Err(Self::missing_plugin(missing));
         }
-        let failed = |reason: String| match plugins {
-            [] => SetupError::Start {
-                path: worker.to_owned(),
-                reason,
-            },
-            _ => SetupError::Plugin(plugin_advice(plugins, &reason)),
+        let mut reason = match Self::try_start(worker, plugins).await {
+            Ok(root) => return Ok(root),
+            Err(reason) => reason,
         };
-        let (mut process, stderr) = spawn(worker, plugins).map_err(|it| failed(it.to_string()))?;
+        let is_named = |it: &&PathBuf| reason.contains(&format!("'{}'", it.display()));
+        if let Some(plugin) = plugins.iter().find(is_named) {
+            return Err(SetupError::Plugin(plugin_failure::explain(plugin, &reason)));
+        }
+        // A plugin that ends the process is found by leaving out the last until the worker starts.
+        for (count, last) in plugins.iter().enumerate().rev() {
+            match Self::try_start(worker, &plugins[..count]).await {
+                Ok(_) => return Err(SetupError::Plugin(plugin_failure::explain(last, &reason))),
+                Err(earlier) => reason = earlier,
+            }
+        }
+        let path = worker.to_owned();
+        Err(SetupError::Start { path, reason })
+    }
+
+    /// The error for a plugin whose path leads to no file.
+    pub fn missing_plugin(path: &Path) -> SetupError {
+        SetupError::Plugin(plugin_failure::missing_plugin(path))
+    }
+
+    async fn try_start(worker: &Path, plugins: &[PathBuf]) -> Result<Root, String> {
+        let (mut process, stderr) = spawn(worker, plugins).map_err(|it| it.to_string())?;
         let printed = tokio::spawn(drain(stderr));
 
         let reason = match timeout(START_LIMIT, process.receive()).await {
@@ -48,7 +67,7 @@ impl Root {
                     let parent = process.into_parent();
                     return Ok(Root { ready, parent });
                 }
-                Event::Rejected(rejection) => return Err(failed(rejection.message)),
+                Event::Rejected(rejection) => return Err(rejection.message),
                 Event::Died(death) => format!("it died ({}) {}", death.status, death.message),
                 _ => "it is not the worker of this version of passlens".to_owned(),
             },
@@ -57,20 +76,10 @@ impl Root {
         };
         drop(process);
         match timeout(LAST_WORDS_LIMIT, printed).await {
-            Ok(Ok(printed)) if !printed.is_empty() => Err(failed(printed)),
-            _ => Err(failed(reason)),
+            Ok(Ok(printed)) if !printed.is_empty() => Err(printed),
+            _ => Err(reason),
         }
     }
-}
-
-fn plugin_advice(plugins: &[PathBuf], reason: &str) -> String {
-    let names: Vec<_> = plugins.iter().map(|it| it.to_string_lossy()).collect();
-    format!(
-        "the worker cannot load `{}`: {}. A plugin must be built against the LLVM in use, which \
-         `passlens doctor` shows",
-        names.join("`, `"),
-        reason.trim().trim_end_matches('.')
-    )
 }
 
 fn spawn(worker: &Path, plugins: &[PathBuf]) -> io::Result<(Process, Option<ChildStderr>)> {

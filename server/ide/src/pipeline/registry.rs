@@ -78,9 +78,12 @@ impl<'a> Registry<'a> {
             Some(adaptor) => adaptor.outer.to_vec(),
             None => self.listed_levels(text).map(level::manager).collect(),
         };
-        // The catalogue has no passes of plugins or targets.
-        if levels.is_empty() && Adaptor::named(text).is_none() {
-            levels.extend(MANAGERS.into_iter().filter(|&it| self.accepts_at(it, text)));
+        // The catalogue has no passes of targets, and may lack one of a plugin. If only the bare
+        // name is accepted, the pass exists and its parameters are wrong.
+        for text in [text, pass_name(text)] {
+            if levels.is_empty() && Adaptor::named(text).is_none() {
+                levels.extend(MANAGERS.into_iter().filter(|&it| self.accepts_at(it, text)));
+            }
         }
         levels.sort_unstable();
         levels.dedup();

@@ -87,11 +87,10 @@ impl Debug {
             let is_wanted = |it: &String| it == wanted || Ident::parse(it).plain() == **wanted;
             outcome[run.unit].functions.iter().any(is_wanted)
         };
+        // A plugin's pass that no pipeline can name is known by its class alone.
+        let is_named = |it: &String| *it == slot.pass || slot.class.rsplit("::").next() == Some(it);
         !run.skipped()
-            && self
-                .pass
-                .as_ref()
-                .map_or(!slot.adaptor, |it| *it == slot.pass)
+            && self.pass.as_ref().map_or(!slot.adaptor, is_named)
             && self.function.as_ref().is_none_or(is_on)
     }
 }

@@ -157,7 +157,7 @@ pub(super) fn cause(file: &IrFile, span: Span, message: &str, llvm: &Llvm) -> Op
     let is_old = message.contains("no longer supported")
         || message.contains("unexpected type in metadata definition")
         || (message.contains("expected comma after") && line.contains('*'))
-        || (message == "expected '('" && (line.contains("byval ") || line.contains("sret ")))
+        || (message == "expected '('" && has_untyped_attribute(line))
         || word == "x86_mmx";
     let upgrade = "turn it into bitcode with its own `llvm-as`, which a newer `llvm-dis` can read";
     match producer(&file.tree) {
@@ -175,6 +175,12 @@ pub(super) fn cause(file: &IrFile, span: Span, message: &str, llvm: &Llvm) -> Op
         )),
         _ => None,
     }
+}
+
+/// These attributes have taken a type in brackets since LLVM 13.
+fn has_untyped_attribute(line: &str) -> bool {
+    let mut words = line.split([' ', '\t', ',', ')']);
+    words.any(|it| matches!(it, "byval" | "sret" | "inalloca"))
 }
 
 /// Whether the text is what `-print-after` gives for one function, without what that needs.

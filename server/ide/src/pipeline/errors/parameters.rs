@@ -51,6 +51,12 @@ pub(super) fn check(subject: &Subject, id: u32, level: Level, message: &str) -> 
                         pass.with(&[pass.usual()])
                     )
                 }
+                _ if pass.is_from_outside() && good.is_empty() => {
+                    format!("`{}` needs a parameter", pass.name)
+                }
+                _ if pass.is_from_outside() => {
+                    format!("`{}` does not take these parameters together", pass.name)
+                }
                 _ => format!("LLVM refuses `{}`: {}", element.text, message.trim()),
             },
         ));
@@ -102,6 +108,13 @@ impl Pass<'_> {
             .accepts_at(self.level, &probe(&self.with(parameters)))
     }
 
+    /// Whether a plugin or a target offers it. Its list of parameters may be incomplete then, and
+    /// LLVM calls it an unknown pass if a parameter is wrong.
+    fn is_from_outside(&self) -> bool {
+        let mut entries = self.subject.registry.passes(self.name);
+        Adaptor::named(self.name).is_none() && entries.all(|it| it.plugin.is_some())
+    }
+
     fn usual(&self) -> &str {
         let level = self.listed.iter().find(|it| **it == "O2");
         level.or(self.listed.first()).copied().unwrap_or_default()
@@ -110,6 +123,12 @@ impl Pass<'_> {
     /// `count` is how many parameters the element has.
     fn explain(&self, parameter: &Parameter, count: usize) -> Diagnostic {
         let (name, text) = (self.name, parameter.text.as_str());
+        if self.listed.is_empty() && self.is_from_outside() {
+            return error(
+                parameter.span,
+                format!("`{name}` does not take the parameter `{text}`"),
+            );
+        }
         if self.listed.is_empty() {
             return error(parameter.span, format!("`{name}` takes no parameters"));
         }
@@ -117,6 +136,7 @@ impl Pass<'_> {
         if let Some(form) = self.listed.iter().find(|it| key_of(it) == key) {
             let alone = probe(&self.with(&[text]));
             let words = match self.subject.registry.verdict_at(self.level, &alone) {
+                _ if self.is_from_outside() => "the pass refuses this value",
                 Some(ParsedPipeline::Error(message)) => message.trim(),
                 _ => "",
             };

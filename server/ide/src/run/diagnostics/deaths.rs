@@ -26,6 +26,9 @@ pub fn diagnostic(tried: Tried) -> Option<Diagnostic> {
         return None;
     }
     let span = tried.span_of(death.element);
+    if let Some(message) = undefined_symbol(death) {
+        return Some(Diagnostic::error(Code::Toolchain, span, message));
+    }
     let (severity, code) = classify(death);
     let mut diagnostic = Diagnostic::new(severity, code, span, headline(tried, death));
     let printed = death
@@ -74,6 +77,23 @@ pub fn victim(tried: Tried, finding: usize) -> Option<Related> {
     Some(Related {
         location: tried.snapshot.source.location(tried.span_of(death.element)),
         message: format!("As a result, {}", headline(tried, death)),
+    })
+}
+
+/// The dynamic loader looks for a function only when a plugin first calls it, and ends the process
+/// if there is none.
+fn undefined_symbol(death: &Death) -> Option<String> {
+    let (_, complaint) = death.printed.split_once("symbol lookup error: ")?;
+    let (plugin, symbol) = complaint
+        .lines()
+        .next()?
+        .split_once(": undefined symbol: ")?;
+    let advice = match symbol.starts_with("_ZN4llvm") || symbol.starts_with("_ZNK4llvm") {
+        true => "It was probably built for another LLVM than the one that `passlens doctor` shows.",
+        false => "Define the function, link the library that has it, or load that plugin too.",
+    };
+    (death.cause == DeathCause::Exit).then(|| {
+        format!("The plugin {plugin} calls `{symbol}`, which no loaded library defines\n{advice}")
     })
 }
 

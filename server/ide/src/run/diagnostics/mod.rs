@@ -5,8 +5,10 @@ mod findings;
 mod obstacles;
 mod skips;
 
+use rustc_hash::FxHashSet;
+
 use super::tried::Tried;
-use crate::{Diagnostic, Severity, Snapshot};
+use crate::{Code, Diagnostic, Severity, Snapshot};
 
 pub fn all(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut all = Vec::from_iter(obstacles::missing_llvm(snapshot));
@@ -15,6 +17,9 @@ pub fn all(snapshot: &Snapshot) -> Vec<Diagnostic> {
             all.extend(obstacles::of_trial(snapshot, index, input));
         }
     }
+    // A plugin that does not load stops each pipeline that has it, for the same reason.
+    let mut told = FxHashSet::default();
+    all.retain(|it| it.code != Code::Toolchain || told.insert(it.message.clone()));
     all.extend(Tried::everywhere(snapshot).flat_map(of_outcome));
     all
 }

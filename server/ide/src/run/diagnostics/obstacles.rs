@@ -123,7 +123,15 @@ fn blocked(invocation: &Invocation, reason: &Blocked) -> Diagnostic {
     let anchor = invocation.anchor;
     match reason {
         Blocked::Untrusted(path) => untrusted(invocation, path),
-        Blocked::Toolchain(message) => Diagnostic::error(Code::Toolchain, anchor, message),
+        Blocked::Toolchain(message) => {
+            let names = |path: &Path| message.contains(&*path.to_string_lossy());
+            let plugin = invocation.plugins.iter().find(|it| names(&it.path));
+            Diagnostic::error(
+                Code::Toolchain,
+                plugin.map_or(anchor, |it| it.span),
+                message,
+            )
+        }
         Blocked::Limit(message) => Diagnostic::error(Code::Limit, anchor, message),
         Blocked::Unsupported(message) => {
             Diagnostic::new(Severity::Hint, Code::Unsupported, anchor, message)

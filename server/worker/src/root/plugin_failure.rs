@@ -1,0 +1,120 @@
+//! Says why a plugin does not load, from what the dynamic loader or LLVM said of it.
+
+use std::path::Path;
+
+const REBUILD: &str = "Build it again with the `llvm-config` that `passlens doctor` shows, or \
+                       choose its LLVM with `--llvm-config` or the `llvmConfig` setting.";
+
+/// For a plugin that is not there to be loaded.
+pub(super) fn missing_plugin(path: &Path) -> String {
+    let (cause, advice) = match path.exists() {
+        true => ("is not a file", "Name the library itself."),
+        false => ("does not exist", "Build it, or correct its path."),
+    };
+    format!("The plugin {} {cause}\n{advice}", path.display())
+}
+
+/// `words` are those of the loader or of LLVM.
+pub(super) fn explain(path: &Path, words: &str) -> String {
+    let (cause, advice) = cause_and_advice(path, words.trim());
+    format!(
+        "passlens cannot load the plugin {}: {cause}\n{advice}",
+        path.display()
+    )
+}
+
+fn cause_and_advice(path: &Path, words: &str) -> (String, &'static str) {
+    if let Some((_, library)) = words.split_once("' links to ") {
+        return (
+            format!("it was built for another LLVM, and links to {library}"),
+            REBUILD,
+        );
+    }
+    if let Some((_, symbol)) = words.split_once("undefined symbol: ") {
+        return undefined_symbol(symbol.split("; ").next().unwrap_or(symbol));
+    }
+    if let Some((before, _)) = words.split_once(": cannot open shared object file") {
+        let library = before.rsplit(": ").next().unwrap_or(before);
+        if Path::new(library) != path {
+            return (
+                format!("it needs the library {library}, which was not found"),
+                "Add that library's folder to LD_LIBRARY_PATH, or link the plugin with an rpath.",
+            );
+        }
+    }
+    let says = |any: &[&str]| any.iter().any(|it| words.contains(it));
+    let (cause, advice) = if says(&["Wrong API version", "version `LLVM_"]) {
+        (
+            "it was built for another LLVM, whose plugin interface differs",
+            REBUILD,
+        )
+    } else if says(&["entry point not found"]) {
+        (
+            "it does not export `llvmGetPassPluginInfo`",
+            "A plugin for `-passes=` must define that function as `extern \"C\"`. Passes that \
+             `RegisterPass` registers are for the legacy pass manager only.",
+        )
+    } else if says(&["registered more than once"]) {
+        (
+            "it registers a flag that exists already",
+            "Either it has its own copy of LLVM or of another plugin linked in, which it must \
+             not, or the flag needs another name.",
+        )
+    } else if says(&[
+        "invalid ELF header",
+        "file too short",
+        "wrong ELF class",
+        "executable",
+    ]) {
+        (
+            "it is not a shared library for this machine",
+            "Link it with `-shared -fPIC`.",
+        )
+    } else {
+        // LLVM and the loader each put the path before their words.
+        let own = words.rsplit(&format!("{}: ", path.display())).next();
+        return (
+            own.unwrap_or(words).trim_end_matches('.').to_owned(),
+            REBUILD,
+        );
+    };
+    let flag = words
+        .split("Option '")
+        .nth(1)
+        .and_then(|it| it.split('\'').next());
+    let flag = flag.map(|it| format!(", `-{it}`")).unwrap_or_default();
+    (format!("{cause}{flag}"), advice)
+}
+
+/// The symbol is demangled if the worker lived to do that.
+fn undefined_symbol(symbol: &str) -> (String, &'static str) {
+    let is_of_llvm = [
+        "llvm::",
+        "_ZN4llvm",
+        "_ZNK4llvm",
+        "_ZTVN4llvm",
+        "vtable for llvm::",
+        "LLVM",
+    ];
+    if symbol.contains("ABIBreakingChecks") {
+        let cause = "it was built for another LLVM: one of the two has assertions, the other not";
+        (cause.to_owned(), REBUILD)
+    } else if symbol.starts_with("typeinfo for llvm::") {
+        (
+            format!("it needs `{symbol}`, and this LLVM was built without RTTI"),
+            "Compile it with `-fno-rtti`, as `llvm-config --cxxflags` says.",
+        )
+    } else if is_of_llvm.iter().any(|it| symbol.starts_with(it)) {
+        (
+            format!(
+                "it needs `{symbol}`, which this LLVM lacks, so it was probably built for another LLVM"
+            ),
+            REBUILD,
+        )
+    } else {
+        (
+            format!("it needs `{symbol}`, which neither it nor a loaded library defines"),
+            "Define that, link the library that has it, or load that plugin before this one.",
+        )
+    }
+}
