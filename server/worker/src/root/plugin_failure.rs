@@ -11,14 +11,14 @@ pub(super) fn missing_plugin(path: &Path) -> String {
         true => ("is not a file", "Name the library itself."),
         false => ("does not exist", "Build it, or correct its path."),
     };
-    format!("The plugin {} {cause}\n{advice}", path.display())
+    format!("The plugin `{}` {cause}\n{advice}", path.display())
 }
 
 /// `words` are those of the loader or of LLVM.
 pub(super) fn explain(path: &Path, words: &str) -> String {
     let (cause, advice) = cause_and_advice(path, words.trim());
     format!(
-        "passlens cannot load the plugin {}: {cause}\n{advice}",
+        "passlens cannot load the plugin `{}`: {cause}\n{advice}",
         path.display()
     )
 }
