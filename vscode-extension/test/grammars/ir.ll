@@ -27,6 +27,14 @@ for.body:
   %c = icmp samesign ult i64 %add, u0x1F
 ;           ^^^^^^^^ storage.modifier.llvm
 ;                                  ^^^^^ constant.numeric.llvm
+  store b32 0, ptr %p
+;       ^^^ support.type.primitive.llvm
+  %f = fadd float f0x3F800001, -snan(0x1)
+;                 ^^^^^^^^^^^ constant.numeric.llvm
+;                              ^^^^^^^^^^ constant.numeric.llvm
+  %g = fmul float +inf, 0x1.8p+3
+;                 ^^^^ constant.numeric.llvm
+;                       ^^^^^^^^ constant.numeric.llvm
   br label %for.body
 ; ^^ keyword.control.terminator.llvm
 ;          ^^^^^^^^^ entity.name.label.llvm

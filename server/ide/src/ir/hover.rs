@@ -148,6 +148,7 @@ fn about_word(file: &IrFile, offset: u32) -> Option<(Span, Markdown)> {
         place::CONSTANT,
         place::TOP,
         place::SETTING,
+        place::DENORMALS,
         "getelementptr",
         "add",
     ];

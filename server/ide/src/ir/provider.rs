@@ -33,7 +33,7 @@ impl Provider for Ir {
 
     fn completions(&self, snapshot: &Snapshot, offset: u32) -> Vec<Completion> {
         list(snapshot, |module| {
-            complete::completions(module, offset, snapshot.catalogue())
+            complete::completions(module, offset, snapshot.catalogue(), snapshot.llvm.major())
         })
     }
 

@@ -224,10 +224,11 @@ impl Parser<'_> {
         self.advance();
         if word == "atomicrmw" {
             // Its operation is spelled like an opcode.
-            for _ in 0..1 + usize::from(self.cursor.word(0) == "volatile") {
-                if self.cursor.kind(0) == TokenKind::Word && !self.cursor.at_item_end() {
-                    self.advance();
-                }
+            while matches!(self.cursor.word(0), "volatile" | "elementwise") {
+                self.advance();
+            }
+            if self.cursor.kind(0) == TokenKind::Word && !self.cursor.at_item_end() {
+                self.advance();
             }
         }
         (token.span, shape, kind)

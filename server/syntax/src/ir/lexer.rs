@@ -39,7 +39,7 @@ pub enum TokenKind {
     Summary,
     /// `entry:`, or a field such as `line:`, with the colon.
     Label,
-    /// A built-in type: `i32`, `ptr`, `label`.
+    /// A built-in type: `i32`, `b8`, `ptr`, `label`.
     Type,
     /// Any other keyword, known or not.
     Word,
@@ -147,7 +147,7 @@ impl<'t> Tokens<'t> {
                 TokenKind::Comment
             }
             b'/' if self.eat(b'*') => self.block_comment(),
-            b'+' if self.peek().is_ascii_digit() => self.word(start),
+            b'+' if self.peek().is_ascii_digit() || self.is_at_special_float() => self.word(start),
             _ if is(first, NAME) => self.word(start),
             _ if is(first, SPACE) => {
                 self.skip_class(SPACE);
@@ -183,14 +183,24 @@ impl<'t> Tokens<'t> {
         }
         match &self.bytes[start..self.at] {
             [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..] => {
-                if matches!(self.bytes[self.at - 1], b'e' | b'E') && self.eat(b'+') {
+                if matches!(self.bytes[self.at - 1], b'e' | b'E' | b'p' | b'P') && self.eat(b'+') {
                     self.skip_class(DIGIT);
                 }
                 TokenKind::Number
             }
-            [b'u' | b's', b'0', b'x', ..] => TokenKind::Number,
+            [b'u' | b's' | b'f', b'0', b'x', ..] => TokenKind::Number,
+            b"+inf" | b"-inf" | b"+qnan" | b"-qnan" => TokenKind::Number,
+            b"+nan" | b"-nan" | b"+snan" | b"-snan" => {
+                // Its payload follows in parentheses.
+                if self.eat(b'(') {
+                    self.skip_class(NAME);
+                    self.eat(b')');
+                }
+                TokenKind::Number
+            }
+            [b'+', ..] => TokenKind::Unknown,
             [b'$', _, ..] => TokenKind::Comdat,
-            [b'i', bits @ ..] if !bits.is_empty() && bits.iter().all(u8::is_ascii_digit) => {
+            [b'i' | b'b', bits @ ..] if !bits.is_empty() && bits.iter().all(u8::is_ascii_digit) => {
                 TokenKind::Type
             }
             b"ptr" | b"void" | b"label" | b"float" | b"double" | b"half" | b"bfloat" | b"fp128"
@@ -200,6 +210,12 @@ impl<'t> Tokens<'t> {
             b"..." => TokenKind::Punctuation,
             _ => TokenKind::Word,
         }
+    }
+
+    /// Whether an infinity or a NaN follows its sign.
+    fn is_at_special_float(&self) -> bool {
+        let names: [&[u8]; 4] = [b"inf", b"nan", b"qnan", b"snan"];
+        names.iter().any(|it| self.bytes[self.at..].starts_with(it))
     }
 
     /// Skips to the closing quote. LLVM lets a string span lines, but a quote that was just typed

@@ -19,10 +19,12 @@ pub(super) fn completions(
     module: &Module,
     offset: u32,
     llvm: Option<&Catalogue>,
+    major: Option<u32>,
 ) -> Vec<Completion> {
     let Some(mut list) = List::at(module, offset, llvm) else {
         return Vec::new();
     };
+    list.major = major;
     let item = module
         .items_in(Span::new(0, list.span.start as usize))
         .next_back();
@@ -43,6 +45,8 @@ pub(super) fn completions(
 struct List<'m> {
     module: &'m Module,
     llvm: Option<&'m Catalogue>,
+    /// The version of the LLVM in use, which is offered no word that it lacks.
+    major: Option<u32>,
     span: Span,
     /// The word up to the cursor.
     typed: &'m str,
@@ -81,6 +85,7 @@ impl<'m> List<'m> {
         is_one_line.then_some(Self {
             module,
             llvm,
+            major: None,
             span,
             typed,
             before,
@@ -118,7 +123,8 @@ impl<'m> List<'m> {
     }
 
     fn terms(&mut self, place: &str) {
-        for term in Term::all_in(place) {
+        let major = self.major.unwrap_or(u32::MAX);
+        for term in Term::all_in(place).filter(|it| it.first_version(place) <= major) {
             let kind = match term.kind {
                 "attribute" => CompletionKind::Attribute,
                 "type" => CompletionKind::Type,

@@ -5,6 +5,7 @@ mod complete;
 mod diagnose;
 mod fix;
 mod hover;
+mod llvm_23;
 mod merge;
 mod navigate;
 mod rename;

@@ -2,7 +2,8 @@
 //!
 //! The text files of words have a `word: sentence` on each line. A heading such as
 //! `[add sub] flag #anchor` says where the words below it go, what they are, and where LangRef
-//! describes them. A place is an opcode or one of the constants here.
+//! describes them. A place is an opcode or one of the constants here. `word/23` marks a word or a
+//! place that came with LLVM 23.
 
 mod intrinsic;
 mod overload;
@@ -25,6 +26,7 @@ pub(super) const RETURN: &str = "return";
 pub(super) const ATTACHMENT: &str = "attachment";
 pub(super) const TYPE: &str = "type";
 pub(super) const CONSTANT: &str = "constant";
+pub(super) const DENORMALS: &str = "denormals";
 
 const LANGREF: &str = "https://llvm.org/docs/LangRef.html";
 
@@ -35,6 +37,8 @@ pub(super) struct Term {
     places: &'static str,
     anchor: Option<&'static str>,
     sentence: &'static str,
+    /// The first LLVM that has the word.
+    since: u32,
 }
 
 impl Term {
@@ -61,11 +65,22 @@ impl Term {
             let suffix = if is_cast { "-to" } else { "" };
             format!("{}{suffix}-instruction", owner.replace('_', "-"))
         });
-        describe(self.word, self.kind, self.sentence, &anchor)
+        let sentence = match self.first_version(opcode) {
+            0 => self.sentence.to_owned(),
+            since => format!("{} It needs LLVM {since} or later.", self.sentence),
+        };
+        describe(self.word, self.kind, &sentence, &anchor)
+    }
+
+    /// The first LLVM that takes the word in this place, or zero if all do.
+    pub fn first_version(&self, place: &str) -> u32 {
+        let mut places = self.places.split(' ').map(split_version);
+        let since = places.find(|it| it.0 == place).map_or(0, |it| it.1);
+        since.max(self.since)
     }
 
     fn goes_in(&self, place: &str) -> bool {
-        self.places.split(' ').any(|it| it == place)
+        self.places.split(' ').any(|it| split_version(it).0 == place)
     }
 }
 
@@ -80,12 +95,14 @@ static TERMS: LazyLock<Vec<Term>> = LazyLock::new(|| {
         let (kind, anchor) = about
             .split_once(" #")
             .map_or((about, None), |it| (it.0, Some(it.1)));
+        let (word, since) = split_version(word);
         Some(Term {
             word,
             kind,
             places,
             anchor,
             sentence,
+            since,
         })
     };
     files.into_iter().flat_map(lines).filter_map(term).collect()
@@ -103,6 +120,11 @@ fn lines(file: &'static str) -> impl Iterator<Item = Line> {
         line.split_once(": ")
             .map(|(word, sentence)| (heading, word, sentence))
     })
+}
+
+fn split_version(word: &str) -> (&str, u32) {
+    let (word, version) = word.split_once('/').unwrap_or((word, ""));
+    (word, version.parse().unwrap_or(0))
 }
 
 fn describe(word: &str, kind: &str, sentence: &str, anchor: &str) -> Markdown {
