@@ -13,10 +13,12 @@ pub struct Settings {
     /// Whether each LLVM that is not on `PATH` may run for the files that ask for it, by the
     /// [real path](crate::real_llvm_config) of its `llvm-config`.
     pub allowed_llvms: BTreeMap<PathBuf, bool>,
-    /// Loaded for every pipeline whose LLVM they fit.
+    /// Loaded for every pipeline whose LLVM they fit. A RUN line that names plugins gets only those.
     pub plugins: Vec<PathBuf>,
     /// Loaded for a pipeline that names them.
     pub allowed_plugins: Vec<PathBuf>,
+    /// What `%name` stands for in a RUN line, whatever the lit configuration says.
+    pub substitutions: BTreeMap<String, String>,
     /// The longest that one run of one pass may take. Zero is no limit.
     pub timeout: Duration,
     /// The memory that one job may take. Without it, that follows the module's size.
@@ -47,6 +49,7 @@ impl Default for Settings {
             allowed_llvms: BTreeMap::new(),
             plugins: Vec::new(),
             allowed_plugins: Vec::new(),
+            substitutions: BTreeMap::new(),
             timeout: limits::DEFAULT_TIMEOUT,
             memory_mib: None,
             passes: None,

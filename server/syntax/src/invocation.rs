@@ -43,6 +43,10 @@ pub struct Invocation {
     pub temporary: Option<String>,
     /// Why it cannot be followed. It must not be run then.
     pub unsupported: Option<Unsupported>,
+    /// Whether a plugin or a substitution from the user is all that it lacks to be followed.
+    pub lacks_setting: bool,
+    /// Whether the user asked for its result, as with `run`, and not for the verdict of a test.
+    pub is_requested: bool,
     /// Arguments that `opt` refuses together. It must not be run then.
     pub conflicts: Vec<Conflict>,
 }
@@ -91,10 +95,13 @@ pub enum Source {
     Sibling([PathBuf; 2]),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Plugin {
     pub span: Span,
+    /// It may hold [`UNKNOWN`](crate::lit::UNKNOWN).
     pub path: PathBuf,
+    /// Whether the lit configuration supplied some of the path.
+    pub is_from_suite: bool,
 }
 
 /// An earlier command of a pipe. The first reads the input under the input's name; the later ones,
@@ -105,6 +112,8 @@ pub struct Stage {
     pub program: Option<String>,
     pub pipeline: String,
     pub flags: Vec<String>,
+    /// Their spans are empty, so that a stage stays the same when its line moves.
+    pub plugins: Vec<Plugin>,
 }
 
 /// A FileCheck command. Most fields are its flags.
@@ -222,6 +231,14 @@ impl Invocation {
     /// Whether it is worth asking LLVM to run it.
     pub fn is_runnable(&self) -> bool {
         self.unsupported.is_none() && self.conflicts.is_empty() && self.pipeline.errors.is_empty()
+    }
+
+    /// Whether it gets only the plugins that it names, and not all of the user's.
+    /// That holds for every command of a pipe in which one names a plugin.
+    pub fn chooses_plugins(&self) -> bool {
+        let earlier = self.earlier.iter().flat_map(|it| &it.plugins);
+        let mut all = self.plugins.iter().chain(earlier);
+        self.origin == Origin::RunLine && all.next().is_some()
     }
 
     pub fn flag_texts(&self) -> Vec<String> {

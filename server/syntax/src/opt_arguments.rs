@@ -54,6 +54,7 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
             _ => invocation.plugins.push(Plugin {
                 span: value.span,
                 path: value.path_from(folder),
+                is_from_suite: false,
             }),
         }
     }
@@ -62,7 +63,11 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
 
 /// Whether the flag is one of those that are taken out, all of which need a value.
 pub(crate) fn takes_value(name: &str) -> bool {
-    matches!(name, "passes" | "p" | "o" | "load-pass-plugin" | "load")
+    matches!(name, "passes" | "p" | "o") || loads_plugin(name)
+}
+
+pub(crate) fn loads_plugin(name: &str) -> bool {
+    matches!(name, "load-pass-plugin" | "load")
 }
 
 /// A word that is longer in the file than its last byte reaches ends in a quote.

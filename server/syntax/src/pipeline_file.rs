@@ -115,7 +115,11 @@ impl PipelineFile {
                     name: path.to_string_lossy().into_owned(),
                     source: Source::File(path),
                 }),
-                Some(DirectiveKind::Plugin) => invocation.plugins.push(Plugin { span, path }),
+                Some(DirectiveKind::Plugin) => invocation.plugins.push(Plugin {
+                    span,
+                    path,
+                    is_from_suite: false,
+                }),
                 Some(DirectiveKind::Option) => _ = opt_arguments::add(invocation, words, folder),
                 None => {}
             }

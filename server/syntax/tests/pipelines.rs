@@ -16,6 +16,7 @@ fn script(text: &str) -> Script {
         assertions: false,
         targets: vec!["x86-64".to_owned()],
         default_triple: "x86_64-pc-linux-gnu".to_owned(),
+        major: Some(22),
     };
     Script::parse(text, Path::new("/a b/t.ll"), &features)
 }
@@ -139,8 +140,11 @@ fn data_is_followed_through_pipes_and_files() {
             /a b/Inputs/x.ll > [print] [] to a file | Stderr []
             /a b/t.ll > [] ["-S"] | the output goes through `sort` first
             `sed`: its input comes from `sed`
+            passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
             `%t/a.ll`: its input is a file that another tool makes
-            `%loadMine`: `%loadMine` is a substitution of its test suite
+            passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
+            `%loadMine`: passlens cannot tell what `%loadMine` stands for
+            No lit configuration above this file spells it out. Give it with `--substitute loadMine=TEXT`, or in the `substitutions` setting.
             `opt -passes='gvn %s`: a quote is not closed
         "#]],
     );

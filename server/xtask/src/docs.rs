@@ -88,6 +88,7 @@ fn settings(page: &mut String, extension: &Value) -> Result<()> {
             "{MANIFEST} lacks the setting {name}"
         );
         let kinds = [
+            ("Map<", "object"),
             ("Vec<", "list of paths"),
             ("PathBuf", "path"),
             ("f64", "number"),

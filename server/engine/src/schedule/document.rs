@@ -91,6 +91,7 @@ impl Document {
 
     pub fn files_are_current(&self) -> bool {
         self.located.is_current()
+            && self.plan.as_ref().is_none_or(|it| it.lit.is_current())
             && self.needs.inputs.are_current()
             && self.needs.files.iter().all(Stamps::are_current)
     }

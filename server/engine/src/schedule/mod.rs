@@ -9,10 +9,12 @@ mod inputs;
 mod jobs;
 mod memo;
 mod plan;
+mod plugin_match;
 mod programs;
 mod report;
 mod setup;
 mod state;
+mod suite;
 mod trial;
 mod verdicts;
 

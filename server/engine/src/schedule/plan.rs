@@ -9,6 +9,8 @@ use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::{Features, Script};
 
 use super::Buffer;
+use super::plugin_match::match_plugins;
+use super::suite::Configuration;
 use crate::Settings;
 use crate::key::Key;
 
@@ -17,6 +19,7 @@ pub(super) struct Plan {
     pub script: Arc<Script>,
     pub file: Arc<PipelineFile>,
     pub steps: Vec<Step>,
+    pub lit: Configuration,
 }
 
 pub(super) struct Step {
@@ -33,7 +36,11 @@ impl Plan {
             (Buffer::Ir(_), Some(passes)) => vec![Invocation::from_command_line(passes, &[], path)],
             (Buffer::Ir(ir), None) => {
                 let text = ir.script.part_of(text);
-                plan.script = Arc::new(Script::parse(text, path, &features(llvm)));
+                let features = features(llvm);
+                if !text.is_empty() {
+                    plan.lit = Configuration::of(path, &features, settings);
+                }
+                plan.script = Arc::new(Script::parse_in(&plan.lit.suite, text, path, &features));
                 plan.script.invocations.clone()
             }
             (Buffer::Pipeline(_), passes) => {
@@ -50,11 +57,15 @@ impl Plan {
         if invocations.is_empty() && !settings.flags.is_empty() && buffer.ir().is_some() {
             invocations.push(Invocation::from_command_line("", &[], path));
         }
+        invocations
+            .iter_mut()
+            .for_each(|it| match_plugins(it, settings));
         if settings.first_pipeline_only && !invocations.is_empty() {
             // If none can be followed, the first one says why.
             let first = Invocation::first(&invocations).unwrap_or(0);
             invocations = vec![invocations.swap_remove(first)];
             invocations[0].check = None;
+            invocations[0].is_requested = true;
             invocations[0].file_checks.clear();
         }
         for mut invocation in invocations {
@@ -81,6 +92,7 @@ fn features(llvm: &Llvm) -> Features {
             assertions: ready.assertions,
             targets: catalogue.targets.clone(),
             default_triple: catalogue.default_triple.clone(),
+            major: llvm.major(),
         },
         _ => Features::default(),
     }

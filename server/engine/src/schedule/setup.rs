@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use passlens_protocol::Load;
 use passlens_syntax::ir::Module;
-use passlens_syntax::{Invocation, Origin, Stage};
+use passlens_syntax::{Invocation, Origin, Plugin, Stage};
 use passlens_worker::{Stamp, Stamps};
 
 use crate::session::{Input, Recipe};
@@ -45,38 +45,55 @@ impl Context {
         invocation: &'a Invocation,
     ) -> Result<Setup<'a>, Error> {
         let settings = &*self.settings;
-        let mut plugins = self.plugins.clone();
-        for named in invocation.plugins.iter().map(|it| &it.path) {
-            let is_named = |it: &&PathBuf| is_same_file(it, named);
-            if !plugins.iter().any(|it| is_named(&it)) {
-                // The user's own spelling is loaded, which no link in the file's folder can divert.
-                let mut allowed = settings.plugins.iter().chain(&settings.allowed_plugins);
-                let allowed = allowed.find(is_named);
-                let allowed = allowed.ok_or_else(|| Error::Untrusted(named.clone()))?;
-                if self.awaits_permission {
-                    return Err(Error::Unsupported(PLUGIN_OF_ANOTHER_LLVM.to_owned()));
-                }
-                plugins.push(allowed.clone());
-            }
-        }
+        let plugins = self.plugins_for(invocation, &invocation.plugins)?;
         let is_own = invocation.origin != Origin::CommandLine && settings.flags.is_empty();
         let directory = document.parent().filter(|_| is_own);
         // A relative document's `%S` is relative to the current folder.
         let directory =
             directory.filter(|it| it.is_absolute() || invocation.origin != Origin::RunLine);
         let named = named_files(invocation, directory.unwrap_or(Path::new("")));
-        let files = Stamps::of(named.chain(plugins.iter().cloned()));
-        let stages = invocation.earlier.iter().cloned().zip(&self.earlier);
-        let earlier =
-            stages.map(|(stage, it)| (stage, it.toolchain.worker_with(it.plugins.clone())));
+        let mut earlier = Vec::new();
+        for (stage, context) in invocation.earlier.iter().zip(&self.earlier) {
+            let plugins = context.plugins_for(invocation, &stage.plugins)?;
+            earlier.push((stage.clone(), context.toolchain.worker_with(plugins)));
+        }
+        let loaded = earlier.iter().flat_map(|it| &it.1.plugins).chain(&plugins);
+        let files = Stamps::of(named.chain(loaded.cloned()));
         Ok(Setup {
             invocation,
             settings,
             files,
-            earlier: earlier.collect(),
+            earlier,
             worker: self.toolchain.worker_with(plugins),
             directory,
         })
+    }
+
+    /// The plugins to load for one command of an invocation's pipe, which names these.
+    fn plugins_for(
+        &self,
+        invocation: &Invocation,
+        named: &[Plugin],
+    ) -> Result<Vec<PathBuf>, Error> {
+        let mut plugins = match invocation.chooses_plugins() {
+            true => Vec::new(),
+            false => self.plugins.clone(),
+        };
+        for named in named.iter().map(|it| &it.path) {
+            let is_named = |it: &&PathBuf| is_same_file(it, named);
+            if !plugins.iter().any(|it| is_named(&it)) {
+                // The user's own spelling is loaded, which no link in the file's folder can divert.
+                let mut allowed =
+                    (self.settings.plugins.iter()).chain(&self.settings.allowed_plugins);
+                let allowed = allowed.find(is_named);
+                let allowed = allowed.ok_or_else(|| Error::Untrusted(named.clone()))?;
+                if self.awaits_permission && !self.plugins.contains(allowed) {
+                    return Err(Error::Unsupported(PLUGIN_OF_ANOTHER_LLVM.to_owned()));
+                }
+                plugins.push(allowed.clone());
+            }
+        }
+        Ok(plugins)
     }
 
     pub fn plain_session(&self, plugins: Vec<PathBuf>, path: &Path, tree: Arc<Module>) -> Session {
@@ -108,6 +125,7 @@ impl Setup<'_> {
     ) -> Session {
         let mut recipe = recipe(self.settings, self.worker.clone(), name, tree);
         recipe.load.flags = self.invocation.flag_texts();
+        recipe.load.scratch = self.invocation.temporary.clone();
         recipe.load.directory = self.directory.map(|it| it.to_string_lossy().into_owned());
         recipe.earlier = earlier;
         recipe.files = self.files.clone();

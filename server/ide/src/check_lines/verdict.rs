@@ -13,7 +13,7 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     for diagnostic in all.iter_mut().filter(|it| it.severity == Severity::Error) {
         if snapshot.script.expected_failure.is_some() {
             diagnostic.severity = Severity::Hint;
-        } else if !snapshot.script.unmet.is_empty() {
+        } else if snapshot.script.is_skipped() {
             diagnostic.severity = Severity::Warning;
             diagnostic.message += "\nThis is no error, since lit skips this test here.";
         }
@@ -24,7 +24,11 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
 pub(super) fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     let lenses = Check::all(snapshot).filter_map(|check| {
         let mut title = title(check)?;
-        if title.starts_with('✗') && !snapshot.script.unmet.is_empty() {
+        let lacks_target = |it| crate::pipeline::lacks_target(snapshot, it);
+        if title.starts_with('✗') && check.pipeline.is_some_and(lacks_target) {
+            return None;
+        }
+        if title.starts_with('✗') && snapshot.script.is_skipped() {
             title += " (lit skips this test here)";
         }
         Some(Lens {

@@ -25,7 +25,7 @@ mod tree;
 
 pub use actions::{Expansion, expansions};
 pub use descriptions::{describe_analysis, describe_pass};
-pub(crate) use errors::{excuse, unmet_requirement};
+pub(crate) use errors::{excuse, lacks_target, unmet_requirement};
 pub use errors::{explains, syntax_errors};
 pub use format::format;
 pub use opt_command::{opt_command, quote};

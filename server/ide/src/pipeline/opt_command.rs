@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use passlens_syntax::Source;
+use passlens_syntax::{Plugin, Source};
 
 use super::subject::passes_flag;
 use crate::{Llvm, Snapshot};
@@ -22,14 +22,21 @@ pub fn opt_command(
         Source::File(path) => path,
         Source::Sibling(_) => &*pipeline.trials.get(input)?.input.as_ref().ok()?.source.path,
     };
-    let command = |program: &Option<String>, passes: &str, flags: &[String]| {
+    let command = |program: &Option<String>, named: &[Plugin], passes: &str, flags: &[String]| {
         let llvm = snapshot.programs.get(program).map(|it| &it.llvm);
         let (opt, allowed) = match llvm.unwrap_or(&snapshot.llvm) {
             Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
             _ => (program.as_deref().unwrap_or("opt"), &[][..]),
         };
-        let named = invocation.plugins.iter().map(|it| &it.path);
-        let named = named.filter(|it| *program == invocation.program && !allowed.contains(it));
+        let allowed = if invocation.chooses_plugins() {
+            &[]
+        } else {
+            allowed
+        };
+        let named = named
+            .iter()
+            .map(|it| &it.path)
+            .filter(|it| !allowed.contains(it));
         let loads = (allowed.iter().chain(named))
             .map(|it| format!("-load-pass-plugin={}", quote(&it.to_string_lossy())));
         let passes = (!passes.is_empty()).then(|| passes_flag(passes));
@@ -53,9 +60,14 @@ pub fn opt_command(
     let mut commands: Vec<_> = invocation
         .earlier
         .iter()
-        .map(|it| command(&it.program, &it.pipeline, &it.flags))
+        .map(|it| command(&it.program, &it.plugins, &it.pipeline, &it.flags))
         .collect();
-    commands.push(command(&invocation.program, passes, &flags));
+    commands.push(command(
+        &invocation.program,
+        &invocation.plugins,
+        passes,
+        &flags,
+    ));
     let redirection = if written.name == "<stdin>" { "< " } else { "" };
     commands[0] += &format!(" {redirection}{}", quote(&path.to_string_lossy()));
     Some(commands.join(" | "))

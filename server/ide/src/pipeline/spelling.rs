@@ -5,6 +5,7 @@ use super::registry::Registry;
 
 /// Names of older LLVMs that are too far from today's to be taken for a slip.
 const RENAMED: &[(&str, &str)] = &[
+    ("callbr-prepare", "inline-asm-prepare"),
     ("constprop", "instsimplify"),
     ("die", "dce"),
     ("ipconstprop", "ipsccp"),

@@ -1,6 +1,7 @@
 //! The settings: the command line's, overridden by `initializationOptions`, overridden by the
 //! editor's configuration.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,8 +17,11 @@ pub struct Settings {
     /// The `llvm-config` of the LLVM to use, or `bundled`. By default `LLVM_CONFIG`, else the newest
     /// supported one on `PATH`, else the bundled LLVM.
     llvm_config: Option<PathBuf>,
-    /// Pass plugins to load for every pipeline. Relative paths start at the workspace folder.
+    /// Pass plugins to load. A RUN line that names plugins gets only those. Relative paths start at
+    /// the workspace folder.
     plugins: Vec<PathBuf>,
+    /// What each `%NAME` stands for in a RUN line, as in `{"shlibdir": "${workspaceFolder}/build/lib"}`.
+    substitutions: BTreeMap<String, String>,
     /// The seconds that one run of one pass may take, or 0 for no limit.
     timeout: Option<f64>,
     /// The path of LLVM's `update_test_checks.py`. By default, the one in the checkout of LLVM that
@@ -147,6 +151,15 @@ impl Layers {
         settings
             .plugins
             .extend(chosen.plugins.iter().filter_map(|it| self.resolve(it)));
+        let root = self
+            .root
+            .as_deref()
+            .unwrap_or(Path::new("."))
+            .to_string_lossy();
+        for (name, text) in &chosen.substitutions {
+            let text = text.replace("${workspaceFolder}", &passlens_ide::pipeline::quote(&root));
+            (settings.substitutions).insert(name.trim_start_matches('%').to_owned(), text);
+        }
         settings.timeout = chosen
             .timeout
             .map_or(settings.timeout, Duration::from_secs_f64);

@@ -21,6 +21,7 @@ mod ir_edits;
 mod large_inputs;
 mod lenses;
 mod limits;
+mod lit_suites;
 mod manual;
 mod neovim;
 mod pipelines;

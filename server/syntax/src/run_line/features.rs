@@ -1,18 +1,69 @@
 //! The conditions of `REQUIRES:`, `UNSUPPORTED:`, `XFAIL:` and `%if`.
 
+use super::target;
+
 /// What is known of the LLVM in use. The default suits one that has not answered yet: a release
 /// build with every target.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Features {
     pub assertions: bool,
     /// As `llc -version` lists them. Empty stands for all.
     pub targets: Vec<String>,
     pub default_triple: String,
+    /// The first number of its version.
+    pub major: Option<u32>,
+}
+
+/// The features of the LLVM in use, and those that a test suite adds.
+#[derive(Clone, Copy)]
+pub(super) struct Available<'a> {
+    pub llvm: &'a Features,
+    pub declared: &'a [String],
 }
 
 impl Features {
+    /// Whether it was built with this target, which is spelt as in [`target`].
+    pub fn has_target(&self, name: &str) -> bool {
+        self.targets.is_empty() || target::is_among(name, &self.targets)
+    }
+
+    pub(crate) fn built_targets(&self) -> impl Iterator<Item = &'static str> {
+        target::all().filter(|it| self.has_target(it))
+    }
+
+    /// None for a feature that only a test suite can know of.
+    pub(crate) fn has(&self, name: &str) -> Option<bool> {
+        let triple = &self.default_triple;
+        if let Some(other) = name.strip_suffix("-registered-target") {
+            // A fork of LLVM may have a target of its own.
+            let is_listed = || self.targets.is_empty() || self.targets.iter().any(|it| it == other);
+            return Some(target::of_feature(name).map_or_else(is_listed, |it| self.has_target(it)));
+        }
+        if let Some(pattern) = name.strip_prefix("target=") {
+            return Some(matches_pattern(pattern, triple));
+        }
+        if let Some(system) = name.strip_prefix("system-") {
+            return Some(system == std::env::consts::OS);
+        }
+        Some(match name {
+            "*" | "true" | "default_triple" | "shell" | "native" | "object-emission"
+            | "plugins" | "zlib" | "thread_support" => true,
+            "asserts" => self.assertions,
+            "x86_64-linux" => triple.starts_with("x86_64") && triple.contains("linux"),
+            _ => return None,
+        })
+    }
+
+    /// The first target that a condition names and that was not built.
+    pub(super) fn missing_target(&self, condition: &str) -> Option<&'static str> {
+        let names = condition.split(|it: char| it.is_whitespace() || "!&|()".contains(it));
+        (names.filter_map(target::of_feature)).find(|it| !self.has_target(it))
+    }
+}
+
+impl Available<'_> {
     /// None if the condition is malformed.
-    pub(super) fn satisfy(&self, condition: &str) -> Option<bool> {
+    pub fn satisfy(&self, condition: &str) -> Option<bool> {
         let mut rest = condition;
         let value = self.any(&mut rest, 0)?;
         rest.trim().is_empty().then_some(value)
@@ -50,30 +101,8 @@ impl Features {
     }
 
     fn has(&self, name: &str) -> bool {
-        let triple = &self.default_triple;
-        if let Some(target) = name.strip_suffix("-registered-target") {
-            let listed = match target {
-                "amdgpu" => "amdgcn",
-                "powerpc" => "ppc",
-                "webassembly" => "wasm",
-                "directx" => "dxil",
-                other => other,
-            };
-            return self.targets.is_empty() || self.targets.iter().any(|it| it.starts_with(listed));
-        }
-        if let Some(pattern) = name.strip_prefix("target=") {
-            return matches_pattern(pattern, triple);
-        }
-        if let Some(system) = name.strip_prefix("system-") {
-            return system == std::env::consts::OS;
-        }
-        match name {
-            "*" | "true" | "default_triple" | "shell" | "native" | "object-emission"
-            | "plugins" | "zlib" | "thread_support" => true,
-            "asserts" => self.assertions,
-            "x86_64-linux" => triple.starts_with("x86_64") && triple.contains("linux"),
-            _ => false,
-        }
+        let is_declared = || self.declared.iter().any(|it| it == name);
+        self.llvm.has(name).unwrap_or_else(is_declared)
     }
 }
 

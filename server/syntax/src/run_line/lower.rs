@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::command::{self, Command, Sink};
 use super::substitute::Expansion;
 use super::written::Writers;
-use super::{Script, file_check};
+use super::{Script, file_check, unknown};
 use crate::{
-    Input, Invocation, Origin, Source, Span, Stage, Stream, Unsupported, Word, opt_arguments, shell,
+    Input, Invocation, Origin, Plugin, Source, Span, Stage, Stream, Unsupported, Word,
+    opt_arguments, shell,
 };
 
 pub(super) struct Lowering<'a> {
@@ -60,8 +61,11 @@ impl<'a> Lowering<'a> {
             let why = unsupported(written.trimmed().span, "a quote is not closed".to_owned());
             return self.give_up(written, why);
         };
-        for pipe in command::pipes(tokens) {
-            self.pipe(&pipe, &expansion.unknown);
+        for mut pipe in command::pipes(tokens) {
+            for command in &mut pipe {
+                unknown::name_program(command, &expansion.unknown);
+            }
+            self.pipe(&pipe, &expansion);
         }
     }
 
@@ -82,7 +86,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn pipe(&mut self, pipe: &[Command], unknown: &[Word]) {
+    fn pipe(&mut self, pipe: &[Command], expansion: &Expansion) {
         let mut piped = None;
         // The latest `opt` of this pipe, and its place there.
         let mut latest: Option<(usize, usize)> = None;
@@ -92,14 +96,10 @@ impl<'a> Lowering<'a> {
                 .as_ref()
                 .map(|it| self.read(it, true))
                 .or(piped);
-            let unknown = unknown.iter().find(|it| command.span.contains(it.span));
-            let unknown = unknown.map(|it| {
-                let reason = format!("`{}` is a substitution of its test suite", it.text);
-                unsupported(it.span, reason)
-            });
+            let unknown = unknown::obstacle(command, &expansion.unknown);
             let output = match (command.tool(), &command.words[1..]) {
-                ("opt", _) => {
-                    let (invocation, output) = self.opt(command, stdin, unknown);
+                (tool, _) if tool == "opt" || unknown::may_be_opt(command) => {
+                    let (invocation, output) = self.opt(command, stdin, unknown, expansion);
                     let feeder = latest.filter(|it| it.1 + 1 == position);
                     if let Some((index, _)) = feeder.filter(|_| invocation.unsupported.is_none()) {
                         self.script.invocations[index].piped_on = true;
@@ -150,6 +150,7 @@ impl<'a> Lowering<'a> {
         command: &Command,
         stdin: Option<Data>,
         unknown: Option<Unsupported>,
+        expansion: &Expansion,
     ) -> (Invocation, Data) {
         let anchor = command.words[0].span;
         let mut invocation = Invocation {
@@ -157,6 +158,7 @@ impl<'a> Lowering<'a> {
             span: command.span,
             anchor,
             program: Some(command.words[0].text.clone()).filter(|it| names_an_llvm(it)),
+            lacks_setting: unknown.is_some(),
             expects_failure: command.negated,
             expects_crash: command.crashes,
             temporary: self.temporary.clone(),
@@ -169,6 +171,12 @@ impl<'a> Lowering<'a> {
             .map(|at| arguments.remove(at))
             .filter(|it| it.text != "-");
         let output_file = opt_arguments::add(&mut invocation, arguments, self.folder);
+        for plugin in &mut invocation.plugins {
+            plugin.is_from_suite = expansion
+                .from_suite
+                .iter()
+                .any(|it| plugin.span.contains(*it));
+        }
         let no_input = || Data::Unknown(unsupported(anchor, "it has no input".to_owned()));
         let data = named.map(|it| self.read(&it, false)).or(stdin);
         let variable = command.variable;
@@ -178,7 +186,7 @@ impl<'a> Lowering<'a> {
             Data::Module(input, earlier) => {
                 (invocation.inputs, invocation.earlier) = (vec![input], earlier)
             }
-            Data::Unknown(why) => _ = invocation.unsupported.get_or_insert(why),
+            Data::Unknown(why) => _ = invocation.unsupported.get_or_insert(with_advice(why)),
         }
         let module = module_after(&invocation).unwrap_or_else(|| made_by(command));
         match output_file.filter(|_| invocation.output_to_file) {
@@ -294,7 +302,6 @@ const MAX_STAGES: usize = 16;
 fn module_after(invocation: &Invocation) -> Option<Data> {
     let is_plain = invocation.is_runnable()
         && !invocation.expects_failure
-        && invocation.plugins.is_empty()
         && invocation.earlier.len() < MAX_STAGES
         && invocation.flag("disable-output").is_none();
     let input = invocation.inputs.first().filter(|_| is_plain)?;
@@ -303,6 +310,10 @@ fn module_after(invocation: &Invocation) -> Option<Data> {
         program: invocation.program.clone(),
         pipeline: invocation.pipeline.text.clone(),
         flags: invocation.flag_texts(),
+        plugins: Vec::from_iter(invocation.plugins.iter().map(|it| Plugin {
+            span: Span::default(),
+            ..it.clone()
+        })),
     });
     Some(Data::Module(input.clone(), stages))
 }
@@ -318,6 +329,15 @@ fn made_by(command: &Command) -> Data {
         tool => format!("its input comes from `{tool}`"),
     };
     Data::Unknown(unsupported(command.words[0].span, reason))
+}
+
+/// Adds what to do about an input that some other program makes.
+fn with_advice(mut why: Unsupported) -> Unsupported {
+    if why.reason.starts_with("its input") && !why.reason.contains("`opt`") {
+        why.reason += "\npasslens runs no other program. To check this command, save its input as \
+                       a .ll file and have it read that.";
+    }
+    why
 }
 
 fn unsupported(span: Span, reason: String) -> Unsupported {

@@ -7,15 +7,20 @@ mod file_check;
 mod lower;
 mod reach;
 mod substitute;
+pub mod target;
+mod unknown;
 mod written;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use features::Features;
 pub use reach::Reach;
 
+use crate::lit::Suite;
 use crate::{FileCheck, Invocation, Span, Word};
 use directive::Keyword;
+use features::Available;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
@@ -36,6 +41,8 @@ pub struct Script {
     pub unquoted: Vec<Span>,
     /// Whether `split-file`, `sed` or the like makes the IR from the file, which so need not be IR.
     pub is_template: bool,
+    /// The configuration that it was read under.
+    pub suite: Arc<Suite>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,13 +50,23 @@ pub struct Unmet {
     pub condition: Word,
     /// Whether it is from `UNSUPPORTED:`.
     pub excludes: bool,
+    /// A target that it asks for and that was not built.
+    pub missing_target: Option<&'static str>,
 }
 
 impl Script {
-    /// `path` is what `%s` stands for.
+    /// For a file outside any test suite. `path` is what `%s` stands for.
     pub fn parse(text: &str, path: &Path, features: &Features) -> Self {
+        Self::parse_in(&Arc::default(), text, path, features)
+    }
+
+    pub fn parse_in(suite: &Arc<Suite>, text: &str, path: &Path, llvm: &Features) -> Self {
+        let declared = &suite.features;
+        let features = Available { llvm, declared };
         let mut lowering = lower::Lowering::new(path);
-        let mut substitutions = substitute::Substitutions::new(path, features);
+        let mut substitutions =
+            substitute::Substitutions::new(path, features, &suite.substitutions);
+        lowering.script.suite = suite.clone();
         let temporary = substitutions.apply(&Word::standing_for("%t", Span::default()));
         lowering.temporary = temporary.ok().map(|mut it| {
             substitute::restore(&mut it.line);
@@ -70,6 +87,7 @@ impl Script {
                 Keyword::Requires | Keyword::Unsupported => {
                     let excludes = directive.keyword == Keyword::Unsupported;
                     let unmet = holding(excludes).map(|condition| Unmet {
+                        missing_target: llvm.missing_target(&condition.text).filter(|_| !excludes),
                         condition,
                         excludes,
                     });
@@ -82,5 +100,10 @@ impl Script {
             }
         }
         lowering.script
+    }
+
+    /// Whether lit would not run this test with the LLVM in use.
+    pub fn is_skipped(&self) -> bool {
+        !self.unmet.is_empty() || self.suite.exclusion.is_some()
     }
 }

@@ -1,15 +1,20 @@
-//! lit's substitutions: `%s` and its kin, `DEFINE:` and `%if`.
+//! lit's substitutions: `%s` and its kin, those of the test suite, `DEFINE:` and `%if`.
 
 use std::path::Path;
 
-use super::Features;
+use super::features::Available;
+use crate::lit::{Substitution, UNKNOWN};
 use crate::{Span, Unsupported, Word};
 
 pub(super) struct Substitutions<'a> {
-    features: &'a Features,
+    features: Available<'a>,
+    /// Those of the test suite and of the user.
+    configured: &'a [Substitution],
+    /// Which of them are being expanded. None applies to its own text.
+    active: Vec<usize>,
     built_in: Vec<(&'static str, String)>,
     defined: Vec<(String, Word)>,
-    /// The bytes that `DEFINE:`s may still produce in this file.
+    /// The bytes that substitutions may still produce in this file.
     budget: usize,
 }
 
@@ -17,14 +22,17 @@ pub(super) struct Substitutions<'a> {
 #[derive(Default)]
 pub(super) struct Expansion {
     pub line: Word,
-    /// What looks like a substitution and is none that we know.
+    /// The substitutions whose text is not known, or not all of it. The line has [`UNKNOWN`] for
+    /// what is missing.
     pub unknown: Vec<Word>,
+    /// Where the lit configuration, and not the user or the file, supplied text.
+    pub from_suite: Vec<Span>,
     /// The `%if` conditions that do not hold and have no `%else`, with the text that they guard.
     pub skipped: Vec<(Word, Word)>,
 }
 
 impl<'a> Substitutions<'a> {
-    pub fn new(path: &Path, features: &'a Features) -> Self {
+    pub fn new(path: &Path, features: Available<'a>, configured: &'a [Substitution]) -> Self {
         let folder = path.parent().filter(|it| *it != Path::new(""));
         let folder = folder.unwrap_or(Path::new("."));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -41,6 +49,8 @@ impl<'a> Substitutions<'a> {
             ("%loadNPMPolly", polly.clone()),
             ("%loadPolly", polly),
             ("%basename_t", protect(&name)),
+            ("%{s:basename}", protect(&name)),
+            ("%{t:stem}", protect(&name)),
             ("%{pathsep}", ":".to_owned()),
             ("%{fs-sep}", "/".to_owned()),
             ("%s", protect(&path)),
@@ -55,6 +65,8 @@ impl<'a> Substitutions<'a> {
         ];
         Self {
             features,
+            configured,
+            active: Vec::new(),
             built_in,
             defined: Vec::new(),
             budget: BUDGET,
@@ -90,16 +102,43 @@ impl<'a> Substitutions<'a> {
         }
         self.budget -= if depth > 0 { line.text.len() + 1 } else { 0 };
         let mut at = 0;
-        while let Some(offset) = line.text[at..].find('%') {
-            out.line.push(line, at..at + offset);
-            at += offset;
-            at += self.expand_one(line, at, depth, out)?;
+        while let Some(next) = self.next_start(&line.text, at) {
+            out.line.push(line, at..next);
+            at = next + self.expand_one(line, next, depth, out)?;
         }
         out.line.push(line, at..line.text.len());
         Ok(())
     }
 
-    /// Expands what starts with the `%` at `at`, and returns its length.
+    /// The next `%`, or the next program that the suite replaces, as it may `FileCheck`.
+    fn next_start(&self, line: &str, from: usize) -> Option<usize> {
+        let percent = line[from..].find('%').map(|it| from + it);
+        let before = &line[from..percent.unwrap_or(line.len())];
+        let programs = self.applicable().filter(|it| !it.1.name.starts_with('%'));
+        let starts = programs.filter_map(|(_, program)| {
+            let mut starts = before.match_indices(&program.name).map(|it| from + it.0);
+            starts.find(|&at| program.is_at(line, at))
+        });
+        starts.min().or(percent)
+    }
+
+    fn applicable(&self) -> impl Iterator<Item = (usize, &'a Substitution)> {
+        let all = self.configured.iter().enumerate();
+        all.filter(|(index, it)| {
+            // Polly is linked into the worker, however the suite's own `opt` gets it.
+            let loads_polly = it.name.ends_with("Polly") && it.text.contains("LLVMPolly");
+            let is_unknown = it.text.trim_matches([UNKNOWN, ' ', '"', '\'']).is_empty();
+            let has_default = || {
+                !it.name.starts_with('%')
+                    || conventional(&it.name).is_some()
+                    || self.built_in.iter().any(|own| own.0 == it.name)
+            };
+            let gives_way = loads_polly || is_unknown && it.text.contains(UNKNOWN) && has_default();
+            (it.is_from_user || !gives_way) && !self.active.contains(index)
+        })
+    }
+
+    /// Expands what starts at `at`, and returns its length.
     fn expand_one(
         &mut self,
         line: &Word,
@@ -120,24 +159,37 @@ impl<'a> Substitutions<'a> {
             self.expand(&value, depth + 1, out)?;
             return Ok(length);
         }
-        let name_end = rest[1..].find(|it: char| !it.is_alphanumeric() && !"_{}".contains(it));
-        let name = &rest[..name_end.map_or(rest.len(), |end| end + 1)];
-        let known = self.built_in.iter().find(|it| rest.starts_with(it.0));
-        // A project's own substitutions, such as `%shlibext`, come before `%s`. `%t1` is `%t`.
-        match known.filter(|it| it.0.len() >= name.len() || it.0.ends_with('t')) {
-            Some((name, value)) => {
-                let span = line.span_of(at..at + name.len());
-                out.line.append(&Word::standing_for(value, span));
-                Ok(name.len())
-            }
-            None => {
-                if name[1..].starts_with(|it: char| it.is_alphabetic() || it == '{') {
-                    out.unknown.push(line.slice(at..at + name.len()));
-                }
-                out.line.push(line, at..at + 1);
-                Ok(1)
-            }
+        let configured = self.applicable().find(|it| it.1.is_at(&line.text, at));
+        if let Some((index, substitution)) = configured {
+            let name = line.slice(at..at + substitution.name.len());
+            let text = with_program(substitution);
+            self.active.push(index);
+            let result = self.expand(&Word::standing_for(&text, name.span), depth + 1, out);
+            self.active.pop();
+            out.from_suite
+                .extend((!substitution.is_from_user).then_some(name.span));
+            out.unknown.extend(text.contains(UNKNOWN).then_some(name));
+            return result.map(|()| substitution.name.len());
         }
+        let name = name_at_start(rest);
+        // A project's own substitutions, such as `%shlibext`, come before `%s`. `%t1` is `%t`.
+        let built_in = self.built_in.iter().find(|it| rest.starts_with(it.0));
+        let built_in = built_in.filter(|it| it.0.len() >= name.len() || it.0.ends_with('t'));
+        let (length, text) = match (conventional(name), built_in) {
+            (Some(text), _) => (name.len(), text.to_owned()),
+            (None, Some((name, text))) => (name.len(), text.clone()),
+            _ if name[1..].starts_with(|it: char| it.is_alphabetic() || it == '{') => {
+                out.unknown.push(line.slice(at..at + name.len()));
+                (name.len(), UNKNOWN.to_string())
+            }
+            _ => {
+                out.line.push(line, at..at + 1);
+                return Ok(1);
+            }
+        };
+        let span = line.span_of(at..at + length);
+        out.line.append(&Word::standing_for(&text, span));
+        Ok(length)
     }
 
     fn conditional(
@@ -168,6 +220,45 @@ impl<'a> Substitutions<'a> {
         }
         Ok(end - at)
     }
+}
+
+/// What a name stands for in every suite that has it, for a suite that does not tell.
+fn conventional(name: &str) -> Option<&'static str> {
+    match name[1..].trim_matches(['{', '}']) {
+        "opt" => Some("opt"),
+        "FileCheck" | "filecheck" => Some("FileCheck"),
+        "not" => Some("not"),
+        "shlibext" | "pluginext" => Some(std::env::consts::DLL_SUFFIX),
+        "exeext" => Some(""),
+        _ => None,
+    }
+}
+
+/// The text of a substitution. Where `%opt` starts with a program that is unknown, that is `opt`.
+fn with_program(substitution: &Substitution) -> String {
+    let Substitution { name, text, .. } = substitution;
+    let (first, rest) = text.trim_start().split_once(' ').unwrap_or((text, ""));
+    let program = match name.starts_with('%') {
+        true => conventional(name),
+        false => Some(name.as_str()),
+    };
+    match program.filter(|_| first.trim_matches(['"', '\'']).chars().eq([UNKNOWN])) {
+        Some(program) => format!("{program} {rest}"),
+        None => text.clone(),
+    }
+}
+
+/// `%name` or `%{name}`, of a text that starts with `%`.
+fn name_at_start(text: &str) -> &str {
+    let is_plain = |it: char| it.is_alphanumeric() || it == '_';
+    let length = match text.strip_prefix("%{") {
+        Some(rest) => {
+            let after = rest.trim_start_matches(|it| is_plain(it) || "-:/".contains(it));
+            text.len() - after.strip_prefix('}').unwrap_or(after).len()
+        }
+        None => text.len() - text[1..].trim_start_matches(is_plain).len(),
+    };
+    &text[..length]
 }
 
 /// Turns the stand-ins of [`protect`] back into what they stand for.

@@ -1,9 +1,11 @@
 //! What each parser promises of any text. The fuzzer checks the same.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, tokens};
+use passlens_syntax::lit::{File, Reader};
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::{Features, Script};
@@ -13,6 +15,7 @@ pub fn all(text: &str) {
     pipeline(text);
     pipeline_file(text);
     run_lines(text);
+    lit_config(text);
 }
 
 pub fn ir(text: &str) {
@@ -72,6 +75,27 @@ pub fn run_lines(text: &str) {
     let script = Script::parse(text, Path::new("/a.ll"), &Features::default());
     assert!(script.lines.iter().all(|line| fits(*line, text)));
     assert!(script.invocations.iter().all(|it| fits(it.span, text)));
+}
+
+/// The text serves as the site's template, as a folder's configuration and as the test itself.
+pub fn lit_config(text: &str) {
+    let file = |path: &Path| File {
+        path: path.to_owned(),
+        text: text.to_owned(),
+    };
+    let (llvm, open) = (Features::default(), |path: &Path| Some(file(path)));
+    let mut reader = Reader::new(&llvm, &open);
+    for path in ["/lit.site.cfg.py.in", "/lit.local.cfg"] {
+        reader.read(&file(Path::new(path)));
+    }
+    let suite = Arc::new(reader.finish());
+    let names = suite
+        .substitutions
+        .iter()
+        .map(|it| format!("; RUN: opt {0} | {0}\n", it.name));
+    let test = String::from_iter(names) + text;
+    let script = Script::parse_in(&suite, &test, Path::new("/a.ll"), &llvm);
+    assert!(script.invocations.iter().all(|it| fits(it.span, &test)));
 }
 
 fn fits(span: Span, text: &str) -> bool {

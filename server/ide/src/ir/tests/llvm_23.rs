@@ -37,7 +37,8 @@ fn its_ir_parses() {
 
 #[test]
 fn each_new_float_literal_is_one_number() {
-    for text in "f0x3C00 +inf -inf +qnan -qnan +nan(0x1) -snan(0x2A) 0x1.8p+3 -0x1.8P-3".split(' ') {
+    for text in "f0x3C00 +inf -inf +qnan -qnan +nan(0x1) -snan(0x2A) 0x1.8p+3 -0x1.8P-3".split(' ')
+    {
         let kinds = tokens(text, Span::new(0, text.len())).map(|it| it.kind);
         assert_eq!(Vec::from_iter(kinds), [TokenKind::Number], "{text}");
     }
@@ -47,7 +48,10 @@ fn each_new_float_literal_is_one_number() {
 fn its_words_are_explained_with_their_version() {
     for word in "b32 noipa denormal_fpenv preservesign prefalign elementwise nsz".split(' ') {
         let (snapshot, offset) = open(&MODULE.replacen(word, &format!("‸{word}"), 1));
-        let hover = crate::hover(&snapshot, offset + 1).unwrap().content.to_string();
+        let hover = crate::hover(&snapshot, offset + 1)
+            .unwrap()
+            .content
+            .to_string();
         assert!(hover.starts_with(&format!("`{word}`")), "{hover}");
         assert!(hover.contains("It needs LLVM 23 or later."), "{hover}");
     }

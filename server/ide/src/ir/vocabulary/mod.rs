@@ -80,7 +80,9 @@ impl Term {
     }
 
     fn goes_in(&self, place: &str) -> bool {
-        self.places.split(' ').any(|it| split_version(it).0 == place)
+        self.places
+            .split(' ')
+            .any(|it| split_version(it).0 == place)
     }
 }
 

@@ -30,7 +30,7 @@ impl Circumstances {
             lacks_plugin: trials.iter().any(lacks_plugin),
             lacks_module: !loaded.any(|it| it.is_runnable()),
             lacks_polly: matches!(llvm, Llvm::Ready { ready, .. } if !ready.polly),
-            is_for_another_build: !snapshot.script.unmet.is_empty(),
+            is_for_another_build: snapshot.script.is_skipped(),
             ran_to_the_end: !trials.is_empty()
                 && trials.iter().all(|it| ending(it) == Some(&Ending::Done)),
         }

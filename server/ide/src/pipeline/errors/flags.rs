@@ -154,7 +154,7 @@ impl Flags<'_> {
         if let Some(flag) = retired(name) {
             return self.retired_flag(word, name, &flag);
         }
-        if !self.snapshot.script.unmet.is_empty() {
+        if self.snapshot.script.is_skipped() {
             return not_followed(span, &format!("this LLVM has no flag `-{name}`"));
         }
         if let Some(pass) = pass_of(self.subject, word) {

@@ -9,12 +9,14 @@ mod parameters;
 mod requirements;
 mod retired_flags;
 mod script;
+mod size_levels;
 mod syntax;
+mod unbuilt_target;
 mod usage;
 
 pub(crate) use requirements::unmet_requirement;
-pub(crate) use script::excuse;
 pub use syntax::syntax_errors;
+pub(crate) use unbuilt_target::lacks_target;
 pub use usage::explains;
 
 use passlens_protocol::{Ending, ParsedPipeline, Rejected};
@@ -29,7 +31,11 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     all.extend(syntax::of_directives(snapshot));
     for pipeline in &snapshot.pipelines {
         if let Some(why) = &pipeline.invocation.unsupported {
-            all.push(not_followed(why.span, &why.reason));
+            let mut diagnostic = not_followed(why.span, &why.reason);
+            if pipeline.invocation.lacks_setting && !snapshot.script.is_skipped() {
+                diagnostic.severity = Severity::Warning;
+            }
+            all.push(diagnostic);
             continue;
         }
         let mut found = of_pipeline(snapshot, pipeline);
@@ -57,6 +63,12 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     all
 }
 
+/// Takes out the diagnostics that are no fault of the test.
+pub(crate) fn excuse(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
+    script::excuse(snapshot, diagnostics);
+    unbuilt_target::excuse(snapshot, diagnostics);
+}
+
 /// Asks the registry for every verdict that [`diagnostics`] will need.
 pub(super) fn ask(subject: &Subject) {
     elements::check(subject, &Circumstances::default());
@@ -71,6 +83,12 @@ fn of_pipeline(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
     found.extend(syntax::conflicts(&subject, snapshot.text()));
     let circumstances = Circumstances::of(snapshot, pipeline);
     found.extend(elements::check(&subject, &circumstances));
+    let size_levels = size_levels::check(&subject);
+    if !size_levels.is_empty() {
+        // LLVM ends the process at these, so there is no run to explain.
+        found.retain(|other| size_levels.iter().all(|it| !it.span.contains(other.span)));
+        return [found, size_levels].concat();
+    }
     let is_refused = matches!(
         pipeline.verdicts.get(&subject.pipeline.text),
         Some(ParsedPipeline::Error(_))

@@ -35,12 +35,21 @@ pub(super) fn hints(snapshot: &Snapshot) -> Vec<Diagnostic> {
         offer(&mut hint, "Put the pipeline in quotes", Some(edits.into()));
         hint
     });
-    unmet.chain(unquoted).collect()
+    let excluded = snapshot.script.suite.exclusion.iter().map(|exclusion| {
+        let message = format!(
+            "{} marks the tests of this folder as unsupported, so lit would skip this test; \
+             its RUN lines still run where `opt` accepts them",
+            exclusion.file.display()
+        );
+        let span = snapshot.pipelines[0].invocation.anchor;
+        Diagnostic::new(Severity::Hint, Code::Unsupported, span, message)
+    });
+    unmet.chain(excluded).chain(unquoted).collect()
 }
 
 /// Broken IR is no error in a file that is only raw material for `split-file` or `sed`, or that
 /// every `opt` is expected to refuse.
-pub(crate) fn excuse(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
+pub(super) fn excuse(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
     let invocations = snapshot.pipelines.iter().map(|it| &it.invocation);
     let readers: Vec<_> = invocations
         .filter(|it| it.inputs.iter().any(|it| it.source == Source::This))

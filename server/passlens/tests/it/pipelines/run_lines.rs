@@ -86,8 +86,10 @@ fn what_is_expected_or_cannot_be_followed_is_no_error() {
           -> 3 `%a`: %a is defined here
         --
         hint[unsupported] 2 `%t/a.ll`: This `opt` command is not followed: its input is a file that another tool makes
+            passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
         --
         hint[unsupported] 1 `sed`: This `opt` command is not followed: its input comes from `sed`
+            passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
         --
         hint[unsupported] 1 `asserts`: `asserts` does not hold for the LLVM in use, so lit would skip this test; its RUN lines still run where `opt` accepts them
         hint[unsupported] 2 `only-with-assertions`: This `opt` command is not followed: this LLVM has no flag `-only-with-assertions`

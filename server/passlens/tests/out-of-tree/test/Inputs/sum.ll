@@ -1,0 +1,4 @@
+define i32 @sum(i32 %a, i32 %b) {
+  %c = add i32 %a, %b
+  ret i32 %c
+}

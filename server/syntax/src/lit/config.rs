@@ -1,0 +1,118 @@
+//! The parts of lit's `config` object that bear on RUN lines, and Python's variables.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::value::Value;
+use super::{Boundary, Substitution, Suite, UNKNOWN};
+
+#[derive(Clone, Default)]
+pub(super) struct Config {
+    /// By their dotted names: `tools`, `config.llvm_tools_dir`.
+    pub variables: FxHashMap<Rc<str>, Value>,
+    pub suite: Suite,
+}
+
+const MAX_SUBSTITUTIONS: usize = 512;
+const MAX_FEATURES: usize = 512;
+
+impl Config {
+    /// Takes in an item of `config.substitutions`, which is a pattern and its replacement.
+    pub fn substitute(&mut self, position: usize, pair: &Value) {
+        if let [pattern, text] = &pair.items()[..] {
+            let substitution = match pattern {
+                Value::Tool(tool) => Some((tool.0.clone(), Boundary::Tool)),
+                _ => pattern.known_text().and_then(name_in_pattern),
+            };
+            if let Some((name, boundary)) = substitution {
+                self.insert(position, name, text.to_text(), boundary);
+            }
+        }
+    }
+
+    /// Takes in an item of `add_tool_substitutions`. A plain name only gets its folder put in front.
+    pub fn substitute_tool(&mut self, tool: &Value) {
+        if let Value::Tool(tool) = tool
+            && tool.0 != tool.1
+        {
+            self.insert(usize::MAX, tool.0.clone(), tool.1.clone(), Boundary::Tool);
+        }
+    }
+
+    pub fn add_feature(&mut self, feature: &Value) {
+        let features = &mut self.suite.features;
+        if features.len() < MAX_FEATURES {
+            features.extend(feature.known_text().map(str::to_owned));
+        }
+    }
+
+    /// What it takes to copy or compare it.
+    pub fn size(&self) -> usize {
+        let variables: usize = self.variables.values().map(Value::size).sum();
+        variables + self.suite.substitutions.len().pow(2) / 8 + self.suite.features.len()
+    }
+
+    /// Keeps what holds whichever of the two branches of an `if` is taken.
+    pub fn merge(&mut self, other: Config) {
+        for (name, value) in &mut self.variables {
+            *value = (other.variables.get(name)).map_or(Value::Unknown, |it| it.or(value));
+        }
+        let (suite, other) = (&mut self.suite, other.suite);
+        suite.features.retain(|it| other.features.contains(it));
+        suite.exclusion = suite.exclusion.take().filter(|_| other.exclusion.is_some());
+
+        // A test that uses `%name` takes it that the name is defined. Nothing in a test tells
+        // whether a plain word is replaced.
+        let (ours, theirs) = (&mut suite.substitutions, other.substitutions);
+        ours.retain(|it| it.name.starts_with('%') || theirs.contains(it));
+        let mut seen = Vec::new();
+        for alternative in theirs.iter().filter(|it| it.name.starts_with('%')) {
+            if seen.contains(&&alternative.name) {
+                continue;
+            }
+            seen.push(&alternative.name);
+            match ours.iter_mut().find(|it| it.name == alternative.name) {
+                Some(own) => own.text = either(&own.text, &alternative.text),
+                None => ours.push(alternative.clone()),
+            }
+        }
+    }
+
+    fn insert(&mut self, position: usize, name: String, text: String, boundary: Boundary) {
+        let all = &mut self.suite.substitutions;
+        if !name.is_empty() && name != "%" && all.len() < MAX_SUBSTITUTIONS {
+            let substitution = Substitution {
+                name,
+                text,
+                boundary,
+                is_from_user: false,
+            };
+            all.insert(position.min(all.len()), substitution);
+        }
+    }
+}
+
+/// Suites load a plugin unless it is linked into `opt`, and none is linked into the worker.
+fn either(one: &str, other: &str) -> String {
+    let loads = |text: &str| text.trim_start_matches([' ', '-']).starts_with("load");
+    match (one, other) {
+        _ if one == other => one.to_owned(),
+        (flags, blank) | (blank, flags) if blank.trim().is_empty() && loads(flags) => {
+            flags.to_owned()
+        }
+        _ => UNKNOWN.to_string(),
+    }
+}
+
+/// lit takes a name for a regular expression. None for one that matches more than a single name.
+fn name_in_pattern(pattern: &str) -> Option<(String, Boundary)> {
+    let boundary = match pattern.ends_with(r"\b") || !pattern.contains('%') {
+        true => Boundary::Word,
+        false => Boundary::None,
+    };
+    let name = pattern.replace(r"\b", "");
+    let is_plain = |part: &str| !part.contains(['(', ')', '[', '*', '+', '?', '|', '^', '$']);
+    let has_class = (name.split('\\').skip(1)).any(|it| it.starts_with(char::is_alphanumeric));
+    (is_plain(&name) && !has_class).then(|| (name.replace('\\', "").trim().to_owned(), boundary))
+}

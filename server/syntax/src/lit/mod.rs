@@ -1,0 +1,129 @@
+//! What the configuration of a lit test suite says about its tests.
+//!
+//! The configuration is Python, and is never run. Its statements are evaluated as far as that can
+//! be done from their text and from facts about the LLVM in use. All else is unknown.
+
+mod builtins;
+mod cmake;
+mod config;
+mod expression;
+mod python;
+mod statement;
+mod value;
+
+use std::path::{Path, PathBuf};
+
+use crate::run_line::Features;
+use statement::Evaluator;
+
+/// Stands in a text for a part that is not known, such as the folder that CMake builds into.
+pub const UNKNOWN: char = '…';
+
+/// The largest configuration file that is read. LLVM's own has 25 KiB.
+pub const MAX_FILE_SIZE: usize = 256 << 10;
+
+/// The configuration that holds in one folder of a suite.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Suite {
+    /// In lit's order, in which the first that matches wins.
+    pub substitutions: Vec<Substitution>,
+    /// The features that it certainly makes available.
+    pub features: Vec<String>,
+    pub exclusion: Option<Exclusion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Substitution {
+    /// `%shlibdir`, or a program such as `FileCheck`.
+    pub name: String,
+    /// It may hold [`UNKNOWN`] and other substitutions.
+    pub text: String,
+    pub boundary: Boundary,
+    pub is_from_user: bool,
+}
+
+/// What must not touch the name of a substitution for it to match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Boundary {
+    None,
+    /// A letter, a digit or `_`.
+    Word,
+    /// Those, `-` and `.`, so that `%opt` is not found in `%opt-viewer`.
+    Tool,
+}
+
+/// A `config.unsupported = True`, for which lit skips the whole folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exclusion {
+    pub file: PathBuf,
+    /// A target that the file asks for and that the LLVM in use lacks.
+    pub missing_target: Option<&'static str>,
+}
+
+/// A configuration file. One whose name ends in `.in` is a template for CMake to fill in.
+#[derive(Clone, Debug)]
+pub struct File {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+/// Evaluates the files of one suite, in the order in which lit loads them.
+pub struct Reader<'a>(Evaluator<'a>);
+
+impl<'a> Reader<'a> {
+    /// `open` gives the file that a `lit_config.load_config` names, if it may be read.
+    pub fn new(llvm: &'a Features, open: &'a dyn Fn(&Path) -> Option<File>) -> Self {
+        Self(Evaluator::new(llvm, open))
+    }
+
+    /// Does nothing if an earlier file has loaded this one.
+    pub fn read(&mut self, file: &File) {
+        self.0.load(file);
+    }
+
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.0.loaded.iter().any(|it| it == path)
+    }
+
+    pub fn finish(self) -> Suite {
+        self.0.config.suite
+    }
+}
+
+impl Suite {
+    /// Puts what the user says that `%name` stands for before all that the suite says.
+    pub fn with_overrides<'a>(
+        mut self,
+        overrides: impl IntoIterator<Item = (&'a String, &'a String)>,
+    ) -> Self {
+        let overrides = overrides.into_iter().map(|(name, text)| Substitution {
+            name: format!("%{}", name.strip_prefix('%').unwrap_or(name)),
+            text: text.clone(),
+            boundary: Boundary::Word,
+            is_from_user: true,
+        });
+        let mut overrides = Vec::from_iter(overrides.filter(|it| it.name.len() > 1));
+        overrides.sort_by_key(|it| std::cmp::Reverse(it.name.len()));
+        self.substitutions.splice(0..0, overrides);
+        self
+    }
+}
+
+impl Substitution {
+    /// Whether its name stands at this offset of the line.
+    pub(crate) fn is_at(&self, line: &str, at: usize) -> bool {
+        let Some(after) = line[at..].strip_prefix(&self.name) else {
+            return false;
+        };
+        let in_word = |it: char| it.is_alphanumeric() || it == '_';
+        let joins_before = |it: char| in_word(it) || "%.-^/\\<".contains(it);
+        if !self.name.starts_with('%') && line[..at].ends_with(joins_before) {
+            return false;
+        }
+        match self.boundary {
+            Boundary::None => true,
+            Boundary::Word => !(self.name.ends_with(in_word) && after.starts_with(in_word)),
+            Boundary::Tool => !after.starts_with(|it: char| in_word(it) || "-.".contains(it)),
+        }
+    }
+}

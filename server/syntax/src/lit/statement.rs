@@ -1,0 +1,223 @@
+//! Follows the statements of a configuration. Where a condition is unknown it follows both branches.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::config::Config;
+use super::python::{self, Expression, Function, Statement};
+use super::value::Value;
+use super::{Exclusion, File, MAX_FILE_SIZE, cmake};
+use crate::run_line::Features;
+
+pub(super) struct Evaluator<'a> {
+    pub llvm: &'a Features,
+    pub open: &'a dyn Fn(&Path) -> Option<File>,
+    pub config: Config,
+    pub functions: FxHashMap<String, Rc<Function>>,
+    pub loaded: Vec<PathBuf>,
+    /// The file that is being followed.
+    pub file: PathBuf,
+    /// The last target that this file looked for in vain.
+    pub missing_target: Option<&'static str>,
+    steps_left: usize,
+    depth: usize,
+    /// How many calls of the configuration's own functions are under way.
+    calls: usize,
+}
+
+/// How a block ends.
+#[derive(PartialEq)]
+enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return(Value),
+    /// It may have been left early, so what follows it may or may not happen.
+    Uncertain,
+}
+
+/// LLVM's own configuration takes about a twentieth of these.
+const MAX_STEPS: usize = 1_000_000;
+const MAX_DEPTH: usize = 100;
+const MAX_FILES: usize = 32;
+
+impl<'a> Evaluator<'a> {
+    pub fn new(llvm: &'a Features, open: &'a dyn Fn(&Path) -> Option<File>) -> Self {
+        Self {
+            llvm,
+            open,
+            config: Config::default(),
+            functions: FxHashMap::default(),
+            loaded: Vec::new(),
+            file: PathBuf::new(),
+            missing_target: None,
+            steps_left: MAX_STEPS,
+            depth: 0,
+            calls: 0,
+        }
+    }
+
+    pub fn load(&mut self, file: &File) {
+        let is_too_much = file.text.len() > MAX_FILE_SIZE || self.loaded.len() >= MAX_FILES;
+        if is_too_much || self.loaded.contains(&file.path) {
+            return;
+        }
+        self.loaded.push(file.path.clone());
+        let mut text = file.text.replace("\r\n", "\n").replace('\r', "\n");
+        if file.path.extension().is_some_and(|it| it == "in") {
+            let folder = file.path.parent().unwrap_or(Path::new(""));
+            text = cmake::configure(&text, folder, self.llvm);
+        }
+        let outer = std::mem::replace(&mut self.file, file.path.clone());
+        self.missing_target = None;
+        self.block(&python::parse(&text));
+        self.file = outer;
+    }
+
+    /// Calls a function that the configuration defines. Each argument has its keyword, or an empty one.
+    pub fn call_function(&mut self, function: &Function, arguments: &[(&str, Value)]) -> Value {
+        self.spend(self.config.variables.len());
+        let outer = self.config.variables.clone();
+        for (position, (name, default)) in function.parameters.iter().enumerate() {
+            let given = super::builtins::argument(arguments, position, name).cloned();
+            let value = given.unwrap_or_else(|| self.evaluate(default));
+            self.config.variables.insert(name.as_str().into(), value);
+        }
+        self.calls += 1;
+        let flow = self.block(&function.body);
+        self.calls -= 1;
+        // Its assignments to plain names are local. A list from outside may have been added to.
+        self.config.variables.retain(|name, value| {
+            let is_parameter = function.parameters.iter().any(|it| *it.0 == **name);
+            match outer.get(name) {
+                _ if name.contains('.') => {}
+                Some(Value::List(_)) if !is_parameter => {}
+                Some(old) => *value = old.clone(),
+                None => return false,
+            }
+            true
+        });
+        match flow {
+            Flow::Return(value) => value,
+            Flow::Next => Value::None,
+            _ => Value::Unknown,
+        }
+    }
+
+    /// Does one step of work, unless the configuration has taken too many or is nested too deeply.
+    pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.steps_left == 0 || self.depth >= MAX_DEPTH {
+            return None;
+        }
+        self.spend(1);
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub fn spend(&mut self, steps: usize) {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+    }
+
+    pub fn assign(&mut self, target: &Expression, value: Value) {
+        let name = match target {
+            Expression::Name(name) => name.clone(),
+            Expression::Attribute(object, name) => match self.evaluate(object) {
+                Value::Named(object) => format!("{object}.{name}"),
+                _ => return,
+            },
+            Expression::List(targets) => {
+                let values = Some(value.items()).filter(|it| it.len() == targets.len());
+                for (at, target) in targets.iter().enumerate() {
+                    let value = values.as_ref().map(|it| it[at].clone());
+                    self.assign(target, value.unwrap_or_default());
+                }
+                return;
+            }
+            _ => return,
+        };
+        match name.as_str() {
+            "config.unsupported" => {
+                self.config.suite.exclusion = (value.truth() == Some(true)).then(|| Exclusion {
+                    file: self.file.clone(),
+                    missing_target: self.missing_target,
+                });
+            }
+            "config.substitutions" | "config.available_features" => {
+                self.call_named(&format!("{name}.extend"), &[("", value)]);
+            }
+            _ => _ = self.config.variables.insert(name.into(), value),
+        }
+    }
+
+    fn block(&mut self, statements: &[Statement]) -> Flow {
+        for statement in statements {
+            match self.step(|it| it.statement(statement)) {
+                Some(Flow::Next) => {}
+                flow => return flow.unwrap_or(Flow::Uncertain),
+            }
+        }
+        Flow::Next
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Flow {
+        match statement {
+            Statement::Assign(target, value) => {
+                let value = self.evaluate(value);
+                self.assign(target, value);
+            }
+            Statement::Update(target, operator, value) => {
+                let (old, value) = (self.evaluate(target), self.evaluate(value));
+                let new = self.operate(operator, &old, &value);
+                self.assign(target, new);
+            }
+            Statement::Evaluate(call) => _ = self.evaluate(call),
+            Statement::If(condition, then, otherwise) => {
+                return match self.evaluate(condition).truth() {
+                    Some(true) => self.block(then),
+                    Some(false) => self.block(otherwise),
+                    None => self.either(then, otherwise),
+                };
+            }
+            Statement::For(target, items, body) => {
+                for item in self.evaluate(items).items() {
+                    let is_certain = item != Value::Unknown;
+                    self.assign(target, item);
+                    let flow = match is_certain {
+                        true => self.block(body),
+                        false => self.either(body, &[]),
+                    };
+                    match flow {
+                        Flow::Next | Flow::Continue => {}
+                        Flow::Break => break,
+                        Flow::Uncertain if self.calls == 0 => break,
+                        Flow::Return(_) | Flow::Uncertain => return flow,
+                    }
+                }
+            }
+            Statement::Define(name, function) => {
+                self.functions.insert(name.clone(), function.clone());
+            }
+            Statement::Return(value) => return Flow::Return(self.evaluate(value)),
+            Statement::Break => return Flow::Break,
+            Statement::Continue => return Flow::Continue,
+        }
+        Flow::Next
+    }
+
+    fn either(&mut self, one: &[Statement], other: &[Statement]) -> Flow {
+        self.spend(self.config.size());
+        let before = self.config.clone();
+        let flow = self.block(one);
+        let after = std::mem::replace(&mut self.config, before);
+        let other_flow = self.block(other);
+        self.config.merge(after);
+        match flow == other_flow {
+            true => flow,
+            false => Flow::Uncertain,
+        }
+    }
+}

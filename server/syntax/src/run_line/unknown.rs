@@ -1,0 +1,73 @@
+//! Decides whether a command can be followed although a substitution in it is not wholly known.
+
+use super::command::Command;
+use crate::lit::UNKNOWN;
+use crate::{Unsupported, Word, opt_arguments};
+
+/// Gives a program that is unknown the name of its substitution, such as `%clang`, and drops a
+/// folder that is unknown. `unknown` is the substitutions of the line that are not wholly known.
+pub(super) fn name_program(command: &mut Command, unknown: &[Word]) {
+    let program = &mut command.words[0];
+    if !program.text.contains(UNKNOWN) {
+        return;
+    }
+    let name = program.slice(program.text.rfind('/').map_or(0, |at| at + 1)..program.text.len());
+    *program = match cause(&name, unknown) {
+        Some(it) => Word::standing_for(&name.text.replace(UNKNOWN, &it.text), program.span),
+        None => name,
+    };
+}
+
+/// Whether a program that is unknown is used as `opt` is.
+pub(super) fn may_be_opt(command: &Command) -> bool {
+    let mut flags = command.words.iter().filter_map(Word::flag_name);
+    let program = &command.words[0].text;
+    let names_passes = flags.any(|it| matches!(it, "passes" | "load-pass-plugin"));
+    program.starts_with('%')
+        && (program.ends_with("opt") || names_passes && !program.contains("llc"))
+}
+
+/// The first substitution that the command cannot do without. A plugin needs only its file name.
+pub(super) fn obstacle(command: &Command, unknown: &[Word]) -> Option<Unsupported> {
+    let (program, arguments) = command.words.split_first()?;
+    let needed = arguments.iter().enumerate().map(|(at, word)| {
+        let before = &command.words[at];
+        let flag = word
+            .flag_name()
+            .or(before.flag_name().filter(|_| before.flag_value().is_none()));
+        let path = word.flag_value().unwrap_or(word.clone());
+        match flag.is_some_and(opt_arguments::loads_plugin) && names_a_library(&path.text) {
+            true => None,
+            false => cause(word, unknown),
+        }
+    });
+    let input = command.stdin.iter().map(|it| cause(it, unknown));
+    let program = Some(program).filter(|it| it.text.starts_with('%'));
+    let substitution = program.or(needed.chain(input).flatten().next())?;
+    let name = &substitution.text;
+    let reason = format!(
+        "passlens cannot tell what `{name}` stands for\n\
+         No lit configuration above this file spells it out. Give it with `--substitute {}=TEXT`, \
+         or in the `substitutions` setting.",
+        name.trim_start_matches('%')
+    );
+    Some(Unsupported {
+        span: substitution.span,
+        reason,
+    })
+}
+
+/// Whether enough of a path is known to tell one library from another.
+fn names_a_library(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let stem = name.split('.').next().unwrap_or(name);
+    let stem = stem.strip_prefix("lib").unwrap_or(stem);
+    stem.contains(char::is_alphanumeric)
+}
+
+/// The substitution that made the first unknown part of a word.
+fn cause<'a>(word: &Word, unknown: &'a [Word]) -> Option<&'a Word> {
+    let at = word.text.find(UNKNOWN)?;
+    let origin = word.span_of(at..at + UNKNOWN.len_utf8());
+    unknown.iter().find(|it| it.span == origin)
+}
