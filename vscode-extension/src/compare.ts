@@ -1,85 +1,69 @@
-// Compares what two pipelines make of the same input, and follows edits to either.
+// Asks which pipeline to compare the selected one with, and opens the diff of their results.
 
 import * as vscode from "vscode";
-import { tabOf } from "./editors";
+import { bookmarkOf, listPipelines, type Bookmark } from "./bookmark";
+import type { Diffs } from "./diffs";
 import { placeOf, sameTarget, type Focus } from "./focus";
 import { Latest } from "./latest";
-import { pick } from "./pick";
-import type { Requests } from "./protocol";
+import { pickItem, type Item } from "./pick";
 import type { Server } from "./server";
-import type { Pair, Texts } from "./texts";
-import { reason, shorten } from "./wording";
+import { load } from "./subjects";
+import { fileName, shorten } from "./wording";
 
 const STANDARD = ["default<O1>", "default<O2>", "default<O3>"];
 
-export class Comparison implements vscode.Disposable {
-  private shown?: { params: Requests["passlens/compare"][0]; pair: Pair };
-  private readonly updating = new Latest();
-  private readonly subscription: vscode.Disposable;
+interface Choice extends Item {
+  other(): Bookmark | string | Promise<Bookmark>;
+}
 
-  constructor(
-    private readonly server: Server,
-    private readonly focus: Focus,
-    private readonly texts: Texts,
-  ) {
-    this.subscription = focus.onDidChangeRuns(() => {
-      this.update().catch((error: unknown) => server.log.debug(reason(error)));
-    });
+export async function compare(server: Server, focus: Focus, diffs: Diffs): Promise<void> {
+  if (!focus.pipeline) {
+    return;
   }
+  const { target, inputUri: uri, text } = focus.pipeline;
+  const pipeline = bookmarkOf(focus.pipeline, focus.pipelines);
+  const [open, closed] = await Promise.all([
+    listPipelines(server, uri),
+    server.request("passlens/closedPipelines", { uri }),
+  ]);
+  const others = open.filter((it) => it.inputUri === uri && !sameTarget(it.target, target));
+  const items: Choice[] = [
+    ...others.map((it) => ({
+      label: placeOf(it),
+      description: shorten(it.text, 80),
+      isPlace: true,
+      other: () => bookmarkOf(it, open),
+    })),
+    ...closed.map((it) => ({
+      label: `${fileName(it.uri)} on ${fileName(uri)}`,
+      description: shorten(it.text, 80),
+      isPlace: true,
+      other: () => bookmarkOfFile(server, vscode.Uri.parse(it.uri).toString(), uri),
+    })),
+    ...STANDARD.map((label) => ({ label, other: () => label })),
+  ];
+  const choice = await pickItem(`Compare ${shorten(text, 40)} with`, items, true);
+  if (choice === undefined) {
+    return;
+  }
+  const other = typeof choice === "string" ? choice : await choice.other();
+  const location = vscode.ProgressLocation.Notification;
+  await vscode.window.withProgress(
+    { location, title: "Running both pipelines", cancellable: true },
+    (_, cancelled) => {
+      const request = new Latest();
+      cancelled.onCancellationRequested(() => request.cancel());
+      return request.run((it) => diffs.show({ kind: "comparison", pipeline, other }, false, it));
+    },
+  );
+}
 
-  async start(): Promise<void> {
-    const pipeline = this.focus.pipeline;
-    if (!pipeline) {
-      return;
-    }
-    const { target, inputUri } = pipeline;
-    const onInput = await this.server.request("passlens/pipelines", { uri: inputUri });
-    const others = onInput.filter(
-      (it) => it.inputUri === inputUri && !sameTarget(it.target, target),
-    );
-    const choice = await pick({
-      title: `Compare ${shorten(pipeline.text, 40)} with`,
-      items: [
-        ...others.map((it) => ({ label: placeOf(it), description: shorten(it.text, 80) })),
-        ...STANDARD.map((label) => ({ label })),
-      ],
-      freeText: true,
-    });
-    if (choice === undefined) {
-      return;
-    }
-    const params = { target, other: others.find((it) => placeOf(it) === choice)?.target ?? choice };
-    const location = vscode.ProgressLocation.Notification;
-    await vscode.window.withProgress(
-      { location, title: "Running both pipelines", cancellable: true },
-      async (_, cancelled) => {
-        const request = new Latest();
-        cancelled.onCancellationRequested(() => request.cancel());
-        const diff = await request.run((token) =>
-          this.server.request("passlens/compare", params, token),
-        );
-        if (diff) {
-          this.shown = { params, pair: await this.texts.showDiff(diff) };
-        }
-      },
-    );
+async function bookmarkOfFile(server: Server, uri: string, inputUri: string): Promise<Bookmark> {
+  await load(uri);
+  const pipelines = await listPipelines(server, uri);
+  const pipeline = pipelines.find((it) => it.inputUri === inputUri);
+  if (!pipeline) {
+    throw new Error(`${fileName(uri)} does not run on ${fileName(inputUri)}.`);
   }
-
-  dispose(): void {
-    this.subscription.dispose();
-    this.updating.dispose();
-  }
-
-  private async update(): Promise<void> {
-    const shown = this.shown;
-    if (!shown || !tabOf(shown.pair.after) || this.focus.pipeline?.state === "running") {
-      return;
-    }
-    const diff = await this.updating.run((token) =>
-      this.server.request("passlens/compare", shown.params, token),
-    );
-    if (diff) {
-      this.texts.updateDiff(shown.pair, diff);
-    }
-  }
+  return bookmarkOf(pipeline, pipelines);
 }

@@ -3,6 +3,9 @@
 import * as vscode from "vscode";
 import type { Position, Range } from "./protocol";
 
+/** The selections that `reveal` has set, until VS Code reports each. */
+const revealed = new WeakMap<vscode.TextEditor, vscode.Selection[]>();
+
 export function toRange({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
@@ -44,11 +47,27 @@ export async function reveal(uri: vscode.Uri, range: Range, focus: boolean): Pro
     editor = await vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: !focus });
   }
   const selection = toRange(range);
-  editor.selection = new vscode.Selection(selection.end, selection.start);
+  const reversed = new vscode.Selection(selection.end, selection.start);
+  if (!reversed.isEqual(editor.selection)) {
+    revealed.set(editor, [...(revealed.get(editor) ?? []), reversed]);
+    editor.selection = reversed;
+  }
   editor.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
-function uriOf({ input }: vscode.Tab): vscode.Uri | undefined {
+/** Whether `reveal` made this change of selection. It is true once for each. */
+export function wasRevealed(event: vscode.TextEditorSelectionChangeEvent): boolean {
+  const pending = revealed.get(event.textEditor) ?? [];
+  const index = pending.findIndex((it) => event.selections[0]?.isEqual(it));
+  revealed.set(event.textEditor, index < 0 ? [] : pending.slice(index + 1));
+  return index >= 0;
+}
+
+export function openDocument(uri: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((it) => it.uri.toString() === uri);
+}
+
+export function uriOf({ input }: vscode.Tab): vscode.Uri | undefined {
   if (input instanceof vscode.TabInputTextDiff) {
     return input.modified;
   }

@@ -2,7 +2,9 @@
 
 import * as vscode from "vscode";
 import { registerCommands } from "./commands";
-import { Comparison } from "./compare";
+import { compare } from "./compare";
+import { Cursor } from "./cursor";
+import { Diffs } from "./diffs";
 import { offerDiamond } from "./diamond";
 import { filterCommands } from "./filters";
 import { Focus } from "./focus";
@@ -14,6 +16,8 @@ import { openSample, showWalkthrough } from "./samples";
 import { isSource, Server } from "./server";
 import { StatusItem } from "./status";
 import { Stepper } from "./stepper";
+import { TextStore } from "./store";
+import { sentFrom } from "./subjects";
 import { Texts } from "./texts";
 import { TimelineView } from "./timelineView";
 import { PipelineTree, type Element } from "./tree";
@@ -22,7 +26,8 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context.extensionPath));
-  const texts = new Texts();
+  const store = new TextStore(context, server.log);
+  const texts = new Texts(store);
   server.answer("pick", pick);
   server.answer("input", ask);
   server.answer("debug", debug);
@@ -31,16 +36,21 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.setStatusBarMessage("Copied to the clipboard.", 3000);
   });
   server.answer("showText", (text: Text) => texts.showText(text));
-  server.answer("showDiff", async (diff: Diff) => {
-    await texts.showDiff(diff, vscode.window.activeTextEditor?.document.uri);
+  server.answer("showDiff", (diff: Diff) => {
+    const uris = [
+      focus.pipeline?.inputUri,
+      vscode.window.activeTextEditor?.document.uri.toString(),
+    ];
+    return diffs.showSent(sentFrom(uris.filter((it) => it !== undefined)), diff);
   });
 
-  const focus = new Focus(server);
-  const stepper = new Stepper(server, focus, texts);
+  const cursor = new Cursor(context.workspaceState);
+  const focus = new Focus(server, cursor, context.workspaceState);
+  const diffs = new Diffs(server, texts, context.workspaceState);
+  const stepper = new Stepper(server, focus, texts, diffs);
   const tree = new PipelineTree(server, focus);
-  const comparison = new Comparison(server, focus, texts);
-  const timeline = new TimelineView(context.extensionUri, server, focus, stepper);
-  const graph = new GraphView(context.extensionUri, server, focus, stepper);
+  const timeline = new TimelineView(context, server, focus, stepper);
+  const graph = new GraphView(context, server, focus, stepper);
   const status = new StatusItem(server, focus);
 
   /** A context menu passes its row, and the palette means the selected one. */
@@ -63,7 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
     debugStep: onRow(debugStep),
     nextChange: () => stepper.step(false),
     previousChange: () => stepper.step(true),
-    comparePipelines: () => comparison.start(),
+    comparePipelines: () => compare(server, focus, diffs),
     selectLlvm: () => status.pick(),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
@@ -72,7 +82,8 @@ export function activate(context: vscode.ExtensionContext): void {
   });
 
   context.subscriptions.push(
-    ...[commands, status, graph, timeline, comparison, tree, stepper, focus, texts, server],
+    ...[commands, status, graph, timeline, tree, stepper, diffs, focus, cursor, texts, store],
+    server,
     startWhenNeeded(server),
     offerDiamond(),
   );

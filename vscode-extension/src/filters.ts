@@ -2,6 +2,13 @@
 
 import * as vscode from "vscode";
 import type { Focus } from "./focus";
+import type { Filter } from "./protocol";
+
+/** It is empty for a filter that lets everything through. */
+export function describeFilter({ function: name, name: pass, changedOnly }: Filter): string {
+  const parts = [pass && `“${pass}”`, name && `in ${name}`, changedOnly && "changed only"];
+  return parts.filter(Boolean).join(", ");
+}
 
 export function filterCommands(focus: Focus) {
   return {

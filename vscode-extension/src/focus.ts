@@ -1,9 +1,19 @@
 // What all views look at: the pipeline, the function, the filter and the selected run.
 
 import * as vscode from "vscode";
-import { fromPosition, reveal, toRange } from "./editors";
+import {
+  bookmarkOf,
+  find,
+  follow,
+  listPipelines,
+  shift,
+  type Bookmark,
+  type Written,
+} from "./bookmark";
+import type { Cursor } from "./cursor";
+import { fromPosition, openDocument, reveal, tabOf, toRange } from "./editors";
 import { Latest, throttled } from "./latest";
-import { pick } from "./pick";
+import { pick, pickItem } from "./pick";
 import type { Filter, Pipeline, Step, Target } from "./protocol";
 import { isSource, type Server } from "./server";
 import { fileName, reason, shorten } from "./wording";
@@ -19,10 +29,19 @@ export function placeOf({ target, range, inputUri }: Pipeline): string {
     : `${fileName(target.uri)} on ${fileName(inputUri)}`;
 }
 
+/** What outlives a reload of the window. */
+interface Saved {
+  uri?: string;
+  bookmark?: Bookmark;
+  stepId?: string;
+  filter: Filter;
+  function?: string;
+}
+
 export class Focus implements vscode.Disposable {
   /** The pipelines in, or on, the source file that was last active. */
-  pipelines: Pipeline[] = [];
-  pipeline?: Pipeline;
+  pipelines: Written[] = [];
+  pipeline?: Written;
   filter: Filter = {};
   step?: Step;
   /** The function that the cursor or the selected run was last in. */
@@ -34,9 +53,15 @@ export class Focus implements vscode.Disposable {
   private readonly moved = new vscode.EventEmitter<"pipeline" | "step" | "function">();
   readonly onDidMove = this.moved.event;
 
-  private document?: vscode.TextDocument;
-  /** Outlives `step`, since a run may be missing for a moment while the user types. */
+  /** Of the source file that was last active. */
+  private uri?: string;
+  /** These outlive `pipeline` and `step`, which may be missing for a moment while the user types. */
+  private bookmark?: Bookmark;
   private stepId?: string;
+  /** The text that `pipelines` are of. */
+  private listed?: { document: vscode.TextDocument; version: number };
+  /** The editor whose cursor has moved, perhaps onto another pipeline. */
+  private unplaced?: vscode.TextEditor;
   private readonly cursorRequest = new Latest();
   private readonly refresh = throttled(
     () => this.fetch(),
@@ -44,36 +69,46 @@ export class Focus implements vscode.Disposable {
   );
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    readonly cursor: Cursor,
+    private readonly memory: vscode.Memento,
+  ) {
     this.subscriptions = vscode.Disposable.from(
       this.runsChanged,
       this.moved,
       this.cursorRequest,
       server.onDidChangeResults(this.refresh),
-      vscode.window.onDidChangeActiveTextEditor((editor) => this.follow(editor)),
-      vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
-        // Without a kind, an edit or one of our own views moved the cursor.
-        if (kind !== undefined && textEditor === vscode.window.activeTextEditor) {
-          this.follow(textEditor);
-        }
-      }),
+      cursor.onDidMove((editor) => this.followCursor(editor)),
+      vscode.workspace.onDidChangeTextDocument(
+        (edit) => this.bookmark && shift(this.bookmark, edit),
+      ),
       vscode.workspace.onDidCloseTextDocument((document) => {
-        if (document === this.document && document.isClosed) {
-          this.document = undefined;
+        if (document.uri.toString() === this.uri && document.isClosed) {
+          this.uri = undefined;
           this.refresh();
         }
       }),
-      vscode.workspace.onDidOpenTextDocument(() => this.follow(vscode.window.activeTextEditor)),
+      this.onDidChangeRuns(() => this.save()),
+      this.onDidMove(() => this.save()),
     );
-    this.follow(vscode.window.activeTextEditor);
+    this.restore();
+    const editor = vscode.window.activeTextEditor;
+    if (editor && editor.document.uri.toString() !== this.uri) {
+      this.followCursor(editor);
+    }
   }
 
   select(target: Target, step: Step | undefined): void {
-    this.choose(this.pipelines.find((it) => sameTarget(it.target, target)));
-    this.step = step;
-    this.stepId = step?.node.id;
-    this.function = step?.function ?? this.function;
-    this.moved.fire("step");
+    const pipeline = this.pipelines.find((it) => sameTarget(it.target, target));
+    if (pipeline) {
+      this.unplaced = undefined;
+      this.choose(pipeline);
+      this.step = step;
+      this.stepId = step?.node.id;
+      this.function = step?.function ?? this.function;
+      this.moved.fire("step");
+    }
   }
 
   setFilter(filter: Filter): void {
@@ -98,14 +133,13 @@ export class Focus implements vscode.Disposable {
   }
 
   async pickPipeline(): Promise<void> {
-    const pipelines = this.pipelines;
-    const items = pipelines.map((it) => ({
+    const items = this.pipelines.map((it) => ({
       label: placeOf(it),
       description: shorten(it.text, 80),
+      target: it.target,
     }));
-    const label = await pick({ title: "Pipeline to Show", items });
-    const chosen = pipelines.find((it) => placeOf(it) === label);
-    if (chosen) {
+    const chosen = await pickItem("Pipeline to Show", items);
+    if (typeof chosen === "object") {
       this.select(chosen.target, undefined);
     }
   }
@@ -122,62 +156,110 @@ export class Focus implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private follow(editor: vscode.TextEditor | undefined): void {
-    if (!editor || !isSource(editor.document)) {
+  private save(): void {
+    const { uri, bookmark, stepId, filter } = this;
+    const saved: Saved = { uri, bookmark, stepId, filter, function: this.function };
+    void this.memory.update("focus", saved);
+  }
+
+  private restore(): void {
+    const saved = this.memory.get<Saved>("focus");
+    const uri = saved?.uri === undefined ? undefined : vscode.Uri.parse(saved.uri);
+    if (!saved || !uri || !tabOf(uri)) {
       return;
     }
-    if (editor.document !== this.document) {
-      this.document = editor.document;
-      this.refresh();
+    ({ uri: this.uri, bookmark: this.bookmark, stepId: this.stepId } = saved);
+    this.setFilter(saved.filter);
+    this.function = saved.function;
+    // VS Code does not load the file of a tab that is out of sight.
+    const files = [uri, vscode.Uri.parse(saved.bookmark?.uri ?? uri.toString())].filter(tabOf);
+    Promise.all(files.map(async (it) => vscode.workspace.openTextDocument(it))).then(
+      this.refresh,
+      (error: unknown) => this.server.log.debug(reason(error)),
+    );
+  }
+
+  private followCursor(editor: vscode.TextEditor): void {
+    if (!isSource(editor.document)) {
+      return;
     }
     const uri = editor.document.uri.toString();
-    const cursor = editor.selection.active;
-    const under = this.pipelines.filter(
-      (it) => it.target.uri === uri && toRange(it.range).contains(cursor),
-    );
-    if (under[0] && !under.some((it) => it === this.pipeline)) {
-      this.choose(under[0]);
+    if (uri !== this.uri) {
+      if (uri !== this.pipeline?.inputUri && !this.pipelines.some((it) => it.target.uri === uri)) {
+        this.function = undefined;
+      }
+      this.uri = uri;
+      this.refresh();
     }
-    const params = { uri, position: fromPosition(cursor) };
+    this.unplaced = editor;
+    this.chooseUnderCursor();
+    const params = { uri, position: fromPosition(editor.selection.active) };
     this.cursorRequest
       .run((token) => this.server.request("passlens/functionAt", params, token))
       .then((name) => name && this.setFunction(name))
       .catch((error: unknown) => this.server.log.debug(reason(error)));
   }
 
-  private choose(pipeline: Pipeline | undefined): void {
-    const old = this.pipeline;
+  /** After an edit, this has to wait until the pipelines have been listed again. */
+  private chooseUnderCursor(): void {
+    const editor = this.unplaced;
+    if (
+      !editor ||
+      editor.document !== this.listed?.document ||
+      editor.document.version !== this.listed.version
+    ) {
+      return;
+    }
+    this.unplaced = undefined;
+    const under = this.pipelines.filter(
+      (it) => it.target.uri === this.uri && toRange(it.range).contains(editor.selection.active),
+    );
+    if (under[0] && !under.some((it) => it === this.pipeline)) {
+      this.choose(under[0]);
+    }
+  }
+
+  /** Makes a pipeline the one that the views stay with. */
+  private choose(pipeline: Written): void {
+    const old = this.bookmark;
+    const isSame = old && find(old, this.pipelines) === pipeline;
     this.pipeline = pipeline;
-    if (!sameTarget(old?.target, pipeline?.target)) {
-      this.step = undefined;
-      this.moved.fire("pipeline");
+    if (isSame) {
+      return;
     }
-    if (old && pipeline && !sameTarget(old.target, pipeline.target)) {
-      this.stepId = undefined;
-    }
-    if (old && pipeline && old.inputUri !== pipeline.inputUri && this.filter.function) {
+    this.bookmark = bookmarkOf(pipeline, this.pipelines);
+    this.step = this.stepId = undefined;
+    this.moved.fire("pipeline");
+    if (old && old.inputUri !== pipeline.inputUri && this.filter.function) {
       this.setFilter({ ...this.filter, function: undefined });
     }
   }
 
   private async fetch(): Promise<void> {
     const before = JSON.stringify(this.pipelines);
-    const uri = this.document?.uri.toString();
+    const { uri } = this;
     const stopped = this.server.status === "stopped";
-    this.pipelines =
-      uri && !stopped ? await this.server.request("passlens/pipelines", { uri }) : [];
-    const same = this.pipelines.find((it) => sameTarget(it.target, this.pipeline?.target));
-    this.choose(same ?? this.pipelines[0]);
+    this.pipelines = uri && !stopped ? await listPipelines(this.server, uri) : [];
+    const document = uri === undefined ? undefined : openDocument(uri);
+    this.listed = document && { document, version: document.version };
+    const same = this.bookmark && follow(this.bookmark, this.pipelines);
+    this.pipeline = same ?? this.pipelines[0];
+    if (!same) {
+      this.step = undefined;
+    }
+    // A pipeline that is missing from this file may come back with the next key, or with Undo.
+    const isAwaited = this.stepId !== undefined && this.bookmark?.uri === uri;
+    if (this.pipeline && !same && !isAwaited) {
+      this.choose(this.pipeline);
+    }
+    this.chooseUnderCursor();
     // News of other documents, such as the sides of a diff, must not cost a replay.
     if (JSON.stringify(this.pipelines) === before) {
       return;
     }
     const id = this.stepId;
-    if (this.pipeline && id) {
-      const step = await this.server.request("passlens/locate", {
-        target: this.pipeline.target,
-        id,
-      });
+    if (same && id) {
+      const step = await this.server.request("passlens/locate", { target: same.target, id });
       if (id === this.stepId) {
         this.step = step ?? undefined;
       }

@@ -7,30 +7,38 @@ import type { FromGraph, Stage, ToGraph } from "./messages";
 import { PageView } from "./page";
 import type { Graph, GraphParams, Position } from "./protocol";
 import { isSource } from "./server";
-import { SCHEME } from "./texts";
+import { SCHEME } from "./store";
 import { reason, shorten } from "./wording";
 
-export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph> {
+const VIEW_TYPE = "passlens.graph";
+
+/** What outlives a reload of the window. */
+interface Saved {
+  stage: Stage;
+  uri?: string;
+  cursor?: Position;
+}
+
+export class GraphView
+  extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
+  implements vscode.WebviewPanelSerializer
+{
   private stage: Stage = "written";
   /** The document of the stage "written". Without it, that is the pipeline's input. */
-  private uri?: vscode.Uri;
+  private uri?: string;
   /** In the text of the current stage. Without it, the function goes by name. */
   private cursor?: Position;
+  /** Whether the user has moved the cursor or selected a run in this window. */
+  private hasMoved = false;
   private graph?: Graph;
   private readonly request = new Latest();
   protected readonly subscriptions = vscode.Disposable.from(
     this.request,
-    vscode.window.onDidChangeActiveTextEditor((editor) => {
-      if (editor?.document.uri.scheme !== SCHEME) {
-        this.follow(editor);
-      }
-    }),
-    vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
-      if (kind !== undefined && textEditor === vscode.window.activeTextEditor) {
-        this.follow(textEditor);
-      }
-    }),
-    this.focus.onDidChangeRuns(() => this.stage !== "written" && this.refresh()),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, this),
+    this.focus.cursor.onDidMove((editor) => this.follow(editor)),
+    this.focus.onDidChangeRuns(() =>
+      this.stage === "written" ? this.postStage() : this.refresh(),
+    ),
     this.server.onDidChangeResults(
       throttled(
         async () => (this.stage === "written" && this.host?.visible ? this.fetch() : undefined),
@@ -44,23 +52,36 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
     }),
   );
 
-  show(): void {
+  async show(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
+    if (editor && (isSource(editor.document) || editor.document.uri.scheme === SCHEME)) {
+      this.follow(editor);
+    }
     if (this.host) {
       this.host.reveal();
-    } else {
-      this.createPanel();
+      return;
     }
-    this.follow(editor);
+    // After a reload, VS Code hands over the graph's tab only once that comes into sight.
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const old = tabs.find(
+      ({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(VIEW_TYPE),
+    );
+    const column = old?.group.viewColumn ?? newColumn();
+    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Control Flow", column));
+    await vscode.window.tabGroups.close(old ?? [], true);
   }
 
-  override dispose(): void {
-    super.dispose();
+  deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+    const saved = this.context.workspaceState.get<Saved>("graph");
+    if (saved && !this.hasMoved) {
+      ({ stage: this.stage, uri: this.uri, cursor: this.cursor } = saved);
+    }
     this.host?.dispose();
+    this.adopt(panel);
+    return Promise.resolve();
   }
 
-  private createPanel(): void {
-    const panel = vscode.window.createWebviewPanel("passlens.graph", "Control Flow", newColumn());
+  private adopt(panel: vscode.WebviewPanel): void {
     this.load(panel, "graph");
     panel.onDidDispose(() => {
       this.graph = undefined;
@@ -68,23 +89,29 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
     });
   }
 
-  private follow(editor: vscode.TextEditor | undefined): void {
-    if (!editor) {
-      return;
-    }
+  private save(): void {
+    const saved: Saved = { stage: this.stage, uri: this.uri, cursor: this.cursor };
+    this.hasMoved = true;
+    void this.context.workspaceState.update("graph", saved);
+  }
+
+  private follow(editor: vscode.TextEditor): void {
     const { uri, languageId } = editor.document;
-    const side = this.stepper.sideOf(uri);
-    if (languageId === "llvm-pipeline" && this.uri) {
-      this.uri = undefined;
-      this.setStage(this.stage);
-    }
-    if (languageId === "llvm-pipeline" || !(uri.scheme === SCHEME || isSource(editor.document))) {
+    if (languageId === "llvm-pipeline" || /\.pipeline$/i.test(uri.path)) {
+      if (this.uri) {
+        this.uri = this.cursor = undefined;
+        this.setStage(this.stage);
+      }
       return;
     }
-    const isSameText = side ? side === this.stage : this.stage === "written" && uri === this.uri;
+    const side = this.stepper.sideOf(uri);
+    const isSameText = side
+      ? side === this.stage
+      : this.stage === "written" && uri.toString() === this.uri;
     this.stage = side ?? "written";
-    this.uri = side ? this.uri : uri;
+    this.uri = side ? this.uri : uri.toString();
     this.cursor = fromPosition(editor.selection.active);
+    this.save();
     if (isSameText && this.graph && toRange(this.graph.range).contains(editor.selection.active)) {
       this.post({ kind: "cursor", position: this.cursor });
     } else {
@@ -93,8 +120,9 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
   }
 
   private setStage(stage: Stage): void {
+    this.cursor = stage === "written" && this.stage === "written" ? this.cursor : undefined;
     this.stage = stage;
-    this.cursor = undefined;
+    this.save();
     this.refresh();
   }
 
@@ -104,15 +132,21 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
     }
   }
 
-  private async fetch(): Promise<void> {
+  private postStage(): void {
     const step = this.focus.step?.node.label ?? null;
     this.post({ kind: "stage", stage: step === null ? "written" : this.stage, step });
+  }
+
+  private async fetch(): Promise<void> {
+    this.postStage();
     const source = this.source();
     // A replay of a run that is still going would be thrown away with the next result.
     if (source && "side" in source && this.focus.pipeline?.state === "running" && this.graph) {
       return;
     }
-    const { cursor } = this;
+    // While the run is missing, the graph shows the text as written, which the cursor is not in.
+    const isAtCursor = source && ("side" in source || this.stage === "written");
+    const cursor = isAtCursor ? this.cursor : undefined;
     const params = source && { source, position: cursor, function: this.focus.function };
     const graph = await this.request.run(async (token) =>
       params ? this.server.request("passlens/graph", params, token) : null,
@@ -124,8 +158,12 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
     this.host.title = graph ? `Control Flow: ${shorten(graph.function, 30)}` : "Control Flow";
     const hint = "Put the cursor in a function to see its control flow.";
     this.post(graph ? { kind: "show", graph } : { kind: "empty", reason: hint });
-    if (cursor) {
-      this.post({ kind: "cursor", position: cursor });
+    if (isAtCursor && this.cursor) {
+      this.post({ kind: "cursor", position: this.cursor });
+      // It may have gone back to the old graph's function while the request was under way.
+      if (this.cursor !== cursor) {
+        this.refresh();
+      }
     }
   }
 
@@ -134,7 +172,7 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
     if (step && this.stage !== "written") {
       return { ...step, side: this.stage };
     }
-    const uri = this.uri?.toString() ?? this.focus.pipeline?.inputUri;
+    const uri = this.uri ?? this.focus.pipeline?.inputUri;
     return uri === undefined ? undefined : { uri };
   }
 
@@ -146,11 +184,9 @@ export class GraphView extends PageView<vscode.WebviewPanel, ToGraph, FromGraph>
     this.cursor = message.range.start;
     const source = this.source();
     const uri =
-      source && "uri" in source
-        ? vscode.Uri.parse(source.uri)
-        : source && (await this.stepper.show())?.[source.side];
+      source && "uri" in source ? source.uri : source && (await this.stepper.show())?.[source.side];
     if (uri) {
-      await reveal(uri, message.range, message.focus);
+      await reveal(vscode.Uri.parse(uri), message.range, message.focus);
     }
   }
 }

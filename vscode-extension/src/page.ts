@@ -17,7 +17,7 @@ export abstract class PageView<Place extends Host, To, From> implements vscode.D
   protected abstract readonly subscriptions: vscode.Disposable;
 
   constructor(
-    private readonly extension: vscode.Uri,
+    protected readonly context: vscode.ExtensionContext,
     protected readonly server: Server,
     protected readonly focus: Focus,
     protected readonly stepper: Stepper,
@@ -34,12 +34,12 @@ export abstract class PageView<Place extends Host, To, From> implements vscode.D
 
   protected load(host: Place, name: "timeline" | "graph"): void {
     this.host = host;
-    fill(host.webview, vscode.Uri.joinPath(this.extension, "out", "webview"), name);
+    fill(host.webview, vscode.Uri.joinPath(this.context.extensionUri, "out", "webview"), name);
     const listening = host.webview.onDidReceiveMessage((message: From | "ready") =>
       message === "ready" ? this.refresh() : void this.receive(message).catch(report),
     );
     host.onDidDispose(() => {
-      this.host = undefined;
+      this.host = this.host === host ? undefined : this.host;
       listening.dispose();
     });
   }

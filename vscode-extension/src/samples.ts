@@ -8,8 +8,13 @@ import { pick } from "./pick";
 export async function showWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
   const open = () =>
     vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#tour`);
-  // The first call in a window may show VS Code's own tour, while it still loads the others.
   await open();
+  // The first call in a window may show VS Code's own tour, while it still loads the others. Its
+  // tab would keep that tour's title.
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  if (tab && tab.input === undefined) {
+    await vscode.window.tabGroups.close(tab, true);
+  }
   await open();
 }
 
@@ -27,6 +32,7 @@ export async function openSample(context: vscode.ExtensionContext, name?: string
     viewColumn: name ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active,
     preview: false,
   });
+  await vscode.commands.executeCommand("setContext", "passlens.sample", chosen);
 }
 
 async function list(folder: string) {

@@ -3,13 +3,12 @@
 import { chmodSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
-import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
 import * as vscode from "vscode";
-import { LanguageClient, State, type LanguageClientOptions } from "vscode-languageclient/node";
+import { State, type LanguageClientOptions } from "vscode-languageclient/node";
+import { Client } from "./client";
 import { LensReminder } from "./lenses";
 import type { Requests, Status } from "./protocol";
-import { SCHEME } from "./texts";
+import { SCHEME } from "./store";
 import { inert, reason } from "./wording";
 
 /** Another extension may give these files its own language id, so their names count too. */
@@ -24,11 +23,6 @@ export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SOURCES, document) > 0;
 }
 
-/** The server logs to its standard error, and few of those lines are errors. */
-function relay(stream: Readable, log: vscode.LogOutputChannel): void {
-  createInterface(stream).on("line", (line) => log.info(line));
-}
-
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("passlens", { log: true });
   status: Status | "starting" | "stopped" = "starting";
@@ -38,7 +32,7 @@ export class Server implements vscode.Disposable {
   private readonly resultsChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeResults = this.resultsChanged.event;
 
-  private client?: LanguageClient;
+  private client?: Client;
   /** The last start or restart. They wait for each other. */
   private started?: Promise<void>;
   private readonly answers = new Map<string, (params: never) => unknown>();
@@ -60,7 +54,8 @@ export class Server implements vscode.Disposable {
   }
 
   start(): Promise<void> {
-    return (this.started ??= this.launch());
+    // Launching tells the views, which ask for the server at once and must not launch another.
+    return (this.started ??= Promise.resolve().then(() => this.launch()));
   }
 
   restart(): Promise<void> {
@@ -105,23 +100,22 @@ export class Server implements vscode.Disposable {
 
   private async launch(): Promise<void> {
     this.setStatus("starting");
-    void vscode.commands.executeCommand("setContext", "passlens.started", true);
     const command = this.program();
     // In restricted mode, not even a relative entry of PATH may lead into the workspace.
     const options = vscode.workspace.isTrusted ? {} : { cwd: this.extensionPath };
     const program = { command, args: ["lsp"], options };
-    const client = new LanguageClient("passlens", "passlens", program, this.options());
+    const client = new Client(program, this.log, this.options());
     this.client = client;
     this.listen(client);
     try {
       await client.start();
     } catch (error) {
       this.setStatus("stopped");
-      void this.explainFailure(command, error);
+      void this.explainFailure(command, await client.causeOf(error));
     }
   }
 
-  private listen(client: LanguageClient): void {
+  private listen(client: Client): void {
     const abilities = Object.fromEntries([...this.answers.keys()].map((name) => [name, true]));
     client.registerFeature({
       fillClientCapabilities: (capabilities) => {
@@ -145,8 +139,8 @@ export class Server implements vscode.Disposable {
     client.onNotification("passlens/status", (status: Status) => this.setStatus(status));
     client.onNotification("passlens/changed", () => this.resultsChanged.fire());
     client.onDidChangeState(({ newState }) => {
-      if (newState === State.Stopped && client === this.client) {
-        this.setStatus("stopped");
+      if (newState !== State.Running && client === this.client) {
+        this.setStatus(newState === State.Starting ? "starting" : "stopped");
       }
       this.resultsChanged.fire();
     });
@@ -155,8 +149,6 @@ export class Server implements vscode.Disposable {
   private options(): LanguageClientOptions {
     return {
       documentSelector: [...SOURCES, { scheme: SCHEME, pattern: "**/*.ll" }],
-      outputChannel: this.log,
-      stdioOptions: { stdout: relay, stderr: relay },
       initializationOptions: () => ({
         ...vscode.workspace.getConfiguration().get<object>("passlens"),
         trusted: vscode.workspace.isTrusted,
@@ -192,9 +184,9 @@ export class Server implements vscode.Disposable {
     return path.join(folder, "passlens");
   }
 
-  private async explainFailure(command: string, error: unknown): Promise<void> {
+  private async explainFailure(command: string, cause: string): Promise<void> {
     const choice = await vscode.window.showErrorMessage(
-      inert(`passlens could not start ${command}: ${reason(error)}`),
+      inert(`passlens could not start ${command}: ${cause}`),
       "Open Settings",
       "Show Log",
     );

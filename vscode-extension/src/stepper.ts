@@ -1,44 +1,32 @@
-// Shows the selected run's diff, steps from change to change, and keeps the diff up to date.
+// Shows the selected run's diff, and steps from change to change.
 
 import * as vscode from "vscode";
+import { bookmarkOf, find } from "./bookmark";
+import type { Diffs, Shown } from "./diffs";
 import { tabOf } from "./editors";
+import { describeFilter } from "./filters";
 import type { Focus } from "./focus";
 import { Latest } from "./latest";
-import type { Diff, Side, StepSource } from "./protocol";
+import type { Filter, Pipeline, Side, StepSource } from "./protocol";
 import type { Server } from "./server";
 import type { Pair, Texts } from "./texts";
-import { reason } from "./wording";
-
-interface Shown {
-  key: string;
-  pair: Pair;
-  diff: Diff;
-}
+import { inert } from "./wording";
 
 export class Stepper implements vscode.Disposable {
-  private shown?: Shown;
   private readonly opening = new Latest();
-  private readonly updating = new Latest();
   /** Steps wait for each other, so that a held key skips none. */
   private stepping: Promise<unknown> = Promise.resolve();
-  private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
     private readonly focus: Focus,
     private readonly texts: Texts,
-  ) {
-    this.subscriptions = vscode.Disposable.from(
-      this.opening,
-      this.updating,
-      focus.onDidChangeRuns(() => {
-        this.update().catch((error: unknown) => server.log.debug(reason(error)));
-      }),
-    );
-  }
+    private readonly diffs: Diffs,
+  ) {}
 
+  /** Whether the diff of any step is open. */
   get isOpen(): boolean {
-    return this.shown !== undefined && tabOf(this.shown.pair.after) !== undefined;
+    return this.diffs.open.some((it) => it.subject.kind === "step");
   }
 
   /** What the server needs to replay the selected step. */
@@ -49,37 +37,39 @@ export class Stepper implements vscode.Disposable {
     );
   }
 
+  /** Which side of the selected step's diff a document is. */
   sideOf(uri: vscode.Uri): Side | undefined {
     const sides: Side[] = ["before", "after"];
-    return sides.find((side) => this.shown?.pair[side].toString() === uri.toString());
+    return sides.find((side) => this.shown?.pair[side] === uri.toString());
   }
 
   /** Opens the selected step's diff. The keyboard stays where it is. */
   async show(): Promise<Pair | undefined> {
-    const source = this.source;
-    if (!source) {
+    const { source, shown } = this;
+    const { pipeline, pipelines } = this.focus;
+    if (!source || !pipeline) {
       return undefined;
     }
-    const key = JSON.stringify(source);
-    if (this.shown?.key === key && this.isOpen) {
-      if (!tabOf(this.shown.pair.after)?.isActive) {
-        await this.texts.revealDiff(this.shown.pair, this.shown.diff, true);
+    if (shown) {
+      this.opening.cancel();
+      if (!tabOf(vscode.Uri.parse(shown.pair.after))?.isActive) {
+        await this.texts.revealDiff(shown.pair, shown.title, true);
       }
-      return this.shown.pair;
+      return shown.pair;
     }
-    const diff = await this.opening.run((token) =>
+    const bookmark = bookmarkOf(pipeline, pipelines);
+    const subject = {
+      kind: "step",
+      pipeline: bookmark,
+      id: source.id,
+      function: source.function,
+    } as const;
+    return this.opening.run((token) =>
       vscode.window.withProgress(
         { location: vscode.ProgressLocation.Window, title: "Replaying the pipeline" },
-        () => this.server.request("passlens/diff", source, token),
+        () => this.diffs.show(subject, true, token),
       ),
     );
-    if (!diff) {
-      return undefined;
-    }
-    const pair = this.texts.createDiff(diff, this.module);
-    this.shown = { key, pair, diff };
-    await this.texts.revealDiff(pair, diff, true);
-    return pair;
   }
 
   async step(backwards: boolean): Promise<void> {
@@ -91,11 +81,19 @@ export class Stepper implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
+    this.opening.dispose();
   }
 
-  private get module(): vscode.Uri | undefined {
-    return this.focus.pipeline && vscode.Uri.parse(this.focus.pipeline.inputUri);
+  /** The selected step's diff, if it is open. */
+  private get shown(): Shown | undefined {
+    const { source, focus } = this;
+    return this.diffs.open.findLast(
+      ({ subject }) =>
+        subject.kind === "step" &&
+        subject.id === source?.id &&
+        subject.function === source.function &&
+        find(subject.pipeline, focus.pipelines) === focus.pipeline,
+    );
   }
 
   private async move(backwards: boolean): Promise<boolean> {
@@ -109,24 +107,19 @@ export class Stepper implements vscode.Disposable {
     if (next) {
       this.focus.select(target, next);
     } else {
-      const which = backwards ? "earlier" : "later";
-      vscode.window.setStatusBarMessage(`No ${which} pass changes the IR.`, 3000);
+      vscode.window.setStatusBarMessage(inert(whyNoStep(pipeline, filter, backwards)), 5000);
     }
     return next !== null;
   }
+}
 
-  private async update(): Promise<void> {
-    const { shown, source } = this;
-    const isSettled = this.focus.pipeline?.state !== "running";
-    if (!shown || !source || !this.isOpen || !isSettled || shown.key !== JSON.stringify(source)) {
-      return;
-    }
-    const diff = await this.updating.run((token) =>
-      this.server.request("passlens/diff", source, token),
-    );
-    if (diff && shown === this.shown) {
-      shown.diff = diff;
-      this.texts.updateDiff(shown.pair, diff, this.module);
-    }
+function whyNoStep({ state, note }: Pipeline, filter: Filter, backwards: boolean): string {
+  if (state === "blocked") {
+    return `The pipeline does not run: ${note ?? "it has errors"}`;
   }
+  const narrowed = describeFilter({ ...filter, changedOnly: false });
+  const which = `No ${backwards ? "earlier" : "later"} pass`;
+  const among = narrowed && ` that matches the filter (${narrowed})`;
+  const isRunning = state === "running" && !backwards;
+  return `${which}${among} ${isRunning ? "has changed the IR so far" : "changes the IR"}.`;
 }

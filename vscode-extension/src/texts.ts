@@ -1,27 +1,14 @@
 // Read-only documents for IR that is in no file, and the diffs between them.
 
 import * as vscode from "vscode";
+import { columnForDiffs, tabOf, toRange, uriOf } from "./editors";
 import type { Diff, Side, Text } from "./protocol";
-import { columnForDiffs, toRange } from "./editors";
+import { SCHEME, type Entry, type TextStore } from "./store";
 
-export const SCHEME = "passlens";
+/** The addresses of a diff's two documents. */
+export type Pair = Record<Side, string>;
 
-/** A diff's two documents. */
-export type Pair = Record<Side, vscode.Uri>;
-
-interface Entry extends Text {
-  /** The file that has the globals and types which a single function only refers to. */
-  module?: vscode.Uri;
-}
-
-export class Texts
-  implements vscode.TextDocumentContentProvider, vscode.DefinitionProvider, vscode.Disposable
-{
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changed.event;
-
-  private readonly entries = new Map<string, Entry>();
-  private serial = 0;
+export class Texts implements vscode.DefinitionProvider, vscode.Disposable {
   private readonly decoration = vscode.window.createTextEditorDecorationType({
     border: "1px solid",
     borderRadius: "3px",
@@ -32,10 +19,8 @@ export class Texts
     after: { color: new vscode.ThemeColor("editorError.foreground"), margin: "0 0 0 1.5ch" },
   });
   private readonly subscriptions = vscode.Disposable.from(
-    this.changed,
     this.decoration,
     this.label,
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
     vscode.languages.registerDefinitionProvider({ scheme: SCHEME }, this),
     vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
@@ -43,18 +28,15 @@ export class Texts
         this.decorate();
       }
     }),
-    vscode.workspace.onDidCloseTextDocument((document) => {
-      // A change of language closes a document too, and opens it again at once.
-      if (document.isClosed) {
-        this.entries.delete(document.uri.toString());
-      }
-    }),
   );
+
+  constructor(private readonly store: TextStore) {
+    this.decorate();
+  }
 
   async showText(text: Text): Promise<void> {
     const language = text.language ?? "llvm";
-    const uri = this.address(text.name, language === "llvm" ? ".ll" : "");
-    this.store(uri, text);
+    const uri = this.add(text, language === "llvm" ? ".ll" : "");
     const document = await vscode.workspace.openTextDocument(uri);
     if (language !== "llvm" && (await vscode.languages.getLanguages()).includes(language)) {
       await vscode.languages.setTextDocumentLanguage(document, language);
@@ -65,38 +47,58 @@ export class Texts
     });
   }
 
-  async showDiff(diff: Diff, module?: vscode.Uri): Promise<Pair> {
-    const pair = this.createDiff(diff, module);
-    await this.revealDiff(pair, diff, false);
-    return pair;
-  }
-
-  createDiff(diff: Diff, module?: vscode.Uri): Pair {
-    const pair = {
-      before: this.address(diff.before.name, ".ll"),
-      after: this.address(diff.after.name, ".ll"),
+  createDiff({ before, after }: Diff, module: string | undefined): Pair {
+    return {
+      before: this.add(before, ".ll", module).toString(),
+      after: this.add(after, ".ll", module).toString(),
     };
-    this.updateDiff(pair, diff, module);
-    return pair;
   }
 
-  async revealDiff(pair: Pair, diff: Diff, preserveFocus: boolean): Promise<void> {
-    await vscode.commands.executeCommand("vscode.diff", pair.before, pair.after, diff.title, {
-      viewColumn: columnForDiffs(),
-      preview: true,
-      preserveFocus,
-      selection: firstMarkedLine(diff.after),
-    } satisfies vscode.TextDocumentShowOptions);
+  readDiff(pair: Pair, title: string): Diff {
+    const side = (address: string) => {
+      const uri = vscode.Uri.parse(address);
+      return { name: uri.path.slice(1), text: this.store.get(uri)?.text ?? "" };
+    };
+    return { title, before: side(pair.before), after: side(pair.after) };
   }
 
-  updateDiff(pair: Pair, diff: Diff, module?: vscode.Uri): void {
-    this.store(pair.before, { ...diff.before, module });
-    this.store(pair.after, { ...diff.after, module });
+  updateDiff(pair: Pair, diff: Diff, module: string | undefined): void {
+    for (const side of ["before", "after"] as const) {
+      const { text, marks } = diff[side];
+      this.store.set(vscode.Uri.parse(pair[side]), { text, marks, module });
+    }
     this.decorate();
   }
 
-  provideTextDocumentContent(uri: vscode.Uri): string {
-    return this.entries.get(uri.toString())?.text ?? "; This text is gone. Select its run again.\n";
+  async revealDiff(pair: Pair, title: string, preserveFocus: boolean): Promise<void> {
+    const after = vscode.Uri.parse(pair.after);
+    const tab = tabOf(after);
+    await openDiff(pair, title, {
+      viewColumn: tab?.group.viewColumn ?? columnForDiffs(),
+      preview: true,
+      preserveFocus,
+      selection: firstMarkedLine(this.store.get(after)),
+    });
+  }
+
+  /** Puts a diff where `tab` is, scrolled as far. The keyboard stays where it is. */
+  async replaceDiff(tab: vscode.Tab, pair: Pair, title: string): Promise<void> {
+    const { viewColumn } = tab.group;
+    const old = uriOf(tab)?.toString();
+    const top = editorOf(old)?.visibleRanges[0]?.start;
+    // In the foreground, `vscode.diff` would make its group the active one, and Save or Go to Line
+    // would then no longer mean the file that the user is typing in.
+    const options = { viewColumn, preview: tab.isPreview, preserveFocus: true, background: true };
+    await openDiff(pair, title, options);
+    const group = vscode.window.tabGroups.all.find((it) => it.viewColumn === viewColumn);
+    const left = group?.tabs.filter((it) => uriOf(it)?.toString() === old) ?? [];
+    await vscode.window.tabGroups.close(left, true);
+    if (top) {
+      editorOf(pair.after)?.revealRange(
+        new vscode.Range(top, top),
+        vscode.TextEditorRevealType.AtTop,
+      );
+    }
   }
 
   /** The server finds what the text itself defines. This adds what only the module does. */
@@ -104,7 +106,8 @@ export class Texts
     document: vscode.TextDocument,
     position: vscode.Position,
   ): Promise<vscode.Location | undefined> {
-    const module = this.entries.get(document.uri.toString())?.module;
+    const address = this.store.get(document.uri)?.module;
+    const module = address === undefined ? undefined : vscode.Uri.parse(address);
     const word = document.getWordRangeAtPosition(position, /[@%](?:"[^"]*"|[-\w$.]+)/);
     if (!module || !word) {
       return undefined;
@@ -121,23 +124,14 @@ export class Texts
     this.subscriptions.dispose();
   }
 
-  private address(name: string, extension: string): vscode.Uri {
+  private add({ name, text, marks }: Text, extension: string, module?: string): vscode.Uri {
     const stem = name.replace(/[/\\]/g, "_").replace(/\.ll$/, "");
-    const query = String(++this.serial);
-    return vscode.Uri.from({ scheme: SCHEME, path: `/${stem}${extension}`, query });
-  }
-
-  private store(uri: vscode.Uri, entry: Entry): void {
-    const old = this.entries.get(uri.toString());
-    this.entries.set(uri.toString(), entry);
-    if (old && old.text !== entry.text) {
-      this.changed.fire(uri);
-    }
+    return this.store.add(stem + extension, { text, marks, module });
   }
 
   private decorate(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const entry = this.entries.get(editor.document.uri.toString());
+      const entry = this.store.get(editor.document.uri);
       if (entry) {
         const marks = entry.marks ?? [];
         const labels = marks.map(({ range: { start }, label }) => ({
@@ -156,8 +150,21 @@ export class Texts
   }
 }
 
-function firstMarkedLine({ marks }: Text): vscode.Range | undefined {
-  const line = marks?.[0]?.range.start.line;
+async function openDiff(
+  pair: Pair,
+  title: string,
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  const sides = [pair.before, pair.after].map((it) => vscode.Uri.parse(it));
+  await vscode.commands.executeCommand("vscode.diff", ...sides, title, options);
+}
+
+function editorOf(uri: string | undefined): vscode.TextEditor | undefined {
+  return vscode.window.visibleTextEditors.find((it) => it.document.uri.toString() === uri);
+}
+
+function firstMarkedLine(entry: Entry | undefined): vscode.Range | undefined {
+  const line = entry?.marks?.[0]?.range.start.line;
   return line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
 }
 

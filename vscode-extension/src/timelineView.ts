@@ -10,7 +10,7 @@ export class TimelineView
   extends PageView<vscode.WebviewView, ToTimeline, FromTimeline>
   implements vscode.WebviewViewProvider
 {
-  private hideQuiet = false;
+  private hideQuiet = this.context.workspaceState.get("hideQuiet", false);
   protected readonly refresh = throttled(
     () => this.fetch(),
     (error) => this.say(reason(error)),
@@ -29,7 +29,6 @@ export class TimelineView
   }
 
   async show(): Promise<void> {
-    await this.server.start();
     await vscode.commands.executeCommand("passlens.timeline.focus");
   }
 
@@ -51,6 +50,8 @@ export class TimelineView
       if (timeline) {
         this.post({ kind: "show", timeline, pipeline: pipeline.text, hideQuiet, note });
         this.postSelection();
+      } else {
+        this.say(note ?? "No pass ran.");
       }
     }
   }
@@ -73,6 +74,7 @@ export class TimelineView
       await this.focus.pickPipeline();
     } else if (message.kind === "toggleQuiet") {
       this.hideQuiet = !this.hideQuiet;
+      void this.context.workspaceState.update("hideQuiet", this.hideQuiet);
       this.refresh();
     }
   }

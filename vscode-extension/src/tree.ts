@@ -1,6 +1,7 @@
 // The pipeline view: a lazy tree of the real run.
 
 import * as vscode from "vscode";
+import { describeFilter } from "./filters";
 import { sameTarget, type Focus } from "./focus";
 import { throttled } from "./latest";
 import type { Pipeline, Step, Target, TreeNode } from "./protocol";
@@ -48,7 +49,7 @@ export class PipelineTree implements vscode.TreeDataProvider<Element>, vscode.Di
       focus.onDidChangeRuns(() => {
         const small = focus.pipelines.filter((it) => this.isSmall(it));
         this.small = new Set(small.map((it) => idOf(it.target)));
-        this.describeFilter();
+        this.showFilter();
         this.changed.fire();
         this.revealStep();
       }),
@@ -68,22 +69,23 @@ export class PipelineTree implements vscode.TreeDataProvider<Element>, vscode.Di
       return this.focus.pipelines.map((pipeline) => this.root(pipeline));
     }
     const { pipeline, isSmall } = parent;
-    const params = {
-      target: pipeline.target,
-      id: parent.node?.id ?? null,
-      filter: this.focus.filter,
-    };
-    // The document may close, or the server restart, while VS Code still asks about it.
-    const nodes = await this.server.request("passlens/tree", params).catch((error: unknown) => {
-      this.server.log.debug(reason(error));
-      return [];
-    });
+    const { filter } = this.focus;
+    const id = parent.node?.id ?? null;
+    // The passes that the user looks for by name must not hide in folded rows.
+    const params = { target: pipeline.target, id, filter, unfold: filter.name !== undefined };
+    const nodes =
+      parent.node?.children ??
+      // The document may close, or the server restart, while VS Code still asks about it.
+      (await this.server.request("passlens/tree", params).catch((error: unknown) => {
+        this.server.log.debug(reason(error));
+        return [];
+      }));
     if (!parent.node && sameTarget(pipeline.target, this.focus.pipeline?.target)) {
-      this.describeFilter(nodes.length === 0 && pipeline.runs > 0);
+      this.showFilter(nodes.length === 0 && pipeline.runs > 0);
     }
     const firstFault = nodes.find((node) => node.faultInside);
     return nodes.map((node) => {
-      const expanded = isSmall || nodes.length === 1 || node === firstFault;
+      const expanded = isSmall || nodes.length === 1 || node === firstFault || "children" in node;
       return { pipeline, isSmall, node, parent, expanded };
     });
   }
@@ -95,8 +97,10 @@ export class PipelineTree implements vscode.TreeDataProvider<Element>, vscode.Di
   getTreeItem(element: Element): vscode.TreeItem {
     const { pipeline, isSmall, node, expanded } = element;
     const item = node ? nodeItem(node) : pipelineItem(pipeline);
-    // VS Code keeps a row folded if it first saw it so: before the run ended, or with no children.
-    item.id = [idOf(pipeline.target, node), isSmall, node?.hasChildren].join(" ");
+    // VS Code keeps a row folded if it first saw it so: before the run ended, or with no children,
+    // or under another filter.
+    const { name } = this.focus.filter;
+    item.id = [idOf(pipeline.target, node), isSmall, node?.hasChildren, name].join(" ");
     item.command = { command: "passlens.openRun", title: "Show Diff", arguments: [element] };
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
     item.collapsibleState = node?.hasChildren === false ? None : expanded ? Expanded : Collapsed;
@@ -114,7 +118,7 @@ export class PipelineTree implements vscode.TreeDataProvider<Element>, vscode.Di
   }
 
   private root(pipeline: Pipeline): Element {
-    const expanded = this.focus.pipelines.length <= 3;
+    const expanded = this.focus.pipelines.length <= 3 || this.focus.filter.name !== undefined;
     return { pipeline, isSmall: this.isSmall(pipeline), expanded };
   }
 
@@ -136,10 +140,8 @@ export class PipelineTree implements vscode.TreeDataProvider<Element>, vscode.Di
     );
   }
 
-  private describeFilter(hidesAll = false): void {
-    const { function: name, name: pass, changedOnly } = this.focus.filter;
-    const parts = [pass && `“${pass}”`, name && `in ${name}`, changedOnly && "changed only"];
-    const filter = inert(parts.filter(Boolean).join(", "));
+  private showFilter(hidesAll = false): void {
+    const filter = inert(describeFilter(this.focus.filter));
     const text = hidesAll ? `No run matches the filter: ${filter}.` : `Filter: ${filter}`;
     this.view.message = filter && this.focus.pipeline ? text : undefined;
   }

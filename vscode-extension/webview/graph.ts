@@ -85,6 +85,15 @@ async function draw(shown: Graph): Promise<void> {
       start?.scrollIntoView({ block: "center", inline: "center" });
     }
     markCursor();
+    takeKeys();
+  }
+}
+
+/** The page may get the keyboard before or after it has a block to give it to. */
+function takeKeys(): void {
+  if (document.hasFocus() && document.activeElement === document.body) {
+    const block = canvas.picture.querySelector<SVGElement>(".block.current") ?? blockElement(0);
+    block?.focus({ preventScroll: true });
   }
 }
 
@@ -183,3 +192,4 @@ const toolbar = html(
 canvas.picture.addEventListener("click", (event) => reveal(event.target, event.detail > 1));
 canvas.picture.addEventListener("keydown", onKey);
 document.body.append(toolbar, canvas.element, empty);
+window.addEventListener("focus", takeKeys);

@@ -36,10 +36,18 @@ function receive(message: ToTimeline): void {
   quiet.ariaPressed = String(message.hideQuiet);
   note.textContent = message.note;
   chart.show(message.timeline);
+  takeKeys();
+}
+
+/** The page may get the keyboard before or after it has a chart to give it to. */
+function takeKeys(): void {
+  if (document.hasFocus() && document.activeElement === document.body) {
+    chart.focus();
+  }
 }
 
 functionPicker.className = pipelinePicker.className = "picker";
 chart.controls.append(pipelinePicker, functionPicker, quiet, note);
 chart.element.hidden = true;
 document.body.append(chart.element, empty);
-window.addEventListener("focus", () => document.activeElement === document.body && chart.focus());
+window.addEventListener("focus", takeKeys);

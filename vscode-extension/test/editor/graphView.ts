@@ -7,6 +7,7 @@ import {
   lineWith,
   open,
   openCase,
+  openCopy,
   openSample,
   page,
   row,
@@ -84,4 +85,35 @@ scenario("the graph has a box for each SCoP, as written and at a step", async ()
   await block("%polly.start").waitFor();
   await scops.first().waitFor();
   await screenshot("scops-after");
+});
+
+scenario("the graph takes keys at once, and follows Move Line, Undo and Find", async () => {
+  const [editor] = await openCopy("scale.ir");
+  const current = (hasText: string) => webview().locator(".line.current", { hasText }).waitFor();
+  await goToLine(8);
+  await command("passlens: Show Control-Flow Graph");
+  await current("%slot = alloca");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await cursorOn(editor, 12);
+
+  await goToLine(18);
+  await current("%factor = add");
+  await page.keyboard.press("Alt+ArrowDown");
+  const body = webview().locator("[data-block='2']");
+  await body.locator(".line[data-line='1'].current", { hasText: "%factor = add" }).waitFor();
+  await goToLine(34);
+  await current("ret i32 %x");
+  await page.keyboard.press("Control+z");
+  await body.locator(".line[data-line='0'].current", { hasText: "%factor = add" }).waitFor();
+
+  await page.keyboard.press("Control+f");
+  await page.keyboard.type("ret i32", { delay: 20 });
+  await current("ret i32 %x");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.type("%offset", { delay: 20 });
+  await current("%offset = load");
+  await page.keyboard.press("Enter");
+  await current("%new = add");
+  await page.keyboard.press("Escape");
 });

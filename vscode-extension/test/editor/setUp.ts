@@ -1,4 +1,4 @@
-// Restricted mode, the status item with its picker, and the walkthrough.
+// Restricted mode, and the status item with its picker.
 
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -12,10 +12,8 @@ import {
   READY,
   page,
   scenario,
-  screenshot,
   server,
   status,
-  tab,
   until,
   write,
 } from "./workbench";
@@ -86,12 +84,4 @@ scenario("a plugin that a file names is not loaded unless the user allows it", a
   const answers = path.join(server.home, ".config/passlens/plugins.json");
   const isKept = () => readFileSync(answers, "utf8").includes('plugin.so": false');
   await until("the answer is kept", () => existsSync(answers) && isKept());
-});
-
-scenario("the walkthrough opens a sample", async () => {
-  await command("passlens: Take the Tour");
-  await page.getByText("Open the Sample").first().click();
-  await tab("dominance").waitFor();
-  await page.locator(".squiggly-error").first().waitFor();
-  await screenshot("walkthrough");
 });

@@ -75,3 +75,25 @@ scenario("the timeline of a whole standard pipeline can hide its quiet passes", 
   await webview().getByText("Hide quiet passes").click();
   await command("View: Toggle Maximized Panel");
 });
+
+scenario("the timeline takes keys without a click, and the stepping keys after one", async () => {
+  await openRun("scale.ir");
+  await command("passlens: Show Analysis Timeline");
+  await pass("loop-rotate").waitFor();
+  await page.keyboard.press("End");
+  await webview().locator(".caption", { hasText: "indvars on" }).waitFor();
+
+  await pass("loop-rotate").click();
+  await webview().locator(".pass.selected", { hasText: "loop-rotate" }).waitFor();
+  for (const [key, next] of [
+    ["]", "licm"],
+    ["]", "simplifycfg"],
+    ["[", "licm"],
+  ] as const) {
+    await page.keyboard.press(`Alt+${key}`);
+    await tab(`${next} on`).waitFor();
+    await webview().locator(".pass.selected", { hasText: next }).waitFor();
+  }
+  await page.keyboard.press("ArrowLeft");
+  await webview().locator(".caption", { hasText: "loop-rotate on" }).waitFor();
+});

@@ -8,6 +8,7 @@ import { setTimeout } from "node:timers/promises";
 import {
   chromium,
   type Browser,
+  type Frame,
   type FrameLocator,
   type Locator,
   type Page,
@@ -74,7 +75,7 @@ export async function hidePanel(): Promise<void> {
   if (await page.locator(".part.panel").isVisible()) {
     await page.locator(".part.panel").getByRole("button", { name: "Hide Panel" }).click();
   }
-  await page.locator("iframe.webview").waitFor({ state: "detached" });
+  await page.locator("iframe.webview").first().waitFor({ state: "detached" });
 }
 
 export async function save(): Promise<void> {
@@ -229,6 +230,25 @@ export function webview(): FrameLocator {
   return page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
 }
 
+/** One of several that are open. */
+export async function webviewOf(name: "graph" | "timeline"): Promise<Frame> {
+  let found: Frame | undefined;
+  await until(`the ${name} has loaded`, async () => {
+    const frames = page.frames();
+    // A frame may be gone by the time that it is asked.
+    const titles = await Promise.all(frames.map((it) => it.title().catch(() => "")));
+    found = frames[titles.indexOf(`passlens ${name}`)];
+    return found !== undefined;
+  });
+  assert.ok(found);
+  return found;
+}
+
+/** A side of the diff that is in sight. */
+export function diffSide(side: "original" | "modified"): Locator {
+  return page.locator(`.monaco-diff-editor .editor.${side}`);
+}
+
 export async function useTheme(theme: keyof typeof THEMES): Promise<void> {
   const [name, marker] = THEMES[theme];
   await command("Preferences: Color Theme");
@@ -274,4 +294,8 @@ export function lens(editor: Locator, title: string): Locator {
 /** A row of the side bar's tree. */
 export function row(text: string): Locator {
   return page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
+}
+
+export function selectedRow(text: string): Locator {
+  return page.locator(".sidebar .monaco-list-row.selected", { hasText: text });
 }

@@ -1,0 +1,116 @@
+// A server that crashes, or that fails to start.
+
+import assert from "node:assert/strict";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import * as path from "node:path";
+import {
+  choose,
+  command,
+  diffSide,
+  goToLine,
+  lens,
+  lineWith,
+  notification,
+  openRun,
+  page,
+  READY,
+  row,
+  runOf,
+  scenario,
+  screenshot,
+  selectedRow,
+  server,
+  status,
+  tab,
+  until,
+} from "./workbench";
+
+// A program's path is a setting of the machine. VS Code only watches a file that it starts with.
+const file = path.join(server.home, "data/Machine/settings.json");
+mkdirSync(path.dirname(file), { recursive: true });
+writeFileSync(file, "{}");
+
+/** The language servers of this window, which alone run a program in its home folder. */
+function servers(): number[] {
+  const isServer = (pid: string) => {
+    try {
+      const program = readlinkSync(`/proc/${pid}/exe`);
+      return program.startsWith(`${server.home}/`) && path.basename(program) === "passlens";
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc").filter(isServer).map(Number);
+}
+
+scenario("a server that crashes is restarted four times, with its views", async () => {
+  const [editor] = await openRun("scale.ir");
+  await row("licm").click();
+  await tab("licm on").waitFor();
+  await lineWith(editor, "%factor = add").click();
+  await goToLine(18, 26);
+  await page.keyboard.type("7");
+  await lineWith(diffSide("modified"), "%k, 17").waitFor();
+
+  const crash = async () => {
+    await until("one server runs", () => servers().length === 1);
+    const [pid] = servers();
+    assert.ok(pid);
+    process.kill(pid, "SIGKILL");
+    await until("it has ended", () => !servers().includes(pid));
+  };
+  let typed = "17";
+  const follows = async (digit: string) => {
+    await page.keyboard.type(digit);
+    await lineWith(diffSide("modified"), `%k, ${(typed += digit)}`).waitFor();
+  };
+  for (const digit of "1234") {
+    await crash();
+    await follows(digit);
+  }
+  await selectedRow("licm").waitFor();
+  await status(READY).waitFor();
+
+  await crash();
+  await notification("crashed 5 times").waitFor();
+  await status("passlens stopped").waitFor();
+  await tab("Out of date: licm on").waitFor();
+  await command("passlens: Restart Server");
+  await follows("5");
+  await page.keyboard.press("Alt+[");
+  await tab("loop-rotate on").waitFor();
+  await command("Notifications: Clear All Notifications");
+});
+
+scenario("a server that cannot start is named, and is started once it can", async () => {
+  const [editor, name] = await openRun("scale.ir");
+  await lens(editor, "Apply sroa").waitFor();
+  const [running] = servers();
+  const real = readlinkSync(`/proc/${String(running)}/exe`);
+  const settings = readFileSync(file, "utf8");
+  const fails = async (program: string, cause: RegExp) => {
+    const chosen = { ...(JSON.parse(settings) as object), "passlens.serverPath": program };
+    writeFileSync(file, JSON.stringify(chosen));
+    await notification(`could not start ${program}`).filter({ hasText: cause }).waitFor();
+    await status("passlens stopped").waitFor();
+    await row(name).waitFor({ state: "detached" });
+    await screenshot(`stopped-${path.basename(program)}`);
+    assert.equal(await page.locator(".notification-list-item").count(), 1);
+    await command("Notifications: Clear All Notifications");
+  };
+  try {
+    await fails(path.join(server.home, "missing"), /no such file/);
+    const broken = path.join(server.home, "broken");
+    const complaint = "libzstd.so.1: cannot open shared object file";
+    writeFileSync(broken, `#!/bin/sh\necho '${complaint}' >&2\nexit 127\n`, { mode: 0o755 });
+    await fails(broken, /libzstd/);
+
+    writeFileSync(broken, `#!/bin/sh\nexec '${real}' "$@"\n`);
+    await status("passlens stopped").click();
+    await choose("Restart Server");
+    await runOf(name);
+    await status(READY).waitFor();
+  } finally {
+    writeFileSync(file, settings);
+  }
+});
