@@ -54,6 +54,8 @@ export interface TreeNode {
   nanos: number;
   growth: number;
   hasChildren: boolean;
+  /** Only if the request asked to unfold. */
+  children?: TreeNode[];
 }
 
 /** A node, and where it is in the tree and in the pipeline's text. */
@@ -228,9 +230,13 @@ export interface Launch {
 /** What the client asks, as pairs of parameters and result. */
 export interface Requests {
   "passlens/pipelines": [{ uri: string }, Pipeline[]];
+  "passlens/closedPipelines": [{ uri: string }, { uri: string; text: string }[]];
   "passlens/functions": [{ target: Target }, string[]];
   "passlens/functionAt": [{ uri: string; position: Position }, string | null];
-  "passlens/tree": [{ target: Target; id: string | null; filter: Filter }, TreeNode[]];
+  "passlens/tree": [
+    { target: Target; id: string | null; filter: Filter; unfold?: boolean },
+    TreeNode[],
+  ];
   "passlens/locate": [{ target: Target } & ({ id: string } | { run: number }), Step | null];
   "passlens/step": [
     { target: Target; id: string | null; backwards: boolean; filter: Filter },
