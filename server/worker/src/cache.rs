@@ -20,7 +20,7 @@ use crate::compiler::Compiler;
 use crate::{Llvm, SetupError, Stamp, Stamps};
 
 /// The most entries kept. The least recently used go first.
-const ENTRIES: usize = 8;
+const ENTRIES: usize = 16;
 
 const WORKER: &str = "passlens-worker";
 const RECORD: &str = "record.json";

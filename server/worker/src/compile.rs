@@ -18,6 +18,16 @@ pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupErr
     link(&compiler, scratch.path(), &output, Linkage::Standalone).await
 }
 
+/// Tells in a second whether [`build_standalone`] would find its compiler and its libraries.
+pub async fn check_standalone(llvm: &Llvm) -> Result<(), SetupError> {
+    let unwritable = |error| SetupError::unwritable(&env::temp_dir(), error);
+    let scratch = tempfile::tempdir().map_err(unwritable)?;
+    fs::write(scratch.path().join("empty.cpp"), "int main() {}\n").map_err(unwritable)?;
+    let flags = link_flags(llvm, Linkage::Standalone)?;
+    let arguments = ["empty.cpp".into()].into_iter().chain(flags);
+    Compiler::choose(llvm)?.run(scratch.path(), arguments).await
+}
+
 pub(crate) const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// How often the sources are compiled before passlens gives up on headers that keep changing.
@@ -98,15 +108,20 @@ pub(crate) async fn link(
     output: &Path,
     linkage: Linkage,
 ) -> Result<(), SetupError> {
-    let llvm = compiler.llvm;
+    let objects = units(compiler.llvm).into_iter().map(|it| it.object.into());
+    let flags = link_flags(compiler.llvm, linkage)?;
+    let arguments = objects.chain(flags).chain(["-o".into(), output.into()]);
+    compiler.run(folder, Vec::from_iter(arguments)).await
+}
+
+fn link_flags(llvm: &Llvm, linkage: Linkage) -> Result<Vec<OsString>, SetupError> {
     let standalone = linkage == Linkage::Standalone;
     let mut libraries = llvm.link_flags(standalone)?;
     // No pass uses these, and their development packages are seldom installed.
     libraries.retain(|it| !["xml2", "z3"].iter().any(|name| is_library(it, name)));
 
-    let mut arguments: Vec<OsString> = units(llvm).iter().map(|it| it.object.into()).collect();
     // Plugins resolve their symbols against the executable.
-    arguments.push("-rdynamic".into());
+    let mut arguments: Vec<OsString> = vec!["-rdynamic".into()];
     if standalone || !llvm.shared || llvm.libraries.len() > 1 {
         arguments.extend(polly::libraries(llvm).iter().map(Into::into));
     }
@@ -128,8 +143,7 @@ pub(crate) async fn link(
             arguments.push(folder.into());
         }
     }
-    arguments.extend(["-o".into(), output.into()]);
-    compiler.run(folder, arguments).await
+    Ok(arguments)
 }
 
 fn compile_flags(llvm: &Llvm) -> Vec<String> {

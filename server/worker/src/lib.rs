@@ -18,7 +18,7 @@ mod root;
 mod stamp;
 mod symbolize;
 
-pub use compile::build_standalone;
+pub use compile::{build_standalone, check_standalone};
 pub use error::SetupError;
 pub use leash::{leashed, run_leashed};
 pub use llvm::{Llvm, SUPPORTED};

@@ -7,6 +7,7 @@ mod docs;
 mod layers;
 mod notice;
 mod package;
+mod prerequisites;
 mod programs;
 
 use clap::Parser;

@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use passlens_worker::{Llvm, build_standalone};
+use passlens_worker::build_standalone;
 
 use crate::notice;
-use crate::programs::{build_server, output, root};
+use crate::prerequisites::{self, DEBIAN_LLVM};
+use crate::programs::{block_on, build_server, output, root};
 
 /// Writes `dist/passlens-<platform>.vsix` and `.tar.gz`, which need no LLVM and no compiler
 #[derive(clap::Args)]
 pub struct Package {
     /// The LLVM to link into the worker. It needs its static libraries, and Polly's
-    #[arg(long, value_name = "PATH", default_value = "llvm-config-22")]
+    #[arg(long, value_name = "PATH", default_value = DEBIAN_LLVM)]
     llvm_config: PathBuf,
     /// Packs the server's debug build, which tests have built already
     #[arg(long)]
@@ -27,6 +28,7 @@ pub struct Package {
 
 impl Package {
     pub fn run(self) -> Result<()> {
+        let llvm = prerequisites::ensure_all(&self.llvm_config)?;
         let root = root();
         let extension = root.join("vscode-extension");
         let staged = extension.join("server");
@@ -41,15 +43,10 @@ impl Package {
                 .arg("-o")
                 .arg(staged.join("passlens")),
         )?;
-        let llvm = Llvm::query(&self.llvm_config)?;
         let worker = staged.join("passlens-worker");
         if !(self.keep_worker && worker.exists()) {
             eprintln!("Building the worker, with LLVM {} linked in", llvm.version);
-            let mut runtime = tokio::runtime::Builder::new_current_thread();
-            runtime
-                .enable_all()
-                .build()?
-                .block_on(build_standalone(&llvm, &worker))?;
+            block_on(build_standalone(&llvm, &worker))??;
         }
         fs::copy(root.join("LICENSE"), staged.join("LICENSE"))?;
         fs::copy(root.join("LICENSE"), extension.join("LICENSE"))?;

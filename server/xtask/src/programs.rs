@@ -17,6 +17,11 @@ pub fn cargo() -> Command {
     cargo
 }
 
+pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    Ok(runtime.enable_all().build()?.block_on(work))
+}
+
 /// Builds `passlens`, and returns the executable.
 pub fn build_server(release: bool) -> Result<PathBuf> {
     let mut build = cargo();
