@@ -80,7 +80,7 @@ impl Investigation {
         search: Search,
         report: Reporter<'_>,
     ) -> Result<Option<(RunId, Failure)>, Error> {
-        report("testing the input".to_owned());
+        report(format!("testing the input: {}", test.script()));
         let ended = Vec::from_iter(in_order_of_ending(outcome));
         let input = match ended.iter().min() {
             Some(&first) => self.around(&self.session, first).await?.before,

@@ -3,6 +3,7 @@
 mod bisect;
 mod debug;
 mod reduce;
+mod test_command;
 mod user_test;
 
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Investigation {
     input: usize,
     session: Session,
     toolchain: Arc<Toolchain>,
+    /// How far a reduction has come. It outlives the future that reduces.
+    reduction: parking_lot::Mutex<Option<reduce::Reduction>>,
 }
 
 impl Investigation {
@@ -43,6 +46,7 @@ impl Investigation {
             snapshot: snapshot.clone(),
             pipeline,
             input,
+            reduction: parking_lot::Mutex::default(),
         })
     }
 

@@ -10,7 +10,7 @@ use passlens_worker::{leashed, run_leashed};
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::{scratch_folder, unwritable};
+use super::{scratch_folder, test_command, unwritable};
 use crate::Error;
 use crate::key::Key;
 
@@ -23,7 +23,10 @@ pub struct UserTest {
     /// The command gets at least this long. Zero is no limit.
     pub(super) patience: Duration,
     directory: PathBuf,
-    scratch: TempDir,
+    /// The command with the path of `file` in its place.
+    script: String,
+    file: PathBuf,
+    _scratch: TempDir,
     /// What the first run took, which is that on the input and has no limit.
     usual: Option<Duration>,
     /// Most runs change nothing, so the same text comes up again and again.
@@ -45,20 +48,31 @@ pub(super) enum Way {
 }
 
 impl UserTest {
-    /// `command` is for `sh`, and runs in `directory` with the path of the IR as its last argument.
+    /// `command` is for `sh`, and runs in `directory`. Fails if it is not clear where in it the
+    /// path of the IR goes.
     pub fn new(command: &str, directory: &Path, patience: Duration) -> Result<Self, Error> {
         let command = command.trim().trim_end_matches(';').to_owned();
         if command.is_empty() {
             return Err(Error::Unsupported("the test command is empty".to_owned()));
         }
+        let scratch = scratch_folder()?;
+        let file = scratch.path().join("step.ll");
+        let script = test_command::with_path(&command, &file.to_string_lossy());
         Ok(Self {
             command,
             patience,
             directory: directory.to_owned(),
-            scratch: scratch_folder()?,
+            script: script.map_err(Error::Unsupported)?,
+            file,
+            _scratch: scratch,
             usual: None,
             known: FxHashMap::default(),
         })
+    }
+
+    /// The command as the shell gets it.
+    pub fn script(&self) -> &str {
+        &self.script
     }
 
     /// How often the command has run.
@@ -77,11 +91,12 @@ impl UserTest {
     }
 
     async fn run(&mut self, ir: &[u8]) -> Result<Option<Failure>, Error> {
-        let path = self.scratch.path().join("step.ll");
-        tokio::fs::write(&path, ir).await.map_err(unwritable)?;
-        let script = format!("exec 2>&1\n{} \"$@\"", self.command);
+        tokio::fs::write(&self.file, ir).await.map_err(unwritable)?;
+        let script = format!("exec 2>&1\n{}", self.script);
         let mut command = leashed();
-        command.args(["/bin/sh", "-c", &script, "sh"]).arg(&path);
+        command
+            .args(["/bin/sh", "-c", &script, "sh"])
+            .arg(&self.file);
         command.current_dir(&self.directory).stderr(Stdio::null());
 
         let limit = self.usual.filter(|_| !self.patience.is_zero());

@@ -7,13 +7,15 @@ use clap::Args;
 use passlens_engine::{Bisection, Culprit, Investigation, Search, Settings, UserTest};
 
 use super::Status;
+use super::progress::Progress;
 use super::target::Target;
 
 #[derive(Args)]
 pub struct Bisect {
     #[command(flatten)]
     target: Target,
-    /// A shell command that exits with 0 on good IR. It gets the path of the IR as its last argument
+    /// A shell command that exits with 0 on good IR. `$1`, `{}` or `%s` in it is the path of the IR.
+    /// A single command without one gets the path as its last argument
     #[arg(long, value_name = "CMD")]
     test: String,
     /// Test after each change in turn, to find a fault that a later pass hides
@@ -25,6 +27,7 @@ impl Bisect {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
         let mut test = UserTest::new(&self.test, Path::new("."), settings.timeout)?;
         let opened = self.target.open(settings).await?;
+        announce(&test, &opened.progress)?;
         let search = if self.linear {
             Search::Linear
         } else {
@@ -45,6 +48,12 @@ impl Bisect {
         opened.progress.print(std::io::stdout(), &text)?;
         Ok(status)
     }
+}
+
+/// Shows the command as it runs, so that a path in the wrong place is seen.
+pub fn announce(test: &UserTest, progress: &Progress) -> std::io::Result<()> {
+    let line = format!("Each test runs: {}\n", test.script());
+    progress.print(anstream::stderr(), &line)
 }
 
 fn describe(culprit: &Culprit) -> Result<String, std::fmt::Error> {

@@ -1,16 +1,20 @@
 //! `passlens check`: the diagnostics of files and folders.
 
+mod search;
+mod tally;
+
 use std::collections::HashSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use futures::{StreamExt, stream};
 use passlens_engine::{Engine, Language, ReadError, Settings, read_text};
 use passlens_ide::{Code, Diagnostic, Llvm, Severity, Snapshot};
-use walkdir::WalkDir;
 
+use self::search::Search;
+use self::tally::{Commands, Tally};
 use super::Status;
 use super::diagnostics::{self, Format};
 use super::progress::Progress;
@@ -24,8 +28,26 @@ pub struct Check {
     /// `json` prints one object a line
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// The least severity that human output prints [default: all, with `info[lcssa]` only counted]
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    severity: Option<Level>,
     #[command(flatten)]
     overrides: Overrides,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Level {
+    Error,
+    Warning,
+    #[value(alias = "information")]
+    Info,
+    Hint,
+}
+
+/// Each diagnostic of one file, with its text.
+struct Checked {
+    diagnostics: Vec<(Diagnostic, String)>,
+    commands: Commands,
 }
 
 /// How many files may be done and waiting for a slow one, since they are printed in order.
@@ -33,7 +55,15 @@ const LOOKAHEAD: usize = 256;
 
 impl Check {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
-        let files = self.find_files()?;
+        let Search { files, failures } = Search::of(&self.files);
+        let (mut status, mut tally) = (Status::Clean, Tally::default());
+        for failure in failures {
+            diagnostics::complain(failure);
+            (status, tally.unreadable) = (Status::Unusable, tally.unreadable + 1);
+        }
+        if files.is_empty() {
+            return Ok(status);
+        }
         let (engine, events) = Engine::new(self.overrides.apply(settings));
         let mut progress = Progress::show(events);
         progress.count_files(files.len());
@@ -47,56 +77,58 @@ impl Check {
             checked?
         });
         let mut checks = checks.buffered(LOOKAHEAD);
-        let (mut status, mut all) = (Status::Clean, Vec::new());
+        let mut told = HashSet::new();
         while let Some(checked) = checks.next().await {
-            match checked {
-                Ok((text, diagnostics)) => {
-                    progress.print(anstream::stdout(), &text)?;
-                    status = status.max(diagnostics::status(&diagnostics));
-                    all.extend(diagnostics.iter().map(|it| it.severity));
-                }
+            let checked = match checked {
+                Ok(checked) => checked,
                 Err(error) => {
                     diagnostics::complain(format_args!("{error:#}"));
-                    status = Status::Unusable;
+                    (status, tally.unreadable) = (Status::Unusable, tally.unreadable + 1);
+                    continue;
                 }
+            };
+            tally.add_file(checked.commands);
+            let mut printed = String::new();
+            for (diagnostic, text) in checked.diagnostics {
+                status = status.max(diagnostics::status(std::slice::from_ref(&diagnostic)));
+                // A person is told once, and not for each file.
+                let is_about_setup =
+                    self.format == Format::Human && diagnostic.code == Code::Toolchain;
+                if is_about_setup && !told.insert(diagnostic.message.clone()) {
+                    continue;
+                }
+                let is_shown = self.shows(&diagnostic);
+                tally.add(&diagnostic, is_shown);
+                printed.extend(is_shown.then_some(text));
+            }
+            progress.print(anstream::stdout(), &printed)?;
+            // Without a reader only the status matters, and it is known to be a failure.
+            if progress.has_lost_reader() && status != Status::Clean {
+                return Ok(status);
             }
         }
         drop(checks);
         engine.verify_setup().await?;
         progress.end().await;
-        if self.format == Format::Human && status != Status::Unusable {
-            progress.print(anstream::stderr(), &summary(files.len(), &all))?;
+        if self.format == Format::Human {
+            progress.print(anstream::stderr(), &tally.summary())?;
         }
         Ok(status)
     }
 
-    fn find_files(&self) -> anyhow::Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
-        for path in &self.files {
-            if !path.is_dir() {
-                files.push(path.clone());
-                continue;
+    fn shows(&self, diagnostic: &Diagnostic) -> bool {
+        let least = match self.severity {
+            _ if self.format != Format::Human => Severity::Hint,
+            // Valid input is seldom in LCSSA form, and saying so would bury what passes do wrong.
+            None if diagnostic.code == Code::Lcssa && diagnostic.pass.is_none() => {
+                Severity::Warning
             }
-            let before = files.len();
-            let walk = WalkDir::new(path).sort_by_file_name().into_iter();
-            let is_hidden = |it: &walkdir::DirEntry| {
-                it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".")
-            };
-            for entry in walk.filter_entry(|it| !is_hidden(it)) {
-                let path = entry?.into_path();
-                files.extend(
-                    (Language::claiming(&path).is_some() && path.is_file()).then_some(path),
-                );
-            }
-            let folder = path.display();
-            anyhow::ensure!(
-                files.len() > before,
-                "{folder} has no .ir, .ll or .pipeline file"
-            );
-        }
-        let mut seen = HashSet::new();
-        files.retain(|it| seen.insert(it.clone()));
-        Ok(files)
+            None | Some(Level::Hint) => Severity::Hint,
+            Some(Level::Info) => Severity::Information,
+            Some(Level::Warning) => Severity::Warning,
+            Some(Level::Error) => Severity::Error,
+        };
+        diagnostic.severity <= least
     }
 }
 
@@ -109,11 +141,7 @@ pub async fn settle(engine: &Engine, path: &Path, text: String) -> anyhow::Resul
     snapshot.context("the file was closed while it was checked")
 }
 
-async fn check(
-    engine: Engine,
-    path: PathBuf,
-    format: Format,
-) -> anyhow::Result<(String, Vec<Diagnostic>)> {
+async fn check(engine: Engine, path: PathBuf, format: Format) -> anyhow::Result<Checked> {
     let snapshot = match read_text(&path) {
         Ok((text, _)) => settle(&engine, &path, text).await?,
         Err(error @ ReadError::Io(_)) => anyhow::bail!("cannot read {}: {error}", path.display()),
@@ -132,21 +160,12 @@ async fn check(
     if format == Format::Human && matches!(snapshot.llvm, Llvm::Unavailable(_)) {
         diagnostics.retain(|it| it.code != Code::Toolchain);
     }
-    let text = diagnostics::render(&snapshot, &diagnostics, format);
-    Ok((text, diagnostics))
-}
-
-fn summary(files: usize, severities: &[Severity]) -> String {
-    let counted = |count: usize, noun: &str| match count {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{count} {noun}s"),
+    let with_text = |diagnostic: Diagnostic| {
+        let text = diagnostics::render(&snapshot, std::slice::from_ref(&diagnostic), format);
+        (diagnostic, text)
     };
-    let count = |severity| severities.iter().filter(|it| **it == severity).count();
-    format!(
-        "Checked {}: {}, {}.\n",
-        counted(files, "file"),
-        counted(count(Severity::Error), "error"),
-        counted(count(Severity::Warning), "warning")
-    )
+    Ok(Checked {
+        diagnostics: diagnostics.into_iter().map(with_text).collect(),
+        commands: Commands::of(&snapshot),
+    })
 }

@@ -95,8 +95,13 @@ fn human(snapshot: &Snapshot, diagnostic: &Diagnostic) -> String {
         marks: vec![(span, None)],
     }));
     let mut elsewhere = Vec::new();
-    let related = diagnostic.related.iter();
-    for related in related.filter(|it| given.is_none() || it.location.span != diagnostic.span) {
+    let mut about_given = Vec::new();
+    for related in &diagnostic.related {
+        let Location { path, span, .. } = &related.location;
+        if given.is_some() && *span == diagnostic.span && **path == *snapshot.source.path {
+            about_given.push(related.message.replace(char::is_control, " "));
+            continue;
+        }
         let Some(source) = snapshot.source_of(&related.location.path) else {
             elsewhere.push(related);
             continue;
@@ -130,6 +135,7 @@ fn human(snapshot: &Snapshot, diagnostic: &Diagnostic) -> String {
         group = group.element(Origin::path(path.to_string_lossy()).line(*line as usize + 1));
         group = group.element(Level::NOTE.message(&related.message));
     }
+    group = group.elements(about_given.iter().map(|it| Level::NOTE.message(it)));
     // Only a title is cleaned of the terminal's control characters, which a pass may print.
     let detail = detail.replace(|it: char| it.is_control() && it != '\n', " ");
     if !detail.is_empty() {

@@ -62,7 +62,8 @@ impl Fmt {
                 let diff = TextDiff::from_lines(text, &formatted);
                 diff.unified_diff()
                     .header(&name, &name)
-                    .to_writer(io::stdout())?;
+                    .to_writer(io::stdout())
+                    .or_else(super::unless_reader_left)?;
                 return Ok(Status::Failed);
             }
             (false, _) if is_stdin => io::stdout().write_all(formatted.as_bytes())?,

@@ -111,8 +111,11 @@ impl Arguments {
             Command::Run(run) => run.execute(settings).await,
             Command::Trace(trace) => trace.execute(settings).await,
             Command::Fmt(fmt) => Ok(fmt.execute()),
-            Command::Reduce(reduce) => interruptible(reduce.execute(settings)).await,
-            Command::Bisect(bisect) => interruptible(bisect.execute(settings)).await,
+            Command::Reduce(reduce) => reduce.execute(settings).await,
+            Command::Bisect(bisect) => {
+                let finished = interruptible(bisect.execute(settings)).await?;
+                finished.unwrap_or(Ok(Status::Interrupted))
+            }
             Command::Debug(debug) => debug.execute(settings).await,
             Command::Doctor => doctor::execute(settings).await,
         }
@@ -141,16 +144,22 @@ impl Options {
     }
 }
 
-/// Drops the work at a signal, so that its temporary files and other programs go too.
-async fn interruptible(
-    work: impl Future<Output = anyhow::Result<Status>>,
-) -> anyhow::Result<Status> {
+/// Drops the work at a signal, so that its temporary files and other programs go too. None then.
+async fn interruptible<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    tokio::select! {
-        result = work => result,
-        _ = interrupt.recv() => Ok(Status::Interrupted),
-        _ = terminate.recv() => Ok(Status::Interrupted),
+    Ok(tokio::select! {
+        result = work => Some(result),
+        _ = interrupt.recv() => None,
+        _ = terminate.recv() => None,
+    })
+}
+
+/// A reader that has read enough, as `head` does, must not change the exit status.
+fn unless_reader_left(error: io::Error) -> io::Result<()> {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(error),
     }
 }
 
@@ -158,7 +167,7 @@ async fn interruptible(
 pub fn exit_code(result: anyhow::Result<Status>) -> ExitCode {
     let status = result.unwrap_or_else(|error| {
         let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
-        // As in `passlens trace … | head`.
+        // As in `passlens run … | head`. A command that may yet fail does not get here.
         if cause == Some(io::ErrorKind::BrokenPipe) {
             return Status::Clean;
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -13,6 +14,7 @@ pub struct Progress {
     bars: MultiProgress,
     files: ProgressBar,
     listener: JoinHandle<()>,
+    has_lost_reader: AtomicBool,
 }
 
 impl Progress {
@@ -22,6 +24,7 @@ impl Progress {
             files: bar("{bar:24} {pos}/{len} files"),
             listener: tokio::spawn(listen(events, bars.clone())),
             bars,
+            has_lost_reader: AtomicBool::new(false),
         }
     }
 
@@ -58,12 +61,18 @@ impl Progress {
         let _ = (&mut self.listener).await;
     }
 
-    /// Writes without tearing the bars.
+    /// Writes without tearing the bars. A reader that has gone is no error.
     pub fn print(&self, mut stream: impl Write, text: &str) -> io::Result<()> {
-        match text {
+        let written = match text {
             "" => Ok(()),
             _ => self.bars.suspend(|| stream.write_all(text.as_bytes())),
-        }
+        };
+        (self.has_lost_reader).fetch_or(written.is_err(), Ordering::Relaxed);
+        written.or_else(super::unless_reader_left)
+    }
+
+    pub fn has_lost_reader(&self) -> bool {
+        self.has_lost_reader.load(Ordering::Relaxed)
     }
 }
 

@@ -77,14 +77,15 @@ impl Trace {
         let snapshot = opened.settled().await?;
         let trial = snapshot.trial(0, 0);
         if let Some(outcome) = trial.and_then(|it| it.outcome.as_deref()) {
-            match self.format {
-                Format::Human => print(anstream::stdout().lock(), outcome, write_human)?,
-                Format::Json => print(io::stdout().lock(), outcome, write_json)?,
+            let printed = match self.format {
+                Format::Human => print(anstream::stdout().lock(), outcome, write_human),
+                Format::Json => print(io::stdout().lock(), outcome, write_json),
                 Format::Html => {
                     let page = html::page(&snapshot, &session).await?;
-                    io::stdout().write_all(page.as_bytes())?;
+                    io::stdout().write_all(page.as_bytes())
                 }
-            }
+            };
+            printed.or_else(super::unless_reader_left)?;
         }
         let status = opened.report_errors(&snapshot)?;
         let has_run =

@@ -97,6 +97,30 @@ fn a_linear_search_finds_what_a_later_pass_hides() {
 }
 
 #[test]
+fn the_path_goes_where_the_command_asks_for_it() {
+    let project = Project::new();
+    for placeholder in ["$1", "{}", "%s"] {
+        let test = format!("cat {placeholder} | grep -q alloca");
+        let ran = bisect(&project, "-passes=dce,sroa", &["--test", &test]);
+        assert!(headline(&ran).contains("after `sroa` on @slot"), "{ran:#?}");
+        let shown = ran
+            .stderr
+            .lines()
+            .find(|it| it.starts_with("Each test runs: cat /"));
+        assert!(shown.unwrap().ends_with("/step.ll | grep -q alloca"));
+    }
+    let ran = bisect(
+        &project,
+        "-passes=sroa",
+        &["--test", "cat | grep -q define"],
+    );
+    assert!(
+        ran.status == Some(2) && ran.stderr.contains("Write $1"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
 fn a_test_that_never_ends_has_failed() {
     let test = r#"f() { grep -q alloca "$1" || sleep 600; }; f"#;
     let ran = bisect(

@@ -83,6 +83,115 @@ fn check_shows_the_source_of_each_place() {
 }
 
 #[test]
+fn a_reader_that_leaves_does_not_change_the_status() {
+    let project = Project::new();
+    project.write("tests/a.ll", "; RUN: sed s/a/b/ %s | opt -passes=dce\n");
+    project.write("tests/b.ll", FUSION);
+    project.write("a.pipeline", "function( dce )");
+    for (arguments, status) in [
+        (&["check", "tests"][..], 1),
+        (&["check", "tests", "--format=json"], 1),
+        (&["check", "tests/a.ll"], 0),
+        (&["trace", "tests/b.ll"], 1),
+        (&["fmt", "--check", "a.pipeline"], 1),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut passlens = project.command();
+        passlens.stdout(writer.try_clone().unwrap()).stderr(writer);
+        let ended = passlens.args(arguments).status().unwrap();
+        assert_eq!(ended.code(), Some(status), "{arguments:?}");
+    }
+}
+
+/// The last two lines that `check` prints for a person.
+fn summary(ran: &Ran) -> Vec<&str> {
+    let lines = Vec::from_iter(ran.stderr.lines());
+    lines[lines.len() - 2..].to_vec()
+}
+
+#[test]
+fn the_summary_counts_the_commands_that_ran_and_those_that_did_not() {
+    let project = Project::new();
+    let lines = "; RUN: sed s/a/b/ %s | opt -passes=dce\n; RUN: lli %s\n";
+    project.write("tests/a.ll", format!("{lines}{FOLDABLE}"));
+    assert_eq!(
+        summary(&project.run(&["check", "tests"])),
+        [
+            "0 commands ran, and 2 did not.",
+            "Checked only the text of 1 file."
+        ]
+    );
+    let piped = "; RUN: opt -passes=dce %s | opt -passes=sroa -S\n";
+    project.write("tests/b.ll", format!("{piped}{FOLDABLE}"));
+    assert_eq!(
+        summary(&project.run(&["check", "tests"])),
+        [
+            "2 commands ran, and 2 did not.",
+            "Checked 2 files: no errors, no warnings."
+        ]
+    );
+}
+
+#[test]
+fn what_cannot_be_read_is_reported_and_the_rest_is_checked() {
+    let project = Project::new();
+    project.write("tests/z.ll", FUSION);
+    symlink("nowhere", project.path("tests/lost.ll")).unwrap();
+    // Unlike permissions, a path that is too long stops root too.
+    let deep = format!("{}/", "d".repeat(200)).repeat(25);
+    Ran::of(
+        project
+            .program("mkdir")
+            .arg("-p")
+            .arg(format!("tests/{deep}")),
+    )
+    .success();
+    let ran = project.run(&["check", "tests"]);
+    assert!(ran.stdout.contains("error[dominance]"), "{ran:#?}");
+    for path in ["cannot read tests/ddd", "cannot read tests/lost.ll"] {
+        assert!(ran.stderr.contains(path), "{ran:#?}");
+    }
+    let last = "Checked 1 file: 1 error, no warnings. Could not check 2 other paths.";
+    assert_eq!((ran.status, summary(&ran)[1]), (Some(2), last));
+}
+
+#[test]
+fn notes_on_lcssa_are_counted_until_they_are_asked_for() {
+    let project = Project::new();
+    let ir = "define i1 @f() {\n  br label %loop\nloop:\n  %again = call i1 @f()\n  \
+              br i1 %again, label %loop, label %exit\nexit:\n  ret i1 %again\n}\n";
+    project.write("a.ll", with_run_line("-passes=dce", ir));
+    for options in [&[][..], &["--severity", "warning"]] {
+        let ran = project.run(&[&["check", "a.ll"], options].concat());
+        let count = "Not shown without `--severity info`: 1 info[lcssa].\n";
+        assert!(
+            ran.stdout.is_empty() && ran.stderr.contains(count),
+            "{ran:#?}"
+        );
+    }
+    let shown = project.run(&["check", "a.ll", "--severity", "info"]);
+    assert!(!shown.stderr.contains("Not shown"), "{shown:#?}");
+    assert!(shown.success().starts_with("info[lcssa]"));
+    assert_eq!(
+        codes(&project.check(&["a.ll", "--severity=error"])),
+        ["lcssa"]
+    );
+}
+
+#[test]
+fn a_crash_that_follows_a_finding_is_told_for_a_pipeline_of_the_command_line_too() {
+    let project = Project::new();
+    project.write("a.ll", FUSION);
+    let plugin = project.llvm.sample_plugin();
+    let passes = "--passes=loop-fusion,sample-crash";
+    let shown = project
+        .run(&["check", "a.ll", passes, "--plugin", &plugin])
+        .stdout;
+    assert!(shown.contains("`sample-crash` crashed"), "{shown}");
+}
+
+#[test]
 fn a_pass_of_the_command_line_is_marked_there() {
     let project = Project::new();
     project.write("a.ll", FOLDABLE);

@@ -34,13 +34,50 @@ fn reduce(project: &Project, text: &str, options: &[&str]) -> String {
         first_error(project, &[&["big.ll"], options].concat())
     );
     let small = project.read("out/small.ll");
-    assert_eq!(small.matches("RUN:").count(), 1, "{small}");
+    // Lines that show the fault in `opt` follow the heading.
+    let (own, _) = small.split_once("; With LLVM").unwrap();
+    assert_eq!(own.matches("RUN:").count(), 1, "{small}");
     assert_eq!(small.matches("define ").count(), 1, "{small}");
     small
 }
 
 fn run_line(text: &str) -> &str {
     text.lines().next().unwrap()
+}
+
+/// Whether each RUN line succeeds under the real `opt`.
+fn run_in_shell(project: &Project, text: &str) -> Vec<bool> {
+    let opt = project.llvm.tool("opt").get_program().display().to_string();
+    project.write("shown.ll", text);
+    let commands = text.lines().filter_map(|it| it.strip_prefix("; RUN: "));
+    let succeeds = |command: &str| {
+        let command = command.replace("%s", "shown.ll").replace("%t", "printed");
+        let script = format!("opt() {{ {opt} \"$@\"; }}; {command}");
+        let mut shell = project.program("bash");
+        shell.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        Ran::of(shell.args(["-o", "pipefail", "-c", &script])).status == Some(0)
+    };
+    commands.map(succeeds).collect()
+}
+
+#[test]
+fn a_false_report_comes_with_run_lines_that_fail_in_opt_until_the_pass_is_mended() {
+    let project = Project::new();
+    let plugin = project.llvm.sample_plugin();
+    for passes in [
+        "require<domtree>,bad-domtree",
+        "require<postdomtree>,bad-postdomtree",
+    ] {
+        let text = with_run_line(&format!("-passes='{passes}'"), LOOP);
+        let small = reduce(&project, &text, &["--plugin", &plugin]);
+        assert_eq!(
+            run_in_shell(&project, &small).last(),
+            Some(&false),
+            "{small}"
+        );
+        let mended = small.replace("bad-", "good-");
+        assert!(!run_in_shell(&project, &mended).contains(&false), "{small}");
+    }
 }
 
 #[test]
@@ -62,9 +99,16 @@ fn a_stale_analysis_keeps_the_pass_that_computes_it_and_loses_its_victim() {
     let sound = with_run_line("-passes=verify", "");
     let text = sound + &with_run_line(passes, &padded("stale-domtree-extract-blocks"));
     for llvm in Llvm::ALL {
+        let project = Project::with(llvm);
+        let small = reduce(&project, &text, &[]);
         assert_eq!(
-            run_line(&reduce(&Project::with(llvm), &text, &[])),
+            run_line(&small),
             "; RUN: opt -passes='function(require<domtree>),extract-blocks' -S %s"
+        );
+        assert_eq!(
+            run_in_shell(&project, &small).last(),
+            Some(&false),
+            "{small}"
         );
     }
 }
@@ -135,7 +179,7 @@ fn without_a_pass_at_fault_nothing_is_written() {
 }
 
 #[test]
-fn an_interruption_leaves_no_file_behind() {
+fn an_interruption_keeps_the_best_case_so_far_and_no_other_file() {
     let project = Project::new();
     let ir = padded("hang-instcombine-freeze-invoke");
     project.write("a.ll", with_run_line("-passes=instcombine", &ir));
@@ -148,7 +192,9 @@ fn an_interruption_leaves_no_file_behind() {
     assert!(progress.any(|it| it.unwrap().starts_with("shrinking the IR")));
     Ran::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).success();
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert!(!project.path("out.ll").exists());
+    let best = project.read("out.ll");
+    assert_eq!(run_line(&best), "; RUN: opt -passes=instcombine -S %s");
+    assert_eq!(best.matches("define ").count(), 1, "{best}");
     assert_eq!(temporary.read_dir().unwrap().count(), 1);
 }
 
@@ -169,7 +215,7 @@ fn the_code_action_writes_a_new_file_from_the_unsaved_buffer() {
 }
 
 #[test]
-fn the_code_action_shows_progress_and_can_be_cancelled() {
+fn the_code_action_shows_progress_and_keeps_its_best_case_when_cancelled() {
     let project = Project::new();
     let mut editor = Editor::with_options(&project, json!({"timeout": 2}));
     let ir = padded("hang-instcombine-freeze-invoke");
@@ -182,10 +228,12 @@ fn the_code_action_shows_progress_and_can_be_cancelled() {
     let begin = editor.wait_for(|it| it["params"]["value"]["title"] == "Reducing");
     let token = &begin["params"]["token"];
     editor.wait_for(|it| {
-        it["params"]["token"] == *token && it["params"]["value"]["kind"] == "report"
+        let message = it["params"]["value"]["message"].to_string();
+        it["params"]["token"] == *token && message.contains("shrinking the IR")
     });
     editor.notify("window/workDoneProgress/cancel", json!({"token": token}));
     editor.response(id);
-    assert_eq!(editor.next("window/showMessage")["message"], "Cancelled.");
-    assert!(!project.path("a.reduced.ll").exists());
+    let told = editor.drain("window/showMessage");
+    assert!(format!("{told:?}").contains("so far"), "{told:?}");
+    assert_eq!(project.read("a.reduced.ll").matches("define ").count(), 1);
 }

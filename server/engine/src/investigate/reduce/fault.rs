@@ -81,6 +81,15 @@ impl Fault {
         (self.own.way == Way::Finding(ProblemKind::StaleAnalysis)).then_some(&self.own.detail)
     }
 
+    /// Whether it is about what the pass reported as preserved, which `opt` takes on trust.
+    pub fn is_false_report(&self) -> bool {
+        use ProblemKind::{FalseClaim, StaleAnalysis, UnreportedChange, UnreportedDetail};
+        matches!(
+            self.own.way,
+            Way::Finding(StaleAnalysis | FalseClaim | UnreportedChange | UnreportedDetail)
+        )
+    }
+
     /// A clause.
     pub fn describe(&self) -> String {
         let Mark { pass, way, detail } = &self.own;

@@ -3,6 +3,7 @@
 //! Every step proposes a smaller case, and the case is kept only if it still shows the symptom. So
 //! a step need not be right, and what is written at the end has been seen to fail.
 
+mod demonstration;
 mod fault;
 mod ir;
 mod passes;
@@ -15,6 +16,7 @@ use passlens_protocol::{DeathCause, Outcome, RunId};
 
 use super::{Investigation, Reporter, Search, UserTest, not_repeatable};
 use crate::Error;
+use demonstration::Demonstration;
 use fault::Fault;
 use reducer::{Case, Reducer, Symptom};
 
@@ -25,6 +27,15 @@ pub struct Reduced {
     pub summary: String,
     /// Why the IR is larger than it need be.
     pub caveat: Option<String>,
+}
+
+/// A reduction that is under way.
+#[derive(Clone)]
+pub(super) struct Reduction {
+    /// What goes wrong, as a clause.
+    heading: String,
+    original: Case,
+    best: Case,
 }
 
 /// Smaller cases are no slower than this, unless they hang, which many of `llvm-reduce`'s do.
@@ -44,8 +55,11 @@ impl Investigation {
         let (fault, run) = Fault::pick(outcome, finding).ok_or_else(not_repeatable)?;
         let heading = fault.describe();
         let analysis = fault.analysis().map(str::to_owned);
+        let is_false_report = fault.is_false_report();
         let limit = self.traced_job().timeout_ms;
-        let mut reducer = self.reducer(Symptom::Fault(fault), outcome, report).await?;
+        let mut reducer = self
+            .reducer(Symptom::Fault(fault), &heading, outcome, report)
+            .await?;
         let original = reducer.best.clone();
         let hangs = finding.is_none()
             && (outcome.death()).is_some_and(|it| it.cause == DeathCause::Timeout);
@@ -64,7 +78,25 @@ impl Investigation {
                 caveat = self.shrink(&mut reducer, outcome, run, None).await?;
             }
         }
-        Ok(self.conclude(&original, &reducer.best, &heading, caveat))
+        let mut shown = None;
+        if is_false_report {
+            reducer.announce("making opt show it");
+            shown = demonstration::find(&reducer, analysis.as_deref()).await?;
+        }
+        let reduction = Reduction {
+            heading,
+            original,
+            best: reducer.best,
+        };
+        Ok(self.conclude(&reduction, shown.as_ref(), caveat))
+    }
+
+    /// The smallest case of a reduction that was dropped. None if it had not found a smaller one.
+    pub fn reduced_so_far(&self) -> Option<Reduced> {
+        let reduction = self.reduction.lock().clone();
+        let reduction = reduction.filter(|it| it.best != it.original)?;
+        let caveat = "It was interrupted, so this is the smallest case so far. Reduce it to go on.";
+        Some(self.conclude(&reduction, None, Some(caveat.to_owned())))
     }
 
     /// Keeps that `test` passes on the input, and fails on the output because of the same pass.
@@ -88,20 +120,21 @@ impl Investigation {
         test.patience = test.patience.min(PATIENCE);
         let way = failure.way;
         let symptom = Symptom::Failure { test, pass, way };
-        let mut reducer = self.reducer(symptom, &outcome, report).await?;
+        let mut reducer = self.reducer(symptom, &heading, &outcome, report).await?;
         let original = reducer.best.clone();
         let caveat = self.shrink(&mut reducer, &outcome, Some(run), None).await?;
-        Ok(Some(self.conclude(
-            &original,
-            &reducer.best,
-            &heading,
-            caveat,
-        )))
+        let reduction = Reduction {
+            heading,
+            original,
+            best: reducer.best,
+        };
+        Ok(Some(self.conclude(&reduction, None, caveat)))
     }
 
     async fn reducer<'a>(
         &'a self,
         symptom: Symptom<'a>,
+        heading: &str,
         outcome: &Outcome,
         report: Reporter<'a>,
     ) -> Result<Reducer<'a>, Error> {
@@ -110,7 +143,12 @@ impl Investigation {
             pipeline: self.text().to_owned(),
             flags: self.session.load().flags.clone(),
         };
-        let mut reducer = Reducer::new(&self.session, symptom, case, report);
+        *self.reduction.lock() = Some(Reduction {
+            heading: heading.to_owned(),
+            original: case.clone(),
+            best: case.clone(),
+        });
+        let mut reducer = Reducer::new(&self.session, symptom, case, report, &self.reduction);
         let is_pass = |&run: &RunId| outcome.children(Some(run)).next().is_none();
         let times = outcome.run_ids().filter(is_pass);
         let slowest = times.filter_map(|it| Some(outcome[it].end()?.nanos)).max();
@@ -157,17 +195,32 @@ impl Investigation {
     fn llvm_reduce(&self) -> Option<std::path::PathBuf> {
         let origin = &self.toolchain.origin;
         let own = origin.llvm().and_then(|it| it.tool("llvm-reduce"));
-        let major = self.snapshot.llvm.major();
+        let major = self.snapshot.llvm_at(self.pipeline).major();
         own.or_else(|| passlens_worker::on_path(format!("llvm-reduce-{}", major?)))
             .or_else(|| origin.tool("llvm-reduce"))
     }
 
-    fn conclude(&self, from: &Case, to: &Case, heading: &str, caveat: Option<String>) -> Reduced {
-        let llvm = self.snapshot.llvm.major().map(|it| format!(" {it}"));
-        let heading = format!("With LLVM{}, {heading}.", llvm.unwrap_or_default());
+    fn conclude(
+        &self,
+        Reduction {
+            heading,
+            original,
+            best,
+        }: &Reduction,
+        shown: Option<&Demonstration>,
+        caveat: Option<String>,
+    ) -> Reduced {
+        let llvm = self.snapshot.llvm_at(self.pipeline).major();
+        let llvm = llvm.map(|it| format!(" {it}")).unwrap_or_default();
+        let heading = format!("With LLVM{llvm}, {heading}.");
+        // A line that named its LLVM must lead to the same one.
+        let opt = match self.snapshot.pipelines[self.pipeline].invocation.program {
+            Some(_) => self.toolchain.opt_command(),
+            None => "opt".to_owned(),
+        };
         Reduced {
-            text: test_file::write(to, &heading, &self.session),
-            summary: format!("Reduced {} to {}.", from.size(), to.size()),
+            text: test_file::write(best, &heading, shown, &opt, &self.session),
+            summary: format!("Reduced {} to {}.", original.size(), best.size()),
             caveat,
         }
     }

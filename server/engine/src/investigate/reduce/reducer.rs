@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use passlens_ide::run::wording::counted;
 use passlens_protocol::{Ending, Job, Outcome, Output, Watch};
 use passlens_syntax::pipeline::Pipeline;
 use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
-use super::passes;
+use super::{Reduction, passes};
 use crate::investigate::user_test::Way;
 use crate::investigate::{Reporter, UserTest};
 use crate::key::Key;
@@ -38,6 +39,8 @@ pub(super) struct Reducer<'a> {
     symptom: Symptom<'a>,
     watch: Watch,
     report: Reporter<'a>,
+    /// Has a copy of `best`, for when the work is dropped.
+    reduction: &'a Mutex<Option<Reduction>>,
     phase: &'static str,
     /// `llvm-reduce` proposes the same text again and again.
     trials: FxHashMap<Key, bool>,
@@ -49,6 +52,7 @@ impl<'a> Reducer<'a> {
         symptom: Symptom<'a>,
         best: Case,
         report: Reporter<'a>,
+        reduction: &'a Mutex<Option<Reduction>>,
     ) -> Self {
         Self {
             best,
@@ -57,6 +61,7 @@ impl<'a> Reducer<'a> {
             symptom,
             watch: Watch::Audit,
             report,
+            reduction,
             phase: "",
             trials: FxHashMap::default(),
         }
@@ -92,6 +97,9 @@ impl<'a> Reducer<'a> {
         };
         self.trials.insert(key, shows);
         if shows {
+            if let Some(reduction) = &mut *self.reduction.lock() {
+                reduction.best = case.clone();
+            }
             self.best = case;
         }
         self.announce(self.phase);

@@ -40,7 +40,8 @@ pub async fn reduce(view: View, fault: FindingRef) -> anyhow::Result<()> {
         let report: Reporter = &|message| bar.report(Some(message), None);
         case.reduce_fault(outcome, fault.finding, report).await
     });
-    present(&view, reduced.await.context("Cancelled.")??).await
+    let reduced = reduced.await.or_else(|| case.reduced_so_far().map(Ok));
+    present(&view, reduced.context("Cancelled.")??).await
 }
 
 pub async fn reduce_with_test(view: View, at: TestRef) -> anyhow::Result<()> {
@@ -52,7 +53,10 @@ pub async fn reduce_with_test(view: View, at: TestRef) -> anyhow::Result<()> {
         let report: Reporter = &|message| bar.report(Some(message), None);
         case.reduce_failure(&mut test, report).await
     });
-    let reduced = reduced.await.context("Cancelled.")??;
+    let reduced = reduced
+        .await
+        .or_else(|| Some(Ok(Some(case.reduced_so_far()?))));
+    let reduced = reduced.context("Cancelled.")??;
     let passes = "The command passes on the pipeline's output, so there is nothing to reduce.";
     present(&view, reduced.context(passes)?).await
 }
@@ -126,8 +130,8 @@ async fn user_test(
     ensure_trusted(view)?;
     let server = &view.server;
     let last = server.investigations.lock().last_test.clone();
-    let prompt = "A shell command that exits with 0 on good IR. It gets the path of the IR as its \
-                  last argument, and runs in this file's folder.";
+    let prompt = "A shell command that exits with 0 on good IR. Write $1 for the path of the IR, \
+                  as in `lli $1 | grep -q 42`. It runs in this file's folder.";
     let typed = match given {
         Some(command) => Some(command),
         None => server.editor.input(title, prompt, &last).await?,

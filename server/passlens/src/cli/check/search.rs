@@ -1,0 +1,64 @@
+//! The files that the arguments of `check` stand for.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use passlens_engine::{Language, ReadError};
+use walkdir::{DirEntry, WalkDir};
+
+#[derive(Default)]
+pub struct Search {
+    pub files: Vec<PathBuf>,
+    /// A sentence for each place that could not be searched. The others are still checked.
+    pub failures: Vec<String>,
+}
+
+impl Search {
+    pub fn of(arguments: &[PathBuf]) -> Search {
+        let mut search = Search::default();
+        for path in arguments {
+            match path.is_dir() {
+                true => search.add_folder(path),
+                false => search.files.push(path.clone()),
+            }
+        }
+        let mut seen = HashSet::new();
+        search.files.retain(|it| seen.insert(it.clone()));
+        search
+    }
+
+    fn add_folder(&mut self, folder: &Path) {
+        let before = (self.files.len(), self.failures.len());
+        let is_hidden =
+            |it: &DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
+        let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|it| !is_hidden(it)) {
+            match entry {
+                Ok(entry) => self.add_entry(entry.into_path()),
+                Err(error) => {
+                    let path = error.path().unwrap_or(folder).display().to_string();
+                    let cause = ReadError::from(std::io::Error::from(error_kind(&error)));
+                    self.failures.push(format!("cannot read {path}: {cause}"));
+                }
+            }
+        }
+        if before == (self.files.len(), self.failures.len()) {
+            let folder = folder.display();
+            let failure = format!("{folder} has no .ir, .ll or .pipeline file");
+            self.failures.push(failure);
+        }
+    }
+
+    fn add_entry(&mut self, path: PathBuf) {
+        // A file that cannot be looked at is kept, so that reading it reports why.
+        if Language::claiming(&path).is_some() && path.metadata().map_or(true, |it| it.is_file()) {
+            self.files.push(path);
+        }
+    }
+}
+
+fn error_kind(error: &walkdir::Error) -> std::io::ErrorKind {
+    error
+        .io_error()
+        .map_or(std::io::ErrorKind::Other, |it| it.kind())
+}

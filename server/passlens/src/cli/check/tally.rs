@@ -1,0 +1,124 @@
+//! What `check` has seen so far, and its summary for a person.
+
+use std::collections::BTreeMap;
+
+use passlens_ide::run::wording::counted;
+use passlens_ide::{Code, Diagnostic, Pipeline, Severity, Snapshot};
+use passlens_syntax::Span;
+
+#[derive(Default)]
+pub struct Tally {
+    files: usize,
+    commands: Commands,
+    errors: usize,
+    warnings: usize,
+    /// Files and folders that could not be read.
+    pub unreadable: usize,
+    hidden: BTreeMap<(Severity, Code), usize>,
+}
+
+/// Each `opt` of a RUN line is one, and so is a `.pipeline` file or a RUN line of another program.
+#[derive(Clone, Copy, Default)]
+pub struct Commands {
+    ran: usize,
+    did_not_run: usize,
+}
+
+impl Commands {
+    pub fn of(snapshot: &Snapshot) -> Commands {
+        let has_run = |pipeline: &&Pipeline| {
+            let mut trials = pipeline.trials.iter();
+            trials.any(|it| {
+                it.blocked.is_none()
+                    && (it.outcome.is_some() || it.checked.iter().any(Option::is_some))
+            })
+        };
+        let is_followed = |line: &&Span| {
+            snapshot.pipelines.iter().any(|it| {
+                let checks = it.invocation.checks().map(|it| it.anchor);
+                checks
+                    .chain([it.invocation.anchor])
+                    .any(|it| line.contains(it))
+            })
+        };
+        let other_lines = snapshot.script.lines.iter().filter(|it| !is_followed(it));
+        let ran = snapshot.pipelines.iter().filter(has_run).count();
+        Commands {
+            ran,
+            did_not_run: snapshot.pipelines.len() - ran + other_lines.count(),
+        }
+    }
+}
+
+impl Tally {
+    pub fn add_file(&mut self, commands: Commands) {
+        self.files += 1;
+        self.commands.ran += commands.ran;
+        self.commands.did_not_run += commands.did_not_run;
+    }
+
+    pub fn add(&mut self, diagnostic: &Diagnostic, is_shown: bool) {
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        self.warnings += usize::from(diagnostic.severity == Severity::Warning);
+        if !is_shown {
+            let kind = (diagnostic.severity, diagnostic.code);
+            *self.hidden.entry(kind).or_default() += 1;
+        }
+    }
+
+    /// Empty if no file could be read.
+    pub fn summary(&self) -> String {
+        let lines = [
+            self.of_hidden(),
+            Some(self.of_commands()),
+            Some(self.of_files()),
+        ];
+        let lines = lines.into_iter().flatten().filter(|_| self.files > 0);
+        lines.map(|it| it + ".\n").collect()
+    }
+
+    fn of_hidden(&self) -> Option<String> {
+        let name = |severity: Severity| match severity {
+            Severity::Information => "info",
+            other => other.as_str(),
+        };
+        let least = name(self.hidden.last_key_value()?.0.0);
+        let kinds = (self.hidden.iter())
+            .map(|((severity, code), count)| format!("{count} {}[{code}]", name(*severity)));
+        let kinds = Vec::from_iter(kinds).join(", ");
+        Some(format!("Not shown without `--severity {least}`: {kinds}"))
+    }
+
+    fn of_commands(&self) -> String {
+        match (self.commands.ran, self.commands.did_not_run) {
+            (0, 0) => "No command ran: there is no RUN line or pipeline".to_owned(),
+            (ran, 0) => format!("{} ran", counted(ran, "command")),
+            (ran, others) => format!("{} ran, and {others} did not", counted(ran, "command")),
+        }
+    }
+
+    fn of_files(&self) -> String {
+        let number = |count: usize, noun: &str| match count {
+            0 => format!("no {noun}s"),
+            _ => counted(count, noun),
+        };
+        let files = counted(self.files, "file");
+        let (errors, warnings) = (
+            number(self.errors, "error"),
+            number(self.warnings, "warning"),
+        );
+        // "No errors" must not be read as a verdict on passes that never ran.
+        let checked = match (self.commands.ran, self.errors, self.warnings) {
+            (0, 0, 0) => format!("Checked only the text of {files}"),
+            (0, 0, _) => format!("Checked only the text of {files}: {warnings}"),
+            _ => format!("Checked {files}: {errors}, {warnings}"),
+        };
+        match self.unreadable {
+            0 => checked,
+            count => format!(
+                "{checked}. Could not check {}",
+                counted(count, "other path")
+            ),
+        }
+    }
+}
