@@ -10,6 +10,7 @@ import "./timelineView";
 import "./graphView";
 import "./investigating";
 import "./names";
+import "./llvms";
 import "./reloading";
 import "./crashes";
 import "./archive";
