@@ -23,6 +23,7 @@ mod spawned;
 mod supervisor;
 mod toolchain;
 mod toolchains;
+mod update_checks;
 mod worker;
 
 pub use engine::Engine;
@@ -37,3 +38,4 @@ pub use locate::real_llvm_config;
 pub use session::Session;
 pub use settings::{Language, Settings};
 pub use toolchain::Toolchain;
+pub use update_checks::{CheckUpdate, NotUpdated, UpdatedChecks, find_update_script};

@@ -13,4 +13,5 @@ import "./names";
 import "./llvms";
 import "./reloading";
 import "./crashes";
+import "./checkLines";
 import "./archive";

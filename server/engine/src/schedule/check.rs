@@ -24,19 +24,6 @@ pub(super) enum Subject {
     },
 }
 
-/// The invocation's pipeline, with the output that `check` reads.
-pub(crate) fn job(session: &Session, invocation: &Invocation, check: &FileCheck) -> Job {
-    Job {
-        output: match check.stream {
-            Stream::Stdout | Stream::File => Output::Stdout,
-            Stream::Stderr | Stream::Merged => Output::Merged,
-            Stream::Module => Output::Module,
-        },
-        module_to_file: invocation.output_to_file || check.stream == Stream::Stderr,
-        ..session.job(&invocation.pipeline.text)
-    }
-}
-
 pub(super) async fn check(
     session: Session,
     subject: Subject,
@@ -47,7 +34,11 @@ pub(super) async fn check(
         Subject::ToRun { tree, job, file } => (session.run_as_opt(tree, &job).await?.into(), file),
     };
     let input = match file {
-        Some(_) => None,
+        Some(path) => outcome
+            .written
+            .iter()
+            .rfind(|it| it.0 == path)
+            .map(|it| &it.1),
         None => outcome.output.as_ref(),
     };
     let mut result = None;
@@ -57,14 +48,27 @@ pub(super) async fn check(
     Ok(Checked {
         ending: outcome.ending.clone(),
         was_hindered: !outcome.refused.is_empty(),
-        written: Vec::new(),
+        written: outcome.written.iter().map(|it| it.0.clone()).collect(),
         result,
     })
 }
 
 impl Session {
+    /// The invocation's pipeline, with the output that `check` reads.
+    pub(crate) fn job_for_check(&self, invocation: &Invocation, check: &FileCheck) -> Job {
+        Job {
+            output: match check.stream {
+                Stream::Stdout | Stream::File => Output::Stdout,
+                Stream::Stderr | Stream::Merged => Output::Merged,
+                Stream::Module => Output::Module,
+            },
+            module_to_file: invocation.output_to_file || check.stream == Stream::Stderr,
+            ..self.job(&invocation.pipeline.text)
+        }
+    }
+
     /// What this LLVM's FileCheck makes of `input`.
-    pub async fn file_check(
+    pub(crate) async fn file_check(
         &self,
         request: FileCheckRequest,
         input: &[u8],

@@ -12,7 +12,7 @@ use passlens_syntax::ir::Module;
 use super::assemble::{Assembly, Pace};
 use super::buffer::IrText;
 use super::carry;
-use super::check::{self, Subject};
+use super::check::Subject;
 use super::jobs::Start;
 use super::plan::Step;
 use super::report::{Order, Report};
@@ -115,7 +115,7 @@ impl Assembly<'_> {
                 Some(it) if command.file.is_none() => Subject::Ran(it.clone()),
                 _ => Subject::ToRun {
                     tree: text.tree.clone(),
-                    job: check::job(&order.session, invocation, command),
+                    job: order.session.job_for_check(invocation, command),
                     file: (command.file.as_ref().map(|it| it.text.clone()))
                         .filter(|_| command.stream == Stream::File),
                 },
@@ -220,7 +220,7 @@ fn replaces(streaming: Option<&Outcome>, stale: &Outcome) -> bool {
 fn job(step: &Step, session: &Session, is_whole: bool) -> Job {
     let invocation = &step.invocation;
     match (&invocation.check, step.checks.first()) {
-        (Some(command), Some(Some(_))) if is_whole => check::job(session, invocation, command),
+        (Some(command), Some(Some(_))) if is_whole => session.job_for_check(invocation, command),
         _ => session.job(&invocation.pipeline.text),
     }
 }

@@ -7,7 +7,7 @@ use crate::{Snapshot, Source};
 const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone, Copy)]
-pub(super) struct Directive<'a> {
+pub(crate) struct Directive<'a> {
     pub prefix: &'a str,
     /// Such as `-NEXT`. Empty for a plain directive.
     pub suffix: &'a str,
@@ -21,8 +21,12 @@ pub(super) struct Directive<'a> {
 impl<'a> Directive<'a> {
     /// The first word of the line's comment, if a colon ends it.
     pub fn on_line(source: &'a Source, line: u32) -> Option<Self> {
-        let span = source.line_span(line);
-        let text = span.text(&source.text).trim_end();
+        Self::in_span(&source.text, source.line_span(line))
+    }
+
+    /// The same for a part of one line.
+    pub fn in_span(text: &'a str, span: Span) -> Option<Self> {
+        let text = span.text(text).trim_end();
         let comment = text[text.find(';')?..].trim_start_matches([';', ' ', '\t']);
         let (word, pattern) = comment.split_once(':')?;
         let name = word.strip_suffix("{LITERAL}").unwrap_or(word);

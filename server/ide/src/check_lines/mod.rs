@@ -4,11 +4,9 @@ mod directive;
 mod failure;
 mod prefixes;
 mod status;
-mod update;
+pub mod update;
 mod variables;
 mod verdict;
-
-pub use update::edits_to;
 
 use passlens_protocol::FileCheckRequest;
 use passlens_syntax::{FileCheck, Span, Word};

@@ -102,7 +102,7 @@ pub enum Command {
     },
     /// Copies `text`, or shows it in an editor that lets no server use the clipboard.
     Copy { text: String },
-    /// Runs LLVM's `update_test_checks.py` on a copy of the buffer, and edits the buffer.
+    /// Writes the buffer's CHECK lines anew, for what its RUN lines print.
     UpdateChecks {},
 }
 

@@ -25,7 +25,7 @@ pub struct Settings {
     /// The seconds that one run of one pass may take, or 0 for no limit.
     timeout: Option<f64>,
     /// The path of LLVM's `update_test_checks.py`. By default, the one in the checkout of LLVM that
-    /// holds the file or `opt`.
+    /// holds the file or the LLVM in use. Without one, passlens writes the CHECK lines itself.
     update_test_checks: Option<PathBuf>,
     /// Which inlay hints to show.
     pub inlay_hints: InlayHints,

@@ -1,5 +1,7 @@
 //! CHECK lines: FileCheck's verdict, and its variables.
 
+mod update;
+
 use expect_test::expect;
 use serde_json::json;
 
@@ -245,6 +247,42 @@ fn a_failure_fails_check_unless_lit_would_let_it_pass() {
 }
 
 #[test]
+fn a_failure_stops_no_other_command() {
+    let project = Project::new();
+    let script = "; RUN: opt -passes=instsimplify -S %s | FileCheck %s
+; RUN: llc %s -o - | FileCheck %s --bogus
+; CHECK: add i32
+";
+    project.write("t.ll", [script, ONE_FUNCTION].concat());
+    assert_eq!(project.run(&["check", "t.ll"]).status, Some(1));
+    let test = project.script("test.sh", "grep -q add \"$1\"");
+    let test = test.to_str().unwrap();
+    assert!(
+        project
+            .run(&["run", "t.ll"])
+            .success()
+            .contains("ret i32 %x")
+    );
+    for command in [
+        &["trace"][..],
+        &["bisect", "--test", test],
+        &["reduce", "--test", test],
+    ] {
+        let ran = project.run(&[command, &["t.ll"]].concat());
+        assert!(!ran.stderr.contains("check-line"), "{ran:#?}");
+        assert!(ran.stdout.contains("instsimplify"), "{ran:#?}");
+        // A bisection that finds its pass ends with 1.
+        assert_eq!(ran.status, Some((command[0] == "bisect").into()));
+    }
+    let ran = project.run(&["reduce", "t.ll"]);
+    assert!(ran.stderr.contains("there is no error"), "{ran:#?}");
+
+    let mut editor = open(&project, &project.read("t.ll"));
+    editor.act("t.ll", "instsimplify", "Apply");
+    assert!(editor.text("t.ll").contains("ret i32 %x"));
+}
+
+#[test]
 fn arguments_are_refused_where_file_check_refuses_them() {
     let project = Project::new();
     let arguments = [
@@ -316,7 +354,7 @@ fn a_refused_argument_is_explained_and_mended() {
 #[test]
 fn a_file_that_opt_wrote_gets_a_verdict() {
     let project = Project::new();
-    let script = "; RUN: opt -passes=instsimplify -S %s -o %t
+    let script = "; RUN: opt -passes=instsimplify -S < %s -o %t
 ; RUN: FileCheck %s --input-file=%t --check-prefix=GONE
 ; RUN: FileCheck %s --check-prefix=KEPT < %t
 ; RUN: opt -passes='print<domtree>' -S %s > %t 2> %t.log
@@ -342,7 +380,7 @@ fn a_file_that_opt_wrote_gets_a_verdict() {
         hint[unsupported] 8 `%t`: This FileCheck is not evaluated: it reads a file that no `opt` command wrote
         hint[unsupported] 10 `%t.log`: This FileCheck is not evaluated: it reads a file that no `opt` command wrote
         hint[unsupported] 12 `%t.profile`: This FileCheck is not evaluated: `opt` may need this file, which another command makes
-        error[check-line] 14 `KEPT: %y = add`: No match in the output; the nearest is its line 1: `; ModuleID = '/tmp/.tmpwsSqto/t.ll'`
+        error[check-line] 14 `KEPT: %y = add`: No match in the output; the nearest is its line 1: `; ModuleID = '<stdin>'`
           -> 3 `FileCheck`: the RUN line that checks it
     "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
 }

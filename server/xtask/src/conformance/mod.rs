@@ -10,6 +10,7 @@ mod output;
 mod scops;
 mod tools;
 mod trace;
+mod update_checks;
 mod validity;
 
 use std::collections::BTreeMap;
@@ -44,6 +45,9 @@ pub struct Conformance {
     /// Fails if less than this percentage agrees.
     #[arg(long, default_value_t = 99.5)]
     at_least: f64,
+    /// LLVM's `update_test_checks.py`, for `update-checks`.
+    #[arg(long)]
+    script: Option<PathBuf>,
     #[command(flatten)]
     tools: tools::Arguments,
 }
@@ -56,6 +60,8 @@ enum Comparison {
     Trace,
     /// The verdict on each RUN line with that of `opt | FileCheck`.
     FileCheck,
+    /// The CHECK lines that passlens writes with those of `update_test_checks.py`.
+    UpdateChecks,
     /// The errors of `passlens check --passes verify` with those of `llvm-as`.
     Verify,
     /// A file in which one name was renamed with the file as it was.
@@ -72,6 +78,8 @@ enum Comparison {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
     Same,
+    /// It agrees, but for something that does not matter.
+    Alike(&'static str),
     Differs(String),
     /// passlens gave no answer, and said so.
     Declined(String),
@@ -87,6 +95,9 @@ impl Conformance {
             Comparison::Run => output::compare(&tools, file).map(|it| vec![it]),
             Comparison::Trace => trace::compare(&tools, file).map(|it| vec![it]),
             Comparison::FileCheck => file_check::compare(&tools, file),
+            Comparison::UpdateChecks => {
+                update_checks::compare(&tools, self.script.as_deref(), file).map(|it| vec![it])
+            }
             Comparison::Scops => scops::compare(&tools, file),
             Comparison::Verify => validity::compare(&tools, file).map(|it| vec![it]),
             Comparison::Rename => edits::rename(&tools, file).map(|it| vec![it]),
@@ -157,6 +168,7 @@ fn report(files: usize, verdicts: &[Verdict], at_least: f64) -> Result<()> {
     for (verdict, count) in counts {
         let (total, label) = match verdict {
             Verdict::Same => (&mut same, "same".to_owned()),
+            Verdict::Alike(kind) => (&mut same, format!("same, {kind}")),
             Verdict::Differs(kind) => (&mut differing, format!("differs: {kind}")),
             Verdict::Declined(kind) => (&mut declined, format!("declined: {kind}")),
             Verdict::OutOfScope(kind) => (&mut 0, format!("not counted: {kind}")),

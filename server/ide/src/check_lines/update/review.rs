@@ -1,0 +1,107 @@
+//! Makes sure that an updated test has lost nothing, whoever wrote its checks.
+
+use passlens_syntax::ir::Module;
+use rustc_hash::FxHashMap;
+
+use super::comments;
+use super::layout::ANYTHING;
+use super::listing::Listing;
+use super::plan::Run;
+
+/// Fails if the IR has changed, or if a function's checks are gone. Otherwise it returns a sentence
+/// on each RUN line that gets no checks for some function.
+pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String> {
+    let [old, new] = [old, new].map(|it| Module::parse(it.to_owned()));
+    if old.meaning() != new.meaning() {
+        return Err(
+            "The update would change the IR itself. Move any test that stands below \
+                    `These prefixes are unused` above that line."
+                .to_owned(),
+        );
+    }
+    let listings = runs
+        .iter()
+        .map(|it| it.output.as_deref().map(Listing::parse));
+    let listings = Vec::from_iter(listings);
+    let mut warnings = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        let [before, after] = [&old, &new].map(|it| Coverage::of(it, &run.prefixes));
+        let printed = |of: usize, name: &str| {
+            let functions = &listings[of].as_ref()?.functions;
+            functions.iter().find(|it| it.name == name)
+        };
+        let definitions = old.functions().filter(|it| it.body().is_some());
+        let unchecked = definitions.map(|it| it.name()).filter(|name| {
+            !after.get(name).is_some_and(|it| it.is_checked)
+                && (listings[index].is_none() || printed(index, name).is_some())
+        });
+        let mut conflict = None;
+        for name in unchecked {
+            let rival = runs.iter().enumerate().find_map(|(other, it)| {
+                let prefix = run.prefixes.iter().find(|own| it.prefixes.contains(own))?;
+                let version = printed(other, name);
+                let differs = version.is_none() || version != printed(index, name);
+                (other != index && differs).then(|| disagreement(run, it, prefix, name))
+            });
+            let [had, has] = [&before, &after].map(|it| it.get(name).map(|it| &it.directives));
+            if had.is_some() && had != has {
+                let lost = || format!("The checks of {name} would be removed, and none written.");
+                return Err(rival.unwrap_or_else(lost));
+            }
+            conflict = conflict.or(rival);
+        }
+        match conflict {
+            Some(conflict) if !after.values().any(|it| it.is_checked) => return Err(conflict),
+            Some(conflict) if !warnings.contains(&conflict) => warnings.push(conflict),
+            _ => {}
+        }
+    }
+    Ok(warnings)
+}
+
+fn disagreement(one: &Run, other: &Run, prefix: &str, function: &str) -> String {
+    let (first, second) = (one.line.min(other.line), one.line.max(other.line));
+    format!(
+        "The RUN lines on lines {first} and {second} share the prefix `{prefix}` but give different \
+         IR for {function}, so no checks can be written for it. Give each a prefix of its own too, \
+         as in `--check-prefixes={prefix},A` and `--check-prefixes={prefix},B`."
+    )
+}
+
+/// What one RUN line's directives say about a function.
+#[derive(Default)]
+struct Coverage<'a> {
+    /// Those in it, those just above it, and the labels that name it.
+    directives: Vec<&'a str>,
+    /// Whether one of them is certain to be about this function.
+    is_checked: bool,
+}
+
+impl<'a> Coverage<'a> {
+    fn of(module: &'a Module, prefixes: &[String]) -> FxHashMap<&'a str, Self> {
+        let text = module.text();
+        let definitions = Vec::from_iter(module.functions().filter(|it| it.body().is_some()));
+        let mut all: FxHashMap<&str, Self> = FxHashMap::default();
+        for comment in comments::all(module) {
+            let Some(directive) = comment.directive else {
+                continue;
+            };
+            if !prefixes.iter().any(|it| it == directive.prefix)
+                || directive.pattern.text(text) == ANYTHING
+            {
+                continue;
+            }
+            let labelled = comment
+                .global(text)
+                .filter(|_| directive.suffix == "-LABEL");
+            let certain = labelled.or(comment.inside.map(|it| it.name()));
+            let next = definitions.partition_point(|it| it.span().start < comment.span.start);
+            if let Some(name) = certain.or(definitions.get(next).map(|it| it.name())) {
+                let coverage = all.entry(name).or_default();
+                coverage.directives.push(comment.text);
+                coverage.is_checked |= certain.is_some();
+            }
+        }
+        all
+    }
+}
