@@ -148,6 +148,21 @@ pub struct IrSnapshot {
     /// The `-opt-bisect-limit` that ends with this run. Zero unless that flag is among the flags.
     #[serde(default)]
     pub bisect_limit: u32,
+    /// Empty for a whole module, which defines its own groups and nodes.
+    #[serde(default)]
+    pub before_identities: Identities,
+    #[serde(default)]
+    pub after_identities: Identities,
+}
+
+/// What the numbers in printed functions stand for. Throughout one job, a set of attributes or a
+/// metadata node has one identity, whatever number it is printed with.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Identities {
+    /// One for each `#N` of the text, in order.
+    pub groups: Vec<u32>,
+    /// The number and the identity of each `!N` of the text.
+    pub nodes: Vec<(u32, u32)>,
 }
 
 /// `opt` would refuse to start. The process ends after this. A stream that was asked for comes

@@ -36,6 +36,8 @@ pub struct Value {
     pub now: Option<Place>,
     /// Where it was before the run. Only in a job that takes a snapshot of that run.
     pub before: Option<Place>,
+    /// The number that a metadata node has in the text. Only for a problem of the module as written.
+    pub written_number: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
