@@ -117,7 +117,7 @@ fn the_hover_has_the_model_and_the_optimised_ast() {
         );
         let pass = match llvm {
             Llvm::V19 => ",|polly-codegen",
-            Llvm::V22 => "(|polly-custom",
+            _ => "(|polly-custom",
         };
         assert_has(
             &editor.hover(NAME, pass),
