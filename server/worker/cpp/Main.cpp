@@ -7,6 +7,8 @@
 #include "opt/Flags.h"
 #include "opt/Job.h"
 #include "opt/Session.h"
+#include "plugin/Inventory.h"
+#include "plugin/Loading.h"
 #include "polly/Polly.h"
 #include "process/Capture.h"
 #include "process/Children.h"
@@ -71,8 +73,7 @@ static int runUnderDebugger(const char *ModulePath, const char *RequestsPath,
     Check(createStringError("the requests must be a load and a run"));
   Self = Link::create(open("/dev/null", O_WRONLY));
   initializeLLVM();
-  for (const char *Path : Plugins)
-    Check(loadPlugin(Path));
+  Check(loadPlugins(Plugins));
   Probe::get();
   confine();
   Session Loaded;
@@ -98,10 +99,10 @@ int main(int Argc, char **Argv) {
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
 
   initializeLLVM();
-  for (const char *Path : ArrayRef(Argv, Argc).drop_front())
-    if (Error E = loadPlugin(Path))
-      reject("plugin", toString(std::move(E)));
+  if (Error E = loadPlugins(ArrayRef(Argv, Argc).drop_front()))
+    reject("plugin", toString(std::move(E)));
   watchForDeath();
+  Inventory::take();
   Probe::get();
   outs().flush();
   fflush(stdout);

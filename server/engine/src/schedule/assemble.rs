@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_ide::{Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, Snapshot, Trial};
+use passlens_protocol::Catalogue;
 use passlens_syntax::ir::Module;
 use passlens_syntax::{Input, Invocation, Source};
 use passlens_worker::Stamps;
@@ -107,6 +108,7 @@ impl Assembly<'_> {
         let invocation = &step.invocation;
         let mut pipeline = Pipeline {
             invocation: invocation.clone(),
+            own_catalogue: None,
             verdicts: Verdicts::default(),
             trials: Vec::new(),
         };
@@ -123,11 +125,16 @@ impl Assembly<'_> {
         let inputs = invocation.inputs.iter().filter_map(|it| self.find(it));
         let inputs: Vec<Found> = inputs.collect();
 
+        // A plugin that does not exist yet is looked for again.
+        let plugins = invocation.plugins.iter().map(|it| it.path.clone());
+        self.needs.files.push(Stamps::of(plugins));
         if let Some(Ok(setup)) = &setup {
             self.needs.files.push(setup.files.clone());
             let first = inputs.iter().flatten().next();
-            let verdicts = self.verdicts(step, setup, first);
+            let (own_catalogue, verdicts) = self.verdicts(step, setup, first).unzip();
             // They are about texts, so the earlier ones hold until the new ones come.
+            pipeline.own_catalogue =
+                own_catalogue.unwrap_or_else(|| earlier?.own_catalogue.clone());
             let verdicts = verdicts.or_else(|| Some(earlier?.verdicts.clone()));
             pipeline.verdicts = verdicts.unwrap_or_default();
         }
@@ -168,12 +175,13 @@ impl Assembly<'_> {
         }
     }
 
+    /// With the catalogue that they rest on, if the command's own plugins make it differ.
     fn verdicts(
         &mut self,
         step: &Step,
         setup: &Setup<'_>,
         input: Option<&Arc<IrText>>,
-    ) -> Option<Verdicts> {
+    ) -> Option<(Option<Arc<Catalogue>>, Verdicts)> {
         let Llvm::Ready { catalogue, .. } = &self.programs.llvm(&step.invocation.program) else {
             return None;
         };
@@ -182,8 +190,14 @@ impl Assembly<'_> {
         }
         let empty = || Arc::new(Module::parse(String::new()));
         let session = setup.session_for_target(input.map_or_else(empty, |it| it.target()));
+        let mut own = None;
+        if !step.invocation.plugins.is_empty() {
+            let sighting = self.jobs.catalogue(&session);
+            own = self.hold(sighting)?;
+        }
+        let catalogue = own.as_ref().unwrap_or(catalogue);
         let sighting = self.jobs.verdicts(session, &step.invocation, catalogue);
-        Some(self.hold(sighting)?.unwrap_or_default())
+        Some((own, self.hold(sighting)?.unwrap_or_default()))
     }
 
     /// The document's text as its first pipeline reads it, since flags can make IR valid, and

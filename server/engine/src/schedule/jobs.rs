@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_ide::Checked;
-use passlens_protocol::{Catalogue, FileCheckRequest};
+use passlens_protocol::{Catalogue, FileCheckRequest, Request};
 use passlens_syntax::Invocation;
 use tokio::sync::{Notify, Semaphore};
 
@@ -19,6 +19,7 @@ use crate::key::Key;
 pub(super) struct Jobs {
     reports: Memo<Report>,
     verdicts: Memo<Option<Verdicts>>,
+    catalogues: Memo<Option<Arc<Catalogue>>>,
     checks: Memo<Option<Arc<Checked>>>,
     /// Small modules have a queue of their own, so that they never wait for a large one.
     small: Arc<Semaphore>,
@@ -41,6 +42,7 @@ impl Jobs {
         Self {
             reports: Memo::new(wake.clone()),
             verdicts: Memo::new(wake.clone()),
+            catalogues: Memo::new(wake.clone()),
             checks: Memo::new(wake.clone()),
             small: Arc::new(Semaphore::new(2 * cores + 2)),
             large: Arc::new(Semaphore::new(cores.max(2))),
@@ -73,6 +75,15 @@ impl Jobs {
                 order.fill(&slot).await;
             }
         }))
+    }
+
+    /// What LLVM offers with the session's plugins loaded. None if they do not load.
+    pub fn catalogue(&mut self, session: &Session) -> Sighting<Option<Arc<Catalogue>>> {
+        let session = session.with_flags(Vec::new()).with_text("");
+        self.catalogues.demand(session.key(), |slot| async move {
+            let catalogue = session.ask(&Request::Catalogue {}, None).await;
+            slot.update(|it| *it = catalogue.ok().map(Arc::new));
+        })
     }
 
     pub fn verdicts(

@@ -24,6 +24,17 @@ impl Value for Option<Verdicts> {
     }
 }
 
+impl Value for Option<Arc<Catalogue>> {
+    fn weight(&self) -> Option<usize> {
+        let catalogue = self.as_ref()?;
+        let flags = catalogue
+            .flags
+            .iter()
+            .map(|it| it.name.len() + it.help.len());
+        Some(flags.sum::<usize>() + catalogue.intrinsics.default_target.len())
+    }
+}
+
 pub(super) async fn gather(
     mut session: Session,
     invocation: &Invocation,

@@ -55,6 +55,8 @@ pub struct IrFile {
 #[derive(Clone, Debug)]
 pub struct Pipeline {
     pub invocation: Arc<Invocation>,
+    /// The catalogue with the plugins that the command names, if it names any and they load.
+    pub own_catalogue: Option<Arc<Catalogue>>,
     /// What LLVM made of each pipeline text that it was asked about.
     pub verdicts: Arc<FxHashMap<String, ParsedPipeline>>,
     /// One for each input. None if the invocation cannot be followed.
@@ -169,6 +171,12 @@ impl Snapshot {
     /// Of the LLVM that reads the document's own text.
     pub fn catalogue(&self) -> Option<&Catalogue> {
         self.llvm.catalogue()
+    }
+
+    /// The passes, analyses and flags that one pipeline can use.
+    pub fn catalogue_of<'s>(&'s self, pipeline: &'s Pipeline) -> Option<&'s Catalogue> {
+        let own = pipeline.own_catalogue.as_deref();
+        own.or(self.llvm_of(&pipeline.invocation).catalogue())
     }
 
     /// The LLVM that runs one command of the document.

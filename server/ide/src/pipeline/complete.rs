@@ -59,8 +59,8 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
         .pipelines
         .iter()
         .find(|it| it.invocation.span.touches(offset));
-    let llvm = snapshot.llvm_of(known.map_or(&invocation, |it| &it.invocation));
-    let catalogue = llvm.catalogue()?;
+    let own = known.and_then(|it| snapshot.catalogue_of(it));
+    let catalogue = own.or(snapshot.llvm_of(&invocation).catalogue())?;
     if let Some(word) = invocation.flags.iter().find(|it| cursor.is_in(it.span)) {
         return in_flag(word, &cursor, catalogue);
     }
@@ -208,10 +208,12 @@ impl Place<'_> {
                 &detail,
                 sentence_on(&pass.name).as_deref(),
             );
-            if is_starved && !is_followed {
+            // LLVM puts no adaptor around a plugin's pass.
+            let needs_adaptor = pass.plugin.is_some() && !self.is_own(pass.level);
+            if (is_starved || needs_adaptor) && !is_followed {
                 let adaptors = self
                     .context
-                    .and_then(|it| level::path(it, Level::Loop, &pass.name));
+                    .and_then(|it| level::path(it, pass.level, &pass.name));
                 completion.label = level::wrap(&adaptors.unwrap_or_default(), &pass.name);
             } else if pass.parameters.iter().any(|it| it == "Oz") && !is_followed {
                 completion.text = Some(format!("{}<O2>", pass.name));

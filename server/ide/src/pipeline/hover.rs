@@ -18,7 +18,7 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
                 .flags
                 .iter()
                 .find(|it| it.span.touches(offset) && it.is_verbatim(0..it.text.len().min(1)))?;
-            return of_flag(flag, snapshot.llvm_of(invocation).catalogue()?);
+            return of_flag(flag, snapshot.catalogue_of(pipeline)?);
         };
         let element = &invocation.pipeline[id];
         let mut content = Markdown::new();
@@ -125,6 +125,12 @@ fn of_element(subject: &Subject, id: u32, content: &mut Markdown) -> Option<()> 
     }
     if let Some(sentence) = sentence {
         content.line().prose(sentence.trim());
+    }
+    let plugins = registry.passes(name).map(|it| &it.plugin);
+    let mut plugins = plugins.chain(registry.analyses(name).map(|it| &it.plugin));
+    if let Some(Some(path)) = plugins.next() {
+        let file = path.rsplit('/').next().unwrap_or(path);
+        content.line().text("From the plugin ").code(file).text(".");
     }
     Some(())
 }

@@ -27,7 +27,7 @@ impl<'a> Registry<'a> {
     }
 
     pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::Pipeline) -> Option<Self> {
-        let catalogue = snapshot.llvm_of(&pipeline.invocation).catalogue()?;
+        let catalogue = snapshot.catalogue_of(pipeline)?;
         Some(Self::new(catalogue, &pipeline.verdicts))
     }
 

@@ -11,7 +11,7 @@ Auditor::Auditor(Tracer &Trace, const Session &S, Managers *Real,
     : Trace(Trace), Replay(Replay), Findings(Trace, Lives, Replay),
       Quick(Trace.M) {
   if (Real)
-    Caches.emplace(Trace, *Real, *S.Library, Findings);
+    Caches.emplace(Trace, *Real, *Lives, *S.Library, Findings);
   // No pass is blamed for what was wrong from the start.
   if (Flags::get().NoVerify || Flags::get().NoDebugUpgrade) {
     for (Function &F : Trace.M)

@@ -51,10 +51,12 @@ void Blame::stale(unsigned RunId, const Function *F, StringRef Analysis,
   Damages.push_back(D);
 }
 
-void Blame::auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason) {
+void Blame::auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason,
+                        StringRef Obstacle) {
   if (!isMisled() && FailedAudits.insert(Analysis).second)
     send("audit_failed", json::Object{{"run", RunId},
                                       {"analysis", text(Analysis)},
+                                      {"obstacle", Obstacle},
                                       {"reason", text(Reason)}});
 }
 

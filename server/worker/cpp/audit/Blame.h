@@ -37,9 +37,10 @@ public:
                ArrayRef<Problem> Problems);
   void stale(unsigned RunId, const Function *F, StringRef Analysis,
              const void *UnitKey, Mismatch M);
-  /// Says that a check crashed. That is no evidence about the analysis, so no
-  /// pass is blamed.
-  void auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason);
+  /// Says that a check could not be made. That is no evidence about the
+  /// analysis, so no pass is blamed. Obstacle is the protocol's AuditObstacle.
+  void auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason,
+                   StringRef Obstacle = "crash");
   void mended(const Function *F);
 
   bool isInvalid(const Function *F) const;

@@ -86,6 +86,7 @@ void CacheAuditor::runEnds(const Run &R, const ChangeSet &Own) {
     auditBeyondLoops(S, InLoops->FirstRewirer.value_or(*R.LastChanger));
   }
   auditCallGraphs(R, Own);
+  auditPluginResults(R, Own);
   auditPolly(R);
 }
 
@@ -132,6 +133,28 @@ static bool isSettled(const Run &R, const Function &F) {
       R.Claim->allAnalysesInSetPreserved<AllAnalysesOn<Function>>())
     return true;
   return !R.UnitGone && is_contained(R.Unit.functions(), &F);
+}
+
+void CacheAuditor::auditPluginResults(const Run &R, const ChangeSet &Own) {
+  if (Inventory::get().Analyses.empty() || !R.Changed || R.UnitGone ||
+      R.Unit.Level > Level::Loop || Findings.isInvalid(R.Unit.F))
+    return;
+  // The results of a unit may be stale until a run on that unit ends, and then
+  // a pass inside that run answers for them.
+  OfPlugins.audit(R, R.LastChanger.value_or(R.Id), R.Unit);
+  if (R.Unit.L)
+    return;
+  for (const Change &C : Own.Changes) {
+    if (!C.F || C.F->isDeclaration() || !R.isAuthor() ||
+        Findings.isInvalid(C.F) || !isSettled(R, *C.F))
+      continue;
+    if (C.F != R.Unit.F)
+      OfPlugins.audit(R, R.Id, Unit::of(*C.F));
+    auto *LI = cached<LoopAnalysis>(*C.F);
+    if (LI && !Findings.isStale("loops", C.F))
+      for (Loop *L : LI->getLoopsInPreorder())
+        OfPlugins.audit(R, R.Id, Unit::of(*L));
+  }
 }
 
 void CacheAuditor::auditFunction(const Run &R, Function &F, const Change *C) {

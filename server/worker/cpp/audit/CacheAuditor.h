@@ -6,14 +6,16 @@
 
 #include "audit/Blame.h"
 #include "audit/Fresh.h"
+#include "audit/KeptByPrinter.h"
 
 namespace passlens {
 
 class CacheAuditor {
 public:
-  CacheAuditor(Tracer &Trace, Managers &Real,
+  CacheAuditor(Tracer &Trace, Managers &Real, const Ledger &Lives,
                const TargetLibraryInfoImpl &Library, Blame &Findings)
-      : Trace(Trace), Real(Real), Library(Library), Findings(Findings) {}
+      : Trace(Trace), Real(Real), Library(Library), Findings(Findings),
+        OfPlugins(Trace.M, Real, Lives, Findings) {}
 
   void runBegins(const Run &R);
   void runEnds(const Run &R, const ChangeSet &Own);
@@ -36,6 +38,7 @@ private:
   void auditClaim(Scene &S);
   void auditForms(Scene &S);
   void auditCallGraphs(const Run &R, const ChangeSet &Own);
+  void auditPluginResults(const Run &R, const ChangeSet &Own);
   void auditPolly(const Run &R);
 
   /// Returns whether the result was found to fit.
@@ -49,6 +52,7 @@ private:
   Managers &Real;
   const TargetLibraryInfoImpl &Library;
   Blame &Findings;
+  PluginAnalysisAuditor OfPlugins;
 
   /// Within a run of a loop adaptor, from its first loop pass on.
   struct Forms {

@@ -10,6 +10,7 @@
 #include "compat/Intrinsics.cpp"
 #include "compat/LegacyPassManagers.cpp"
 #include "compat/PassManagers.cpp"
+#include "compat/Plugins.cpp"
 #include "compat/polly/Absent.cpp"
 #include "compat/polly/Detection.cpp"
 #include "compat/polly/KeptScops.cpp"

@@ -4,6 +4,8 @@
 #include "compat/Intrinsics.h"
 #include "opt/Flags.h"
 #include "opt/Managers.h"
+#include "plugin/Inventory.h"
+#include "plugin/Loading.h"
 #include "polly/Polly.h"
 #include "process/Channel.h"
 #include "process/Death.h"
@@ -72,6 +74,22 @@ static json::Array listFlags() {
   return List;
 }
 
+static void listPlugins(json::Array &Passes, json::Array &Analyses) {
+  for (const PluginPass &Pass : Inventory::get().Passes)
+    Passes.push_back(json::Object{{"name", Pass.Name},
+                                  {"level", spell(Pass.Level)},
+                                  {"parameters", Pass.Parameters},
+                                  {"class", text(Pass.Class)},
+                                  {"plugin", text(Pass.Plugin)}});
+  for (const PluginAnalysis &Analysis : Inventory::get().Analyses)
+    if (Analysis.CanBeRequired)
+      Analyses.push_back(json::Object{{"name", Analysis.Name},
+                                      {"level", spell(Analysis.Level)},
+                                      {"alias_analysis", false},
+                                      {"class", text(Analysis.Class)},
+                                      {"plugin", text(Analysis.Plugin)}});
+}
+
 void passlens::sendCatalogue(Session &S) {
   Managers Builder(S);
   json::Array Classes;
@@ -131,6 +149,10 @@ void passlens::sendCatalogue(Session &S) {
           {"level", "module"},
           {"parameters", json::Array{"O0", "O1", "O2", "O3", "Os", "Oz"}}});
   listPolly(Builder.PB, Passes, Analyses);
+  listPlugins(Passes, Analyses);
+  json::Array Late;
+  for (const std::string &Path : latePlugins())
+    Late.push_back(text(Path));
 
   json::Array Targets;
   for (const Target &T : TargetRegistry::targets())
@@ -140,6 +162,7 @@ void passlens::sendCatalogue(Session &S) {
        json::Object{{"passes", std::move(Passes)},
                     {"analyses", std::move(Analyses)},
                     {"flags", listFlags()},
+                    {"late_plugins", std::move(Late)},
                     {"classes", std::move(Classes)},
                     {"targets", std::move(Targets)},
                     {"intrinsics", listIntrinsics(Triple(DefaultTriple))},

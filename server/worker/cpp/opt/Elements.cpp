@@ -1,4 +1,5 @@
 #include "opt/Elements.h"
+#include "plugin/Loading.h"
 #include "polly/Polly.h"
 #include "llvm/Analysis/LoopNestAnalysis.h"
 

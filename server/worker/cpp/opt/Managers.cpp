@@ -1,34 +1,17 @@
 #include "opt/Managers.h"
 #include "compat/Driver.h"
 #include "opt/Flags.h"
+#include "plugin/Inventory.h"
+#include "plugin/Loading.h"
 #include "polly/Polly.h"
 #include "process/Channel.h"
 #include "llvm/Analysis/AliasAnalysis.h"
-#include <dlfcn.h>
 
 using namespace passlens;
 
 #define HANDLE_EXTENSION(Name) PassPluginLibraryInfo get##Name##PluginInfo();
 #include "llvm/Support/Extension.def"
 #undef HANDLE_EXTENSION
-
-static std::vector<PassPlugin> LoadedPlugins;
-
-Error passlens::loadPlugin(const std::string &Path) {
-  Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
-  if (!Plugin)
-    return Plugin.takeError();
-  LoadedPlugins.push_back(*Plugin);
-  return Error::success();
-}
-
-bool passlens::isFromPlugin(StringRef Class) {
-  Dl_info Info;
-  return !LoadedPlugins.empty() && dladdr(Class.data(), &Info) &&
-         any_of(LoadedPlugins, [&](const PassPlugin &Plugin) {
-           return Plugin.getFilename() == Info.dli_fname;
-         });
-}
 
 bool passlens::hasExtension([[maybe_unused]] StringRef Wanted) {
 #define HANDLE_EXTENSION(Name)                                                 \
@@ -52,7 +35,7 @@ Managers::Managers(Session &S)
     : PB(S.TM.get(), tuningFromFlags(), Flags::get().profileOptions(), &PIC),
       S(S) {
   addExtensionPoints();
-  for (const PassPlugin &Plugin : LoadedPlugins)
+  for (const PassPlugin &Plugin : loadedPlugins())
     Plugin.registerPassBuilderCallbacks(PB);
 #define HANDLE_EXTENSION(Name)                                                 \
   get##Name##PluginInfo().RegisterPassBuilderCallbacks(PB);
@@ -158,14 +141,18 @@ StringRef Managers::nameOfClass(StringRef Class) {
   StringRef Name = PIC.getPassNameForClassName(Class);
   if (Name.empty())
     Name = pollyNameOf(Class);
+  if (Name.empty())
+    Name = Inventory::get().nameOfClass(Class);
   return Name.empty() ? Class : Name;
 }
 
-std::string Managers::spell(ModulePassManager &MPM) {
+std::string Managers::spell(ModulePassManager &MPM, bool NamesPlugins) {
   std::string Text;
   raw_string_ostream OS(Text);
   MPM.printPipeline(OS, [&](StringRef Class) {
     StringRef Name = PIC.getPassNameForClassName(Class);
+    if (Name.empty() && NamesPlugins)
+      Name = Inventory::get().nameOfClass(Class);
     return Name.empty() ? Class : Name;
   });
   return Text;

@@ -25,8 +25,9 @@ public:
   void registerAnalyses();
   /// The pipeline name of a pass's or an analysis's class, or else the class.
   StringRef nameOfClass(StringRef Class);
-  /// As -print-pipeline-passes spells it.
-  std::string spell(ModulePassManager &MPM);
+  /// As -print-pipeline-passes spells it. That prints the class of a plugin's
+  /// pass unless NamesPlugins is set.
+  std::string spell(ModulePassManager &MPM, bool NamesPlugins = true);
 
   PassInstrumentationCallbacks PIC;
   // Outer managers clear inner ones as they go, so the order matters.
@@ -45,11 +46,6 @@ private:
   DebugifyEachInstrumentation DebugifyEach;
 };
 
-/// Every later Managers offers the plugin's passes.
-Error loadPlugin(const std::string &Path);
-/// Returns whether a plugin defines the class. Class must be the very string
-/// that its name() returned, which lies in the library that defines it.
-bool isFromPlugin(StringRef Class);
 /// Whether a project such as Polly is linked into this LLVM.
 bool hasExtension(StringRef Name);
 

@@ -122,7 +122,7 @@ void Machinery::addEpilogue(Job &J, ModulePassManager &MPM) {
 }
 
 void Machinery::printPipeline(ModulePassManager &MPM) {
-  std::string Text = Real->spell(MPM);
+  std::string Text = Real->spell(MPM, /*NamesPlugins=*/false);
   compat::printPipeline(outs(), Text);
   outs() << "\n";
   ModulePassManager Again;
