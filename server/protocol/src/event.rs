@@ -84,6 +84,9 @@ pub struct Ready {
     /// Whether the worker was built with Polly's headers, without which it tells of no SCoP.
     #[serde(default)]
     pub sees_scops: bool,
+    /// Whether LLVM had neither FileCheck's library nor its source, so that `FileCheck` is rejected.
+    #[serde(default)]
+    pub lacks_file_check: bool,
     /// The kernel's means that confine the worker: `seccomp`, `landlock`.
     pub confinement: Vec<String>,
 }

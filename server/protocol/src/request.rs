@@ -14,6 +14,8 @@ pub enum Request {
     Fork {},
     /// Has a fork take its page faults now, so that its job will be quicker. Answered by `Warm`.
     Warm {},
+    /// Gives this process the faulty pass `planted-fault`. There is no answer.
+    SelfTest {},
     /// The payload is the module, as text or bitcode. Answered by `Loaded` or `Rejected`.
     Load(Load),
     /// Needs a loaded, valid module. Answered by a stream that ends in `Done`, `Paused`,
