@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { after, before, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import {
   chromium,
   type Browser,
@@ -32,6 +32,8 @@ export let page: Page;
 let files = 0;
 
 before(async () => {
+  // Node calls this at once, but the test files have yet to load and to prepare the window.
+  await setImmediate();
   const address = await server.start();
   browser = await chromium.launch({ executablePath: onPath("chromium") });
   const deviceScaleFactor = process.env.PASSLENS_SCREENSHOTS ? 1.5 : 1;
