@@ -71,6 +71,9 @@ struct Options {
     /// Load this pass plugin, and let files name it. May be repeated
     #[arg(long = "plugin", global = true, value_name = "PATH")]
     plugins: Vec<PathBuf>,
+    /// What `%NAME` stands for in a RUN line. May be repeated
+    #[arg(long = "substitute", global = true, value_name = "NAME=TEXT", value_parser = substitution)]
+    substitutions: Vec<(String, String)>,
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help = format!(
         "The longest that one run of one pass may take, or 0 for no limit [default: {}]",
         limits::DEFAULT_TIMEOUT.as_secs()
@@ -137,6 +140,7 @@ impl Options {
         Ok(Settings {
             llvm_config: self.llvm_config,
             plugins: plugins.collect::<Result<_, _>>()?,
+            substitutions: self.substitutions.into_iter().collect(),
             timeout: self.timeout.unwrap_or(limits::DEFAULT_TIMEOUT),
             memory_mib: self.memory,
             ..Settings::default()
@@ -175,6 +179,16 @@ pub fn exit_code(result: anyhow::Result<Status>) -> ExitCode {
         Status::Unusable
     });
     ExitCode::from(status as u8)
+}
+
+fn substitution(argument: &str) -> Result<(String, String), &'static str> {
+    let (name, text) = argument.split_once('=').unwrap_or_default();
+    match name.strip_prefix('%').unwrap_or(name) {
+        name if name.is_empty() || name.contains(char::is_whitespace) => {
+            Err("expected NAME=TEXT, such as shlibdir=build/lib")
+        }
+        name => Ok((name.to_owned(), text.to_owned())),
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
