@@ -94,7 +94,7 @@ impl Provided {
 
 pub(crate) struct Supervisor {
     pub llvm_config: Option<PathBuf>,
-    /// The plugins are meant for the default LLVM, so only there is it an error if one fails.
+    /// The plugins are meant for the default LLVM, so only there can it be an error if one fails.
     pub is_default: bool,
     pub plugins: Vec<PathBuf>,
     pub events: UnboundedSender<Event>,
@@ -206,17 +206,29 @@ impl Supervisor {
         }
     }
 
-    /// A plugin that does not exist is not among them, since that is an error on every LLVM.
+    /// The plugins that do not load in this LLVM and are meant for another. One that does not
+    /// exist is not among them, since that is an error on every LLVM.
     async fn unfit_plugins(&self, toolchain: &Toolchain) -> Vec<UnfitPlugin> {
+        let namesakes = |path: &PathBuf| -> Vec<PathBuf> {
+            let is_namesake = |it: &&PathBuf| *it != path && it.file_name() == path.file_name();
+            self.plugins.iter().filter(is_namesake).cloned().collect()
+        };
         let mut unfit = Vec::new();
-        let doubtful = |it: &&PathBuf| !self.is_default && it.is_file();
-        for path in self.plugins.iter().filter(doubtful).cloned() {
+        for path in self.plugins.iter().filter(|it| it.is_file()) {
+            if self.is_default && namesakes(path).is_empty() {
+                continue;
+            }
             if let Err(error) = toolchain.worker_with(vec![path.clone()]).ready().await {
-                let reason = error.to_string();
+                let (path, reason) = (path.clone(), error.to_string());
                 unfit.push(UnfitPlugin { path, reason });
             }
         }
-        unfit
+        // The default LLVM goes without a plugin only if it has another build of the same one.
+        let failed = Vec::from_iter(unfit.iter().map(|it| it.path.clone()));
+        let has_other_build =
+            |path: &PathBuf| namesakes(path).iter().any(|it| !failed.contains(it));
+        let is_excused = |it: &&UnfitPlugin| !self.is_default || has_other_build(&it.path);
+        unfit.iter().filter(is_excused).cloned().collect()
     }
 }
 

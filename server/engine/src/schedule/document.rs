@@ -77,11 +77,18 @@ impl Document {
         });
         self.busy_since = needs.runs_pending.then(|| self.busy_since.unwrap_or(now));
         self.cost = needs.cost.or(self.cost);
-        self.needs = needs;
+        let inputs = std::mem::replace(&mut self.needs, needs).inputs;
         match &self.snapshot {
-            Some(sender) => _ = sender.send_replace(snapshot),
+            Some(sender) => inputs.release(Some(sender.send_replace(snapshot))),
             None => self.snapshot = Some(watch::Sender::new(snapshot)),
         }
+    }
+
+    pub fn close(mut self) {
+        let inputs = std::mem::take(&mut self.needs.inputs);
+        let snapshot = self.snapshot.as_ref().map(|it| it.borrow().clone());
+        drop(self);
+        inputs.release(snapshot);
     }
 
     pub fn has_news(&self) -> bool {

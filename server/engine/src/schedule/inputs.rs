@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use passlens_ide::{Source, Unreadable};
+use passlens_ide::{Snapshot, Source, Unreadable};
 use passlens_worker::Stamp;
 use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, Semaphore};
@@ -142,6 +142,22 @@ impl Inputs {
     pub fn is_outdated(&self, text: &Arc<IrText>) -> bool {
         let pending = self.entries.values().filter(|it| it.reading.is_some());
         (pending.flat_map(|it| &it.found)).any(|it| Arc::ptr_eq(it, text))
+    }
+
+    /// Drops these with the snapshot that was made from them. Freeing a large tree is slow too, so
+    /// another thread does that.
+    pub fn release(self, snapshot: Option<Snapshot>) {
+        let is_last_use = |it: &Arc<IrText>| {
+            Arc::strong_count(it) == 1 && it.source.text.len() as u64 > limits::READ_IN_PLACE
+        };
+        if self
+            .entries
+            .values()
+            .flat_map(|it| &it.found)
+            .any(is_last_use)
+        {
+            std::thread::spawn(move || drop((self, snapshot)));
+        }
     }
 
     pub fn include(&self, identity: &Path) -> bool {

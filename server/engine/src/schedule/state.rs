@@ -99,6 +99,7 @@ impl State {
     pub fn close(&mut self, path: &Path) {
         if let Some(mut document) = self.documents.remove(path) {
             document.end_progress(path, |event| self.world.send(event));
+            document.close();
         }
         self.offer(path, None);
     }

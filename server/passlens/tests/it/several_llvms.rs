@@ -332,10 +332,51 @@ fn a_plugin_is_loaded_only_into_the_llvm_that_it_fits() {
     project.write("a.ll", format!("; RUN: opt-19 -passes=bad-report %s\n{IR}"));
     let diagnostics = project.check(&["a.ll", "--plugin", &plugin]);
     assert!(warning(&diagnostics).contains("without the plugin"));
-    let diagnostics = project.check(&["a.ll", "--plugin", &Llvm::V19.sample_plugin()]);
-    let is_about_set_up = |it: &&str| matches!(*it, "toolchain" | "pipeline");
+
+    let lines = "; RUN: opt-19 -passes=bad-report %s\n; RUN: opt -passes=bad-report %s\n";
+    project.write("both.ll", format!("{lines}{IR}"));
+    let old = Llvm::V19.sample_plugin();
+    let diagnostics = project.check(&["both.ll", "--plugin", &old, "--plugin", &plugin]);
+    let is_about_set_up = |it: &&str| matches!(*it, "toolchain" | "pipeline" | "unsupported");
     assert!(
         !codes(&diagnostics).iter().any(is_about_set_up),
         "{diagnostics:#?}"
+    );
+}
+
+/// The plugin is no library, so an attempt to load it would show as a `toolchain` error.
+#[test]
+fn the_plugin_of_a_line_is_not_loaded_into_the_llvm_that_stands_in() {
+    let project = project();
+    build(&project, "build");
+    project.write("plugin.so", "not a library");
+    let mut editor = Editor::start(&project);
+    editor.choice = Some("Allow");
+    editor.open(
+        "a.ll",
+        &test_of("build/bin/opt -load-pass-plugin=%S/plugin.so", OLD),
+    );
+    let diagnostics = editor.diagnostics_when("a.ll", |it| !codes(it).contains(&"untrusted"));
+    assert!(
+        codes(&diagnostics).contains(&"unsupported"),
+        "{diagnostics:#?}"
+    );
+    assert!(
+        diagnostics.iter().all(|it| it["severity"] != 1),
+        "{diagnostics:#?}"
+    );
+}
+
+#[test]
+fn a_reduced_case_names_the_llvm_that_it_fails_on() {
+    let project = project();
+    project.write("a.ll", test_of("opt-19", OLD));
+    let test = format!("! grep -q {OLD} $1");
+    let reduced = project
+        .run(&["reduce", "a.ll", "--test", &test, "-o", "-"])
+        .success();
+    assert!(
+        reduced.starts_with("; RUN: opt-19 ") && reduced.contains("LLVM 19"),
+        "{reduced}"
     );
 }

@@ -214,9 +214,13 @@ impl Investigation {
         let llvm = llvm.map(|it| format!(" {it}")).unwrap_or_default();
         let heading = format!("With LLVM{llvm}, {heading}.");
         // A line that named its LLVM must lead to the same one.
-        let opt = match self.snapshot.pipelines[self.pipeline].invocation.program {
-            Some(_) => self.toolchain.opt_command(),
-            None => "opt".to_owned(),
+        let program = &self.snapshot.pipelines[self.pipeline].invocation.program;
+        let named = self.toolchain.origin.llvm().filter(|_| program.is_some());
+        let opt = match (named, self.toolchain.opt_command()) {
+            (None, _) => "opt".to_owned(),
+            // In a RUN line, a plain `opt` is the default LLVM and not the one on `PATH`.
+            (Some(llvm), opt) if opt == "opt" => llvm.bindir.join(opt).display().to_string(),
+            (Some(_), opt) => opt,
         };
         Reduced {
             text: test_file::write(best, &heading, shown, &opt, &self.session),

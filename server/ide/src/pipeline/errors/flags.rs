@@ -143,7 +143,8 @@ impl Flags<'_> {
                 &format!("`-{name}` needs an LLVM built with assertions"),
             );
         }
-        let lacks_polly = matches!(&self.snapshot.llvm, Llvm::Ready { ready, .. } if !ready.polly);
+        let llvm = self.snapshot.llvm_of(self.subject.invocation);
+        let lacks_polly = matches!(llvm, Llvm::Ready { ready, .. } if !ready.polly);
         if lacks_polly && name.starts_with("polly") {
             // One substitution stands for several flags, and gets one message.
             return error(
