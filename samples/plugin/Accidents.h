@@ -4,10 +4,12 @@
 #define SAMPLE_ACCIDENTS_H
 
 #include "Compat.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/raw_ostream.h"
 #include <cstdio>
+#include <cstring>
 
 // The assertion below must fail with any build of LLVM.
 #pragma push_macro("NDEBUG")
@@ -31,6 +33,16 @@ namespace sample {
 template <void (&Act)(Function &)> struct Accident : PassMixin<Accident<Act>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     Act(F);
+    return PreservedAnalyses::all();
+  }
+};
+
+/// Overwrites a node of the dominator tree, so that the audit of the tree
+/// crashes before it can tell anything.
+struct FoilAudit : PassMixin<FoilAudit> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    void *Root = FAM.getResult<DominatorTreeAnalysis>(F).getRootNode();
+    std::memset(Root, 0x7f, sizeof(DomTreeNode));
     return PreservedAnalyses::all();
   }
 };

@@ -74,6 +74,7 @@ static void registerPasses(PassBuilder &PB) {
 
   offer<FPM, Accident<crash>>(PB, "sample-crash");
   offer<FPM, Accident<failAssertion>>(PB, "sample-assert");
+  offer<FPM, FoilAudit>(PB, "sample-foil-audit");
   offer<FPM, Accident<giveUp>>(PB, "sample-fatal");
   offer<FPM, Accident<hang>>(PB, "sample-hang");
   offer<FPM, Accident<eatMemory>>(PB, "sample-eat");

@@ -54,8 +54,8 @@ impl Toolchain {
         let position = workers.iter().position(|it| it.plugins == plugins);
         let known = position.and_then(|it| workers.remove(it));
         let worker = known.filter(|it| it.key == key).unwrap_or_else(|| {
-            let symbolizer = self.origin.tool("llvm-symbolizer");
-            Arc::new(Worker::new(key, self.worker.clone(), plugins, symbolizer))
+            let origin = self.origin.clone();
+            Arc::new(Worker::new(key, self.worker.clone(), plugins, origin))
         });
         workers.push_front(worker.clone());
         workers.truncate(limits::WORKERS);

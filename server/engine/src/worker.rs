@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use passlens_protocol::{Death, Event, Ready, Request};
-use passlens_worker::{Process, Root};
+use passlens_worker::{Origin, Process, Root};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot::{self, error::TryRecvError};
@@ -23,7 +23,7 @@ pub(crate) struct Worker {
     pub plugins: Vec<PathBuf>,
     pub residents: Residents,
     executable: PathBuf,
-    symbolizer: Option<PathBuf>,
+    origin: Origin,
     root: Mutex<Option<Root>>,
     spares: parking_lot::Mutex<VecDeque<Spare>>,
     keeps_spares: AtomicBool,
@@ -42,18 +42,13 @@ struct Spare {
 }
 
 impl Worker {
-    pub fn new(
-        key: Key,
-        executable: PathBuf,
-        plugins: Vec<PathBuf>,
-        symbolizer: Option<PathBuf>,
-    ) -> Self {
+    pub fn new(key: Key, executable: PathBuf, plugins: Vec<PathBuf>, origin: Origin) -> Self {
         Self {
             key,
             plugins,
             residents: Residents::default(),
             executable,
-            symbolizer,
+            origin,
             root: Mutex::default(),
             spares: parking_lot::Mutex::default(),
             keeps_spares: AtomicBool::new(false),
@@ -104,9 +99,7 @@ impl Worker {
     }
 
     pub async fn symbolize(&self, death: &mut Death) {
-        if let Some(symbolizer) = &self.symbolizer {
-            passlens_worker::symbolize(symbolizer, &mut death.frames).await;
-        }
+        passlens_worker::symbolize(&self.origin, death).await;
     }
 
     fn take_spare(&self) -> Option<Process> {

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 
 use crate::{
-    Begin, Catalogue, Computed, Death, Dropped, End, Fate, FileCheckResult, Finding, Forbidden,
-    LoopChanges, Problem, Refusal, RefusedLoop, Remark, RunId, Scop, ScopLoss, ScopModel, ScopStep,
-    Skip, Slot, Unit, Verdict,
+    Begin, Catalogue, Computed, Death, Dropped, End, FailedAudit, Fate, FileCheckResult, Finding,
+    Forbidden, LoopChanges, Problem, Raised, Refusal, RefusedLoop, Remark, RunId, Scop, ScopLoss,
+    ScopModel, ScopStep, Skip, Slot, Statistic, Unit, Verdict,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -44,7 +44,12 @@ pub enum Event {
     Dropped(Dropped),
     Loops(LoopChanges),
     Printed(Printed),
+    /// Defines the next `StatisticId`.
+    Statistic(Statistic),
+    #[serde(rename = "r")]
+    Raised(Raised),
     Finding(Finding),
+    AuditFailed(FailedAudit),
     /// Defines the next `ScopId`.
     Scop(Scop),
     /// It may come several times, with more in it each time.

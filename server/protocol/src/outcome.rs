@@ -3,9 +3,9 @@
 use std::ops::Index;
 
 use crate::{
-    Computed, Death, Dropped, End, Event, Fate, Finding, IrSnapshot, LoopChanges, NameId, Polly,
-    Printed, Refusal, Rejection, Remark, RunId, Scop, ScopId, SkipReason, Slot, SlotId, Unit,
-    UnitId, Verdict, VerdictId,
+    Computed, Death, Dropped, End, Event, FailedAudit, Fate, Finding, IrSnapshot, LoopChanges,
+    NameId, Polly, Printed, Raised, Refusal, Rejection, Remark, RunId, Scop, ScopId, SkipReason,
+    Slot, SlotId, Statistic, StatisticId, Unit, UnitId, Verdict, VerdictId,
 };
 
 /// All that a job has said so far. It is usable at any point, also after a death.
@@ -22,7 +22,10 @@ pub struct Outcome {
     pub analysis_events: Vec<AnalysisEvent>,
     pub loop_changes: Vec<LoopChanges>,
     pub printed: Vec<Printed>,
+    pub statistics: Vec<Statistic>,
+    pub raised: Vec<Raised>,
     pub findings: Vec<Finding>,
+    pub failed_audits: Vec<FailedAudit>,
     pub polly: Polly,
     pub snapshots: Vec<IrSnapshot>,
     pub fates: Vec<Fate>,
@@ -104,6 +107,9 @@ impl Outcome {
             Event::Loops(changes) => self.loop_changes.push(changes),
             Event::Printed(printed) => self.printed.push(printed),
             Event::Finding(finding) => self.findings.push(finding),
+            Event::AuditFailed(audit) => self.failed_audits.push(audit),
+            Event::Statistic(statistic) => self.statistics.push(statistic),
+            Event::Raised(raised) => self.raised.push(raised),
             Event::Scop(scop) => self.polly.scops.push(scop),
             Event::ScopModel(model) => self.polly.add_model(model),
             Event::NoScop(refused) => self.polly.refused_loops.push(refused),
@@ -262,6 +268,7 @@ tables! {
     UnitId => units: Unit,
     SlotId => slots: Slot,
     VerdictId => verdicts: Verdict,
+    StatisticId => statistics: Statistic,
     RunId => runs: Run,
     ScopId => polly.scops: Scop,
 }

@@ -1,19 +1,58 @@
-//! Giving a crash's frames their names and source lines, with `llvm-symbolizer`.
+//! Finds the source lines of a crash: those of its frames, and that of a failed assertion.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use passlens_protocol::Frame;
+use passlens_protocol::{Death, Frame};
 use serde::Deserialize;
 use tokio::process::Command;
+
+use crate::Origin;
 
 /// Reading the debug info of all of LLVM takes seconds, and the crash is worth telling without.
 const LIMIT: Duration = Duration::from_secs(10);
 
+/// Fills in the names and source lines that can be found for the LLVM of `origin`.
+pub async fn symbolize(origin: &Origin, death: &mut Death) {
+    if let Some(symbolizer) = origin.tool("llvm-symbolizer") {
+        symbolize_frames(&symbolizer, &mut death.frames).await;
+    }
+    if let Some((file, _)) = &mut death.assertion_at {
+        let flags = origin.llvm().into_iter().flat_map(|it| &it.cxxflags);
+        let includes = Vec::from_iter(flags.filter_map(|it| it.strip_prefix("-I")).map(Path::new));
+        if let Some(found) = find_source(Path::new(file), &death.frames, &includes) {
+            *file = found.display().to_string();
+        }
+    }
+}
+
+/// An assertion names its file as the compiler was given it. That may be relative to the build
+/// folder, or a path of the machine that built LLVM.
+fn find_source(named: &Path, frames: &[Frame], includes: &[&Path]) -> Option<PathBuf> {
+    let tails = std::iter::successors(Some(named), |it| {
+        let mut rest = it.components();
+        rest.next().map(|_| rest.as_path())
+    });
+    let tails = Vec::from_iter(tails.filter(|it| it.file_name().is_some()));
+    let in_frames = frames
+        .iter()
+        .filter_map(|it| it.file.as_deref().map(PathBuf::from));
+    let in_frames = in_frames.filter(|it| it.file_name() == named.file_name());
+    // The parent of an include folder is `llvm/` in a checkout.
+    let roots = Vec::from_iter(includes.iter().flat_map(|it| it.ancestors().take(2)));
+    let qualified = tails.iter().filter(|it| it.components().count() > 1);
+    let in_llvm = qualified.flat_map(|tail| roots.iter().map(move |root| root.join(tail)));
+    let mut candidates = [named.to_owned()]
+        .into_iter()
+        .chain(in_frames)
+        .chain(in_llvm);
+    candidates.find(|it| it.is_absolute() && it.is_file())
+}
+
 /// Fills in what `symbolizer` knows, and adds a frame for each inlined call. Leaves the frames as
 /// they are if it fails.
-pub async fn symbolize(symbolizer: &Path, frames: &mut Vec<Frame>) {
+async fn symbolize_frames(symbolizer: &Path, frames: &mut Vec<Frame>) {
     if frames.is_empty() {
         return;
     }
@@ -65,5 +104,30 @@ fn expand(frame: &Frame, answer: Answer) -> Vec<Frame> {
     match frames.is_empty() {
         true => vec![frame.clone()],
         false => frames,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_file_of_an_assertion_is_found_in_the_llvm_in_use() {
+        let root = tempfile::tempdir().unwrap();
+        let include = root.path().join("llvm/include");
+        let [header, source] =
+            ["llvm/include/llvm/IR/Value.h", "llvm/lib/IR/Value.cpp"].map(|it| {
+                let path = root.path().join(it);
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
+                fs::write(&path, "").unwrap();
+                Some(path)
+            });
+        let find = |named| find_source(Path::new(named), &[], &[&include]);
+        assert_eq!(find("../llvm/lib/IR/Value.cpp"), source);
+        assert_eq!(find("/builder/src/llvm/lib/IR/Value.cpp"), source);
+        assert_eq!(find("/builder/src/llvm/include/llvm/IR/Value.h"), header);
+        assert_eq!(find("/builder/src/llvm/lib/IR/Type.cpp"), None);
     }
 }

@@ -116,6 +116,17 @@ impl Opened {
         Ok(diagnostics::status(&errors))
     }
 
+    /// Says what the pipeline asked for and did not get, such as a timing report or a file.
+    pub fn report_omissions(&self, snapshot: &Snapshot) -> anyhow::Result<()> {
+        let mut notes = passlens_ide::diagnostics(snapshot);
+        notes.retain(|it| {
+            matches!(it.severity, Severity::Warning | Severity::Information)
+                && matches!(it.code, Code::Unsupported | Code::Untrusted | Code::Limit)
+        });
+        let text = diagnostics::render(snapshot, &notes, Format::Human);
+        Ok(self.progress.print(anstream::stderr(), &text)?)
+    }
+
     /// Says why the pipeline gave no result: in diagnostics if there are any, else by `error`.
     pub async fn explain(&self, error: Error) -> anyhow::Result<Status> {
         use passlens_protocol::DeathCause::{JobTimeout, Timeout};

@@ -1,12 +1,13 @@
 //! `passlens trace`: what each pass of the first pipeline did.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
 use passlens_engine::Settings;
 use passlens_ide::run::is_added;
-use passlens_protocol::{AnalysisEvent, NameId, Outcome, RunId, RunState, SkipReason};
+use passlens_protocol::{AnalysisEvent, NameId, Outcome, RunId, RunState, SkipReason, Statistic};
 use serde::Serialize;
 
 use super::target::Target;
@@ -51,6 +52,35 @@ struct Row<'a> {
     scops: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     phases: Vec<Phase<'a>>,
+    /// What it wrote to either stream.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    printed: String,
+    /// How much it raised each statistic, named as by `-stats-json`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    statistics: BTreeMap<String, i64>,
+}
+
+/// What each run printed and counted. The outcome has these in the order of sending.
+#[derive(Default)]
+struct Output<'a> {
+    printed: BTreeMap<RunId, String>,
+    raised: BTreeMap<RunId, Vec<(&'a Statistic, i64)>>,
+}
+
+impl<'a> Output<'a> {
+    fn of(outcome: &'a Outcome) -> Self {
+        let mut output = Output::default();
+        for printed in &outcome.printed {
+            if let Some(run) = printed.run {
+                *output.printed.entry(run).or_default() += &printed.text;
+            }
+        }
+        for raised in &outcome.raised {
+            let of_run = output.raised.entry(raised.run).or_default();
+            of_run.push((&outcome[raised.statistic], raised.amount));
+        }
+        output
+    }
 }
 
 /// One phase inside Polly's pass, on one SCoP or on the function.
@@ -87,6 +117,7 @@ impl Trace {
             };
             printed.or_else(super::unless_reader_left)?;
         }
+        opened.report_omissions(&snapshot)?;
         let status = opened.report_errors(&snapshot)?;
         let has_run =
             trial.is_some_and(|it| it.outcome.as_ref().is_some_and(|it| it.ending.is_some()));
@@ -100,21 +131,23 @@ impl Trace {
 fn print(
     stream: impl Write,
     outcome: &Outcome,
-    write: fn(&mut dyn Write, &Outcome, RunId) -> io::Result<()>,
+    write: fn(&mut dyn Write, &Outcome, RunId, Row) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut out = BufWriter::new(stream);
-    (outcome.run_ids()).try_for_each(|id| write(&mut out, outcome, id))?;
+    let mut output = Output::of(outcome);
+    for id in outcome.run_ids() {
+        write(&mut out, outcome, id, Row::of(outcome, id, &mut output))?;
+    }
     out.flush()
 }
 
-fn write_json(out: &mut dyn Write, outcome: &Outcome, id: RunId) -> io::Result<()> {
-    let mut line = serde_json::to_vec(&Row::of(outcome, id))?;
+fn write_json(out: &mut dyn Write, _: &Outcome, _: RunId, row: Row) -> io::Result<()> {
+    let mut line = serde_json::to_vec(&row)?;
     line.push(b'\n');
     out.write_all(&line)
 }
 
-fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId) -> io::Result<()> {
-    let row = Row::of(outcome, id);
+fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: Row) -> io::Result<()> {
     let indent = "  ".repeat(row.depth);
     let unit = row.unit.replace(char::is_control, " ");
     write!(out, "{indent}{PASS}{}{PASS:#} on {unit}", row.pass)?;
@@ -163,11 +196,18 @@ fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId) -> io::Result<
             names.join(", ")
         )?;
     }
+    for (name, amount) in &row.statistics {
+        writeln!(out, "{indent}  {QUIET}· {name}: {amount:+}{QUIET:#}")?;
+    }
+    for line in row.printed.trim_end().lines() {
+        let line = line.replace(|it: char| it.is_control() && it != '\t', " ");
+        writeln!(out, "{indent}  {QUIET}│{QUIET:#} {line}")?;
+    }
     Ok(())
 }
 
 impl<'a> Row<'a> {
-    fn of(outcome: &'a Outcome, id: RunId) -> Row<'a> {
+    fn of(outcome: &'a Outcome, id: RunId, output: &mut Output) -> Row<'a> {
         let run = &outcome[id];
         let slot = &outcome[run.slot];
         let (mut computed, mut invalidated, mut cleared) = (Vec::new(), Vec::new(), Vec::new());
@@ -194,7 +234,14 @@ impl<'a> Row<'a> {
             scop: step.scop.map(|it| outcome[it].region.as_str()),
             changed: (step.end.as_ref()).is_some_and(|it| it.changed || it.generated),
         });
+        let mut statistics = BTreeMap::new();
+        for (statistic, amount) in output.raised.remove(&id).into_iter().flatten() {
+            let name = format!("{}.{}", statistic.group, statistic.name);
+            *statistics.entry(name).or_insert(0) += amount;
+        }
         Row {
+            printed: output.printed.remove(&id).unwrap_or_default(),
+            statistics,
             scops: scops.map(|it| it.region.as_str()).collect(),
             phases: phases.collect(),
             pass: &slot.pass,

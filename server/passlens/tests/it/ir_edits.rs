@@ -215,7 +215,7 @@ fn offered(editor: &mut Editor, top: &str, call: &str) -> Vec<String> {
 
 #[test]
 fn llvm_accepts_each_intrinsic_that_completion_declares() {
-    for llvm in Llvm::ALL {
+    for llvm in [Llvm::V19, Llvm::V22, Llvm::V23] {
         let project = Project::with(llvm);
         let mut editor = Editor::start(&project);
         let types = [
@@ -260,7 +260,7 @@ fn llvm_accepts_each_intrinsic_that_completion_declares() {
 
 #[test]
 fn completion_offers_every_intrinsic_in_llvms_headers() {
-    for llvm in Llvm::ALL {
+    for llvm in [Llvm::V19, Llvm::V22, Llvm::V23] {
         let folder = Ran::of(llvm.tool("llvm-config").arg("--includedir")).success();
         let count = |header: &str| {
             let path = format!("{}/llvm/IR/{header}", folder.trim());

@@ -85,7 +85,8 @@ fn no_two_actions_of_a_menu_have_one_title() {
         Apply up to sroa
         Diff of sroa
         Bisect with a test command…
-        Reduce with a test command…"#]].assert_eq(&titles(editor.actions("a.ll", lines.trim_end())).replace(" | ", "\n"));
+        Reduce with a test command…"#]]
+    .assert_eq(&titles(editor.actions("a.ll", lines.trim_end())).replace(" | ", "\n"));
 }
 
 #[test]

@@ -2,9 +2,11 @@
 //!
 //! One binary, so that it is linked once. Each module is one subject.
 
+mod assertions;
 mod audits;
 mod bisect;
 mod cases;
+mod changes;
 mod check_lines;
 mod commands;
 mod debug;
@@ -35,5 +37,6 @@ mod settings;
 mod several_llvms;
 mod soak;
 mod trust;
+mod versions;
 mod views;
 mod worker_cache;

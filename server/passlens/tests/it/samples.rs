@@ -6,6 +6,10 @@ use expect_test::expect;
 
 use crate::harness::{Editor, Llvm, Project, repository};
 
+fn every_llvm() -> impl Iterator<Item = Llvm> {
+    Llvm::ALL.into_iter().chain(Llvm::OTHERS)
+}
+
 fn open(llvm: Llvm, name: &str) -> (Project, Editor) {
     let project = Project::with(llvm);
     let read = |name: &str| fs::read_to_string(repository("samples").join(name)).unwrap();
@@ -15,10 +19,10 @@ fn open(llvm: Llvm, name: &str) -> (Project, Editor) {
     (project, editor)
 }
 
-/// The hover must have these lines, on both LLVMs, and the sample no diagnostic.
+/// The hover must have these lines, on every LLVM, and the sample no diagnostic.
 #[track_caller]
 fn check_hovers(name: &str, hovers: &[(&str, &[&str])]) {
-    for llvm in Llvm::ALL {
+    for llvm in every_llvm() {
         let (_project, mut editor) = open(llvm, name);
         assert_eq!(editor.report(name), "");
         for (pattern, parts) in hovers {
@@ -32,8 +36,12 @@ fn check_hovers(name: &str, hovers: &[(&str, &[&str])]) {
 
 #[test]
 fn dominance() {
+    every_llvm().for_each(dominance_on);
+}
+
+fn dominance_on(llvm: Llvm) {
     let name = "dominance.ir";
-    let (_project, mut editor) = open(Llvm::V22, name);
+    let (_project, mut editor) = open(llvm, name);
     expect![[r#"
         error[dominance] 20 `%twice`: %twice does not dominate its use in %done
           -> 16 `%twice`: %twice is defined here
@@ -51,8 +59,12 @@ fn dominance() {
 
 #[test]
 fn lcssa() {
+    every_llvm().for_each(lcssa_on);
+}
+
+fn lcssa_on(llvm: Llvm) {
     let name = "lcssa.ir";
-    let (_project, mut editor) = open(Llvm::V22, name);
+    let (_project, mut editor) = open(llvm, name);
     expect![[r#"
         information[lcssa] 22 `%sum.next`: %sum.next is used in %exit, outside its loop %loop, without an LCSSA phi
           -> 16 `%sum.next`: %sum.next is defined here
@@ -78,8 +90,12 @@ fn lcssa() {
 
 #[test]
 fn memoryssa() {
+    every_llvm().for_each(memoryssa_on);
+}
+
+fn memoryssa_on(llvm: Llvm) {
     let name = "sum.pipeline";
-    let (_project, mut editor) = open(Llvm::V22, name);
+    let (_project, mut editor) = open(llvm, name);
     assert_eq!(editor.report(name), "");
     for (pass, keeps) in [("    |licm", true), ("  |simplifycfg,", false)] {
         let hover = editor.hover(name, pass);
@@ -149,4 +165,15 @@ fn extract() {
             .hover(name, "'|loop-extract")
             .contains("changed nothing")
     );
+}
+
+#[test]
+fn a_lens_applies_a_pass() {
+    for llvm in every_llvm() {
+        let name = "deleted-loop.ir";
+        let (_project, mut editor) = open(llvm, name);
+        assert!(editor.text(name).contains("\nidle:"));
+        editor.click(name, "Apply loop-deletion");
+        assert!(!editor.text(name).contains("\nidle:"), "{llvm:?}");
+    }
 }

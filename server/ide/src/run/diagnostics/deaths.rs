@@ -43,6 +43,13 @@ pub fn diagnostic(tried: Tried) -> Option<Diagnostic> {
             diagnostic.message += &format!("\n  printed: {line}");
         }
     }
+    if let Some((file, line)) = &death.assertion_at {
+        diagnostic.message += &format!("\n  at {file}:{line}");
+        if file.starts_with('/') {
+            let location = Location::line_of(file, line.saturating_sub(1));
+            diagnostic = diagnostic.with_related(location, "the assertion that failed");
+        }
+    }
     for frame in telling_frames(death) {
         diagnostic.message += &format!("\n  in {}", describe(frame));
     }
@@ -156,7 +163,7 @@ fn telling_frames(death: &Death) -> impl Iterator<Item = &Frame> {
     };
     let is_wrapper = |frame: &Frame| {
         let symbol = frame.symbol.as_deref().unwrap_or_default();
-        symbol.starts_with("passlens::Elements::")
+        symbol.starts_with("passlens::compat::PassWrapper")
     };
     let rest = death.frames.iter().skip(1);
     let rest = rest.take_while(move |it| !is_wrapper(it));

@@ -1,9 +1,11 @@
 //! The diagnostics about running a pipeline. Those about its text are the pipeline language's.
 
 mod deaths;
+mod failed_audits;
 mod findings;
 mod obstacles;
 mod skips;
+mod timing_flags;
 
 use rustc_hash::FxHashSet;
 
@@ -27,6 +29,8 @@ pub fn all(snapshot: &Snapshot) -> Vec<Diagnostic> {
 fn of_outcome(tried: Tried) -> Vec<Diagnostic> {
     let mut diagnostics = findings::all(tried);
     diagnostics.extend(deaths::diagnostic(tried));
+    diagnostics.extend(failed_audits::all(tried));
+    diagnostics.extend(timing_flags::diagnostic(tried));
     diagnostics.extend(skips::all(tried));
     diagnostics.extend(obstacles::of_outcome(tried));
     let has_several_inputs = tried.invocation().inputs.len() > 1;

@@ -7,6 +7,7 @@ mod life;
 mod lists;
 mod loops;
 mod printed;
+mod statistics;
 mod summary;
 
 use passlens_protocol::RunId;
@@ -126,6 +127,7 @@ fn describe(content: &mut Markdown, subject: Subject) {
     }
     let effects = effects::Effects::of(&subject);
     lists::verdicts(content, &subject, &effects);
+    statistics::write(content, &subject);
     loops::write(content, &subject);
     polly::describe_runs(content, tried, &subject.runs);
     added::write(content, &subject);

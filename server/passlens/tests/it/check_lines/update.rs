@@ -294,7 +294,8 @@ fn a_run_line_that_needs_a_shell_is_left_alone_without_the_script() {
     assert!(updated.contains(other) && updated.contains("shl i32"));
     expect![[r#"
         The CHECK lines were updated.
-        The checks of the RUN line on line 2 stay: its input comes from `sed`."#]].assert_eq(&told);
+        The checks of the RUN line on line 2 stay: its input comes from `sed`."#]]
+    .assert_eq(&told);
 }
 
 /// Stands in for the script. It signs the test, and warns.
