@@ -1,5 +1,6 @@
 //! What passlens makes of a text, read back by `opt`: a rename, an applied pass, a cut function.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use passlens_ide::{IrFile, Source, TextEdit, ir};
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Item, ItemKind, Module, NameKind, Token, TokenKind, tokens};
+use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind, Token, TokenKind, tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::tools::Tools;
@@ -97,9 +98,15 @@ pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
     };
     let has_comments = comments(module.text()).iter().all(is_kept);
     let (earlier, later) = (Module::parse(before), Module::parse(after.clone()));
+    // LLVM drops invalid debug info from every function as it reads the file.
+    let has_debug_info = |it: &Module| {
+        it.lookup(NameKind::Metadata, &Ident::bare("llvm.dbg.cu"))
+            .is_some()
+    };
+    let is_stripped = has_debug_info(&module) && !has_debug_info(&earlier);
     let mut untouched = module.functions().map(|it| it.item()).filter(|item| {
         let before = spelled_out(&earlier, *item);
-        before.is_some() && before == spelled_out(&later, *item)
+        !is_stripped && before.is_some() && before == spelled_out(&later, *item)
     });
     let unnumbered = without_nodes(&merged);
     let difference = if !are_same(tools, Some(merged.clone()), Some(after))? {
@@ -160,21 +167,37 @@ fn opt(tools: &Tools, flags: &str, ir: &str) -> Result<Option<String>> {
     Ok(answer.succeeded.then_some(answer.stdout))
 }
 
-/// Whether both are valid, and LLVM prints them alike but for its comments. The declarations of
-/// `llvm.lifetime.*` do not count: LLVM adds and moves some each time it upgrades an old call.
+/// Whether both are valid, and LLVM prints them alike but for its comments. The order in which
+/// intrinsics are declared does not count, nor does an unused declaration of one: LLVM adds and
+/// moves some each time it upgrades an old call.
 fn are_same(tools: &Tools, left: Option<String>, right: Option<String>) -> Result<bool> {
-    let meaning = |ir: Option<String>| -> Result<_> {
-        let print = |ir: Option<String>| ir.map_or(Ok(None), |ir| opt(tools, "", &ir));
-        let mut printed = print(ir)?;
-        if let Some(text) = printed.as_ref().filter(|it| it.contains("@llvm.lifetime.")) {
-            let is_lifetime = |line: &&str| line.starts_with("declare void @llvm.lifetime.");
-            let lines = text.split_inclusive('\n').filter(|line| !is_lifetime(line));
-            printed = print(Some(lines.collect()))?;
-        }
-        Ok(printed.map(|it| Module::parse(it).meaning()))
+    let print = |ir: Option<String>| ir.map_or(Ok(None), |ir| opt(tools, "", &ir));
+    let agree = |both: &[Option<String>; 2]| {
+        let [left, right] = both.clone().map(|it| Some(Module::parse(it?).meaning()));
+        left.is_some() && left == right
     };
-    let left = meaning(left)?;
-    Ok(left.is_some() && left == meaning(right)?)
+    let printed = [print(left)?, print(right)?];
+    if agree(&printed) {
+        return Ok(true);
+    }
+    let [left, right] = printed.map(|it| print(it.as_deref().map(with_intrinsics_sorted)));
+    Ok(agree(&[left?, right?]))
+}
+
+fn with_intrinsics_sorted(printed: &str) -> String {
+    fn intrinsic(line: &str) -> Option<&str> {
+        let name = &line[line.find("@llvm.")?..];
+        Some(&name[..name.find('(')?]).filter(|_| line.starts_with("declare "))
+    }
+    let lines = printed.split_inclusive('\n');
+    let (mut declarations, others): (Vec<_>, Vec<_>) =
+        lines.partition(|it| intrinsic(it).is_some());
+    let rest = others.concat();
+    let globals = tokens(&rest, Span::new(0, rest.len())).filter(|it| it.kind == TokenKind::Global);
+    let used: HashSet<_> = globals.map(|it| it.text(&rest)).collect();
+    declarations.retain(|line| intrinsic(line).is_some_and(|name| used.contains(name)));
+    declarations.sort_by_key(|line| intrinsic(line));
+    format!("{rest}{}", declarations.concat())
 }
 
 /// Without the lists of predecessors, which are LLVM's.

@@ -42,9 +42,9 @@ pub struct Conformance {
     /// How many files to compare at once.
     #[arg(long, default_value_t = 2)]
     jobs: usize,
-    /// Fails if less than this percentage agrees.
-    #[arg(long, default_value_t = 99.5)]
-    at_least: f64,
+    /// Fails if less than this percentage agrees. By default 100 for `apply`, and else 99.5.
+    #[arg(long)]
+    at_least: Option<f64>,
     /// LLVM's `update_test_checks.py`, for `update-checks`.
     #[arg(long)]
     script: Option<PathBuf>,
@@ -128,7 +128,15 @@ impl Conformance {
             results.collect::<Result<Vec<_>>>()
         })?;
         progress.finish_and_clear();
-        report(files.len(), &verdicts.concat(), self.at_least)
+        let usual = match self.comparison {
+            Comparison::Apply => 100.0,
+            _ => 99.5,
+        };
+        report(
+            files.len(),
+            &verdicts.concat(),
+            self.at_least.unwrap_or(usual),
+        )
     }
 
     /// A file's rank depends on its name alone, so a sample is the same wherever the corpus lies.
