@@ -25,7 +25,7 @@ mod vocabulary;
 
 pub use diagnose::diagnostics;
 pub use flow::Flow;
-pub use merge::{Preserve, is_same_module, merge, renumbered_module};
+pub use merge::{Preserve, is_same_module, merge, renumbered_after, renumbered_module};
 pub use place::{Moment, place_at, place_span};
 pub use problem::{problem_marks, problem_sentence};
 pub use rename::rename;

@@ -73,7 +73,11 @@ impl<'m> Site<'m> {
                 let named = || module.lookup(NameKind::Global, &Ident::parse(&value.name));
                 defined.map(Function::item).or_else(named).map(Self::Item)
             }
-            ValueKind::Metadata => metadata_like(module, &value.text).map(Self::Item),
+            ValueKind::Metadata => match value.written_number {
+                Some(number) => module.lookup(NameKind::Metadata, &Ident::Number(number)),
+                None => metadata_like(module, &value.text),
+            }
+            .map(Self::Item),
             ValueKind::Other => debug_record_like(named()?, &value.text).map(Self::Instruction),
         }
     }

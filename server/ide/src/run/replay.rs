@@ -111,14 +111,10 @@ impl Replay {
                     Moment::Before,
                 );
             }
-            if let Some(text) = &snapshot.after
-                && (!is_one || index + 1 == snapshots.len())
+            let first = if is_one { snapshots[0] } else { snapshot };
+            if (!is_one || index + 1 == snapshots.len())
+                && let Some(text) = ir::renumbered_after(first, snapshot)
             {
-                let first = if is_one { snapshots[0] } else { snapshot };
-                let text = match first.before.starts_with("; ModuleID") {
-                    true => ir::renumbered_module(&first.before, text),
-                    false => text.clone(),
-                };
                 append(&mut after, heading, &text, &findings, Moment::After);
             }
         }

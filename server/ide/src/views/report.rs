@@ -9,6 +9,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use super::{Filter, Timeline, Tree, faults, functions, pipeline_text, timeline};
+use crate::ir;
 use crate::run::Tried;
 
 /// Beyond these, a page is too large to attach to a review.
@@ -78,7 +79,7 @@ impl Report {
     }
 
     pub fn add_diff(&mut self, snapshot: &IrSnapshot) {
-        let diff = match &snapshot.after {
+        let diff = match &ir::renumbered_after(snapshot, snapshot) {
             Some(after) => {
                 // Past the deadline a diff is still right, and only less tight.
                 let mut config = TextDiff::configure();

@@ -425,6 +425,22 @@ fn errors_in_metadata_are_on_the_operand_or_field_at_fault() {
 }
 
 #[test]
+fn of_two_nodes_that_read_alike_the_one_at_fault_is_marked() {
+    check(
+        "!named = !{!10, !20}
+!10 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !11)
+!11 = !DIBasicType(name: \"int\")
+!20 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !21)
+!21 = !{}
+",
+        expect![[r#"
+            error[verifier] 4 `!20`: invalid base type
+              -> 5 `!21`: this metadata
+        "#]],
+    );
+}
+
+#[test]
 fn a_function_without_its_module_gets_one_error() {
     check(
         "define void @f(ptr %p) #0 !dbg !10 {

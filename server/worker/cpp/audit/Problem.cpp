@@ -27,12 +27,31 @@ std::string Describer::name(const Value &V) {
   return Name;
 }
 
+std::optional<unsigned> Describer::writtenNumber(StringRef PrintedName) {
+  // The verifier numbers the nodes as a tracker of the whole module does now.
+  if (WrittenByPrintedName.empty() && !Written.empty()) {
+    ModuleSlotTracker Now(Numbers.getModule());
+    for (const auto &[Number, Node] : Written) {
+      std::string Name;
+      raw_string_ostream OS(Name);
+      Node->printAsOperand(OS, Now);
+      WrittenByPrintedName.try_emplace(Name, Number);
+    }
+  }
+  auto It = WrittenByPrintedName.find(PrintedName);
+  if (It == WrittenByPrintedName.end())
+    return std::nullopt;
+  return It->second;
+}
+
 json::Object Describer::subject(const Subject &S, const Function *Around) {
   if (!S.V) {
     StringRef Line = StringRef(S.Line).trim().take_front(MaxTextLength);
     json::Object Fields{{"kind", S.isNode() ? "metadata" : "other"},
                         {"name", text(S.isNode() ? Line.split(' ').first : "")},
                         {"text", text(Line)}};
+    if (S.isNode())
+      Fields["written_number"] = writtenNumber(Line.split(' ').first);
     if (Around && Line.starts_with("#dbg_"))
       Fields["function"] = text(name(*Around));
     return Fields;

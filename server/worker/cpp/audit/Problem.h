@@ -5,6 +5,7 @@
 
 #include "trace/Place.h"
 #include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/IR/TrackingMDRef.h"
 
 namespace passlens {
 
@@ -48,11 +49,18 @@ public:
 
   json::Object problem(const Problem &P);
 
+  /// The metadata nodes by the numbers that they have in the text.
+  std::map<unsigned, TrackingMDNodeRef> Written;
+  /// Must be called when a change of the module has renumbered its nodes.
+  void forgetPrintedNumbers() { WrittenByPrintedName.clear(); }
+
 private:
   json::Object subject(const Subject &S, const Function *Around);
   std::string name(const Value &V);
+  std::optional<unsigned> writtenNumber(StringRef PrintedName);
 
   ModuleSlotTracker Numbers;
+  StringMap<unsigned> WrittenByPrintedName;
   const Origins *Input, *BeforeRun;
 };
 

@@ -211,7 +211,8 @@ std::optional<json::Object> Session::parse(const std::string &Source,
   // opt passes over a ThinLTO summary, and llvm-as finds the errors in it.
   ModuleSummaryIndex Summary(/*HaveGVs=*/true);
   // Upgrading debug info aborts on an invalid module, so verify() does it.
-  if (!LLParser(Source, Sources, Diagnostic, M.get(), &Summary, *Context)
+  if (!LLParser(Source, Sources, Diagnostic, M.get(), &Summary, *Context,
+                &Written)
            .Run(/*UpgradeDebugInfo=*/false, chooseLayout))
     return std::nullopt;
   json::Object Error{{"message", text(Diagnostic.getMessage())}};
@@ -225,6 +226,7 @@ bool Session::verify(json::Object &Loaded, bool FindLcssa, bool UpgradeDebug) {
   const Flags &F = Flags::get();
   overrideTriple(*M);
   Describer Describe(*M, nullptr);
+  Describe.Written = std::exchange(Written.MetadataNodes, {});
   json::Array Problems;
   size_t Found = 0;
   auto Add = [&](const Problem &P) {
@@ -262,6 +264,7 @@ bool Session::verify(json::Object &Loaded, bool FindLcssa, bool UpgradeDebug) {
     Context->disableDebugTypeODRUniquing();
     if (Broken || verifyModule(*M)) {
       Problems.clear();
+      Describe.forgetPrintedNumbers();
       Found = 0;
       for_each(explainInvalid(*M), Add);
       Loaded["verifies"] = Broken && !F.NoVerify;

@@ -4,6 +4,7 @@
 #define PASSLENS_OPT_SESSION_H
 
 #include "compat/LLVM.h"
+#include "llvm/AsmParser/SlotMapping.h"
 #include "llvm/Support/JSON.h"
 
 namespace passlens {
@@ -36,6 +37,9 @@ private:
   bool verify(json::Object &Loaded, bool FindLcssa, bool UpgradeDebug);
   void strip();
   void prepareTarget();
+
+  /// The numbers that the text has, until the module is verified.
+  SlotMapping Written;
 };
 
 } // namespace passlens

@@ -1,6 +1,8 @@
 #include "trace/Replay.h"
 #include "compat/Driver.h"
 #include "process/Death.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ModuleSlotTracker.h"
 #include <csignal>
 
 using namespace passlens;
@@ -18,21 +20,65 @@ const Origins *Snapshots::placesBefore(unsigned RunId) const {
   return It == Open.end() ? nullptr : It->second.Places.get();
 }
 
-std::string Snapshots::print(const Run &R) const {
-  std::string Text;
-  raw_string_ostream OS(Text);
+json::Object Snapshots::Print::identities() const {
+  return json::Object{{"groups", json::Array(Groups)},
+                      {"nodes", json::Array(Nodes)}};
+}
+
+unsigned Snapshots::identity(const void *GroupOrNode) {
+  unsigned Next = Identities.size();
+  return Identities.try_emplace(GroupOrNode, Next).first->second;
+}
+
+void Snapshots::printFunctions(ArrayRef<const Function *> Functions, Print &P) {
+  raw_string_ostream OS(P.Text);
+  ModuleSlotTracker Numbers(&M, /*ShouldInitializeAllMetadata=*/false);
+  auto AddGroup = [&](AttributeList Attributes) {
+    // Attributes are uniqued, and live as long as their context.
+    if (Attributes.hasFnAttrs())
+      P.Groups.push_back(identity(Attributes.getFnAttrs().begin()));
+  };
+  ListSeparator Blank("\n");
+  for (const Function *F : Functions) {
+    F->Value::print(OS << Blank, Numbers);
+    AddGroup(F->getAttributes());
+    for (const Instruction &I : instructions(*F))
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        AddGroup(Call->getAttributes());
+  }
+
+  // Most of the nodes that have a number are not in the text.
+  std::set<unsigned> Printed;
+  for (StringRef AfterBang : split(P.Text, '!'))
+    if (unsigned Number; !AfterBang.consumeInteger(10, Number))
+      Printed.insert(Number);
+  ModuleSlotTracker::MachineMDNodeListType Nodes;
+  Numbers.collectMDNodes(Nodes, 0, UINT_MAX);
+  erase_if(Nodes, [&](auto &Slot) { return !Printed.count(Slot.first); });
+  sort(Nodes, less_first());
+  for (auto [Number, Node] : Nodes)
+    P.Nodes.push_back(json::Array{Number, identity(Node)});
+}
+
+Snapshots::Print Snapshots::print(const Run &R) {
+  Print P;
   // A broken pass can leave IR that the printer crashes on.
   bool Whole = survives([&] {
-    if (WholeModule || (!R.Unit.F && R.Nodes.empty()))
+    if (WholeModule || (!R.Unit.F && R.Nodes.empty())) {
+      raw_string_ostream OS(P.Text);
       return M.print(OS, nullptr);
+    }
     if (R.Unit.F)
-      return R.Unit.F->print(OS);
-    ListSeparator Blank("\n");
+      return printFunctions({R.Unit.F}, P);
+    SmallVector<const Function *> Alive;
     for (const LazyCallGraph::Node *N : R.Nodes)
       if (!N->isDead())
-        N->getFunction().print(OS << Blank);
+        Alive.push_back(&N->getFunction());
+    printFunctions(Alive, P);
   });
-  return Whole ? Text : Text + "\n; LLVM cannot print the rest.\n";
+  if (!Whole)
+    P.Text += "\n; LLVM cannot print the rest.\n";
+  return P;
 }
 
 /// A run that was skipped has no snapshot, and is passed over.
@@ -46,17 +92,21 @@ void Snapshots::runBegins(Run &R, const ChangeSet &) {
   if (!Wanted.count(R.Id))
     return;
   Start &S = Open[R.Id] = {print(R), std::make_unique<Origins>(M)};
-  send("snapshot", json::Object{{"run", R.Id}, {"before", text(S.Text)}});
+  send("snapshot",
+       json::Object{{"run", R.Id}, {"before", text(S.Before.Text)}});
 }
 
 void Snapshots::runEnds(Run &R, const ChangeSet &) {
   auto It = Open.find(R.Id);
   if (It == Open.end())
     return;
+  const Print &Before = It->second.Before, After = print(R);
   send("snapshot", json::Object{{"run", R.Id},
                                 {"bisect_limit", compat::bisectCount()},
-                                {"before", text(It->second.Text)},
-                                {"after", text(print(R))}});
+                                {"before", text(Before.Text)},
+                                {"before_identities", Before.identities()},
+                                {"after", text(After.Text)},
+                                {"after_identities", After.identities()}});
   Open.erase(It);
 }
 

@@ -21,16 +21,25 @@ public:
 private:
   void runBegins(Run &R, const ChangeSet &) override;
   void runEnds(Run &R, const ChangeSet &) override;
-  std::string print(const Run &R) const;
+  struct Print {
+    std::string Text;
+    /// The protocol's Identities.
+    json::Array Groups, Nodes;
+    json::Object identities() const;
+  };
+  Print print(const Run &R);
+  void printFunctions(ArrayRef<const Function *> Functions, Print &P);
+  unsigned identity(const void *GroupOrNode);
   void stopIfThrough(unsigned NextRun);
 
   struct Start {
-    std::string Text;
+    Print Before;
     std::unique_ptr<Origins> Places;
   };
   Module &M;
   std::set<unsigned> Wanted;
   std::map<unsigned, Start> Open;
+  DenseMap<const void *, unsigned> Identities;
   bool WholeModule, StopsEarly;
 };
 

@@ -20,7 +20,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, Name};
 
 pub use compare::is_same_module;
-pub use renumber::renumbered_module;
+pub use renumber::{renumbered_after, renumbered_module};
 
 use crate::TextEdit;
 use piece::Piece;

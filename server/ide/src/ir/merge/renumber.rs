@@ -3,12 +3,71 @@
 //! LLVM numbers attribute groups, metadata nodes and unnamed types afresh in each print, so one
 //! new node shifts the numbers on all the lines after it.
 
-use passlens_syntax::ir::{Item, ItemKind, Module};
+use passlens_protocol::{Identities, IrSnapshot};
+use passlens_syntax::ir::{Item, ItemKind, Module, Name, NameKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbering::Numbering;
 use super::piece::Piece;
 use super::{Preserve, items, render, types};
 use crate::TextEdit;
+
+/// The text after the run of `last`, with the numbers of the text before the run of `first`. None
+/// if that run did not end.
+pub fn renumbered_after(first: &IrSnapshot, last: &IrSnapshot) -> Option<String> {
+    let after = last.after.as_ref()?;
+    if first.before.starts_with("; ModuleID") {
+        return Some(renumbered_module(&first.before, after));
+    }
+    let [before, after] = [&first.before, after].map(|text| Module::parse(text.clone()));
+    let mut edits = Vec::new();
+    for kind in [NameKind::Attributes, NameKind::Metadata] {
+        let old = identified(&before, kind, &first.before_identities);
+        let new = identified(&after, kind, &last.after_identities);
+        let Some((old, new)) = old.zip(new) else {
+            continue;
+        };
+        let numbers = old
+            .iter()
+            .filter_map(|(name, identity)| Some((*identity, name.ident().number()?)));
+        let mut numbers: FxHashMap<u32, u32> = numbers.collect();
+        // What is new keeps LLVM's number, unless the first text has that number for something else.
+        let taken: FxHashSet<u32> = numbers.values().copied().collect();
+        let printed = new.iter().filter_map(|(name, _)| name.ident().number());
+        let mut highest = printed.chain(taken.iter().copied()).max().unwrap_or(0);
+        for (name, identity) in new {
+            let number = numbers.entry(identity).or_insert_with(|| {
+                let own = name.ident().number().filter(|it| !taken.contains(it));
+                own.unwrap_or_else(|| {
+                    highest += 1;
+                    highest
+                })
+            });
+            edits.extend(render::number_edit(name, *number));
+        }
+    }
+    Some(TextEdit::apply(&edits, after.text()))
+}
+
+/// Each name of one kind with its identity. None if LLVM could not print all of a broken function.
+fn identified<'m>(
+    functions: &'m Module,
+    kind: NameKind,
+    identities: &Identities,
+) -> Option<Vec<(Name<'m>, u32)>> {
+    let names = functions
+        .items()
+        .flat_map(Item::names)
+        .filter(|it| it.kind() == kind);
+    if kind == NameKind::Attributes {
+        let is_complete = names.clone().count() == identities.groups.len();
+        return is_complete.then(|| names.zip(identities.groups.iter().copied()).collect());
+    }
+    let nodes: FxHashMap<u32, u32> = identities.nodes.iter().copied().collect();
+    names
+        .map(|name| Some((name, *nodes.get(&name.ident().number()?)?)))
+        .collect()
+}
 
 /// The printed module `after`, in which all that `before` has too keeps its number.
 pub fn renumbered_module(before: &str, after: &str) -> String {

@@ -141,6 +141,74 @@ fn a_module_pass_can_be_cut_down_to_one_function() {
     );
 }
 
+/// `dce` deletes the first user of a group and of a node, which shifts LLVM's numbers of the others.
+const NUMBERED: &str = "declare i8 @g()
+define internal void @unused() cold {
+  ret void, !a !{i8 0}
+}
+define i8 @f(ptr %p) {
+  %dead = call i8 @g() nounwind willreturn memory(none), !a !{i8 1}
+  %x = call i8 @g() nobuiltin, !a !{i8 2}
+  store i8 %x, ptr %p, !a !{i8 3}
+  ret i8 %x, !a !{!{i8 3}}
+}
+";
+
+/// The lines that only one side has, without comments.
+fn changed_lines(diff: &Value) -> String {
+    let [before, after] = ["before", "after"].map(|side| text(&diff[side]["text"]));
+    let only_in = |own: &str, other: &str, sign: char| {
+        let lines = own
+            .lines()
+            .filter(|line| !other.lines().any(|it| it == *line));
+        let code = lines.filter(|line| !line.starts_with(';'));
+        String::from_iter(code.map(|line| format!("{sign}{line}\n")))
+    };
+    only_in(before, after, '-') + &only_in(after, before, '+')
+}
+
+#[test]
+fn a_line_whose_groups_and_nodes_are_only_renumbered_is_not_in_a_diff() {
+    let mut views = Views::of(&format!(
+        "; RUN: opt -passes='globaldce,function(dce)' -S %s\n{NUMBERED}"
+    ));
+    let mut diffs = Vec::new();
+    for step in views.steps(json!({"changedOnly": true})) {
+        diffs.push(changed_lines(
+            &views.ask("diff", json!({"id": step["node"]["id"]})),
+        ));
+    }
+    diffs.push(changed_lines(
+        &views.ask("compare", json!({"other": "globaldce"})),
+    ));
+    expect![[r#"
+        -define internal void @unused() #0 {
+        -  ret void, !a !0
+        -attributes #0 = { cold }
+        -!0 = !{i8 0}
+
+        -  %dead = call i8 @g() #0, !a !0
+
+        +  %dead = call i8 @g() #1, !a !3
+        +attributes #1 = { nounwind willreturn memory(none) }
+        +!3 = !{i8 1}
+    "#]]
+    .assert_eq(&diffs.join("\n"));
+}
+
+#[test]
+fn a_changed_group_is_in_a_diff_although_llvm_prints_the_same_number() {
+    let mut views = Views::of(
+        "; RUN: opt -passes='cgscc(function-attrs)' -S %s\ndefine void @f() cold {\n  ret void\n}\n",
+    );
+    let step = views.steps(json!({"changedOnly": true})).remove(0);
+    let diff = views.ask("diff", json!({"id": step["node"]["id"]}));
+    assert_eq!(
+        changed_lines(&diff),
+        "-define void @f() #0 {\n+define void @f() #1 {\n"
+    );
+}
+
 #[test]
 fn two_pipelines_are_compared_as_opt_runs_them() {
     let mut views = Views::of_loop();
