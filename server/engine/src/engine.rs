@@ -203,12 +203,13 @@ impl Engine {
         let trial = found.trials.get(input);
         let trial =
             trial.ok_or_else(|| missing("the pipeline has no input: add an `@input` line"))?;
-        let file = trial.input.as_ref().map_err(|it| {
-            missing(&format!(
+        let file = trial.input.as_ref().map_err(|it| match &it.forbidden {
+            Some(forbidden) => Error::Forbidden(forbidden.clone()),
+            None => missing(&format!(
                 "cannot read {}: {}",
                 it.path.display(),
                 it.message
-            ))
+            )),
         })?;
         let (path, names) = (&snapshot.source.path, names([&*found.invocation]));
         let context = |it: Programs| it.context(&found.invocation);

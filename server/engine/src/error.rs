@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use passlens_ide::Blocked;
-use passlens_protocol::{Death, DeathCause, Loaded, Rejection};
+use passlens_protocol::{Death, DeathCause, Forbidden, Loaded, Rejection};
 use passlens_worker::SetupError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,6 +12,8 @@ pub enum Error {
     Setup(#[from] SetupError),
     #[error("the plugin `{}` is not allowed: name it with --plugin or in the settings", .0.display())]
     Untrusted(PathBuf),
+    #[error("{}", passlens_ide::run::explain_forbidden(.0))]
+    Forbidden(Forbidden),
     /// There is no such pipeline or input, or it cannot be followed.
     #[error("{0}")]
     Unsupported(String),
@@ -41,6 +43,7 @@ impl Error {
     pub(crate) fn to_blocked(&self) -> Blocked {
         match self {
             Error::Untrusted(path) => Blocked::Untrusted(path.clone()),
+            Error::Forbidden(it) => Blocked::Forbidden(it.clone()),
             Error::Limit(_) => Blocked::Limit(self.to_string()),
             Error::Setup(_) | Error::Lost(_) => Blocked::Toolchain(self.to_string()),
             _ => Blocked::Unsupported(self.to_string()),

@@ -29,7 +29,7 @@ mod worker;
 pub use engine::Engine;
 pub use error::Error;
 pub use event::{Event, Work};
-pub use files::{Encoding, ReadError, read_text, write_atomically};
+pub use files::{Encoding, Project, ReadError, read_text, write_atomically};
 pub use insight::{Followed, Follower};
 pub use investigate::{
     Bisection, Culprit, Debuggee, Investigation, Reduced, Reporter, Search, UserTest,

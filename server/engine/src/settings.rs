@@ -19,6 +19,10 @@ pub struct Settings {
     pub allowed_plugins: Vec<PathBuf>,
     /// What `%name` stands for in a RUN line, whatever the lit configuration says.
     pub substitutions: BTreeMap<String, String>,
+    /// The folders that the user works in. Each is the project of the files in it.
+    pub workspaces: Vec<PathBuf>,
+    /// Files and folders that any pipeline may read, beside its own project.
+    pub readable: Vec<PathBuf>,
     /// The longest that one run of one pass may take. Zero is no limit.
     pub timeout: Duration,
     /// The memory that one job may take. Without it, that follows the module's size.
@@ -50,6 +54,8 @@ impl Default for Settings {
             plugins: Vec::new(),
             allowed_plugins: Vec::new(),
             substitutions: BTreeMap::new(),
+            workspaces: Vec::new(),
+            readable: Vec::new(),
             timeout: limits::DEFAULT_TIMEOUT,
             memory_mib: None,
             passes: None,

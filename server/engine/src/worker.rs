@@ -130,7 +130,8 @@ pub(crate) async fn ask<T: DeserializeOwned>(
     process.send(request, payload).await;
     let answer = process.receive::<serde_json::Map<_, _>>().await?.event;
     let garbled = |error: serde_json::Error| Error::Lost(error.to_string());
-    if answer.contains_key("died") || answer.contains_key("rejected") {
+    let failures = ["died", "rejected", "forbidden"];
+    if failures.iter().any(|&it| answer.contains_key(it)) {
         let event = serde_json::from_value(answer.into()).map_err(garbled)?;
         return Err(unexpected(event));
     }
@@ -142,6 +143,7 @@ pub(crate) async fn ask<T: DeserializeOwned>(
 pub(crate) fn unexpected(event: Event) -> Error {
     match event {
         Event::Rejected(rejection) => Error::Rejected(rejection),
+        Event::Forbidden(forbidden) => Error::Forbidden(forbidden),
         Event::Died(death) if was_killed(&death) => Error::Lost("it was killed".to_owned()),
         Event::Died(death) => Error::Died(Box::new(death)),
         _ => Error::Lost("it answered out of turn".to_owned()),

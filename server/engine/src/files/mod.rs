@@ -1,6 +1,7 @@
-//! Reading files as text, and replacing them safely.
+//! Reading files as text, deciding which may be read, and replacing them safely.
 
 mod decode;
+mod project;
 mod write;
 
 use std::fs::File;
@@ -8,6 +9,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub use decode::Encoding;
+pub use project::Project;
 pub use write::write_atomically;
 
 use crate::limits;
@@ -23,6 +25,8 @@ pub enum ReadError {
     Bitcode,
     #[error("it is {0}, and not text")]
     Binary(&'static str),
+    #[error("it is a link that leads out of its project: to follow it, give `--allow-read`")]
+    LinkOutOfProject,
 }
 
 /// A file's text as an editor would show it, and how it was encoded.

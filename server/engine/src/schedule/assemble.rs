@@ -163,6 +163,8 @@ impl Assembly<'_> {
 
     fn find(&mut self, input: &Input) -> Option<Found> {
         let mut find = |path| {
+            let project = self.programs.project(&self.buffer.source().path);
+            self.needs.inputs.admit(path, &project)?;
             let reader = self.reader.as_deref_mut();
             (self.needs.inputs).find(path, self.open, self.earlier_inputs, reader)
         };

@@ -4,14 +4,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use passlens_ide::{Snapshot, Source, Unreadable};
-use passlens_worker::Stamp;
+use passlens_protocol::Prohibition;
+use passlens_worker::{Stamp, Stamps};
 use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, Semaphore};
 
 use super::buffer::IrText;
 use super::memo::{Hold, Memo, Sighting, Value};
 use crate::key::Key;
-use crate::{limits, read_text};
+use crate::{Project, limits, read_text};
 
 pub(super) type Found = Result<Arc<IrText>, Unreadable>;
 
@@ -22,6 +23,8 @@ pub(super) type OpenTexts = FxHashMap<PathBuf, Arc<IrText>>;
 #[derive(Default)]
 pub(super) struct Inputs {
     entries: FxHashMap<PathBuf, Entry>,
+    /// The symbolic links among them, which can come to lead elsewhere.
+    links: Vec<Stamps>,
     /// How many bytes were read in place.
     read: u64,
 }
@@ -82,6 +85,23 @@ impl Value for Option<Found> {
 }
 
 impl Inputs {
+    /// Fails if the file may not be read. Call it before [`find`](Self::find).
+    pub fn admit(&mut self, path: &Path, project: &Project) -> Result<(), Unreadable> {
+        if path.is_symlink() {
+            self.links.push(Stamps::of([path.to_owned()]));
+        }
+        match project.admit(path) {
+            // Reading it says that it is no regular file.
+            Err(forbidden) if forbidden.why != Prohibition::Irregular => Err(Unreadable {
+                path: path.to_owned(),
+                message: "it is not allowed".to_owned(),
+                is_pending: false,
+                forbidden: Some(forbidden),
+            }),
+            _ => Ok(()),
+        }
+    }
+
     /// Reads the file only if it is not in `earlier` as it is now. Without a reader, a file of any
     /// size is read in place.
     pub fn find(
@@ -116,6 +136,7 @@ impl Inputs {
                         false => "it is still being read".to_owned(),
                     },
                     is_pending: !done,
+                    forbidden: None,
                 };
                 let found = value.or(before.filter(|_| !done).cloned().map(Ok));
                 (
@@ -167,6 +188,7 @@ impl Inputs {
     pub fn are_current(&self) -> bool {
         let mut entries = self.entries.iter();
         entries.all(|(path, it)| it.stamp.is_none_or(|stamp| stamp == Stamp::of(path)))
+            && self.links.iter().all(Stamps::are_current)
     }
 }
 
@@ -196,6 +218,7 @@ fn read(path: &Path, earlier: Option<&Arc<IrText>>) -> Found {
         path: path.to_owned(),
         message,
         is_pending: false,
+        forbidden: None,
     };
     // Opening a pipe or a terminal could wait for ever.
     if path.exists() && !path.is_file() && !path.is_dir() {

@@ -11,7 +11,7 @@ use super::Context;
 use crate::locate::{self, Build};
 use crate::supervisor::{Need, Tools};
 use crate::toolchains::{LlvmId, Toolchains};
-use crate::{Error, Settings, limits};
+use crate::{Error, Project, Settings, limits};
 
 /// A program as a RUN line writes it. None is a plain `opt`.
 pub(crate) type Name = Option<String>;
@@ -103,6 +103,10 @@ impl Programs {
             (name.clone(), Program { llvm, selection })
         });
         Arc::new(programs.collect())
+    }
+
+    pub fn project(&self, document: &Path) -> Project {
+        Project::of(document, &self.settings)
     }
 
     /// For the document's own text. None while its LLVM is pending.

@@ -56,8 +56,11 @@ impl Session {
         observer: Observer<'_>,
     ) -> Result<Outcome, Error> {
         retrying(|| async {
-            let mut process = self.process().await?;
-            stream::run(&mut process, job, Outcome::default(), observer).await
+            let (loaded, process) = self.open().await?;
+            let mut process = process.ok_or_else(|| Error::invalid(&loaded))?;
+            let mut outcome = Outcome::default();
+            outcome.refused = loaded.refused.clone();
+            stream::run(&mut process, job, outcome, observer).await
         })
         .await
     }

@@ -14,7 +14,7 @@ pub(crate) type Observer<'a> = &'a (dyn Fn(&Outcome) + Sync);
 
 const TICK: Duration = Duration::from_millis(200);
 
-/// Adds the job's events to `outcome`, which is empty unless the process was paused.
+/// Adds the job's events to `outcome`, which has no runs unless the process was paused.
 pub(super) async fn run(
     process: &mut Process,
     job: &Job,
@@ -34,10 +34,11 @@ pub(super) async fn run(
                 _ = ticks.tick() => observer(&outcome),
             }
         };
-        if matches!(&message.event, Event::Died(death) if was_killed(death)) {
-            return Err(unexpected(message.event));
+        match message.event {
+            Event::Forbidden(forbidden) => return Err(Error::Forbidden(forbidden)),
+            Event::Died(ref death) if was_killed(death) => return Err(unexpected(message.event)),
+            event => outcome.apply(event, message.payload),
         }
-        outcome.apply(message.event, message.payload);
     }
     Ok(outcome)
 }

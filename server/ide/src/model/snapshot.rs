@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use passlens_protocol::{
-    Catalogue, Ending, FileCheckResult, Loaded, Outcome, ParseError, ParsedPipeline,
+    Catalogue, Ending, FileCheckResult, Forbidden, Loaded, Outcome, ParseError, ParsedPipeline,
+    Refusal,
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
@@ -99,6 +100,8 @@ pub struct Unreadable {
     pub message: String,
     /// Nothing is wrong: the file is large, and is still being read.
     pub is_pending: bool,
+    /// Set if the cause is that the document may not read it.
+    pub forbidden: Option<Forbidden>,
 }
 
 /// The provisional result of the edited function alone. Its places are those of the whole module.
@@ -114,6 +117,8 @@ pub struct Partial {
 pub enum Blocked {
     /// The user has not allowed this plugin.
     Untrusted(PathBuf),
+    /// It reads a file that it may not, or the kernel cannot confine it.
+    Forbidden(Forbidden),
     Toolchain(String),
     Limit(String),
     /// Such as an earlier `opt |` stage that failed.
@@ -223,6 +228,13 @@ impl IrFile {
 }
 
 impl Trial {
+    /// What the worker did not let happen, as it read the flags and as it ran the passes.
+    pub fn refusals(&self) -> Vec<&Refusal> {
+        let loaded = self.input.iter().flat_map(|it| &it.loaded);
+        let ran = self.outcome.iter().flat_map(|it| &it.refused);
+        loaded.flat_map(|it| &it.refused).chain(ran).collect()
+    }
+
     /// A trial that has not run yet.
     pub fn new(input: Result<IrFile, Unreadable>) -> Self {
         Self {

@@ -12,6 +12,7 @@ mod tried;
 pub mod wording;
 
 pub use apply::{Application, passes_for_one_function};
+pub use diagnostics::confinement::{explain_forbidden, refusals};
 pub use investigate::first_fault;
 pub(crate) use passage::Passage;
 pub use passage::is_added;

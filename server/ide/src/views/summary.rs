@@ -81,6 +81,7 @@ fn obstacle(trial: &Trial) -> Option<String> {
     };
     match &trial.blocked {
         Some(Blocked::Untrusted(path)) => Some(format!("{} is not allowed", path.display())),
+        Some(Blocked::Forbidden(it)) => Some(format!("{} is not allowed", it.subject)),
         Some(Blocked::Toolchain(why) | Blocked::Limit(why) | Blocked::Unsupported(why)) => {
             Some(why.clone())
         }

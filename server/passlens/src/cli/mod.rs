@@ -71,6 +71,9 @@ struct Options {
     /// Load this pass plugin, and let files name it. May be repeated
     #[arg(long = "plugin", global = true, value_name = "PATH")]
     plugins: Vec<PathBuf>,
+    /// Let pipelines read this file or folder, beside their own project. May be repeated
+    #[arg(long, global = true, value_name = "PATH")]
+    allow_read: Vec<PathBuf>,
     /// What `%NAME` stands for in a RUN line. May be repeated
     #[arg(long = "substitute", global = true, value_name = "NAME=TEXT", value_parser = substitution)]
     substitutions: Vec<(String, String)>,
@@ -142,6 +145,7 @@ impl Options {
             plugins: plugins.collect::<Result<_, _>>()?,
             substitutions: self.substitutions.into_iter().collect(),
             timeout: self.timeout.unwrap_or(limits::DEFAULT_TIMEOUT),
+            readable: self.allow_read,
             memory_mib: self.memory,
             ..Settings::default()
         })

@@ -39,6 +39,7 @@ impl Run {
             for printed in &outcome.printed {
                 let _ = io::stderr().write_all(printed.text.as_bytes());
             }
+            let _ = opened.report_refusals(&Vec::from_iter(&outcome.refused));
             match outcome.ending {
                 Some(Ending::Died(death)) => Err(Error::Died(Box::new(death))),
                 Some(Ending::Rejected(rejection)) => Err(Error::Rejected(rejection)),

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use passlens_engine::{Engine, Error, Language, Session, Settings, read_text};
+use passlens_engine::{Engine, Error, Language, Project, Session, Settings, read_text};
 use passlens_ide::{Code, Severity, Snapshot};
+use passlens_protocol::Refusal;
 use passlens_syntax::Invocation;
 
 use super::diagnostics::{self, Format};
@@ -69,7 +70,9 @@ impl Target {
         let (engine, events) = Engine::new(self.overrides.apply(settings));
         let progress = Progress::show(events);
         let name = self.file.display();
-        let (text, _) = read_text(&self.file).with_context(|| format!("cannot read {name}"))?;
+        let admitted = Project::admit_named(&self.file, &engine.settings());
+        let read = admitted.and_then(|()| read_text(&self.file));
+        let (text, _) = read.with_context(|| format!("cannot read {name}"))?;
         let language = Language::of(&self.file);
         let snapshot = engine.survey(&self.file, language, text).await;
         let fallbacks = passlens_ide::toolchain::fallbacks(&snapshot);
@@ -104,6 +107,13 @@ impl Opened {
     pub async fn settled(&self) -> anyhow::Result<Snapshot> {
         let source = &self.snapshot.source;
         check::settle(&self.engine, &source.path, String::clone(&source.text)).await
+    }
+
+    /// Prints on standard error what a job tried and was not allowed to do.
+    pub fn report_refusals(&self, refused: &[&Refusal]) -> anyhow::Result<()> {
+        let warnings = passlens_ide::run::refusals(self.invocation(), refused);
+        let text = diagnostics::render(&self.snapshot, &warnings, Format::Human);
+        Ok(self.progress.print(anstream::stderr(), &text)?)
     }
 
     /// Prints the errors of a settled snapshot on standard error.

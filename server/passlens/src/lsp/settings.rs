@@ -22,6 +22,9 @@ pub struct Settings {
     plugins: Vec<PathBuf>,
     /// What each `%NAME` stands for in a RUN line, as in `{"shlibdir": "${workspaceFolder}/build/lib"}`.
     substitutions: BTreeMap<String, String>,
+    /// Files and folders that a pipeline may read, beside those of its own project. Relative paths
+    /// start at the workspace folder.
+    allow_read: Vec<PathBuf>,
     /// The seconds that one run of one pass may take, or 0 for no limit.
     timeout: Option<f64>,
     /// The path of LLVM's `update_test_checks.py`. By default, the one in the checkout of LLVM that
@@ -93,9 +96,9 @@ impl Layers {
             .and_then(section)
             .unwrap_or_default();
         let folders = params.workspace_folders.iter().flatten().map(|it| &it.uri);
-        self.root = folders
-            .chain(&params.root_uri)
-            .find_map(|it| it.to_file_path().ok());
+        let folders = folders.chain(&params.root_uri);
+        self.command_line.workspaces = folders.flat_map(|it| it.to_file_path()).collect();
+        self.root = self.command_line.workspaces.first().cloned();
     }
 
     /// Returns the number of this change.
@@ -160,6 +163,8 @@ impl Layers {
             let text = text.replace("${workspaceFolder}", &passlens_ide::pipeline::quote(&root));
             (settings.substitutions).insert(name.trim_start_matches('%').to_owned(), text);
         }
+        let readable = chosen.allow_read.iter().filter_map(|it| self.resolve(it));
+        settings.readable.extend(readable);
         settings.timeout = chosen
             .timeout
             .map_or(settings.timeout, Duration::from_secs_f64);

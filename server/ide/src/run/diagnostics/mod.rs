@@ -1,5 +1,6 @@
 //! The diagnostics about running a pipeline. Those about its text are the pipeline language's.
 
+pub(super) mod confinement;
 mod deaths;
 mod failed_audits;
 mod findings;

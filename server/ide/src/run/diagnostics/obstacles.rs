@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use passlens_protocol::{Ending, Refusal, RefusedAction, Rejected};
+use passlens_protocol::{Ending, Rejected};
 use passlens_syntax::{Invocation, Span};
-use rustc_hash::FxHashSet;
 
+use super::confinement;
 use crate::run::tried::Tried;
-use crate::run::wording::listed;
 use crate::{
     ActionKind, Blocked, Code, CodeAction, Command, Diagnostic, IrFile, Llvm, Severity, Snapshot,
-    ir,
+    Unreadable, ir,
 };
 
 pub fn missing_llvm(snapshot: &Snapshot) -> Option<Diagnostic> {
@@ -38,6 +37,12 @@ pub fn of_trial(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagn
         Ok(file) if file.source.path == snapshot.source.path => {}
         Ok(file) => diagnostics.extend(invalid_input(snapshot, file, input_span)),
         Err(unreadable) if unreadable.is_pending => {}
+        Err(Unreadable {
+            forbidden: Some(forbidden),
+            ..
+        }) => {
+            diagnostics.push(confinement::forbidden(forbidden, input_span));
+        }
         Err(unreadable) => {
             let (path, cause) = (unreadable.path.display(), &unreadable.message);
             diagnostics.push(match snapshot.pipeline_file() {
@@ -59,19 +64,7 @@ pub fn of_trial(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagn
         .filter(|it| !(is_told && matches!(it, Blocked::Toolchain(_))));
     diagnostics.extend(reason.map(|it| blocked(invocation, it)));
 
-    let loaded = trial
-        .input
-        .iter()
-        .flat_map(|it| &it.loaded)
-        .flat_map(|it| &it.refused);
-    let refused = Vec::from_iter(loaded.chain(trial.outcome.iter().flat_map(|it| &it.refused)));
-    for action in [
-        RefusedAction::Execute,
-        RefusedAction::LoadLibrary,
-        RefusedAction::Write,
-    ] {
-        diagnostics.extend(refusal(invocation, action, &refused));
-    }
+    diagnostics.extend(confinement::refusals(invocation, &trial.refusals()));
     diagnostics
 }
 
@@ -132,6 +125,9 @@ fn blocked(invocation: &Invocation, reason: &Blocked) -> Diagnostic {
                 message,
             )
         }
+        Blocked::Forbidden(it) => {
+            confinement::forbidden(it, confinement::span_of(invocation, &it.subject))
+        }
         Blocked::Limit(message) => Diagnostic::error(Code::Limit, anchor, message),
         Blocked::Unsupported(message) => {
             Diagnostic::new(Severity::Hint, Code::Unsupported, anchor, message)
@@ -161,43 +157,4 @@ fn untrusted(invocation: &Invocation, path: &Path) -> Diagnostic {
     Diagnostic::new(Severity::Warning, Code::Untrusted, span, message).with_fix(
         CodeAction::command(ActionKind::QuickFix, "Allow this plugin…", allow),
     )
-}
-
-/// One for all refusals of one kind, since `dot-cfg` writes a file for each function.
-fn refusal(invocation: &Invocation, action: RefusedAction, all: &[&Refusal]) -> Option<Diagnostic> {
-    let refused = all.iter().filter(|it| it.action == action);
-    let mut paths = Vec::from_iter(refused.map(|it| steady_name(&it.path)));
-    let mut seen = FxHashSet::default();
-    paths.retain(|&it| seen.insert(it));
-    let first = paths.first()?;
-    let flag = invocation.flags.iter().find(|it| it.text.ends_with(first));
-    let was = if paths.len() == 1 { "was" } else { "were" };
-    let paths = listed(&paths, 3);
-    let (severity, message) = match action {
-        RefusedAction::Write => (
-            Severity::Hint,
-            format!("The output to {paths} was dropped: a pipeline may not write files"),
-        ),
-        RefusedAction::Execute => (
-            Severity::Warning,
-            format!("{paths} {was} not started: a pipeline may not run programs"),
-        ),
-        RefusedAction::LoadLibrary => (
-            Severity::Warning,
-            format!("{paths} {was} not loaded: only allowed plugins are"),
-        ),
-    };
-    let span = flag.map_or(invocation.anchor, |it| it.span);
-    Some(Diagnostic::new(severity, Code::Untrusted, span, message))
-}
-
-/// LLVM ends the name of a temporary file in six random digits, which differ on each run.
-fn steady_name(path: &str) -> &str {
-    let stem = path.rsplit_once('.').map_or(path, |it| it.0);
-    match stem.rsplit_once('-') {
-        Some((_, end)) if end.len() == 6 && end.bytes().all(|it| it.is_ascii_hexdigit()) => {
-            "a temporary file"
-        }
-        _ => path,
-    }
 }

@@ -1,0 +1,125 @@
+//! Which files a document may have read: those of its own project, and what the user allowed.
+
+use std::path::{Path, PathBuf};
+
+use passlens_protocol::{Forbidden, Prohibition, Readable};
+
+use crate::{Language, ReadError, Settings};
+
+/// One of these marks the top folder of a repository.
+const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+
+/// All paths are absolute and have no symbolic links.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Project {
+    roots: Vec<PathBuf>,
+    allowed: Vec<PathBuf>,
+}
+
+impl Project {
+    /// The document's folder, with the repository and the workspace folders that hold it.
+    pub fn of(document: &Path, settings: &Settings) -> Project {
+        let mut roots = real_paths(&settings.workspaces);
+        // An editor's buffer without a file has a relative path, and belongs to the workspace.
+        if document.is_absolute() || !settings.for_editor {
+            let folder = Path::new(".").join(document);
+            let folder = folder.parent().and_then(|it| it.canonicalize().ok());
+            let holds = |root: &Path| folder.as_ref().is_some_and(|it| it.starts_with(root));
+            roots.retain(|it| holds(it));
+            roots.extend(folder.as_deref().and_then(repository));
+            roots.extend(folder);
+        }
+        // The top of the file system holds `/proc` and every other project.
+        roots.retain(|it| it.parent().is_some());
+        let mut allowed = real_paths(&settings.readable);
+        allowed.extend(real_paths(typed_paths(settings)));
+        Project { roots, allowed }
+    }
+
+    /// Fails if the file exists and may not be read. The worker applies the same rules to the files
+    /// that flags and passes open.
+    pub fn admit(&self, path: &Path) -> Result<(), Forbidden> {
+        let Ok(real) = path.canonicalize() else {
+            return Ok(());
+        };
+        let is_visible = |rest: &Path| !rest.iter().any(|it| it.as_encoded_bytes()[0] == b'.');
+        let rests = || self.roots.iter().flat_map(|it| real.strip_prefix(it));
+        let is_allowed = self.allowed.iter().any(|it| real.starts_with(it));
+        let why = if is_allowed || rests().any(is_visible) {
+            if real.is_file() || real.is_dir() {
+                return Ok(());
+            }
+            Prohibition::Irregular
+        } else if rests().next().is_some() {
+            Prohibition::Hidden
+        } else {
+            Prohibition::OutsideProject
+        };
+        let subject = path.to_string_lossy().into_owned();
+        Err(Forbidden { why, subject })
+    }
+
+    /// Fails for a document, found by searching a folder, that is a link out of its project. A
+    /// repository can hold such a link, and checking it would quote the file that it leads to.
+    pub fn admit_found(document: &Path, settings: &Settings) -> Result<(), ReadError> {
+        let admitted = Project::of(document, settings).admit(document);
+        admitted.map_err(|_| ReadError::LinkOutOfProject)
+    }
+
+    /// The same for a document that the user named, perhaps by `*.ll`. That may be a link to IR or
+    /// to a pipeline anywhere.
+    pub fn admit_named(document: &Path, settings: &Settings) -> Result<(), ReadError> {
+        let is_source = |it: &Path| Language::claiming(it).is_some();
+        match document.canonicalize() {
+            Ok(real) if is_source(document) && !is_source(&real) => {
+                Project::admit_found(document, settings)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn for_worker(&self) -> Readable {
+        let text = |it: &PathBuf| it.to_string_lossy().into_owned();
+        let mut readable = Readable {
+            project: self.roots.iter().map(text).collect(),
+            allowed: self.allowed.iter().map(text).collect(),
+        };
+        // Only on x86 can LLVM ask the processor itself what `-mcpu=native` means.
+        if cfg!(not(target_arch = "x86_64")) {
+            readable.allowed.push("/proc/cpuinfo".to_owned());
+        }
+        readable
+    }
+}
+
+/// A home folder can be a repository of configuration files, and is no project for that.
+fn repository(folder: &Path) -> Option<PathBuf> {
+    let is_top = |it: &&Path| REPOSITORY_MARKS.iter().any(|mark| it.join(mark).exists());
+    let top = folder.ancestors().find(is_top)?;
+    let home = std::env::home_dir().and_then(|it| it.canonicalize().ok());
+    (!home.is_some_and(|it| it.starts_with(top))).then(|| top.to_owned())
+}
+
+/// The values of the flags and pass parameters that the user gave on the command line.
+fn typed_paths(settings: &Settings) -> impl Iterator<Item = &Path> {
+    let flags = settings
+        .flags
+        .iter()
+        .filter_map(|flag| match flag.starts_with('-') {
+            true => Some(flag.split_once('=')?.1),
+            false => Some(flag.trim_start_matches('@')),
+        });
+    let parameters = settings
+        .passes
+        .iter()
+        .flat_map(|it| it.split(['<', ';', '>']));
+    let parameters = parameters.filter_map(|it| Some(it.split_once('=')?.1));
+    // A value such as `4` is no path, even if a repository has a link of that name.
+    let is_meant = |it: &&str| it.contains('/') || !Path::new(it).is_symlink();
+    flags.chain(parameters).filter(is_meant).map(Path::new)
+}
+
+fn real_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
+    let real = paths.into_iter().flat_map(|it| it.as_ref().canonicalize());
+    real.collect()
+}
