@@ -21,6 +21,9 @@
 ; RUN: opt %{plugin} -passes='loop(require<ddg>),loop(bad-loop-results)' %s
 ; RUN: opt %{plugin} -passes='loop(good-loop-mssa,bad-loop-nest,no-op-loopnest)' %s
 
+; The plugin's own analysis, which is checked through its printer.
+; RUN: opt %{plugin} -passes='require<opcodes>,bad-opcodes' %s
+
 ; A false claim that does no harm here, as nothing is cached.
 ; RUN: opt %{plugin} -passes='bad-claim' %s
 

@@ -36,6 +36,8 @@ pub struct Value {
     pub now: Option<Place>,
     /// Where it was before the run. Only in a job that takes a snapshot of that run.
     pub before: Option<Place>,
+    /// For a debug record, its index among those before one instruction.
+    pub record: u32,
     /// The number that a metadata node has in the text. Only for a problem of the module as written.
     pub written_number: Option<u32>,
 }
@@ -49,6 +51,8 @@ pub enum ValueKind {
     /// A function, variable or alias.
     Global,
     Metadata,
+    /// Its name is its variable's or label's, and its places are those of the next instruction.
+    DebugRecord,
     #[default]
     Other,
 }
@@ -111,14 +115,28 @@ pub struct Finding {
     pub problem: Problem,
 }
 
-/// The worker's own check of an analysis crashed. It says nothing about the pass, and the job goes
-/// on. Only the first failure for each analysis is sent.
+/// An analysis could not be checked. That says nothing about the pass, and the job goes on. Only
+/// the first failure for each analysis is sent.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct FailedAudit {
     /// The run after which the check ran.
     pub run: RunId,
     /// As in `require<…>`.
     pub analysis: String,
-    /// The signal, failed assertion or fatal error.
+    pub obstacle: AuditObstacle,
+    /// For a crash, the signal, failed assertion or fatal error.
     pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AuditObstacle {
+    /// The worker's own check crashed.
+    Crash,
+    /// The analysis is a plugin's, and no pass prints it.
+    NoPrinter,
+    /// Its printer crashes or hangs on a fresh result.
+    PrinterFails,
+    /// Its printer prints something else each time, and the rest of its output showed no fault.
+    PrinterVaries,
 }

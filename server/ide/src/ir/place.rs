@@ -78,6 +78,10 @@ impl<'m> Site<'m> {
                 None => metadata_like(module, &value.text),
             }
             .map(Self::Item),
+            ValueKind::DebugRecord => {
+                let next = Self::at(function()?, place?)?.instruction()?;
+                debug_record_before(module, next, value).map(Self::Instruction)
+            }
             ValueKind::Other => debug_record_like(named()?, &value.text).map(Self::Instruction),
         }
     }
@@ -205,6 +209,29 @@ fn metadata_like<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
 fn fields<'w>(words: &'w [&'w str]) -> Vec<&'w [&'w str]> {
     let parts = words.split(|word| matches!(*word, "," | "(" | ")"));
     Vec::from_iter(parts.filter(|part| part.first().is_some_and(|it| it.ends_with(':'))))
+}
+
+/// An earlier pass may have deleted other records, so the variable's name must fit too.
+fn debug_record_before<'m>(
+    module: &'m Module,
+    next: Instruction<'m>,
+    value: &Value,
+) -> Option<Instruction<'m>> {
+    let earlier = next.function().statements().take_while(|it| *it != next);
+    let earlier = Vec::from_iter(earlier);
+    let records = earlier.rsplit(|it| it.position().is_some()).next()?;
+    let field = format!("\"{}\"", value.name);
+    let is_about_it = |record: &&Instruction<'m>| {
+        let numbers = tokens(module.text(), record.span());
+        let mut nodes = numbers
+            .filter(|it| it.kind == TokenKind::Metadata)
+            .filter_map(|it| {
+                module.lookup(NameKind::Metadata, &Ident::parse(it.text(module.text())))
+            });
+        value.name.is_empty() || nodes.any(|it| it.text().contains(&field))
+    };
+    let candidates = records.get(value.record as usize).into_iter();
+    candidates.chain(records).find(is_about_it).copied()
 }
 
 fn debug_record_like<'m>(function: Function<'m>, printed: &str) -> Option<Instruction<'m>> {

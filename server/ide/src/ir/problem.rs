@@ -116,6 +116,7 @@ fn listed_operand<'v>(sites: &[(Site<'_>, &'v Value)]) -> Option<(Span, &'v Valu
 fn label(value: &Value) -> String {
     match value.kind {
         ValueKind::Metadata => "this metadata".into(),
+        ValueKind::DebugRecord => "this debug record".into(),
         ValueKind::Block => format!("the block {}", value.name),
         _ if value.name.is_empty() => "this instruction".into(),
         _ => format!("{} is defined here", value.name),

@@ -67,9 +67,10 @@ fn each_broken_rule_is_found_and_its_pass_named() {
         error stale-analysis: `bad-loop-results` kept a stale analysis of @fill: iv-users of the loop %cell lacks the use of %x by the freeze in %cell
         error stale-analysis: `bad-loop-results` kept a stale analysis of @fill: ddg of the loop %row has no node for one new instruction
         error stale-analysis: `bad-loop-nest` kept a stale analysis of @fill: loop-nest still has a deleted loop
+        error stale-analysis: `bad-opcodes` kept a stale analysis of @fill: opcodes differs from a fresh result: `print<opcodes>` prints "store 1" instead of "store 2"
         warning stale-analysis: `bad-claim` claimed to preserve the CFG analyses of @fill, but added the edge %cell -> %tail
         warning unreported-change: `bad-report` changed @fill and reported no change: it swapped the operands of %start
-        information unreported-change: `bad-flags` changed @fill and reported no change: it changed the flags, alignment, attributes, metadata or name of %start
+        information unreported-change: `bad-flags` changed @fill and reported no change: it changed the flags of %start
         error lcssa: `bad-lcssa` broke LCSSA form in @fill: %start is used in %exit, outside the loop %row, without a phi
         error lcssa: `bad-loop-form` broke loop-simplify form in @fill: the loop %cell has no preheader
         error memoryssa-not-preserved: `bad-loop-mssa` did not preserve MemorySSA in @fill, as every pass in `loop-mssa(…)` must

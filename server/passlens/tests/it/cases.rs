@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::harness::modules::with_run_line;
-use crate::harness::{Llvm, Project, repository};
+use crate::harness::{Editor, Llvm, Project, repository};
 
 fn check_table(llvm: Llvm) {
     let project = Project::with(llvm);
@@ -132,4 +132,40 @@ fn the_legacy_manager_names_the_pass_at_fault_too() {
             "{found:#?}"
         );
     }
+}
+
+#[test]
+fn a_deleted_debug_record_is_pointed_at() {
+    let case = include_str!("../cases/changed-adce-debug-record.ll");
+    // The record of a variable that is in scope stays, and the deleted one is the second.
+    let kept = "    #dbg_value(i32 7, !10, !DIExpression(), !5)\n    #dbg_value";
+    let two_records = case.replacen("    #dbg_value", kept, 1)
+        + "!10 = !DILocalVariable(name: \"kept\", scope: !4, file: !1, line: 2, type: !9)\n";
+    for llvm in Llvm::ALL {
+        let project = Project::with(llvm);
+        let mut editor = Editor::start(&project);
+        for (text, line) in [(case, 4), (&two_records, 5)] {
+            editor.open("t.ll", text);
+            assert_eq!(
+                editor.report("t.ll"),
+                format!(
+                    "information[unreported-change] 1 `adce`: `adce` changed @answer and reported \
+                     no change: it deleted the debug record of `spare`\n  \
+                     -> {line} `#dbg_value`: in the source: this debug record\n"
+                )
+            );
+            editor.close("t.ll");
+        }
+    }
+}
+
+#[test]
+fn an_attribute_without_its_type_is_the_syntax_of_an_older_llvm() {
+    let path = repository("server/passlens/tests/cases/usage-parser-untyped-sret.ll");
+    let found = Project::new().check(&[path.to_str().unwrap()]);
+    let message = found[0]["message"].as_str().unwrap();
+    assert!(
+        message.contains("the syntax of an LLVM older than 22"),
+        "{message}"
+    );
 }

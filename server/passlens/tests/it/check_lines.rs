@@ -406,7 +406,7 @@ define void @debugged() !dbg !0 {
     let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
     let report = editor.report("t.ll");
     expect![[r#"
-        information[unreported-change] 3 `sample-profile`: `sample-profile` changed @hot and reported no change: it changed the flags, alignment, attributes, metadata or name of @hot
+        information[unreported-change] 3 `sample-profile`: `sample-profile` changed @hot and reported no change: it changed the metadata of @hot
           -> 7 `@hot`: in the source: @hot is defined here
         error[check-line] 4 `NEAR: fine i32 @g(`: No match in the output; the nearest is its line 12: `define i32 @f(i32 %x) {`
             `opt` warns: ignoring debug info with an invalid version (0) in t.ll

@@ -1,10 +1,26 @@
 #include "audit/Differences.h"
 #include "trace/Unit.h"
+#include "llvm/IR/InstrTypes.h"
 
 using namespace passlens;
 
 namespace {
-enum class Edit { None, Added, Rewritten, Swapped, Operands, Detail };
+enum class Edit {
+  None,
+  Added,
+  Rewritten,
+  Swapped,
+  Operands,
+  // The rest leave the shape of the IR as it is.
+  Flags,
+  Alignment,
+  Attributes,
+  Location,
+  Metadata,
+  Name
+};
+
+bool isDetail(Edit E) { return E >= Edit::Flags; }
 
 /// Pairs the items of two imprints by address.
 class Pairing {
@@ -26,9 +42,16 @@ public:
                      std::is_permutation(Was.begin(), Was.end(), Is.begin())
                  ? Edit::Swapped
                  : Edit::Operands;
-    bool Same = Before.Items[*Old].Detail == Now.Detail &&
-                Before.Labels[*Old] == After.Labels[New];
-    return Same ? Edit::None : Edit::Detail;
+    const Imprint::Item &Then = Before.Items[*Old];
+    if (uint32_t Bits = Then.Flags ^ Now.Flags)
+      return Now.Opcode && Bits <= 0xFFFF ? Edit::Alignment : Edit::Flags;
+    if (Then.Attributes != Now.Attributes)
+      return Edit::Attributes;
+    if (Then.Location != Now.Location)
+      return Edit::Location;
+    if (Before.Labels[*Old].Metadata != After.Labels[New].Metadata)
+      return Edit::Metadata;
+    return Before.Labels[*Old] == After.Labels[New] ? Edit::None : Edit::Name;
   }
 
   size_t Matched = 0;
@@ -61,7 +84,7 @@ std::vector<Instruction *> passlens::rewrittenInstructions(const Change &C) {
   Pairing Pairs(C);
   for (auto [I, Item] : enumerate(C.After->Items))
     if (Edit E = Pairs.editOf(I);
-        Item.Opcode && E != Edit::None && E != Edit::Detail)
+        Item.Opcode && E != Edit::None && !isDetail(E))
       All.push_back(cast<Instruction>(const_cast<Value *>(Item.V)));
   return All;
 }
@@ -76,7 +99,7 @@ static std::string mention(const Value *V) {
          nameOf(*I->getParent());
 }
 
-static StringRef verbFor(Edit E) {
+static StringRef verbFor(Edit E, const Value *V) {
   switch (E) {
   case Edit::Added:
     return "added ";
@@ -84,11 +107,62 @@ static StringRef verbFor(Edit E) {
     return "swapped the operands of ";
   case Edit::Operands:
     return "changed the operands of ";
-  case Edit::Detail:
-    return "changed the flags, alignment, attributes, metadata or name of ";
+  case Edit::Flags:
+    return isa<Instruction>(V) ? "changed the flags of "
+                               : "changed the visibility or placement of ";
+  case Edit::Alignment:
+    return isa<CallBase>(V) ? "changed the tail call marker of "
+                            : "changed the alignment of ";
+  case Edit::Attributes:
+    return V ? "changed the attributes of " : "changed the named metadata of ";
+  case Edit::Location:
+    return "changed the debug location of ";
+  case Edit::Metadata:
+    return "changed the metadata of ";
+  case Edit::Name:
+    return isa<Function>(V) ? "changed a name in the signature of "
+                            : "changed a name to ";
   default:
     return "rewrote ";
   }
+}
+
+/// Calls Note for each debug record that was deleted, changed or added. The two
+/// imprints must have the same shape.
+static void
+forEachRecordEdit(const Change &C,
+                  function_ref<void(const Twine &, const Subject &)> Note) {
+  using Record = Imprint::Record;
+  using Key = std::pair<const DbgRecord *, const DINode *>;
+  auto Report = [&](StringRef Verb, const Record &R, const Imprint &In) {
+    const Record *First =
+        partition_point(ArrayRef(In.Records),
+                        [&](const Record &It) { return It.Item < R.Item; });
+    RecordSubject Which{"", unsigned(&R - First), &In == &C.Before};
+    if (const auto *Variable = dyn_cast_or_null<DILocalVariable>(R.About))
+      Which.About = Variable->getName();
+    else if (const auto *Label = dyn_cast_or_null<DILabel>(R.About))
+      Which.About = Label->getName();
+    Note(Verb + (Which.About.empty()
+                     ? " a debug record"
+                     : " the debug record of `" + Which.About.str() + "`"),
+         Subject(C.After->Items[R.Item].V, Which));
+  };
+  DenseMap<Key, const Record *> Unmatched;
+  for (const Record &R : C.After->Records)
+    Unmatched[{R.Address, R.About}] = &R;
+  for (const Record &R : C.Before.Records) {
+    const Record *Now = Unmatched.lookup({R.Address, R.About});
+    Unmatched.erase({R.Address, R.About});
+    if (!Now || !(*Now == R))
+      Report(!Now                  ? "deleted"
+             : Now->Item == R.Item ? "changed"
+                                   : "moved",
+             R, C.Before);
+  }
+  for (const Record &R : C.After->Records)
+    if (Unmatched.count({R.Address, R.About}))
+      Report("added", R, *C.After);
 }
 
 Mismatch passlens::describeChange(const Change &C) {
@@ -97,15 +171,18 @@ Mismatch passlens::describeChange(const Change &C) {
   Mismatch M;
   Pairing Pairs(C);
   size_t Edits = 0;
-  for (auto [I, Item] : enumerate(C.After->Items)) {
-    Edit E = Pairs.editOf(I);
-    if (E == Edit::None || (E == Edit::Detail) != (C.Extent == Extent::Detail))
-      continue;
+  auto Note = [&](const Twine &Words, const Subject &S) {
     if (++Edits == 1)
-      M.Detail = verbFor(E).str() + mention(Item.V);
-    if (Item.V)
-      M.Subjects.push_back(Item.V);
-  }
+      M.Detail = Words.str();
+    if (S.V)
+      M.Subjects.push_back(S);
+  };
+  bool OnlyDetails = C.Extent == Extent::Detail;
+  for (auto [I, Item] : enumerate(C.After->Items))
+    if (Edit E = Pairs.editOf(I); E != Edit::None && isDetail(E) == OnlyDetails)
+      Note(verbFor(E, Item.V) + (Edits ? "" : mention(Item.V)), Item.V);
+  if (OnlyDetails && !(C.Before.Records == C.After->Records))
+    forEachRecordEdit(C, Note);
   if (Edits > 1)
     M.Detail += ", with " + counted(Edits - 1, "more change");
   if (size_t Removed = C.Before.Items.size() - Pairs.Matched;

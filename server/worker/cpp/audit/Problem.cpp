@@ -88,6 +88,15 @@ json::Object Describer::subject(const Subject &S, const Function *Around) {
     Fields["function"] = text(name(*F));
   if (BB)
     Fields["block"] = text(name(*BB));
+  if (S.Record) {
+    Fields["kind"] = "debug_record";
+    Fields["name"] = text(S.Record->About);
+    Fields["record"] = S.Record->Index;
+    Fields.erase("text");
+    Fields.erase(S.Record->IsOld ? "now" : "origin");
+    if (!S.Record->IsOld)
+      Fields.erase("before");
+  }
   return Fields;
 }
 

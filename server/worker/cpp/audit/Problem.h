@@ -9,9 +9,20 @@
 
 namespace passlens {
 
-/// A value, or a line of the verifier's that names none.
+/// One of the debug records before an instruction.
+struct RecordSubject {
+  /// The name of its variable or label.
+  StringRef About;
+  /// Among those records.
+  unsigned Index;
+  /// Whether the index is from before the run, or from after it.
+  bool IsOld;
+};
+
+/// A value, a debug record, or a line of the verifier's that names neither.
 struct Subject {
   Subject(const Value *V) : V(V) {}
+  Subject(const Value *Next, RecordSubject Record) : V(Next), Record(Record) {}
   explicit Subject(StringRef Line) : Line(Line) {}
 
   /// Whether it is the definition of a metadata node.
@@ -21,6 +32,7 @@ struct Subject {
 
   const Value *V = nullptr;
   std::string Line;
+  std::optional<RecordSubject> Record;
 };
 
 struct Problem {

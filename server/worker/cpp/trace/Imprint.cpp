@@ -17,6 +17,7 @@ public:
     return *this;
   }
   uint64_t get() const { return State; }
+  uint32_t half() const { return State >> 32; }
 
 private:
   void add(StringRef Text) {
@@ -33,9 +34,9 @@ private:
 };
 } // namespace
 
-static void mixLabels(Mixer &Detail, const Value &V) {
+static void mixLabels(Mixer &Name, Mixer &Metadata, const Value &V) {
   if (V.hasName())
-    Detail(V.getName());
+    Name(V.getName());
   SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
   if (const auto *I = dyn_cast<Instruction>(&V)) {
     if (I->hasMetadataOtherThanDebugLoc())
@@ -44,20 +45,28 @@ static void mixLabels(Mixer &Detail, const Value &V) {
     Object->getAllMetadata(Attached);
   }
   for (auto [Kind, Node] : Attached)
-    Detail(Kind, Node);
+    Metadata(Kind, Node);
 }
 
-static void mixDebugRecords(Mixer &Detail, const Instruction &I) {
+static void pushDebugRecords(Imprint &To, const Instruction &I) {
   for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords) {
-    Detail(compat::locationOf(Record));
-    if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
-      Detail(Variable->getRawLocation(), Variable->getRawVariable(),
-             Variable->getRawExpression(), Variable->getRawAddress());
+    Mixer Content;
+    const MDNode *About;
+    if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record)) {
+      About = Variable->getRawVariable();
+      Content(Variable->getRawLocation(), Variable->getRawExpression(),
+              Variable->getRawAddress());
+    } else {
+      About = cast<DbgLabelRecord>(Record).getRawLabel();
+    }
+    To.Records.push_back({&Record, dyn_cast_or_null<DINode>(About),
+                          uint32_t(To.Items.size()),
+                          Content(About, compat::locationOf(Record)).half()});
   }
 }
 
 /// What an instruction holds besides its operands.
-static void mixProperties(Mixer &Operation, Mixer &Detail,
+static void mixProperties(Mixer &Operation, Mixer &Attributes,
                           const Instruction &I) {
   switch (I.getOpcode()) {
   case Instruction::Load: {
@@ -90,7 +99,7 @@ static void mixProperties(Mixer &Operation, Mixer &Detail,
     Operation(Call.getFunctionType(), Call.getCallingConv());
     for (const CallBase::BundleOpInfo &Bundle : Call.bundle_op_infos())
       Operation(Bundle.Tag, Bundle.End);
-    Detail(Call.getAttributes().getRawPointer());
+    Attributes(Call.getAttributes().getRawPointer());
     break;
   }
   case Instruction::Alloca:
@@ -120,21 +129,19 @@ static void mixProperties(Mixer &Operation, Mixer &Detail,
 }
 
 static void push(Imprint &To, const Value *V, const Mixer &Operation,
-                 const Mixer &Detail, unsigned Opcode = 0) {
-  To.Items.push_back({V, Operation.get(),
-                      uint32_t(Detail.get() >> 40) & 0xFFFFFF, Opcode & 0xFF,
+                 const Mixer &Attributes = {}, uint32_t Flags = 0,
+                 const Mixer &Location = {}, unsigned Opcode = 0) {
+  To.Items.push_back({V, Operation.get(), Attributes.half(), Location.half(),
+                      Flags & 0xFFFFFF, Opcode & 0xFF,
                       uint32_t(To.Operands.size())});
 }
 
 static void pushInstruction(Imprint &To, const Instruction &I) {
-  Mixer Operation, Detail;
+  Mixer Operation, Attributes;
   Operation(I.getOpcode(), I.getType());
-  // The subclass data has the alignment and the kind of tail call.
-  Detail(I.getRawSubclassOptionalData() << 16 | compat::subclassData(I),
-         I.getDebugLoc().getAsMDNode());
-  mixProperties(Operation, Detail, I);
+  mixProperties(Operation, Attributes, I);
   if (I.DebugMarker)
-    mixDebugRecords(Detail, I);
+    pushDebugRecords(To, I);
 
   if (const auto *Phi = dyn_cast<PHINode>(&I)) {
     for (unsigned N = 0, E = Phi->getNumIncomingValues(); N != E; ++N) {
@@ -149,11 +156,13 @@ static void pushInstruction(Imprint &To, const Instruction &I) {
   if (const auto *Switch = dyn_cast<SwitchInst>(&I))
     for (const auto &Case : Switch->cases())
       Operation(Case.getCaseValue());
-  push(To, &I, Operation, Detail, I.getOpcode());
+  push(To, &I, Operation, Attributes,
+       I.getRawSubclassOptionalData() << 16 | compat::subclassData(I),
+       Mixer()(I.getDebugLoc().getAsMDNode()), I.getOpcode());
 }
 
 static void pushGlobal(Imprint &To, const GlobalValue &G) {
-  Mixer Operation, Detail;
+  Mixer Operation, Attributes, Detail;
   Operation(G.getValueID(), G.getValueType(), G.getLinkage(), G.isDeclaration(),
             G.getThreadLocalMode());
   Detail(G.getVisibility(), G.getUnnamedAddr(), G.getDLLStorageClass(),
@@ -162,21 +171,23 @@ static void pushGlobal(Imprint &To, const GlobalValue &G) {
     Detail(Object->getSection(), Object->getComdat());
   if (const auto *Variable = dyn_cast<GlobalVariable>(&G)) {
     Operation(Variable->isConstant());
-    Detail(Variable->getAttributes().begin(), encode(Variable->getAlign()));
+    Attributes(Variable->getAttributes().begin());
+    Detail(encode(Variable->getAlign()));
   } else if (const auto *F = dyn_cast<Function>(&G)) {
     Operation(F->getCallingConv());
-    Detail(F->getAttributes().getRawPointer(), F->hasGC(),
-           encode(F->getAlign()));
+    Attributes(F->getAttributes().getRawPointer());
+    Detail(F->hasGC(), encode(F->getAlign()));
   }
   for (const Use &Operand : G.operands())
     To.Operands.push_back(Operand.get());
-  push(To, &G, Operation, Detail);
+  push(To, &G, Operation, Attributes, Detail.half());
 }
 
 static void reset(Imprint &Old) {
   Old.Items.clear();
   Old.Operands.clear();
   Old.Edges.clear();
+  Old.Records.clear();
   Old.Labels.clear();
   Old.Instructions = 0;
 }
@@ -190,7 +201,7 @@ static void forEachEdge(const BasicBlock &BB, VisitT Visit) {
 }
 
 [[gnu::flatten]] static void pushBlock(Imprint &To, const BasicBlock &BB) {
-  push(To, &BB, Mixer(), Mixer());
+  push(To, &BB, Mixer());
   for (const Instruction &I : BB) {
     pushInstruction(To, I);
     ++To.Instructions;
@@ -208,14 +219,14 @@ void Imprint::take(const Function &F) {
 void Imprint::takeLabels() {
   Labels.reserve(Items.size());
   for (const Item &Each : Items) {
-    Mixer Label;
+    Mixer Name, Metadata;
     if (Each.V)
-      mixLabels(Label, *Each.V);
+      mixLabels(Name, Metadata, *Each.V);
     const auto *F = Each.Opcode ? nullptr : dyn_cast_or_null<Function>(Each.V);
     if (F && !F->isDeclaration())
       for (const Argument &A : F->args())
-        mixLabels(Label, A);
-    Labels.push_back(Label.get() >> 32);
+        mixLabels(Name, Metadata, A);
+    Labels.push_back({Name.half(), Metadata.half()});
   }
 }
 
@@ -243,6 +254,7 @@ ArrayRef<const Value *> Imprint::operandsOf(size_t Index) const {
 bool Imprint::isIdenticalTo(const Imprint &Other) const {
   static_assert(std::has_unique_object_representations_v<Item>);
   return Items.size() == Other.Items.size() && Operands == Other.Operands &&
+         Records == Other.Records &&
          !std::memcmp(Items.data(), Other.Items.data(),
                       Items.size() * sizeof(Item));
 }
@@ -264,12 +276,15 @@ bool passlens::sameOperands(unsigned Opcode, ArrayRef<const Value *> A,
 Extent Imprint::differenceFrom(const Imprint &Before) const {
   if (Items.size() != Before.Items.size())
     return Extent::Shape;
-  Extent Found = Labels == Before.Labels ? Extent::None : Extent::Detail;
+  Extent Found = Labels == Before.Labels && Records == Before.Records
+                     ? Extent::None
+                     : Extent::Detail;
   DenseMap<const Value *, const Value *> Successor;
   for (auto [Old, New] : zip(Before.Items, Items)) {
     if (Old.Operation != New.Operation || Old.OperandsEnd != New.OperandsEnd)
       return Extent::Shape;
-    if (Old.Detail != New.Detail)
+    if (Old.Flags != New.Flags || Old.Attributes != New.Attributes ||
+        Old.Location != New.Location)
       Found = Extent::Detail;
     if (Old.V != New.V)
       Successor[Old.V] = New.V;

@@ -6,6 +6,7 @@
 #ifndef PASSLENS_TRACE_IMPRINT_H
 #define PASSLENS_TRACE_IMPRINT_H
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 
 namespace passlens {
@@ -21,13 +22,40 @@ struct Imprint {
   /// A global, block or instruction.
   struct Item {
     const Value *V;
-    /// Hashes of what it does, but for its operands, and of its details.
+    /// A hash of what it does, but for its operands.
     uint64_t Operation;
-    uint32_t Detail : 24;
+    /// Hashes of its attributes and its debug location.
+    uint32_t Attributes, Location;
+    /// An instruction's flags such as `nsw`, above 16 bits that hold its
+    /// alignment or the like. For a global, a hash of its minor properties.
+    uint32_t Flags : 24;
     /// Zero for all but instructions.
     uint32_t Opcode : 8;
     /// One past its last operand.
     uint32_t OperandsEnd;
+  };
+
+  /// Hashes of an item's name and metadata.
+  struct Label {
+    uint32_t Name, Metadata;
+
+    bool operator==(Label Other) const {
+      return Name == Other.Name && Metadata == Other.Metadata;
+    }
+  };
+
+  /// A debug record.
+  struct Record {
+    const DbgRecord *Address;
+    /// Its variable or label. Such a node outlives the record.
+    const DINode *About;
+    /// The index of the item that it stands before.
+    uint32_t Item;
+    uint32_t Content;
+
+    bool operator==(const Record &Other) const {
+      return Item == Other.Item && Content == Other.Content;
+    }
   };
 
   /// A function's own item comes first, and each block before its instructions.
@@ -36,9 +64,10 @@ struct Imprint {
   std::vector<const Value *> Operands;
   /// In the order of blocks and successors.
   std::vector<Edge> Edges;
-  /// For each item, a hash of its name and metadata. LLVM keeps those in hash
-  /// tables, so they cost as much as all the rest, and are taken separately.
-  std::vector<uint32_t> Labels;
+  std::vector<Record> Records;
+  /// One for each item. LLVM keeps names and metadata in hash tables, so they
+  /// cost as much as all the rest, and are taken separately.
+  std::vector<Label> Labels;
   unsigned Instructions = 0;
 
   void take(const Function &F);
