@@ -98,6 +98,8 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Plugin {
     pub span: Span,
+    /// The name of its flag, if that is `-load`, after which `opt` does not know its passes.
+    pub plain_load: Option<Span>,
     /// It may hold [`UNKNOWN`](crate::lit::UNKNOWN).
     pub path: PathBuf,
     /// Whether the lit configuration supplied some of the path.

@@ -53,6 +53,7 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
             }
             _ => invocation.plugins.push(Plugin {
                 span: value.span,
+                plain_load: (name == "load").then(|| word.flag_name_span().unwrap_or(word.span)),
                 path: value.path_from(folder),
                 is_from_suite: false,
             }),

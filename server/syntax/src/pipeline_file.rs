@@ -117,6 +117,7 @@ impl PipelineFile {
                 }),
                 Some(DirectiveKind::Plugin) => invocation.plugins.push(Plugin {
                     span,
+                    plain_load: None,
                     path,
                     is_from_suite: false,
                 }),

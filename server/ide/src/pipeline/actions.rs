@@ -11,17 +11,24 @@ use super::tree::{self, Node};
 use super::{expansion, format, is_observer, renest};
 use crate::{ActionKind, CodeAction, Command, FileChange, Freshness, Pipeline, Snapshot, TextEdit};
 
-/// The actions that replace one alias by its passes. They may be offered only if `text` gives the
-/// same IR as the written pipeline, which takes a run to find out.
-pub struct Expansion {
+/// Actions that are meant to leave the IR as it is: expanding an alias, and removing the passes
+/// that change nothing. They may be offered only if `text` gives the same IR as the written
+/// pipeline, which takes a run to find out.
+pub struct Rewrite {
     pub pipeline: usize,
     /// The whole pipeline after the edit.
     pub text: String,
     pub actions: Vec<CodeAction>,
 }
 
-pub fn expansions(snapshot: &Snapshot, span: Span) -> Vec<Expansion> {
-    let of_pipeline = |index| Actions::with(snapshot, index, |it| it.expansions(span));
+pub fn rewrites(snapshot: &Snapshot, span: Span) -> Vec<Rewrite> {
+    let list = |it: &Actions| {
+        it.expansions(span)
+            .into_iter()
+            .chain(it.pruning())
+            .collect()
+    };
+    let of_pipeline = |index| Actions::with(snapshot, index, list);
     pipelines_at(snapshot, span).flat_map(of_pipeline).collect()
 }
 
@@ -30,7 +37,7 @@ pub(super) fn at(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     for index in pipelines_at(snapshot, span) {
         actions.extend(Actions::with(snapshot, index, |it| {
             let moved = it.move_to_file(it.subject.tree(), None);
-            let all = [it.explicit_nesting(), it.pruning(), moved];
+            let all = [it.explicit_nesting(), moved];
             all.into_iter().flatten().collect()
         }));
         let pipeline = &snapshot.pipelines[index];
@@ -83,7 +90,7 @@ impl Actions<'_> {
         })
     }
 
-    fn expansions(&self, span: Span) -> Vec<Expansion> {
+    fn expansions(&self, span: Span) -> Vec<Rewrite> {
         let pipeline = self.subject.pipeline;
         let is_only = pipeline.elements.len() == 1;
         let mut found = Vec::new();
@@ -102,7 +109,7 @@ impl Actions<'_> {
             let title = format!("Expand `{}` into its passes", pipeline[id].text);
             let (text, in_place) = (tree::compact(&nodes), self.rewrite(&title, &nodes));
             let moved = self.move_to_file(nodes, Some(&title));
-            found.push(Expansion {
+            found.push(Rewrite {
                 pipeline: self.index,
                 text,
                 actions: in_place.into_iter().chain(moved).collect(),
@@ -120,7 +127,7 @@ impl Actions<'_> {
         self.rewrite("Make the nesting explicit", &nodes)
     }
 
-    fn pruning(&self) -> Option<CodeAction> {
+    fn pruning(&self) -> Option<Rewrite> {
         let is_complete = |trial: &crate::Trial| {
             let ending = trial.outcome.as_ref().and_then(|it| it.ending.as_ref());
             trial.freshness == Freshness::Current && ending == Some(&Ending::Done)
@@ -164,10 +171,12 @@ impl Actions<'_> {
                 vec![node]
             }
         };
-        self.rewrite(
-            &title,
-            &self.same_nesting(tree::rebuild(self.subject.tree(), &keep)),
-        )
+        let nodes = self.same_nesting(tree::rebuild(self.subject.tree(), &keep));
+        Some(Rewrite {
+            pipeline: self.index,
+            text: tree::compact(&nodes),
+            actions: vec![self.rewrite(&title, &nodes)?],
+        })
     }
 
     /// `verb` starts the title, where moving is not all that it does.

@@ -23,7 +23,7 @@ mod spelling;
 mod subject;
 mod tree;
 
-pub use actions::{Expansion, expansions};
+pub use actions::{Rewrite, rewrites};
 pub use descriptions::{describe_analysis, describe_pass};
 pub(crate) use errors::{excuse, lacks_target, unmet_requirement};
 pub use errors::{explains, syntax_errors};

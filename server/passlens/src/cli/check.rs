@@ -94,6 +94,10 @@ impl Check {
                 // A person is told once, and not for each file.
                 let is_about_setup =
                     self.format == Format::Human && diagnostic.code == Code::Toolchain;
+                // A `--plugin` that does not load stops every file, and is the command's own error.
+                if is_about_setup && !engine.settings().plugins.is_empty() {
+                    engine.verify_setup().await?;
+                }
                 if is_about_setup && !told.insert(diagnostic.message.clone()) {
                     continue;
                 }

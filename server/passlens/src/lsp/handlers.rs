@@ -80,8 +80,8 @@ impl LanguageServer for Server {
             return Ok(None);
         };
         let (view, only) = (view.soon_settled().await, params.context.only);
-        let expansions = view.expansions(params.range).await;
-        let list = move || features::code_actions(&view, params.range, only.as_deref(), expansions);
+        let rewrites = view.rewrites(params.range).await;
+        let list = move || features::code_actions(&view, params.range, only.as_deref(), rewrites);
         Ok(Some(off_thread(list).await))
     }
 

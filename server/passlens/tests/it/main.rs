@@ -27,6 +27,7 @@ mod lit_suites;
 mod manual;
 mod neovim;
 mod pipelines;
+mod plugins;
 mod polly;
 mod protocol;
 mod reduce;

@@ -6,6 +6,7 @@ mod elements;
 mod flags;
 mod names;
 mod parameters;
+mod plugins;
 mod requirements;
 mod retired_flags;
 mod script;
@@ -89,6 +90,8 @@ fn of_pipeline(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
         found.retain(|other| size_levels.iter().all(|it| !it.span.contains(other.span)));
         return [found, size_levels].concat();
     }
+    found.extend(plugins::loaded_without_passes(&subject, snapshot.text()));
+    found.extend(plugins::loaded_too_early(&subject));
     let is_refused = matches!(
         pipeline.verdicts.get(&subject.pipeline.text),
         Some(ParsedPipeline::Error(_))

@@ -68,7 +68,7 @@ pub fn code_actions(
     view: &View,
     range: Range,
     only: Option<&[CodeActionKind]>,
-    expansions: Vec<ide::CodeAction>,
+    rewrites: Vec<ide::CodeAction>,
 ) -> CodeActionResponse {
     let span = view.span(range);
     let mut actions: Vec<CodeAction> = Vec::new();
@@ -91,7 +91,7 @@ pub fn code_actions(
             });
         }
     }
-    for action in [expansions, ide::code_actions(&view.snapshot, span)].concat() {
+    for action in [rewrites, ide::code_actions(&view.snapshot, span)].concat() {
         add(view.code_action(&action));
     }
     super::titles::tell_apart(&mut actions);

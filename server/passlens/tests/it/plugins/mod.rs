@@ -1,0 +1,68 @@
+//! A plugin's passes and analyses are treated as LLVM's own are.
+
+mod analyses;
+mod loading;
+mod names;
+
+use std::process::Command;
+use std::sync::OnceLock;
+
+use crate::harness::modules::with_run_line;
+use crate::harness::{Llvm, Project, Ran, repository};
+
+/// Two stores, of which the first is in a loop.
+const IR: &str = "\
+define void @fill(ptr %cells, ptr %done, i64 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %cell = getelementptr i64, ptr %cells, i64 %i
+  store volatile i64 %i, ptr %cell
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %exit
+exit:
+  store volatile i64 1, ptr %done
+  ret void
+}
+";
+
+/// The plugin of `tests/plain-plugin`, built for LLVM 22.
+fn plain_plugin() -> &'static str {
+    static PATH: OnceLock<String> = OnceLock::new();
+    PATH.get_or_init(|| {
+        let path = format!("{}/plugin-22/plain.so", env!("CARGO_TARGET_TMPDIR"));
+        let mut make = Command::new("make");
+        make.current_dir(repository("server/passlens/tests/plain-plugin"))
+            .arg("-f")
+            .arg(repository("samples/plugin/Makefile"))
+            .arg(format!("LLVM_CONFIG={}", Llvm::V22.config()))
+            .args([&format!("OUT={path}"), "CXXFLAGS=-O2"]);
+        Ran::of(&mut make).success();
+        path
+    })
+}
+
+/// The diagnostics of `opt ARGUMENTS` with the plain plugin, one on each line.
+fn check(project: &Project, arguments: &str) -> String {
+    project.write("t.ll", with_run_line(arguments, IR));
+    let found = project.check(&["t.ll", "--plugin", plain_plugin()]);
+    let line = |it: &serde_json::Value| {
+        let text = |name| crate::harness::first_line(it, name);
+        format!(
+            "{}[{}] {}\n",
+            text("severity"),
+            text("code"),
+            text("message")
+        )
+    };
+    found.iter().map(line).collect()
+}
+
+/// Each case's arguments, and then its diagnostics.
+fn check_all(cases: &[&str]) -> String {
+    let project = Project::new();
+    let report = |it: &&str| format!("## {it}\n{}", check(&project, it));
+    cases.iter().map(report).collect()
+}
