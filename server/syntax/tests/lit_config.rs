@@ -158,6 +158,7 @@ else:
         ; RUN: opt %flag %s\n\
         ; RUN: opt %loop %s\n\
         ; RUN: %driver -passes=dce %s\n\
+        ; RUN: if [ 1 -lt 2 ]; then %opt %s; fi\n\
         ; RUN: %myopt-viewer %s\n\
         ; RUN: %clang -emit-llvm %S/a.c -o - | opt\n\
         ; RUN: %cc -emit-llvm %S/a.c -o - | opt\n";
@@ -181,6 +182,7 @@ else:
         passlens cannot tell what `%flag` stands for
         passlens cannot tell what `%loop` stands for
         passlens cannot tell what `%driver` stands for
+        it is inside a shell's `if` or loop
         its input comes from `clang`
         its input comes from `%cc`
     "#]]

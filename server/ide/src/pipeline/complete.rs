@@ -43,7 +43,8 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
             .find(|it| it.start <= offset && it.meets(line))?;
         // The quote around the pipeline may not be closed yet.
         ["", "'", "\""].into_iter().find_map(|quote| {
-            let script = Script::parse(
+            let script = Script::parse_in(
+                &snapshot.script.suite,
                 &cursor.marked(run.end.max(offset) as usize, quote)?,
                 path,
                 &Features::default(),
@@ -215,7 +216,7 @@ impl Place<'_> {
                     .context
                     .and_then(|it| level::path(it, pass.level, &pass.name));
                 completion.label = level::wrap(&adaptors.unwrap_or_default(), &pass.name);
-            } else if pass.parameters.iter().any(|it| it == "Oz") && !is_followed {
+            } else if pass.parameters.iter().any(|it| it == "O3") && !is_followed {
                 completion.text = Some(format!("{}<O2>", pass.name));
             }
             found.push(completion);
@@ -274,7 +275,14 @@ fn in_flag(word: &Word, cursor: &Cursor, catalogue: &Catalogue) -> Option<Vec<Co
     let name = word.flag_name_span()?;
     if cursor.is_in(name) {
         let span = cursor.unmarked(name);
-        let flags = catalogue.flags.iter().map(|flag| Completion {
+        // From LLVM 23 on, `opt` lists `-Os` and `-Oz` only to refuse them.
+        let default = catalogue.passes.iter().find(|it| it.name == "default");
+        let is_retired = |name: &String| {
+            matches!(name.as_str(), "Os" | "Oz")
+                && default.is_some_and(|it| !it.parameters.contains(name))
+        };
+        let flags = catalogue.flags.iter().filter(|it| !is_retired(&it.name));
+        let flags = flags.map(|flag| Completion {
             text: (flag.value == FlagValue::Required && !cursor.is_before(span, '='))
                 .then(|| format!("{}=", flag.name)),
             detail: flag.help.lines().next().map(str::to_owned),

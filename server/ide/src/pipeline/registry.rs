@@ -119,7 +119,7 @@ impl<'a> Registry<'a> {
 
     /// Whether it stands for a whole pipeline of some optimisation level, as `default` does.
     pub fn is_alias(&self, text: &str) -> bool {
-        self.parameters(text).contains(&"Oz")
+        self.parameters(text).contains(&"O3")
     }
 
     fn listed_levels(&self, text: &str) -> impl Iterator<Item = Level> {

@@ -121,6 +121,15 @@ pub(super) fn inside<'a>(name: &'a str, verb: &str) -> Option<&'a str> {
         .strip_suffix('>')
 }
 
+/// What a later LLVM calls this parameter of a pass.
+pub(super) fn renamed_parameter(pass: &str, parameter: &str) -> Option<&'static str> {
+    match (pass, parameter) {
+        ("gvn", "pre") => Some("scalar-pre"),
+        ("gvn", "no-pre") => Some("no-scalar-pre"),
+        _ => None,
+    }
+}
+
 fn renamed(name: &str) -> Option<&'static str> {
     RENAMED.iter().find(|it| it.0 == name).map(|it| it.1)
 }

@@ -2,7 +2,7 @@
 
 use super::builtins;
 use super::python::Expression;
-use super::statement::Evaluator;
+use super::statement::{Evaluator, MAX_STEPS};
 use super::value::Value;
 use crate::run_line::target;
 
@@ -37,7 +37,7 @@ impl Evaluator<'_> {
                 Value::text(left.to_text() + &right.to_text())
             }
             ("/", Text(_), _) | ("/", _, Text(_)) => builtins::join_paths([left, right]),
-            ("%", Text(format), _) => builtins::percent_format(format, right).unwrap_or_default(),
+            ("%", Text(format), _) => self.formatted(builtins::percent_format(format, right)),
             _ => Value::Unknown,
         }
     }
@@ -148,15 +148,21 @@ impl Evaluator<'_> {
         };
         match self.evaluate(object) {
             Value::Named(name) => self.call_named(&format!("{name}.{method}"), arguments),
-            Value::Text(text) => {
-                builtins::text_method(&text, method, arguments).unwrap_or_default()
-            }
+            Value::Text(text) => self.formatted(builtins::text_method(&text, method, arguments)),
             Value::List(items) => {
                 self.assign(object, builtins::changed_list(&items, method, arguments));
                 Value::Unknown
             }
             _ => Value::Unknown,
         }
+    }
+
+    /// A text that came out too long to keep took far more work than its operands.
+    fn formatted(&mut self, result: Option<Value>) -> Value {
+        if result == Some(Value::Unknown) {
+            self.spend(MAX_STEPS / 8);
+        }
+        result.unwrap_or_default()
     }
 
     fn contains(&mut self, container: &Value, item: &Value) -> Option<bool> {

@@ -38,8 +38,8 @@ enum Flow {
     Uncertain,
 }
 
-/// LLVM's own configuration takes about a twentieth of these.
-const MAX_STEPS: usize = 1_000_000;
+/// Bounds the work on one suite, whatever loops and calls its configuration has.
+pub(super) const MAX_STEPS: usize = 1_000_000;
 const MAX_DEPTH: usize = 100;
 const MAX_FILES: usize = 32;
 

@@ -78,16 +78,20 @@ pub(super) fn pipes(tokens: Vec<Token>) -> Vec<Vec<Command>> {
     pipes
 }
 
+/// The program without its folder, its version and `.exe`.
+pub(super) fn tool_of(program: &Word) -> &str {
+    let program = program.text.as_str();
+    let name = program.rsplit('/').next().unwrap_or(program);
+    let name = name.strip_suffix(".exe").unwrap_or(name);
+    match name.rsplit_once('-') {
+        Some((tool, version)) if version.starts_with(|it: char| it.is_ascii_digit()) => tool,
+        _ => name,
+    }
+}
+
 impl Command {
-    /// The program without its folder, its version and `.exe`.
     pub fn tool(&self) -> &str {
-        let program = self.words.first().map_or("", |it| &it.text);
-        let name = program.rsplit('/').next().unwrap_or(program);
-        let name = name.strip_suffix(".exe").unwrap_or(name);
-        match name.rsplit_once('-') {
-            Some((tool, version)) if version.starts_with(|it: char| it.is_ascii_digit()) => tool,
-            _ => name,
-        }
+        self.words.first().map_or("", tool_of)
     }
 
     /// What the next command of the pipe reads.

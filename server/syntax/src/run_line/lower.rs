@@ -108,6 +108,18 @@ impl<'a> Lowering<'a> {
                     self.script.invocations.push(invocation);
                     output
                 }
+                ("then" | "else" | "do", [program, ..]) if command::tool_of(program) == "opt" => {
+                    let reason = "it is inside a shell's `if` or loop\n\
+                                  Give it a RUN line of its own, with lit's `%if` if need be.";
+                    self.script.invocations.push(Invocation {
+                        origin: Origin::RunLine,
+                        span: command.span,
+                        anchor: program.span,
+                        unsupported: Some(unsupported(program.span, reason.to_owned())),
+                        ..Invocation::default()
+                    });
+                    made_by(command)
+                }
                 ("cat", [file]) => self.read(file, true),
                 ("FileCheck", _) => {
                     let feeder = latest.take().map(|it| (it.0, &pipe[it.1..position]));

@@ -145,7 +145,11 @@ impl Pass<'_> {
                 format!("`{name}` takes this as `{form}`: {words}"),
             );
         }
-        let near = spelling::nearest(key, self.listed.iter().map(|it| key_of(it)));
+        let renamed = spelling::renamed_parameter(name, key).filter(|it| self.listed.contains(it));
+        let near = match renamed {
+            Some(renamed) => vec![renamed],
+            None => spelling::nearest(key, self.listed.iter().map(|it| key_of(it))),
+        };
         let mut suggestions: Vec<_> = near
             .iter()
             .map(|it| format!("{it}{}", &text[key.len()..]))
