@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use serde_json::json;
-
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
 use crate::harness::{Editor, Llvm, Project, repository};
 
@@ -80,6 +78,5 @@ fn a_level_that_llvm_23_dropped_is_a_mistake_in_the_pipeline() {
         project.write("a.ll", with_run_line(flags, FOLDABLE));
         let found = project.check(&["a.ll"]);
         assert_eq!(codes(&found), ["pipeline"], "{found:#?}");
-        assert_eq!(found[0]["pass"], json!(null));
     }
 }

@@ -83,11 +83,13 @@ template class AnalysisCache<Loop, LoopStandardAnalysisResults &>;
 } // namespace passlens::compat
 
 // A proxy acts on its own answer, so a copy that leads to an empty manager is
-// asked. With assertions, that manager must know the proxy back to this one.
+// asked. With assertions, that manager must know the analyses that the proxy
+// looks up.
 bool compat::clearsFunctionAnalyses(ModuleAnalysisManager &MAM, Module &M,
                                     const PreservedAnalyses &PA) {
   FunctionAnalysisManager Empty;
   Empty.registerPass([&] { return ModuleAnalysisManagerFunctionProxy(MAM); });
+  Empty.registerPass([] { return PassInstrumentationAnalysis(); });
   Decisions None;
   auto Invalidator = invalidatorOf(MAM, None);
   return FunctionAnalysisManagerModuleProxy::Result(Empty).invalidate(
@@ -98,6 +100,7 @@ bool compat::clearsLoopAnalyses(FunctionAnalysisManager &FAM, Function &F,
                                 const PreservedAnalyses &PA) {
   LoopAnalysisManager Empty;
   Empty.registerPass([&] { return FunctionAnalysisManagerLoopProxy(FAM); });
+  Empty.registerPass([] { return PassInstrumentationAnalysis(); });
   Decisions None;
   auto Invalidator = invalidatorOf(FAM, None);
   return LoopAnalysisManagerFunctionProxy::Result(

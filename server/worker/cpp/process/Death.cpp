@@ -89,11 +89,21 @@ static void onSignal(int Signal, siginfo_t *Info, void *) {
   die(Cause, /*this handler and the kernel's trampoline*/ 2);
 }
 
+/// Returns only if no call of crashOf is under way.
+static void rescueFrom(StringRef Reason) {
+  if (!Rescue)
+    return;
+  RescuedError = Reason;
+  siglongjmp(*Rescue, -1);
+}
+
+static void onOutOfMemory() {
+  rescueFrom("out of memory");
+  die("memory", 1);
+}
+
 static void onFatalError(void *, const char *Reason, bool IsCrash) {
-  if (Rescue) {
-    RescuedError = Reason;
-    siglongjmp(*Rescue, -1);
-  }
+  rescueFrom(Reason);
   Self.Box->Message = Reason;
   errs() << "LLVM ERROR: " << Reason << "\n";
   // LLVM leaves through exit() here, which flushes.
@@ -128,8 +138,8 @@ void passlens::watchForDeath() {
 
   install_fatal_error_handler(onFatalError);
   install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { die("memory", 1); });
-  std::set_new_handler([] { die("memory", 1); });
+      [](void *, const char *, bool) { onOutOfMemory(); });
+  std::set_new_handler(onOutOfMemory);
 }
 
 void passlens::limitMemory(uint64_t AddedMiB) {
@@ -286,7 +296,12 @@ void passlens::reportDeath(const Link &Child, int Status) {
     // Beyond the pass's wrapper there are only pass managers.
     if (Symbol.starts_with("passlens::compat::PassWrapper"))
       break;
-    if (!Symbol.starts_with("passlens::"))
+    // The frames so far only report the failure.
+    if (Symbol == "__assert_fail" ||
+        Symbol.starts_with("llvm::llvm_unreachable_internal") ||
+        Symbol.starts_with("llvm::report_bad_alloc_error"))
+      Frames.clear();
+    else if (!Symbol.starts_with("passlens::"))
       Frames.push_back(std::move(Frame));
   }
   json::Object Death{{"cause", text(Cause)},

@@ -1,4 +1,5 @@
 #include "trace/Changes.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace passlens;
 
@@ -48,6 +49,21 @@ void ChangeTracker::look(Function &F, ChangeSet &Found) {
   record(S, &F, Found);
 }
 
+static bool awaitsDeletion(const Function &F) {
+  return F.use_empty() && F.isDiscardableIfUnused() && !F.empty() &&
+         &F.front() == &F.back() && !F.front().empty() &&
+         isa<UnreachableInst>(F.front().front());
+}
+
+void ChangeTracker::discountDeadFunctions(ChangeSet &Found) {
+  for (const Change &C : Found.Changes)
+    if (C.F && awaitsDeletion(*C.F)) {
+      unsigned Left = std::exchange(States[C.F].Latest.Instructions, 0);
+      Found.Growth -= Left;
+      Size -= Left;
+    }
+}
+
 void ChangeTracker::lookForDeleted(const Change &Changed, ChangeSet &Found) {
   // These addresses may dangle, so they are only looked up. Found may grow, and
   // Changed may lie in it.
@@ -59,10 +75,10 @@ void ChangeTracker::lookForDeleted(const Change &Changed, ChangeSet &Found) {
       continue;
     State &S = Known->second;
     auto *F = cast_or_null<Function>(S.Self);
-    if (!S.Latest.Instructions || (F && !F->isDeclaration()))
+    if (S.Epoch == Epoch || !S.Latest.Instructions ||
+        (F && !F->isDeclaration() && !awaitsDeletion(*F)))
       continue;
     append_range(Work, S.Latest.Operands);
-    S.Epoch = 0;
     F ? look(*F, Found) : forget(S, Found);
   }
 }

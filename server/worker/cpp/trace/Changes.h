@@ -48,6 +48,10 @@ public:
   /// Accounts for the functions that Changed used to refer to, and that have
   /// since been deleted or have lost their body.
   void lookForDeleted(const Change &Changed, ChangeSet &Found);
+  /// The inliner leaves a lone `unreachable` in a function that it is done
+  /// with, and the adaptor deletes that later. This counts it as deleted at
+  /// once.
+  void discountDeadFunctions(ChangeSet &Found);
 
   /// As of the last look. F may have been deleted.
   Version versionOf(const Function *F) const;

@@ -1,5 +1,6 @@
 #include "trace/Instrumentation.h"
 #include "compat/AnalysisManagers.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace passlens;
 
@@ -40,6 +41,7 @@ void Instrumentation::handedLoopNest(const LoopNest &Nest) {
 void Instrumentation::passReturned(const PreservedAnalyses &PA) {
   if (!Trace || !Frames.back().IsRun)
     return;
+  SaveAndRestore NoPassAtFault(Self.Box->InAudit, true);
   Lives->settle();
   Run &R = *Trace->innermost();
   // An adaptor claims all results of its inner level, which says only that it

@@ -1,6 +1,7 @@
 #include "trace/Ledger.h"
 #include "compat/AnalysisManagers.h"
 #include "polly/Polly.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace passlens;
 
@@ -49,6 +50,7 @@ std::optional<unsigned> Ledger::wastedBy(const Kind &K, const Unit &U) {
 }
 
 void Ledger::computing(StringRef Class, const compat::IRUnit &IR) {
+  SaveAndRestore NoPassAtFault(Self.Box->InAudit, true);
   uint64_t Now = Trace.clock();
   settle();
   const Run *R = Trace.innermost();
@@ -74,6 +76,7 @@ void Ledger::computing(StringRef Class, const compat::IRUnit &IR) {
 }
 
 void Ledger::computed(StringRef Class, const compat::IRUnit &IR) {
+  SaveAndRestore NoPassAtFault(Self.Box->InAudit, true);
   uint64_t Now = Trace.clock();
   Computation &C = Computations[Running.pop_back_val()];
   C.Nanos += Now - std::exchange(ChargedUntil, Now);
@@ -109,6 +112,7 @@ void Ledger::dropped(const Kind &K, const void *UnitKey, const Holdings &Of,
 }
 
 void Ledger::invalidated(StringRef Class, const compat::IRUnit &IR) {
+  SaveAndRestore NoPassAtFault(Self.Box->InAudit, true);
   settle();
   const Kind &K = kindOf(Class);
   const void *Key = IR.Key;

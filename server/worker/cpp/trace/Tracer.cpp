@@ -79,6 +79,8 @@ ChangeSet Tracer::look(const Run &R, bool AfterPass) {
     Tracker.lookAtModule(Found);
   else
     lookAroundSCC(R, Found);
+  if (AfterPass && !R.Nodes.empty())
+    Tracker.discountDeadFunctions(Found);
   return Found;
 }
 
