@@ -11,6 +11,7 @@ import "./graphView";
 import "./investigating";
 import "./names";
 import "./llvms";
+import "./assertions";
 import "./reloading";
 import "./crashes";
 import "./checkLines";

@@ -1,10 +1,10 @@
 // A file that asks for another LLVM than the bundled one: the offer, the click and the status item.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
-import { onPath, ROOT } from "./codeServer";
+import { onPath } from "./codeServer";
+import { withWorker } from "./lentWorker";
 import {
   choose,
   codeAction,
@@ -18,10 +18,6 @@ import {
   write,
 } from "./workbench";
 
-const program = path.join(
-  process.env.PASSLENS_UNPACKED ? `${ROOT}/target/debug` : "server",
-  "passlens",
-);
 const OLD = /LLVM 19[.\d]+\s*$/;
 const FALLBACK = /LLVM 22[.\d]+ \(fallback\)/;
 
@@ -47,20 +43,8 @@ function build(folder: string): string {
   return ran;
 }
 
-/** The window has no compiler, so it is lent the cache that has the worker for LLVM 19. */
-async function withWorker(body: () => Promise<void>): Promise<void> {
-  const doctor = ["doctor", "--llvm-config", "llvm-config-19"];
-  const report = execFileSync(program, doctor, { encoding: "utf8" });
-  const worker = /^worker +(.*)$/m.exec(report)?.[1] ?? assert.fail(report);
-  const cache = path.join(server.home, ".cache/passlens");
-  mkdirSync(path.dirname(cache), { recursive: true });
-  rmSync(cache, { recursive: true, force: true });
-  symlinkSync(path.resolve(worker, "../.."), cache);
-  await body().finally(() => rmSync(cache));
-}
-
 scenario("one click takes the build of a checkout, and the status item follows the file", () =>
-  withWorker(async () => {
+  withWorker("llvm-config-19", async () => {
     const ran = build(path.join(server.workspace, "checkout/build"));
     mkdirSync(path.join(server.workspace, "checkout/llvm/test"), { recursive: true });
     write("checkout/llvm/test/in-checkout.ll", testOf("opt"));
@@ -79,7 +63,7 @@ scenario("one click takes the build of a checkout, and the status item follows t
 );
 
 scenario("the build that a line names is also offered by a quick fix and the status item", () =>
-  withWorker(async () => {
+  withWorker("llvm-config-19", async () => {
     const folder = path.join(server.home, "named");
     build(folder);
     write("named.ll", testOf(`${folder}/bin/opt`));

@@ -76,6 +76,10 @@ fn each_broken_rule_is_found_and_its_pass_named() {
         error memoryssa-not-preserved: `bad-loop-mssa` did not preserve MemorySSA in @fill, as every pass in `loop-mssa(…)` must
     "#]].assert_eq(&summary(&new));
     assert_eq!(summary(&old), summary(&new));
+    for llvm in [Llvm::Assertions, Llvm::V23] {
+        let found = Sample::new(llvm).check(&[]);
+        assert_eq!(summary(&found), summary(&new), "{llvm:?}");
+    }
 
     let sample = Sample::new(Llvm::V22);
     let lines: Vec<_> = sample.text.lines().collect();
@@ -91,7 +95,7 @@ fn each_broken_rule_is_found_and_its_pass_named() {
 
 #[test]
 fn the_honest_twins_raise_nothing() {
-    for llvm in Llvm::ALL {
+    for llvm in [Llvm::V19, Llvm::V22, Llvm::V23, Llvm::Assertions] {
         let sample = Sample::new(llvm);
         sample
             .project
