@@ -6,6 +6,7 @@
 #include "opt/FileCheck.h"
 #include "opt/Flags.h"
 #include "opt/Job.h"
+#include "opt/PlantedFault.h"
 #include "opt/Session.h"
 #include "plugin/Inventory.h"
 #include "plugin/Loading.h"
@@ -14,6 +15,7 @@
 #include "process/Children.h"
 #include "process/Confine.h"
 #include "process/Death.h"
+#include "process/Sanitizers.h"
 #include "process/Warm.h"
 #include "trace/Probe.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -40,6 +42,8 @@ using namespace passlens;
       Forks.fork(Requests);
     else if (R->Kind == "warm")
       warmUp();
+    else if (R->Kind == "self_test")
+      IsSelfTest = true;
     else if (R->Kind == "load")
       Loaded.load(R->Fields, std::move(R->Payload));
     else if (R->Kind == "run")
@@ -113,6 +117,7 @@ int main(int Argc, char **Argv) {
                              {"assertions", Assertions},
                              {"polly", hasExtension("Polly")},
                              {"sees_scops", seesScops()},
+                             {"lacks_file_check", !hasFileCheck()},
                              {"confinement", confine()}});
   serve();
 }

@@ -3,7 +3,7 @@
 use passlens_protocol::{DeathCause, Ending, FileCheckResult, Rejected};
 use passlens_syntax::{BadArgument, FileCheck, Span, Stream};
 
-use crate::{Checked, Freshness, Pipeline, Snapshot, Trial};
+use crate::{Checked, Freshness, Llvm, Pipeline, Snapshot, Trial};
 
 /// One FileCheck command of the script.
 #[derive(Clone, Copy)]
@@ -91,6 +91,11 @@ impl<'a> Check<'a> {
         let Some(trial) = self.trial().filter(|it| it.freshness == Freshness::Current) else {
             return Status::Silent;
         };
+        if let Llvm::Ready { ready, .. } = self.snapshot.llvm_of(invocation)
+            && ready.lacks_file_check
+        {
+            return unknown("FileCheck has not been built in this LLVM");
+        }
         let checked = trial.checked.get(self.index).and_then(Option::as_deref);
         let end = match (checked, &trial.blocked) {
             (Some(checked), _) => End::of(checked),

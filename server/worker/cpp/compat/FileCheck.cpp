@@ -1,6 +1,8 @@
 #include "compat/FileCheck.h"
 #include "compat/Detect.h"
 
+#ifndef PASSLENS_NO_FILECHECK
+
 // These exist from LLVM 23 on, where each kind of step is a class.
 namespace llvm {
 class FileCheckDiagList;
@@ -113,3 +115,5 @@ bool compat::checkInput(FileCheck &Checker, SourceMgr &Sources,
                         unsigned InputId, std::vector<CheckStep> &Steps) {
   return checkAndRecord<FileCheckDiag>(Checker, Sources, InputId, Steps);
 }
+
+#endif

@@ -8,6 +8,18 @@
 
 using namespace passlens;
 
+#ifdef PASSLENS_NO_FILECHECK
+
+bool passlens::hasFileCheck() { return false; }
+
+void passlens::runFileCheck(const json::Object &, StringRef) {
+  reject("request", "FileCheck's library has not been built in this LLVM");
+}
+
+#else
+
+bool passlens::hasFileCheck() { return true; }
+
 /// A regular expression with back-references can take for ever.
 static constexpr uint64_t FileCheckTimeoutMillis = 20000;
 
@@ -126,3 +138,5 @@ void passlens::runFileCheck(const json::Object &Fields, StringRef Input) {
   takePrinted();
   send("file_check", std::move(Result));
 }
+
+#endif

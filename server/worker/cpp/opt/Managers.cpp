@@ -1,6 +1,7 @@
 #include "opt/Managers.h"
 #include "compat/Driver.h"
 #include "opt/Flags.h"
+#include "opt/PlantedFault.h"
 #include "plugin/Inventory.h"
 #include "plugin/Loading.h"
 #include "polly/Polly.h"
@@ -35,6 +36,7 @@ Managers::Managers(Session &S)
     : PB(S.TM.get(), tuningFromFlags(), Flags::get().profileOptions(), &PIC),
       S(S) {
   addExtensionPoints();
+  offerPlantedFault(PB);
   for (const PassPlugin &Plugin : loadedPlugins())
     Plugin.registerPassBuilderCallbacks(PB);
 #define HANDLE_EXTENSION(Name)                                                 \
