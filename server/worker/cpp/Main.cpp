@@ -15,6 +15,8 @@
 #include "process/Children.h"
 #include "process/Confine.h"
 #include "process/Death.h"
+#include "process/Files.h"
+#include "process/Harmless.h"
 #include "process/Sanitizers.h"
 #include "process/Warm.h"
 #include "trace/Probe.h"
@@ -30,6 +32,7 @@ using namespace passlens;
   Children Forks;
   Session Loaded;
   while (true) {
+    setCurrentRequest("");
     flushEvents();
     if (!Requests.hasInput())
       Forks.superviseUntilRequest();
@@ -38,6 +41,9 @@ using namespace passlens;
       Self.Box->Finished = true;
       _exit(0);
     }
+    setCurrentRequest(R->Kind);
+    if (!isConfined())
+      requireHarmless(R->Fields);
     if (R->Kind == "fork")
       Forks.fork(Requests);
     else if (R->Kind == "warm")

@@ -2,6 +2,7 @@
 
 mod decode;
 mod project;
+mod used;
 mod write;
 
 use std::fs::File;
@@ -10,6 +11,7 @@ use std::path::Path;
 
 pub use decode::Encoding;
 pub use project::Project;
+pub(crate) use used::UsedFiles;
 pub use write::write_atomically;
 
 use crate::limits;

@@ -7,7 +7,6 @@ use passlens_ide::{Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, Sn
 use passlens_protocol::Catalogue;
 use passlens_syntax::ir::Module;
 use passlens_syntax::{Input, Invocation, Source};
-use passlens_worker::Stamps;
 
 use super::buffer::IrText;
 use super::inputs::{Found, Inputs, OpenTexts, Reader};
@@ -18,6 +17,7 @@ use super::report::Order;
 use super::setup::Setup;
 use super::verdicts::Verdicts;
 use super::{Buffer, Programs};
+use crate::files::UsedFiles;
 use crate::supervisor::Need;
 use crate::{Error, Session, limits};
 
@@ -52,7 +52,7 @@ pub(super) struct Needs {
     pub others: Vec<Hold>,
     pub sessions: Vec<Session>,
     pub inputs: Inputs,
-    pub files: Vec<Stamps>,
+    pub files: Vec<UsedFiles>,
     pub runs_pending: bool,
     pub others_pending: bool,
     pub has_provisional: bool,

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use passlens_ide::Snapshot;
-use passlens_worker::Stamps;
 use tokio::sync::watch;
 
 use super::assemble::{Needs, Pace};
 use super::memo::Hold;
 use super::plan::Plan;
 use super::{Buffer, Located};
+use crate::files::UsedFiles;
 use crate::{Event, Work};
 
 /// How long a snapshot without results is held back after an edit, and after opening.
@@ -100,7 +100,7 @@ impl Document {
         self.located.is_current()
             && self.plan.as_ref().is_none_or(|it| it.lit.is_current())
             && self.needs.inputs.are_current()
-            && self.needs.files.iter().all(Stamps::are_current)
+            && self.needs.files.iter().all(UsedFiles::are_current)
     }
 
     /// Whether time alone will give it something to announce.

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use passlens_protocol::Load;
+use passlens_protocol::{Load, Readable};
 use passlens_syntax::ir::Module;
 use passlens_syntax::{Invocation, Origin, Plugin, Stage};
 use passlens_worker::{Stamp, Stamps};
 
+use crate::files::UsedFiles;
+use crate::key::Key;
 use crate::session::{Input, Recipe};
 use crate::worker::Worker;
-use crate::{Error, Session, Settings, Toolchain, limits};
+use crate::{Error, Project, Session, Settings, Toolchain, limits};
 
 const PLUGIN_OF_ANOTHER_LLVM: &str =
     "This line is not run until its LLVM is allowed, because its plugin was built for that LLVM";
@@ -33,8 +35,8 @@ pub(crate) struct Setup<'a> {
     worker: Arc<Worker>,
     earlier: Vec<(Stage, Arc<Worker>)>,
     directory: Option<&'a Path>,
-    /// The plugins, and the files that the flags name.
-    pub files: Stamps,
+    readable: Readable,
+    pub files: UsedFiles,
 }
 
 impl Context {
@@ -51,17 +53,18 @@ impl Context {
         // A relative document's `%S` is relative to the current folder.
         let directory =
             directory.filter(|it| it.is_absolute() || invocation.origin != Origin::RunLine);
-        let named = named_files(invocation, directory.unwrap_or(Path::new("")));
         let mut earlier = Vec::new();
         for (stage, context) in invocation.earlier.iter().zip(&self.earlier) {
             let plugins = context.plugins_for(invocation, &stage.plugins)?;
             earlier.push((stage.clone(), context.toolchain.worker_with(plugins)));
         }
         let loaded = earlier.iter().flat_map(|it| &it.1.plugins).chain(&plugins);
-        let files = Stamps::of(named.chain(loaded.cloned()));
+        let group = Key::of((directory, invocation.flag_texts(), &invocation.earlier));
+        let files = UsedFiles::now(group, Stamps::of(loaded.cloned()));
         Ok(Setup {
             invocation,
             settings,
+            readable: Project::of(document, settings).for_worker(),
             files,
             earlier,
             worker: self.toolchain.worker_with(plugins),
@@ -99,7 +102,9 @@ impl Context {
     pub fn plain_session(&self, plugins: Vec<PathBuf>, path: &Path, tree: Arc<Module>) -> Session {
         let worker = self.toolchain.worker_with(plugins);
         let name = path.to_string_lossy().into_owned();
-        Session::new(recipe(&self.settings, worker, name, tree))
+        let mut recipe = recipe(&self.settings, worker, name, tree);
+        recipe.load.readable = Project::of(path, &self.settings).for_worker();
+        Session::new(recipe)
     }
 }
 
@@ -127,6 +132,7 @@ impl Setup<'_> {
         recipe.load.flags = self.invocation.flag_texts();
         recipe.load.scratch = self.invocation.temporary.clone();
         recipe.load.directory = self.directory.map(|it| it.to_string_lossy().into_owned());
+        recipe.load.readable = self.readable.clone();
         recipe.earlier = earlier;
         recipe.files = self.files.clone();
         Session::new(recipe)
@@ -146,19 +152,10 @@ fn recipe(settings: &Settings, worker: Arc<Worker>, name: String, tree: Arc<Modu
         },
         input: Input::Tree(tree),
         earlier: Vec::new(),
-        files: Stamps::default(),
+        files: UsedFiles::now(Key::of(()), Stamps::default()),
         timeout: settings.timeout,
         for_editor: settings.for_editor,
     }
-}
-
-/// Whatever in the flags looks like a path. It need not exist yet.
-fn named_files(invocation: &Invocation, directory: &Path) -> impl Iterator<Item = PathBuf> {
-    let earlier = invocation.earlier.iter().flat_map(|it| &it.flags);
-    let flags = invocation.flags.iter().map(|it| &it.text).chain(earlier);
-    let values = flags.map(|flag| flag.split_once('=').map_or(&**flag, |(_, value)| value));
-    let paths = values.filter(|it| it.contains(['/', '.']) && !it.starts_with("/dev/"));
-    paths.map(|it| directory.join(it.trim_start_matches('@')))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

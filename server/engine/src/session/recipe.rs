@@ -9,9 +9,10 @@ use passlens_protocol::{
 };
 use passlens_syntax::Stage;
 use passlens_syntax::ir::{Module, is_unresolved_at_end};
-use passlens_worker::{Process, Stamps};
+use passlens_worker::Process;
 
 use super::stream;
+use crate::files::UsedFiles;
 use crate::key::Key;
 use crate::worker::{Worker, unexpected};
 use crate::{Error, limits};
@@ -23,8 +24,8 @@ pub(crate) struct Recipe {
     pub input: Input,
     /// The `opt` commands that the input is piped through first, each with its own LLVM.
     pub earlier: Vec<(Stage, Arc<Worker>)>,
-    /// The files that the flags name, such as profiles.
-    pub files: Stamps,
+    /// The plugins, and the files that flags and passes read, such as profiles.
+    pub files: UsedFiles,
     pub timeout: Duration,
     /// As in the settings.
     pub for_editor: bool,
@@ -92,7 +93,7 @@ impl Recipe {
     pub async fn run_as_opt(&self, job: &Job) -> Result<Outcome, Error> {
         let (mut load, payload) = self.payload().await?;
         load.output = job.output;
-        let mut process = self.worker.fork().await?;
+        let mut process = self.fork().await?;
         process.send(&Request::Load(load), Some(&payload)).await;
         let outcome = stream::run(&mut process, job, Outcome::default(), &|_| {});
         self.in_time(outcome).await
@@ -107,13 +108,19 @@ impl Recipe {
         (next.offset > last.offset && !is_unresolved_at_end(&next.message)).then_some(next)
     }
 
+    async fn fork(&self) -> Result<Process, Error> {
+        let mut process = self.worker.fork().await?;
+        process.record_lookups(self.files.recorder());
+        Ok(process)
+    }
+
     async fn load(
         &self,
         mut load: Load,
         payload: &[u8],
     ) -> Result<(Arc<Loaded>, Option<Process>), Error> {
         load.in_background = self.for_editor && payload.len() >= limits::BACKGROUND_MODULE;
-        let mut process = self.worker.fork().await?;
+        let mut process = self.fork().await?;
         let answer = self.in_time(async {
             process.send(&Request::Load(load), Some(payload)).await;
             Ok(process.receive().await?.event)

@@ -55,7 +55,13 @@ const LOOKAHEAD: usize = 256;
 
 impl Check {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
-        let Search { files, failures } = Search::of(&self.files);
+        // A pattern such as `*` can name a link that a repository holds, to a folder above it.
+        let is_folder = |it: &&PathBuf| it.is_dir() && !it.is_symlink();
+        let settings = Settings {
+            workspaces: self.files.iter().filter(is_folder).cloned().collect(),
+            ..settings
+        };
+        let Search { files, failures } = Search::of(&self.files, &settings);
         let (mut status, mut tally) = (Status::Clean, Tally::default());
         for failure in failures {
             diagnostics::complain(failure);

@@ -1,4 +1,9 @@
-//! Opening a file never runs a program, loads a library or writes a file.
+//! Opening a file never runs a program, loads a library, writes a file or reads outside its
+//! project.
+
+mod changed_files;
+mod kernels;
+mod reading;
 
 use std::fs;
 use std::process::Command;
@@ -90,6 +95,28 @@ fn pollys_export_writes_nothing_and_says_so() {
         assert!(diagnostics.iter().any(is_refusal), "{diagnostics:#?}");
         assert_eq!(contents(&project), before);
     }
+}
+
+#[test]
+fn each_command_reports_the_files_that_a_plugin_may_not_write() {
+    let project = Project::new();
+    let plugin = format!("--plugin={}", project.llvm.sample_plugin());
+    let functions = (0..20).map(|it| format!("define void @f{it}() {{\n  ret void\n}}\n"));
+    project.write("a.ll", String::from_iter(functions));
+    let before = contents(&project);
+    for command in ["check", "run", "trace"] {
+        for (passes, files) in [
+            ("sample-write", "f0.txt, f1.txt, f2.txt and 17 more"),
+            ("sample-write,sample-crash", "f0.txt"),
+        ] {
+            let ran = project.run(&[command, "a.ll", &plugin, "--passes", passes]);
+            let warning =
+                format!("warning[untrusted]: The output of `sample-write` to {files} was");
+            let printed = format!("{}{}", ran.stdout, ran.stderr);
+            assert_eq!(printed.matches(&warning).count(), 1, "{command}: {printed}");
+        }
+    }
+    assert_eq!(contents(&project), before);
 }
 
 #[test]

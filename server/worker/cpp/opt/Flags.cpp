@@ -2,7 +2,7 @@
 #include "compat/Driver.h"
 #include "process/Capture.h"
 #include "process/Channel.h"
-#include "process/Confine.h"
+#include "process/Files.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/Support/TargetSelect.h"
 

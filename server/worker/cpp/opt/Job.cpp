@@ -6,7 +6,8 @@
 #include "opt/Flags.h"
 #include "polly/Polly.h"
 #include "process/Capture.h"
-#include "process/Confine.h"
+#include "process/Files.h"
+#include "process/Scratch.h"
 #include "trace/LoopWatch.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -100,6 +101,8 @@ void Job::finish(Tracer *Trace) {
     if (std::string Text = wantsStream() ? takeAllErrors() : takePrinted();
         !Text.empty())
       send("printed", json::Object{{"text", text(Text)}});
+  S.CloseRemarksFile();
+  sendScratchFiles();
   for (json::Value &Refusal : takeRefusals())
     send("refused", std::move(Refusal));
   if (WantsModule || wantsStream())

@@ -5,8 +5,8 @@
 #include "opt/Flags.h"
 #include "process/Capture.h"
 #include "process/Channel.h"
-#include "process/Confine.h"
 #include "process/Death.h"
+#include "process/Files.h"
 #include "process/Warm.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -104,7 +104,8 @@ static bool pinsDebugInfo(const Module &M) {
   });
 }
 
-static void streamRemarks(LLVMContext &Context) {
+/// Returns the function that completes and closes the file.
+static std::function<void()> streamRemarks(LLVMContext &Context) {
   const Flags &F = Flags::get();
   auto File = setupLLVMOptimizationRemarks(
       Context, F.RemarksFile, F.RemarksFilter, F.RemarksFormat,
@@ -114,8 +115,11 @@ static void streamRemarks(LLVMContext &Context) {
     errs() << Why << "\n";
     rejectWithStream("flags", Why);
   }
-  // The context writes to it for as long as the process lives.
-  BuryPointer(new auto(std::move(*File)));
+  return [Open = new auto(std::move(*File))] {
+    if (*Open)
+      (*Open)->keep();
+    delete Open;
+  };
 }
 
 void Session::load(const json::Object &Fields, std::string Source) {
@@ -128,9 +132,10 @@ void Session::load(const json::Object &Fields, std::string Source) {
   // Without the folder, a flag that needs it fails with its own message.
   if (std::optional<StringRef> Directory = Fields.getString("directory"))
     std::ignore = chdir(Directory->str().c_str());
+  restrictReading(Fields);
   chooseStream(stringField(Fields, "output"));
   Flags &F = Flags::get();
-  // A response file can be a pipe that nobody writes to.
+  // Response files that include each other can take very long to expand.
   setTimeout(MillisToReadFlags);
   F.parse(stringsField(Fields, "flags"));
   setTimeout(0);
@@ -140,7 +145,7 @@ void Session::load(const json::Object &Fields, std::string Source) {
   Context->setDiscardValueNames(F.DiscardNames);
   if (!F.NoTypeMap)
     Context->enableDebugTypeODRUniquing();
-  streamRemarks(*Context);
+  CloseRemarksFile = streamRemarks(*Context);
 
   json::Object Loaded{{"verifies", !F.NoVerify},
                       {"legacy_passes", F.legacyPassNames()}};

@@ -26,6 +26,8 @@ public:
   std::unique_ptr<TargetLibraryInfoImpl> Library;
   /// What opt would have printed by now.
   std::string Printed;
+  /// Completes the file of -pass-remarks-output. No pass may run afterwards.
+  std::function<void()> CloseRemarksFile;
 
 private:
   /// Ends the process where opt would, and explains nothing.

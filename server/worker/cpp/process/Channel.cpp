@@ -150,11 +150,11 @@ void passlens::send(StringRef Kind, json::Value Fields) {
 }
 
 void passlens::sendWithPayload(StringRef Kind, StringRef Payload,
-                               const Link &To) {
+                               const Link &To, json::Object Fields) {
   flushEvents(To);
   writeAll(To.Socket, "#" + std::to_string(Payload.size()) + "\n");
   writeAll(To.Socket, Payload);
-  writeAll(To.Socket, formatEvent(Kind, json::Object()));
+  writeAll(To.Socket, formatEvent(Kind, std::move(Fields)));
 }
 
 void passlens::finish(StringRef Kind, json::Value Fields) {

@@ -40,7 +40,8 @@ private:
 /// Queues one line, which ends in a newline.
 void sendLine(StringRef Line);
 void send(StringRef Kind, json::Value Fields = json::Object());
-void sendWithPayload(StringRef Kind, StringRef Payload, const Link &To = Self);
+void sendWithPayload(StringRef Kind, StringRef Payload, const Link &To = Self,
+                     json::Object Fields = {});
 void flushEvents(const Link &To = Self);
 std::string formatEvent(StringRef Kind, json::Value Fields);
 void writeAll(int FD, StringRef Bytes);

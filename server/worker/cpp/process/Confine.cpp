@@ -1,9 +1,9 @@
-// seccomp allows a list of system calls. Those that would create a file trap to
-// a handler that fakes success, so a pipeline that only wanted to dump
-// something still runs. Landlock is a second wall behind that.
+// seccomp allows a list of system calls. Those that open or change a file trap
+// to a handler, which treats them as the C library's replaced functions are
+// treated. Landlock enforces the same limits independently.
 
 #include "process/Confine.h"
-#include "process/Channel.h"
+#include "process/Files.h"
 #include "llvm/Support/Signals.h"
 #include <cerrno>
 #include <csignal>
@@ -11,9 +11,9 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -23,38 +23,7 @@
 
 using namespace passlens;
 
-static struct {
-  const char *Action;
-  FixedText<1024> Path;
-} Refusals[16];
-static size_t NumRefusals;
-static int NullFile = -1;
-
-void passlens::noteRefusal(const char *Action, StringRef Path) {
-  if (NumRefusals == std::size(Refusals))
-    return;
-  Refusals[NumRefusals].Action = Action;
-  Refusals[NumRefusals++].Path = Path;
-}
-
-json::Array passlens::takeRefusals() {
-  json::Array Taken;
-  for (size_t I = 0; I < NumRefusals; ++I)
-    Taken.push_back(json::Object{{"action", Refusals[I].Action},
-                                 {"path", text(Refusals[I].Path.get())}});
-  NumRefusals = 0;
-  return Taken;
-}
-
-// LLVM starts programs through this function. The kernel would refuse as well,
-// but in a new process that could not tell the user.
-extern "C" int posix_spawn(pid_t *, const char *Path,
-                           const posix_spawn_file_actions_t *,
-                           const posix_spawnattr_t *, char *const[],
-                           char *const[]) {
-  noteRefusal("execute", Path);
-  return EPERM;
-}
+static bool HasLandlock, HasSeccomp;
 
 #if defined(__x86_64__) || defined(__aarch64__)
 
@@ -62,7 +31,8 @@ extern "C" int posix_spawn(pid_t *, const char *Path,
 static constexpr uint32_t Architecture = AUDIT_ARCH_X86_64;
 static auto &syscallResult(mcontext_t &C) { return C.gregs[REG_RAX]; }
 static auto syscallArgument(mcontext_t &C, int Index) {
-  return C.gregs[Index ? REG_RSI : REG_RDI];
+  constexpr int Registers[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10};
+  return C.gregs[Registers[Index]];
 }
 #else
 static constexpr uint32_t Architecture = AUDIT_ARCH_AARCH64;
@@ -70,24 +40,69 @@ static auto &syscallResult(mcontext_t &C) { return C.regs[0]; }
 static auto syscallArgument(mcontext_t &C, int Index) { return C.regs[Index]; }
 #endif
 
-static void fakeCreation(int, siginfo_t *Info, void *Context) {
-  mcontext_t &C = static_cast<ucontext_t *>(Context)->uc_mcontext;
-  int Call = Info->si_syscall;
-  bool TakesDirectory = Call == SYS_openat || Call == SYS_mkdirat;
-  bool MakesDirectory = Call == SYS_mkdirat;
-#ifdef SYS_mkdir
-  MakesDirectory |= Call == SYS_mkdir;
+// clang-format off
+static constexpr uint32_t TrappedCalls[] = {
+    SYS_openat, SYS_mkdirat, SYS_unlinkat, SYS_renameat, SYS_renameat2,
+    SYS_linkat, SYS_symlinkat, SYS_truncate,
+#ifdef __x86_64__
+    SYS_open, SYS_creat, SYS_mkdir, SYS_unlink, SYS_rmdir, SYS_rename, SYS_link,
+    SYS_symlink,
 #endif
-  StringRef Path =
-      reinterpret_cast<const char *>(syscallArgument(C, TakesDirectory));
-  int StandIn = NullFile;
-  if (Path == "/dev/stdout")
-    StandIn = STDOUT_FILENO;
-  else if (Path == "/dev/stderr")
-    StandIn = STDERR_FILENO;
-  else if (Path != "/dev/null" && !MakesDirectory)
-    noteRefusal("write", Path);
-  syscallResult(C) = MakesDirectory ? 0 : dup(StandIn);
+};
+// clang-format on
+
+/// Returns the result of one of the TrappedCalls.
+static int emulateSystemCall(int Call, mcontext_t &C) {
+  auto Number = [&](int Index) { return int(syscallArgument(C, Index)); };
+  auto Path = [&](int Index) {
+    return reinterpret_cast<const char *>(syscallArgument(C, Index));
+  };
+  switch (Call) {
+  case SYS_openat:
+    return openGuarded(Number(0), Path(1), Number(2), Route::SystemCall);
+  case SYS_unlinkat:
+    removeGuarded(Path(1));
+    break;
+  case SYS_renameat:
+  case SYS_renameat2:
+    renameGuarded(Path(1), Path(3));
+    break;
+  case SYS_linkat:
+    changeGuarded(Path(3));
+    break;
+  case SYS_symlinkat:
+    changeGuarded(Path(2));
+    break;
+  case SYS_truncate:
+    changeGuarded(Path(0));
+    break;
+#ifdef __x86_64__
+  case SYS_open:
+    return openGuarded(AT_FDCWD, Path(0), Number(1), Route::SystemCall);
+  case SYS_creat:
+    return openGuarded(AT_FDCWD, Path(0), O_WRONLY | O_CREAT | O_TRUNC,
+                       Route::SystemCall);
+  case SYS_unlink:
+  case SYS_rmdir:
+    removeGuarded(Path(0));
+    break;
+  case SYS_rename:
+    renameGuarded(Path(0), Path(1));
+    break;
+  case SYS_link:
+  case SYS_symlink:
+    changeGuarded(Path(1));
+    break;
+#endif
+  }
+  return 0;
+}
+
+static void onTrappedCall(int, siginfo_t *Info, void *Context) {
+  mcontext_t &C = static_cast<ucontext_t *>(Context)->uc_mcontext;
+  int Interrupted = errno;
+  syscallResult(C) = emulateSystemCall(Info->si_syscall, C);
+  errno = Interrupted;
 }
 
 static bool filterSystemCalls() {
@@ -111,7 +126,6 @@ static bool filterSystemCalls() {
     Return(SECCOMP_RET_ALLOW);
   };
   constexpr uint32_t Refuse = SECCOMP_RET_ERRNO | EPERM;
-  constexpr uint32_t Writing = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC;
 
   Load(offsetof(seccomp_data, arch));
   Program.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, Architecture, 1, 0));
@@ -121,13 +135,19 @@ static bool filterSystemCalls() {
   // Without executable mappings no library can be loaded.
   IfBits(SYS_mmap, 2, PROT_EXEC, Refuse);
   IfBits(SYS_mprotect, 2, PROT_EXEC, Refuse);
-  IfBits(SYS_openat, 2, Writing, SECCOMP_RET_TRAP);
-  Always(SYS_mkdirat, SECCOMP_RET_TRAP);
+  Program.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 4));
+  Load(offsetof(seccomp_data, args[2]));
+  Always(CheckedOpenFlags, SECCOMP_RET_ALLOW);
+  Return(SECCOMP_RET_TRAP);
+  for (uint32_t Call : TrappedCalls)
+    Always(Call, SECCOMP_RET_TRAP);
   Always(SYS_ioctl, SECCOMP_RET_ERRNO | ENOTTY);
+#ifdef SYS_landlock_create_ruleset
+  for (uint32_t Call : {SYS_landlock_create_ruleset, SYS_landlock_add_rule,
+                        SYS_landlock_restrict_self})
+    Always(Call, SECCOMP_RET_ALLOW);
+#endif
 #ifdef __x86_64__
-  IfBits(SYS_open, 1, Writing, SECCOMP_RET_TRAP);
-  Always(SYS_creat, SECCOMP_RET_TRAP);
-  Always(SYS_mkdir, SECCOMP_RET_TRAP);
   for (uint32_t Call : {SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_poll,
                         SYS_dup2, SYS_pause, SYS_alarm, SYS_time})
     Always(Call, SECCOMP_RET_ALLOW);
@@ -160,7 +180,7 @@ static bool filterSystemCalls() {
   Return(SECCOMP_RET_ERRNO | ENOSYS);
 
   struct sigaction Action{};
-  Action.sa_sigaction = fakeCreation;
+  Action.sa_sigaction = onTrappedCall;
   Action.sa_flags = SA_SIGINFO;
   sigaction(SIGSYS, &Action, nullptr);
   sock_fprog Filter{static_cast<unsigned short>(Program.size()),
@@ -172,23 +192,51 @@ static bool filterSystemCalls() {
 static bool filterSystemCalls() { return false; }
 #endif
 
-static bool lockFileSystem() {
 #if defined(LANDLOCK_ACCESS_FS_EXECUTE) && defined(SYS_landlock_create_ruleset)
+
+static constexpr uint64_t ReadingRights =
+    LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+
+/// Takes these rights away, except for the paths and what is beneath them.
+static bool revokeRights(uint64_t Rights, ArrayRef<std::string> Except) {
   landlock_ruleset_attr Rules{};
-  // Every right of Landlock's first version, but reading.
-  Rules.handled_access_fs =
-      ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1) &
-      ~(LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR);
+  Rules.handled_access_fs = Rights;
   int Set = syscall(SYS_landlock_create_ruleset, &Rules, sizeof Rules, 0);
   if (Set < 0)
     return false;
+  for (const std::string &Path : Except) {
+    int FD = syscall(SYS_openat, AT_FDCWD, Path.c_str(), CheckedOpenFlags);
+    struct stat Status;
+    if (fstat(FD, &Status))
+      continue;
+    landlock_path_beneath_attr Rule{
+        S_ISDIR(Status.st_mode) ? Rights : LANDLOCK_ACCESS_FS_READ_FILE, FD};
+    syscall(SYS_landlock_add_rule, Set, LANDLOCK_RULE_PATH_BENEATH, &Rule, 0);
+    close(FD);
+  }
   bool Locked = syscall(SYS_landlock_restrict_self, Set, 0) == 0;
   close(Set);
   return Locked;
-#else
-  return false;
-#endif
 }
+
+static bool lockFileSystem() {
+  constexpr uint64_t FirstRights = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1;
+  // Landlock's third version added this right, which older headers lack.
+  constexpr uint64_t Truncating = 1 << 14;
+  bool KnowsTruncating = syscall(SYS_landlock_create_ruleset, nullptr, 0,
+                                 LANDLOCK_CREATE_RULESET_VERSION) >= 3;
+  return revokeRights(
+      (FirstRights & ~ReadingRights) | (KnowsTruncating ? Truncating : 0), {});
+}
+
+void passlens::lockReading(ArrayRef<std::string> Except) {
+  HasLandlock = HasLandlock && revokeRights(ReadingRights, Except);
+}
+
+#else
+static bool lockFileSystem() { return false; }
+void passlens::lockReading(ArrayRef<std::string>) {}
+#endif
 
 /// LLVM installs its signal handlers once, as it opens its first
 /// ToolOutputFile. They would take SIGSYS from us, so that once is spent here.
@@ -203,12 +251,16 @@ static void keepSignalHandlers() {
 
 std::vector<std::string> passlens::confine() {
   keepSignalHandlers();
-  std::vector<std::string> Means;
-  NullFile = open("/dev/null", O_RDWR);
+  guardFiles();
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  if (lockFileSystem())
+  HasLandlock = lockFileSystem();
+  HasSeccomp = filterSystemCalls();
+  std::vector<std::string> Means;
+  if (HasLandlock)
     Means.push_back("landlock");
-  if (filterSystemCalls())
+  if (HasSeccomp)
     Means.push_back("seccomp");
   return Means;
 }
+
+bool passlens::isConfined() { return HasLandlock || HasSeccomp; }

@@ -4,7 +4,9 @@
 #ifndef PASSLENS_PROCESS_CONFINE_H
 #define PASSLENS_PROCESS_CONFINE_H
 
-#include "llvm/Support/JSON.h"
+#include "llvm/ADT/ArrayRef.h"
+#include <string>
+#include <vector>
 
 namespace passlens {
 using namespace llvm;
@@ -13,11 +15,12 @@ using namespace llvm;
 /// has.
 std::vector<std::string> confine();
 
-/// Action is a RefusedAction as the protocol spells it. Safe in a signal
-/// handler.
-void noteRefusal(const char *Action, StringRef Path);
-/// The refusals since the last call, as the protocol's objects.
-json::Array takeRefusals();
+/// Whether the kernel has any of those means.
+bool isConfined();
+
+/// Has Landlock, if there is one, forbid reading anything but these files and
+/// what is in these folders.
+void lockReading(ArrayRef<std::string> Except);
 
 } // namespace passlens
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use passlens_engine::{Language, ReadError};
+use passlens_engine::{Language, Project, ReadError, Settings};
 use walkdir::{DirEntry, WalkDir};
 
 #[derive(Default)]
@@ -14,12 +14,12 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn of(arguments: &[PathBuf]) -> Search {
+    pub fn of(arguments: &[PathBuf], settings: &Settings) -> Search {
         let mut search = Search::default();
         for path in arguments {
             match path.is_dir() {
-                true => search.add_folder(path),
-                false => search.files.push(path.clone()),
+                true => search.add_folder(path, settings),
+                false => search.add_file(path, Project::admit_named(path, settings)),
             }
         }
         let mut seen = HashSet::new();
@@ -27,14 +27,14 @@ impl Search {
         search
     }
 
-    fn add_folder(&mut self, folder: &Path) {
+    fn add_folder(&mut self, folder: &Path, settings: &Settings) {
         let before = (self.files.len(), self.failures.len());
         let is_hidden =
             |it: &DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
         let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|it| !is_hidden(it)) {
             match entry {
-                Ok(entry) => self.add_entry(entry.into_path()),
+                Ok(entry) => self.add_entry(&entry, settings),
                 Err(error) => {
                     let path = error.path().unwrap_or(folder).display().to_string();
                     let cause = ReadError::from(std::io::Error::from(error_kind(&error)));
@@ -49,10 +49,24 @@ impl Search {
         }
     }
 
-    fn add_entry(&mut self, path: PathBuf) {
+    fn add_entry(&mut self, entry: &DirEntry, settings: &Settings) {
+        let path = entry.path();
         // A file that cannot be looked at is kept, so that reading it reports why.
-        if Language::claiming(&path).is_some() && path.metadata().map_or(true, |it| it.is_file()) {
-            self.files.push(path);
+        if Language::claiming(path).is_some() && path.metadata().map_or(true, |it| it.is_file()) {
+            let admitted = match entry.path_is_symlink() {
+                true => Project::admit_found(path, settings),
+                false => Ok(()),
+            };
+            self.add_file(path, admitted);
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, admitted: Result<(), ReadError>) {
+        match admitted {
+            Ok(()) => self.files.push(path.to_owned()),
+            Err(cause) => self
+                .failures
+                .push(format!("cannot read {}: {cause}", path.display())),
         }
     }
 }
