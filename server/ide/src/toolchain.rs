@@ -194,10 +194,11 @@ fn unfit_plugins(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
     };
     let each = unfit_plugins.iter().map(|plugin| {
         let message = format!(
-            "This line runs on {}, without the plugin {}\n{}",
+            "This line runs on {}, without the plugin {}\n{}. Build it for this LLVM too, and name \
+             both builds with `--plugin` or in the `plugins` setting.",
             describe(llvm),
             plugin.path.display(),
-            plugin.reason
+            plugin.reason.lines().next().unwrap_or_default()
         );
         let anchor = pipeline.invocation.anchor;
         Diagnostic::new(Severity::Warning, Code::Toolchain, anchor, message)

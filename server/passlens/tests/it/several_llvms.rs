@@ -336,7 +336,9 @@ fn a_plugin_is_loaded_only_into_the_llvm_that_it_fits() {
     let lines = "; RUN: opt-19 -passes=bad-report %s\n; RUN: opt -passes=bad-report %s\n";
     project.write("both.ll", format!("{lines}{IR}"));
     let old = Llvm::V19.sample_plugin();
-    let diagnostics = project.check(&["both.ll", "--plugin", &old, "--plugin", &plugin]);
+    let mut diagnostics = project.check(&["both.ll", "--plugin", &old, "--plugin", &plugin]);
+    // The default LLVM is not asked to load the plugin of a file that never uses it.
+    diagnostics.extend(project.check(&["a.ll", "--plugin", &old]));
     let is_about_set_up = |it: &&str| matches!(*it, "toolchain" | "pipeline" | "unsupported");
     assert!(
         !codes(&diagnostics).iter().any(is_about_set_up),
