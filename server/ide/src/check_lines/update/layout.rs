@@ -247,8 +247,8 @@ impl<'a> Layout<'a> {
                 }
                 _ => comment.text == ";." || comment.text == ";" && follows_removed,
             };
-            let is_label = comment.directive.is_some_and(|it| it.suffix == "-LABEL");
-            is_in_block = is_in_block || is_outdated && (is_label || comment.text == ";.");
+            let is_assignment = comment.text.contains(" = ");
+            is_in_block |= is_outdated && comment.text != ";" && !is_assignment;
             if comment.directive.is_some_and(|it| self.is_ours(it.prefix)) {
                 follows_kept = !is_outdated;
             }
@@ -281,6 +281,7 @@ impl<'a> Layout<'a> {
                 !is_function && is_in_block
             }
             _ if first_word == "declare" || pattern.contains(" = type ") => false,
+            _ if directive.suffix == "-LABEL" && !pattern.contains(" = ") => true,
             _ if is_about_globals && !is_in_block => {
                 self.options_at(comment.span.start).globals() == Globals::All
             }

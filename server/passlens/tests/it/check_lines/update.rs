@@ -229,6 +229,36 @@ fn checks_go_to_the_end_when_the_functions_change_places() {
     assert_passes(&project, &updated, &["-passes=mergefunc"], "CHECK");
 }
 
+#[test]
+fn hand_written_checks_stay_where_the_new_ones_do_not_cover_them() {
+    let project = Project::new();
+    let kept = [
+        "; CHECK: @g = global\n",
+        "; CHECK-NOT: @dead\n",
+        "; CHECK: declare\n",
+    ];
+    let text = format!(
+        "; RUN: opt -passes=globaldce -S < %s | FileCheck %s
+{}@g = global i32 0
+{}define internal void @dead() {{\n  ret void\n}}
+; CHECK-LABEL: @fir
+; CHECK-NOT: @absent
+define void @first() {{\n  call void @outside()\n  ret void\n}}
+; CHECK: define void @second(
+; CHECK-NOT: @absent
+; CHECK: done:
+define void @second() {{\n  br label %done\ndone:\n  ret void\n}}
+{}declare void @outside()
+",
+        kept[0], kept[1], kept[2]
+    );
+    let (updated, told) = update(&mut Editor::start(&project), "t.ll", &text);
+    let mut directives = Vec::from_iter(text.split_inclusive('\n').skip(1));
+    directives.retain(|it| it.starts_with("; CHECK") && updated.contains(it));
+    assert_eq!(directives, kept, "{told}");
+    assert_passes(&project, &updated, &["-passes=globaldce"], "CHECK");
+}
+
 /// Each of these leaves the buffer as it is, and says why.
 fn refusals(editor: &mut Editor) -> String {
     let agreed = "define void @same() {\n  ret void\n}\n";
