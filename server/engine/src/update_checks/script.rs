@@ -48,9 +48,11 @@ pub(super) async fn run(
     let own = opts.iter().flatten().filter_map(|it| it.parent());
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = own.map(Path::to_owned).chain(env::split_paths(&path));
+    let at_end = update::belong_at_end(&update.text, &update.plan.runs);
     let output = Command::new("python3")
         .arg("-B")
         .arg(script)
+        .args(at_end.then_some("--include-generated-funcs"))
         .args([
             "--opt-binary",
             &format!("{TOOLS}/opt"),

@@ -422,3 +422,30 @@ define void @debugged() !dbg !0 {
         information[verifier] 7 `define`: LLVM is ignoring debug info with an invalid version (0) in t.ll
     "#]].assert_eq(&report.replace(project.path("").to_str().unwrap(), ""));
 }
+
+#[test]
+fn a_file_that_a_flag_writes_gets_a_verdict_and_spoils_none() {
+    let project = Project::new();
+    let script = "; RUN: opt -passes=inline -pass-remarks-output=%t.yaml -S %s | FileCheck %s
+; RUN: FileCheck %s --check-prefix=INLINED --input-file=%t.yaml
+; RUN: FileCheck %s --check-prefix=MISSED < %t.yaml
+; RUN: opt -passes=dot-cfg -cfg-dot-filename-prefix=%t.cfg -S %s 2>&1 | FileCheck %s --check-prefix=MISSED
+; RUN: cat %t.cfg.g.dot | FileCheck %s --check-prefix=DOT
+; RUN: opt -passes=dce -time-passes -info-output-file=%t.times -S %s 2>&1 | FileCheck %s --implicit-check-not=timing
+; RUN: FileCheck %s --check-prefix=TIMES --input-file=%t.times
+; CHECK: define i32 @g(
+; INLINED: Name: Inlined
+; MISSED: --- !Missed
+; DOT: digraph \"CFG for 'g' function\"
+; TIMES: Pass execution timing report
+define i32 @g() {
+  %r = call i32 @f(i32 1)
+  ret i32 %r
+}
+";
+    let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
+    let (passes, fails) = ("✓ FileCheck passes", "✗ FileCheck fails on line 10");
+    let expected = [passes, passes, fails, fails, passes, passes, passes];
+    assert_eq!(verdicts(&mut editor), expected, "{}", editor.report("t.ll"));
+    assert!(!project.path("Output").exists());
+}

@@ -38,16 +38,18 @@ pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Verd
         );
         tools.filter(&script, text)
     };
-    let theirs = test(
-        &format!("python3 -B '{}' ./{COPY}", script.display()),
-        snapshot.text(),
-    )?;
     let update = async {
         CheckUpdate::new(&tools.engine, &snapshot, None)?
             .run()
             .await
     };
     let ours = tools.runtime.block_on(update);
+    // passlens adds this option where the checks need it, and so it does for the script.
+    let option = "--include-generated-funcs";
+    let is_added = ours.as_ref().is_ok_and(|it| it.text.contains(option));
+    let option = if is_added { option } else { "" };
+    let command = format!("python3 -B '{}' {option} ./{COPY}", script.display());
+    let theirs = test(&command, snapshot.text())?;
     if let Ok(ours) = &ours
         && !test("true", &ours.text)?.succeeded
         && (theirs.succeeded || test("true", snapshot.text())?.succeeded)

@@ -44,6 +44,13 @@ pub fn all(module: &Module) -> Vec<Comment<'_>> {
 }
 
 impl<'a> Comment<'a> {
+    /// The function whose checks start with this directive.
+    pub fn heading(&self, text: &'a str) -> Option<&'a str> {
+        let directive = self.directive.filter(|it| it.suffix != "-NOT")?;
+        let is_heading =
+            directive.suffix == "-LABEL" || directive.pattern.text(text).starts_with("define");
+        self.global(text).filter(|_| is_heading)
+    }
     /// The first function or other global that a pattern names, with its `@`.
     pub fn global(&self, text: &'a str) -> Option<&'a str> {
         let pattern = self.directive?.pattern.text(text);

@@ -36,10 +36,31 @@ pub fn write(text: &str, outputs: &[Output]) -> Result<String, String> {
         edits: Vec::new(),
     };
     let asks_for_end = (layout.options.iter()).any(|it| it.1.include_generated_funcs);
-    let needs_end = !asks_for_end && layout.is_reordered();
+    let needs_end = !asks_for_end && belong_at_end(&module, outputs);
     layout.note(first_line, needs_end);
     layout.checks(asks_for_end || needs_end);
     Ok(layout.finish())
+}
+
+/// Whether checks in the functions of the test would not do. FileCheck reads directives in order, so
+/// they cannot stand in functions that have moved, and a function that a pass makes has no place.
+pub fn belong_at_end(module: &Module, outputs: &[Output]) -> bool {
+    let definitions = module.functions().filter(|it| it.body().is_some());
+    let places = FxHashMap::from_iter(definitions.map(|it| (it.name(), it.position())));
+    let comments = comments::all(module);
+    outputs.iter().any(|output| {
+        let is_read = |it: &&Comment| {
+            let prefix = it.directive.map(|it| it.prefix);
+            output.prefixes.iter().any(|it| Some(it.as_str()) == prefix)
+        };
+        let checked = comments.iter().filter(is_read);
+        let checked = FxHashSet::from_iter(checked.filter_map(|it| it.heading(module.text())));
+        let names = || output.listing.functions.iter().map(|it| it.name);
+        let order = Vec::from_iter(names().filter_map(|it| places.get(it)));
+        !order.is_sorted()
+            || order.is_empty() && names().next().is_some()
+            || names().any(|it| checked.contains(it) && !places.contains_key(it))
+    })
 }
 
 struct Layout<'a> {
@@ -67,16 +88,6 @@ impl<'a> Layout<'a> {
 
     fn definitions(&self) -> impl Iterator<Item = Function<'a>> + use<'a> {
         self.module.functions().filter(|it| it.body().is_some())
-    }
-
-    /// FileCheck reads the directives in order, so they cannot stand in functions that have moved.
-    fn is_reordered(&self) -> bool {
-        let places = self.definitions().map(|it| (it.name(), it.position()));
-        let places = FxHashMap::from_iter(places);
-        self.outputs.iter().any(|output| {
-            let functions = output.listing.functions.iter();
-            !functions.filter_map(|it| places.get(it.name)).is_sorted()
-        })
     }
 
     fn note(&mut self, first_line: &str, needs_end: bool) {

@@ -17,6 +17,7 @@ pub use review::review;
 
 use passlens_protocol::FileCheckResult;
 use passlens_syntax::Span;
+use passlens_syntax::ir::Module;
 use similar::{DiffTag, TextDiff};
 
 use super::directive::Directive;
@@ -46,12 +47,22 @@ pub fn plain_text(source: &Source) -> Result<String, String> {
 
 /// The test with new checks for the outputs of `runs`. `text` is as [`plain_text`] gives it.
 pub fn write(text: &str, runs: &[Run]) -> Result<String, String> {
+    layout::write(text, &outputs(runs))
+}
+
+/// Whether the script must be given `--include-generated-funcs` to write checks that pass and that
+/// cover all that the old ones did.
+pub fn belong_at_end(text: &str, runs: &[Run]) -> bool {
+    layout::belong_at_end(&Module::parse(text.to_owned()), &outputs(runs))
+}
+
+fn outputs(runs: &[Run]) -> Vec<blocks::Output<'_>> {
     let outputs = runs.iter().map(|run| blocks::Output {
         prefixes: &run.prefixes,
         has_messages: run.has_messages,
         listing: listing::Listing::parse(run.output.as_deref().unwrap_or_default()),
     });
-    layout::write(text, &Vec::from_iter(outputs))
+    outputs.collect()
 }
 
 /// Says what fails under the new checks and did not fail in the same way under the old ones. Each

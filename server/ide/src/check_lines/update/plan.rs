@@ -51,11 +51,24 @@ impl Plan {
                 others.push((line, prefixes));
                 continue;
             };
+            if crate::pipeline::lacks_target(snapshot, &snapshot.pipelines[pipeline]) {
+                plan.skip(
+                    line,
+                    "the LLVM in use lacks its target, and so gives other IR",
+                );
+                others.push((line, prefixes));
+                continue;
+            }
             let mut shell = None;
             if let Some(why) = &snapshot.pipelines[pipeline].invocation.unsupported {
-                shell = commands(snapshot, check.command.anchor).filter(|_| has_shell);
-                if shell.is_none() {
-                    plan.skip(line, &why.reason);
+                shell = commands(snapshot, check.command.anchor);
+                if shell.is_none() || !has_shell {
+                    let advice = shell.map_or(
+                        "",
+                        |_| ". To have LLVM's script run it, set passlens.updateTestChecks",
+                    );
+                    let reason = why.reason.lines().next().unwrap_or_default();
+                    plan.skip(line, &format!("{reason}{advice}"));
                     others.push((line, prefixes));
                     continue;
                 }

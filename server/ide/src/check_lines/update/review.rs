@@ -31,7 +31,11 @@ pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String>
             functions.iter().find(|it| it.name == name)
         };
         let definitions = old.functions().filter(|it| it.body().is_some());
-        let unchecked = definitions.map(|it| it.name()).filter(|name| {
+        let mut generated = Vec::from_iter(before.keys().copied());
+        generated.retain(|it| old.function_named(it).is_none());
+        generated.sort_unstable();
+        let names = definitions.map(|it| it.name()).chain(generated);
+        let unchecked = names.filter(|name| {
             !after.get(name).is_some_and(|it| it.is_checked)
                 && (listings[index].is_none() || printed(index, name).is_some())
         });
@@ -51,7 +55,11 @@ pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String>
             conflict = conflict.or(rival);
         }
         match conflict {
-            Some(conflict) if !after.values().any(|it| it.is_checked) => return Err(conflict),
+            _ if !after.values().any(|it| it.is_checked) => {
+                let line = run.line;
+                let none = format!("No checks can be written for the RUN line on line {line}.");
+                return Err(conflict.unwrap_or(none));
+            }
             Some(conflict) if !warnings.contains(&conflict) => warnings.push(conflict),
             _ => {}
         }
@@ -91,10 +99,7 @@ impl<'a> Coverage<'a> {
             {
                 continue;
             }
-            let labelled = comment
-                .global(text)
-                .filter(|_| directive.suffix == "-LABEL");
-            let certain = labelled.or(comment.inside.map(|it| it.name()));
+            let certain = comment.heading(text).or(comment.inside.map(|it| it.name()));
             let next = definitions.partition_point(|it| it.span().start < comment.span.start);
             if let Some(name) = certain.or(definitions.get(next).map(|it| it.name())) {
                 let coverage = all.entry(name).or_default();

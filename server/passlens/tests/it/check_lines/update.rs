@@ -217,16 +217,40 @@ define i32 @f(i32 %x) nounwind {{
     "#]].assert_eq(&options.map(&mut checks).concat());
 }
 
-#[test]
-fn checks_go_to_the_end_when_the_functions_change_places() {
-    let project = Project::new();
-    let text = "; RUN: opt -passes=mergefunc -S < %s | FileCheck %s\n".to_owned();
+/// The functions change places, a pass makes one that has checks, or another file holds them.
+fn assert_checks_go_to_the_end(project: &Project, editor: &mut Editor) {
     let body = "(i32 %x) {\n  %a = mul i32 %x, %x\n  %b = mul i32 %a, %a\n  ret i32 %b\n}\n";
-    let text = format!("{text}define i32 @b{body}define i32 @a{body}");
-    let (updated, _) = update(&mut Editor::start(&project), "t.ll", &text);
-    assert!(updated.contains("--include-generated-funcs"), "{updated}");
-    assert_eq!(updated.matches("CHECK-LABEL").count(), 2);
-    assert_passes(&project, &updated, &["-passes=mergefunc"], "CHECK");
+    let twins = format!("define i32 @b{body}define i32 @a{body}");
+    project.write("twins.ll", &twins);
+    let cold = "; CHECK-LABEL: define internal void @f.cold.1(
+define void @f(i1 %c) {
+  br i1 %c, label %rare, label %done
+rare:
+  call void @report()
+  call void @report()
+  unreachable
+done:
+  ret void
+}
+declare void @report() cold
+";
+    for (arguments, ir) in [
+        ("-passes=mergefunc %s", twins.as_str()),
+        ("-passes=hotcoldsplit -hotcoldsplit-threshold=0 %s", cold),
+        ("%S/twins.ll", "; CHECK: mul\n"),
+    ] {
+        let text = format!("; RUN: opt -S {arguments} | FileCheck %s\n{ir}");
+        let (updated, told) = update(editor, "t.ll", &text);
+        assert!(updated.contains("--include-generated-funcs"), "{told}");
+        assert_eq!(updated.matches("CHECK-LABEL").count(), 2, "{updated}");
+        assert_eq!(super::verdicts(editor), ["✓ FileCheck passes"]);
+    }
+}
+
+#[test]
+fn checks_go_to_the_end_where_the_functions_cannot_hold_them() {
+    let project = Project::new();
+    assert_checks_go_to_the_end(&project, &mut Editor::start(&project));
 }
 
 #[test]
@@ -324,7 +348,7 @@ fn a_run_line_that_needs_a_shell_is_left_alone_without_the_script() {
     assert!(updated.contains(other) && updated.contains("shl i32"));
     expect![[r#"
         The CHECK lines were updated.
-        The checks of the RUN line on line 2 stay: its input comes from `sed`."#]]
+        The checks of the RUN line on line 2 stay: its input comes from `sed`. To have LLVM's script run it, set passlens.updateTestChecks."#]]
     .assert_eq(&told);
 }
 
@@ -394,6 +418,7 @@ fn the_script_writes_the_same_checks_and_loses_none() {
     assert!(updated.0.contains("[[R:%.*]] = shl i32 [[X]], 1\r\n"));
     assert_eq!(updated, update(&mut without, "t.ll", &text));
     assert_eq!(refusals(&mut with), refusals(&mut without));
+    assert_checks_go_to_the_end(&project, &mut with);
     assert_eq!(project.read(path), "on disk");
 }
 
