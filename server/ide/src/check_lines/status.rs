@@ -1,7 +1,7 @@
 //! How the `opt` of a RUN line ends, and whether its output is known well enough to be judged.
 
 use passlens_protocol::{DeathCause, Ending, FileCheckResult, Rejected};
-use passlens_syntax::{BadArgument, FileCheck, Span, Stream};
+use passlens_syntax::{BadArgument, FileCheck, Invocation, Span, Stream};
 
 use crate::{Checked, Freshness, Llvm, Pipeline, Snapshot, Trial};
 
@@ -85,6 +85,20 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// False only if no earlier command can have made a file under `%t`.
+    fn may_follow_a_writer(self, invocation: &Invocation) -> bool {
+        let (lines, start) = (&self.snapshot.script.lines, invocation.span.start);
+        let earlier = lines.iter().filter(|it| it.start < start);
+        let mut earlier =
+            earlier.map(|it| Span::new(it.start as usize, it.end.min(start) as usize));
+        let names_one = |span: Span| {
+            let text = span.text(self.snapshot.text());
+            ["%t", "%/t", "%T", "%{"].iter().any(|it| text.contains(it))
+        };
+        // A command from a `DEFINE:` line runs later than it stands.
+        !lines.iter().any(|it| it.touches(start)) || earlier.any(names_one)
+    }
+
     fn judge(self, pipeline: &'a Pipeline) -> Status<'a> {
         let unknown = |reason| Status::Unknown(self.command.anchor, reason);
         let (invocation, expected) = (&*pipeline.invocation, self.expected_end());
@@ -118,7 +132,8 @@ impl<'a> Check<'a> {
         let written = checked.map_or(&[][..], |it| &it.written);
         let lacking = invocation
             .temporary_files()
-            .find(|file| !is_as_hoped && !written.iter().any(|it| it.starts_with(&file.text)));
+            .find(|file| !written.iter().any(|it| it.starts_with(&file.text)))
+            .filter(|_| !is_as_hoped && self.may_follow_a_writer(invocation));
         match (result, lacking) {
             _ if was_hindered && !(has_passed && is_expected) => {
                 unknown("the output may lack what `opt` was not allowed to do")

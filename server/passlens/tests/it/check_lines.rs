@@ -448,4 +448,9 @@ define i32 @g() {
     let expected = [passes, passes, fails, fails, passes, passes, passes];
     assert_eq!(verdicts(&mut editor), expected, "{}", editor.report("t.ll"));
     assert!(!project.path("Output").exists());
+
+    // Nothing is written here, and no earlier command could have made the file.
+    let script = "; RUN: opt -info-output-file=%t -S %s | FileCheck %s\n; CHECK: absent\n";
+    editor.open("t.ll", &[script, ONE_FUNCTION].concat());
+    assert_eq!(verdicts(&mut editor), ["✗ FileCheck fails on line 2"]);
 }
