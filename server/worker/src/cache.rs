@@ -2,7 +2,8 @@
 //!
 //! An entry belongs to one version of the sources and one LLVM. It records the headers and
 //! libraries that went into it, so a rebuilt LLVM costs a compilation only if a header changed.
-//! Files appear by renaming, under a lock, and the record is written last.
+//! Files appear by renaming, under a lock, and the record is written last. A worker that fails
+//! its self-test never appears.
 
 use std::fs::{self, DirBuilder, File};
 use std::hash::{Hash, Hasher};
@@ -17,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::compile::{self, Linkage, SOURCES};
 use crate::compiler::Compiler;
-use crate::{Llvm, SetupError, Stamp, Stamps};
+use crate::{Llvm, SetupError, Stamp, Stamps, self_test};
 
 /// The most entries kept. The least recently used go first.
 const ENTRIES: usize = 16;
@@ -135,6 +136,7 @@ async fn build(compiler: &Compiler<'_>, entry: &Path) -> Result<(), SetupError> 
     };
     let draft = entry.join("draft");
     compile::link(compiler, entry, &draft, Linkage::Native).await?;
+    self_test(&draft, &llvm.to_string()).await?;
 
     let publish = || {
         fs::rename(&draft, entry.join(WORKER))?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::compiler::Compiler;
-use crate::{Llvm, SetupError, Stamp, Stamps, polly};
+use crate::{Llvm, SetupError, Stamp, Stamps, polly, self_test};
 
 /// Writes a worker to `output` that has LLVM linked in, and so runs where none is installed.
 pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupError> {
@@ -15,7 +15,9 @@ pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupErr
     let output = std::path::absolute(output).map_err(|it| SetupError::unwritable(output, it))?;
     let compiler = Compiler::choose(llvm)?;
     compile(&compiler, scratch.path()).await?;
-    link(&compiler, scratch.path(), &output, Linkage::Standalone).await
+    link(&compiler, scratch.path(), &output, Linkage::Standalone).await?;
+    let tested = self_test(&output, &llvm.to_string()).await;
+    tested.inspect_err(|_| drop(fs::remove_file(&output)))
 }
 
 /// Tells in a second whether [`build_standalone`] would find its compiler and its libraries.
@@ -58,7 +60,7 @@ pub(crate) fn units(llvm: &Llvm) -> Vec<Unit> {
     };
     let private = ["-fno-access-control"];
     let mut units = vec![
-        unit(Path::new("cpp/Unity.cpp"), "worker.o", &private),
+        unit(Path::new("cpp/Unity.cpp"), "worker.o", &[]),
         unit(Path::new("cpp/compat/Unity.cpp"), "compat.o", &private),
     ];
     units.extend(file_check_source(llvm).map(|it| unit(&it, "filecheck.o", &[])));

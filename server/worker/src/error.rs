@@ -62,6 +62,12 @@ pub enum SetupError {
         advice: Option<String>,
     },
     #[error(
+        "the worker for {llvm} is not used, because it failed its self-test: {reason}. passlens \
+         may not know this LLVM yet, or its headers and libraries may be of different builds. \
+         Finish building it, or name another with --llvm-config or the `passlens.llvmConfig` setting"
+    )]
+    SelfTest { llvm: String, reason: String },
+    #[error(
         "`{}` kept changing while the worker was compiled. Try again when LLVM's build has ended",
         .0.display()
     )]

@@ -15,6 +15,7 @@ mod polly;
 mod process;
 mod programs;
 mod root;
+mod self_test;
 mod stamp;
 mod symbolize;
 
@@ -26,5 +27,6 @@ pub use origin::{BUNDLED, Origin};
 pub use process::{Message, Parent, Process};
 pub use programs::{on_path, versions_on_path};
 pub use root::Root;
+pub use self_test::self_test;
 pub use stamp::{Stamp, Stamps};
 pub use symbolize::symbolize;

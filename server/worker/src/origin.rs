@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::compiler::Compiler;
 use crate::programs::{on_path, path_folders, versions_on_path};
@@ -71,6 +72,19 @@ impl Origin {
         }
     }
 
+    /// The `llvm-reduce` of the worker's LLVM, whose version is `major`. An older one cannot read
+    /// that LLVM's IR, and a newer one writes IR that it cannot read.
+    pub fn llvm_reduce(&self, major: u32) -> Option<PathBuf> {
+        let is_of_version = |program: &PathBuf| {
+            let version = Command::new(program).arg("--version").output();
+            let wanted = format!("version {major}.");
+            version.is_ok_and(|it| String::from_utf8_lossy(&it.stdout).contains(&wanted))
+        };
+        (self.llvm().and_then(|llvm| llvm.tool("llvm-reduce")))
+            .or_else(|| on_path(format!("llvm-reduce-{major}")))
+            .or_else(|| on_path("llvm-reduce").filter(is_of_version))
+    }
+
     /// One of LLVM's programs: this LLVM's own, or else the newest on `PATH`.
     pub fn tool(&self, name: &str) -> Option<PathBuf> {
         let own = self.llvm().and_then(|llvm| llvm.tool(name));
@@ -105,4 +119,16 @@ fn bundled() -> Result<Origin, SetupError> {
 
 fn can_build(llvm: &Llvm) -> bool {
     cache::has_worker(llvm) || Compiler::choose(llvm).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Origin;
+
+    #[test]
+    fn llvm_reduce_is_never_that_of_another_version() {
+        let origin = Origin::Bundled("passlens-worker".into());
+        assert!(origin.llvm_reduce(19).unwrap().ends_with("llvm-reduce-19"));
+        assert_eq!(origin.llvm_reduce(99), None);
+    }
 }

@@ -7,6 +7,7 @@ use passlens_ide::{Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, Sn
 use passlens_protocol::Catalogue;
 use passlens_syntax::ir::Module;
 use passlens_syntax::{Input, Invocation, Source};
+use passlens_worker::Stamps;
 
 use super::buffer::IrText;
 use super::inputs::{Found, Inputs, OpenTexts, Reader};
@@ -53,6 +54,7 @@ pub(super) struct Needs {
     pub sessions: Vec<Session>,
     pub inputs: Inputs,
     pub files: Vec<UsedFiles>,
+    pub plugins: Vec<Stamps>,
     pub runs_pending: bool,
     pub others_pending: bool,
     pub has_provisional: bool,
@@ -127,7 +129,7 @@ impl Assembly<'_> {
 
         // A plugin that does not exist yet is looked for again.
         let plugins = invocation.plugins.iter().map(|it| it.path.clone());
-        self.needs.files.push(Stamps::of(plugins));
+        self.needs.plugins.push(Stamps::of(plugins));
         if let Some(Ok(setup)) = &setup {
             self.needs.files.push(setup.files.clone());
             let first = inputs.iter().flatten().next();

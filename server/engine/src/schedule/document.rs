@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use passlens_ide::Snapshot;
+use passlens_worker::Stamps;
 use tokio::sync::watch;
 
 use super::assemble::{Needs, Pace};
@@ -101,6 +102,7 @@ impl Document {
             && self.plan.as_ref().is_none_or(|it| it.lit.is_current())
             && self.needs.inputs.are_current()
             && self.needs.files.iter().all(UsedFiles::are_current)
+            && self.needs.plugins.iter().all(Stamps::are_current)
     }
 
     /// Whether time alone will give it something to announce.

@@ -3,6 +3,7 @@
 use passlens_protocol::ParsedPipeline;
 use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
+use rustc_hash::FxHashMap;
 
 use super::passage::Passage;
 use crate::{ActionKind, Code, CodeAction, Command, Lens, Provider, Snapshot, pipeline};
@@ -14,12 +15,12 @@ const MAX_APPLIED: usize = 5;
 
 pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
     let mut lenses = Vec::new();
-    let errors = errors(snapshot);
+    let offers = Offers::new(snapshot);
     let passes = Passage::all(snapshot)
-        .filter(|&it| can_apply(it) && !it.is_adaptor() && !is_at_fault(it, &errors));
+        .filter(|&it| can_apply(it) && !it.is_adaptor() && !offers.is_at_fault(it));
     let line = |pass: &Passage| snapshot.source.line(pass.span().start);
     for on_line in Vec::from_iter(passes).chunk_by(|a, b| line(a) == line(b)) {
-        lenses.extend(of_line(on_line));
+        lenses.extend(of_line(on_line, &offers));
     }
     for function in snapshot.ir().into_iter().flat_map(|it| it.tree.functions()) {
         lenses.push(Lens::new(
@@ -41,13 +42,13 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     if passes.is_empty() {
         passes = meeting(snapshot.source.line_span(snapshot.source.line(span.start)));
     }
-    let errors = errors(snapshot);
-    passes.retain(|&it| !is_at_fault(it, &errors));
+    let offers = Offers::new(snapshot);
+    passes.retain(|&it| !offers.is_at_fault(it));
     let mut actions = Vec::new();
     for pass in passes {
         let inputs = &pass.invocation().inputs;
         for (index, input) in inputs.iter().enumerate() {
-            for (mut title, command) in offers(pass, index) {
+            for (mut title, command) in offers.of(pass, index) {
                 if inputs.len() > 1 {
                     title += &format!(" ({})", input.span.text(snapshot.text()));
                 }
@@ -80,10 +81,10 @@ fn run_on(function: Function<'_>) -> Command {
     }
 }
 
-fn of_line(passes: &[Passage]) -> Vec<Lens> {
+fn of_line(passes: &[Passage], offers: &Offers) -> Vec<Lens> {
     let mut lenses = Vec::new();
     for (index, &pass) in passes.iter().enumerate() {
-        for (title, command) in offers(pass, 0) {
+        for (title, command) in offers.of(pass, 0) {
             let is_shown = match command {
                 _ if passes.len() <= FEW => true,
                 Command::ApplyPass(_) => index < MAX_APPLIED,
@@ -103,50 +104,69 @@ fn of_line(passes: &[Passage]) -> Vec<Lens> {
     lenses
 }
 
-fn offers(pass: Passage, input: usize) -> Vec<(String, Command)> {
-    let (name, at) = (title_name(pass), pass.on_input(input));
-    let mut offers = vec![(format!("Apply {name}"), Command::ApplyPass(at))];
-    // The pass may still run alone, but the pipeline does not run.
-    if is_refused(pass) {
-        return offers;
+/// What decides the commands of each pass and their titles.
+struct Offers {
+    /// For each pipeline, whether LLVM refuses its text.
+    refused: Vec<bool>,
+    /// Where the texts of those are wrong.
+    errors: Vec<Span>,
+    /// By pipeline and element: which of the passes with its name on its line a pass is, from one.
+    ordinals: FxHashMap<(usize, u32), usize>,
+}
+
+impl Offers {
+    fn new(snapshot: &Snapshot) -> Self {
+        let refused = Vec::from_iter(snapshot.pipelines.iter().map(|it| {
+            let written = &it.invocation.pipeline;
+            let verdict = it.verdicts.get(&written.text);
+            !written.is_empty() && matches!(verdict, Some(ParsedPipeline::Error(_)))
+        }));
+        let diagnostics = refused
+            .contains(&true)
+            .then(|| pipeline::Language.diagnostics(snapshot));
+        let errors = diagnostics
+            .into_iter()
+            .flatten()
+            .filter(|it| it.code == Code::Pipeline);
+        let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+        let ordinals = Passage::all(snapshot).map(|pass| {
+            let line = snapshot.source.line(pass.span().start);
+            let count = counts.entry((line, pass.name())).or_default();
+            *count += 1;
+            ((pass.pipeline, pass.element), *count)
+        });
+        Self {
+            errors: errors.map(|it| it.span).collect(),
+            ordinals: ordinals.collect(),
+            refused,
+        }
     }
-    let mut earlier = Passage::all_in(pass.snapshot, pass.pipeline).take(pass.element as usize);
-    if earlier.any(|it| !it.is_adaptor()) || !pass.invocation().earlier.is_empty() {
-        offers.push((format!("Apply up to {name}"), Command::ApplyUpTo(at)));
+
+    fn of(&self, pass: Passage, input: usize) -> Vec<(String, Command)> {
+        let name = match self.ordinals[&(pass.pipeline, pass.element)] {
+            1 => pass.name().to_owned(),
+            ordinal => format!("{} #{ordinal}", pass.name()),
+        };
+        let at = pass.on_input(input);
+        let mut offers = vec![(format!("Apply {name}"), Command::ApplyPass(at))];
+        // The pass may still run alone, but the pipeline does not run.
+        if self.refused[pass.pipeline] {
+            return offers;
+        }
+        let mut earlier = Passage::all_in(pass.snapshot, pass.pipeline).take(pass.element as usize);
+        if earlier.any(|it| !it.is_adaptor()) || !pass.invocation().earlier.is_empty() {
+            offers.push((format!("Apply up to {name}"), Command::ApplyUpTo(at)));
+        }
+        offers.push((format!("Diff of {name}"), Command::ShowDiff(at)));
+        offers
     }
-    offers.push((format!("Diff of {name}"), Command::ShowDiff(at)));
-    offers
-}
 
-/// A pass whose name comes earlier on its line too is `instcombine #2`.
-fn title_name(pass: Passage) -> String {
-    let source = &pass.snapshot.source;
-    let line = source.line_span(source.line(pass.span().start));
-    let namesakes = Passage::all(pass.snapshot).filter(|it| it.name() == pass.name());
-    let is_earlier = |it: &Passage| (line.start..pass.span().start).contains(&it.span().start);
-    match namesakes.filter(is_earlier).count() {
-        0 => pass.name().to_owned(),
-        earlier => format!("{} #{}", pass.name(), earlier + 1),
+    /// Whether LLVM refuses the pipeline because of this pass, or of one in this adaptor.
+    fn is_at_fault(&self, pass: Passage) -> bool {
+        let span = |element| Passage { element, ..pass }.span();
+        let is_wrong = |element| self.errors.iter().any(|error| error.meets(span(element)));
+        self.refused[pass.pipeline] && pass.elements().any(is_wrong)
     }
-}
-
-/// Where the text of a pipeline is wrong.
-fn errors(snapshot: &Snapshot) -> Vec<Span> {
-    let all = pipeline::Language.diagnostics(snapshot).into_iter();
-    Vec::from_iter(all.filter(|it| it.code == Code::Pipeline).map(|it| it.span))
-}
-
-/// Whether LLVM refuses the pipeline because of this pass, or of one in this adaptor.
-fn is_at_fault(pass: Passage, errors: &[Span]) -> bool {
-    let span = |element| Passage { element, ..pass }.span();
-    let is_wrong = |element| errors.iter().any(|error| error.meets(span(element)));
-    is_refused(pass) && pass.elements().any(is_wrong)
-}
-
-fn is_refused(pass: Passage) -> bool {
-    let verdicts = &pass.snapshot.pipelines[pass.pipeline].verdicts;
-    let verdict = verdicts.get(&pass.invocation().pipeline.text);
-    !pass.is_legacy() && matches!(verdict, Some(ParsedPipeline::Error(_)))
 }
 
 fn can_apply(pass: Passage) -> bool {

@@ -13,6 +13,8 @@ use super::progress::Progress;
 
 const PROBE: &str = "define i32 @f(i32 %x) {\n  %y = add i32 %x, 0\n  ret i32 %y\n}\n";
 
+const SELF_TEST_PASSED: &str = "passed: the trace is right, and a planted fault is found";
+
 pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
     let (engine, events) = Engine::new(settings.clone());
     let progress = Progress::show(events);
@@ -30,6 +32,8 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         .await?;
     let ran = session.transform("default<O2>", None).await;
     ran.context("the worker starts, but cannot run a pipeline")?;
+    let name = format!("LLVM {}", ready.version);
+    passlens_worker::self_test(&toolchain.worker, &name).await?;
     drop(progress);
 
     let with = |it: bool| if it { "with" } else { "without" };
@@ -64,17 +68,20 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         ("from", source),
         ("knows", contents),
         ("worker", toolchain.worker.display().to_string()),
+        ("self-test", SELF_TEST_PASSED.to_owned()),
         ("confined by", confinement),
     ];
     rows.extend((settings.plugins.iter()).map(|it| ("plugin", it.display().to_string())));
-    for (tool, purpose) in [
-        ("llvm-reduce", "`passlens reduce`"),
-        ("llvm-symbolizer", "the source lines of a crash"),
+    let reducer = engine
+        .llvm()
+        .major()
+        .and_then(|it| toolchain.origin.llvm_reduce(it));
+    let symbolizer = toolchain.origin.tool("llvm-symbolizer");
+    for (tool, found, purpose) in [
+        ("llvm-reduce", reducer, "`passlens reduce`"),
+        ("llvm-symbolizer", symbolizer, "the source lines of a crash"),
     ] {
-        let found = toolchain
-            .origin
-            .tool(tool)
-            .map(|it| it.display().to_string());
+        let found = found.map(|it| it.display().to_string());
         rows.push((
             tool,
             found.unwrap_or_else(|| format!("not found; needed for {purpose}")),

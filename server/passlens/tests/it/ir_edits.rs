@@ -114,6 +114,45 @@ define ptr @changed(ptr %p) {
 }
 
 #[test]
+fn an_untouched_function_keeps_a_misnamed_intrinsic_and_a_numbered_expression() {
+    let kept = "define i8 @kept(i8 %x) !dbg !3 {
+  call void @llvm.dbg.value(metadata i8 %x, metadata !4, metadata !5), !dbg !6
+  %y = call i8 @llvm.ctpop.i16(i8 %x)
+  ret i8 %y
+}";
+    let text = format!(
+        "{kept}
+define i16 @changed(i16 %x) {{
+  %same = add i16 %x, 0
+  %y = call i16 @llvm.ctpop.i16(i16 %same)
+  ret i16 %y
+}}
+!llvm.dbg.cu = !{{!0}}
+!llvm.module.flags = !{{!2}}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+!1 = !DIFile(filename: \"a.c\", directory: \"/\")
+!2 = !{{i32 2, !\"Debug Info Version\", i32 3}}
+!3 = distinct !DISubprogram(name: \"kept\", unit: !0, spFlags: DISPFlagDefinition)
+!4 = !DILocalVariable(name: \"x\", scope: !3)
+!5 = !DIExpression()
+!6 = !DILocation(line: 1, scope: !3)
+"
+    );
+    let opt = |flags: &[&str], ir: &str| Llvm::V22.opt(flags, ir);
+    let (before, after) = (opt(&[], &text), opt(&["-p", "instsimplify"], &text));
+    let edits = ir::merge(
+        &Module::parse(text.clone()),
+        &before,
+        &after,
+        Preserve::Spelling,
+    );
+    let merged = TextEdit::apply(&edits, &text);
+    assert!(merged.starts_with(kept), "{merged}");
+    let [read, expected] = [&merged, &after].map(|it| Module::parse(opt(&[], it)));
+    assert!(ir::is_same_module(&read, &expected), "{merged}");
+}
+
+#[test]
 fn a_comment_stays_with_its_instruction_or_gets_a_line_of_its_own() {
     let lines = |passes: &str, body: &str| {
         let text = format!("define i8 @f(i8 %x, ptr %p, ptr %q) {{\n{body}\n}}\n");

@@ -121,6 +121,52 @@ fn a_test_that_lacks_its_plugin_says_how_to_give_it() {
 }
 
 #[test]
+fn the_user_gives_what_the_suite_does_not_tell() {
+    let project = Project::new();
+    project.write(
+        "lit.cfg.py",
+        "config.substitutions.append(('%passes', config.passes))",
+    );
+    let test = format!(
+        "; RUN: %opt -passes=%passes -S %s | %FileCheck %s\n; CHECK: ret i32 %x\n{FOLDABLE}"
+    );
+    project.write("t.ll", &test);
+    let found = project.check(&["t.ll"]);
+    expect![[r#"
+        warning: This `opt` command is not followed: passlens cannot tell what `%passes` stands for
+        No lit configuration above this file spells it out. Give it with `--substitute passes=TEXT`, or in the `substitutions` setting.
+    "#]].assert_eq(&with_advice(&found[0]));
+
+    assert_eq!(
+        listing(&project.check(&["--substitute", "passes=instcombine", "t.ll"])),
+        ""
+    );
+    assert_eq!(
+        codes(&project.check(&["--substitute=%passes=verify", "t.ll"])),
+        ["check-line"]
+    );
+    let printed = project.run(&["run", "--substitute", "passes=instcombine", "t.ll"]);
+    assert!(printed.success().contains("ret i32 %x"));
+    let refused = project.run(&["check", "--substitute", "passes", "t.ll"]);
+    assert!(
+        refused.status == Some(2) && refused.stderr.contains("NAME=TEXT"),
+        "{refused:#?}"
+    );
+
+    let mut editor = Editor::with_options(
+        &project,
+        json!({"substitutions": {"passes": "instcombine"}}),
+    );
+    editor.open("t.ll", &test);
+    assert!(
+        editor
+            .lenses("t.ll")
+            .iter()
+            .any(|it| it["title"] == "✓ FileCheck passes")
+    );
+}
+
+#[test]
 fn the_editor_follows_a_change_of_the_configuration() {
     let project = Project::new();
     let configure = |passes: &str| {
@@ -224,5 +270,22 @@ fn a_pass_is_still_audited_without_the_target_unless_lit_skips_the_test() {
         project.write("test/t.ll", format!("{requires}{test}"));
         let found = project.check(&[&plugins[0], &plugins[1], "test/t.ll"]);
         assert_eq!(codes(&found), expected);
+    }
+}
+
+#[test]
+fn assertions_meet_the_requirement_of_them() {
+    let test = format!(
+        "; REQUIRES: asserts\n; RUN: opt -passes=dce -S %s | FileCheck %s\n; CHECK: never\n{FOLDABLE}"
+    );
+    for (llvm, expected) in [
+        (Llvm::Assertions, &["error"][..]),
+        (Llvm::V22, &["hint", "warning"]),
+    ] {
+        let project = Project::with(llvm);
+        project.write("t.ll", &test);
+        let found = project.check(&["t.ll"]);
+        let severities = Vec::from_iter(found.iter().map(|it| first_line(it, "severity")));
+        assert_eq!(severities, expected, "{found:#?}");
     }
 }

@@ -133,6 +133,42 @@ fn a_running_server_notices_a_rebuilt_llvm() {
 }
 
 #[test]
+fn a_worker_that_gives_a_wrong_answer_is_not_used() {
+    let rig = Rig::new();
+    // This one does not say which analysis is stale.
+    let mut broken = fs::read(rig.0.llvm.worker()).unwrap();
+    let key = b"analyses\0";
+    for at in 0..broken.len() {
+        if broken[at] == key[0] && broken[at..].starts_with(key) {
+            broken[at] = b'X';
+        }
+    }
+    let broken = rig.0.write("broken", broken);
+    let compiler = format!(
+        r#"{} "$@"; if [ -e draft ]; then cat {} > draft; fi"#,
+        rig.0.path("c++").display(),
+        broken.display()
+    );
+    let compiler = rig.0.script("miscompiling-c++", &compiler);
+    rig.0.write("a.ll", with_run_line("-passes=dce", FOLDABLE));
+    for arguments in [&["doctor"][..], &["check", "a.ll"]] {
+        let ran = Ran::of(rig.passlens("cache").env("CXX", &compiler).args(arguments));
+        let is_told = ran.stderr.contains("failed its self-test: it reported");
+        assert!(ran.status == Some(2) && is_told, "{ran:#?}");
+        assert!(!rig.entry().join("passlens-worker").exists());
+    }
+    let report = Ran::of(rig.passlens("cache").arg("doctor")).success();
+    assert!(report.contains("self-test       passed"), "{report}");
+}
+
+#[test]
+fn the_planted_fault_is_not_among_the_users_passes() {
+    let project = Project::new();
+    project.write("a.ll", with_run_line("-passes=planted-fault", FOLDABLE));
+    assert_eq!(codes(&project.check(&["a.ll"])), ["pipeline"]);
+}
+
+#[test]
 fn a_corrupt_entry_is_built_again() {
     let rig = Rig::new();
     rig.steps_of_doctor();

@@ -18,6 +18,9 @@ using namespace llvm;
 static cl::opt<bool> Misplace("plain-misplace",
                               cl::desc("Put a copy before its operands"));
 
+/// No library defines this.
+extern "C" void absent();
+
 namespace plain {
 enum class Style { Unprinted, Shuffled, Timed };
 
@@ -62,6 +65,11 @@ struct TallyPrinter : PassInfoMixin<TallyPrinter> {
 struct ModuleSize : AnalysisInfoMixin<ModuleSize> {
   struct Result {
     unsigned Size;
+    /// This is wrong, since any pass can change the size.
+    bool invalidate(Module &, const PreservedAnalyses &,
+                    ModuleAnalysisManager::Invalidator &) {
+      return false;
+    }
   };
   static inline AnalysisKey Key;
   Result run(Module &M, ModuleAnalysisManager &) {
@@ -94,8 +102,8 @@ struct LoopPrinter : PassInfoMixin<LoopPrinter> {
   }
 };
 
-/// Repeats the first store, and claims each analysis of this plugin. Only if
-/// Updates does it add the copy to those of the function, at their end.
+/// Repeats the first store, and claims each list of stores. Only if Updates
+/// does it add the copy to the printed ones, at their end.
 struct Twice : PassInfoMixin<Twice> {
   explicit Twice(bool Updates) : Updates(Updates) {}
 
@@ -114,11 +122,17 @@ struct Twice : PassInfoMixin<Twice> {
     PA.preserve<Stores<Style::Unprinted>>();
     PA.preserve<Stores<Style::Shuffled>>();
     PA.preserve<Stores<Style::Timed>>();
-    PA.preserve<ModuleSize>();
     return PA;
   }
 
   bool Updates;
+};
+
+struct CallAbsent : PassInfoMixin<CallAbsent> {
+  PreservedAnalyses run(Function &, FunctionAnalysisManager &) {
+    absent();
+    return PreservedAnalyses::all();
+  }
 };
 
 struct Pad : PassInfoMixin<Pad> {
@@ -145,6 +159,8 @@ static bool parseFunctionPass(StringRef Name, FunctionPassManager &PM, Inner) {
     PM.addPass(Twice(!Parameter.empty()));
   } else if (Name == "print<store-list>")
     PM.addPass(StorePrinter());
+  else if (Name == "call-absent")
+    PM.addPass(CallAbsent());
   else if (Name == "print<tally>")
     PM.addPass(TallyPrinter());
   else

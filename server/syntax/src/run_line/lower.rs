@@ -324,6 +324,7 @@ fn module_after(invocation: &Invocation) -> Option<Data> {
         flags: invocation.flag_texts(),
         plugins: Vec::from_iter(invocation.plugins.iter().map(|it| Plugin {
             span: Span::default(),
+            plain_load: None,
             ..it.clone()
         })),
     });

@@ -47,7 +47,8 @@ pub(super) async fn shrink(
     let caveat = match llvm_reduce {
         Some(program) => run(reducer, program).await?,
         None => Some(
-            "`llvm-reduce` was not found, so the IR is not minimal. Debian has it in `llvm-22`."
+            "No `llvm-reduce` of this LLVM's version was found, so the IR is not minimal. Build it, \
+             or install Debian's `llvm-N` package."
                 .to_owned(),
         ),
     };

@@ -177,7 +177,8 @@ impl Investigation {
             ir::cut(reducer, &outcome[outcome[run].unit].functions).await?;
         }
         passes::shrink(reducer).await?;
-        let program = self.llvm_reduce();
+        let major = self.snapshot.llvm_at(self.pipeline).major();
+        let program = major.and_then(|it| self.toolchain.origin.llvm_reduce(it));
         loop {
             reducer.announce("shrinking the IR");
             let caveat = ir::shrink(reducer, program.as_deref()).await?;
@@ -189,15 +190,6 @@ impl Investigation {
                 return Ok(caveat);
             }
         }
-    }
-
-    /// Of the worker's own version, since another cannot read its IR or writes what it cannot.
-    fn llvm_reduce(&self) -> Option<std::path::PathBuf> {
-        let origin = &self.toolchain.origin;
-        let own = origin.llvm().and_then(|it| it.tool("llvm-reduce"));
-        let major = self.snapshot.llvm_at(self.pipeline).major();
-        own.or_else(|| passlens_worker::on_path(format!("llvm-reduce-{}", major?)))
-            .or_else(|| origin.tool("llvm-reduce"))
     }
 
     fn conclude(

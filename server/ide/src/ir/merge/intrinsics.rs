@@ -47,7 +47,24 @@ fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
     let is_old = |(name, count): &&(Ident<'_>, usize)| {
         !name.starts_with("llvm.dbg.") && printed(name).is_none_or(|it| !takes(it, *count))
     };
-    let old: FxHashSet<_> = kept.iter().filter(is_old).map(|(name, _)| name).collect();
+    let mut old: FxHashSet<_> = kept.iter().filter(is_old).map(|it| it.0.clone()).collect();
+    // A call whose name does not fit its types gets another name, unless its own is declared.
+    for step in steps.iter() {
+        if let Step::Keep { old: own, new, .. } = *step {
+            let [own, new] = [own, new].map(|piece| {
+                let names = calls(piece).map(|(name, _)| name);
+                Vec::from_iter(names.filter(|name| !name.starts_with("llvm.dbg.")))
+            });
+            if own.len() == new.len() {
+                old.extend(
+                    own.into_iter()
+                        .zip(new)
+                        .filter(|(own, new)| own != new)
+                        .map(|it| it.0),
+                );
+            }
+        }
+    }
     // An operand bundle can name an intrinsic too, and LLVM declares none by itself for that.
     let staying = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
     let called = intrinsics_in(staying.filter_map(Step::old));

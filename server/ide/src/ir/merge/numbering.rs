@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Step;
 use super::items::{Section, section};
-use super::piece::{Piece, group_text, node_of};
+use super::piece::{Piece, group_text, is_expression, node_of};
 
 pub(super) struct Numbering<'m> {
     buffer: &'m Module,
@@ -69,6 +69,10 @@ impl<'m> Numbering<'m> {
             .iter()
             .filter(|step| matches!(step, Step::Keep { .. } | Step::Leave(_)));
         let still_used = used_groups(staying.filter_map(Step::old));
+        let kept = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
+        let nodes = kept.filter_map(Step::old).flat_map(Piece::nodes);
+        let expressions = nodes.filter(|it| is_expression(*it));
+        let expressions: FxHashSet<_> = expressions.filter_map(|it| it.ident().number()).collect();
         let once_used = used_groups(self.buffer.items().map(Piece::whole));
 
         for step in steps.iter_mut() {
@@ -86,6 +90,7 @@ impl<'m> Numbering<'m> {
                     *step = Step::Replace { old, new };
                 }
                 (NameKind::Attributes, None) if is_spare => {}
+                (NameKind::Metadata, None) if expressions.contains(&number) => {}
                 (_, None) => *step = Step::Delete(old),
                 (_, Some(_)) => {}
             }

@@ -170,7 +170,9 @@ impl<'m> Piece<'m> {
                     } else {
                         ""
                     };
-                    found.entry(kind).or_default().extend(nodes.next());
+                    if let Some(node) = nodes.next().filter(|it| !is_expression(*it)) {
+                        found.entry(kind).or_default().push(node);
+                    }
                 }
                 _ => {}
             }
@@ -194,6 +196,12 @@ pub(super) fn node_of(name: Name<'_>) -> Option<Piece<'_>> {
         .module()
         .lookup(NameKind::Metadata, &name.ident());
     item.map(Piece::whole)
+}
+
+/// Whether it names a `!DIExpression`, which LLVM prints in place and never numbers.
+pub(super) fn is_expression(name: Name<'_>) -> bool {
+    let kind = node_of(name).and_then(|node| Some(node.tokens().nth(2)?.text(node.source())));
+    kind == Some("!DIExpression")
 }
 
 /// Whether each pair holds the same, to any depth.

@@ -145,6 +145,11 @@ fn message(tried: Tried, finding: &Finding) -> String {
              The loop passes after it rely on that form.",
             value(0)
         ),
+        ProblemKind::StaleAnalysis if is_unknown_to_the_pass(tried, finding) => format!(
+            "{pass} kept a stale analysis of {place}: {} {detail}\n\
+             LLVM's passes do not know a plugin's analysis, so check the `invalidate()` of its result.",
+            analyses(problem)
+        ),
         ProblemKind::StaleAnalysis => format!(
             "{pass} kept a stale analysis of {place}: {} {detail}\n\
              A pass must update an analysis that it preserves, or let it be invalidated.",
@@ -162,6 +167,24 @@ fn message(tried: Tried, finding: &Finding) -> String {
              Run it in a `loop(…)` of its own."
         ),
     }
+}
+
+/// Whether one of LLVM's own passes kept an analysis that is not LLVM's.
+fn is_unknown_to_the_pass(tried: Tried, finding: &Finding) -> bool {
+    let pipeline = &tried.snapshot.pipelines[tried.pipeline];
+    tried
+        .snapshot
+        .catalogue_of(pipeline)
+        .is_some_and(|catalogue| {
+            let mut passes = catalogue.passes.iter().filter(|it| it.plugin.is_none());
+            let mut analyses = catalogue.analyses.iter().filter(|it| it.plugin.is_none());
+            // A loop nest is handed to passes, and `require<…>` does not know it.
+            let named = |name: &str| finding.problem.analyses.iter().any(|it| it == name);
+            catalogue.passes.iter().any(|it| it.plugin.is_some())
+                && passes.any(|it| it.name == tried.slot(finding.run).pass)
+                && !analyses.any(|it| named(&it.name))
+                && !named("loop-nest")
+        })
 }
 
 fn analyses(problem: &Problem) -> String {

@@ -4,6 +4,7 @@ mod actions;
 mod errors;
 mod format;
 mod generated;
+mod llvm_23;
 mod reading;
 mod run_lines;
 

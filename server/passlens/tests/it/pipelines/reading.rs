@@ -9,7 +9,7 @@ use super::{IR, test_with};
 use crate::harness::{Editor, Llvm, Project, Ran};
 
 /// The labels offered at the `|` of `text`.
-fn completions(editor: &mut Editor, name: &str, text: &str) -> Vec<String> {
+pub(super) fn completions(editor: &mut Editor, name: &str, text: &str) -> Vec<String> {
     editor.open(name, &text.replace('|', ""));
     editor.diagnostics(name);
     let answer = editor.request("textDocument/completion", editor.at(name, text));

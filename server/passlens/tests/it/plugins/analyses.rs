@@ -61,3 +61,18 @@ fn the_audit_changes_nothing_that_the_pipeline_prints() {
         "{found:#?}"
     );
 }
+
+#[test]
+fn a_result_that_outlives_one_of_llvms_passes_points_to_its_own_invalidate() {
+    let project = Project::new();
+    project.write(
+        "t.ll",
+        with_run_line("-passes='dump-size,function(lcssa,loop-reduce)'", IR),
+    );
+    let found = project.check(&["t.ll", "--plugin", plain_plugin()]);
+    let message = found[0]["message"].as_str().unwrap();
+    assert!(
+        message.ends_with("check the `invalidate()` of its result."),
+        "{found:#?}"
+    );
+}

@@ -38,7 +38,7 @@ fn each_cause_is_named_once() {
     let link_19 = ["-Wl,--no-as-needed", "-L", libdir.trim(), "-lLLVM-19"];
     library(&project, "libhelp.so", "int help;", &[]);
     let needs = |symbol: &str| entry(&format!("extern int {symbol};"), &format!("++{symbol}"));
-    let built: [(_, _, &[_]); 7] = [
+    let built: [(_, _, &[_]); 8] = [
         ("needs-library.so", needs("help"), &["-L.", "-lhelp"]),
         ("needs-plugin.so", needs("_ZN3RIV3KeyE"), &[]),
         ("needs-llvm.so", needs("_ZN4llvm7Removed3KeyE"), &[]),
@@ -46,6 +46,11 @@ fn each_cause_is_named_once() {
             "with-assertions.so",
             needs("_ZN4llvm23EnableABIBreakingChecksE"),
             &[],
+        ),
+        (
+            "calls-llvm.so",
+            entry("void _ZN4llvm4goneEv(void);", "_ZN4llvm4goneEv()"),
+            &["-Wl,-z,lazy"],
         ),
         ("linked-to-19.so", entry("", ""), &link_19),
         (
@@ -63,7 +68,7 @@ fn each_cause_is_named_once() {
     let mut editor = Editor::start(&project);
     editor.choice = Some("Allow");
     let mut report = String::new();
-    for name in built.iter().map(|it| it.0).chain(["text.so"]) {
+    for name in built.iter().map(|it| it.0).chain(["text.so", "absent.so"]) {
         let run = format!("; RUN: opt -load-pass-plugin=%S/{name} -passes=mine %s\n");
         editor.open("t.ll", &format!("{run}{run}{IR}"));
         editor.diagnostics_when("t.ll", |all| all.iter().all(|it| it["code"] != "untrusted"));
@@ -88,6 +93,8 @@ fn each_cause_is_named_once() {
             A plugin for `-passes=` must define that function as `extern "C"`. Passes that `RegisterPass` registers are for the legacy pass manager only.
         error[toolchain] 1 `%S/text.so`: passlens cannot load the plugin `text.so`: it is not a shared library for this machine
             Link it with `-shared -fPIC`.
+        error[toolchain] 1 `%S/absent.so`: The plugin `absent.so` does not exist
+            Build it, or correct its path.
     "#]].assert_eq(&report.replace(&folder, ""));
 }
 
@@ -153,4 +160,26 @@ fn load_gives_opt_the_flags_of_a_plugin_and_not_its_passes() {
             .starts_with("; RUN: opt -load-pass-plugin /")
     );
     assert_eq!(editor.report("t.ll"), "");
+}
+
+#[test]
+fn a_function_that_is_missing_when_a_pass_calls_it_is_no_crash_of_that_pass() {
+    let report = check(&Project::new(), "-passes=call-absent");
+    assert_eq!(
+        report.replace(plain_plugin(), "plain.so"),
+        "error[toolchain] The plugin plain.so calls `absent`, which no loaded library defines\n"
+    );
+}
+
+#[test]
+fn a_plugin_that_is_built_later_is_noticed() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    editor.open(
+        "t.ll",
+        &with_run_line("-load-pass-plugin=%S/late.so -passes=dce", IR),
+    );
+    assert!(editor.report("t.ll").contains("does not exist"));
+    project.write("late.so", "");
+    editor.diagnostics_when("t.ll", |all| all.iter().any(|it| it["code"] == "untrusted"));
 }

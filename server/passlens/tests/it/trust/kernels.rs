@@ -42,6 +42,28 @@ fn either_means_alone_keeps_files_from_being_read_or_written() {
 }
 
 #[test]
+fn either_means_alone_stops_a_plugin_that_makes_its_own_system_calls() {
+    for lacking in ["seccomp", "landlock"] {
+        let project = with_secret(Project::new());
+        let run = kernel_without(&project, lacking);
+        let source = project.write("raw_calls.c", include_str!("raw_calls.c"));
+        let mut cc = Command::new("cc");
+        cc.args(["-shared", "-fPIC"]).arg(source).arg("-o");
+        Ran::of(cc.arg(project.path("raw.so"))).success();
+        project.write("own/a.pipeline", "@input input.ll\ndce");
+        let before = contents(&project);
+
+        let ran = run(&["run", "own/a.pipeline", "--plugin=raw.so"]);
+        let shown = "input.ll: define \n../secret: \n";
+        assert!(ran.stderr.contains(shown), "{ran:#?}");
+        // Landlock alone gives the plugin an error, which it can report itself.
+        let is_reported = ran.stderr.contains("input.ll, renamed and more-flags");
+        assert_eq!(is_reported, lacking == "landlock", "{ran:#?}");
+        assert_eq!(contents(&project), before);
+    }
+}
+
+#[test]
 fn with_neither_only_what_is_known_to_be_harmless_runs() {
     let project = with_secret(Project::new());
     let run = kernel_without(&project, "seccomp,landlock");

@@ -1,0 +1,73 @@
+//! The passes that LLVM 23 has gained and lost.
+
+use expect_test::expect;
+use passlens_ide::pipeline::{describe_analysis, describe_pass};
+
+use super::reading::completions;
+use super::test_with;
+use crate::harness::{Editor, Llvm, Project, Ran};
+
+#[test]
+fn all_that_is_new_is_described() {
+    let names = |llvm: Llvm| {
+        let listing = Ran::of(llvm.tool("opt").arg("-print-passes")).success();
+        let names = listing.lines().filter_map(|it| it.strip_prefix("  "));
+        // A printer's name has angle brackets. Those of other passes hold their parameters.
+        Vec::from_iter(names.map(|it| match it.starts_with("print<") {
+            true => it.split_inclusive('>').next().unwrap().to_owned(),
+            false => it.split('<').next().unwrap().to_owned(),
+        }))
+    };
+    let (old, mut new) = (names(Llvm::V22), names(Llvm::V23));
+    new.retain(|it| !old.contains(it));
+    assert!(new.iter().any(|it| it == "drop-type-tests"), "{new:?}");
+    new.retain(|name| {
+        let analysis = name.trim_start_matches("print<").trim_end_matches('>');
+        describe_pass(name)
+            .or(describe_analysis(analysis))
+            .is_none()
+    });
+    assert_eq!(new, Vec::<String>::new());
+}
+
+#[test]
+fn os_and_oz_are_offered_only_where_they_exist() {
+    for (llvm, expected) in [(Llvm::V22, true), (Llvm::V23, false)] {
+        let project = Project::with(llvm);
+        let mut editor = Editor::start(&project);
+        for arguments in ["-passes='default<|>'", "-O|"] {
+            let offered = completions(&mut editor, "t.ll", &test_with(arguments));
+            let has = |label: &str| offered.iter().any(|it| it == label);
+            assert_eq!(
+                ["O2", "Os", "Oz"].map(has),
+                [true, expected, expected],
+                "{arguments}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_it_has_lost_says_what_to_write_instead() {
+    let project = Project::with(Llvm::V23);
+    let mut editor = Editor::start(&project);
+    let lines = [
+        "-Os",
+        "-passes='sroa,function-simplification<Oz>'",
+        "-passes=callbr-prepare",
+        "-passes=print-alias-sets",
+        "-passes='gvn<no-pre>'",
+    ];
+    let reports = lines.map(|arguments| {
+        editor.open("t.ll", &test_with(arguments));
+        let report = editor.report("t.ll");
+        editor.close("t.ll");
+        report
+    });
+    expect![[r#""#]].assert_eq(&reports.concat());
+
+    editor.open("t.ll", &test_with("-passes='default<O2>'"));
+    let actions = editor.actions("t.ll", "default<O2>");
+    let is_expansion = |it: &serde_json::Value| it["title"].as_str().unwrap().starts_with("Expand");
+    assert!(actions.iter().any(is_expansion), "{actions:#?}");
+}

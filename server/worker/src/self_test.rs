@@ -1,0 +1,161 @@
+//! Two short traced pipelines with known answers, one of them with a planted fault.
+//!
+//! The worker reads private parts of LLVM, and some of those can change without a compile error.
+//! A worker that gets these answers wrong would blame passes for its own faults.
+
+use std::path::Path;
+
+use passlens_protocol::{
+    AnalysisEvent, Ending, Event, Job, Load, Outcome, Output, Rejected, Request, Role, SlotId,
+    Watch,
+};
+
+use crate::{Root, SetupError};
+
+const MODULE: &str = "
+define void @f(i1 %again) {
+entry:
+  br label %loop
+loop:
+  br i1 %again, label %loop, label %exit
+exit:
+  %dead = xor i1 %again, true
+  ret void
+}";
+
+/// One class twice, and a pass of each level. They do so little that nobody's work on LLVM is
+/// likely to change their answers.
+const PIPELINE: &str = "no-op-module,cgscc(no-op-cgscc),\
+    function(dce,dce,loop-mssa(no-op-loop),require<domtree>,planted-fault)";
+
+/// The numbers are the positions of the elements in [`PIPELINE`].
+const FACTS: &[&str] = &[
+    "element 0 ran on a Module",
+    "element 2 ran on a Cgscc",
+    "element 4 ran on a Function and changed it",
+    "element 4 kept domtree",
+    "element 5 ran on a Function",
+    "element 7 ran on a Loop",
+    "element 8 ran on a Function",
+    "element 9 ran on a Function and changed it",
+    "element 9 kept domtree",
+    "domtree was computed 1 time(s)",
+    "element 9 has the fault StaleAnalysis [\"domtree\"]",
+];
+
+const LEGACY_MODULE: &str = "define void @f() {\n ret void\nnever:\n ret void\n}";
+
+const LEGACY_FLAGS: [&str; 2] = ["-unreachableblockelim"; 2];
+
+const LEGACY_FACTS: &[&str] = &[
+    "element 0 ran on a Function and changed it",
+    "element 1 ran on a Function",
+];
+
+/// Generous, for a debug build with sanitizers on a busy machine.
+const TIMEOUT_MS: u64 = 60_000;
+
+/// Fails with the first answer that is wrong. `llvm` names the worker's LLVM in that message.
+pub async fn self_test(worker: &Path, llvm: &str) -> Result<(), SetupError> {
+    let root = Root::start(worker, &[]).await?;
+    let tested = async {
+        let outcome = run(&root, MODULE, &[], PIPELINE).await?;
+        compare(&outcome, FACTS)?;
+        let outcome = run(&root, LEGACY_MODULE, &LEGACY_FLAGS, "").await?;
+        match &outcome.ending {
+            // LLVM is moving its last passes off the legacy manager.
+            Some(Ending::Rejected(it)) if it.what != Rejected::Request => Ok(()),
+            _ => compare(&outcome, LEGACY_FACTS),
+        }
+    };
+    tested.await.map_err(|reason| SetupError::SelfTest {
+        llvm: llvm.to_owned(),
+        reason,
+    })
+}
+
+async fn run(root: &Root, module: &str, flags: &[&str], pipeline: &str) -> Result<Outcome, String> {
+    let lost = |error: std::io::Error| format!("the worker was lost ({error})");
+    let load = Load {
+        flags: flags.iter().map(|it| it.to_string()).collect(),
+        name: "self-test".to_owned(),
+        ..Load::default()
+    };
+    let job = Job {
+        pipeline: pipeline.to_owned(),
+        watch: Watch::Audit,
+        output: Output::Module,
+        timeout_ms: TIMEOUT_MS,
+        ..Job::default()
+    };
+    let mut process = root.parent.fork().map_err(lost)?;
+    process.send(&Request::SelfTest {}, None).await;
+    let module = Some(module.as_bytes());
+    process.send(&Request::Load(load), module).await;
+    process.send(&Request::Run(job), None).await;
+    let mut outcome = Outcome::default();
+    while outcome.ending.is_none() {
+        let message = process.receive::<Event>().await.map_err(lost)?;
+        outcome.apply(message.event, message.payload);
+    }
+    Ok(outcome)
+}
+
+fn compare(outcome: &Outcome, expected: &[&str]) -> Result<(), String> {
+    match &outcome.ending {
+        Some(Ending::Died(death)) => {
+            let pass = death.pass.as_deref().unwrap_or("no pass");
+            let death = format!("it died in {pass} ({}) {}", death.status, death.message);
+            return Err(death.trim_end().to_owned());
+        }
+        Some(Ending::Rejected(rejection)) => return Err(rejection.message.trim().to_owned()),
+        _ => {}
+    }
+    let found = facts(outcome);
+    let at = |index: usize| {
+        (
+            found.get(index).map(String::as_str),
+            expected.get(index).copied(),
+        )
+    };
+    let mut pairs = (0..found.len().max(expected.len())).map(at);
+    match pairs.find(|(found, expected)| found != expected) {
+        None => Ok(()),
+        Some((found, expected)) => Err(format!(
+            "it reported \"{}\" in place of \"{}\"",
+            found.unwrap_or("nothing"),
+            expected.unwrap_or("nothing")
+        )),
+    }
+}
+
+fn facts(outcome: &Outcome) -> Vec<String> {
+    let element = |slot: SlotId| match outcome[slot].element {
+        Some(element) => format!("element {element}"),
+        None => "no element".to_owned(),
+    };
+    let mut facts = Vec::new();
+    for run in &outcome.runs {
+        let slot = &outcome[run.slot];
+        if slot.role != Role::Written || slot.adaptor {
+            continue;
+        }
+        let (name, level) = (element(run.slot), outcome[run.unit].level);
+        let change = if run.changed() { " and changed it" } else { "" };
+        facts.push(format!("{name} ran on a {level:?}{change}"));
+        let verdict = run.end().and_then(|it| it.verdict).map(|it| &outcome[it]);
+        let mut kept = verdict.iter().flat_map(|it| &it.kept);
+        if run.changed() && kept.any(|&it| &outcome[it] == "domtree") {
+            facts.push(format!("{name} kept domtree"));
+        }
+    }
+    let is_domtree = |event: &&AnalysisEvent| matches!(event, AnalysisEvent::Computed(it) if &outcome[it.analysis] == "domtree");
+    let computed = outcome.analysis_events.iter().filter(is_domtree).count();
+    facts.extend((computed > 0).then(|| format!("domtree was computed {computed} time(s)")));
+    for finding in &outcome.findings {
+        let (name, problem) = (element(outcome[finding.run].slot), &finding.problem);
+        let (kind, analyses) = (problem.kind, &problem.analyses);
+        facts.push(format!("{name} has the fault {kind:?} {analyses:?}"));
+    }
+    facts
+}
