@@ -47,7 +47,8 @@ fn find_source(named: &Path, frames: &[Frame], includes: &[&Path]) -> Option<Pat
         .into_iter()
         .chain(in_frames)
         .chain(in_llvm);
-    candidates.find(|it| it.is_absolute() && it.is_file())
+    let found = candidates.find(|it| it.is_absolute() && it.is_file())?;
+    found.canonicalize().ok()
 }
 
 /// Fills in what `symbolizer` knows, and adds a frame for each inlined call. Leaves the frames as

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use passlens_protocol::{Load, Readable};
 use passlens_syntax::ir::Module;
 use passlens_syntax::{Invocation, Origin, Plugin, Stage};
-use passlens_worker::{Stamp, Stamps};
+use passlens_worker::{Root, Stamp, Stamps};
 
 use crate::files::UsedFiles;
 use crate::key::Key;
@@ -88,8 +88,12 @@ impl Context {
                 // The user's own spelling is loaded, which no link in the file's folder can divert.
                 let mut allowed =
                     (self.settings.plugins.iter()).chain(&self.settings.allowed_plugins);
-                let allowed = allowed.find(is_named);
-                let allowed = allowed.ok_or_else(|| Error::Untrusted(named.clone()))?;
+                let allowed = allowed
+                    .find(is_named)
+                    .ok_or_else(|| match named.is_file() {
+                        true => Error::Untrusted(named.clone()),
+                        false => Root::missing_plugin(named).into(),
+                    })?;
                 if self.awaits_permission && !self.plugins.contains(allowed) {
                     return Err(Error::Unsupported(PLUGIN_OF_ANOTHER_LLVM.to_owned()));
                 }

@@ -6,8 +6,8 @@ use std::io::{self, BufWriter, Write};
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
 use passlens_engine::{Error, Settings};
+use passlens_ide::Blocked;
 use passlens_ide::run::is_added;
-use passlens_ide::{Blocked, Trial};
 use passlens_protocol::{AnalysisEvent, NameId, Outcome, RunId, RunState, SkipReason, Statistic};
 use serde::Serialize;
 
@@ -118,11 +118,10 @@ impl Trace {
             };
             printed.or_else(super::unless_reader_left)?;
         }
-        opened.report_omissions(&snapshot)?;
-        opened.report_refusals(&trial.map(Trial::refusals).unwrap_or_default())?;
         if let Some(Blocked::Forbidden(it)) = trial.and_then(|it| it.blocked.clone()) {
             return opened.explain(Error::Forbidden(it)).await;
         }
+        opened.report_omissions(&snapshot)?;
         let status = opened.report_errors(&snapshot)?;
         let has_run =
             trial.is_some_and(|it| it.outcome.as_ref().is_some_and(|it| it.ending.is_some()));

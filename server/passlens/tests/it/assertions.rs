@@ -139,9 +139,9 @@ fn an_audit_that_crashes_blames_no_pass_and_the_others_go_on() {
         let passes = "function(sample-foil-audit,bad-report)";
         let plugin = llvm.sample_plugin();
         let found = project.check(&["--plugin", &plugin, "--passes", passes, "a.ll"]);
-        assert_eq!(codes(&found), ["limit", "unreported-change"], "{found:#?}");
-        assert_eq!(found[0]["pass"], json!(null));
-        let message = found[0]["message"].as_str().unwrap();
+        assert_eq!(codes(&found), ["unreported-change", "limit"], "{found:#?}");
+        assert_eq!(found[1]["pass"], json!(null));
+        let message = found[1]["message"].as_str().unwrap();
         assert!(message.contains("could not audit `domtree`"), "{message}");
     }
 }

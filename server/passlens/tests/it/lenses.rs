@@ -69,12 +69,12 @@ fn no_two_actions_of_a_menu_have_one_title() {
     let lines = "; RUN: opt -passes=dce -S %s; opt -passes=dce,sroa -S %s\n";
     let (_project, mut editor) = open(&format!("{lines}{LOOP}"));
     expect![[r#"
-        Make the nesting explicit (1 of 2)
         Remove the pass that changes nothing on this input
+        Remove the 2 passes that change nothing on this input
+        Make the nesting explicit (1 of 2)
         Move the pipeline to a.pipeline, keeping the RUN line for its other commands
         Copy as opt command (1 of 2)
         Make the nesting explicit (2 of 2)
-        Remove the 2 passes that change nothing on this input
         Move the pipeline to a-2.pipeline, keeping the RUN line for its other commands
         Copy as opt command (2 of 2)
         Apply dce

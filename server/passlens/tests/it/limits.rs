@@ -99,10 +99,10 @@ fn a_flood_of_output_ends_the_job() {
 #[test]
 fn diagnostics_are_capped_and_the_rest_counted() {
     let project = Project::new();
-    let calls: String = (0..600)
-        .map(|it| format!("  call void @missing{it}()\n"))
+    let uses: String = (0..600)
+        .map(|it| format!("  %sum{it} = add i32 %missing{it}, 1\n"))
         .collect();
-    project.write("a.ll", FOLDABLE.replace("  ret", &format!("{calls}  ret")));
+    project.write("a.ll", FOLDABLE.replace("  ret", &format!("{uses}  ret")));
     let diagnostics = project.check(&["a.ll"]);
     assert_eq!(diagnostics.len(), passlens_ide::MAX_DIAGNOSTICS + 1);
     let last = diagnostics.last().unwrap();

@@ -56,12 +56,12 @@ fn what_a_flag_or_a_pass_would_write_or_start_is_refused_and_the_pipeline_still_
             let mut found = codes(&diagnostics);
             found.dedup();
             // With these two the worker never tries to open the file.
-            let is_ignored = line.contains(" -o ") || line.contains("-time-passes");
-            assert_eq!(
-                found,
-                Vec::from_iter((!is_ignored).then_some("untrusted")),
-                "{line}: {diagnostics:#?}"
-            );
+            let expected = match line {
+                _ if line.contains(" -o ") => &[][..],
+                _ if line.contains("-time-passes") => &["unsupported"],
+                _ => &["untrusted"],
+            };
+            assert_eq!(found, expected, "{line}: {diagnostics:#?}");
             assert!(
                 project
                     .run(&["run", "a.ll"])

@@ -64,7 +64,13 @@ fn what_it_has_lost_says_what_to_write_instead() {
         editor.close("t.ll");
         report
     });
-    expect![[r#""#]].assert_eq(&reports.concat());
+    expect![[r#"
+        error[pipeline] 1 `-Os`: This LLVM has no `Os` pipeline: use `default<O2>`, and give the functions the attribute `optsize`
+        error[pipeline] 1 `function-simplification<Oz>`: This LLVM has no `Oz` pipeline: use `function-simplification<O2>`, and give the functions the attribute `minsize`
+        error[pipeline] 1 `callbr-prepare`: This LLVM has no pass `callbr-prepare`; did you mean `inline-asm-prepare`?
+        error[pipeline] 1 `print-alias-sets`: This LLVM has no pass `print-alias-sets`; did you mean `print<alias-sets>`?
+        error[pipeline] 1 `no-pre`: `gvn` has no parameter `no-pre`; did you mean `no-scalar-pre`?
+    "#]].assert_eq(&reports.concat());
 
     editor.open("t.ll", &test_with("-passes='default<O2>'"));
     let actions = editor.actions("t.ll", "default<O2>");

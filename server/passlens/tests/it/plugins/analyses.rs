@@ -67,7 +67,10 @@ fn a_result_that_outlives_one_of_llvms_passes_points_to_its_own_invalidate() {
     let project = Project::new();
     project.write(
         "t.ll",
-        with_run_line("-passes='dump-size,function(lcssa,loop-reduce)'", IR),
+        with_run_line(
+            "-passes='dump-size,function(instsimplify)'",
+            &IR.replace("  ret", "  %same = add i64 %count, 0\n  ret"),
+        ),
     );
     let found = project.check(&["t.ll", "--plugin", plain_plugin()]);
     let message = found[0]["message"].as_str().unwrap();

@@ -5,8 +5,9 @@ use std::process::Command;
 use expect_test::expect;
 
 use super::{IR, check, plain_plugin};
+use crate::harness::modules::codes;
 use crate::harness::modules::with_run_line;
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, Project, Ran, first_line};
 
 /// The entry point of a plugin for LLVM 22, in C. It runs `BODY` in place of registering passes.
 const ENTRY: &str = r#"
@@ -84,6 +85,8 @@ fn each_cause_is_named_once() {
         error[toolchain] 1 `%S/needs-llvm.so`: passlens cannot load the plugin `needs-llvm.so`: it needs `llvm::Removed::Key`, which this LLVM lacks, so it was probably built for another LLVM
             Build it again with the `llvm-config` that `passlens doctor` shows, or choose its LLVM with `--llvm-config` or the `llvmConfig` setting.
         error[toolchain] 1 `%S/with-assertions.so`: passlens cannot load the plugin `with-assertions.so`: it was built for another LLVM: one of the two has assertions, the other not
+            Build it again with the `llvm-config` that `passlens doctor` shows, or choose its LLVM with `--llvm-config` or the `llvmConfig` setting.
+        error[toolchain] 1 `%S/calls-llvm.so`: passlens cannot load the plugin `calls-llvm.so`: it needs `_ZN4llvm4goneEv`, which this LLVM lacks, so it was probably built for another LLVM
             Build it again with the `llvm-config` that `passlens doctor` shows, or choose its LLVM with `--llvm-config` or the `llvmConfig` setting.
         error[toolchain] 1 `%S/linked-to-19.so`: passlens cannot load the plugin `linked-to-19.so`: it was built for another LLVM, and links to libLLVM.so.19.1
             Build it again with the `llvm-config` that `passlens doctor` shows, or choose its LLVM with `--llvm-config` or the `llvmConfig` setting.
@@ -164,10 +167,14 @@ fn load_gives_opt_the_flags_of_a_plugin_and_not_its_passes() {
 
 #[test]
 fn a_function_that_is_missing_when_a_pass_calls_it_is_no_crash_of_that_pass() {
-    let report = check(&Project::new(), "-passes=call-absent");
+    let project = Project::new();
+    project.write("t.ll", with_run_line("-passes=call-absent", IR));
+    let ran = project.run(&["check", "--format=json", "t.ll", "--plugin", plain_plugin()]);
+    let found = ran.json_lines();
+    assert_eq!((ran.status, codes(&found)), (Some(2), vec!["toolchain"]));
     assert_eq!(
-        report.replace(plain_plugin(), "plain.so"),
-        "error[toolchain] The plugin plain.so calls `absent`, which no loaded library defines\n"
+        first_line(&found[0], "message").replace(plain_plugin(), "plain.so"),
+        "The plugin plain.so calls `absent`, which no loaded library defines"
     );
 }
 
