@@ -1,4 +1,4 @@
-//! How a worker process ended before its time.
+//! Describes how a worker process crashed or was terminated.
 
 use serde::Deserialize;
 
@@ -6,23 +6,23 @@ use serde::Deserialize;
 #[serde(default)]
 pub struct Death {
     pub cause: DeathCause,
-    /// The name of the signal (`SIGSEGV`), or the exit status in digits.
+    /// The status is a signal's name (`SIGSEGV`) or an exit code in digits.
     pub status: String,
-    /// LLVM's words: the fatal error, the error diagnostic or the failed assertion.
+    /// LLVM printed this fatal error, error diagnostic or failed assertion.
     pub message: String,
-    /// The file and line of a failed assertion, as the compiler of LLVM was given the file.
+    /// The assertion that failed is at this file and line. The path is the one LLVM was built with.
     pub assertion_at: Option<(String, u32)>,
-    /// The innermost pass that was running, as in `Slot`, and its unit as in `Unit`. In a trace it
-    /// is also the innermost run that has not ended.
+    /// These three identify the innermost running pass, as `Slot::pass`, `Slot::element` and
+    /// `Unit::name` do. In a trace, that pass run is `Outcome::running`.
     pub pass: Option<String>,
     pub element: Option<u32>,
     pub unit: Option<String>,
-    /// Innermost first, without the worker's own handlers.
+    /// The innermost frame comes first. The worker's signal handlers are left out.
     pub frames: Vec<Frame>,
-    /// An earlier finding, counted from zero, that left this pass invalid IR or a stale analysis
-    /// to work with, or that LLVM itself now complains of. That finding's pass is the one to blame.
+    /// This indexes an earlier finding whose pass is to blame: it left the invalid IR or the stale
+    /// analysis that this pass worked with, or that LLVM now complains of.
     pub victim_of: Option<u32>,
-    /// The end of what the running pass had printed.
+    /// This is the tail of what the running pass had printed.
     pub printed: String,
 }
 
@@ -33,37 +33,37 @@ pub enum DeathCause {
     Signal,
     StackOverflow,
     Assertion,
-    /// `report_fatal_error`.
+    /// Something called `report_fatal_error`.
     FatalError,
-    /// A fatal error that LLVM blames on how it was used: `licm` without MemorySSA, or instcombine
-    /// not reaching a fixpoint.
+    /// LLVM blames the fatal error on its user, as for `licm` without MemorySSA, or for an
+    /// `instcombine` that reaches no fixpoint.
     UsageError,
     /// A pass raised an error diagnostic, as for a missing profile. `opt` prints it and exits.
     ErrorDiagnostic,
     /// Something called `exit`.
     Exit,
-    /// The verifier that ends every pipeline refused the result.
+    /// The verifier at the end of the pipeline rejected the module.
     InvalidOutput,
-    /// One run took longer than `Job::timeout_ms`.
+    /// One pass run took longer than `Job::timeout_ms`.
     Timeout,
-    /// The whole job took longer than 100 times that.
+    /// The whole job took longer than 100 times `Job::timeout_ms`.
     JobTimeout,
     Memory,
     /// Passes printed more than 256 MiB.
     OutputFlood,
-    /// The process died in an audit and not in a pass. The job can be repeated with less watching.
+    /// An audit crashed, not a pass. The job may succeed with a lower `Job::watch`.
     Audit,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Frame {
-    /// The executable or library, and the address in it that a symboliser takes.
+    /// `object` is the executable or library, and `offset` the address to give a symbolizer.
     pub object: String,
     pub offset: u64,
-    /// Demangled. The worker knows exported symbols only.
+    /// The name is demangled. The worker knows only exported symbols.
     pub symbol: Option<String>,
-    /// Left empty by the worker, for whoever has a symboliser.
+    /// The worker leaves `file` and `line` empty, for `llvm-symbolizer` to fill in.
     pub file: Option<String>,
     pub line: Option<u32>,
 }

@@ -1,4 +1,4 @@
-//! What a worker process says.
+//! Defines the messages that a worker process sends.
 
 use serde::Deserialize;
 
@@ -15,13 +15,14 @@ pub enum Event {
     Warm {},
     Loaded(Loaded),
     Catalogue(Catalogue),
-    /// For each text, what LLVM made of it.
+    /// This answers `Request::ParsePipelines`, with one entry for each text.
     Pipelines(Vec<ParsedPipeline>),
     FileCheck(FileCheckResult),
 
-    /// The job's pipeline as `-print-pipeline-passes` spells it out. Not sent by `Watch::Nothing`.
+    /// The pipeline expands to this, as `-print-pipeline-passes` prints it. A job with
+    /// `Watch::Nothing` does not send it.
     Expanded(String),
-    /// Defines the next `NameId`. Each kind of id counts from zero.
+    /// Defines the next `NameId`. Each kind of id counts up from zero.
     Name(String),
     /// Defines the next `UnitId`.
     Unit(Unit),
@@ -29,13 +30,13 @@ pub enum Event {
     Slot(Slot),
     /// Defines the next `VerdictId`.
     Verdict(Verdict),
-    /// Starts the next `RunId`, inside the innermost run that has not ended.
+    /// Starts the next `RunId`, inside the innermost pass run that has not ended.
     #[serde(rename = "b")]
     Begin(Begin),
-    /// The next `RunId`, which did not run.
+    /// Defines the next `RunId`, for a pass that was skipped.
     #[serde(rename = "s")]
     Skip(Skip),
-    /// Ends the innermost run.
+    /// Ends the innermost pass run.
     #[serde(rename = "e")]
     End(End),
     #[serde(rename = "c")]
@@ -52,22 +53,24 @@ pub enum Event {
     AuditFailed(FailedAudit),
     /// Defines the next `ScopId`.
     Scop(Scop),
-    /// It may come several times, with more in it each time.
+    /// A SCoP's model may be sent several times. Each replaces the one before and has more in it.
     ScopModel(Box<ScopModel>),
     NoScop(RefusedLoop),
     ScopStep(ScopStep),
     ScopLost(ScopLoss),
-    /// The phases of this run, called one by one, did not give what the run gave.
+    /// Running Polly's phases one by one gave other IR than this pass run did, so its steps and
+    /// invalidated SCoPs are to be discarded.
     ScopStepsWithdrawn(RunId),
     Snapshot(IrSnapshot),
     Fate(Fate),
     Remark(Remark),
     Refused(Refusal),
-    /// How far the job is, in thousandths. An estimate that never goes back.
+    /// The job has come this far, in thousandths. The estimate never decreases.
     Progress(u16),
     /// The payload is what `Job::output` asked for.
     Output {},
-    /// The payload is the content of a file under `Load::scratch`. It comes just before `Done`.
+    /// The payload is the content of a file under `Load::scratch`. These events come just before
+    /// `Done`.
     Written {
         path: String,
     },
@@ -82,37 +85,36 @@ pub enum Event {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Ready {
-    /// Such as `22.1.8`.
+    /// The version reads like `22.1.8`.
     pub version: String,
     pub assertions: bool,
     pub polly: bool,
-    /// Whether the worker was built with Polly's headers, without which it tells of no SCoP.
+    /// The worker reports SCoPs only if it was built with Polly's headers.
     #[serde(default)]
     pub sees_scops: bool,
-    /// Whether LLVM had neither FileCheck's library nor its source, so that `FileCheck` is rejected.
+    /// LLVM had neither FileCheck's library nor its source, so `Request::FileCheck` is rejected.
     #[serde(default)]
     pub lacks_file_check: bool,
-    /// The kernel's means that confine the worker: `seccomp`, `landlock`.
+    /// These kernel features sandbox the worker: `seccomp`, `landlock`.
     pub confinement: Vec<String>,
 }
 
-/// What LLVM thinks of a module as written. It can be run if it has neither a parse error nor a
-/// problem that `is_fatal`.
+/// The result of parsing and verifying a module, before any pass runs.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Loaded {
     pub parse_error: Option<ParseError>,
     pub problems: Vec<Problem>,
-    /// How many more problems there are, past the cap.
+    /// This many more problems were found and are not listed.
     pub omitted: u32,
-    /// What LLVM printed meanwhile, such as a warning that it dropped broken debug info.
+    /// LLVM printed this while loading, for example a warning that it dropped broken debug info.
     pub printed: String,
     pub triple: String,
     pub instructions: u64,
-    /// The passes among the flags, if `opt` would run them on the legacy pass manager.
+    /// These flags name passes that `opt` would run on the legacy pass manager.
     pub legacy_passes: Vec<String>,
     pub refused: Vec<Refusal>,
-    /// False if `opt` runs the pipeline in spite of the problems, as under `-disable-verify`.
+    /// This is false if `opt` would run the pipeline on invalid IR, as under `-disable-verify`.
     pub verifies: bool,
 }
 
@@ -125,7 +127,7 @@ impl Loaded {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ParseError {
-    /// The byte of the payload that LLVM points at, if it points at one.
+    /// LLVM's error points at this byte of the payload, if it has a location.
     pub offset: Option<u32>,
     pub message: String,
 }
@@ -133,54 +135,55 @@ pub struct ParseError {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ParsedPipeline {
-    /// As `-print-pipeline-passes` spells it out.
+    /// The pipeline is valid, and `-print-pipeline-passes` prints it like this.
     Expanded(String),
     Error(String),
 }
 
-/// What a run printed, on either stream. Long output is cut, and says so.
+/// The text that a pass run printed to either stream. Long output is cut, with a note that says so.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Printed {
-    /// None for what was printed outside any run.
+    /// The run is `None` for text that was printed outside any pass run.
     pub run: Option<RunId>,
     pub text: String,
 }
 
-/// The IR around one run, as LLVM prints it.
+/// The IR before and after one pass run, as LLVM prints it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct IrSnapshot {
     pub run: RunId,
     pub before: String,
-    /// None if the run did not end.
+    /// This is `None` if the pass run has not ended.
     pub after: Option<String>,
-    /// The `-opt-bisect-limit` that ends with this run. Zero unless that flag is among the flags.
+    /// This value of `-opt-bisect-limit` stops after this pass run. It is zero unless the job's
+    /// flags include that flag.
     #[serde(default)]
     pub bisect_limit: u32,
-    /// Empty for a whole module, which defines its own groups and nodes.
+    /// The identities are empty for a whole module, since its text defines its own `#N` and `!N`.
     #[serde(default)]
     pub before_identities: Identities,
     #[serde(default)]
     pub after_identities: Identities,
 }
 
-/// What the numbers in printed functions stand for. Throughout one job, a set of attributes or a
-/// metadata node has one identity, whatever number it is printed with.
+/// Tells which attribute groups and metadata nodes the numbers in printed functions stand for. Each
+/// keeps one identity throughout a job, whatever number it is printed with.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Identities {
-    /// One for each `#N` of the text, in order.
+    /// There is one identity for each `#N` in the text, in order.
     pub groups: Vec<u32>,
-    /// The number and the identity of each `!N` of the text.
+    /// Each `!N` in the text has a pair of its number and its identity.
     pub nodes: Vec<(u32, u32)>,
 }
 
-/// `opt` would refuse to start. The process ends after this. A stream that was asked for comes
-/// first, if it has `opt`'s own words for the refusal.
+/// The reason why `opt` would refuse to start. The process ends after sending it. If the job asked
+/// for an output stream that would hold `opt`'s own message, `Event::Output` comes first.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Rejection {
     pub what: Rejected,
-    /// LLVM's words.
+    /// The message is LLVM's own.
     pub message: String,
-    /// For `LegacySpelling`, the flags that name passes, without their dash.
+    /// For `LegacySpelling`, these flags name passes. They have no leading dash.
     #[serde(default)]
     pub passes: Vec<String>,
 }
@@ -189,14 +192,14 @@ pub struct Rejection {
 #[serde(rename_all = "snake_case")]
 pub enum Rejected {
     Flags,
-    /// `opt -mem2reg`: a pass as a flag, which only code generation's passes may be.
+    /// A pass was given as a flag, as in `opt -mem2reg`. Only code generation passes may be.
     LegacySpelling,
-    /// An architecture that LLVM does not know.
+    /// LLVM does not know the architecture.
     Target,
-    /// Only under `Load::output`: the IR does not parse, or is invalid.
+    /// The IR does not parse or is invalid. This is sent only if `Load::output` is set.
     Module,
     Pipeline,
     Plugin,
-    /// A request that makes no sense in this state: a bug in passlens.
+    /// The request is not valid in the process's state, which is a bug in passlens.
     Request,
 }

@@ -1,16 +1,16 @@
-//! A run of LLVM's FileCheck library.
+//! Defines the request to run LLVM's FileCheck library, and its result.
 
 use serde::{Deserialize, Serialize};
 
-/// The fields are FileCheck's flags.
+/// Each field but `checks` is the FileCheck flag of that name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct FileCheckRequest {
-    /// The text that holds the directives.
+    /// This is the text of the check file.
     pub checks: String,
     pub prefixes: Vec<String>,
     pub comment_prefixes: Vec<String>,
     pub implicit_check_not: Vec<String>,
-    /// What follows each `-D`.
+    /// Each is the `NAME=VALUE` of a `-D`.
     pub defines: Vec<String>,
     pub allow_empty: bool,
     pub allow_unused_prefixes: bool,
@@ -24,29 +24,30 @@ pub struct FileCheckRequest {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct FileCheckResult {
     pub passed: bool,
-    /// Why FileCheck did not get as far as matching: a malformed directive, an unused prefix.
+    /// FileCheck stopped before matching, for example at a malformed directive or an unused prefix.
     pub error: Option<FileCheckError>,
     pub notes: Vec<CheckNote>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct FileCheckError {
-    /// Of `checks`, from zero.
+    /// The line of the check file counts from zero.
     pub line: Option<u32>,
     pub message: String,
 }
 
-/// One step of matching. A directive can have several.
+/// One step in matching a directive. A directive can have several.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct CheckNote {
-    /// The directive's line in `checks`, from zero. None for `--implicit-check-not`.
+    /// The directive is on this line of the check file, from zero. `--implicit-check-not` has none.
     pub line: Option<u32>,
     pub kind: CheckNoteKind,
-    /// The line of the input where the match or the search starts, from zero.
+    /// The match or the search starts on this line of the input, from zero.
     pub input_line: u32,
-    /// What was matched, with runs of blanks folded as FileCheck sees them. Empty for a search.
+    /// This text matched, with white space canonicalized. It is empty for a search.
     pub matched: String,
-    /// Such as `captured var "X"` or `with "X" equal to "%a"`. Empty on the match itself.
+    /// The note reads like `captured var "X"` or `with "X" equal to "%a"`. The match itself has
+    /// none.
     pub note: String,
 }
 
@@ -56,16 +57,16 @@ pub enum CheckNoteKind {
     Matched,
     /// A `-NOT` pattern was found.
     Excluded,
-    /// A `-NEXT`, `-SAME` or `-EMPTY` pattern was found elsewhere.
+    /// A `-NEXT`, `-SAME` or `-EMPTY` pattern was found on another line.
     WrongLine,
-    /// A `-DAG` match that overlapped another and was passed over.
+    /// A `-DAG` match was discarded because it overlapped another.
     Discarded,
-    /// An error about the match before it, such as an overflow.
+    /// The preceding match caused an error, such as a numeric overflow.
     MatchError,
-    /// A `-NOT` pattern was rightly absent.
+    /// A `-NOT` pattern was absent, as it should be.
     Absent,
     NotFound,
     InvalidPattern,
-    /// The nearest text to a pattern that was not found.
+    /// This is FileCheck's "possible intended match" for a pattern that was not found.
     Nearest,
 }

@@ -1,62 +1,62 @@
-//! What a job may do with files, and what it did.
+//! Defines which files a job may read, and how the worker reports file accesses.
 
 use serde::{Deserialize, Serialize};
 
-/// The regular files that flags and passes may read. All paths are absolute and have no symbolic
-/// links. A file is judged by where its links lead.
+/// The regular files that flags and passes may read. All paths are absolute and canonical, and a
+/// file's symbolic links are resolved before it is compared with them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Readable {
-    /// What is in these folders, except what is hidden there, such as `.git`.
+    /// The files in these folders may be read, except hidden ones such as those in `.git`.
     pub project: Vec<String>,
-    /// These files, and all that is in these folders.
+    /// These files, and all files in these folders, may be read.
     pub allowed: Vec<String>,
 }
 
-/// A file that a flag or a pass opened or looked for. It can come before any event, once for each
-/// path and process.
+/// A file that a flag or a pass opened or looked for. Each process sends `{"lookup":…}` once for
+/// each path, and may do so before any event.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Lookup {
-    /// Absolute, with its links not followed.
+    /// The path is absolute, and its symbolic links are not resolved.
     pub path: String,
-    /// Its time of modification just then, in seconds and nanoseconds. None if it did not exist.
+    /// The file had this modification time, in seconds and nanoseconds. A missing file has none.
     pub modified: Option<(i64, i64)>,
 }
 
-/// Why the worker would not go on. It can come in place of any answer, and ends the process.
+/// The reason why the sandbox stopped a job. It can replace any answer, and the process then ends.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Forbidden {
     pub why: Prohibition,
-    /// The path, flag or pass, as it was given.
+    /// This is the path, flag or pass at fault, spelt as it was given.
     pub subject: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Prohibition {
-    /// A file to be read is not [`Readable`].
+    /// The file is not [`Readable`].
     OutsideProject,
-    /// A file to be read is in the project, but is hidden or in a hidden folder.
+    /// The file is in the project, but is hidden or in a hidden folder.
     Hidden,
-    /// A file to be read is a pipe, a socket or a device.
+    /// The file is a pipe, a socket or a device.
     Irregular,
-    /// The kernel confines nothing, and a flag or a pass is not known to be harmless.
+    /// The kernel offers no sandbox, and a flag or a pass is not known to be safe without one.
     Unconfined,
 }
 
-/// Something that a flag or a pass tried and that the worker did not let happen. A refused write
-/// seems to succeed, so that the pipeline goes on.
+/// An action of a flag or a pass that the sandbox blocked. A blocked write appears to succeed, so
+/// the pipeline goes on.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Refusal {
     pub action: RefusedAction,
     pub path: String,
-    /// The pass that was running, if one was.
+    /// This pass was running, if any was.
     pub pass: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RefusedAction {
-    /// Creating, changing, renaming or deleting a file.
+    /// This covers creating, changing, renaming and deleting a file.
     Write,
     Execute,
     LoadLibrary,

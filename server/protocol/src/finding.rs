@@ -1,44 +1,45 @@
-//! What is wrong with IR as written, or with what a pass did to it.
+//! Describes what is wrong with the input IR, or with what a pass did to it.
 
 use serde::{Deserialize, Serialize};
 
 use crate::RunId;
 
-/// A function, block or instruction, by position. LLVM keeps no line numbers.
+/// The position of a function, block or instruction, by index, since LLVM keeps no line numbers.
 ///
 /// Debug records and calls of `llvm.dbg.*` are not counted as instructions. LLVM may rewrite an
 /// old intrinsic into several instructions as it parses, so a name is the surer guide where there
 /// is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place {
-    /// Among the module's definitions. Declarations do not count.
+    /// The index counts only the module's definitions, not its declarations.
     pub function: u32,
     pub block: Option<u32>,
     pub instruction: Option<u32>,
 }
 
-/// Something that a problem is about.
+/// A value, block or other part of the IR that a problem mentions.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Value {
     pub kind: ValueKind,
-    /// As an operand: `%x`, `%7`, `@g`, `!12`. Empty for an instruction without a result. Numbers
-    /// are those that LLVM would print now, which need not be the input's.
+    /// The name is spelt as an operand: `%x`, `%7`, `@g`, `!12`. It is empty for an instruction
+    /// without a result. Numbers are those that LLVM would print now, not those of the input.
     pub name: String,
-    /// As LLVM prints it: a whole instruction, or whatever line the verifier wrote.
+    /// The text is the whole instruction as LLVM prints it, or the line that the verifier wrote.
     pub text: String,
-    /// The function that it is or lies in (`@f`), and its block (`%exit`).
+    /// These name the function (`@f`) and the block (`%exit`) that the value is or is in.
     pub function: Option<String>,
     pub block: Option<String>,
-    /// Where it is in the input, if it comes from there.
+    /// The value has this position in the input, unless a pass created it.
     pub origin: Option<Place>,
-    /// Where it is now. In a snapshot of single functions, `function` is to be found by name.
+    /// The value has this position now. In a snapshot of single functions, the function must be
+    /// found by its name.
     pub now: Option<Place>,
-    /// Where it was before the run. Only in a job that takes a snapshot of that run.
+    /// The value had this position before the pass run. Only a job that snapshots the run sets it.
     pub before: Option<Place>,
-    /// For a debug record, its index among those before one instruction.
+    /// A debug record has this index among the records before one instruction.
     pub record: u32,
-    /// The number that a metadata node has in the text. Only for a problem of the module as written.
+    /// A metadata node has this number in the input text. Only `Loaded::problems` set it.
     pub written_number: Option<u32>,
 }
 
@@ -48,10 +49,10 @@ pub enum ValueKind {
     Instruction,
     Block,
     Argument,
-    /// A function, variable or alias.
+    /// The value is a function, a variable or an alias.
     Global,
     Metadata,
-    /// Its name is its variable's or label's, and its places are those of the next instruction.
+    /// A record has the name of its variable or label, and the positions of the next instruction.
     DebugRecord,
     #[default]
     Other,
@@ -60,12 +61,12 @@ pub enum ValueKind {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Problem {
     pub kind: ProblemKind,
-    /// The verifier's sentence, or the difference found, as what follows the analysis's name: "has
-    /// no node for %tail".
+    /// The detail is the verifier's message. For an analysis it is the difference that was found,
+    /// worded to follow the analysis's name: "has no node for %tail".
     pub detail: String,
-    /// The function that it is in (`@f`).
+    /// The problem is in this function (`@f`).
     pub function: Option<String>,
-    /// For a stale analysis or a false claim, the analyses concerned, as in `require<…>`.
+    /// These analyses are stale or wrongly preserved. They are named as in `require<…>`.
     #[serde(default)]
     pub analyses: Vec<String>,
     #[serde(default)]
@@ -73,7 +74,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Whether it makes the IR invalid.
+    /// Returns whether the problem makes the IR invalid.
     pub fn is_fatal(&self) -> bool {
         matches!(self.kind, ProblemKind::Dominance | ProblemKind::Verifier)
     }
@@ -82,61 +83,62 @@ impl Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProblemKind {
-    /// The values are the definition and the use.
+    /// A definition does not dominate its use. The values are the definition and the use.
     Dominance,
-    /// The values are what the verifier listed, in its order. If none of them has a place, the
-    /// instruction that it was looking at comes last.
+    /// The verifier failed. The values are those it listed, in its order. If none of them has a
+    /// position, the instruction that it was checking is added last.
     Verifier,
-    /// As `Verifier`, for debug info as written. LLVM warns, drops the debug info and goes on.
+    /// The input's debug info is invalid, so LLVM warns and drops it. The values are as for
+    /// `Verifier`.
     DebugInfo,
-    /// The values are the definition, the use and the loop's header.
+    /// A loop is not in LCSSA form. The values are the definition, the use and the loop's header.
     Lcssa,
-    /// The pass's own loop left loop-simplify form. The value is its header, and the detail what it
-    /// lacks: "has no preheader".
+    /// The pass's own loop left loop-simplify form. The value is its header, and the detail says
+    /// what the loop lacks: "has no preheader".
     LoopForm,
-    /// The same for another loop, or a new one. LLVM's passes are written to put up with that.
+    /// This is `LoopForm` for another loop or a new one, which LLVM's passes tolerate.
     OtherLoopForm,
-    /// A result was cached, was kept, and no longer fits.
+    /// A cached result was preserved, and differs from a recomputed one.
     StaleAnalysis,
-    /// The pass claimed the CFG analyses and changed the CFG, with none of them cached. The detail
-    /// is the change: "added the edge %a -> %b".
+    /// The pass preserved `CFGAnalyses` and changed the CFG while none of them was cached. The
+    /// detail is the change: "added the edge %a -> %b".
     FalseClaim,
     /// The pass changed the IR and reported no change. The detail says how: "replaced …".
     UnreportedChange,
-    /// The same for flags, alignment, attributes, metadata or names alone.
+    /// This is `UnreportedChange` for flags, alignment, attributes, metadata or names alone.
     UnreportedDetail,
     MemoryssaNotPreserved,
 }
 
-/// A problem and the run that caused it. Runs that only suffer from an earlier finding have none.
+/// A problem and the pass run that caused it. A later run that only inherits it has no finding.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Finding {
     pub run: RunId,
     pub problem: Problem,
 }
 
-/// An analysis could not be checked. That says nothing about the pass, and the job goes on. Only
-/// the first failure for each analysis is sent.
+/// Reports that an analysis could not be audited. That says nothing about the pass, and the job
+/// goes on. Only the first failure for each analysis is sent.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct FailedAudit {
-    /// The run after which the check ran.
+    /// The audit followed this pass run.
     pub run: RunId,
-    /// As in `require<…>`.
+    /// The analysis is named as in `require<…>`.
     pub analysis: String,
     pub obstacle: AuditObstacle,
-    /// For a crash, the signal, failed assertion or fatal error.
+    /// For a crash, this is the signal, the failed assertion or the fatal error.
     pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AuditObstacle {
-    /// The worker's own check crashed.
+    /// The audit itself crashed.
     Crash,
-    /// The analysis is a plugin's, and no pass prints it.
+    /// The analysis comes from a plugin, and no pass prints it.
     NoPrinter,
-    /// Its printer crashes or hangs on a fresh result.
+    /// The analysis's printer crashes or hangs on a recomputed result.
     PrinterFails,
-    /// Its printer prints something else each time, and the rest of its output showed no fault.
+    /// Part of the printer's output differs on every call, and the stable part showed no fault.
     PrinterVaries,
 }

@@ -1,4 +1,4 @@
-//! What a pipeline does to the instructions of a function, and what its passes remark on them.
+//! Describes what a pipeline does to each instruction, and the optimization remarks of its passes.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,15 +6,14 @@ use crate::{Place, RunId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Follow {
-    /// Its position among the definitions. None follows them all.
+    /// This indexes the function among the definitions. `None` tracks all functions.
     pub function: Option<u32>,
-    /// Gives each instruction a debug location of its own, which is all that a remark tells of its
-    /// instruction. Without it a remark is on a block. It changes what the few passes do that read
-    /// debug info.
+    /// Gives each instruction its own debug location, which is how a remark identifies it. Without
+    /// this, remarks are on blocks. It affects the few passes that read debug info.
     pub number_lines: bool,
 }
 
-/// Something that one run did to an instruction of the input.
+/// A change that one pass run made to an instruction of the input.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Fate {
     pub run: RunId,
@@ -25,38 +24,38 @@ pub struct Fate {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Befell {
-    /// To another block, and not merely with its block being split or merged.
+    /// The instruction moved to another block. Splitting or merging its block does not count.
     Moved(Mention),
-    /// All its uses now use another value. Unless `deleted`, the instruction itself is still there.
+    /// All uses of the instruction now use another value. It still exists unless `deleted` is set.
     Replaced { with: Mention, deleted: bool },
-    /// `copies` that were made from it are left, as by unrolling or rotating a loop.
+    /// The instruction was deleted. `copies` clones of it remain, as after unrolling a loop.
     Deleted { copies: u32 },
 }
 
-/// A piece of text, and what it stands for in the input, if anything.
+/// A piece of text, with the position in the input of the value that it names, if there is one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub struct Mention {
     pub text: String,
     pub place: Option<Place>,
 }
 
-/// One of LLVM's optimisation remarks.
+/// One of LLVM's optimization remarks.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Remark {
     pub run: RunId,
     pub kind: RemarkKind,
-    /// An instruction, a block or a function. For a loop, its header.
+    /// The remark is on this instruction, block or function. A loop's is on its header.
     pub place: Place,
-    /// For an instruction in a loop, the header of that.
+    /// If the instruction is in a loop, this is the loop's header.
     pub header: Option<Place>,
     pub message: Vec<Mention>,
 }
 
-/// What the user most wants to know comes first.
+/// The kinds are ordered by interest to the user, the most interesting first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RemarkKind {
-    /// Often the reason for a missed optimisation.
+    /// An analysis remark often gives the reason for a missed optimization.
     Analysis,
     Missed,
     Passed,

@@ -1,4 +1,4 @@
-//! What LLVM's analyses say about one thing in a function, as it was written.
+//! Describes what LLVM's analyses say about a value, block or loop of the input, before any pass.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,49 +6,51 @@ use crate::Place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Inspect {
-    /// An instruction, a block, or a function, which stands for all its loops.
+    /// This is an instruction or a block, or a function to ask about all its loops.
     pub place: Place,
-    /// In place of the function's loops, this one of its arguments.
+    /// If `place` is a function, this asks about one of its arguments instead of its loops.
     pub argument: Option<u32>,
-    /// An instruction that uses the value. Branches and assumptions before it narrow the answer.
+    /// The value is inspected at this use, so dominating branches and assumptions narrow the
+    /// answer.
     pub user: Option<Place>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Inspection {
-    /// The number of instructions in each block. Where it is not the text's, LLVM has rewritten an
-    /// old intrinsic, and positions in that block mean nothing.
+    /// Each block has this many instructions. If the text has another number, LLVM has upgraded an
+    /// old intrinsic, and positions in that block are unreliable.
     pub sizes: Vec<u32>,
     pub value: Option<ValueFacts>,
     pub memory: Option<MemoryFacts>,
     pub block: Option<BlockFacts>,
-    /// For a block, the loop that it heads.
+    /// For a block, this holds the loop whose header it is.
     pub loops: Vec<LoopFacts>,
 }
 
-/// Expressions are ScalarEvolution's, as LLVM prints them.
+/// The facts about one value. SCEV expressions are given as LLVM prints them.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct ValueFacts {
     #[serde(rename = "type")]
     pub type_name: String,
-    /// Once for each use, in the order of the function.
+    /// There is one entry for each use, in the order of the function.
     pub users: Vec<Place>,
-    /// `0`, `1` or `?` for each bit, the highest first. For a vector, what its elements share.
+    /// Each bit is `0`, `1` or `?`, the highest first. A vector has the bits that its elements
+    /// share.
     pub known_bits: Option<String>,
-    /// The least and the greatest value, in digits. None where nothing is known.
+    /// A range is the least and the greatest value, in digits. It is `None` if nothing is known.
     pub unsigned_range: Option<[String; 2]>,
     pub signed_range: Option<[String; 2]>,
-    /// None if ScalarEvolution can only name the value.
+    /// This is the value's SCEV, or `None` if that is a `SCEVUnknown`.
     pub evolution: Option<String>,
-    /// For an integer or a pointer that is computed in a loop.
+    /// Only an integer or a pointer that is computed in a loop has an exit value.
     pub exit: Option<ExitValue>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ExitValue {
-    /// Of the innermost loop.
+    /// This is the header of the innermost loop around the value.
     pub header: Place,
     pub value: Option<String>,
 }
@@ -56,20 +58,20 @@ pub struct ExitValue {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct MemoryFacts {
-    /// As `print<memoryssa>` has it: `2 = MemoryDef(1)`. None for a call that touches no memory.
+    /// The access reads like `2 = MemoryDef(1)`. A call that touches no memory has none.
     pub access: Option<String>,
     pub clobber: Option<Writer>,
-    /// If the clobber is a phi: for each of its predecessors, the clobber on the way from there.
+    /// If the clobber is a MemoryPhi, this pairs each predecessor with the clobber on its path.
     pub incoming: Vec<(Place, Writer)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Writer {
-    /// MemorySSA's `liveOnEntry`.
+    /// This is MemorySSA's `liveOnEntry`.
     Caller,
     Instruction(Place),
-    /// The MemoryPhi of this block.
+    /// This is the MemoryPhi of the given block.
     Phi(Place),
 }
 
@@ -78,15 +80,15 @@ pub enum Writer {
 pub struct BlockFacts {
     pub reachable: bool,
     pub predecessors: Vec<Place>,
-    /// Each with its probability, from 0 to 1.
+    /// Each successor has its branch probability, from 0 to 1.
     pub successors: Vec<(Place, f64)>,
     pub dominator: Option<Place>,
     pub post_dominator: Option<Place>,
-    /// The headers of the loops around it, the innermost first.
+    /// These are the headers of the loops around the block, the innermost first.
     pub headers: Vec<Place>,
-    /// How often it runs for each call of the function.
+    /// The block runs this often for each call of the function.
     pub frequency: f64,
-    /// How often it ran, if the function has a profile.
+    /// The block ran this often according to the function's profile, if it has one.
     pub count: Option<u64>,
     pub memory_phi: Option<String>,
 }
@@ -96,19 +98,19 @@ pub struct LoopFacts {
     pub header: Place,
     pub depth: u32,
     pub preheader: Option<Place>,
-    /// The header's predecessors outside the loop.
+    /// These are the header's predecessors outside the loop.
     pub entries: Vec<Place>,
     pub latches: Vec<Place>,
-    /// The edges that leave the loop.
+    /// These edges leave the loop.
     pub exits: Vec<(Place, Place)>,
-    /// Each exit block that is also reached from outside the loop, with a block that does so.
+    /// Each pair is an exit block that is not dedicated, and a predecessor of it outside the loop.
     pub shared_exits: Vec<(Place, Place)>,
-    /// How often the header runs, and how often the loop repeats: one less.
+    /// The trip count is how often the header runs. The backedge-taken count is one less.
     pub trip_count: Option<String>,
     pub backedge_count: Option<String>,
     pub max_trip_count: Option<String>,
     pub simplified: bool,
     pub rotated: bool,
-    /// What keeps it from LCSSA form: a value of the loop, and a use of it outside.
+    /// Each pair breaks LCSSA form: a value defined in the loop, and a use of it outside.
     pub escapes: Vec<(Place, Place)>,
 }

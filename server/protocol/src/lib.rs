@@ -1,22 +1,23 @@
-//! What the worker is asked and answers. Data only.
+//! Defines the messages between passlens and its worker. These doc comments are the worker's
+//! contract.
 //!
 //! # Processes
 //!
 //! The first process starts as `passlens-worker [PLUGIN]...` with a Unix stream socket as its
-//! standard input. It loads the plugins, confines itself and sends [`Event::Ready`]. From then on
-//! every process is a server on its own socket, and ends when that socket closes:
+//! standard input. It loads the plugins, sandboxes itself and sends [`Event::Ready`]. From then on,
+//! each process serves requests on its own socket, and exits when that socket closes.
 //!
 //! - [`Request::Fork`] copies it, state and all.
 //! - [`Request::Load`] gives it flags and a module, once.
 //! - [`Request::Run`] uses it up.
 //!
-//! So `fork, load, run` is the shortest way through a small file, and `fork, load` followed by any
-//! number of `fork, run` parses a large one once. Requests may be sent without waiting for answers.
+//! A small module takes `fork, load, run`. A large one is parsed once by `fork, load`, followed by
+//! any number of `fork, run`. Requests may be sent without waiting for answers.
 //!
-//! A process's parent reports its death ([`Event::Died`]) on the dead process's socket, after any
-//! events that it had not sent yet. Therefore send nothing but `Fork` to a process whose children
-//! matter, and never `Load` or `Run` to the first one. A socket that closes with no last event
-//! means that the parent is gone too.
+//! When a process crashes, its parent sends the events that it had not sent yet, and then
+//! [`Event::Died`], on the crashed process's socket. Therefore send only `Fork` to a process whose
+//! children are in use, and never send `Load` or `Run` to the first process. If a socket closes
+//! without a final event, the parent is gone too.
 //!
 //! For a debugger, `passlens-worker --debug MODULE REQUESTS [PLUGIN]...` runs one job in one
 //! process and sends nothing. `REQUESTS` is a file with one JSON object of a `load` and a `run`.

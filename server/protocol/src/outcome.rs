@@ -1,4 +1,4 @@
-//! The events of one job, gathered into tables.
+//! Collects the events of one job into tables.
 
 use std::ops::Index;
 
@@ -8,7 +8,7 @@ use crate::{
     Slot, SlotId, Statistic, StatisticId, Unit, UnitId, Verdict, VerdictId,
 };
 
-/// All that a job has said so far. It is usable at any point, also after a death.
+/// Everything that a job has reported so far. It is valid at any point, also after a crash.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
     pub expanded: String,
@@ -16,9 +16,9 @@ pub struct Outcome {
     pub units: Vec<Unit>,
     pub slots: Vec<Slot>,
     pub verdicts: Vec<Verdict>,
-    /// In the order of starting, so a run's descendants follow it directly.
+    /// The pass runs are in the order in which they started, so nested runs follow their parent.
     pub runs: Vec<Run>,
-    /// In the order in which they happened.
+    /// The events are in the order in which they happened.
     pub analysis_events: Vec<AnalysisEvent>,
     pub loop_changes: Vec<LoopChanges>,
     pub printed: Vec<Printed>,
@@ -31,25 +31,26 @@ pub struct Outcome {
     pub fates: Vec<Fate>,
     pub remarks: Vec<Remark>,
     pub refused: Vec<Refusal>,
-    /// In thousandths.
+    /// The progress is in thousandths.
     pub progress: u16,
     pub output: Option<Vec<u8>>,
-    /// The path and the content of each file under `Load::scratch` that was written.
+    /// Each pair is the path and the content of a file that was written under `Load::scratch`.
     pub written: Vec<(String, Vec<u8>)>,
-    /// None while the job runs.
+    /// This is `None` while the job runs.
     pub ending: Option<Ending>,
     open: Vec<RunId>,
 }
 
+/// One execution of one pass on one IR unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Run {
     pub slot: SlotId,
     pub unit: UnitId,
     pub parent: Option<RunId>,
     pub state: RunState,
-    /// The first run that is not this one or inside it.
+    /// This indexes the first later run that is not nested in this one.
     next: u32,
-    /// The analysis events from its start until the next run that is not inside it.
+    /// This many analysis events happened before the run started.
     first_event: u32,
 }
 
@@ -75,7 +76,7 @@ pub enum Ending {
 }
 
 impl Outcome {
-    /// Takes in the next event. `payload` is what came before its line.
+    /// Adds the next event. `payload` holds the raw bytes that preceded it, if any did.
     pub fn apply(&mut self, event: Event, payload: Option<Vec<u8>>) {
         match event {
             Event::Expanded(text) => {
@@ -131,7 +132,7 @@ impl Outcome {
             Event::Paused {} => self.ending = Some(Ending::Paused),
             Event::Rejected(rejection) => self.ending = Some(Ending::Rejected(rejection)),
             Event::Died(death) => self.ending = Some(Ending::Died(death)),
-            // Answers to other requests.
+            // The other events answer other requests.
             _ => {}
         }
     }
@@ -140,12 +141,13 @@ impl Outcome {
         (0..self.runs.len() as u32).map(RunId)
     }
 
-    /// The innermost run that has not ended: after a death, the one that died.
+    /// Returns the innermost pass run that has not ended. After a crash, that is the one that
+    /// crashed.
     pub fn running(&self) -> Option<RunId> {
         self.open.last().copied()
     }
 
-    /// The run that one of the findings blames or, without one, the run that died.
+    /// Returns the pass run that a finding blames or, given no finding, the one that crashed.
     pub fn run_at_fault(&self, finding: Option<usize>) -> Option<RunId> {
         match finding {
             Some(index) => Some(self.findings.get(index)?.run),
@@ -153,7 +155,7 @@ impl Outcome {
         }
     }
 
-    /// The runs directly inside `parent`, or the top-level ones.
+    /// Returns the pass runs directly inside `parent`, or the top-level ones for `None`.
     pub fn children(&self, parent: Option<RunId>) -> impl Iterator<Item = RunId> + '_ {
         let first = parent.map_or(0, |id| id.0 + 1);
         let end = parent.map_or(self.runs.len() as u32, |id| self.after(id));
@@ -161,12 +163,12 @@ impl Outcome {
         std::iter::successors(within(first), move |&id| within(self.after(id)))
     }
 
-    /// All runs inside `run`, at any depth.
+    /// Returns the pass runs inside `run`, at any depth.
     pub fn descendants(&self, run: RunId) -> impl DoubleEndedIterator<Item = RunId> + use<> {
         (run.0 + 1..self.after(run)).map(RunId)
     }
 
-    /// What `run` itself computed and dropped, without the runs inside it.
+    /// Returns what `run` itself computed and invalidated, without the runs inside it.
     pub fn events_of(&self, run: RunId) -> impl Iterator<Item = &AnalysisEvent> {
         let next = self.runs.get(self.after(run) as usize);
         let end = next.map_or(self.analysis_events.len(), |it| it.first_event as usize);
@@ -175,7 +177,7 @@ impl Outcome {
             .filter(move |event| event.run() == run)
     }
 
-    /// How many of the analysis events happened before `run` started.
+    /// Returns how many analysis events happened before `run` started.
     pub fn events_before(&self, run: RunId) -> usize {
         self[run].first_event as usize
     }
@@ -187,8 +189,7 @@ impl Outcome {
         }
     }
 
-    /// Whether `require<…>` or a plugin knows the analysis. The others are the proxies and other
-    /// plumbing between analysis managers.
+    /// Returns false for the analysis managers' own entries: proxies and pass instrumentation.
     pub fn is_analysis(&self, name: NameId) -> bool {
         let name = &self[name];
         !name.contains("AnalysisManagerProxy<") && name != "pass-instrumentation"

@@ -1,74 +1,75 @@
-//! What Polly finds in a job, and what it does there. Only audited jobs tell of it.
+//! Describes the SCoPs that Polly finds and what it does to them. Only audited jobs report this.
 
 use serde::Deserialize;
 
 use crate::{Place, RunId, ScopId};
 
-/// All of it, in the order in which it was said.
+/// Everything that a job reported about Polly, each list in the order of its events.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Polly {
     pub scops: Vec<Scop>,
     pub refused_loops: Vec<RefusedLoop>,
     pub steps: Vec<ScopStep>,
     pub losses: Vec<ScopLoss>,
-    /// Runs whose phases could not be followed, and so have neither steps nor losses.
+    /// The phases of these pass runs could not be traced, so they have no `steps` or `losses`.
     pub unfollowed: Vec<RunId>,
 }
 
-/// A region that Polly's detection accepts. Each detection of it is a `Scop` of its own.
+/// A region that Polly's detection accepts. A region that is detected twice gives two of these.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Scop {
-    /// The run that detects it, which may have yet to begin.
+    /// This pass run detects the SCoP. Its `Begin` may still be to come.
     pub run: RunId,
-    /// As in IR (`@f`), and where that is in the input.
+    /// The function is named as in IR (`@f`), and `origin` is its position in the input.
     pub function: String,
     pub origin: Option<Place>,
-    /// As Polly prints it: `loop => exit`.
+    /// The region is named as Polly prints it: `loop => exit`.
     pub region: String,
-    /// Those of its blocks that come from the input, in the region's order, so the entry first.
+    /// These blocks of the region come from the input. They are in the region's order, entry first.
     pub blocks: Vec<Place>,
     pub descent: Option<Descent>,
-    /// None if building it crashed or took too long.
+    /// This is `None` if building the model crashed or took too long.
     #[serde(skip)]
     pub model: Option<Box<ScopModel>>,
 }
 
-/// A SCoP lies in what code generation left of an earlier one.
+/// Says that a SCoP lies in the code that Polly's code generation left for an earlier SCoP.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Descent {
     pub scop: ScopId,
-    /// Whether it has blocks of the new code, and of the original that was kept beside it.
+    /// These tell whether it has blocks of the generated code, and of the original fallback code.
     pub generated: bool,
     pub fallback: bool,
 }
 
-/// A SCoP as it was detected, before any optimisation. Sets and maps are in isl's notation.
+/// A SCoP as it was detected, before any optimization. Sets and maps are in isl's notation.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ScopModel {
     pub scop: ScopId,
-    /// Each is Polly's name for its kind ("Inbounds assumption") and a set.
+    /// Each pair is Polly's name for a kind of assumption ("Inbounds assumption") and a set.
     pub assumptions: Vec<(String, String)>,
-    /// None if Polly dismissed the SCoP, since the assumptions can never hold.
+    /// This is `None` if Polly dismissed the SCoP because its assumptions can never hold.
     pub shape: Option<ScopShape>,
-    /// Each is a kind (`RAW`) and a map. None if isl gave up.
+    /// Each pair is a kind of dependence (`RAW`) and a map. This is `None` if isl gave up.
     pub dependences: Option<Vec<(String, String)>>,
-    /// As C, with the run-time check. Empty if isl gave up.
+    /// The AST is printed as C, with the run-time check. It is empty if isl gave up.
     #[serde(default)]
     pub ast: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ScopShape {
-    /// How many statements it has, of which `statements` are the first.
+    /// The SCoP has this many statements. `statements` may list only the first of them.
     pub size: usize,
     pub depth: u32,
     pub statements: Vec<ScopStatement>,
     pub arrays: Vec<String>,
-    /// Each is a name in the sets, and the value that it stands for.
+    /// Each pair is a parameter's name in the sets, and the IR value that it stands for.
     pub parameters: Vec<(String, String)>,
     /// The arrays of a group are checked for overlap at run time.
     pub alias_groups: Vec<Vec<String>>,
-    /// What is known of the parameters, what they must satisfy, and what they must not.
+    /// These sets say what is known of the parameters, what they must satisfy, and what they must
+    /// not.
     pub context: String,
     pub assumed: String,
     pub invalid: String,
@@ -77,7 +78,7 @@ pub struct ScopShape {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ScopStatement {
     pub name: String,
-    /// The block that it is, is part of or starts at, as an operand.
+    /// The statement lies in this block or starts at it. The block is spelt as an operand.
     pub block: String,
     pub domain: String,
     pub schedule: String,
@@ -87,9 +88,9 @@ pub struct ScopStatement {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ScopAccess {
     pub kind: AccessKind,
-    /// It stands for a value or a phi, and not for memory.
+    /// A scalar access models an SSA value or a phi, not memory.
     pub scalar: bool,
-    /// The operator, if it is part of a reduction.
+    /// If the access is part of a reduction, this is its operator. Otherwise it is empty.
     pub reduction: String,
     pub relation: String,
 }
@@ -107,70 +108,71 @@ pub enum AccessKind {
 pub struct RefusedLoop {
     pub run: RunId,
     pub function: String,
-    /// As an operand (`%loop`), and where that is in the input.
+    /// The header is spelt as an operand (`%loop`), and `origin` is its position in the input.
     pub header: String,
     pub origin: Option<Place>,
-    /// More than one with `-polly-detect-keep-going`.
+    /// There can be several reasons only under `-polly-detect-keep-going`.
     pub obstacles: Vec<Obstacle>,
 }
 
-/// One reason why Polly refuses a region.
+/// One reason why Polly rejects a region.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Obstacle {
-    /// The name of Polly's remark, such as `NonAffineAccess`. Where Polly gives no reason it is
-    /// `Excluded` (the function), `NoRegion` (around the loop) or `Unexplained`.
+    /// The kind is the name of Polly's remark, such as `NonAffineAccess`. If Polly gives none, it
+    /// is `Excluded` (Polly skips the function), `NoRegion` (none is around the loop) or
+    /// `Unexplained`.
     pub kind: String,
     pub words: String,
-    /// The instruction at fault in the input, or else the loop's header.
+    /// This is the position in the input of the instruction at fault, or else of the loop's header.
     pub at: Option<Place>,
-    /// The base pointers concerned, as operands.
+    /// These base pointers are involved. They are spelt as operands.
     pub arrays: Vec<String>,
 }
 
-/// A SCoP pass on a SCoP, or from LLVM 22 on a phase inside Polly's one pass. A phase is sent as
-/// it starts and again as it ends.
+/// One run of a SCoP pass or, from LLVM 22 on, one phase inside Polly's single pass. A phase is
+/// sent when it starts, and again when it ends.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ScopStep {
     pub run: RunId,
-    /// None for a phase that works on the function.
+    /// This is `None` for a phase that works on the whole function.
     pub scop: Option<ScopId>,
     pub name: String,
-    /// None if it did not end.
+    /// This is `None` if the step has not ended.
     pub end: Option<StepEnd>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct StepEnd {
-    /// Zero for a pass, whose run has the time.
+    /// This is zero for a SCoP pass, whose time is that of its pass run.
     pub nanos: u64,
-    /// It changed the SCoP's model, or with no SCoP the IR.
+    /// The step changed the SCoP's model or, if it has no SCoP, the IR.
     pub changed: bool,
     /// The phase was the first to need the dependences, and so computed them.
     pub dependences: bool,
     pub generated: bool,
-    /// The rest is about generated code. This is what it was generated from.
+    /// The step generated code from this AST. The remaining fields are also about code generation.
     pub ast: String,
-    /// The function is now invalid.
+    /// The generated code made the function invalid.
     pub broke: bool,
-    /// The analyses that Polly goes on with though they no longer fit, each with the difference.
+    /// Each pair is a stale analysis that Polly goes on using, and how it differs from a fresh one.
     pub outdated: Vec<(String, String)>,
 }
 
-/// A SCoP never had its turn, because code was generated for another first.
+/// A SCoP that was never optimized, because generating code for another one invalidated it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct ScopLoss {
-    /// The run that generated that code.
+    /// This pass run generated the code for the SCoP `by`.
     pub run: RunId,
     pub scop: ScopId,
     pub by: ScopId,
-    /// None if it was detected again, and then dismissed.
+    /// This is `None` if Polly detected the SCoP again and then dismissed it.
     pub obstacle: Option<Obstacle>,
 }
 
 impl Polly {
-    /// Every place in the input that is spoken of, to be changed or taken away.
+    /// Maps every position in the input through `place`, and removes those that map to `None`.
     pub fn relocate(&mut self, place: impl Fn(Place) -> Option<Place>) {
         let obstacles = (self.losses.iter_mut()).flat_map(|it| &mut it.obstacle);
         obstacles.for_each(|it| it.at = it.at.and_then(&place));

@@ -1,4 +1,4 @@
-//! What a worker process can be asked.
+//! Defines the requests that a worker process accepts.
 
 use serde::Serialize;
 
@@ -7,99 +7,96 @@ use crate::{FileCheckRequest, Follow, Inspect, Readable, RunId};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Sent with two descriptors (`SCM_RIGHTS`): the child's socket, and the read end of its
-    /// leash. The leash is a pipe that nobody writes to. When its write end closes, the kernel
-    /// kills the child, so dropping it cancels a job and a killed server leaves nothing behind.
-    /// There is no answer.
+    /// Copies the process, and has no answer. Two descriptors go with it (`SCM_RIGHTS`): the
+    /// child's socket, and the read end of a pipe that nobody writes to. The kernel kills the child
+    /// when the write end closes, so closing it cancels a job, and no worker outlives passlens.
     Fork {},
-    /// Has a fork take its page faults now, so that its job will be quicker. Answered by `Warm`.
+    /// Makes a fork take its page faults now, so that its job is faster. The answer is `Warm`.
     Warm {},
-    /// Gives this process the faulty pass `planted-fault`. There is no answer.
+    /// Registers the faulty pass `planted-fault` in this process, and has no answer.
     SelfTest {},
-    /// The payload is the module, as text or bitcode. Answered by `Loaded` or `Rejected`.
+    /// Parses the payload, a module as text or bitcode. The answer is `Loaded` or `Rejected`.
     Load(Load),
-    /// Needs a loaded, valid module. Answered by a stream that ends in `Done`, `Paused`,
-    /// `Rejected` or `Died`.
+    /// Runs a pipeline on the loaded module, which must be valid. The answer is a stream of events
+    /// that ends in `Done`, `Paused`, `Rejected` or `Died`.
     Run(Job),
-    /// Answered by `Catalogue`. After `Load` it also has the passes of the module's target.
+    /// The answer is `Catalogue`. After `Load`, it includes the passes of the module's target.
     Catalogue {},
-    /// Asks whether LLVM accepts each text. Answered by `Pipelines`. After `Load`, the module's
-    /// target and the flags count.
+    /// Parses each pipeline, under the target and flags of any `Load`. The answer is `Pipelines`.
     ParsePipelines { texts: Vec<String> },
-    /// The payload is FileCheck's input. Answered by `FileCheck`.
+    /// Runs FileCheck with the payload as its input. The answer is `FileCheck`.
     FileCheck(FileCheckRequest),
-    /// Needs a loaded, valid module. Answered by an [`Inspection`](crate::Inspection).
+    /// The loaded module must be valid. The answer is an [`Inspection`](crate::Inspection).
     Inspect(Inspect),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Load {
-    /// `opt`'s flags, without the pipeline (`-passes`, `-O2`), the input, `-o` and plugins. The
-    /// names of legacy passes (`-loop-reduce`) are flags.
+    /// These are `opt`'s flags, without the pipeline (`-passes`, `-O2`), the input, `-o` and
+    /// plugins. Legacy passes (`-loop-reduce`) count as flags.
     pub flags: Vec<String>,
-    /// The module's identifier: `<stdin>`, or the path as `opt` would be given it.
+    /// The module gets this identifier: `<stdin>`, or the path as `opt` would be given it.
     pub name: String,
-    /// Where relative paths in flags start.
+    /// Relative paths in flags start at this folder.
     pub directory: Option<String>,
     /// An attempt to read any other file is answered by `Forbidden`.
     pub readable: Readable,
-    /// What a test's `%t` stands for. A file whose path starts with this is written to memory.
+    /// A file whose path starts with this prefix is written to memory. It is a test's `%t`.
     pub scratch: Option<String>,
-    /// Whether to look for values that leave their loop without an LCSSA phi.
+    /// If this is set, `Loaded::problems` includes violations of LCSSA form.
     pub lcssa: bool,
-    /// The address space that this process and its children may add, in MiB. Zero is no limit.
+    /// This process and its children may each add this many MiB of address space. Zero is no limit.
     pub memory_mib: u64,
-    /// The process and its forks give way to others.
+    /// The process and its forks run at a low priority.
     pub in_background: bool,
-    /// With `Stdout` or `Merged`, the module is read just as `opt` reads it, and `Loaded` tells of
+    /// With `Stdout` or `Merged`, the module is read exactly as `opt` reads it, and `Loaded` lists
     /// no problem. Where `opt` would stop, this stream is sent, and then `Rejected` or `Died`.
     pub output: Output,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Job {
-    /// The text of `-passes=`. Empty runs no pass, or the legacy passes among the flags.
+    /// This is the text of `-passes=`. If it is empty, only the legacy passes among the flags run.
     pub pipeline: String,
     pub watch: Watch,
     pub output: Output,
-    /// As under `-o FILE`: the pass that writes the module runs, and the stream lacks what it writes.
+    /// Behaves as `-o FILE` does: the pass that writes the module runs, but not into `output`.
     pub module_to_file: bool,
-    /// The longest that one run of one pass may take. The whole job may take 100 times that.
-    /// Zero is no limit.
+    /// One pass run may take this long, and the whole job 100 times as long. Zero is no limit.
     pub timeout_ms: u64,
     /// Runs function and loop passes on this function alone, named as in the text (`@f`, `@0`).
     pub only_function: Option<String>,
-    /// Has Polly see only the SCoP whose entry is this block of `only_function`.
+    /// Polly sees only the SCoP whose entry is the block of `only_function` with this index.
     pub only_scop: Option<u32>,
-    /// Replays: sends a `Snapshot` around each of these runs, and audits no others. Without
-    /// `output`, the job ends after the last. Needs `Watch::Trace` or more.
+    /// A `Snapshot` is sent for each of these pass runs, and no other run is audited. Without
+    /// `output`, the job ends after the last of them. This needs `Watch::Trace` or more.
     pub snapshots: Vec<RunId>,
-    /// Whether snapshots hold the whole module and not only the functions of the run's unit.
+    /// Snapshots hold the whole module, not only the functions of the pass run's IR unit.
     pub whole_snapshots: bool,
-    /// Stops after this many of the pipeline's top-level elements, which must be module passes or
-    /// adaptors as written, and sends `Paused`. The process is then a server again. A `Run` on it
-    /// or on a fork of it must have the same leading elements and the same `watch`. It goes on
-    /// after them with the analysis caches as they are, and its events continue the same trace.
+    /// The job sends `Paused` after this many top-level elements, which must be written as module
+    /// passes or adaptors. The process then accepts requests again. A `Run` on it or on a fork of
+    /// it must have the same leading elements and the same `watch`. It resumes after those elements
+    /// with the cached analyses intact, and its events continue the same trace.
     pub pause_after: Option<u32>,
-    /// Calls `passlens_before_pass` and raises `SIGTRAP` just before this run, for a debugger.
+    /// Calls `passlens_before_pass` and raises `SIGTRAP` just before this pass run, for a debugger.
     pub break_before: Option<RunId>,
-    /// Sends `Fate` and `Remark` events. Needs `Watch::Trace` or more.
+    /// Asks for `Fate` and `Remark` events. This needs `Watch::Trace` or more.
     pub follow: Option<Follow>,
 }
 
-/// How closely a job is watched. No level changes what the pipeline produces.
+/// How much a job traces and audits. No level changes what the pipeline produces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Watch {
-    /// As fast as `opt`: no trace. A death still names its pass.
+    /// The job has no trace and is as fast as `opt`. A crash still names its pass.
     #[default]
     Nothing,
-    /// Every run, change and analysis.
+    /// The job reports every pass run, change of the IR, and computed or invalidated analysis.
     Trace,
-    /// The trace, and findings about the unit that each pass was given.
+    /// The job also audits the IR unit of each pass run, and reports findings.
     Audit,
-    /// Also verifies the whole module after every run that may have changed it. Slow: for finding
-    /// the culprit when `Audit` ends in `InvalidOutput` without a finding.
+    /// The job also verifies the whole module after every pass run that may have changed it. This
+    /// is slow, and finds the pass at fault when `Audit` ends in `InvalidOutput` without a finding.
     Thorough,
 }
 
@@ -108,11 +105,11 @@ pub enum Watch {
 pub enum Output {
     #[default]
     Nothing,
-    /// The module as `opt -S` prints it, whatever the flags say about output.
+    /// The output is the module as `opt -S` prints it, whatever the flags say.
     Module,
-    /// What `opt` writes to its standard output under these flags (`-S`, `-disable-output`, or
-    /// else bitcode), with what passes print there.
+    /// The output is `opt`'s standard output under the job's flags (`-S`, `-disable-output`, or
+    /// else bitcode), including what passes print there.
     Stdout,
-    /// The same with standard error mixed in, as `2>&1` into a pipe gives it.
+    /// The output is `Stdout` with standard error mixed in, as by `2>&1` into a pipe.
     Merged,
 }

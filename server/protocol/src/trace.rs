@@ -1,4 +1,4 @@
-//! The facts of a traced job: runs of passes, and the lives of analyses.
+//! Describes a traced job: its pass runs, and the analyses that they compute and invalidate.
 
 use serde::{Deserialize, Serialize};
 
@@ -20,14 +20,14 @@ macro_rules! ids {
 }
 
 ids! {
-    /// An analysis: its name as in `require<…>`, or its class if it has none (proxies, plugins).
+    /// Identifies an analysis by its name in `require<…>`, or by its class if it has no name.
     NameId,
     UnitId,
     SlotId,
     VerdictId,
     ScopId,
     StatisticId,
-    /// A run's number in the order of starting. The same job always numbers its runs alike.
+    /// Pass runs are numbered as they start. Repeating a job gives the same numbers.
     RunId,
 }
 
@@ -40,92 +40,96 @@ pub enum Level {
     LoopNest,
     Loop,
     MachineFunction,
-    /// A unit that LLVM itself does not define, such as Polly's SCoP or a legacy region.
+    /// LLVM itself does not define the IR unit, which may be a SCoP or a legacy region.
     Other,
 }
 
-/// What a pass ran on. A loop-nest pass's unit is its outermost loop.
+/// The IR unit that a pass ran on. For a loop nest, it is the outermost loop.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Unit {
     pub level: Level,
-    /// As `-debug-pass-manager` names it: `[module]`, `(f, g)`, `f`, `loop %body in function f`.
+    /// The name is that of `-debug-pass-manager`: `[module]`, `(f, g)`, `f`,
+    /// `loop %b in function f`.
     pub name: String,
-    /// The functions that it is or lies in, spelt as in IR (`@f`, `@"a b"`). None for a module.
+    /// The unit is or lies in these functions, spelt as in IR (`@f`, `@"a b"`). A module lists
+    /// none.
     pub functions: Vec<String>,
-    /// Where the function, or the loop's header, is in the input, unless a pass made it.
+    /// The function, or the loop's header, has this position in the input, unless a pass created
+    /// it.
     pub origin: Option<crate::Place>,
-    /// For a loop: the same for one loop throughout a run of its adaptor, even when its header,
-    /// and so its name and `UnitId`, changes.
+    /// A loop keeps this id throughout one run of its adaptor, even if it gets another header, and
+    /// with that another name and `UnitId`.
     pub loop_id: Option<u32>,
-    /// For a loop: 1 if it is outermost.
+    /// An outermost loop has depth 1. Other kinds of unit have none.
     pub depth: Option<u32>,
 }
 
-/// One place in the pipeline that LLVM built, which runs once for each unit. Plain pass managers
-/// have no slot and no runs: what happens in them counts for the adaptor around them.
+/// One pass object in the pipeline that LLVM built. It runs once for each IR unit. A plain pass
+/// manager has no entry and no runs: its passes belong to the adaptor around it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Slot {
     pub parent: Option<SlotId>,
-    /// The element of the pipeline text that it is or comes from, counted in pre-order from zero.
-    /// For a legacy pipeline, an index into `Loaded::legacy_passes`. An inferred adaptor has the
-    /// first element inside it. None if a flag added it (`-enable-debugify`).
+    /// The pass comes from this element of the pipeline text, counted in pre-order from zero. In a
+    /// legacy pipeline, this indexes `Loaded::legacy_passes`. An inferred adaptor has the first
+    /// element inside it. A pass that a flag added (`-enable-debugify`) has none.
     pub element: Option<u32>,
     pub role: Role,
-    /// Its name in a pipeline, without parameters: `licm`, `loop-mssa`, `print<ddg>`,
-    /// `require<aa>`. The class if it has no name.
+    /// The name is spelt as in a pipeline, without parameters: `licm`, `loop-mssa`, `print<ddg>`,
+    /// `require<aa>`. A pass that has no name goes by its class.
     pub pass: String,
     pub class: String,
     pub level: Level,
-    /// Whether `-debug-pass-manager` hides it as an adaptor. Some other passes (`devirt`) have
-    /// runs inside them too.
+    /// `-debug-pass-manager` hides the pass as an adaptor. Other passes (`devirt`) can nest runs
+    /// too.
     pub adaptor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// The element itself.
+    /// The pass is written in the pipeline text.
     Written,
-    /// Part of what the element stands for, as in `default<O2>`.
+    /// The pass is part of what a written element such as `default<O2>` expands to.
     Member,
-    /// Added unasked: an inferred adaptor, a loop adaptor's `loop-simplify` and `lcssa`, or what
-    /// the legacy manager scheduled for a pass.
+    /// LLVM added the pass: it is an inferred adaptor, a loop adaptor's `loop-simplify` or `lcssa`,
+    /// or a requirement that the legacy pass manager scheduled.
     Implicit,
-    /// Run by the legacy manager in the middle of a module pass that asked for it.
+    /// The legacy pass manager ran the pass in the middle of a module pass that asked for it.
     OnTheFly,
 }
 
-/// What a pass's `PreservedAnalyses` means for each analysis, cached or not, by the word of that
-/// analysis's own `invalidate()`. It covers function and loop analyses, and for a module pass also
+/// What a pass's `PreservedAnalyses` means for each analysis, cached or not, according to that
+/// analysis's `invalidate()`. It covers function and loop analyses, and for a module pass also
 /// module analyses.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Verdict {
-    /// The pass reported all analyses preserved.
+    /// The pass returned `PreservedAnalyses::all()`.
     pub all: bool,
-    /// It claimed the set `CFGAnalyses`.
+    /// The pass preserved the set `CFGAnalyses`.
     pub cfg: bool,
     pub kept: Vec<NameId>,
     pub lost: Vec<(NameId, Cause)>,
 }
 
+/// The reason why a cached analysis result was invalidated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     NotClaimed,
-    /// It would have stayed, had this other analysis not been lost.
+    /// The analysis depends on this other one, which was invalidated.
     Dependency(NameId),
-    /// The pass dropped it while running, or it is an adaptor that invalidates eagerly.
+    /// The pass invalidated the result while it ran, or is an adaptor with `eager-inv`.
     ByPass,
-    /// It went silently, when its unit was deleted or cleared.
+    /// The result's IR unit was deleted, or had all its results cleared.
     ClearedWithUnit,
-    /// It went silently, because the proxy to its analysis manager was not preserved.
+    /// The proxy to the result's analysis manager was not preserved, which clears that manager.
     ClearedWithProxy,
-    /// An adaptor dropped it for the sake of the passes inside it, or LLVM does not tell.
+    /// An adaptor invalidated the result on behalf of its passes, or LLVM does not tell why.
     Unknown,
 }
 
 impl Cause {
-    /// Whether LLVM's instrumentation says nothing about such a drop.
+    /// Returns whether LLVM's instrumentation has no callback for such an invalidation.
     pub fn is_silent(self) -> bool {
         matches!(self, Cause::ClearedWithUnit | Cause::ClearedWithProxy)
     }
@@ -148,23 +152,23 @@ pub struct Skip {
 #[serde(rename_all = "snake_case")]
 pub enum SkipReason {
     Optnone,
-    /// `-opt-bisect-limit` or `-opt-disable`.
+    /// `-opt-bisect-limit` or `-opt-disable` skipped the pass.
     Gate,
-    /// `Job::only_function`.
+    /// The IR unit is outside `Job::only_function`.
     OtherFunction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct End {
-    /// Whether the IR differs, whatever the pass reported.
+    /// The IR differs from before the pass run, whatever the pass reported.
     pub changed: bool,
     /// The pass deleted its loop or SCC, or asked for the loop to be visited again.
     pub unit_gone: bool,
-    /// None under the legacy manager.
+    /// This is `None` under the legacy pass manager.
     pub verdict: Option<VerdictId>,
-    /// With the runs and analyses inside it, and without the audits.
+    /// The time includes nested pass runs and analyses, and excludes the audits.
     pub nanos: u64,
-    /// The change in the number of instructions.
+    /// The number of instructions changed by this much.
     pub growth: i32,
 }
 
@@ -173,16 +177,16 @@ pub struct Computed {
     pub run: RunId,
     pub analysis: NameId,
     pub unit: UnitId,
-    /// Without the analyses that it asked for.
+    /// The time excludes the other analyses that this one asked for.
     pub nanos: u64,
-    /// The analysis that asked for it, if the pass did not.
+    /// This other analysis asked for the result. It is `None` if the pass asked.
     pub needed_by: Option<NameId>,
-    /// Waste: the run that dropped the previous result, if all that the analysis reads is still as
-    /// it was then (the CFG for a CFG analysis, else the whole function).
+    /// This pass run invalidated the previous result needlessly: what the analysis reads (the CFG
+    /// for a CFG analysis, otherwise the whole function) has not changed since.
     pub same_as_dropped_by: Option<RunId>,
 }
 
-/// A cached result went. Its run has not always ended yet, and may have ended just before.
+/// A cached result was invalidated. The event can come before or just after the `End` of `run`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Dropped {
     pub run: RunId,
@@ -191,7 +195,7 @@ pub struct Dropped {
     pub cause: Cause,
 }
 
-/// What a loop pass did to the function's loops. Sent before the run's `End`.
+/// The loops that a loop pass created and deleted. The event comes before the run's `End`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct LoopChanges {
     pub run: RunId,
@@ -202,13 +206,13 @@ pub struct LoopChanges {
 /// One of LLVM's `STATISTIC` counters. Only a build with assertions counts them.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Statistic {
-    /// The `DEBUG_TYPE` of the file that defines it.
+    /// The group is the `DEBUG_TYPE` of the file that defines the counter.
     pub group: String,
     pub name: String,
     pub description: String,
 }
 
-/// A run raised a statistic, itself or through an analysis that it asked for.
+/// A pass run incremented a statistic, directly or through an analysis that it asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Raised {
     pub run: RunId,

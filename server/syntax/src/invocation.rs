@@ -1,53 +1,54 @@
-//! One run of `opt`, as a RUN line, a `.pipeline` file or the command line asks for it.
+//! Describes one `opt` command, as a RUN line, a `.pipeline` file or the command line asks for it.
 
 use std::path::{Path, PathBuf};
 
 use crate::pipeline::Pipeline;
 use crate::{Span, Word, opt_arguments};
 
-/// Spans are in the file that it was written in.
+/// One `opt` command. Its spans are offsets in the file that it is written in.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Invocation {
     pub origin: Origin,
-    /// The `opt` command, without what it is piped into; or the whole `.pipeline` file.
+    /// The span covers the `opt` command without the rest of its pipe, or a whole `.pipeline` file.
     pub span: Span,
-    /// Where to say something about it as a whole: the word `opt`, or the first pass of a file.
+    /// Diagnostics about the whole command go here: on the word `opt`, or on a file's first pass.
     pub anchor: Span,
-    /// The program as written, such as `opt-19` or `/build/bin/opt`. None for a plain `opt`.
+    /// The program is as written, such as `opt-19` or `/build/bin/opt`. A plain `opt` has `None`.
     pub program: Option<String>,
-    /// Empty without `-passes` or `-O2`, as when the flags name legacy passes.
+    /// The pipeline is empty without `-passes` or `-O2`, as when the flags name legacy passes.
     pub pipeline: Pipeline,
     pub spelling: Spelling,
-    /// `opt`'s arguments without the pipeline, the input, `-o` and plugins. `-S` and
+    /// These are `opt`'s arguments without the pipeline, the input, `-o` and plugins. `-S` and
     /// `-disable-output` stay, since they decide what a pipe carries.
     pub flags: Vec<Word>,
-    /// One, except in a `.pipeline` file.
+    /// Only a `.pipeline` file can have more than one input.
     pub inputs: Vec<Input>,
     pub plugins: Vec<Plugin>,
-    /// The `opt` commands that the input goes through first, in order, each reading the standard
-    /// output of the one before. Each is also an invocation of its own.
+    /// The input first goes through these `opt` commands, in order. Each is also its own
+    /// invocation.
     pub earlier: Vec<Stage>,
-    /// Whether it is piped into the next invocation.
+    /// The output is piped into the next invocation.
     pub piped_on: bool,
-    /// `not opt`: failing is what the line asks for, so it is no error.
+    /// The command is `not opt`, so a failure is no error.
     pub expects_failure: bool,
-    /// `not --crash opt`: the failure must be a signal, which under a plain `not` it must not be.
+    /// The command is `not --crash opt`, so it must end by a signal. Under a plain `not` it must
+    /// not.
     pub expects_crash: bool,
-    /// Whether its module goes to a file or `/dev/null` and not to standard output, by `-o`.
+    /// The module goes to a file or `/dev/null`, not to standard output.
     pub output_to_file: bool,
-    /// The FileCheck that it is piped into.
+    /// The output is piped into this FileCheck.
     pub check: Option<FileCheck>,
-    /// The FileCheck commands that read a file that it writes.
+    /// These FileCheck commands read a file that the command writes.
     pub file_checks: Vec<FileCheck>,
-    /// What `%t` stands for, in a RUN line.
+    /// In a RUN line, `%t` expands to this.
     pub temporary: Option<String>,
-    /// Why it cannot be followed. It must not be run then.
+    /// If this is set, passlens cannot reproduce the command, and must not run it.
     pub unsupported: Option<Unsupported>,
-    /// Whether a plugin or a substitution from the user is all that it lacks to be followed.
+    /// The command is unsupported only until the user supplies a plugin or a substitution.
     pub lacks_setting: bool,
-    /// Whether the user asked for its result, as with `run`, and not for the verdict of a test.
+    /// The user asked for the command's output, as with `passlens run`, not whether a test passes.
     pub is_requested: bool,
-    /// Arguments that `opt` refuses together. It must not be run then.
+    /// `opt` rejects these extra pipelines. If there are any, the command must not be run.
     pub conflicts: Vec<Conflict>,
 }
 
@@ -55,7 +56,8 @@ pub struct Invocation {
 pub enum Origin {
     RunLine,
     PipelineFile,
-    /// `--passes`, or a pipeline that passlens made. All its spans are empty and at the start.
+    /// The pipeline is from `--passes` or from passlens itself. All its spans are empty, at offset
+    /// 0.
     #[default]
     CommandLine,
 }
@@ -65,15 +67,15 @@ pub enum Origin {
 pub enum Spelling {
     #[default]
     Absent,
-    /// `argument` is the flag with its value, and `value` the value with any quotes of its own.
+    /// `argument` covers the flag with its value, and `value` covers the value with its quotes.
     Passes {
         argument: Span,
         value: Span,
         quoted: bool,
     },
-    /// `-O2`.
+    /// The pipeline is a flag such as `-O2`.
     Level(Span),
-    /// The body of a `.pipeline` file.
+    /// The pipeline is the body of a `.pipeline` file.
     Free,
 }
 
@@ -81,40 +83,40 @@ pub enum Spelling {
 pub struct Input {
     pub span: Span,
     pub source: Source,
-    /// The module's identifier: `<stdin>`, or the path as `opt` would be given it.
+    /// The module gets this identifier: `<stdin>`, or the path as `opt` would be given it.
     pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// The file that holds the RUN line.
+    /// The input is the file that holds the RUN line.
     This,
     File(PathBuf),
-    /// No `@input`: the first of these that exists, with its path as its name. If none does, the
-    /// pipeline has no input, which is no error.
+    /// There is no `@input`, so the first of these files that exists is used, with its path as its
+    /// name. If neither exists, the pipeline has no input, which is no error.
     Sibling([PathBuf; 2]),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Plugin {
     pub span: Span,
-    /// The name of its flag, if that is `-load`, after which `opt` does not know its passes.
+    /// If the flag is `-load`, which registers no passes for `-passes`, this is the span of its
+    /// name.
     pub plain_load: Option<Span>,
-    /// It may hold [`UNKNOWN`](crate::lit::UNKNOWN).
+    /// The path may contain [`UNKNOWN`](crate::lit::UNKNOWN).
     pub path: PathBuf,
-    /// Whether the lit configuration supplied some of the path.
+    /// The lit configuration supplied part of the path.
     pub is_from_suite: bool,
 }
 
-/// An earlier command of a pipe. The first reads the input under the input's name; the later ones,
-/// and the invocation itself, read a module named `<stdin>`.
+/// An earlier `opt` command of a pipe. Only the first command sees the input's name; for the others
+/// the module is named `<stdin>`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stage {
-    /// As in [`Invocation::program`].
     pub program: Option<String>,
     pub pipeline: String,
     pub flags: Vec<String>,
-    /// Their spans are empty, so that a stage stays the same when its line moves.
+    /// The plugins' spans are empty, so that a stage's hash stays the same when its line moves.
     pub plugins: Vec<Plugin>,
 }
 
@@ -122,18 +124,18 @@ pub struct Stage {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileCheck {
     pub span: Span,
-    /// The word `FileCheck`.
+    /// This is the span of the word `FileCheck`.
     pub anchor: Span,
     pub stream: Stream,
-    /// The file that it reads in place of a pipe.
+    /// FileCheck reads this file instead of a pipe.
     pub file: Option<Word>,
-    /// `not FileCheck`.
+    /// The command is `not FileCheck`.
     pub expects_failure: bool,
-    /// As written, so none for the default of `CHECK`.
+    /// The list is empty if the command uses the default prefix, `CHECK`.
     pub prefixes: Vec<Word>,
     pub comment_prefixes: Vec<String>,
     pub implicit_check_not: Vec<String>,
-    /// What follows each `-D`.
+    /// Each is the `NAME=VALUE` of a `-D`.
     pub defines: Vec<Word>,
     pub allow_empty: bool,
     pub allow_unused_prefixes: bool,
@@ -142,38 +144,40 @@ pub struct FileCheck {
     pub ignore_case: bool,
     pub match_full_lines: bool,
     pub strict_whitespace: bool,
-    /// Why its input or its directives are not to be had. It must not be evaluated then.
+    /// If this is set, passlens cannot get the input or the check file, and must not run the
+    /// command.
     pub unsupported: Option<Unsupported>,
-    /// The first argument that FileCheck itself refuses. It must not be evaluated then.
+    /// FileCheck itself would reject this argument. If it is set, the command must not be run.
     pub refused: Option<BadArgument>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BadArgument {
     pub span: Span,
-    /// A clause: "it has no flag `--x`".
+    /// The reason is worded to follow a colon: "it has no flag `--x`".
     pub reason: String,
-    /// If the span is the name of a flag, the names that could stand there.
+    /// If the span is a flag's name, these valid names could replace it.
     pub alternatives: Vec<&'static str>,
 }
 
-/// What a pipe or a file holds of a command's output.
+/// The part of a command's output that a pipe or a file receives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Stream {
     #[default]
     Stdout,
     Stderr,
     Merged,
-    /// The file of `-o`.
+    /// This is the file that `-o` names.
     Module,
-    /// A file that another flag names, such as `-pass-remarks-output`.
+    /// This is a file that another flag names, such as `-pass-remarks-output`.
     File,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unsupported {
     pub span: Span,
-    /// A clause: "its input comes from `sed`".
+    /// The reason is worded to follow a colon: "its input comes from `sed`". Later lines give
+    /// advice.
     pub reason: String,
 }
 
@@ -181,18 +185,18 @@ pub struct Unsupported {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
     pub span: Span,
-    /// The pipeline that it stands for.
+    /// The argument stands for this pipeline.
     pub pipeline: String,
 }
 
-/// The version in the name of a program: 19 for `opt-19`, `opt-19.1` and `/usr/bin/opt-19`.
+/// Returns the version in a program's name: 19 for `opt-19`, `opt-19.1` and `/usr/bin/opt-19`.
 pub fn major_version_of(program: &str) -> Option<u32> {
     let (_, version) = program.rsplit('/').next()?.rsplit_once('-')?;
     version.split('.').next()?.parse().ok()
 }
 
 impl Invocation {
-    /// `opt -passes=PASSES FLAGS… PATH`, for the IR file at `path`.
+    /// Describes `opt -passes=PASSES FLAGS… PATH`, for the IR file at `path`.
     pub fn from_command_line(passes: &str, flags: &[String], path: &Path) -> Self {
         let input = Input {
             span: Span::default(),
@@ -208,8 +212,7 @@ impl Invocation {
         invocation
     }
 
-    /// What `run` and `trace` mean by a file's first pipeline: the end of its first pipe of `opt`
-    /// commands that can be followed.
+    /// Finds the invocation that `run` and `trace` use: the last `opt` of the first supported pipe.
     pub fn first(invocations: &[Invocation]) -> Option<usize> {
         let followed = |it: &Invocation| it.unsupported.is_none();
         invocations
@@ -217,7 +220,7 @@ impl Invocation {
             .position(|it| followed(it) && !it.piped_on)
     }
 
-    /// Puts a pipeline that is not in the file in place of its own.
+    /// Replaces the pipeline with one that is not written in the file.
     pub fn replace_pipeline(&mut self, passes: &str) {
         self.pipeline = Pipeline::parse(&Word::standing_for(passes, self.anchor));
         self.spelling = Spelling::Absent;
@@ -230,13 +233,12 @@ impl Invocation {
         opt_arguments::add(self, words.collect(), Path::new(""));
     }
 
-    /// Whether it is worth asking LLVM to run it.
     pub fn is_runnable(&self) -> bool {
         self.unsupported.is_none() && self.conflicts.is_empty() && self.pipeline.errors.is_empty()
     }
 
-    /// Whether it gets only the plugins that it names, and not all of the user's.
-    /// That holds for every command of a pipe in which one names a plugin.
+    /// Returns whether the command loads only the plugins that it names, not all of the user's.
+    /// That holds for every command of a pipe in which any command names a plugin.
     pub fn chooses_plugins(&self) -> bool {
         let earlier = self.earlier.iter().flat_map(|it| &it.plugins);
         let mut all = self.plugins.iter().chain(earlier);
@@ -247,12 +249,14 @@ impl Invocation {
         self.flags.iter().map(|it| it.text.clone()).collect()
     }
 
-    /// The FileCheck that it is piped into, and then those that read its files.
+    /// Returns the FileCheck that the output is piped into, then those that read the command's
+    /// files.
     pub fn checks(&self) -> impl Iterator<Item = &FileCheck> {
         self.check.iter().chain(&self.file_checks)
     }
 
-    /// The values of its flags that start with `%t`, whether it reads or writes those files.
+    /// Returns the flag values that start with `%t`, whether the command reads or writes those
+    /// files.
     pub fn temporary_files(&self) -> impl Iterator<Item = Word> {
         let flags = self.flags.iter();
         let values = flags.map(|it| it.flag_value().unwrap_or_else(|| it.clone()));
@@ -260,12 +264,12 @@ impl Invocation {
             .filter(|it| (self.temporary.as_ref()).is_some_and(|start| it.text.starts_with(start)))
     }
 
-    /// The last flag of this name.
+    /// Returns the last flag with this name.
     pub fn flag(&self, name: &str) -> Option<&Word> {
         self.flags.iter().rfind(|it| it.flag_name() == Some(name))
     }
 
-    /// Where an element of the pipeline was written, or the anchor if there is no such element.
+    /// Returns the span of a pipeline element, or the anchor if there is no such element.
     pub fn span_of(&self, element: Option<u32>) -> Span {
         let element = element.and_then(|id| self.pipeline.elements.get(id as usize));
         element.map_or(self.anchor, |it| it.span)

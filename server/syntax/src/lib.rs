@@ -1,4 +1,4 @@
-//! Parsers for LLVM IR, pipeline text, `.pipeline` files, RUN lines and lit's configuration.
+//! Parses LLVM IR, pipeline text, `.pipeline` files, RUN lines and lit's configuration.
 //!
 //! Every parser returns a tree and a list of errors. None does I/O, and none fails.
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::pipeline::Pipeline;
 use crate::{Conflict, Invocation, Plugin, Span, Spelling, Word};
 
-/// Takes in arguments other than the input, and returns the value of `-o`.
+/// Adds arguments other than the input to `invocation`, and returns the value of `-o`.
 pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) -> Option<Word> {
     let mut output = None;
     let mut words = words.into_iter().peekable();
@@ -62,7 +62,7 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
     output
 }
 
-/// Whether the flag is one of those that are taken out, all of which need a value.
+/// Returns whether a flag is kept out of `Invocation::flags`. All such flags take a value.
 pub(crate) fn takes_value(name: &str) -> bool {
     matches!(name, "passes" | "p" | "o") || loads_plugin(name)
 }
@@ -71,7 +71,7 @@ pub(crate) fn loads_plugin(name: &str) -> bool {
     matches!(name, "load-pass-plugin" | "load")
 }
 
-/// A word that is longer in the file than its last byte reaches ends in a quote.
+/// An argument ends in a quote if its span reaches past the last byte of its text.
 fn is_quoted(flag: &Word, value: &Word) -> bool {
     let word = if flag.flag_value().is_some() {
         flag

@@ -1,4 +1,4 @@
-//! A `.pipeline` file: pipeline text with free white space, `#` comments and `@` directives.
+//! Parses a `.pipeline` file: pipeline text with free white space, `#` comments and `@` directives.
 
 use std::path::Path;
 
@@ -11,17 +11,17 @@ use crate::{
 pub struct PipelineFile {
     pub invocation: Invocation,
     pub directives: Vec<Directive>,
-    /// From `#` to the end of the line.
+    /// Each comment runs from its `#` to the end of the line.
     pub comments: Vec<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Directive {
-    /// None for a name that is no directive.
+    /// The kind is `None` for an unknown directive.
     pub kind: Option<DirectiveKind>,
-    /// With its `@`.
+    /// The name includes the `@`.
     pub name: Span,
-    /// The rest of the line, without a comment. Empty if it is missing.
+    /// The argument is the rest of the line, without a comment. It can be empty.
     pub argument: Span,
     pub unclosed_quote: bool,
 }
@@ -34,7 +34,7 @@ pub enum DirectiveKind {
 }
 
 impl PipelineFile {
-    /// `path` is the file's own, which the paths in it start from.
+    /// Relative paths in the text start at the folder of `path`.
     pub fn parse(text: &str, path: &Path) -> Self {
         let mut file = Self::default();
         let body = file.take_lines(text);

@@ -11,7 +11,7 @@ pub(crate) enum Token {
     Operator(Word),
 }
 
-/// None if a quote is not closed.
+/// Returns `None` if a quote is not closed.
 pub(crate) fn tokens(line: &Word) -> Option<Vec<Token>> {
     split(line, true)
 }
@@ -26,7 +26,7 @@ pub(crate) fn words(line: &Word) -> Option<Vec<Word>> {
     )
 }
 
-/// The first `#` that starts a word.
+/// Finds the first unquoted `#` that starts a word.
 pub(crate) fn comment_start(line: &str) -> Option<usize> {
     let mut quote = None;
     let mut previous = ' ';

@@ -1,4 +1,4 @@
-//! A range of bytes in a text.
+//! Defines `Span`, a range of bytes in a text.
 
 use std::ops::Range;
 
@@ -38,12 +38,12 @@ impl Span {
         self.start == self.end
     }
 
-    /// The covered text, or nothing if the span does not fit `text`.
+    /// Returns the covered text, or "" if the span does not fit `text`.
     pub fn text(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or("")
     }
 
-    /// Whether a cursor at `offset` is on the span. Both ends count.
+    /// Returns whether a cursor at `offset` is on the span. Both ends count.
     pub fn touches(self, offset: u32) -> bool {
         self.start <= offset && offset <= self.end
     }
@@ -52,12 +52,12 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
-    /// Whether the spans share a byte or an end.
+    /// Returns whether the spans overlap or are adjacent.
     pub fn meets(self, other: Span) -> bool {
         self.start <= other.end && other.start <= self.end
     }
 
-    /// The smallest span that holds both.
+    /// Returns the smallest span that contains both.
     pub fn cover(self, other: Span) -> Span {
         Span {
             start: self.start.min(other.start),

@@ -1,4 +1,4 @@
-//! Text that was put together from pieces of a file, and knows where each byte came from.
+//! Defines `Word`, a text that remembers where in the file each of its bytes came from.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,15 @@ use crate::Span;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
     pub text: String,
-    /// The word as written, with its quotes.
+    /// The span covers the word as it is written, with its quotes.
     pub span: Span,
-    /// For each byte of `text`. All the bytes that `%s` stands for come from the whole `%s`.
+    /// Each byte of `text` has the span that it came from. All bytes of an expanded `%s` have its
+    /// span.
     origins: Vec<Span>,
 }
 
 impl Word {
-    /// The bytes of `source` in `range`, as they stand.
+    /// Copies `range` of `source` unchanged.
     pub fn verbatim(source: &str, range: Range<usize>) -> Self {
         Self {
             text: source[range.clone()].to_owned(),
@@ -25,7 +26,7 @@ impl Word {
         }
     }
 
-    /// Text that is not in the file, but that `span` stands for.
+    /// Makes a word that is not written in the file, and attributes all of it to `span`.
     pub fn standing_for(text: &str, span: Span) -> Self {
         Self {
             text: text.to_owned(),
@@ -34,7 +35,7 @@ impl Word {
         }
     }
 
-    /// Where a part of the text was written. If it was written in several places, the first.
+    /// Returns where a part of the text was written, or its first piece if they are out of order.
     pub fn span_of(&self, range: Range<usize>) -> Span {
         let Some((first, rest)) = self.origins[range.clone()].split_first() else {
             return Span::empty(match range.start.checked_sub(1) {
@@ -46,7 +47,8 @@ impl Word {
         last.map_or(*first, |last| first.cover(*last))
     }
 
-    /// Whether a part of the text stands in the file just so, and so can be edited in place.
+    /// Returns whether a part of the text is written literally in the file, and so can be edited
+    /// there.
     pub fn is_verbatim(&self, range: Range<usize>) -> bool {
         let origins = &self.origins[range];
         origins.iter().all(|it| it.len() == 1)
@@ -61,7 +63,7 @@ impl Word {
         }
     }
 
-    /// The items of a list, without the white space around them.
+    /// Splits a comma-separated list, and trims each item.
     pub fn split_at_commas(&self) -> impl Iterator<Item = Word> + '_ {
         let mut next = 0;
         self.text.split(',').map(move |item| {
@@ -71,7 +73,7 @@ impl Word {
         })
     }
 
-    /// For `-name` and `--name=value`, the name.
+    /// Returns the name in `-name` or `--name=value`.
     pub fn flag_name(&self) -> Option<&str> {
         self.flag_name_range().map(|range| &self.text[range])
     }
@@ -80,13 +82,13 @@ impl Word {
         self.flag_name_range().map(|range| self.span_of(range))
     }
 
-    /// For `-name=value`, the value.
+    /// Returns the value in `-name=value`.
     pub fn flag_value(&self) -> Option<Word> {
         let end = self.flag_name_range()?.end;
         (end < self.text.len()).then(|| self.slice(end + 1..self.text.len()))
     }
 
-    /// The text as a path. One that starts with `%S` has `folder` in it already.
+    /// Resolves the text against `folder`, unless it starts with a substitution such as `%S`.
     pub(crate) fn path_from(&self, folder: &Path) -> PathBuf {
         match self.is_verbatim(0..self.text.len().min(1)) {
             true => folder.join(&self.text),
@@ -94,7 +96,7 @@ impl Word {
         }
     }
 
-    /// Appends a part of `other`. The caller keeps `span` right.
+    /// Appends a part of `other`. The caller must update `span`.
     pub(crate) fn push(&mut self, other: &Word, range: Range<usize>) {
         self.text.push_str(&other.text[range.clone()]);
         self.origins.extend_from_slice(&other.origins[range]);

@@ -1,4 +1,4 @@
-//! The folder of built workers, shared by every passlens of one user.
+//! Caches built workers in a folder that all passlens processes of one user share.
 //!
 //! An entry belongs to one version of the sources and one LLVM. It records the headers and
 //! libraries that went into it, so a rebuilt LLVM costs a compilation only if a header changed.
@@ -20,13 +20,14 @@ use crate::compile::{self, Linkage, SOURCES};
 use crate::compiler::Compiler;
 use crate::{Llvm, SetupError, Stamp, Stamps, self_test};
 
-/// The most entries kept. The least recently used go first.
+/// Beyond this many entries, the least recently used are deleted.
 const ENTRIES: usize = 16;
 
 const WORKER: &str = "passlens-worker";
 const RECORD: &str = "record.json";
 const LOCK: &str = "lock";
 
+/// Returns the worker for `llvm`. Calls `building` first if it must be built or waited for.
 pub(crate) async fn provide(llvm: &Llvm, building: impl Fn()) -> Result<PathBuf, SetupError> {
     if let Some(entry) = entries(llvm).find(|entry| is_current(entry)) {
         mark_used(&entry);
@@ -62,7 +63,7 @@ struct Record {
     worker: Product,
 }
 
-/// A file that was built, to tell whether it is still intact.
+/// Identifies a file that was built, to tell later whether it is still intact.
 #[derive(Serialize, Deserialize)]
 struct Product {
     stamp: Stamp,
@@ -88,7 +89,7 @@ impl Product {
     }
 }
 
-/// Where this LLVM's worker may be: in the user's cache, or failing that among temporary files.
+/// Returns the folders that may hold this LLVM's worker: the user's cache, then a temporary one.
 fn entries(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
     let mut hasher = Xxh3::new();
     (SOURCES, &llvm.libraries, compile::units(llvm)).hash(&mut hasher);
@@ -100,7 +101,7 @@ fn entries(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
         .map(move |folder| folder.join(&name))
 }
 
-/// None if someone else made the folder first, since they could put any program in it.
+/// Returns `None` if another user owns the folder or can access it, and so could plant a program.
 fn private_temporary_folder() -> Option<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
     let folder = std::env::temp_dir().join(format!("passlens-{user}"));
@@ -155,7 +156,7 @@ async fn build(compiler: &Compiler<'_>, entry: &Path) -> Result<(), SetupError> 
 async fn lock(entry: &Path) -> io::Result<File> {
     fs::create_dir_all(entry)?;
     let file = File::create(entry.join(LOCK))?;
-    // Polls, because a thread that blocked here would hold up the server's exit.
+    // This polls, because a thread that blocked here would delay the server's exit.
     while flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(rustix::io::Errno::AGAIN) {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }

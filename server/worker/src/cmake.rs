@@ -1,10 +1,10 @@
-//! What a build tree's `CMakeCache.txt` says about its build, which `llvm-config` leaves out.
+//! Reads the build settings that `llvm-config` leaves out from a build tree's `CMakeCache.txt`.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-/// Empty for an installed LLVM.
+/// The values of [`VARIABLES`]. An installed LLVM has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct CmakeCache(BTreeMap<&'static str, String>);
 
@@ -16,7 +16,7 @@ const VARIABLES: &[&str] = &[
     "LLVM_USE_SANITIZER",
 ];
 
-/// The starts of those of the user's own flags that decide which objects can be linked together.
+/// Flags with these prefixes affect which objects can be linked together.
 const ABI_FLAGS: &[&str] = &[
     "--gcc-install-dir=",
     "--gcc-toolchain=",
@@ -37,7 +37,7 @@ impl CmakeCache {
         self.0.get(variable).map(String::as_str)
     }
 
-    /// The flags that both compiling and linking need.
+    /// Returns the flags that both compiling and linking need.
     pub fn abi_flags(&self) -> Vec<String> {
         let sanitizers = self.get("LLVM_USE_SANITIZER").unwrap_or_default();
         let sanitizers = sanitizers.split(';').flat_map(sanitizer_flags);
@@ -47,7 +47,8 @@ impl CmakeCache {
         sanitizers.map(|it| it.to_string()).chain(own).collect()
     }
 
-    /// The system's linker takes minutes for a debug build, and cannot read one made with LTO.
+    /// Selects LLVM's own linker: the default takes minutes for a debug build, and cannot read LTO
+    /// objects.
     pub fn linker_flag(&self) -> Option<String> {
         let is_true = |it: &str| ["ON", "1", "YES", "TRUE"].contains(&&*it.to_ascii_uppercase());
         let lld = self.get("LLVM_ENABLE_LLD").is_some_and(is_true);
@@ -66,7 +67,7 @@ impl CmakeCache {
     }
 }
 
-/// As LLVM's `HandleLLVMOptions.cmake` translates them.
+/// Translates a value of `LLVM_USE_SANITIZER` as LLVM's `HandleLLVMOptions.cmake` does.
 fn sanitizer_flags(sanitizer: &str) -> &'static [&'static str] {
     match sanitizer {
         "Address" => &["-fsanitize=address"],

@@ -1,4 +1,4 @@
-//! Compiling and linking the embedded C++ against one LLVM.
+//! Compiles the embedded C++ sources and links them against one LLVM.
 
 use std::collections::BTreeSet;
 use std::env::consts::ARCH;
@@ -20,7 +20,7 @@ pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupErr
     tested.inspect_err(|_| drop(fs::remove_file(&output)))
 }
 
-/// Tells in a second whether [`build_standalone`] would find its compiler and its libraries.
+/// Checks, in about a second, that [`build_standalone`] would find its compiler and libraries.
 pub async fn check_standalone(llvm: &Llvm) -> Result<(), SetupError> {
     let unwritable = |error| SetupError::unwritable(&env::temp_dir(), error);
     let scratch = tempfile::tempdir().map_err(unwritable)?;
@@ -37,12 +37,12 @@ const ATTEMPTS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Linkage {
-    /// As LLVM's own programs are linked.
+    /// The worker is linked as LLVM's own tools are.
     Native,
     Standalone,
 }
 
-/// One translation unit. All are compiled at the same time.
+/// One translation unit. All are compiled in parallel.
 #[derive(Hash)]
 pub(crate) struct Unit {
     source: PathBuf,
@@ -67,7 +67,7 @@ pub(crate) fn units(llvm: &Llvm) -> Vec<Unit> {
     units
 }
 
-/// Leaves each unit's object in `folder`, and returns the headers as they went into those.
+/// Compiles each unit into `folder`, and returns the stamps of the headers that were read.
 pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<Stamps, SetupError> {
     let unwritable = |error| SetupError::unwritable(folder, error);
     let units = units(compiler.llvm);
@@ -80,7 +80,8 @@ pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<St
                 .and_then(|()| fs::write(&path, content))
                 .map_err(unwritable)?;
         }
-        // A file's time comes from the clock that also dates the headers.
+        // The start time is read from a file, so that it comes from the clock that dates the
+        // headers.
         let started = Stamp::last_touched(&folder.join("cpp/Unity.cpp"));
         let compiling = units.iter().map(|it| compile_unit(compiler, folder, it));
         let headers = futures::future::try_join_all(compiling).await?;
@@ -167,7 +168,7 @@ fn compile_flags(llvm: &Llvm) -> Vec<String> {
     flags
 }
 
-/// Returns the files of LLVM and of the system that the compiler read.
+/// Compiles one unit, and returns the LLVM and system headers that the compiler read.
 async fn compile_unit(
     compiler: &Compiler<'_>,
     folder: &Path,
@@ -185,7 +186,7 @@ async fn compile_unit(
     Ok(prerequisites(&rule).filter(|it| it.is_absolute()).collect())
 }
 
-/// The words of a make rule. Unlike in a shell, a quote is an ordinary character there.
+/// Splits a make rule into paths. Unlike in a shell, a quote is an ordinary character there.
 fn prerequisites(rule: &str) -> impl Iterator<Item = PathBuf> {
     let rule = rule.replace("\\\n", " ").replace("\\ ", "\0");
     let unescape = |word: &str| (word.replace('\0', " ").replace("\\#", "#")).replace("$$", "$");
@@ -193,7 +194,7 @@ fn prerequisites(rule: &str) -> impl Iterator<Item = PathBuf> {
     words.into_iter().map(PathBuf::from)
 }
 
-/// `opt` does not need FileCheck's library, so a build tree may have only its source.
+/// Finds FileCheck's source in a build tree that lacks its library, which `opt` does not need.
 fn file_check_source(llvm: &Llvm) -> Option<PathBuf> {
     let sources = (llvm.include_folders()).map(|it| it.join("../lib/FileCheck/FileCheck.cpp"));
     sources
@@ -201,8 +202,7 @@ fn file_check_source(llvm: &Llvm) -> Option<PathBuf> {
         .find(|it| it.exists())
 }
 
-/// The folder of the libc++ that came with this LLVM, which `llvm-config` does not list. The
-/// system's may be too old for it.
+/// Finds the folder of the libc++ that came with this LLVM, since the system's may be too old.
 fn own_libcxx(llvm: &Llvm) -> Option<PathBuf> {
     let entries = fs::read_dir(&llvm.libdir).ok();
     let entries = entries.filter(|_| llvm.uses_libcxx())?.flatten();
@@ -213,7 +213,7 @@ fn own_libcxx(llvm: &Llvm) -> Option<PathBuf> {
         .min()
 }
 
-/// Whether a linker's argument is `-lNAME` or the path of `libNAME`.
+/// Returns whether a linker argument is `-lNAME` or the path of `libNAME`.
 fn is_library(argument: &str, name: &str) -> bool {
     let file = argument.rsplit('/').next().unwrap_or_default();
     argument == format!("-l{name}") || file.starts_with(&format!("lib{name}."))

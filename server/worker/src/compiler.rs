@@ -1,4 +1,4 @@
-//! Choosing the C++ compiler for one LLVM, running it, and explaining its failures.
+//! Chooses the C++ compiler for one LLVM, runs it, and explains its failures.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,12 +10,12 @@ use crate::{Llvm, SUPPORTED, SetupError};
 
 pub(crate) struct Compiler<'a> {
     pub llvm: &'a Llvm,
-    /// The program and its first arguments.
+    /// The command starts with the program and these first arguments.
     words: Vec<OsString>,
 }
 
 impl<'a> Compiler<'a> {
-    /// `CXX`, else the compiler that built this LLVM, else one of the system that suits it.
+    /// Takes `CXX`, else the compiler that built this LLVM, else a suitable one from `PATH`.
     pub fn choose(llvm: &'a Llvm) -> Result<Self, SetupError> {
         let named = env::var("CXX").ok().and_then(|it| shlex::split(&it));
         if let Some(words) = named.filter(|it| !it.is_empty()) {
@@ -73,7 +73,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// This LLVM's own comes last, since in a build tree it may be slow or half written.
+/// Lists every `clang++`. This LLVM's own is last: in a build tree it may be slow or half built.
 fn clangs(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
     let versioned = versions_on_path("clang++").into_iter().map(|it| it.1);
     (on_path("clang++").into_iter())
@@ -81,7 +81,7 @@ fn clangs(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
         .chain(llvm.tool("clang++"))
 }
 
-/// The first `clang++` that has libc++'s headers, which distributions package apart from it.
+/// Finds a `clang++` that has libc++'s headers, which distributions package separately.
 fn for_libcxx(llvm: &Llvm) -> Result<PathBuf, SetupError> {
     let has_headers = |clang: &PathBuf| {
         let mut command = Command::new(clang);
@@ -106,7 +106,7 @@ fn for_libcxx(llvm: &Llvm) -> Result<PathBuf, SetupError> {
     })
 }
 
-/// The first error and the lines that explain it, without the warnings before it.
+/// Returns the first error and the lines that explain it, without the warnings before it.
 fn first_error(log: &str) -> String {
     let marks = ["error:", "undefined reference", "cannot find -l"];
     let is_error = |line: &&str| marks.iter().any(|it| line.contains(it));

@@ -1,4 +1,4 @@
-//! Why there is no worker, in words that say what to do about it.
+//! Defines the errors of finding, building and starting a worker. Each says what to do.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::SUPPORTED;
 
 const OLDEST: u32 = *SUPPORTED.start();
-/// The newest that Debian has packages of.
+/// This is the newest version that Debian packages.
 const PACKAGED: u32 = 22;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

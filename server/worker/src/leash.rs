@@ -1,4 +1,4 @@
-//! Running another program so that nothing it starts outlives passlens, even if that is killed.
+//! Runs a program so that nothing it starts outlives passlens, even if passlens is killed.
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
@@ -6,12 +6,12 @@ use std::process::{ExitStatus, Stdio};
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
-/// Ends its process group when standard input closes. Killing a compiler's driver or a script alone
-/// would leave what they started running.
+/// This script kills its process group when standard input closes. Killing only a compiler's driver
+/// or a user's script would leave their children running.
 const LEASH: &str =
     r#"exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-"#;
 
-/// A command whose first argument is to be the program. It lives until its standard input closes.
+/// Returns a command that runs its arguments, and kills them when its standard input closes.
 pub fn leashed() -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", LEASH, "sh"]).process_group(0);

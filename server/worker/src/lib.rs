@@ -1,4 +1,4 @@
-//! The worker's C++ sources, and the code that finds an LLVM, builds them and talks to the result.
+//! Finds an LLVM, builds the embedded C++ worker against it, and talks to the worker's processes.
 //!
 //! [`Origin::choose`] decides which LLVM to use, [`Origin::provide`] gives an executable for it,
 //! and [`Root::start`] runs that. Every other process is a fork.

@@ -1,4 +1,4 @@
-//! One installation or build tree of LLVM, as its `llvm-config` describes it.
+//! Asks `llvm-config` about one installation or build tree of LLVM.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -9,29 +9,27 @@ use crate::SetupError;
 use crate::cmake::CmakeCache;
 use crate::programs::{is_executable, on_path, path_folders, versions_on_path};
 
-/// The major versions that passlens is tested with. A newer LLVM is tried like any other.
 pub const SUPPORTED: RangeInclusive<u32> = 19..=23;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Llvm {
     pub config: PathBuf,
-    /// Such as `22.1.8` or `23.0.0git`.
+    /// The version reads like `22.1.8` or `23.0.0git`.
     pub version: String,
     pub major: u32,
     pub bindir: PathBuf,
     pub assertions: bool,
     pub shared: bool,
-    /// What to give a compiler of code that includes LLVM's headers.
     pub cxxflags: Vec<String>,
     pub(crate) cmake: CmakeCache,
-    /// The components to link in a partly built tree. Empty if all of LLVM is there.
+    /// A partly built tree links only these components. The list is empty for a complete LLVM.
     pub(crate) components: Vec<String>,
     pub(crate) libdir: PathBuf,
     pub(crate) libraries: Vec<PathBuf>,
 }
 
 impl Llvm {
-    /// Asks `config`, which is a path or a name on `PATH`, and checks that one can build with it.
+    /// Runs `config`, a path or a name on `PATH`, and checks that its LLVM can build a worker.
     pub fn query(config: &Path) -> Result<Llvm, SetupError> {
         let config = match config.parent() {
             Some(folder) if folder.as_os_str().is_empty() => {
@@ -100,7 +98,7 @@ impl Llvm {
         }
     }
 
-    /// Every usable LLVM on `PATH`, newest first.
+    /// Returns every usable LLVM on `PATH`, newest first.
     pub fn all_on_path() -> Vec<Llvm> {
         let mut found: Vec<Llvm> = configs_on_path()
             .filter_map(|(_, config)| Llvm::query(&config).ok())
@@ -110,7 +108,7 @@ impl Llvm {
         found
     }
 
-    /// One of this LLVM's programs, such as `llvm-reduce`, if it is installed.
+    /// Finds one of this LLVM's programs, such as `llvm-reduce`.
     pub fn tool(&self, name: &str) -> Option<PathBuf> {
         Some(self.bindir.join(name)).filter(|it| is_executable(it))
     }
@@ -119,7 +117,8 @@ impl Llvm {
         let mut best: Option<Llvm> = None;
         let mut error = SetupError::NotFound { others: None };
         for (named, config) in configs_on_path() {
-            // Asking costs milliseconds at every start, so go by the name where it tells.
+            // Each query costs milliseconds at every start, so a name that promises no newer
+            // version is skipped.
             let newest = best.as_ref().map_or(0, |it| it.major);
             if named.is_some_and(|major| major <= newest) {
                 continue;
@@ -154,12 +153,12 @@ impl Llvm {
         self.cxxflags.iter().any(|it| it == "-stdlib=libc++")
     }
 
-    /// Whether FileCheck's library has not been built.
+    /// Returns whether FileCheck's library has not been built.
     pub(crate) fn lacks_file_check(&self) -> bool {
         !self.components.is_empty() && !self.components.iter().any(|it| it == FILE_CHECK)
     }
 
-    /// The linker's flags for LLVM's libraries, and for those that they need.
+    /// Returns the linker flags for LLVM's libraries and the system libraries that they need.
     pub(crate) fn link_flags(&self, statically: bool) -> Result<Vec<String>, SetupError> {
         let mut questions = vec!["--ldflags", "--libs", "--system-libs"];
         questions.extend(statically.then_some("--link-static"));
@@ -177,7 +176,7 @@ impl fmt::Display for Llvm {
     }
 }
 
-/// `--shared-mode` cannot be among them, since `llvm-config` ends after it.
+/// `--shared-mode` cannot be in this list, since `llvm-config` exits after answering it.
 const QUESTIONS: &[&str] = &[
     "--version",
     "--bindir",
@@ -187,7 +186,7 @@ const QUESTIONS: &[&str] = &[
     "--cxxflags",
 ];
 
-/// What `llvm/tools/opt/CMakeLists.txt` links, apart from the targets.
+/// `llvm/tools/opt/CMakeLists.txt` links these components, apart from the targets.
 const COMPONENTS_OF_OPT: &str = "aggressiveinstcombine analysis asmparser bitwriter cfguard \
     codegen core coroutines extensions instcombine instrumentation ipo irprinter irreader mc \
     objcarcopts passes plugins remarks scalaropts support target targetparser transformutils \
@@ -195,7 +194,7 @@ const COMPONENTS_OF_OPT: &str = "aggressiveinstcombine analysis asmparser bitwri
 
 const FILE_CHECK: &str = "filecheck";
 
-/// The components that building `opt` builds, FileCheck's if it is there too, and their files.
+/// Returns the components of `opt`, plus FileCheck if it was built, and their library files.
 fn built_libraries(
     config: &Path,
     targets: &str,
@@ -217,7 +216,7 @@ fn built_libraries(
     Ok((components, libraries))
 }
 
-/// With the major version that the name promises. The plain name is first, and so wins a tie.
+/// Lists each `llvm-config` with the version in its name. Plain names are first, and win a tie.
 fn configs_on_path() -> impl Iterator<Item = (Option<u32>, PathBuf)> {
     let mut plain = Vec::from_iter(path_folders().iter().map(|it| it.join("llvm-config")));
     plain.retain(|it| is_executable(it));
@@ -233,7 +232,7 @@ fn ask_for_words(config: &Path, questions: &[&str]) -> Result<Vec<String>, Strin
     }
 }
 
-/// What the program printed, and its complaint if it failed.
+/// Returns the standard output of `llvm-config`, and its error message if it failed.
 fn ask(config: &Path, questions: &[&str]) -> Result<(String, Option<String>), String> {
     let output = Command::new(config)
         .args(questions)

@@ -1,4 +1,4 @@
-//! Choosing where the worker comes from: a named executable, an LLVM, or the bundle.
+//! Chooses where the worker comes from: a named executable, a build against an LLVM, or the bundle.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -8,14 +8,14 @@ use crate::compiler::Compiler;
 use crate::programs::{on_path, path_folders, versions_on_path};
 use crate::{Llvm, SUPPORTED, SetupError, Stamps, cache};
 
-/// In place of an `llvm-config`, asks for the worker beside the `passlens` program.
+/// Given in place of an `llvm-config`, this selects the worker beside the `passlens` program.
 pub const BUNDLED: &str = "bundled";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    /// Built against this LLVM, on first use.
+    /// The worker is built against this LLVM on first use.
     Llvm(Llvm),
-    /// `PASSLENS_WORKER` names it.
+    /// `PASSLENS_WORKER` names the worker.
     Prebuilt(PathBuf),
     Bundled(PathBuf),
 }
@@ -39,7 +39,7 @@ impl Origin {
         }
     }
 
-    /// The files that change when [`Origin::choose`] may answer differently.
+    /// Stamps the files whose change can make [`Origin::choose`] answer differently.
     pub fn watch_choice(requested: Option<&Path>) -> Stamps {
         let config = named(requested);
         // In a build tree, this folder changes when `opt` has been built.
@@ -49,7 +49,7 @@ impl Origin {
         Stamps::of(path_folders().into_iter().chain(others))
     }
 
-    /// The files that change when this LLVM is rebuilt or upgraded.
+    /// Stamps the files that change when this LLVM is rebuilt or upgraded.
     pub fn watch(&self) -> Stamps {
         match self {
             Origin::Llvm(llvm) => Stamps::of(llvm.libraries.iter().chain([&llvm.config]).cloned()),
@@ -57,7 +57,7 @@ impl Origin {
         }
     }
 
-    /// The worker's executable. Calls `building` first if that has to be compiled or waited for.
+    /// Returns the worker's executable. Calls `building` first if it must be built or waited for.
     pub async fn provide(&self, building: impl Fn()) -> Result<PathBuf, SetupError> {
         match self {
             Origin::Llvm(llvm) => cache::provide(llvm, building).await,
@@ -72,8 +72,8 @@ impl Origin {
         }
     }
 
-    /// The `llvm-reduce` of the worker's LLVM, whose version is `major`. An older one cannot read
-    /// that LLVM's IR, and a newer one writes IR that it cannot read.
+    /// Finds the `llvm-reduce` of the worker's LLVM, whose version is `major`. An older one cannot
+    /// read the worker's IR, and a newer one writes IR that the worker cannot read.
     pub fn llvm_reduce(&self, major: u32) -> Option<PathBuf> {
         let is_of_version = |program: &PathBuf| {
             let version = Command::new(program).arg("--version").output();
@@ -85,7 +85,7 @@ impl Origin {
             .or_else(|| on_path("llvm-reduce").filter(is_of_version))
     }
 
-    /// One of LLVM's programs: this LLVM's own, or else the newest on `PATH`.
+    /// Finds one of LLVM's programs: this LLVM's own, or else the newest on `PATH`.
     pub fn tool(&self, name: &str) -> Option<PathBuf> {
         let own = self.llvm().and_then(|llvm| llvm.tool(name));
         own.or_else(|| {

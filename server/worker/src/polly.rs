@@ -1,11 +1,11 @@
-//! Finding the headers and libraries of an LLVM's Polly.
+//! Finds the headers and libraries of an LLVM's Polly.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::Llvm;
 
-/// The libraries of a Polly that `opt` has built in, which `llvm-config` does not always list.
+/// Returns the libraries of a Polly that is linked into `opt`. `llvm-config` may not list them.
 pub(crate) fn libraries(llvm: &Llvm) -> &'static [&'static str] {
     match has_polly(llvm) {
         true => &["-lPolly", "-lPollyISL"],
@@ -19,7 +19,7 @@ fn has_polly(llvm: &Llvm) -> bool {
     list.is_some_and(|it| it.contains("HANDLE_EXTENSION(Polly)"))
 }
 
-/// None unless Polly's headers and those of its isl are there, installed or in a build tree.
+/// Returns no flags unless the headers of Polly and its isl exist, installed or in a build tree.
 pub(crate) fn compile_flags(llvm: &Llvm) -> Vec<String> {
     let beside = |folder: &Path| {
         let trees = ["../../polly", "../tools/polly"].map(|it| folder.join(it));
@@ -52,7 +52,7 @@ pub(crate) fn compile_flags(llvm: &Llvm) -> Vec<String> {
 mod tests {
     use super::*;
 
-    /// The flags for an LLVM with these include folders and files, relative to its root.
+    /// Returns the flags for an LLVM with these include folders and files, relative to its root.
     fn flags(includes: &[&str], extensions: &str, files: &[&str]) -> Vec<String> {
         let root = tempfile::tempdir().unwrap();
         let list = format!("{}/llvm/Support/Extension.def", includes[0]);

@@ -1,4 +1,4 @@
-//! Talking to one worker process. Dropping its handle kills it.
+//! Exchanges messages with one worker process, and forks it.
 
 use std::io::{self, IoSlice};
 use std::mem::MaybeUninit;
@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
-/// A process that takes requests.
+/// A process that takes requests. Dropping this handle kills it.
 pub struct Process {
     socket: BufReader<UnixStream>,
     line: Vec<u8>,
@@ -22,8 +22,8 @@ pub struct Process {
 
 type Recorder = Arc<dyn Fn(Lookup) + Send + Sync>;
 
-/// A process that does nothing any more but fork. It lives as long as one of its forks does,
-/// since it is the one to report their deaths.
+/// A process that now only forks. It lives as long as any of its forks, since it reports their
+/// crashes.
 #[derive(Clone)]
 pub struct Parent(Arc<(UnixStream, Lifeline)>, Option<Recorder>);
 
@@ -32,7 +32,7 @@ pub struct Message<T = Event> {
     pub payload: Option<Vec<u8>>,
 }
 
-/// What has to be held for a process to live.
+/// Keeps a process alive. Dropping it kills the process.
 pub(crate) enum Lifeline {
     Spawned {
         _child: tokio::process::Child,
@@ -43,16 +43,17 @@ pub(crate) enum Lifeline {
     },
 }
 
-/// Bounds what a process with a corrupt heap can make the server allocate.
+/// This bounds what a process with a corrupt heap can make the server allocate.
 const LONGEST_MESSAGE: u64 = 4 << 30;
 
 impl Process {
-    /// Tells `recorder` of each file that this process or a fork of it looks for.
+    /// Calls `recorder` for each file that this process or a fork of it looks for.
     pub fn record_lookups(&mut self, recorder: impl Fn(Lookup) + Send + Sync + 'static) {
         self.recorder = Some(Arc::new(recorder));
     }
 
-    /// A process that is gone is no error here, because reading tells why it went.
+    /// Sends a request. A failure is only logged, because `receive` will tell why the process
+    /// ended.
     pub async fn send(&mut self, request: &Request, payload: Option<&[u8]>) {
         let socket = self.socket.get_mut();
         let sent = async {
@@ -68,7 +69,7 @@ impl Process {
         }
     }
 
-    /// The next message. Fails if the process and its parent are both gone.
+    /// Returns the next message. Fails if the process and its parent are both gone.
     pub async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Message<T>> {
         self.read_line().await?;
         while let Some(rest) = self.line.strip_prefix(b"{\"lookup\":") {
@@ -92,7 +93,7 @@ impl Process {
         Ok(Message { event, payload })
     }
 
-    /// Whether the process has nothing to say, and it and all its ancestors are there.
+    /// Returns whether no message is waiting, and the process and all its ancestors are alive.
     pub fn is_idle(&self) -> bool {
         is_silent(self.socket.get_ref()) && self.lifeline.holds()
     }
@@ -129,7 +130,8 @@ impl Process {
 }
 
 impl Parent {
-    /// A copy of the process. It takes requests at once, even before it exists.
+    /// Forks the process. Requests can be sent at once, and wait in the socket until the fork
+    /// exists.
     pub fn fork(&self) -> io::Result<Process> {
         let (ours, theirs) = net::UnixStream::pair()?;
         let (collar, leash) = io::pipe()?;
@@ -151,7 +153,7 @@ impl Parent {
         Ok(fork)
     }
 
-    /// Whether the process and all its ancestors are there. A parent says nothing while it lives.
+    /// Returns whether the process and all its ancestors are alive. A live parent sends nothing.
     pub fn is_alive(&self) -> bool {
         let (socket, lifeline) = &*self.0;
         is_silent(socket) && lifeline.holds()
@@ -159,7 +161,7 @@ impl Parent {
 }
 
 impl Lifeline {
-    /// Without its parent, nobody would report a fork's death.
+    /// A fork needs its parent, since nothing else would report its crash.
     fn holds(&self) -> bool {
         match self {
             Lifeline::Spawned { .. } => true,

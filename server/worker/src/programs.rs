@@ -1,4 +1,4 @@
-//! Finding programs on `PATH`, also under versioned names such as `clang++-22`.
+//! Finds programs on `PATH`, also under versioned names such as `clang++-22`.
 
 use std::cmp::Reverse;
 use std::ffi::OsStr;
@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// The program of this name, from the first absolute folder of `PATH` that has it.
+/// Finds a program in the first absolute folder of `PATH` that has it.
 pub fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
     let candidates = path_folders().into_iter();
     candidates
@@ -14,7 +14,7 @@ pub fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
         .find(|it| is_executable(it))
 }
 
-/// Every `NAME-22` or `NAME22` on `PATH` with its version, newest first.
+/// Returns every `NAME-22` or `NAME22` on `PATH` with its version, newest first.
 pub fn versions_on_path(name: &str) -> Vec<(u32, PathBuf)> {
     let entries = (path_folders().into_iter())
         .filter_map(|folder| fs::read_dir(folder).ok())

@@ -1,4 +1,4 @@
-//! Starting the first worker process, of which all others are forks.
+//! Starts the first worker process, of which all others are forks.
 
 mod plugin_failure;
 
@@ -23,9 +23,9 @@ pub struct Root {
     pub parent: Parent,
 }
 
-/// Long enough for a debug build of LLVM on a cold disk.
+/// This is long enough for a debug build of LLVM on a cold disk.
 const START_LIMIT: Duration = Duration::from_secs(60);
-/// It is reached only if something that the worker started keeps its standard error open.
+/// This limit is reached only if a child of the worker keeps its standard error open.
 const LAST_WORDS_LIMIT: Duration = Duration::from_secs(5);
 
 impl Root {
@@ -52,7 +52,7 @@ impl Root {
         Err(SetupError::Start { path, reason })
     }
 
-    /// The error for a plugin whose path leads to no file.
+    /// Returns the error for a plugin whose path is not a file.
     pub fn missing_plugin(path: &Path) -> SetupError {
         SetupError::Plugin(plugin_failure::missing_plugin(path))
     }

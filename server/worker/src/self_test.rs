@@ -1,4 +1,4 @@
-//! Two short traced pipelines with known answers, one of them with a planted fault.
+//! Tests a new worker on two short pipelines with known traces, one of them with a planted fault.
 //!
 //! The worker reads private parts of LLVM, and some of those can change without a compile error.
 //! A worker that gets these answers wrong would blame passes for its own faults.
@@ -23,8 +23,8 @@ exit:
   ret void
 }";
 
-/// One class twice, and a pass of each level. They do so little that nobody's work on LLVM is
-/// likely to change their answers.
+/// The pipeline has one class twice, and a pass of each level. These passes do so little that
+/// changes to LLVM are unlikely to change the trace.
 const PIPELINE: &str = "no-op-module,cgscc(no-op-cgscc),\
     function(dce,dce,loop-mssa(no-op-loop),require<domtree>,planted-fault)";
 
@@ -52,10 +52,10 @@ const LEGACY_FACTS: &[&str] = &[
     "element 1 ran on a Function",
 ];
 
-/// Generous, for a debug build with sanitizers on a busy machine.
+/// This is long enough for a debug build with sanitizers on a busy machine.
 const TIMEOUT_MS: u64 = 60_000;
 
-/// Fails with the first answer that is wrong. `llvm` names the worker's LLVM in that message.
+/// Fails at the first wrong fact in a trace. `llvm` names the worker's LLVM in the error.
 pub async fn self_test(worker: &Path, llvm: &str) -> Result<(), SetupError> {
     let root = Root::start(worker, &[]).await?;
     let tested = async {

@@ -1,20 +1,20 @@
-//! Noticing that files have changed, without reading them.
+//! Detects that files have changed, from their metadata alone.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-/// One state of a file. A missing file has a state too.
+/// Identifies one version of a file. A missing file has the default stamp.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
     modified: (i64, i64),
-    /// Tells a replaced file from the old one when a package manager keeps the times.
+    /// The inode reveals a replaced file even when a package manager keeps its time.
     inode: u64,
 }
 
-/// Some files, as they were at one moment.
+/// The stamps that some files had at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamps(Vec<(PathBuf, Stamp)>);
 
@@ -30,7 +30,7 @@ impl Stamp {
         )
     }
 
-    /// When the file or the link to it was last written or replaced. No program can set this time.
+    /// Returns the later `ctime` of the file and of the link to it. No program can set that time.
     pub(crate) fn last_touched(path: &Path) -> Option<(i64, i64)> {
         let times = [path.metadata().ok()?, path.symlink_metadata().ok()?];
         times
@@ -53,7 +53,7 @@ impl Stamps {
         self.0.iter().map(|(path, _)| path.as_path())
     }
 
-    /// Whether this file is among them, and has not changed.
+    /// Returns whether this file is listed and has not changed.
     pub(crate) fn has_current(&self, path: &Path) -> bool {
         (self.0.iter()).any(|(known, stamp)| known == path && Stamp::of(path) == *stamp)
     }

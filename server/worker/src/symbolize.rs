@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 use crate::Origin;
 
-/// Reading the debug info of all of LLVM takes seconds, and the crash is worth telling without.
+/// Reading all of LLVM's debug info takes seconds. After this, the crash is reported without it.
 const LIMIT: Duration = Duration::from_secs(10);
 
 /// Fills in the names and source lines that can be found for the LLVM of `origin`.
@@ -27,8 +27,8 @@ pub async fn symbolize(origin: &Origin, death: &mut Death) {
     }
 }
 
-/// An assertion names its file as the compiler was given it. That may be relative to the build
-/// folder, or a path of the machine that built LLVM.
+/// Finds the file of an assertion on this machine. Its path may be relative to the build folder, or
+/// be a path of the machine that built LLVM.
 fn find_source(named: &Path, frames: &[Frame], includes: &[&Path]) -> Option<PathBuf> {
     let tails = std::iter::successors(Some(named), |it| {
         let mut rest = it.components();

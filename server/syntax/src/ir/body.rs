@@ -1,4 +1,4 @@
-//! Parses a function: its header, blocks and statements, and the numbers that LLVM gives unasked.
+//! Parses a function's header, blocks and statements, and numbers its unnamed values as LLVM does.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use super::tree::{
 };
 use crate::Span;
 
-/// The function being parsed. Its buffers serve one function after another.
+/// The function being parsed. Its buffers are reused for the next function.
 #[derive(Default)]
 pub(super) struct FunctionBuilder<'t> {
     parameters: Vec<Span>,
@@ -260,7 +260,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Defines a local by the name with that index, or else by the next number, at `at`.
+    /// Defines a local with the name at index `name`. Without a name, it gets the next number, at
+    /// `at`.
     fn local(&mut self, kind: LocalKind, owner: usize, name: Option<usize>, at: u32) -> u32 {
         let function = &mut self.function;
         let index = function.locals.len() as u32;
@@ -295,7 +296,8 @@ impl Parser<'_> {
                 name.local = scope.get(&ident).copied().unwrap_or(NONE);
             }
         }
-        // Clearing costs the capacity, which one huge function must not charge to all the rest.
+        // Clearing takes time in proportion to the capacity, so one huge function must not keep it
+        // high.
         let used = scope.len();
         scope.clear();
         scope.shrink_to(4 * used.max(256));

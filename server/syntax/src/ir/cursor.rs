@@ -1,4 +1,4 @@
-//! The parser's view of the tokens: three at a time, and where items and statements start.
+//! Gives the parser three tokens of lookahead, and recognizes where items and statements start.
 
 use super::lexer::{OVERSCAN, Token, TokenKind, Tokens, tokens};
 use super::opcode::{is_opcode, is_tail_marker};
@@ -10,7 +10,7 @@ pub(super) struct Cursor<'t> {
     rest: Tokens<'t>,
     window: [Token; 3],
     pub previous: Token,
-    /// The tokens passed since the item's start, each followed by a byte that UTF-8 never has.
+    /// These are the item's tokens so far, each followed by a byte that UTF-8 never has.
     pub passed: Vec<u8>,
 }
 
@@ -52,12 +52,13 @@ impl<'t> Cursor<'t> {
         self.previous
     }
 
-    /// The first byte that has had no say in what was parsed so far.
+    /// Returns the first offset whose byte cannot have affected the parse so far.
     pub fn reach(&self) -> u32 {
         self.window[2].span.end + OVERSCAN
     }
 
-    /// The item that starts here wherever it stands, even in a body that was not closed.
+    /// Returns the kind of item that starts here. Such a start also ends a body that was not
+    /// closed.
     #[inline]
     pub fn item_start(&self) -> Option<ItemKind> {
         if self.kind(0) == TokenKind::Word {
@@ -94,7 +95,7 @@ impl<'t> Cursor<'t> {
         matches!(self.word(0), "uselistorder" | "uselistorder_bb")
     }
 
-    /// Whether a label or a statement starts here. `nested` says that a bracket is open.
+    /// Returns whether a label or a statement starts here. `nested` says that a bracket is open.
     #[inline]
     pub fn at_statement(&self, nested: bool) -> bool {
         match self.kind(0) {

@@ -1,4 +1,4 @@
-//! Cuts one function out of a module's text, with what it needs to be a module of its own.
+//! Extracts one function from a module's text into a module of its own, as `llvm-extract` does.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +6,8 @@ use super::{Function, Item, ItemKind, NameKind, Symbol, Token, TokenKind};
 use crate::Span;
 
 impl Function<'_> {
-    /// The text of a module that holds this function, with its callees as declarations. Only the
-    /// target of an alias or of a `blockaddress` also keeps its body.
+    /// Returns the text of a module that holds this function, with its callees as declarations.
+    /// Only the target of an alias or of a `blockaddress` also keeps its body.
     ///
     /// The rest of the module may call the function and write to variables, so their linkage
     /// becomes one that forbids a pass to delete them or to think that it sees all their uses.
@@ -25,7 +25,7 @@ impl Function<'_> {
         cut
     }
 
-    /// The `declare` of a definition.
+    /// Returns the `declare` that corresponds to this definition.
     fn declaration(self) -> String {
         let text = self.item().module().text();
         let mut declaration = String::from("declare");
@@ -45,7 +45,7 @@ impl Function<'_> {
         declaration
     }
 
-    /// The header, up to the first thing that only a definition may have.
+    /// Returns the header's tokens up to the first that only a definition may have.
     fn declared_tokens(self) -> impl Iterator<Item = Token> {
         let text = self.item().module().text();
         let tokens = super::tokens(text, self.header()).code();
@@ -55,7 +55,7 @@ impl Function<'_> {
         })
     }
 
-    /// The items that the cut holds, by index.
+    /// Returns the indices of the items that the extracted module needs.
     fn needs(self) -> BTreeMap<u32, Part> {
         let module = self.item().module();
         let everywhere = module
@@ -109,7 +109,7 @@ fn is_writable(item: Item<'_>) -> bool {
 
 fn push_exported(out: &mut String, item: Item<'_>) {
     let text = item.module().text();
-    // `define LINKAGE` or `@g = LINKAGE`
+    // The linkage follows `define`, or `@g =`.
     let position = if item.definition().is_some() { 1 } else { 2 };
     let linkage = item.tokens().nth(position);
     match linkage.and_then(|token| Some((token.span, exported_linkage(token.text(text))?))) {
@@ -122,7 +122,7 @@ fn push_exported(out: &mut String, item: Item<'_>) {
     }
 }
 
-/// For a linkage that only a definition can have, the nearest one that keeps it in the module.
+/// Maps a linkage that only a definition can have to the nearest one that cannot be discarded.
 fn exported_linkage(word: &str) -> Option<&'static str> {
     match word {
         "private" | "internal" => Some(""),

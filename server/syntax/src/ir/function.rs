@@ -1,4 +1,4 @@
-//! Views of a function, and of its blocks, instructions and local names.
+//! Defines the views of a function and of its blocks, instructions and local values.
 
 use super::tree::{BlockData, FunctionData, LocalData, NONE, StatementData};
 use super::{Ident, Item, LocalKind, Name, NameKind, StatementKind, Token, tokens};
@@ -39,33 +39,33 @@ impl<'m> Function<'m> {
         self.item.span()
     }
 
-    /// A definition's position among the definitions.
+    /// Returns the function's index among the module's definitions.
     pub fn position(self) -> u32 {
         self.item.module().position_of(self.item)
     }
 
-    /// As written, with the `@`. Empty if it has none.
+    /// Returns the name as written, with its `@`, or "" if the function has none.
     pub fn name(self) -> &'m str {
         self.item.name().map_or("", Name::text)
     }
 
-    /// The name, or else the header.
+    /// Returns the span of the name, or of the header if there is no name.
     pub fn name_span(self) -> Span {
         self.item.name().map_or(self.header(), Name::span)
     }
 
-    /// All that comes before the body's brace.
+    /// Returns the span of everything before the body's opening brace.
     pub fn header(self) -> Span {
         self.item
             .absolute(Span::new(0, self.data().header_len as usize))
     }
 
-    /// With its braces.
+    /// The span includes the braces.
     pub fn body(self) -> Option<Span> {
         Some(self.item.absolute(self.data().body?))
     }
 
-    /// Each with its type, attributes and name. `...` is none.
+    /// Each span covers a parameter's type, attributes and name. `...` is not a parameter.
     pub fn parameters(self) -> impl ExactSizeIterator<Item = Span> + use<'m> {
         let spans = self.data().parameters.iter();
         spans.map(move |&span| self.item.absolute(span))
@@ -91,19 +91,19 @@ impl<'m> Function<'m> {
         self.blocks().find(|block| block.local().ident() == *ident)
     }
 
-    /// The last block that starts at or before `offset`.
+    /// Returns the last block that starts at or before `offset`.
     pub fn block_at(self, offset: u32) -> Option<Block<'m>> {
         let starts_by = |block: &BlockData| self.item.absolute(block.span).start <= offset;
         let after = self.data().blocks.partition_point(starts_by) as u32;
         Some(self.block_view(after.checked_sub(1)?))
     }
 
-    /// Every statement, debug records included.
+    /// The statements include debug records.
     pub fn statements(self) -> impl DoubleEndedIterator<Item = Instruction<'m>> + Clone {
         (0..self.data().statements.len() as u32).map(move |index| self.statement_view(index))
     }
 
-    /// The last statement that starts at or before `offset`.
+    /// Returns the last statement that starts at or before `offset`.
     pub fn statement_before(self, offset: u32) -> Option<Instruction<'m>> {
         let starts_by = |it: &StatementData| self.item.absolute(it.span).start <= offset;
         let after = self.data().statements.partition_point(starts_by) as u32;
@@ -152,7 +152,7 @@ impl<'m> Block<'m> {
         Local::new(self.function, self.data().local)
     }
 
-    /// The label, or without one the first instruction's head.
+    /// Returns the span of the label or, without one, the first instruction's `head`.
     pub fn head(self) -> Span {
         match self.statements().next() {
             Some(first) if self.local().is_implicit() => first.head(),
@@ -160,7 +160,7 @@ impl<'m> Block<'m> {
         }
     }
 
-    /// Every statement, debug records included.
+    /// The statements include debug records.
     pub fn statements(self) -> impl DoubleEndedIterator<Item = Instruction<'m>> + Clone {
         let function = self.function.data();
         let next = function.blocks.get(self.index as usize + 1);
@@ -170,7 +170,7 @@ impl<'m> Block<'m> {
         (self.data().first_statement..end).map(move |index| self.function.statement_view(index))
     }
 
-    /// The statements that LLVM counts as instructions, leaving out calls of `llvm.dbg.*`.
+    /// Returns the statements that are instructions, except calls of `llvm.dbg.*`.
     pub fn instructions(self) -> impl DoubleEndedIterator<Item = Instruction<'m>> + Clone {
         self.statements().filter(|it| it.is_counted())
     }
@@ -180,7 +180,7 @@ impl<'m> Block<'m> {
         last.filter(|last| last.kind() == StatementKind::Terminator)
     }
 
-    /// Once for each edge.
+    /// A successor is listed once for each edge to it.
     pub fn successors(self) -> impl Iterator<Item = Block<'m>> {
         let names = self
             .terminator()
@@ -205,7 +205,7 @@ impl<'m> Instruction<'m> {
         self.function.block_at(self.span().start)
     }
 
-    /// Its position among its block's [`instructions`](Block::instructions).
+    /// Returns the index among the block's [`instructions`](Block::instructions).
     pub fn position(self) -> Option<u32> {
         let position = self.block()?.instructions().position(|it| it == self)?;
         Some(position as u32)
@@ -223,7 +223,7 @@ impl<'m> Instruction<'m> {
         self.span().text(self.source())
     }
 
-    /// Without comments and white space.
+    /// Comments and white space are left out.
     pub fn tokens(self) -> impl Iterator<Item = Token> + Clone + use<'m> {
         tokens(self.source(), self.span()).code()
     }
@@ -241,13 +241,13 @@ impl<'m> Instruction<'m> {
         (index != NONE).then(|| Local::new(self.function, index))
     }
 
-    /// The token that stands for it: its result's name, or else its opcode.
+    /// Returns the span of the result's name or, without one, of the opcode.
     pub fn head(self) -> Span {
         let named = self.result().filter(|result| !result.is_implicit());
         named.map_or(self.opcode_span(), Local::span)
     }
 
-    /// The names that it uses, of every kind.
+    /// Returns all names that the instruction uses, including types and metadata.
     pub fn operands(self) -> impl DoubleEndedIterator<Item = Name<'m>> + Clone {
         let span = self.span();
         let names = self.function.item.names_in(span);
@@ -275,7 +275,7 @@ impl<'m> Local<'m> {
         self.function
     }
 
-    /// Its position among the function's locals. An argument's is its position as an argument.
+    /// Returns the index among the function's locals. For an argument, that is its argument number.
     pub fn index(self) -> u32 {
         self.index
     }
@@ -284,7 +284,8 @@ impl<'m> Local<'m> {
         self.data().kind
     }
 
-    /// The name in its definition. For an implicit number, the point where it would stand.
+    /// Returns the span of the defining name. An implicit number has an empty span where it would
+    /// be.
     pub fn span(self) -> Span {
         self.function.item.absolute(self.data().span)
     }
@@ -302,22 +303,20 @@ impl<'m> Local<'m> {
         }
     }
 
-    /// As an operand: `%x`, `%7`.
+    /// Spells the local as an operand: `%x`, `%7`.
     pub fn operand(self) -> String {
         format!("%{}", self.ident())
     }
 
-    /// The block, if it is one.
     pub fn block(self) -> Option<Block<'m>> {
         (self.kind() == LocalKind::Block).then(|| self.function.block_view(self.data().owner))
     }
 
-    /// The instruction, if it is a result.
     pub fn instruction(self) -> Option<Instruction<'m>> {
         (self.kind() == LocalKind::Result).then(|| self.function.statement_view(self.data().owner))
     }
 
-    /// Its definition, unless that is implicit, and its uses as an operand.
+    /// Returns the local's uses, and its definition unless that is implicit.
     pub fn occurrences(self) -> impl Iterator<Item = Name<'m>> {
         self.function
             .item

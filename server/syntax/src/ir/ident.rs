@@ -1,11 +1,11 @@
-//! A name without its spelling: `%x` and `%"\78"` are the same.
+//! Defines `Ident`, a name without its quoting and escapes: `%x` and `%"\78"` are equal.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use super::lexer::is_name_byte;
 
-/// Displays as LLVM prints it, without a sigil.
+/// An identifier is displayed as LLVM prints it, without a sigil.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Ident<'t> {
     Number(u32),
@@ -49,7 +49,7 @@ impl<'t> Ident<'t> {
         matches!(self, Self::Named(name) if name.starts_with(prefix.as_bytes()))
     }
 
-    /// The name itself, with no quotes or escapes.
+    /// Returns the name without quotes or escapes.
     pub fn plain(&self) -> Cow<'_, str> {
         match self {
             Self::Number(number) => number.to_string().into(),

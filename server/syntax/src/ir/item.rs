@@ -1,4 +1,4 @@
-//! A view of one top-level item.
+//! Defines the view of one top-level item of a module.
 
 use super::tree::{ItemData, NONE};
 use super::{Flaw, Function, ItemKind, Module, Name, Token, tokens};
@@ -15,7 +15,6 @@ impl<'m> Item<'m> {
         self.module
     }
 
-    /// Its position among the module's items.
     pub fn index(self) -> u32 {
         self.index
     }
@@ -24,7 +23,7 @@ impl<'m> Item<'m> {
         self.data().kind
     }
 
-    /// From its first token to its last.
+    /// The span runs from the item's first token to its last.
     pub fn span(self) -> Span {
         self.absolute(Span::new(0, self.data().len as usize))
     }
@@ -33,39 +32,39 @@ impl<'m> Item<'m> {
         self.span().text(self.module.text())
     }
 
-    /// Without comments and white space.
+    /// Comments and white space are left out.
     pub fn tokens(self) -> impl Iterator<Item = Token> + Clone + use<'m> {
         tokens(self.module.text(), self.span()).code()
     }
 
-    /// A hash of its tokens.
+    /// Returns a hash of the item's tokens.
     pub fn meaning(self) -> u64 {
         self.data().meaning
     }
 
-    /// Whether both are the very same parse, carried from one version of a text to another.
+    /// Returns whether both items share one parse, which was reused across an edit.
     pub fn is_shared_with(self, other: Item<'_>) -> bool {
         std::ptr::eq(self.data(), other.data())
     }
 
-    /// The first thing in it that cannot be IR.
+    /// Returns the first syntax error in the item.
     pub fn flaw(self) -> Option<(Span, Flaw)> {
         let (span, flaw) = self.data().flaw?;
         Some((self.absolute(span), flaw))
     }
 
-    /// The name that it defines.
+    /// Returns the name that the item defines.
     pub fn name(self) -> Option<Name<'m>> {
         let index = self.data().name;
         (index != NONE).then(|| Name::new(self, index))
     }
 
-    /// Every name that it defines or uses, in order.
+    /// Returns every name that the item defines or uses, in order.
     pub fn names(self) -> impl DoubleEndedIterator<Item = Name<'m>> + ExactSizeIterator + Clone {
         (0..self.data().names.len() as u32).map(move |index| Name::new(self, index))
     }
 
-    /// The names that share a byte or an end with `span`.
+    /// Returns the names that overlap `span` or are adjacent to it.
     pub fn names_in(self, span: Span) -> impl DoubleEndedIterator<Item = Name<'m>> + Clone {
         let names = &self.data().names;
         let first = names.partition_point(|name| self.absolute(name.span).end < span.start);
@@ -73,12 +72,12 @@ impl<'m> Item<'m> {
         (first as u32..end as u32).map(move |index| Name::new(self, index))
     }
 
-    /// The function, if it is a `define` or a `declare`.
+    /// Returns the function, if the item is a `define` or a `declare`.
     pub fn function(self) -> Option<Function<'m>> {
         self.data().function.is_some().then(|| Function::new(self))
     }
 
-    /// The function, if it is a `define`.
+    /// Returns the function, if the item is a `define`.
     pub fn definition(self) -> Option<Function<'m>> {
         (self.kind() == ItemKind::Definition).then(|| Function::new(self))
     }

@@ -2,7 +2,7 @@
 
 use crate::Span;
 
-/// The tokens of `span`, which must start at a token, with comments and white space.
+/// Lexes `span`, which must start at a token. Comments and white space are tokens too.
 pub fn tokens(text: &str, span: Span) -> Tokens<'_> {
     Tokens {
         bytes: text.as_bytes(),
@@ -21,7 +21,7 @@ pub struct Token {
 pub enum TokenKind {
     Space,
     Comment,
-    /// `%x`, `%7`, `%"a b"`: a value, a block or a type.
+    /// `%x`, `%7` and `%"a b"` can each be a value, a block or a type.
     Local,
     /// `@g`
     Global,
@@ -37,26 +37,26 @@ pub enum TokenKind {
     MetadataName,
     /// `^3`
     Summary,
-    /// `entry:`, or a field such as `line:`, with the colon.
+    /// A label (`entry:`) or a field name (`line:`) includes its colon.
     Label,
-    /// A built-in type: `i32`, `b8`, `ptr`, `label`.
+    /// These are the built-in types: `i32`, `b8`, `ptr`, `label`.
     Type,
-    /// Any other keyword, known or not.
+    /// This is any other keyword, known or not.
     Word,
     Number,
     String,
-    /// A string or quoted name without its closing quote.
+    /// A string or a quoted name lacks its closing quote.
     Unclosed,
-    /// One of `( [ { <`.
+    /// `( [ { <`
     Open,
-    /// One of `) ] } >`.
+    /// `) ] } >`
     Close,
     Comma,
     Equals,
-    /// One of `! * | :`, or `...`.
+    /// `! * | : ...`
     Punctuation,
     Unknown,
-    /// Past the last token. Only the parser sees it.
+    /// This follows the last token. Only the parser sees it.
     End,
 }
 
@@ -74,7 +74,7 @@ impl Token {
 pub struct Tokens<'t> {
     bytes: &'t [u8],
     at: usize,
-    /// The lexer looks past it, so that a token is the same in any span that holds it.
+    /// The lexer looks past this end, so that a token has the same kind in any span that holds it.
     end: u32,
 }
 
@@ -88,7 +88,7 @@ impl Iterator for Tokens<'_> {
     }
 }
 
-/// How far past a token's end the lexer may have looked.
+/// The lexer may look this many bytes past the end of a token.
 pub(super) const OVERSCAN: u32 = 16;
 
 impl<'t> Tokens<'t> {
@@ -191,7 +191,7 @@ impl<'t> Tokens<'t> {
             [b'u' | b's' | b'f', b'0', b'x', ..] => TokenKind::Number,
             b"+inf" | b"-inf" | b"+qnan" | b"-qnan" => TokenKind::Number,
             b"+nan" | b"-nan" | b"+snan" | b"-snan" => {
-                // Its payload follows in parentheses.
+                // A NaN's payload follows in parentheses.
                 if self.eat(b'(') {
                     self.skip_class(NAME);
                     self.eat(b')');
@@ -212,14 +212,15 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    /// Whether an infinity or a NaN follows its sign.
+    /// Returns whether an infinity or a NaN follows the sign that was just read.
     fn is_at_special_float(&self) -> bool {
         let names: [&[u8]; 4] = [b"inf", b"nan", b"qnan", b"snan"];
         names.iter().any(|it| self.bytes[self.at..].starts_with(it))
     }
 
     /// Skips to the closing quote. LLVM lets a string span lines, but a quote that was just typed
-    /// must not turn the rest of the file inside out, so a line that looks top-level ends it.
+    /// must not swallow the rest of the file, so a line that looks like a top-level item ends the
+    /// string.
     fn quoted(&mut self) -> bool {
         const TOP_LEVEL: [&[u8]; 6] = [b"}\n", b"}\r", b"@", b"!", b"define ", b"declare "];
         while let Some(found) = memchr::memchr2(b'"', b'\n', &self.bytes[self.at..]) {
@@ -273,7 +274,7 @@ impl<'t> Tokens<'t> {
     }
 }
 
-/// Whether a name can hold this byte without quotes.
+/// Returns whether an unquoted name can contain this byte.
 pub(super) fn is_name_byte(byte: u8) -> bool {
     is(byte, NAME)
 }

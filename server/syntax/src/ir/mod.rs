@@ -1,4 +1,4 @@
-//! LLVM IR: its structure and names. LLVM judges what is valid.
+//! Parses the structure and the names of LLVM IR. Whether the IR is valid is left to LLVM.
 //!
 //! A [`Module`] is a text and its top-level items. Each item is parsed on its own and stored with
 //! offsets from its own start, so versions of a text share the items that an edit left alone.

@@ -1,4 +1,4 @@
-//! A text and its items, parsed afresh or from an earlier version.
+//! Defines `Module`, an IR text with its items, and reparses it incrementally after an edit.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -14,9 +14,9 @@ use crate::Span;
 pub struct Module {
     text: Arc<String>,
     pub(super) entries: Vec<Entry>,
-    /// Shared between versions that define the same names in the same order.
+    /// Versions that define the same names in the same order share the index.
     index: Arc<OnceLock<Index>>,
-    /// The items that use a name which is not defined, or a label which another item defines.
+    /// These items use a name that is not defined, or a label that another item defines.
     unresolved: OnceLock<Vec<u32>>,
     meaning: OnceLock<u64>,
     kept_ends: (u32, u32),
@@ -29,13 +29,14 @@ impl Module {
         Module::new(text, entries)
     }
 
-    /// The same as [`Module::parse`], but parses only the items between the first and the last
-    /// byte in which `text` differs from this version.
+    /// Gives the same result as [`Module::parse`], but parses only the items between the first and
+    /// the last byte in which `text` differs from this version.
     pub fn reparse(&self, text: impl Into<Arc<String>>) -> Module {
         self.reparse_between(text.into(), (0, 0))
     }
 
-    /// The same, where so many bytes at the start and at the end are known not to differ.
+    /// Is [`Module::reparse`] where the first `head` and last `tail` bytes are known to be
+    /// unchanged.
     pub fn reparse_between(&self, text: Arc<String>, (head, tail): (u32, u32)) -> Module {
         let [old, new] =
             [&self.text, &text].map(|it| &it.as_bytes()[head as usize..it.len() - tail as usize]);
@@ -77,7 +78,7 @@ impl Module {
         module
     }
 
-    /// How many bytes at its start and at its end are those of the version it was reparsed from.
+    /// Returns how many bytes at the start and at the end the last edit left unchanged.
     pub fn kept_ends(&self) -> (u32, u32) {
         self.kept_ends
     }
@@ -86,7 +87,7 @@ impl Module {
         &self.text
     }
 
-    /// A hash of the tokens, so that comments and white space do not count.
+    /// Returns a hash of the tokens, which comments and white space do not affect.
     pub fn meaning(&self) -> u64 {
         *self.meaning.get_or_init(|| {
             let hashes = self
@@ -97,7 +98,7 @@ impl Module {
         })
     }
 
-    /// Where the token at `offset` is in a version with the same [`meaning`](Self::meaning).
+    /// Maps `offset` to the same token in a version with the same [`meaning`](Self::meaning).
     pub fn translate(&self, offset: u32, to: &Module) -> u32 {
         let end = to.text.len() as u32;
         let index = self.entries.partition_point(|entry| entry.end() <= offset) as u32;
@@ -112,7 +113,8 @@ impl Module {
             })
     }
 
-    /// The tokens, with comments, from the start of the item at or before `span` to its end.
+    /// Returns the tokens and comments up to the end of `span`, from the last item start not after
+    /// it.
     pub fn tokens_around(&self, span: Span) -> Tokens<'_> {
         let after = self
             .entries
@@ -129,7 +131,7 @@ impl Module {
         ((index as usize) < self.entries.len()).then(|| Item::new(self, index))
     }
 
-    /// The items that share a byte or an end with `span`.
+    /// Returns the items that overlap `span` or are adjacent to it.
     pub fn items_in(&self, span: Span) -> impl DoubleEndedIterator<Item = Item<'_>> {
         let first = self
             .entries
@@ -144,19 +146,19 @@ impl Module {
         self.items_in(Span::empty(offset)).next_back()
     }
 
-    /// The definitions. Declarations are items only.
+    /// Returns the function definitions, without the declarations.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> + Clone {
         let indices = self.index().functions.iter();
         indices.map(|&index| Function::new(Item::new(self, index)))
     }
 
-    /// The definition with this position among the definitions.
+    /// Returns the definition with this index among the definitions.
     pub fn function(&self, position: u32) -> Option<Function<'_>> {
         let index = *self.index().functions.get(position as usize)?;
         Some(Function::new(Item::new(self, index)))
     }
 
-    /// The definition of `@f`, however either is quoted.
+    /// Finds the definition of a name such as `@f`, however either is quoted.
     pub fn function_named(&self, name: &str) -> Option<Function<'_>> {
         self.lookup(NameKind::Global, &Ident::parse(name))?
             .definition()
@@ -166,7 +168,7 @@ impl Module {
         self.item_at(offset)?.definition()
     }
 
-    /// The first item that defines a name.
+    /// Finds the first item that defines a name.
     pub fn lookup(&self, kind: NameKind, ident: &Ident<'_>) -> Option<Item<'_>> {
         let names: &FxHashMap<(NameKind, Ident<'_>), u32> = &self.index().names;
         let index = *names.get(&(kind, ident.clone()))?;
@@ -179,12 +181,12 @@ impl Module {
             .next_back()
     }
 
-    /// Each use of a name that is not defined, be that an error or not.
+    /// Returns each use of a name that is not defined, whether or not LLVM would reject it.
     pub fn unresolved(&self) -> impl Iterator<Item = Name<'_>> {
         self.doubtful_names().filter(|name| name.is_unresolved())
     }
 
-    /// The label of each `blockaddress`.
+    /// Returns the label of each `blockaddress`.
     pub fn addressed_labels(&self) -> impl Iterator<Item = Name<'_>> {
         self.doubtful_names()
             .filter(|name| name.kind() == NameKind::AddressedLabel)
@@ -216,7 +218,7 @@ impl Module {
         }
     }
 
-    /// Takes over what `old` worked out about names, if the items parsed anew define the same.
+    /// Reuses the name tables of `old`, if the reparsed items define the same names as before.
     fn inherit(&mut self, old: &Module, parsed: std::ops::Range<u32>) {
         let same = |index| {
             let (old, new) = (Item::new(old, index), Item::new(self, index));
@@ -302,7 +304,7 @@ struct Index {
     functions: Vec<u32>,
 }
 
-/// The lengths of the longest common prefix, and of the longest common suffix of the rest.
+/// Returns the lengths of the longest common prefix, and of the longest common suffix of the rest.
 fn shared_ends(old: &[u8], new: &[u8]) -> (u32, u32) {
     fn equal<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {
         old.zip(new).take_while(|(old, new)| old == new).count()

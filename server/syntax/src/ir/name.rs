@@ -1,4 +1,4 @@
-//! A view of one occurrence of a name, and what it stands for.
+//! Defines the view of one occurrence of a name, and resolves it to its definition.
 
 use super::tree::{NONE, NameData};
 use super::{Ident, Item, Local, LocalKind, NameKind};
@@ -10,7 +10,7 @@ pub struct Name<'m> {
     index: u32,
 }
 
-/// What a name stands for.
+/// The local or the item that a name refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symbol<'m> {
     Local(Local<'m>),
@@ -30,7 +30,7 @@ impl<'m> Name<'m> {
         self.data().defines
     }
 
-    /// With the sigil, and without a label's colon.
+    /// The span includes the sigil, and excludes a label's colon.
     pub fn span(self) -> Span {
         self.item.absolute(self.data().span)
     }
@@ -39,7 +39,7 @@ impl<'m> Name<'m> {
         self.span().text(self.item.module().text())
     }
 
-    /// Whether it is a bare `comdat`, which takes its name from the global.
+    /// Returns whether this is a bare `comdat`, which takes its name from the global.
     pub fn is_implicit_comdat(self) -> bool {
         self.kind() == NameKind::Comdat && !self.text().starts_with('$')
     }
@@ -54,7 +54,7 @@ impl<'m> Name<'m> {
         }
     }
 
-    /// The local that it names in its own function.
+    /// Returns the local that the name refers to in its own function.
     pub fn local(self) -> Option<Local<'m>> {
         let index = self.data().local;
         (index != NONE).then_some(Local::new(self.item.function()?, index))
@@ -99,7 +99,7 @@ impl<'m> Name<'m> {
 }
 
 impl<'m> Symbol<'m> {
-    /// The name in its definition. Empty for an implicit number.
+    /// Returns the span of the defining name, which is empty for an implicit number.
     pub fn span(self) -> Span {
         match self {
             Self::Local(local) => local.span(),
@@ -107,7 +107,7 @@ impl<'m> Symbol<'m> {
         }
     }
 
-    /// Its definition and its uses, in order.
+    /// Returns the symbol's definition and uses, in order.
     pub fn occurrences(self) -> Vec<Name<'m>> {
         match self {
             Self::Local(local) if local.kind() != LocalKind::Block => local.occurrences().collect(),

@@ -1,4 +1,4 @@
-//! The little that the parser must know of each opcode.
+//! Classifies opcodes by what the parser must know: their operand layout and their result.
 
 pub fn is_opcode(word: &str) -> bool {
     Shape::of(word).is_some()
@@ -6,14 +6,14 @@ pub fn is_opcode(word: &str) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
-    /// Has a result, and a type before each operand.
+    /// The instruction has a result, and a type before each operand.
     Value,
-    /// Has a result, and one type for both operands.
+    /// The instruction has a result, and one type for both operands.
     Binary,
     Phi,
-    /// Has a result unless it returns `void`.
+    /// The instruction has a result unless it returns `void`.
     Call,
-    /// Has no result.
+    /// The instruction has no result.
     Effect,
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Operands {
     expected: Expected,
     open: Vec<Bracket>,
     open_braces: u32,
-    /// What the word before a parenthesis makes of it.
+    /// The previous word makes the next parenthesis this kind of group.
     callee: Group,
 }
 
@@ -39,7 +39,7 @@ impl Operands {
         self.open.last().map(|bracket| bracket.span)
     }
 
-    /// Takes the next token, and says what kind of name it is.
+    /// Consumes the next token, and returns which kind of name it is, if it is one.
     #[inline]
     pub fn feed(&mut self, token: Token, word: &str) -> Option<NameKind> {
         let callee = std::mem::take(&mut self.callee);

@@ -14,7 +14,7 @@ pub(super) struct Parser<'t> {
     pub operands: Operands,
     pub names: Vec<NameData>,
     pub function: FunctionBuilder<'t>,
-    /// Where the current item starts.
+    /// The current item starts at this offset.
     pub base: u32,
     flaw: Option<(Span, Flaw)>,
 }
@@ -32,7 +32,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Where the next item starts, if there is one.
+    /// Returns the offset of the next item, if there is one.
     pub fn next_start(&self) -> Option<u32> {
         let token = self.cursor.token();
         (token.kind != TokenKind::End).then_some(token.span.start)
@@ -74,7 +74,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Any item but a function.
+    /// Parses any item but a function.
     fn flat_item(&mut self, mut kind: ItemKind) -> ItemKind {
         match kind {
             ItemKind::Metadata | ItemKind::NamedMetadata => self.define(NameKind::Metadata),
@@ -99,7 +99,7 @@ impl<'t> Parser<'t> {
         kind
     }
 
-    /// Passes a token, noting it if it is a name.
+    /// Consumes a token, and records it if it is a name.
     #[inline]
     pub fn advance(&mut self) {
         let token = self.cursor.bump();
@@ -123,13 +123,13 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Passes a token that defines a name.
+    /// Consumes a token that defines a name.
     pub fn define(&mut self, kind: NameKind) {
         let token = self.cursor.bump();
         self.name(token, kind, true);
     }
 
-    /// A bare `comdat` names the comdat that is called like the global.
+    /// A bare `comdat` refers to the comdat with the same name as the global.
     pub fn note_implicit_comdat(&mut self) {
         if self.cursor.word(0) == "comdat" && self.cursor.word(1) != "(" {
             self.name(self.cursor.token(), NameKind::Comdat, false);
@@ -142,7 +142,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Keeps the first flaw, since later ones mostly follow from it.
+    /// Records only an item's first error, since later ones mostly follow from it.
     pub fn flaw(&mut self, span: Span, flaw: Flaw) {
         let span = self.relative(span);
         self.flaw.get_or_insert((span, flaw));
@@ -156,7 +156,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// The item's length so far.
+    /// Returns the item's length so far.
     pub fn passed_len(&self) -> u32 {
         self.cursor.previous.span.end - self.base
     }

@@ -4,8 +4,8 @@ use super::{ItemKind, Module};
 use crate::Span;
 
 impl Module {
-    /// A text with the same offsets in which LLVM finds the parse error that follows this one.
-    /// None if nothing follows, or if what follows would only suffer from this error.
+    /// Returns a text with the same offsets in which LLVM finds the parse error after this one.
+    /// Returns `None` if nothing follows, or if later errors would only be caused by this one.
     ///
     /// The broken item and those before it are blanked, so a chain of such texts costs
     /// about one parse. It ends in an error for which [`is_unresolved_at_end`] holds, if at all.
@@ -32,7 +32,7 @@ impl Module {
     }
 }
 
-/// Whether LLVM gives this error only after the whole text, for a name that was never defined.
+/// Returns whether LLVM gives this error only at the end of the text, for an undefined name.
 pub fn is_unresolved_at_end(message: &str) -> bool {
     let about_a_local = message.starts_with("use of undefined value '%");
     (message.starts_with("use of undefined") && !about_a_local)
@@ -42,7 +42,7 @@ pub fn is_unresolved_at_end(message: &str) -> bool {
         || message.starts_with("invalid function forward reference in uselistorder_bb")
 }
 
-/// Any other item can be referred to before it is read.
+/// LLVM accepts forward references to all other kinds of item.
 fn is_needed_later(kind: ItemKind) -> bool {
     matches!(kind, ItemKind::Type | ItemKind::Header)
 }

@@ -8,10 +8,10 @@ use memchr::memmem;
 use super::module::Entry;
 use super::parser::Parser;
 
-/// Less is not worth a thread.
+/// A shorter chunk is not worth a thread.
 const SHORTEST: usize = 1 << 20;
 
-/// The items of one stretch, and the start of the item after them.
+/// The items of one chunk, and the offset of the item after them.
 type Stretch = (Vec<Entry>, Option<u32>);
 
 pub(super) fn parse(text: &str) -> Vec<Entry> {
@@ -22,7 +22,7 @@ pub(super) fn parse(text: &str) -> Vec<Entry> {
     }
 }
 
-/// A guess at a start counts only if the stretch before it ends just there.
+/// Each chunk starts at a guess, and is parsed again unless the previous chunk ends exactly there.
 fn parse_in(text: &str, parts: usize) -> Vec<Entry> {
     let guess = |part: usize| {
         let from = text.len() / parts * part;

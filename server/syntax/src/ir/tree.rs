@@ -1,4 +1,4 @@
-//! What the parser stores for one item. Spans count from the item's start.
+//! Defines the data that the parser stores for one item. Spans are relative to the item's start.
 
 use crate::Span;
 
@@ -9,7 +9,7 @@ pub enum ItemKind {
     /// `declare`
     Declaration,
     Variable,
-    /// An alias or an ifunc.
+    /// This also covers an ifunc.
     Alias,
     Type,
     Comdat,
@@ -18,23 +18,23 @@ pub enum ItemKind {
     Metadata,
     /// `!llvm.module.flags = …`
     NamedMetadata,
-    /// `source_filename`, `target triple` or `target datalayout`.
+    /// `source_filename`, `target triple`, `target datalayout`
     Header,
     /// `module asm`
     Asm,
     /// `^0 = …`
     Summary,
     UseListOrder,
-    /// Text that starts no item.
+    /// The text starts no known item.
     Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum NameKind {
-    /// An argument or an instruction's result.
+    /// The name is an argument or an instruction's result.
     Value,
     Label,
-    /// The label in `blockaddress(@f, %label)`, which may be another function's.
+    /// The name is the label in `blockaddress(@f, %label)`, which may be in another function.
     AddressedLabel,
     Global,
     Type,
@@ -54,7 +54,7 @@ impl NameKind {
         }
     }
 
-    /// Whether such a name belongs to a function rather than to the module.
+    /// Returns whether such a name belongs to a function rather than to the module.
     pub fn is_local(self) -> bool {
         matches!(self, Self::Value | Self::Label | Self::AddressedLabel)
     }
@@ -71,14 +71,14 @@ pub enum LocalKind {
 pub enum StatementKind {
     Instruction,
     Terminator,
-    /// A debug record, or a call of `llvm.dbg.*`.
+    /// The statement is a debug record, or a call of `llvm.dbg.*`.
     Debug,
     UseListOrder,
-    /// Text in a body that starts no instruction.
+    /// The text starts no instruction.
     Unknown,
 }
 
-/// Something wrong that shows without knowing any opcode's grammar.
+/// A syntax error that can be found without knowing the grammar of any opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     UnclosedString,
@@ -91,18 +91,18 @@ pub enum Flaw {
     ExpectedInstruction,
 }
 
-/// Stands for no index and no number, where an `Option` would cost memory on every name.
+/// This marks an absent index or number, where an `Option` would cost memory on every name.
 pub(super) const NONE: u32 = u32::MAX;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct ItemData {
     pub kind: ItemKind,
     pub len: u32,
-    /// How far the parser looked. An edit before this point may change the item.
+    /// The parser looked this far ahead. An edit before this offset may change the item.
     pub reach: u32,
     pub meaning: u64,
     pub flaw: Option<(Span, Flaw)>,
-    /// The index of the name that the item defines.
+    /// This indexes the name that the item defines.
     pub name: u32,
     pub names: Box<[NameData]>,
     pub function: Option<Box<FunctionData>>,
@@ -113,13 +113,13 @@ pub(super) struct NameData {
     pub span: Span,
     pub kind: NameKind,
     pub defines: bool,
-    /// The index of the local that it names.
+    /// This indexes the local that the name refers to.
     pub local: u32,
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct FunctionData {
-    /// Up to the last token before the body.
+    /// The header ends with the last token before the body.
     pub header_len: u32,
     pub body: Option<Span>,
     pub parameters: Box<[Span]>,
@@ -130,11 +130,11 @@ pub(super) struct FunctionData {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct LocalData {
-    /// Empty for an implicit number.
+    /// The span is empty for an implicit number.
     pub span: Span,
     pub kind: LocalKind,
     pub number: u32,
-    /// The index of its parameter, block or statement.
+    /// This indexes the local's parameter, block or statement.
     pub owner: u32,
 }
 

@@ -1,4 +1,4 @@
-//! The functions of Python and of lit that configurations call. None of them looks at the machine.
+//! Models the Python and lit functions that configurations call, without looking at the machine.
 
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -7,16 +7,16 @@ use super::UNKNOWN;
 use super::statement::Evaluator;
 use super::value::Value;
 
-/// Each with its keyword, or an empty one.
+/// Each argument has its keyword, which is empty for a positional one.
 type Arguments<'a> = [(&'a str, Value)];
 
 impl Evaluator<'_> {
-    /// Calls the function of this dotted name.
+    /// Calls the function with this dotted name.
     pub fn call_named(&mut self, name: &str, arguments: &Arguments) -> Value {
         let given = |position, keyword| argument(arguments, position, keyword).cloned();
         let first = given(0, "").unwrap_or_default();
         let second = given(1, "").unwrap_or_default();
-        // How much of its module a name has in front depends on how it was imported.
+        // How much of its module path a name has depends on how it was imported.
         let (object, function) = name.rsplit_once('.').unwrap_or(("", name));
         match (object, function) {
             ("config.substitutions", "append") => self.config.substitute(usize::MAX, &first),
@@ -118,7 +118,7 @@ pub(super) fn text_method(text: &str, method: &str, arguments: &Arguments) -> Op
     })
 }
 
-/// The list after a call of one of its methods.
+/// Returns the list as it is after a call of one of its methods.
 pub(super) fn changed_list(items: &[Value], method: &str, arguments: &Arguments) -> Value {
     let last = arguments.last().map(|it| it.1.clone()).unwrap_or_default();
     match (method, arguments.first()) {
@@ -130,7 +130,7 @@ pub(super) fn changed_list(items: &[Value], method: &str, arguments: &Arguments)
     }
 }
 
-/// `"%s" % value`.
+/// Evaluates `"%s" % value`.
 pub(super) fn percent_format(format: &str, values: &Value) -> Option<Value> {
     let mut values = match values {
         Value::List(items) => items.to_vec().into_iter(),
@@ -171,7 +171,7 @@ fn normalized(path: &Value) -> Value {
     Value::text(plain.to_string_lossy())
 }
 
-/// `"{} {name}".format(…)`.
+/// Evaluates `"{} {name}".format(…)`.
 fn brace_format(format: &str, arguments: &Arguments) -> Option<Value> {
     let (mut text, mut rest, mut positions) = (String::new(), format, 0..);
     while let Some(at) = rest.find(['{', '}']) {
@@ -195,7 +195,7 @@ fn brace_format(format: &str, arguments: &Arguments) -> Option<Value> {
     Some(Value::text(text + rest))
 }
 
-/// `ToolSubst(key, command, extra_args=…)`.
+/// Evaluates `ToolSubst(key, command, extra_args=…)`.
 fn tool(arguments: &Arguments) -> Option<Value> {
     let key = argument(arguments, 0, "key")?.known_text()?;
     let mut command = match argument(arguments, 1, "command") {

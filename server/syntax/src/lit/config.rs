@@ -1,4 +1,5 @@
-//! The parts of lit's `config` object that bear on RUN lines, and Python's variables.
+//! Holds the state of an evaluation: Python's variables, and the parts of `config` that RUN lines
+//! use.
 
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use super::{Boundary, Substitution, Suite, UNKNOWN};
 
 #[derive(Clone, Default)]
 pub(super) struct Config {
-    /// By their dotted names: `tools`, `config.llvm_tools_dir`.
+    /// The keys are dotted names: `tools`, `config.llvm_tools_dir`.
     pub variables: FxHashMap<Rc<str>, Value>,
     pub suite: Suite,
 }
@@ -18,7 +19,7 @@ const MAX_SUBSTITUTIONS: usize = 512;
 const MAX_FEATURES: usize = 512;
 
 impl Config {
-    /// Takes in an item of `config.substitutions`, which is a pattern and its replacement.
+    /// Adds an item of `config.substitutions`, which is a pattern and its replacement.
     pub fn substitute(&mut self, position: usize, pair: &Value) {
         if let [pattern, text] = &pair.items()[..] {
             let substitution = match pattern {
@@ -31,7 +32,8 @@ impl Config {
         }
     }
 
-    /// Takes in an item of `add_tool_substitutions`. A plain name only gets its folder put in front.
+    /// Adds an item of `add_tool_substitutions`. A plain name is skipped: lit only prefixes its
+    /// folder.
     pub fn substitute_tool(&mut self, tool: &Value) {
         if let Value::Tool(tool) = tool
             && tool.0 != tool.1
@@ -47,7 +49,7 @@ impl Config {
         }
     }
 
-    /// What it takes to copy or compare it.
+    /// Estimates the steps that copying or merging the state costs.
     pub fn size(&self) -> usize {
         let variables: usize = self.variables.values().map(Value::size).sum();
         variables + self.suite.substitutions.len().pow(2) / 8 + self.suite.features.len()
@@ -62,8 +64,8 @@ impl Config {
         suite.features.retain(|it| other.features.contains(it));
         suite.exclusion = suite.exclusion.take().filter(|_| other.exclusion.is_some());
 
-        // A test that uses `%name` takes it that the name is defined. Nothing in a test tells
-        // whether a plain word is replaced.
+        // A `%name` from either branch is kept, since a test that uses it assumes that it is
+        // defined. A plain word is replaced only if both branches agree.
         let (ours, theirs) = (&mut suite.substitutions, other.substitutions);
         ours.retain(|it| it.name.starts_with('%') || theirs.contains(it));
         let mut seen = Vec::new();
@@ -93,7 +95,8 @@ impl Config {
     }
 }
 
-/// Suites load a plugin unless it is linked into `opt`, and none is linked into the worker.
+/// Merges the texts that two branches give a substitution. If one loads a plugin and the other is
+/// blank, the first wins: the blank is for a plugin linked into `opt`, and the worker has none.
 fn either(one: &str, other: &str) -> String {
     let loads = |text: &str| text.trim_start_matches([' ', '-']).starts_with("load");
     match (one, other) {
@@ -105,7 +108,7 @@ fn either(one: &str, other: &str) -> String {
     }
 }
 
-/// lit takes a name for a regular expression. None for one that matches more than a single name.
+/// Returns the one name that a substitution's regular expression matches, or `None` if it is more.
 fn name_in_pattern(pattern: &str) -> Option<(String, Boundary)> {
     let boundary = match pattern.ends_with(r"\b") || !pattern.contains('%') {
         true => Boundary::Word,

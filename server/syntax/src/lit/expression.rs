@@ -42,8 +42,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The value of a dotted name. What a configuration says of its own LLVM gives way to the facts
-    /// about the one in use.
+    /// Returns the value of a dotted name. Facts about the LLVM in use override what a
+    /// configuration says about its own LLVM.
     pub fn look_up(&self, name: &str) -> Value {
         let triple = &self.llvm.default_triple;
         match name {
@@ -157,7 +157,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A text that came out too long to keep took far more work than its operands.
+    /// Charges for a text that came out too long to keep, which took far more work than its
+    /// operands.
     fn formatted(&mut self, result: Option<Value>) -> Value {
         if result == Some(Value::Unknown) {
             self.spend(MAX_STEPS / 8);

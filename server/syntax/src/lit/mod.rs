@@ -1,4 +1,4 @@
-//! What the configuration of a lit test suite says about its tests.
+//! Reads the configuration of a lit test suite: its substitutions, features and skipped folders.
 //!
 //! The configuration is Python, and is never run. Its statements are evaluated as far as that can
 //! be done from their text and from facts about the LLVM in use. All else is unknown.
@@ -16,39 +16,39 @@ use std::path::{Path, PathBuf};
 use crate::run_line::Features;
 use statement::Evaluator;
 
-/// Stands in a text for a part that is not known, such as the folder that CMake builds into.
+/// This marks a part of a text that is not known, such as the folder that CMake builds into.
 pub const UNKNOWN: char = '…';
 
-/// The largest configuration file that is read. LLVM's own has 25 KiB.
+/// A larger configuration file is not read. LLVM's own has 25 KiB.
 pub const MAX_FILE_SIZE: usize = 256 << 10;
 
 /// The configuration that holds in one folder of a suite.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Suite {
-    /// In lit's order, in which the first that matches wins.
+    /// The substitutions are in lit's order, in which the first match wins.
     pub substitutions: Vec<Substitution>,
-    /// The features that it certainly makes available.
+    /// The suite is certain to make these features available.
     pub features: Vec<String>,
     pub exclusion: Option<Exclusion>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Substitution {
-    /// `%shlibdir`, or a program such as `FileCheck`.
+    /// The name is like `%shlibdir`, or is a program such as `FileCheck`.
     pub name: String,
-    /// It may hold [`UNKNOWN`] and other substitutions.
+    /// The text may contain [`UNKNOWN`] and other substitutions.
     pub text: String,
     pub boundary: Boundary,
     pub is_from_user: bool,
 }
 
-/// What must not touch the name of a substitution for it to match.
+/// Says which characters must not follow the name of a substitution for it to match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Boundary {
     None,
-    /// A letter, a digit or `_`.
+    /// No letter, digit or `_` may follow.
     Word,
-    /// Those, `-` and `.`, so that `%opt` is not found in `%opt-viewer`.
+    /// Nor may `-` or `.`, so that `%opt` is not found in `%opt-viewer`.
     Tool,
 }
 
@@ -56,7 +56,7 @@ pub enum Boundary {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exclusion {
     pub file: PathBuf,
-    /// A target that the file asks for and that the LLVM in use lacks.
+    /// The file asks for this target, which the LLVM in use lacks.
     pub missing_target: Option<&'static str>,
 }
 
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
 }
 
 impl Suite {
-    /// Puts what the user says that `%name` stands for before all that the suite says.
+    /// Adds the user's own substitutions, which take precedence over the suite's.
     pub fn with_overrides<'a>(
         mut self,
         overrides: impl IntoIterator<Item = (&'a String, &'a String)>,
@@ -110,7 +110,7 @@ impl Suite {
 }
 
 impl Substitution {
-    /// Whether its name stands at this offset of the line.
+    /// Returns whether the substitution matches at this offset of the line.
     pub(crate) fn is_at(&self, line: &str, at: usize) -> bool {
         let Some(after) = line[at..].strip_prefix(&self.name) else {
             return false;

@@ -1,4 +1,4 @@
-//! Parses Python into the few kinds of statement and expression that the evaluator follows.
+//! Parses Python into the few kinds of statement and expression that the evaluator supports.
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use super::{UNKNOWN, cmake};
 
 pub(super) enum Statement {
     Assign(Expression, Expression),
-    /// `+=` and its kin, with the operator before the `=`.
+    /// This is an assignment such as `+=`. The string is the operator before the `=`.
     Update(Expression, String, Expression),
     Evaluate(Expression),
     If(Expression, Vec<Statement>, Vec<Statement>),
@@ -22,31 +22,31 @@ pub(super) enum Statement {
 }
 
 pub(super) struct Function {
-    /// Each with its default.
+    /// Each parameter has its default value.
     pub parameters: Vec<(String, Expression)>,
     pub body: Vec<Statement>,
 }
 
 pub(super) enum Expression {
     Constant(Value),
-    /// The pieces of an f-string, or adjacent string literals.
+    /// These are the pieces of an f-string, or adjacent string literals.
     Joined(Vec<Expression>),
-    /// A list, tuple or set.
+    /// This is a list, a tuple or a set.
     List(Vec<Expression>),
     Name(String),
     Attribute(Box<Expression>, String),
     Index(Box<[Expression; 2]>),
-    /// Each argument has its keyword, or an empty one.
+    /// Each argument has its keyword, which is empty for a positional one.
     Call(Box<Expression>, Vec<(String, Expression)>),
     Not(Box<Expression>),
     Binary(String, Box<[Expression; 2]>),
-    /// The condition, and the values if it holds and if it does not.
+    /// The operands are the condition, and the values if it is true and if it is false.
     Conditional(Box<[Expression; 3]>),
-    /// `[item for target in items if condition]`, in that order.
+    /// The operands are those of `[item for target in items if condition]`, in that order.
     Comprehension(Box<[Expression; 4]>),
 }
 
-/// What cannot be parsed is left out.
+/// Statements that cannot be parsed are left out.
 pub(super) fn parse(text: &str) -> Vec<Statement> {
     let mut parser = Parser::new();
     let python = tree_sitter_python::LANGUAGE.into();
@@ -119,11 +119,11 @@ impl<'a> Lowering<'a> {
             "for_statement" => {
                 Statement::For(value("left"), value("right"), self.block(field("body")))
             }
-            // How often it runs is not known.
+            // A `while` is treated as a loop over unknown items.
             "while_statement" => {
                 Statement::For(UNKNOWN_VALUE, UNKNOWN_VALUE, self.block(field("body")))
             }
-            // It is taken that nothing raises an exception.
+            // Nothing is assumed to raise an exception.
             "try_statement" | "with_statement" => return self.block(field("body")),
             "function_definition" => {
                 let parameters = children(field("parameters")).into_iter().map(|it| {
@@ -144,7 +144,7 @@ impl<'a> Lowering<'a> {
         }]
     }
 
-    /// An `if`, `elif` or `else` clause, with those that follow it.
+    /// Converts an `if`, `elif` or `else` clause, with the clauses that follow it.
     fn branches(self, clause: Node, others: &[Node]) -> Vec<Statement> {
         let field = |name| clause.child_by_field_name(name);
         if clause.kind() == "else_clause" {
@@ -261,7 +261,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// The named children, without comments and line continuations.
+/// Returns the named children, without comments and line continuations.
 fn children(node: Option<Node>) -> Vec<Node> {
     let Some(node) = node else {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! Follows the statements of a configuration. Where a condition is unknown it follows both branches.
+//! Evaluates the statements of a configuration, taking both branches of an unknown condition.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -11,19 +11,20 @@ use super::value::Value;
 use super::{Exclusion, File, MAX_FILE_SIZE, cmake};
 use crate::run_line::Features;
 
+/// Evaluates the files of one suite, which must be given in the order in which lit loads them.
 pub(super) struct Evaluator<'a> {
     pub llvm: &'a Features,
     pub open: &'a dyn Fn(&Path) -> Option<File>,
     pub config: Config,
     pub functions: FxHashMap<String, Rc<Function>>,
     pub loaded: Vec<PathBuf>,
-    /// The file that is being followed.
+    /// This file is being evaluated.
     pub file: PathBuf,
-    /// The last target that this file looked for in vain.
+    /// This is the last target that the file asked for and that the LLVM in use lacks.
     pub missing_target: Option<&'static str>,
     steps_left: usize,
     depth: usize,
-    /// How many calls of the configuration's own functions are under way.
+    /// This many calls of the configuration's own functions are in progress.
     calls: usize,
 }
 
@@ -34,16 +35,17 @@ enum Flow {
     Break,
     Continue,
     Return(Value),
-    /// It may have been left early, so what follows it may or may not happen.
+    /// The block may have been left early, so what follows it may or may not run.
     Uncertain,
 }
 
-/// Bounds the work on one suite, whatever loops and calls its configuration has.
+/// This bounds the work on one suite, whatever loops and calls its configuration has.
 pub(super) const MAX_STEPS: usize = 1_000_000;
 const MAX_DEPTH: usize = 100;
 const MAX_FILES: usize = 32;
 
 impl<'a> Evaluator<'a> {
+    /// `open` returns the file that a `lit_config.load_config` names, if it may be read.
     pub fn new(llvm: &'a Features, open: &'a dyn Fn(&Path) -> Option<File>) -> Self {
         Self {
             llvm,
@@ -59,6 +61,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Evaluates a file, unless an earlier file has loaded it.
     pub fn load(&mut self, file: &File) {
         let is_too_much = file.text.len() > MAX_FILE_SIZE || self.loaded.len() >= MAX_FILES;
         if is_too_much || self.loaded.contains(&file.path) {
@@ -76,7 +79,7 @@ impl<'a> Evaluator<'a> {
         self.file = outer;
     }
 
-    /// Calls a function that the configuration defines. Each argument has its keyword, or an empty one.
+    /// Calls a function that the configuration defines.
     pub fn call_function(&mut self, function: &Function, arguments: &[(&str, Value)]) -> Value {
         self.spend(self.config.variables.len());
         let outer = self.config.variables.clone();
@@ -88,7 +91,8 @@ impl<'a> Evaluator<'a> {
         self.calls += 1;
         let flow = self.block(&function.body);
         self.calls -= 1;
-        // Its assignments to plain names are local. A list from outside may have been added to.
+        // The function's assignments to plain names are local, but it may have added to an outer
+        // list.
         self.config.variables.retain(|name, value| {
             let is_parameter = function.parameters.iter().any(|it| *it.0 == **name);
             match outer.get(name) {

@@ -1,4 +1,4 @@
-//! The values of Python expressions, which may be unknown in whole or in part.
+//! Defines the values of Python expressions, which may be unknown in whole or in part.
 
 use std::rc::Rc;
 
@@ -8,16 +8,16 @@ use super::UNKNOWN;
 pub(super) enum Value {
     #[default]
     Unknown,
-    /// Something of which only the dotted name is known, such as `os.path`.
+    /// Only the dotted name of the value is known, such as `os.path`.
     Named(Rc<str>),
     None,
-    /// Also `True` and `False`.
+    /// `True` and `False` are numbers too.
     Number(i64),
-    /// It may hold [`UNKNOWN`].
+    /// The text may contain [`UNKNOWN`].
     Text(Rc<str>),
-    /// A list, tuple or set. An unknown item may stand for any number of items.
+    /// This is a list, a tuple or a set. An unknown item may stand for any number of items.
     List(Rc<[Value]>),
-    /// lit's `ToolSubst`, with its key and the command that replaces that.
+    /// This is lit's `ToolSubst`, with its key and the command that replaces the key.
     Tool(Rc<(String, String)>),
 }
 
@@ -45,7 +45,7 @@ impl Value {
         truth.map_or(Value::Unknown, |it| Value::Number(it.into()))
     }
 
-    /// How many values it is made of.
+    /// Counts this value and the values nested in it.
     pub fn size(&self) -> usize {
         match self {
             Value::List(items) => 1 + items.iter().map(Value::size).sum::<usize>(),
@@ -69,7 +69,7 @@ impl Value {
         }
     }
 
-    /// What Python's `str` makes of it.
+    /// Returns what Python's `str` makes of the value.
     pub fn to_text(&self) -> String {
         match self {
             Value::Text(text) => text.to_string(),
@@ -78,7 +78,7 @@ impl Value {
         }
     }
 
-    /// What a loop over it visits.
+    /// Returns the items that a loop over the value visits.
     pub fn items(&self) -> Vec<Value> {
         match self {
             Value::List(items) => items.to_vec(),
@@ -97,7 +97,7 @@ impl Value {
         }
     }
 
-    /// What is known of a value that is either this or the other.
+    /// Returns what is known of a value that is either this one or `other`.
     pub fn or(&self, other: &Value) -> Value {
         match (self, other) {
             _ if self == other => self.clone(),

@@ -1,4 +1,4 @@
-//! Pipeline text, as `-passes=` takes it.
+//! Defines the tree of a pass pipeline, as `-passes=` takes it.
 
 mod parse;
 
@@ -11,13 +11,13 @@ pub const MAX_DEPTH: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pipeline {
-    /// In pre-order, so an index is the worker's number for the element.
+    /// The elements are in pre-order, so an index is also the worker's number for the element.
     pub elements: Vec<Element>,
-    /// As LLVM takes it: no white space, comments or trailing commas. Where there are errors, it
-    /// is what was probably meant.
+    /// LLVM is given this text, which has no white space, comments or trailing commas. If there are
+    /// errors, it is what was probably meant.
     pub text: String,
     pub span: Span,
-    /// Whether `span` holds the pipeline and nothing else, so that it can be replaced as a whole.
+    /// `span` holds the pipeline and nothing else, so the pipeline can be replaced as a whole.
     pub contiguous: bool,
     pub errors: Vec<Error>,
 }
@@ -25,20 +25,20 @@ pub struct Pipeline {
 /// A pass or an adaptor.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Element {
-    /// The name with its parameters: `loop-unroll<O2;partial>`.
+    /// The text is the name with its parameters: `loop-unroll<O2;partial>`.
     pub text: String,
     pub span: Span,
-    /// What comes before `<`.
+    /// The name is the text before `<`.
     pub name_span: Span,
-    /// What stands between `<` and `>`, split at `;`.
+    /// The parameters are the text between `<` and `>`, split at `;`.
     pub parameters: Vec<Parameter>,
     pub brackets: Option<Brackets>,
-    /// With its brackets and what is in them.
+    /// This span also covers the brackets and the elements inside them.
     pub full_span: Span,
-    /// The comma after it.
+    /// This comma follows the element.
     pub comma: Option<Span>,
     pub parent: Option<u32>,
-    /// The first element that is not this one or inside it.
+    /// This indexes the first later element that is not nested in this one.
     pub end: u32,
 }
 
@@ -58,20 +58,19 @@ pub struct Brackets {
 pub struct Error {
     pub kind: ErrorKind,
     pub span: Span,
-    /// What `ErrorKind::repair` is to replace.
+    /// The text of `ErrorKind::repair` replaces this span.
     pub repair_at: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// White space in `-passes=`.
+    /// `-passes=` has white space in it.
     Space,
-    /// Two elements with nothing, or only white space, between them.
     MissingComma,
-    /// A comma with no element before or after it.
+    /// A comma has no element before or after it.
     StrayComma,
     UnclosedBracket,
-    /// A `)` that closes nothing, or a `(` with no name before it.
+    /// A `)` closes nothing, or a `(` has no name before it.
     StrayBracket,
     UnclosedAngle,
     StrayAngle,
@@ -90,7 +89,7 @@ impl Pipeline {
         pipeline
     }
 
-    /// Parses text that is its own file, such as what LLVM prints.
+    /// Parses text that is not part of a larger file, such as a pipeline that LLVM printed.
     pub fn parse_str(text: &str) -> Self {
         Self::parse(&Word::verbatim(text, 0..text.len()))
     }
@@ -103,35 +102,35 @@ impl Pipeline {
         0..self.elements.len() as u32
     }
 
-    /// The elements directly inside `parent`, or the top-level ones.
+    /// Returns the elements directly inside `parent`, or the top-level ones for `None`.
     pub fn children(&self, parent: Option<u32>) -> impl Iterator<Item = u32> + '_ {
         let (first, end) = parent.map_or((0, self.ids().end), |id| (id + 1, self[id].end));
         let within = move |id: u32| (id < end).then_some(id);
         std::iter::successors(within(first), move |&id| within(self[id].end))
     }
 
-    /// The adaptors around an element, innermost first.
+    /// Returns the adaptors around an element, innermost first.
     pub fn ancestors(&self, id: u32) -> impl Iterator<Item = u32> + '_ {
         std::iter::successors(self[id].parent, |&id| self[id].parent)
     }
 
-    /// The element whose name or parameters the cursor is on.
+    /// Finds the element whose name or parameters are at `offset`.
     pub fn element_at(&self, offset: u32) -> Option<u32> {
         self.ids()
             .find(|&id| !self[id].span.is_empty() && self[id].span.touches(offset))
     }
 
-    /// An element with all that is inside it, as LLVM takes it.
+    /// Prints an element and everything inside it.
     pub fn text_of(&self, id: u32) -> String {
         self.text_with(|other| id <= other && other < self[id].end)
     }
 
-    /// The pipeline that ends with this element.
+    /// Prints the pipeline up to and including this element.
     pub fn text_up_to(&self, id: u32) -> String {
         self.text_with(|other| other < self[id].end)
     }
 
-    /// The elements that `keep` picks. Those in an adaptor that is left out take its place.
+    /// Prints the elements that `keep` accepts. The children of an omitted adaptor take its place.
     pub fn text_with(&self, keep: impl Fn(u32) -> bool) -> String {
         let mut text = String::new();
         let mut open: Vec<u32> = Vec::new();
@@ -161,25 +160,25 @@ impl std::ops::Index<u32> for Pipeline {
 }
 
 impl Element {
-    /// What comes before `<`.
+    /// Returns the text before `<`.
     pub fn name(&self) -> &str {
         self.text.split('<').next().unwrap_or_default()
     }
 
-    /// Its name without parameters, as [`pass_name`] gives it.
+    /// Returns the [`pass_name`] of the element.
     pub fn pass(&self) -> &str {
         pass_name(&self.text)
     }
 
-    /// The parameters that are not part of [`Self::pass`].
+    /// Returns the parameters that are not part of [`Self::pass`].
     pub fn options(&self) -> &[Parameter] {
         let in_name = usize::from(self.pass().ends_with('>'));
         self.parameters.get(in_name..).unwrap_or_default()
     }
 }
 
-/// An element's text without parameters. `licm<allowspeculation>` is `licm`, but `print<ddg>` and
-/// `require<aa>` are names of their own.
+/// Strips the parameters from an element's text. `licm<allowspeculation>` is `licm`, but
+/// `print<ddg>` and `require<aa>` are names of their own.
 pub fn pass_name(text: &str) -> &str {
     match text.split_once('<') {
         Some(("print" | "verify" | "require" | "invalidate", _)) => {
@@ -191,7 +190,7 @@ pub fn pass_name(text: &str) -> &str {
 }
 
 impl ErrorKind {
-    /// The text that mends the error.
+    /// Returns the text that fixes the error.
     pub fn repair(self) -> Option<&'static str> {
         Some(match self {
             Self::Space | Self::StrayComma | Self::StrayBracket | Self::StrayAngle => "",

@@ -1,4 +1,4 @@
-//! The parser of pipeline text. It goes on after an error as if the error had been mended.
+//! Parses pipeline text. After an error, the parser goes on as if the error had been fixed.
 
 use std::ops::Range;
 
@@ -7,14 +7,13 @@ use crate::Span;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dialect {
-    /// `-passes=`.
+    /// The text is the value of `-passes=`.
     Opt,
-    /// A `.pipeline` file, once its comments and directives are blanked: white space and trailing
-    /// commas are free.
+    /// The text is the body of a `.pipeline` file, which allows white space and trailing commas.
     File,
 }
 
-/// `locate` says where a part of `text` is in the file.
+/// `locate` maps a range of `text` to its span in the file.
 pub(crate) fn parse(
     text: &str,
     locate: &dyn Fn(Range<usize>) -> Span,
@@ -42,7 +41,7 @@ struct Parser<'a> {
     locate: &'a dyn Fn(Range<usize>) -> Span,
     dialect: Dialect,
     at: usize,
-    /// Where the last token ended, before any white space.
+    /// The last token ended here, before any white space.
     token_end: usize,
     pipeline: Pipeline,
     open: Vec<u32>,
@@ -51,7 +50,7 @@ struct Parser<'a> {
 
 #[derive(Clone, Copy)]
 enum Previous {
-    /// The start of the text, or a `(`.
+    /// The parser is at the start of the text, or after a `(`.
     Opening,
     Element(u32),
     Comma(Span),
@@ -204,7 +203,7 @@ impl Parser<'_> {
         }
     }
 
-    /// White space ends a parameter only where no `>` is in sight.
+    /// White space ends the parameter only if the list is not `closed` by a `>`.
     fn parameter(&mut self, closed: bool) -> Parameter {
         let mut text = String::new();
         let mut start = self.at;
@@ -245,7 +244,7 @@ impl Parser<'_> {
         (self.locate)(self.at - 1..self.at)
     }
 
-    /// Never takes white space.
+    /// Advances over `wanted` bytes, and always stops at white space.
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) {
         while self
             .peek()

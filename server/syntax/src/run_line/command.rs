@@ -6,11 +6,11 @@ use crate::{Span, Stream, Word};
 
 #[derive(Clone, Default)]
 pub(super) struct Command {
-    /// From the program on, so without `not` and `env`.
+    /// The words start at the program, so `not` and `env` are left out.
     pub words: Vec<Word>,
     pub span: Span,
     pub negated: bool,
-    /// `not --crash`.
+    /// The command is run by `not --crash`.
     pub crashes: bool,
     pub stdin: Option<Word>,
     pub stdout: Sink,

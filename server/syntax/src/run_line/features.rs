@@ -115,7 +115,7 @@ fn eat(rest: &mut &str, token: &str) -> bool {
     after.is_some()
 }
 
-/// A feature's name, in which `{{…}}` may hold anything.
+/// Consumes a feature's name, in which `{{…}}` encloses a regular expression.
 fn take_name<'a>(rest: &mut &'a str) -> &'a str {
     let text = *rest;
     loop {

@@ -1,4 +1,4 @@
-//! Reads the arguments of a FileCheck command as FileCheck does, and tells which it refuses.
+//! Parses the arguments of a FileCheck command, and finds those that FileCheck would reject.
 
 use super::command::Command;
 use crate::{BadArgument, FileCheck, Span, Unsupported, Word};
@@ -152,7 +152,7 @@ fn refuse(check: &mut FileCheck, span: Span, reason: impl Into<String>) {
     });
 }
 
-/// Offers other names for a flag, if that flag is the one refused and can be edited in place.
+/// Offers other names for a flag, if that flag is the rejected one and can be edited in place.
 fn suggest(check: &mut FileCheck, flag: &Word, names: &[&'static str]) {
     let length = flag.text.find('=').unwrap_or(flag.text.len());
     let span = flag
@@ -194,7 +194,7 @@ fn switch<'a>(check: &'a mut FileCheck, name: &str) -> Option<&'a mut bool> {
     named.find(|it| it.0 == name).map(|it| it.1)
 }
 
-/// Switches that do not bear on the verdict. Most are in every program that links to LLVM.
+/// These switches do not affect whether the check passes. Most are in every LLVM tool.
 const IDLE_SWITCHES: [&str; 11] = [
     "color",
     "debug-counter-break-on-last",

@@ -1,4 +1,5 @@
-//! Follows the data through a script's commands, and makes an invocation of each `opt`.
+//! Tracks a module through the pipes and files of a script, and makes an `Invocation` of each
+//! `opt`.
 
 use std::path::Path;
 
@@ -17,19 +18,18 @@ pub(super) struct Lowering<'a> {
     pub script: Script,
     this: String,
     folder: &'a Path,
-    /// What the temporary files that earlier commands wrote hold.
+    /// This maps each file that an earlier command wrote to its content.
     written: FxHashMap<String, Data>,
     writers: Writers,
-    /// What `%t` stands for.
     pub temporary: Option<String>,
 }
 
-/// What a pipe or a file holds.
+/// The content of a pipe or a file.
 #[derive(Clone)]
 enum Data {
-    /// A module, after any `opt` commands.
+    /// The content is an input module, after the given `opt` commands.
     Module(Input, Vec<Stage>),
-    /// Something else, and why that is of no use as `opt`'s input.
+    /// The content cannot be used as `opt`'s input, for the given reason.
     Unknown(Unsupported),
 }
 
@@ -69,7 +69,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Notes the `opt` of text that cannot be split into commands.
+    /// Records an unsupported invocation if text that cannot be split into commands mentions `opt`.
     fn give_up(&mut self, text: &Word, why: Unsupported) {
         self.writers.forget();
         if text.text.contains("FileCheck") {
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
 
     fn pipe(&mut self, pipe: &[Command], expansion: &Expansion) {
         let mut piped = None;
-        // The latest `opt` of this pipe, and its place there.
+        // This is the index of the pipe's latest `opt` invocation, and its position in the pipe.
         let mut latest: Option<(usize, usize)> = None;
         for (position, command) in pipe.iter().enumerate() {
             let stdin = command
@@ -136,7 +136,7 @@ impl<'a> Lowering<'a> {
                     if unknown.is_some_and(|it| it.span.start == command.span.start) {
                         self.script.prefixes = None;
                     }
-                    // It may write any file that it names after `-o`.
+                    // Any program may write the file that it names after `-o`.
                     for pair in arguments.windows(2).filter(|pair| pair[0].text == "-o") {
                         self.written.insert(pair[1].text.clone(), made_by(command));
                     }
@@ -210,8 +210,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Which argument is the input. Only LLVM knows which flags take the next word as their value,
-    /// so this goes by what the words look like.
+    /// Finds the argument that is the input. Only LLVM knows which flags take the next word as
+    /// their value, so this goes by what the words look like.
     fn input_position(&self, arguments: &[Word], has_stdin: bool) -> Option<usize> {
         let candidates = (0..arguments.len()).filter(|&at| {
             let before = at.checked_sub(1).map(|at| &arguments[at]);
@@ -263,8 +263,8 @@ impl<'a> Lowering<'a> {
         Data::Module(input, Vec::new())
     }
 
-    /// `before` is the pipe up to it. `feeder` is the last `opt` there, with the commands from that
-    /// one on.
+    /// `before` is the pipe up to FileCheck. `feeder` is the index of the last `opt` invocation in
+    /// it, with the commands from that one on.
     fn file_check(
         &mut self,
         command: &Command,
@@ -308,7 +308,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// A pipe longer than this is not followed, since each command repeats all before it.
+/// A longer pipe is unsupported, since each command reruns all the commands before it.
 const MAX_STAGES: usize = 16;
 
 fn module_after(invocation: &Invocation) -> Option<Data> {
@@ -331,7 +331,7 @@ fn module_after(invocation: &Invocation) -> Option<Data> {
     Some(Data::Module(input.clone(), stages))
 }
 
-/// A path through a folder that the lit configuration leaves open has `…` in that place.
+/// Returns whether `program` selects a particular LLVM. A path with an unknown part does not.
 fn names_an_llvm(program: &str) -> bool {
     !matches!(program, "opt" | "opt.exe") && !program.contains('…')
 }

@@ -1,4 +1,4 @@
-//! The lit script in a test's comments: RUN lines, and the directives that bear on them.
+//! Parses the lit script in a test's comments: its RUN lines and the directives that affect them.
 
 mod command;
 mod directive;
@@ -24,38 +24,39 @@ use features::Available;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
-    /// Every `opt` command, in order, also those that cannot be followed.
+    /// Every `opt` command is listed in order, including the unsupported ones.
     pub invocations: Vec<Invocation>,
-    /// The FileCheck commands whose input is not that of any `opt` command.
+    /// These FileCheck commands do not read the output of any `opt` command.
     pub other_checks: Vec<FileCheck>,
-    /// Each RUN line with its continuations, from the first `RUN:` on.
+    /// Each span covers a RUN line and its continuations, from the first `RUN:` on.
     pub lines: Vec<Span>,
-    /// The `REQUIRES:` that do not hold and the `UNSUPPORTED:` that do.
+    /// These `REQUIRES:` conditions are false, or these `UNSUPPORTED:` conditions are true.
     pub unmet: Vec<Unmet>,
-    /// An `XFAIL:` that holds.
+    /// This `XFAIL:` condition is true.
     pub expected_failure: Option<Span>,
-    /// The prefixes of every FileCheck command, whatever tool it checks. None if they cannot all
-    /// be told.
+    /// All FileCheck commands together use these prefixes. It is `None` if some cannot be
+    /// determined.
     pub prefixes: Option<Vec<String>>,
-    /// Pipelines with `<` or `;` outside quotes, which a shell would take for its own.
+    /// These pipelines have a `<` or `;` outside quotes, which a shell would take for an operator.
     pub unquoted: Vec<Span>,
-    /// Whether `split-file`, `sed` or the like makes the IR from the file, which so need not be IR.
+    /// A tool such as `split-file` or `sed` makes the IR from this file, so the file need not be
+    /// IR.
     pub is_template: bool,
-    /// The configuration that it was read under.
+    /// The script was parsed under this configuration.
     pub suite: Arc<Suite>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unmet {
     pub condition: Word,
-    /// Whether it is from `UNSUPPORTED:`.
+    /// The condition is from `UNSUPPORTED:`, not from `REQUIRES:`.
     pub excludes: bool,
-    /// A target that it asks for and that was not built.
+    /// The condition asks for this target, which was not built.
     pub missing_target: Option<&'static str>,
 }
 
 impl Script {
-    /// For a file outside any test suite. `path` is what `%s` stands for.
+    /// Parses a file that is outside any test suite. `%s` expands to `path`.
     pub fn parse(text: &str, path: &Path, features: &Features) -> Self {
         Self::parse_in(&Arc::default(), text, path, features)
     }
@@ -102,7 +103,7 @@ impl Script {
         lowering.script
     }
 
-    /// Whether lit would not run this test with the LLVM in use.
+    /// Returns whether lit would skip this test with the LLVM in use.
     pub fn is_skipped(&self) -> bool {
         !self.unmet.is_empty() || self.suite.exclusion.is_some()
     }

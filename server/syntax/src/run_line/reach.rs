@@ -1,4 +1,4 @@
-//! Follows through edits how much of a text can hold its script, so that no edit searches all of it.
+//! Tracks where a file's last lit directive ends, so that an edit need not rescan a large module.
 
 use super::directive;
 
@@ -16,7 +16,8 @@ impl Reach {
         }
     }
 
-    /// That of the next version, which has kept so many bytes at its start and at its end.
+    /// Updates the end for an edit that left `head` bytes at the start and `tail` at the end
+    /// unchanged.
     pub fn after_edit(self, text: &str, (head, tail): (u32, u32)) -> Self {
         let (head, tail) = (head as usize, tail as usize);
         let from_end = self.text_length - self.end;
@@ -30,7 +31,7 @@ impl Reach {
         Self { end, text_length }
     }
 
-    /// The start of the text, which has the same script as all of it.
+    /// Returns the start of `text` that holds all its directives.
     pub fn part_of(self, text: &str) -> &str {
         &text[..self.end]
     }

@@ -1,4 +1,4 @@
-//! lit's substitutions: `%s` and its kin, those of the test suite, `DEFINE:` and `%if`.
+//! Expands lit's substitutions: built-in ones such as `%s`, the suite's, `DEFINE:` and `%if`.
 
 use std::path::Path;
 
@@ -8,13 +8,13 @@ use crate::{Span, Unsupported, Word};
 
 pub(super) struct Substitutions<'a> {
     features: Available<'a>,
-    /// Those of the test suite and of the user.
+    /// These substitutions come from the test suite and from the user.
     configured: &'a [Substitution],
-    /// Which of them are being expanded. None applies to its own text.
+    /// These indices into `configured` are being expanded. No substitution applies to its own text.
     active: Vec<usize>,
     built_in: Vec<(&'static str, String)>,
     defined: Vec<(String, Word)>,
-    /// The bytes that substitutions may still produce in this file.
+    /// Substitutions may still produce this many bytes in this file.
     budget: usize,
 }
 
@@ -22,12 +22,11 @@ pub(super) struct Substitutions<'a> {
 #[derive(Default)]
 pub(super) struct Expansion {
     pub line: Word,
-    /// The substitutions whose text is not known, or not all of it. The line has [`UNKNOWN`] for
-    /// what is missing.
+    /// The text of these substitutions is not fully known. `line` has [`UNKNOWN`] for the gaps.
     pub unknown: Vec<Word>,
-    /// Where the lit configuration, and not the user or the file, supplied text.
+    /// The lit configuration, not the user or the file, supplied the text at these spans.
     pub from_suite: Vec<Span>,
-    /// The `%if` conditions that do not hold and have no `%else`, with the text that they guard.
+    /// Each pair is a false `%if` condition without an `%else`, and the text that it guards.
     pub skipped: Vec<(Word, Word)>,
 }
 
@@ -73,7 +72,7 @@ impl<'a> Substitutions<'a> {
         }
     }
 
-    /// Takes in `%{name} = text`.
+    /// Records a `DEFINE:` or `REDEFINE:` of the form `%{name} = text`.
     pub fn define(&mut self, body: &Word) {
         if let Some((name, _)) = body.text.split_once('=') {
             let value = body.slice(name.len() + 1..body.text.len()).trimmed();
@@ -110,7 +109,7 @@ impl<'a> Substitutions<'a> {
         Ok(())
     }
 
-    /// The next `%`, or the next program that the suite replaces, as it may `FileCheck`.
+    /// Finds the next `%`, or the next program name that the suite replaces, such as `FileCheck`.
     fn next_start(&self, line: &str, from: usize) -> Option<usize> {
         let percent = line[from..].find('%').map(|it| from + it);
         let before = &line[from..percent.unwrap_or(line.len())];
@@ -222,7 +221,7 @@ impl<'a> Substitutions<'a> {
     }
 }
 
-/// What a name stands for in every suite that has it, for a suite that does not tell.
+/// Returns what a name means in every suite that has it, for use when the suite does not define it.
 fn conventional(name: &str) -> Option<&'static str> {
     match name[1..].trim_matches(['{', '}']) {
         "opt" => Some("opt"),
@@ -234,7 +233,8 @@ fn conventional(name: &str) -> Option<&'static str> {
     }
 }
 
-/// The text of a substitution. Where `%opt` starts with a program that is unknown, that is `opt`.
+/// Returns a substitution's text. If that of `%opt` starts with an unknown program, `opt` is
+/// assumed.
 fn with_program(substitution: &Substitution) -> String {
     let Substitution { name, text, .. } = substitution;
     let (first, rest) = text.trim_start().split_once(' ').unwrap_or((text, ""));
@@ -248,7 +248,7 @@ fn with_program(substitution: &Substitution) -> String {
     }
 }
 
-/// `%name` or `%{name}`, of a text that starts with `%`.
+/// Returns the `%name` or `%{name}` that `text` starts with.
 fn name_at_start(text: &str) -> &str {
     let is_plain = |it: char| it.is_alphanumeric() || it == '_';
     let length = match text.strip_prefix("%{") {
@@ -261,7 +261,7 @@ fn name_at_start(text: &str) -> &str {
     &text[..length]
 }
 
-/// Turns the stand-ins of [`protect`] back into what they stand for.
+/// Undoes [`protect`] in a word that has been split off its line.
 pub(super) fn restore(word: &mut Word) {
     if word.text.contains(|it: char| it < STAND_INS_END) {
         let original = |it: char| {
@@ -276,9 +276,9 @@ pub(super) fn restore(word: &mut Word) {
 const MAX_DEPTH: usize = 20;
 const BUDGET: usize = 4 << 20;
 
-/// The characters that a shell acts on, at the index of their stand-in. A control character of the
-/// same length stands in for each while a line is split, so that a path stays one word whether or
-/// not its `%s` is in quotes. Tab to carriage return stand for themselves.
+/// While a line is split, each of these shell characters in a path is replaced by the control
+/// character whose code is its index. So a path stays one word whether or not its `%s` is quoted.
+/// Tab to carriage return map to themselves.
 const SPECIAL: &[u8] = b"\0 '\"\\|&;<\t\n\x0b\x0c\r>#$`";
 const STAND_INS_END: char = SPECIAL.len() as u8 as char;
 
@@ -289,7 +289,7 @@ fn protect(path: &str) -> String {
         .collect()
 }
 
-/// The text inside the `%{ … %}` at `open`, and where it ends.
+/// Returns the text inside the `%{ … %}` at `open`, and the offset after it.
 fn block(line: &Word, open: usize) -> Option<(Word, usize)> {
     let inside = line.text[open..].strip_prefix("%{")?;
     let mut depth = 0;

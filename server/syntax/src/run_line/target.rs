@@ -1,7 +1,7 @@
-//! The names of LLVM's targets, as `LLVM_TARGETS_TO_BUILD` spells them, and their architectures.
+//! Maps triples and lit features to LLVM's targets, named as in `LLVM_TARGETS_TO_BUILD`.
 
-/// Each target with the beginnings of its architectures' names, both in a triple and as
-/// `llc -version` lists them. The first that fits counts.
+/// Each target has the prefixes of its architectures' names, both in a triple and in
+/// `llc -version`. The first match counts.
 const TARGETS: &[(&str, &[&str])] = &[
     ("AArch64", &["aarch64", "arm64"]),
     ("AMDGPU", &["amdgcn", "amdgpu", "r600"]),
@@ -39,20 +39,20 @@ pub fn all() -> impl Iterator<Item = &'static str> {
     TARGETS.iter().map(|it| it.0)
 }
 
-/// The target that a triple or an architecture needs. None if LLVM has none for it.
+/// Returns the target that a triple or an architecture needs, if LLVM has one for it.
 pub fn of_triple(triple: &str) -> Option<&'static str> {
     let fits = |start: &&str| triple.starts_with(start);
     let target = TARGETS.iter().find(|it| it.1.iter().any(fits));
     target.map(|it| it.0)
 }
 
-/// The target of a feature such as `x86-registered-target`.
+/// Returns the target of a feature such as `x86-registered-target`.
 pub fn of_feature(feature: &str) -> Option<&'static str> {
     let name = feature.strip_suffix("-registered-target")?;
     all().find(|it| it.to_ascii_lowercase() == name)
 }
 
-/// Whether a target is among the architectures that `llc -version` lists.
+/// Returns whether a target is among the architectures that `llc -version` lists.
 pub fn is_among(target: &str, listed: &[String]) -> bool {
     listed.iter().any(|it| of_triple(it) == Some(target))
 }

@@ -1,11 +1,11 @@
-//! Decides whether a command can be followed although a substitution in it is not wholly known.
+//! Decides whether a command can be run although a substitution in it is not fully known.
 
 use super::command::Command;
 use crate::lit::UNKNOWN;
 use crate::{Unsupported, Word, opt_arguments};
 
-/// Gives a program that is unknown the name of its substitution, such as `%clang`, and drops a
-/// folder that is unknown. `unknown` is the substitutions of the line that are not wholly known.
+/// Names an unknown program after its substitution, such as `%clang`, and drops an unknown folder.
+/// `unknown` lists the line's substitutions that are not fully known.
 pub(super) fn name_program(command: &mut Command, unknown: &[Word]) {
     let program = &mut command.words[0];
     if !program.text.contains(UNKNOWN) {
@@ -18,7 +18,7 @@ pub(super) fn name_program(command: &mut Command, unknown: &[Word]) {
     };
 }
 
-/// Whether a program that is unknown is used as `opt` is.
+/// Returns whether an unknown program is used the way `opt` is.
 pub(super) fn may_be_opt(command: &Command) -> bool {
     let mut flags = command.words.iter().filter_map(Word::flag_name);
     let program = &command.words[0].text;
@@ -27,7 +27,8 @@ pub(super) fn may_be_opt(command: &Command) -> bool {
         && (program.ends_with("opt") || names_passes && !program.contains("llc"))
 }
 
-/// The first substitution that the command cannot do without. A plugin needs only its file name.
+/// Reports the first unknown substitution that the command needs. A plugin needs only its file
+/// name.
 pub(super) fn obstacle(command: &Command, unknown: &[Word]) -> Option<Unsupported> {
     let (program, arguments) = command.words.split_first()?;
     let needed = arguments.iter().enumerate().map(|(at, word)| {
@@ -57,7 +58,7 @@ pub(super) fn obstacle(command: &Command, unknown: &[Word]) -> Option<Unsupporte
     })
 }
 
-/// Whether enough of a path is known to tell one library from another.
+/// Returns whether enough of a path is known to tell one library from another.
 fn names_a_library(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let stem = name.split('.').next().unwrap_or(name);
@@ -65,7 +66,7 @@ fn names_a_library(path: &str) -> bool {
     stem.contains(char::is_alphanumeric)
 }
 
-/// The substitution that made the first unknown part of a word.
+/// Finds the substitution that produced the first unknown part of a word.
 fn cause<'a>(word: &Word, unknown: &'a [Word]) -> Option<&'a Word> {
     let at = word.text.find(UNKNOWN)?;
     let origin = word.span_of(at..at + UNKNOWN.len_utf8());

@@ -4,7 +4,7 @@ use super::Script;
 use super::command::{Command, Sink};
 use crate::{FileCheck, Invocation, Stream, Unsupported, Word};
 
-/// Programs that leave the files among their arguments as they are.
+/// These programs do not modify the files that they are given.
 const READERS: [&str; 10] = [
     "FileCheck",
     "cat",
@@ -18,19 +18,19 @@ const READERS: [&str; 10] = [
     "wc",
 ];
 
-/// The latest comes last.
+/// The writes of the script so far, in order.
 #[derive(Default)]
 pub(super) struct Writers(Vec<Writer>);
 
 struct Writer {
     /// For `Stream::File`, this may also be a folder, or the start of the file's name.
     path: String,
-    /// The index of the `opt` command and what it writes there. None for anything else.
+    /// This is the index of the `opt` invocation and what it wrote. Another program has `None`.
     source: Option<(usize, Stream)>,
 }
 
 impl Writers {
-    /// Gives a FileCheck that no `opt` is piped into to the `opt` command that wrote its file.
+    /// Attaches a FileCheck that reads a file to the `opt` command that wrote the file.
     pub fn attach(&self, mut check: FileCheck, script: &mut Script) {
         let Some((index, stream)) = check.file.as_ref().and_then(|it| self.of(&it.text)) else {
             return script.other_checks.push(check);
@@ -46,7 +46,7 @@ impl Writers {
         invocation.file_checks.push(FileCheck { stream, ..check });
     }
 
-    /// The `opt` command whose output is all that `path` holds now.
+    /// Finds the `opt` command whose output is the whole content of `path`.
     fn of(&self, path: &str) -> Option<(usize, Stream)> {
         let covers = |it: &&Writer| match it.source {
             Some((_, Stream::File)) => path.starts_with(&it.path),
@@ -55,12 +55,13 @@ impl Writers {
         self.0.iter().rev().take(REACH).find(covers)?.source
     }
 
-    /// For a line that cannot be split into commands, and so may write anything.
+    /// Forgets all writes, after a line that cannot be parsed and so may have written anything.
     pub fn forget(&mut self) {
         self.0.clear();
     }
 
-    /// `opt` is the command's invocation and its index, if it has one.
+    /// Records what `command` writes. `opt` is its invocation with that one's index, if it is
+    /// `opt`.
     pub fn note(&mut self, command: &Command, opt: Option<(usize, &Invocation)>) {
         match opt {
             Some((index, invocation)) => {
@@ -97,7 +98,7 @@ impl Writers {
     }
 }
 
-/// How many entries are searched, so that a huge script is still read in linear time.
+/// Only this many recent writes are searched, so that a huge script is still read in linear time.
 const REACH: usize = 1000;
 
 fn output_file(words: &[Word]) -> Option<Word> {

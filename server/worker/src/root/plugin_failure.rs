@@ -1,11 +1,10 @@
-//! Says why a plugin does not load, from what the dynamic loader or LLVM said of it.
+//! Explains why a plugin does not load, from the error of the dynamic loader or of LLVM.
 
 use std::path::Path;
 
 const REBUILD: &str = "Build it again with the `llvm-config` that `passlens doctor` shows, or \
                        choose its LLVM with `--llvm-config` or the `llvmConfig` setting.";
 
-/// For a plugin that is not there to be loaded.
 pub(super) fn missing_plugin(path: &Path) -> String {
     let (cause, advice) = match path.exists() {
         true => ("is not a file", "Name the library itself."),
@@ -14,7 +13,7 @@ pub(super) fn missing_plugin(path: &Path) -> String {
     format!("The plugin `{}` {cause}\n{advice}", path.display())
 }
 
-/// `words` are those of the loader or of LLVM.
+/// `words` is the error message of the dynamic loader or of LLVM.
 pub(super) fn explain(path: &Path, words: &str) -> String {
     let (cause, advice) = cause_and_advice(path, words.trim());
     format!(
@@ -86,7 +85,7 @@ fn cause_and_advice(path: &Path, words: &str) -> (String, &'static str) {
     (format!("{cause}{flag}"), advice)
 }
 
-/// The symbol is demangled if the worker lived to do that.
+/// The symbol is demangled, unless the worker crashed before it could do that.
 fn undefined_symbol(symbol: &str) -> (String, &'static str) {
     let is_of_llvm = [
         "llvm::",
