@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use crate::{
     Begin, Catalogue, Computed, Death, Dropped, End, FailedAudit, Fate, FileCheckResult, Finding,
-    Forbidden, LoopChanges, Problem, Raised, Refusal, RefusedLoop, Remark, RunId, Scop, ScopLoss,
-    ScopModel, ScopStep, Skip, Slot, Statistic, Unit, Verdict,
+    Forbidden, LoopChanges, PassSkip, Problem, Refusal, RefusedLoop, Remark, RunId, Scop, ScopLoss,
+    ScopModel, ScopStep, Slot, Statistic, StatisticIncrement, Unit, Verdict,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -35,7 +35,7 @@ pub enum Event {
     Begin(Begin),
     /// Defines the next `RunId`, for a pass that was skipped.
     #[serde(rename = "s")]
-    Skip(Skip),
+    Skip(PassSkip),
     /// Ends the innermost pass run.
     #[serde(rename = "e")]
     End(End),
@@ -48,7 +48,7 @@ pub enum Event {
     /// Defines the next `StatisticId`.
     Statistic(Statistic),
     #[serde(rename = "r")]
-    Raised(Raised),
+    Raised(StatisticIncrement),
     Finding(Finding),
     AuditFailed(FailedAudit),
     /// Defines the next `ScopId`.

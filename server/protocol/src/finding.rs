@@ -1,21 +1,8 @@
 //! Describes what is wrong with the input IR, or with what a pass did to it.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::RunId;
-
-/// The position of a function, block or instruction, by index, since LLVM keeps no line numbers.
-///
-/// Debug records and calls of `llvm.dbg.*` are not counted as instructions. LLVM may rewrite an
-/// old intrinsic into several instructions as it parses, so a name is the surer guide where there
-/// is one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Place {
-    /// The index counts only the module's definitions, not its declarations.
-    pub function: u32,
-    pub block: Option<u32>,
-    pub instruction: Option<u32>,
-}
+use crate::{Place, RunId};
 
 /// A value, block or other part of the IR that a problem mentions.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

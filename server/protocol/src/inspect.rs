@@ -45,11 +45,11 @@ pub struct ValueFacts {
     /// This is the value's SCEV, or `None` if that is a `SCEVUnknown`.
     pub evolution: Option<String>,
     /// Only an integer or a pointer that is computed in a loop has an exit value.
-    pub exit: Option<ExitValue>,
+    pub exit: Option<LoopExitValue>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct ExitValue {
+pub struct LoopExitValue {
     /// This is the header of the innermost loop around the value.
     pub header: Place,
     pub value: Option<String>,

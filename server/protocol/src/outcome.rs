@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use crate::{
     Computed, Death, Dropped, End, Event, FailedAudit, Fate, Finding, IrSnapshot, LoopChanges,
-    NameId, Polly, Printed, Raised, Refusal, Rejection, Remark, RunId, Scop, ScopId, SkipReason,
-    Slot, SlotId, Statistic, StatisticId, Unit, UnitId, Verdict, VerdictId,
+    NameId, Polly, Printed, Refusal, Rejection, Remark, RunId, Scop, ScopId, SkipReason, Slot,
+    SlotId, Statistic, StatisticId, StatisticIncrement, Unit, UnitId, Verdict, VerdictId,
 };
 
 /// Everything that a job has reported so far. It is valid at any point, also after a crash.
@@ -23,7 +23,7 @@ pub struct Outcome {
     pub loop_changes: Vec<LoopChanges>,
     pub printed: Vec<Printed>,
     pub statistics: Vec<Statistic>,
-    pub raised: Vec<Raised>,
+    pub raised: Vec<StatisticIncrement>,
     pub findings: Vec<Finding>,
     pub failed_audits: Vec<FailedAudit>,
     pub polly: Polly,

@@ -27,7 +27,7 @@ pub struct Scop {
     pub region: String,
     /// These blocks of the region come from the input. They are in the region's order, entry first.
     pub blocks: Vec<Place>,
-    pub descent: Option<Descent>,
+    pub descent: Option<ScopAncestor>,
     /// This is `None` if building the model crashed or took too long.
     #[serde(skip)]
     pub model: Option<Box<ScopModel>>,
@@ -35,7 +35,7 @@ pub struct Scop {
 
 /// Says that a SCoP lies in the code that Polly's code generation left for an earlier SCoP.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Descent {
+pub struct ScopAncestor {
     pub scop: ScopId,
     /// These tell whether it has blocks of the generated code, and of the original fallback code.
     pub generated: bool,

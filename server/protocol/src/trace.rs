@@ -44,6 +44,19 @@ pub enum Level {
     Other,
 }
 
+/// The position of a function, block or instruction, by index, since LLVM keeps no line numbers.
+///
+/// Debug records and calls of `llvm.dbg.*` are not counted as instructions. LLVM may rewrite an
+/// old intrinsic into several instructions as it parses, so a name is the surer guide where there
+/// is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Place {
+    /// The index counts only the module's definitions, not its declarations.
+    pub function: u32,
+    pub block: Option<u32>,
+    pub instruction: Option<u32>,
+}
+
 /// The IR unit that a pass ran on. For a loop nest, it is the outermost loop.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Unit {
@@ -56,7 +69,7 @@ pub struct Unit {
     pub functions: Vec<String>,
     /// The function, or the loop's header, has this position in the input, unless a pass created
     /// it.
-    pub origin: Option<crate::Place>,
+    pub origin: Option<Place>,
     /// A loop keeps this id throughout one run of its adaptor, even if it gets another header, and
     /// with that another name and `UnitId`.
     pub loop_id: Option<u32>,
@@ -142,7 +155,7 @@ pub struct Begin {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Skip {
+pub struct PassSkip {
     pub slot: SlotId,
     pub unit: UnitId,
     pub reason: SkipReason,
@@ -214,7 +227,7 @@ pub struct Statistic {
 
 /// A pass run incremented a statistic, directly or through an analysis that it asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Raised {
+pub struct StatisticIncrement {
     pub run: RunId,
     pub statistic: StatisticId,
     pub amount: i64,

@@ -3,7 +3,6 @@
 //! Every parser returns a tree and a list of errors. None does I/O, and none fails.
 
 mod invocation;
-mod opt_arguments;
 mod shell;
 mod span;
 mod word;

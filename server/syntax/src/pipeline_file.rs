@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use crate::invocation::opt_arguments;
 use crate::pipeline::{self, Dialect};
-use crate::{
-    Input, Invocation, Origin, Plugin, Source, Span, Spelling, Word, opt_arguments, shell,
-};
+use crate::{Input, Invocation, Origin, Plugin, Source, Span, Spelling, Word, shell};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PipelineFile {

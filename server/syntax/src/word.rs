@@ -27,7 +27,7 @@ impl Word {
     }
 
     /// Makes a word that is not written in the file, and attributes all of it to `span`.
-    pub fn standing_for(text: &str, span: Span) -> Self {
+    pub fn synthetic(text: &str, span: Span) -> Self {
         Self {
             text: text.to_owned(),
             span,

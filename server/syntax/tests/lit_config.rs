@@ -1,4 +1,4 @@
-//! What RUN lines mean under a lit configuration that is read and never run.
+//! Tests what RUN lines mean under a lit configuration that is read and never run.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ fn llvm() -> Features {
     }
 }
 
-/// Each file has its name in `/suite` and its text.
+/// Each pair is the name of a file in `/suite` and its text.
 fn suite(files: &[(&str, &str)]) -> Suite {
     let llvm = llvm();
     let mut reader = Reader::new(&llvm, &|_| None);
@@ -33,7 +33,7 @@ fn script(suite: Suite, test: &str) -> Script {
     Script::parse_in(&Arc::new(suite), test, Path::new("/suite/t.ll"), &llvm())
 }
 
-/// What `%x` stands for after these statements.
+/// Returns what `%x` expands to after these statements.
 fn text_of_x(statements: &str) -> String {
     let python = format!("{statements}\nconfig.substitutions.append(('%x', x))");
     let mut suite = suite(&[("lit.cfg.py.in", &python)]);

@@ -1,4 +1,4 @@
-//! The parsers of pipeline text, `.pipeline` files and RUN lines.
+//! Tests the parsers of pipeline text, `.pipeline` files and RUN lines.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -144,7 +144,7 @@ fn data_is_followed_through_pipes_and_files() {
             `%t/a.ll`: its input is a file that another tool makes
             passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
             `%loadMine`: passlens cannot tell what `%loadMine` stands for
-            No lit configuration above this file spells it out. Give it with `--substitute loadMine=TEXT`, or in the `substitutions` setting.
+            passlens found no value for it in the lit configuration. Set one with `--substitute loadMine=TEXT`, or in the `substitutions` setting.
             `opt -passes='gvn %s`: a quote is not closed
         "#]],
     );

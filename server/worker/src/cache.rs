@@ -21,7 +21,7 @@ use crate::compiler::Compiler;
 use crate::{Llvm, SetupError, Stamp, Stamps, self_test};
 
 /// Beyond this many entries, the least recently used are deleted.
-const ENTRIES: usize = 16;
+const MAX_ENTRIES: usize = 16;
 
 const WORKER: &str = "passlens-worker";
 const RECORD: &str = "record.json";
@@ -42,13 +42,8 @@ pub(crate) async fn provide(llvm: &Llvm, building: impl Fn()) -> Result<PathBuf,
             result => return result.map(|()| entry.join(WORKER)),
         }
     }
-    let taken = || {
-        SetupError::unwritable(
-            &std::env::temp_dir(),
-            io::ErrorKind::PermissionDenied.into(),
-        )
-    };
-    Err(first_error.unwrap_or_else(taken))
+    let denied = io::ErrorKind::PermissionDenied.into();
+    Err(first_error.unwrap_or_else(|| SetupError::unwritable(&std::env::temp_dir(), denied)))
 }
 
 pub(crate) fn has_worker(llvm: &Llvm) -> bool {
@@ -56,36 +51,36 @@ pub(crate) fn has_worker(llvm: &Llvm) -> bool {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct BuildRecord {
     headers: Stamps,
     libraries: Stamps,
-    objects: Vec<Product>,
-    worker: Product,
+    objects: Vec<Artifact>,
+    worker: Artifact,
 }
 
 /// Identifies a file that was built, to tell later whether it is still intact.
 #[derive(Serialize, Deserialize)]
-struct Product {
+struct Artifact {
     stamp: Stamp,
     hash: u64,
 }
 
-impl Product {
-    fn of(path: &Path) -> io::Result<Product> {
+impl Artifact {
+    fn of(path: &Path) -> io::Result<Artifact> {
         let mut file = File::open(path)?;
         let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 1 << 16]);
         while let length @ 1.. = file.read(&mut buffer)? {
             hasher.update(&buffer[..length]);
         }
         hasher.write_u32(file.metadata()?.mode() & 0o100);
-        Ok(Product {
+        Ok(Artifact {
             stamp: Stamp::of(path),
             hash: hasher.digest(),
         })
     }
 
     fn is_intact(&self, path: &Path) -> bool {
-        Stamp::of(path) == self.stamp || Product::of(path).is_ok_and(|it| it.hash == self.hash)
+        Stamp::of(path) == self.stamp || Artifact::of(path).is_ok_and(|it| it.hash == self.hash)
     }
 }
 
@@ -95,8 +90,7 @@ fn entries(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
     (SOURCES, &llvm.libraries, compile::units(llvm)).hash(&mut hasher);
     let name = format!("llvm-{}-{:016x}", llvm.version, hasher.finish());
     let usual = dirs::cache_dir().map(|it| it.join("passlens"));
-    let folders = usual.into_iter();
-    folders
+    (usual.into_iter())
         .chain(std::iter::once_with(private_temporary_folder).flatten())
         .map(move |folder| folder.join(&name))
 }
@@ -110,7 +104,7 @@ fn private_temporary_folder() -> Option<PathBuf> {
     (found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0).then_some(folder)
 }
 
-fn read_record(entry: &Path) -> Option<Record> {
+fn read_record(entry: &Path) -> Option<BuildRecord> {
     serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()
 }
 
@@ -130,7 +124,7 @@ async fn build(compiler: &Compiler<'_>, entry: &Path) -> Result<(), SetupError> 
 
     let libraries = Stamps::of(llvm.libraries.iter().cloned());
     let objects = Vec::from_iter(compile::units(llvm).iter().map(|it| entry.join(it.object)));
-    let are_intact = |old: &[Product]| old.iter().zip(&objects).all(|(it, at)| it.is_intact(at));
+    let are_intact = |old: &[Artifact]| old.iter().zip(&objects).all(|(it, at)| it.is_intact(at));
     let headers = match read_record(entry) {
         Some(old) if old.headers.are_current() && are_intact(&old.objects) => old.headers,
         _ => compile::compile(compiler, entry).await?,
@@ -141,11 +135,11 @@ async fn build(compiler: &Compiler<'_>, entry: &Path) -> Result<(), SetupError> 
 
     let publish = || {
         fs::rename(&draft, entry.join(WORKER))?;
-        let record = Record {
+        let record = BuildRecord {
             headers,
             libraries,
-            objects: (objects.iter().map(|it| Product::of(it))).collect::<Result<_, _>>()?,
-            worker: Product::of(&entry.join(WORKER))?,
+            objects: (objects.iter().map(|it| Artifact::of(it))).collect::<Result<_, _>>()?,
+            worker: Artifact::of(&entry.join(WORKER))?,
         };
         fs::write(&draft, serde_json::to_vec(&record)?)?;
         fs::rename(&draft, entry.join(RECORD))
@@ -176,7 +170,7 @@ fn prune(new: &Path) {
         })
         .collect();
     entries.sort_by_key(|(used, ..)| std::cmp::Reverse(*used));
-    for (_, lock, entry) in entries.iter().skip(ENTRIES) {
+    for (_, lock, entry) in entries.iter().skip(MAX_ENTRIES) {
         if flock(lock, FlockOperation::NonBlockingLockExclusive).is_ok() {
             let _ = fs::remove_dir_all(entry);
         }

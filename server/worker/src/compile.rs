@@ -32,8 +32,8 @@ pub async fn check_standalone(llvm: &Llvm) -> Result<(), SetupError> {
 
 pub(crate) const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
-/// How often the sources are compiled before passlens gives up on headers that keep changing.
-const ATTEMPTS: usize = 4;
+/// If headers keep changing during a compilation, passlens gives up after this many attempts.
+const MAX_ATTEMPTS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Linkage {
@@ -44,14 +44,14 @@ pub(crate) enum Linkage {
 
 /// One translation unit. All are compiled in parallel.
 #[derive(Hash)]
-pub(crate) struct Unit {
+pub(crate) struct TranslationUnit {
     source: PathBuf,
     pub object: &'static str,
     flags: Vec<String>,
 }
 
-pub(crate) fn units(llvm: &Llvm) -> Vec<Unit> {
-    let unit = |source: &Path, object, own_flags: &[&str]| Unit {
+pub(crate) fn units(llvm: &Llvm) -> Vec<TranslationUnit> {
+    let unit = |source: &Path, object, own_flags: &[&str]| TranslationUnit {
         source: source.to_owned(),
         object,
         flags: (compile_flags(llvm).into_iter())
@@ -96,7 +96,7 @@ pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<St
         attempts += 1;
         match changed {
             None => return Ok(after),
-            Some(header) if attempts == ATTEMPTS => {
+            Some(header) if attempts == MAX_ATTEMPTS => {
                 return Err(SetupError::HeaderChanging(header.to_owned()));
             }
             Some(header) => tracing::info!("{} changed during the compilation", header.display()),
@@ -172,7 +172,7 @@ fn compile_flags(llvm: &Llvm) -> Vec<String> {
 async fn compile_unit(
     compiler: &Compiler<'_>,
     folder: &Path,
-    unit: &Unit,
+    unit: &TranslationUnit,
 ) -> Result<Vec<PathBuf>, SetupError> {
     let rule = Path::new(unit.object).with_extension("d");
     let mut arguments: Vec<OsString> = unit.flags.iter().map(Into::into).collect();

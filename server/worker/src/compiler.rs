@@ -49,12 +49,14 @@ impl<'a> Compiler<'a> {
 
         let finished = async {
             let mut child = command.spawn()?;
-            let _leash = child.stdin.take();
+            let _keep_alive = child.stdin.take();
             child.wait_with_output().await
         };
         let log = match finished.await {
             Ok(output) if output.status.success() => return Ok(()),
-            Ok(output) if output.stderr.is_empty() => format!("the compiler's {}", output.status),
+            Ok(output) if output.stderr.is_empty() => {
+                format!("the compiler failed silently ({})", output.status)
+            }
             Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
             Err(error) => error.to_string(),
         };
@@ -94,13 +96,13 @@ fn for_libcxx(llvm: &Llvm) -> Result<PathBuf, SetupError> {
         let name = clangs.first().and_then(|it| it.file_name()?.to_str());
         let version = name.and_then(|it| it.strip_prefix("clang++"));
         let libraries = format!("libc++{0}-dev libc++abi{0}-dev", version.unwrap_or(""));
-        let (lack, packages) = match clangs.first() {
+        let (problem, packages) = match clangs.first() {
             Some(clang) => (format!("`{}` lacks them", clang.display()), libraries),
             None => ("no clang++ is on PATH".into(), format!("clang {libraries}")),
         };
         SetupError::NoLibcxx {
             llvm: llvm.to_string(),
-            lack,
+            problem,
             packages,
         }
     })

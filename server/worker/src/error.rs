@@ -3,11 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::SUPPORTED;
-
-const OLDEST: u32 = *SUPPORTED.start();
-/// This is the newest version that Debian packages.
-const PACKAGED: u32 = 22;
+use crate::versions::{OLDEST, PACKAGED};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SetupError {
@@ -42,12 +38,12 @@ pub enum SetupError {
     NoCompiler,
     #[error(
         "{llvm} was built against libc++, so passlens needs a clang++ and libc++'s headers to \
-         compile its worker, and {lack}. Install them (on Debian or Ubuntu: \
+         compile its worker, and {problem}. Install them (on Debian or Ubuntu: \
          `apt install {packages}`), or name such a compiler in CXX"
     )]
     NoLibcxx {
         llvm: String,
-        lack: String,
+        problem: String,
         packages: String,
     },
     #[error(
@@ -68,7 +64,8 @@ pub enum SetupError {
     )]
     SelfTest { llvm: String, reason: String },
     #[error(
-        "`{}` kept changing while the worker was compiled. Try again when LLVM's build has ended",
+        "`{}` kept changing while the worker was being compiled. Try again when LLVM has finished \
+         building",
         .0.display()
     )]
     HeaderChanging(PathBuf),

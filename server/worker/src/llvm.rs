@@ -1,15 +1,13 @@
 //! Asks `llvm-config` about one installation or build tree of LLVM.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::SetupError;
 use crate::cmake::CmakeCache;
 use crate::programs::{is_executable, on_path, path_folders, versions_on_path};
-
-pub const SUPPORTED: RangeInclusive<u32> = 19..=23;
+use crate::versions::OLDEST;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Llvm {
@@ -46,18 +44,19 @@ impl Llvm {
         };
 
         // A complete LLVM answers everything at once. In a partly built tree `--libfiles` fails.
-        let answer = |last: &[&str]| ask(&config, &[QUESTIONS, last].concat()).map_err(unusable);
-        let (answer, complaint) = match answer(&["--libfiles"])? {
+        let answer =
+            |last: &[&str]| run_config(&config, &[QUERY_FLAGS, last].concat()).map_err(unusable);
+        let (answer, failure) = match answer(&["--libfiles"])? {
             (_, Some(_)) => answer(&["--targets-built", "--components"])?,
             complete => complete,
         };
         let lines: Vec<&str> = answer.lines().map(str::trim).collect();
         let version = lines.first().copied().unwrap_or_default().to_owned();
         let Some(major) = version.split('.').next().and_then(|it| it.parse().ok()) else {
-            let reason = complaint.unwrap_or_else(|| "it prints no version".into());
+            let reason = failure.unwrap_or_else(|| "it does not print a version".into());
             return Err(unusable(reason));
         };
-        if major < *SUPPORTED.start() {
+        if major < OLDEST {
             let path = config;
             return Err(SetupError::TooOld { path, version });
         }
@@ -66,9 +65,9 @@ impl Llvm {
             missing: format!("its libraries ({reason})"),
         };
         let (None, [_, bindir, root, libdir, assertions, cxxflags, rest @ ..]) =
-            (&complaint, &lines[..])
+            (&failure, &lines[..])
         else {
-            return Err(incomplete(complaint.unwrap_or_default()));
+            return Err(incomplete(failure.unwrap_or_default()));
         };
         let (components, libraries) = match rest {
             [targets, known] => built_libraries(&config, targets, known).map_err(incomplete)?,
@@ -160,10 +159,10 @@ impl Llvm {
 
     /// Returns the linker flags for LLVM's libraries and the system libraries that they need.
     pub(crate) fn link_flags(&self, statically: bool) -> Result<Vec<String>, SetupError> {
-        let mut questions = vec!["--ldflags", "--libs", "--system-libs"];
-        questions.extend(statically.then_some("--link-static"));
-        questions.extend(self.components.iter().map(String::as_str));
-        ask_for_words(&self.config, &questions).map_err(|reason| SetupError::Incomplete {
+        let mut flags = vec!["--ldflags", "--libs", "--system-libs"];
+        flags.extend(statically.then_some("--link-static"));
+        flags.extend(self.components.iter().map(String::as_str));
+        query_words(&self.config, &flags).map_err(|reason| SetupError::Incomplete {
             major: self.major,
             missing: format!("its libraries ({reason})"),
         })
@@ -177,7 +176,7 @@ impl fmt::Display for Llvm {
 }
 
 /// `--shared-mode` cannot be in this list, since `llvm-config` exits after answering it.
-const QUESTIONS: &[&str] = &[
+const QUERY_FLAGS: &[&str] = &[
     "--version",
     "--bindir",
     "--obj-root",
@@ -208,11 +207,11 @@ fn built_libraries(
         .chain(of_targets)
         .filter(|wanted| known.split_whitespace().any(|it| it == wanted))
         .collect();
-    if ask_for_words(config, &["--libfiles", FILE_CHECK]).is_ok() {
+    if query_words(config, &["--libfiles", FILE_CHECK]).is_ok() {
         components.push(FILE_CHECK.to_owned());
     }
-    let questions = std::iter::once("--libfiles").chain(components.iter().map(String::as_str));
-    let libraries = ask_for_words(config, &Vec::from_iter(questions))?;
+    let flags = std::iter::once("--libfiles").chain(components.iter().map(String::as_str));
+    let libraries = query_words(config, &Vec::from_iter(flags))?;
     Ok((components, libraries))
 }
 
@@ -225,17 +224,17 @@ fn configs_on_path() -> impl Iterator<Item = (Option<u32>, PathBuf)> {
         .chain(versioned.map(|(major, config)| (Some(major), config)))
 }
 
-fn ask_for_words(config: &Path, questions: &[&str]) -> Result<Vec<String>, String> {
-    match ask(config, questions)? {
+fn query_words(config: &Path, flags: &[&str]) -> Result<Vec<String>, String> {
+    match run_config(config, flags)? {
         (answer, None) => Ok(words(&answer)),
-        (_, Some(complaint)) => Err(complaint),
+        (_, Some(failure)) => Err(failure),
     }
 }
 
 /// Returns the standard output of `llvm-config`, and its error message if it failed.
-fn ask(config: &Path, questions: &[&str]) -> Result<(String, Option<String>), String> {
+fn run_config(config: &Path, flags: &[&str]) -> Result<(String, Option<String>), String> {
     let output = Command::new(config)
-        .args(questions)
+        .args(flags)
         .stdin(Stdio::null())
         .output()
         .map_err(|error| match error.kind() {
@@ -243,13 +242,13 @@ fn ask(config: &Path, questions: &[&str]) -> Result<(String, Option<String>), St
             _ if config.is_dir() => "it is a folder".to_owned(),
             _ => error.to_string(),
         })?;
-    let complaint = (!output.status.success()).then(|| {
+    let failure = (!output.status.success()).then(|| {
         let printed = String::from_utf8_lossy(&output.stderr);
         let line = printed.lines().find(|it| it.contains("missing"));
         let line = line.or(printed.lines().next());
         line.map_or_else(|| output.status.to_string(), str::to_owned)
     });
-    Ok((String::from_utf8_lossy(&output.stdout).into(), complaint))
+    Ok((String::from_utf8_lossy(&output.stdout).into(), failure))
 }
 
 /// Splits flags. `llvm-config` does not quote paths, so a word that can start neither a flag nor

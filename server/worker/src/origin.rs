@@ -6,7 +6,8 @@ use std::process::Command;
 
 use crate::compiler::Compiler;
 use crate::programs::{on_path, path_folders, versions_on_path};
-use crate::{Llvm, SUPPORTED, SetupError, Stamps, cache};
+use crate::versions::OLDEST;
+use crate::{Llvm, SetupError, Stamps, cache};
 
 /// Given in place of an `llvm-config`, this selects the worker beside the `passlens` program.
 pub const BUNDLED: &str = "bundled";
@@ -24,11 +25,11 @@ impl Origin {
     /// Takes the first of: `requested`, `PASSLENS_WORKER`, `LLVM_CONFIG`, the newest LLVM on
     /// `PATH`, the bundled worker. Runs `llvm-config`, and so blocks briefly.
     pub fn choose(requested: Option<&Path>) -> Result<Origin, SetupError> {
-        if let (None, Some(worker)) = (requested, variable("PASSLENS_WORKER")) {
+        if let (None, Some(worker)) = (requested, path_variable("PASSLENS_WORKER")) {
             let worker = std::path::absolute(&worker).unwrap_or(worker);
             return Ok(Origin::Prebuilt(worker));
         }
-        match named(requested) {
+        match named_config(requested) {
             Some(name) if name == Path::new(BUNDLED) => bundled(),
             Some(config) => Llvm::query(&config).map(Origin::Llvm),
             None => match (Llvm::newest_on_path(), bundled()) {
@@ -41,11 +42,11 @@ impl Origin {
 
     /// Stamps the files whose change can make [`Origin::choose`] answer differently.
     pub fn watch_choice(requested: Option<&Path>) -> Stamps {
-        let config = named(requested);
+        let config = named_config(requested);
         // In a build tree, this folder changes when `opt` has been built.
         let programs = config.as_ref().and_then(|it| Some(it.parent()?.to_owned()));
         let others = config.into_iter().chain(programs);
-        let others = others.chain(variable("PASSLENS_WORKER"));
+        let others = others.chain(path_variable("PASSLENS_WORKER"));
         Stamps::of(path_folders().into_iter().chain(others))
     }
 
@@ -90,19 +91,19 @@ impl Origin {
         let own = self.llvm().and_then(|llvm| llvm.tool(name));
         own.or_else(|| {
             let newest = versions_on_path(name).into_iter().next();
-            let newest = newest.filter(|(major, _)| major >= SUPPORTED.start());
+            let newest = newest.filter(|(major, _)| *major >= OLDEST);
             newest.map(|(_, path)| path).or_else(|| on_path(name))
         })
     }
 }
 
-fn named(requested: Option<&Path>) -> Option<PathBuf> {
+fn named_config(requested: Option<&Path>) -> Option<PathBuf> {
     requested
         .map(Path::to_owned)
-        .or_else(|| variable("LLVM_CONFIG"))
+        .or_else(|| path_variable("LLVM_CONFIG"))
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name)
         .filter(|it| !it.is_empty())
         .map(PathBuf::from)

@@ -16,7 +16,7 @@ use tokio::net::UnixStream;
 pub struct Process {
     socket: BufReader<UnixStream>,
     line: Vec<u8>,
-    lifeline: Lifeline,
+    keep_alive: KeepAlive,
     recorder: Option<Recorder>,
 }
 
@@ -25,7 +25,10 @@ type Recorder = Arc<dyn Fn(Lookup) + Send + Sync>;
 /// A process that now only forks. It lives as long as any of its forks, since it reports their
 /// crashes.
 #[derive(Clone)]
-pub struct Parent(Arc<(UnixStream, Lifeline)>, Option<Recorder>);
+pub struct Parent {
+    connection: Arc<(UnixStream, KeepAlive)>,
+    recorder: Option<Recorder>,
+}
 
 pub struct Message<T = Event> {
     pub event: T,
@@ -33,18 +36,18 @@ pub struct Message<T = Event> {
 }
 
 /// Keeps a process alive. Dropping it kills the process.
-pub(crate) enum Lifeline {
+pub(crate) enum KeepAlive {
     Spawned {
         _child: tokio::process::Child,
     },
     Forked {
-        _leash: io::PipeWriter,
+        _kill_on_close: io::PipeWriter,
         parent: Parent,
     },
 }
 
 /// This bounds what a process with a corrupt heap can make the server allocate.
-const LONGEST_MESSAGE: u64 = 4 << 30;
+const MAX_MESSAGE_SIZE: u64 = 4 << 30;
 
 impl Process {
     /// Calls `recorder` for each file that this process or a fork of it looks for.
@@ -83,7 +86,7 @@ impl Process {
         if let Some(digits) = self.line.strip_prefix(b"#") {
             let length: u64 = serde_json::from_slice(digits)?;
             let mut bytes = Vec::with_capacity(length.min(1 << 28) as usize);
-            let mut limited = (&mut self.socket).take(length.min(LONGEST_MESSAGE));
+            let mut limited = (&mut self.socket).take(length.min(MAX_MESSAGE_SIZE));
             limited.read_to_end(&mut bytes).await?;
             payload = Some(bytes);
             self.read_line().await?;
@@ -95,35 +98,35 @@ impl Process {
 
     /// Returns whether no message is waiting, and the process and all its ancestors are alive.
     pub fn is_idle(&self) -> bool {
-        is_silent(self.socket.get_ref()) && self.lifeline.holds()
+        is_open_and_empty(self.socket.get_ref()) && self.keep_alive.ancestors_are_alive()
     }
 
     pub fn into_parent(self) -> Parent {
-        Parent(
-            Arc::new((self.socket.into_inner(), self.lifeline)),
-            self.recorder,
-        )
+        Parent {
+            connection: Arc::new((self.socket.into_inner(), self.keep_alive)),
+            recorder: self.recorder,
+        }
     }
 
-    pub(crate) fn new(socket: net::UnixStream, lifeline: Lifeline) -> io::Result<Process> {
+    pub(crate) fn new(socket: net::UnixStream, keep_alive: KeepAlive) -> io::Result<Process> {
         socket.set_nonblocking(true)?;
         Ok(Process {
             socket: BufReader::with_capacity(1 << 16, UnixStream::from_std(socket)?),
             line: Vec::new(),
-            lifeline,
+            keep_alive,
             recorder: None,
         })
     }
 
     async fn read_line(&mut self) -> io::Result<()> {
         self.line.clear();
-        let mut limited = (&mut self.socket).take(LONGEST_MESSAGE);
+        let mut limited = (&mut self.socket).take(MAX_MESSAGE_SIZE);
         limited.read_until(b'\n', &mut self.line).await?;
         match self.line.last() {
             Some(b'\n') => Ok(()),
             _ => Err(io::Error::new(
                 io::ErrorKind::UnexpectedEof,
-                "it ended without a word",
+                "the process exited without an answer",
             )),
         }
     }
@@ -134,43 +137,43 @@ impl Parent {
     /// exists.
     pub fn fork(&self) -> io::Result<Process> {
         let (ours, theirs) = net::UnixStream::pair()?;
-        let (collar, leash) = io::pipe()?;
-        let descriptors = [theirs.as_fd(), collar.as_fd()];
+        let (read_end, write_end) = io::pipe()?;
+        let descriptors = [theirs.as_fd(), read_end.as_fd()];
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(&descriptors));
         // One short message is written whole or not at all, so forks need no lock.
         let request = encode(&Request::Fork {})?;
-        let (socket, _) = &*self.0;
+        let (socket, _) = &*self.connection;
         let request = [IoSlice::new(&request)];
         sendmsg(socket, &request, &mut control, SendFlags::NOSIGNAL)?;
-        let lifeline = Lifeline::Forked {
-            _leash: leash,
+        let keep_alive = KeepAlive::Forked {
+            _kill_on_close: write_end,
             parent: self.clone(),
         };
-        let mut fork = Process::new(ours, lifeline)?;
-        fork.recorder = self.1.clone();
+        let mut fork = Process::new(ours, keep_alive)?;
+        fork.recorder = self.recorder.clone();
         Ok(fork)
     }
 
     /// Returns whether the process and all its ancestors are alive. A live parent sends nothing.
     pub fn is_alive(&self) -> bool {
-        let (socket, lifeline) = &*self.0;
-        is_silent(socket) && lifeline.holds()
+        let (socket, keep_alive) = &*self.connection;
+        is_open_and_empty(socket) && keep_alive.ancestors_are_alive()
     }
 }
 
-impl Lifeline {
+impl KeepAlive {
     /// A fork needs its parent, since nothing else would report its crash.
-    fn holds(&self) -> bool {
+    fn ancestors_are_alive(&self) -> bool {
         match self {
-            Lifeline::Spawned { .. } => true,
-            Lifeline::Forked { parent, .. } => parent.is_alive(),
+            KeepAlive::Spawned { .. } => true,
+            KeepAlive::Forked { parent, .. } => parent.is_alive(),
         }
     }
 }
 
-fn is_silent(socket: &UnixStream) -> bool {
+fn is_open_and_empty(socket: &UnixStream) -> bool {
     let peeked = rustix::net::recv(socket, &mut [0; 1], rustix::net::RecvFlags::PEEK);
     peeked == Err(rustix::io::Errno::AGAIN)
 }

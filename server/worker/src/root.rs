@@ -1,7 +1,5 @@
 //! Starts the first worker process, of which all others are forks.
 
-mod plugin_failure;
-
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -10,12 +8,12 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use passlens_protocol::{Event, Ready};
-use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, Command};
 use tokio::time::timeout;
 
-use crate::process::Lifeline;
-use crate::{Parent, Process, SetupError};
+use crate::kill_on_parent_exit::read_start;
+use crate::process::KeepAlive;
+use crate::{Parent, Process, SetupError, plugin_error};
 
 /// A worker with its plugins loaded, and with no flags and no module.
 pub struct Root {
@@ -24,9 +22,9 @@ pub struct Root {
 }
 
 /// This is long enough for a debug build of LLVM on a cold disk.
-const START_LIMIT: Duration = Duration::from_secs(60);
-/// This limit is reached only if a child of the worker keeps its standard error open.
-const LAST_WORDS_LIMIT: Duration = Duration::from_secs(5);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+/// This timeout is reached only if a child of the worker keeps its standard error open.
+const STDERR_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Root {
     pub async fn start(worker: &Path, plugins: &[PathBuf]) -> Result<Root, SetupError> {
@@ -39,12 +37,12 @@ impl Root {
         };
         let is_named = |it: &&PathBuf| reason.contains(&format!("'{}'", it.display()));
         if let Some(plugin) = plugins.iter().find(is_named) {
-            return Err(SetupError::Plugin(plugin_failure::explain(plugin, &reason)));
+            return Err(SetupError::Plugin(plugin_error::explain(plugin, &reason)));
         }
         // A plugin that ends the process is found by leaving out the last until the worker starts.
         for (count, last) in plugins.iter().enumerate().rev() {
             match Self::try_start(worker, &plugins[..count]).await {
-                Ok(_) => return Err(SetupError::Plugin(plugin_failure::explain(last, &reason))),
+                Ok(_) => return Err(SetupError::Plugin(plugin_error::explain(last, &reason))),
                 Err(earlier) => reason = earlier,
             }
         }
@@ -54,28 +52,28 @@ impl Root {
 
     /// Returns the error for a plugin whose path is not a file.
     pub fn missing_plugin(path: &Path) -> SetupError {
-        SetupError::Plugin(plugin_failure::missing_plugin(path))
+        SetupError::Plugin(plugin_error::missing_plugin(path))
     }
 
     async fn try_start(worker: &Path, plugins: &[PathBuf]) -> Result<Root, String> {
         let (mut process, stderr) = spawn(worker, plugins).map_err(|it| it.to_string())?;
-        let printed = tokio::spawn(drain(stderr));
+        let printed = tokio::spawn(first_lines(stderr));
 
-        let reason = match timeout(START_LIMIT, process.receive()).await {
+        let reason = match timeout(START_TIMEOUT, process.receive()).await {
             Ok(Ok(message)) => match message.event {
                 Event::Ready(ready) => {
                     let parent = process.into_parent();
                     return Ok(Root { ready, parent });
                 }
                 Event::Rejected(rejection) => return Err(rejection.message),
-                Event::Died(death) => format!("it died ({}) {}", death.status, death.message),
+                Event::Died(death) => format!("it crashed ({}) {}", death.status, death.message),
                 _ => "it is not the worker of this version of passlens".to_owned(),
             },
             Ok(Err(error)) => error.to_string(),
-            Err(_) => format!("it did not answer in {} s", START_LIMIT.as_secs()),
+            Err(_) => format!("it did not answer in {} s", START_TIMEOUT.as_secs()),
         };
         drop(process);
-        match timeout(LAST_WORDS_LIMIT, printed).await {
+        match timeout(STDERR_TIMEOUT, printed).await {
             Ok(Ok(printed)) if !printed.is_empty() => Err(printed),
             _ => Err(reason),
         }
@@ -94,17 +92,12 @@ fn spawn(worker: &Path, plugins: &[PathBuf]) -> io::Result<(Process, Option<Chil
         .kill_on_drop(true)
         .spawn()?;
     let stderr = child.stderr.take();
-    let process = Process::new(ours, Lifeline::Spawned { _child: child })?;
+    let process = Process::new(ours, KeepAlive::Spawned { _child: child })?;
     Ok((process, stderr))
 }
 
-/// Reads to the end, so that the worker never blocks, and returns the first lines.
-async fn drain(stderr: Option<ChildStderr>) -> String {
-    let mut start = Vec::new();
-    if let Some(mut stderr) = stderr {
-        let _ = (&mut stderr).take(2000).read_to_end(&mut start).await;
-        let _ = tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await;
-    }
+async fn first_lines(stderr: Option<ChildStderr>) -> String {
+    let start = read_start(stderr, 2000).await.unwrap_or_default();
     let start = String::from_utf8_lossy(&start);
     start.lines().take(3).collect::<Vec<_>>().join("; ")
 }

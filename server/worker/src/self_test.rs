@@ -33,14 +33,14 @@ const FACTS: &[&str] = &[
     "element 0 ran on a Module",
     "element 2 ran on a Cgscc",
     "element 4 ran on a Function and changed it",
-    "element 4 kept domtree",
+    "element 4 preserved domtree",
     "element 5 ran on a Function",
     "element 7 ran on a Loop",
     "element 8 ran on a Function",
     "element 9 ran on a Function and changed it",
-    "element 9 kept domtree",
+    "element 9 preserved domtree",
     "domtree was computed 1 time(s)",
-    "element 9 has the fault StaleAnalysis [\"domtree\"]",
+    "element 9 has the finding StaleAnalysis [\"domtree\"]",
 ];
 
 const LEGACY_MODULE: &str = "define void @f() {\n ret void\nnever:\n ret void\n}";
@@ -75,7 +75,7 @@ pub async fn self_test(worker: &Path, llvm: &str) -> Result<(), SetupError> {
 }
 
 async fn run(root: &Root, module: &str, flags: &[&str], pipeline: &str) -> Result<Outcome, String> {
-    let lost = |error: std::io::Error| format!("the worker was lost ({error})");
+    let lost = |error: std::io::Error| format!("it stopped answering ({error})");
     let load = Load {
         flags: flags.iter().map(|it| it.to_string()).collect(),
         name: "self-test".to_owned(),
@@ -105,26 +105,24 @@ fn compare(outcome: &Outcome, expected: &[&str]) -> Result<(), String> {
     match &outcome.ending {
         Some(Ending::Died(death)) => {
             let pass = death.pass.as_deref().unwrap_or("no pass");
-            let death = format!("it died in {pass} ({}) {}", death.status, death.message);
+            let death = format!("it crashed in {pass} ({}) {}", death.status, death.message);
             return Err(death.trim_end().to_owned());
         }
         Some(Ending::Rejected(rejection)) => return Err(rejection.message.trim().to_owned()),
         _ => {}
     }
     let found = facts(outcome);
-    let at = |index: usize| {
-        (
-            found.get(index).map(String::as_str),
-            expected.get(index).copied(),
-        )
-    };
-    let mut pairs = (0..found.len().max(expected.len())).map(at);
-    match pairs.find(|(found, expected)| found != expected) {
-        None => Ok(()),
-        Some((found, expected)) => Err(format!(
-            "it reported \"{}\" in place of \"{}\"",
-            found.unwrap_or("nothing"),
-            expected.unwrap_or("nothing")
+    let same = found
+        .iter()
+        .zip(expected)
+        .take_while(|(a, b)| a == b)
+        .count();
+    match (found.get(same), expected.get(same)) {
+        (None, None) => Ok(()),
+        (found, expected) => Err(format!(
+            "it reported \"{}\" instead of \"{}\"",
+            found.map_or("nothing", String::as_str),
+            expected.unwrap_or(&"nothing")
         )),
     }
 }
@@ -144,18 +142,21 @@ fn facts(outcome: &Outcome) -> Vec<String> {
         let change = if run.changed() { " and changed it" } else { "" };
         facts.push(format!("{name} ran on a {level:?}{change}"));
         let verdict = run.end().and_then(|it| it.verdict).map(|it| &outcome[it]);
-        let mut kept = verdict.iter().flat_map(|it| &it.kept);
-        if run.changed() && kept.any(|&it| &outcome[it] == "domtree") {
-            facts.push(format!("{name} kept domtree"));
+        let mut preserved = verdict.iter().flat_map(|it| &it.kept);
+        if run.changed() && preserved.any(|&it| &outcome[it] == "domtree") {
+            facts.push(format!("{name} preserved domtree"));
         }
     }
-    let is_domtree = |event: &&AnalysisEvent| matches!(event, AnalysisEvent::Computed(it) if &outcome[it.analysis] == "domtree");
-    let computed = outcome.analysis_events.iter().filter(is_domtree).count();
+    let events = outcome.analysis_events.iter();
+    let computed = events.filter(|it| matches!(it, AnalysisEvent::Computed(_)));
+    let computed = computed
+        .filter(|it| &outcome[it.analysis()] == "domtree")
+        .count();
     facts.extend((computed > 0).then(|| format!("domtree was computed {computed} time(s)")));
     for finding in &outcome.findings {
         let (name, problem) = (element(outcome[finding.run].slot), &finding.problem);
         let (kind, analyses) = (problem.kind, &problem.analyses);
-        facts.push(format!("{name} has the fault {kind:?} {analyses:?}"));
+        facts.push(format!("{name} has the finding {kind:?} {analyses:?}"));
     }
     facts
 }

@@ -11,7 +11,7 @@ use tokio::process::Command;
 use crate::Origin;
 
 /// Reading all of LLVM's debug info takes seconds. After this, the crash is reported without it.
-const LIMIT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Fills in the names and source lines that can be found for the LLVM of `origin`.
 pub async fn symbolize(origin: &Origin, death: &mut Death) {
@@ -64,10 +64,10 @@ async fn symbolize_frames(symbolizer: &Path, frames: &mut Vec<Frame>) {
     command.args(["--output-style=JSON", "--no-debuginfod"]);
     command.args(addresses).env_remove("LLVM_SYMBOLIZER_OPTS");
     command.stdin(Stdio::null()).kill_on_drop(true);
-    let Ok(Ok(output)) = tokio::time::timeout(LIMIT, command.output()).await else {
+    let Ok(Ok(output)) = tokio::time::timeout(TIMEOUT, command.output()).await else {
         return;
     };
-    match serde_json::from_slice::<Vec<Answer>>(&output.stdout) {
+    match serde_json::from_slice::<Vec<SymbolizedAddress>>(&output.stdout) {
         Ok(answers) if answers.len() == frames.len() => {
             let pairs = frames.iter().zip(answers);
             *frames = pairs.flat_map(|(frame, it)| expand(frame, it)).collect();
@@ -78,7 +78,7 @@ async fn symbolize_frames(symbolizer: &Path, frames: &mut Vec<Frame>) {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Answer {
+struct SymbolizedAddress {
     #[serde(default)]
     symbol: Vec<Symbol>,
 }
@@ -91,7 +91,7 @@ struct Symbol {
     line: u32,
 }
 
-fn expand(frame: &Frame, answer: Answer) -> Vec<Frame> {
+fn expand(frame: &Frame, answer: SymbolizedAddress) -> Vec<Frame> {
     let known = answer.symbol.into_iter();
     let frames: Vec<Frame> = known
         .filter(|symbol| !symbol.function_name.is_empty())

@@ -1,4 +1,4 @@
-//! Tests that belong to a lit suite: its substitutions, its plugins and the targets that it asks for.
+//! Tests files in a lit suite, with its substitutions, its plugins and the targets it asks for.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::harness::{Editor, Llvm, Project, Ran, first_line, repository};
 const SOURCE: &str = "server/passlens/tests/out-of-tree";
 const LIBRARIES: [&str; 2] = ["libFindAdds.so", "libSplitAdds.so"];
 
-/// The build folder of the project in [`SOURCE`], after CMake has built it as its users would.
+/// Builds the project in [`SOURCE`] with CMake, as its users would, and returns the build folder.
 fn build() -> &'static Path {
     static BUILD: OnceLock<PathBuf> = OnceLock::new();
     BUILD.get_or_init(|| {
@@ -33,7 +33,7 @@ fn build() -> &'static Path {
     })
 }
 
-/// The suite in `test` and the libraries in `libraries`, with nothing else of the build.
+/// Copies the suite to `test` and the libraries to `libraries`, and nothing else of the build.
 fn copy_of_the_suite() -> Project {
     let project = Project::new();
     let tests = WalkDir::new(repository(SOURCE).join("test")).into_iter();
@@ -51,7 +51,7 @@ fn copy_of_the_suite() -> Project {
     project
 }
 
-/// A line for each diagnostic.
+/// Prints one line for each diagnostic.
 fn listing(diagnostics: &[Value]) -> String {
     String::from_iter(diagnostics.iter().map(|it| {
         let file = first_line(it, "file").rsplit('/').next().unwrap();
@@ -107,7 +107,7 @@ fn a_test_that_lacks_its_plugin_says_how_to_give_it() {
     "#]].assert_eq(&with_advice(&found[0]));
     assert_eq!(found.len(), 1, "{found:#?}");
 
-    // The configuration that CMake wrote tells where the library is, and that does not allow it.
+    // The configuration that CMake wrote tells where the library is, which is no permission to load it.
     let site = fs::read_to_string(build().join("test/lit.site.cfg.py")).unwrap();
     let site = site.replace(
         repository(SOURCE).to_str().unwrap(),
@@ -134,7 +134,7 @@ fn the_user_gives_what_the_suite_does_not_tell() {
     let found = project.check(&["t.ll"]);
     expect![[r#"
         warning: This `opt` command is not followed: passlens cannot tell what `%passes` stands for
-        No lit configuration above this file spells it out. Give it with `--substitute passes=TEXT`, or in the `substitutions` setting.
+        passlens found no value for it in the lit configuration. Set one with `--substitute passes=TEXT`, or in the `substitutions` setting.
     "#]].assert_eq(&with_advice(&found[0]));
 
     assert_eq!(

@@ -1,4 +1,4 @@
-//! The parts of the worker that differ between versions and builds of LLVM.
+//! Tests the parts of the worker that differ between versions and builds of LLVM.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! When the worker is compiled or started anew, and what happens when its cache is in the way.
+//! Tests when the worker is rebuilt or restarted, and how a broken or full cache is handled.
 //!
 //! Compiling takes a minute, so a script stands in for the compiler. It notes what it is asked, and
 //! "links" a program that starts the real worker.
@@ -12,9 +12,9 @@ use std::process::{Command, Stdio};
 use crate::harness::modules::{FOLDABLE, FUSION, codes, with_run_line};
 use crate::harness::{Editor, Project, Ran, Setup, wait_until};
 
-struct Rig(Project);
+struct FakeToolchain(Project);
 
-impl Rig {
+impl FakeToolchain {
     fn new() -> Self {
         let project = Project::new();
         let (folder, worker) = (
@@ -63,7 +63,7 @@ impl Rig {
         command
     }
 
-    /// What the compiler is asked for `doctor` to succeed.
+    /// Runs `doctor`, and returns the compile and link steps that it caused.
     fn steps_of_doctor(&self) -> String {
         Ran::of(self.passlens("cache").arg("doctor")).success();
         self.take_steps()
@@ -83,20 +83,20 @@ impl Rig {
 
 #[test]
 fn a_rebuilt_llvm_costs_only_what_it_changed() {
-    let rig = Rig::new();
-    assert_eq!(rig.steps_of_doctor(), "compile link");
-    assert_eq!(rig.steps_of_doctor(), "");
-    rig.0.write("libLLVM.so", "a pass was edited");
-    assert_eq!(rig.steps_of_doctor(), "link");
-    rig.0.write("libLLVM.so", "a header was edited");
-    rig.0.write("Header.h", "edited");
-    assert_eq!(rig.steps_of_doctor(), "compile link");
+    let fake = FakeToolchain::new();
+    assert_eq!(fake.steps_of_doctor(), "compile link");
+    assert_eq!(fake.steps_of_doctor(), "");
+    fake.0.write("libLLVM.so", "a pass was edited");
+    assert_eq!(fake.steps_of_doctor(), "link");
+    fake.0.write("libLLVM.so", "a header was edited");
+    fake.0.write("Header.h", "edited");
+    assert_eq!(fake.steps_of_doctor(), "compile link");
 }
 
 #[test]
 fn a_header_that_changes_during_the_compilation_is_compiled_again() {
-    let rig = Rig::new();
-    let (header, script) = (rig.0.path("Header.h"), rig.0.path("meanwhile"));
+    let fake = FakeToolchain::new();
+    let (header, script) = (fake.0.path("Header.h"), fake.0.path("meanwhile"));
     let edit = format!("echo edited >> {}", header.display());
     // The edit keeps an old time, as one by `rsync` or a package manager does.
     let once = format!(
@@ -104,60 +104,60 @@ fn a_header_that_changes_during_the_compilation_is_compiled_again() {
         header.display(),
         script.display()
     );
-    rig.0.write("meanwhile", once);
-    assert_eq!(rig.steps_of_doctor(), "compile compile link");
-    let object = fs::read_to_string(rig.entry().join("worker.o")).unwrap();
+    fake.0.write("meanwhile", once);
+    assert_eq!(fake.steps_of_doctor(), "compile compile link");
+    let object = fs::read_to_string(fake.entry().join("worker.o")).unwrap();
     assert_eq!(object, "edited\n");
 
-    rig.0.write("meanwhile", edit);
-    let ran = Ran::of(rig.passlens("another").arg("doctor"));
+    fake.0.write("meanwhile", edit);
+    let ran = Ran::of(fake.passlens("another").arg("doctor"));
     assert!(ran.stderr.contains("Header.h` kept changing"), "{ran:#?}");
-    assert_eq!(rig.take_steps(), "compile compile compile compile");
+    assert_eq!(fake.take_steps(), "compile compile compile compile");
 }
 
 #[test]
 fn a_running_server_notices_a_rebuilt_llvm() {
-    let rig = Rig::new();
-    let mut setup = Setup::new(&rig.0);
-    setup.command = rig.passlens("cache");
-    let mut editor = Editor::start_with(&rig.0, setup);
+    let fake = FakeToolchain::new();
+    let mut setup = Setup::new(&fake.0);
+    setup.command = fake.passlens("cache");
+    let mut editor = Editor::start_with(&fake.0, setup);
     editor.open("a.ll", FUSION);
     let before = editor.report("a.ll");
-    assert_eq!(rig.take_steps(), "compile link");
+    assert_eq!(fake.take_steps(), "compile link");
     editor.drain("textDocument/publishDiagnostics");
 
-    rig.0.write("libLLVM.so", "rebuilt");
-    wait_until(|| (rig.0.read("steps") == "link\n").then_some(()));
+    fake.0.write("libLLVM.so", "rebuilt");
+    wait_until(|| (fake.0.read("steps") == "link\n").then_some(()));
     editor.next("textDocument/publishDiagnostics");
     assert_eq!(editor.report("a.ll"), before);
 }
 
 #[test]
 fn a_worker_that_gives_a_wrong_answer_is_not_used() {
-    let rig = Rig::new();
-    // This one does not say which analysis is stale.
-    let mut broken = fs::read(rig.0.llvm.worker()).unwrap();
+    let fake = FakeToolchain::new();
+    // This worker does not say which analysis is stale.
+    let mut broken = fs::read(fake.0.llvm.worker()).unwrap();
     let key = b"analyses\0";
     for at in 0..broken.len() {
         if broken[at] == key[0] && broken[at..].starts_with(key) {
             broken[at] = b'X';
         }
     }
-    let broken = rig.0.write("broken", broken);
+    let broken = fake.0.write("broken", broken);
     let compiler = format!(
         r#"{} "$@"; if [ -e draft ]; then cat {} > draft; fi"#,
-        rig.0.path("c++").display(),
+        fake.0.path("c++").display(),
         broken.display()
     );
-    let compiler = rig.0.script("miscompiling-c++", &compiler);
-    rig.0.write("a.ll", with_run_line("-passes=dce", FOLDABLE));
+    let compiler = fake.0.script("miscompiling-c++", &compiler);
+    fake.0.write("a.ll", with_run_line("-passes=dce", FOLDABLE));
     for arguments in [&["doctor"][..], &["check", "a.ll"]] {
-        let ran = Ran::of(rig.passlens("cache").env("CXX", &compiler).args(arguments));
+        let ran = Ran::of(fake.passlens("cache").env("CXX", &compiler).args(arguments));
         let is_told = ran.stderr.contains("failed its self-test: it reported");
         assert!(ran.status == Some(2) && is_told, "{ran:#?}");
-        assert!(!rig.entry().join("passlens-worker").exists());
+        assert!(!fake.entry().join("passlens-worker").exists());
     }
-    let report = Ran::of(rig.passlens("cache").arg("doctor")).success();
+    let report = Ran::of(fake.passlens("cache").arg("doctor")).success();
     assert!(report.contains("self-test       passed"), "{report}");
 }
 
@@ -170,39 +170,39 @@ fn the_planted_fault_is_not_among_the_users_passes() {
 
 #[test]
 fn a_corrupt_entry_is_built_again() {
-    let rig = Rig::new();
-    rig.steps_of_doctor();
-    fs::write(rig.entry().join("passlens-worker"), "cut short").unwrap();
-    assert_eq!(rig.steps_of_doctor(), "link");
-    fs::write(rig.entry().join("record.json"), "{\"hea").unwrap();
-    assert_eq!(rig.steps_of_doctor(), "compile link");
+    let fake = FakeToolchain::new();
+    fake.steps_of_doctor();
+    fs::write(fake.entry().join("passlens-worker"), "cut short").unwrap();
+    assert_eq!(fake.steps_of_doctor(), "link");
+    fs::write(fake.entry().join("record.json"), "{\"hea").unwrap();
+    assert_eq!(fake.steps_of_doctor(), "compile link");
 }
 
 #[test]
-fn a_cache_that_is_full_or_cannot_be_written_gives_way_to_a_temporary_one() {
+fn a_cache_that_is_full_or_cannot_be_written_falls_back_to_a_temporary_one() {
     for cache in ["full", "file"] {
-        let rig = Rig::new();
+        let fake = FakeToolchain::new();
         // Unlike permissions, a file in the folder's place stops root too.
-        rig.0.write("file", "");
-        let report = Ran::of(rig.passlens(cache).arg("doctor")).success();
+        fake.0.write("file", "");
+        let report = Ran::of(fake.passlens(cache).arg("doctor")).success();
         assert!(report.contains("/temporary/passlens-"), "{report}");
     }
 }
 
 #[test]
 fn with_no_room_anywhere_the_user_is_told_where_to_make_some() {
-    let rig = Rig::new();
-    let temporary = rig.0.write("full/temporary/.keep", "").with_file_name("");
-    let ran = Ran::of(rig.passlens("full").env("TMPDIR", temporary).arg("doctor"));
+    let fake = FakeToolchain::new();
+    let temporary = fake.0.write("full/temporary/.keep", "").with_file_name("");
+    let ran = Ran::of(fake.passlens("full").env("TMPDIR", temporary).arg("doctor"));
     let is_clear = ran.stderr.contains("No space left") && ran.stderr.contains("XDG_CACHE_HOME");
     assert!(ran.status == Some(2) && is_clear, "{ran:#?}");
 }
 
 #[test]
 fn servers_that_start_together_compile_once() {
-    let rig = Rig::new();
+    let fake = FakeToolchain::new();
     let start = |_| {
-        rig.passlens("cache")
+        fake.passlens("cache")
             .arg("doctor")
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -211,7 +211,7 @@ fn servers_that_start_together_compile_once() {
     for doctor in [(); 4].map(start) {
         assert!(doctor.unwrap().wait().unwrap().success());
     }
-    assert_eq!(rig.take_steps(), "compile link");
+    assert_eq!(fake.take_steps(), "compile link");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Fuzzes what the editor's features read by themselves: CHECK lines, flags, pass parameters,
+//! Fuzzes the small parsers in the editor's features: CHECK lines, flags, pass parameters,
 //! types and intrinsics. The text is tried as both kinds of file, with the cursor at its `~`.
 
 #![no_main]

@@ -1,8 +1,8 @@
 //! Gives the parser three tokens of lookahead, and recognizes where items and statements start.
 
-use super::lexer::{OVERSCAN, Token, TokenKind, Tokens, tokens};
+use super::data::ItemKind;
+use super::lexer::{MAX_LOOKAHEAD, Token, TokenKind, Tokens, tokens};
 use super::opcode::{is_opcode, is_tail_marker};
-use super::tree::ItemKind;
 use crate::Span;
 
 pub(super) struct Cursor<'t> {
@@ -11,7 +11,7 @@ pub(super) struct Cursor<'t> {
     window: [Token; 3],
     pub previous: Token,
     /// These are the item's tokens so far, each followed by a byte that UTF-8 never has.
-    pub passed: Vec<u8>,
+    pub consumed: Vec<u8>,
 }
 
 impl<'t> Cursor<'t> {
@@ -23,7 +23,7 @@ impl<'t> Cursor<'t> {
             rest,
             window,
             previous: window[0],
-            passed: Vec::new(),
+            consumed: Vec::new(),
         }
     }
 
@@ -46,15 +46,15 @@ impl<'t> Cursor<'t> {
     pub fn bump(&mut self) -> Token {
         self.previous = self.window[0];
         let bytes = &self.text.as_bytes()[self.previous.span.range()];
-        self.passed.extend_from_slice(bytes);
-        self.passed.push(0xFF);
+        self.consumed.extend_from_slice(bytes);
+        self.consumed.push(0xFF);
         self.window = [self.window[1], self.window[2], self.rest.next_code()];
         self.previous
     }
 
     /// Returns the first offset whose byte cannot have affected the parse so far.
-    pub fn reach(&self) -> u32 {
-        self.window[2].span.end + OVERSCAN
+    pub fn lookahead_end(&self) -> u32 {
+        self.window[2].span.end + MAX_LOOKAHEAD
     }
 
     /// Returns the kind of item that starts here. Such a start also ends a body that was not
@@ -128,12 +128,12 @@ impl<'t> Cursor<'t> {
 
     /// After its flags, a constant expression has a parenthesis where an instruction has a type.
     fn at_constant_expression(&self) -> bool {
-        const MOST_FLAGS: usize = 4;
+        const MAX_FLAGS: usize = 4;
         let mut rest = self.rest.clone();
         let ahead = self.window[1..].iter().copied();
         for token in ahead
             .chain(std::iter::repeat_with(|| rest.next_code()))
-            .take(MOST_FLAGS + 1)
+            .take(MAX_FLAGS + 1)
         {
             match token.text(self.text) {
                 "(" | "inrange" => return true,

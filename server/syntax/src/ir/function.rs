@@ -1,6 +1,6 @@
 //! Defines the views of a function and of its blocks, instructions and local values.
 
-use super::tree::{BlockData, FunctionData, LocalData, NONE, StatementData};
+use super::data::{BlockData, FunctionData, LocalData, NONE, StatementData};
 use super::{Ident, Item, LocalKind, Name, NameKind, StatementKind, Token, tokens};
 use crate::Span;
 

@@ -1,6 +1,6 @@
 //! Defines the view of one top-level item of a module.
 
-use super::tree::{ItemData, NONE};
+use super::data::{ItemData, NONE};
 use super::{Flaw, Function, ItemKind, Module, Name, Token, tokens};
 use crate::Span;
 

@@ -89,7 +89,7 @@ impl Iterator for Tokens<'_> {
 }
 
 /// The lexer may look this many bytes past the end of a token.
-pub(super) const OVERSCAN: u32 = 16;
+pub(super) const MAX_LOOKAHEAD: u32 = 16;
 
 impl<'t> Tokens<'t> {
     /// Leaves out comments and white space.

@@ -5,28 +5,28 @@
 //! [`Item`], [`Function`], [`Block`], [`Instruction`], [`Local`] and [`Name`] are cheap views of
 //! that data, and their spans are offsets in the whole text.
 
-mod body;
 mod cursor;
-mod cut;
+mod data;
+mod extract;
 mod function;
+mod function_parser;
 mod ident;
 mod item;
 mod lexer;
 mod module;
 mod name;
+mod next_error;
 mod opcode;
 mod operands;
+mod parallel;
 mod parser;
-mod resume;
-mod stretches;
-mod tree;
 
+pub use data::{Flaw, ItemKind, LocalKind, NameKind, StatementKind};
 pub use function::{Block, Function, Instruction, Local};
 pub use ident::Ident;
 pub use item::Item;
 pub use lexer::{Token, TokenKind, Tokens, tokens};
 pub use module::Module;
 pub use name::{Name, Symbol};
+pub use next_error::is_unresolved_at_end;
 pub use opcode::is_opcode;
-pub use resume::is_unresolved_at_end;
-pub use tree::{Flaw, ItemKind, LocalKind, NameKind, StatementKind};

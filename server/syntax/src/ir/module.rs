@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::data::ItemData;
 use super::parser::Parser;
-use super::tree::ItemData;
 use super::{Function, Ident, Item, ItemKind, Name, NameKind, Tokens, tokens};
 use crate::Span;
 
@@ -25,25 +25,21 @@ pub struct Module {
 impl Module {
     pub fn parse(text: impl Into<Arc<String>>) -> Module {
         let text = text.into();
-        let entries = super::stretches::parse(&text);
+        let entries = super::parallel::parse(&text);
         Module::new(text, entries)
     }
 
     /// Gives the same result as [`Module::parse`], but parses only the items between the first and
-    /// the last byte in which `text` differs from this version.
-    pub fn reparse(&self, text: impl Into<Arc<String>>) -> Module {
-        self.reparse_between(text.into(), (0, 0))
-    }
-
-    /// Is [`Module::reparse`] where the first `head` and last `tail` bytes are known to be
-    /// unchanged.
+    /// the last byte in which `text` differs from this version. The first `head` and the last
+    /// `tail` bytes must be the same in both, and are not compared.
     pub fn reparse_between(&self, text: Arc<String>, (head, tail): (u32, u32)) -> Module {
         let [old, new] =
             [&self.text, &text].map(|it| &it.as_bytes()[head as usize..it.len() - tail as usize]);
-        let (prefix, suffix) = shared_ends(old, new);
+        let (prefix, suffix) = common_prefix_and_suffix(old, new);
         let (prefix, suffix) = (head + prefix, tail + suffix);
         let growth = (text.len() as u32).wrapping_sub(self.text.len() as u32);
-        let first = (self.entries).partition_point(|old| old.start + old.data.reach <= prefix);
+        let first =
+            (self.entries).partition_point(|old| old.start + old.data.lookahead_end <= prefix);
         let mut entries = Vec::with_capacity(self.entries.len() + 1);
         entries.extend_from_slice(&self.entries[..first]);
 
@@ -183,16 +179,17 @@ impl Module {
 
     /// Returns each use of a name that is not defined, whether or not LLVM would reject it.
     pub fn unresolved(&self) -> impl Iterator<Item = Name<'_>> {
-        self.doubtful_names().filter(|name| name.is_unresolved())
+        self.unresolved_candidates()
+            .filter(|name| name.is_unresolved())
     }
 
     /// Returns the label of each `blockaddress`.
     pub fn addressed_labels(&self) -> impl Iterator<Item = Name<'_>> {
-        self.doubtful_names()
+        self.unresolved_candidates()
             .filter(|name| name.kind() == NameKind::AddressedLabel)
     }
 
-    fn doubtful_names(&self) -> impl Iterator<Item = Name<'_>> {
+    fn unresolved_candidates(&self) -> impl Iterator<Item = Name<'_>> {
         let all = 0..self.entries.len() as u32;
         let items = self
             .unresolved
@@ -241,9 +238,9 @@ impl Module {
     }
 
     fn unresolved_in(&self, items: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
-        let doubtful =
+        let is_candidate =
             |name: Name<'_>| name.kind() == NameKind::AddressedLabel || name.is_unresolved();
-        items.filter(move |&index| Item::new(self, index).names().any(doubtful))
+        items.filter(move |&index| Item::new(self, index).names().any(is_candidate))
     }
 
     fn index(&self) -> &Index {
@@ -305,7 +302,7 @@ struct Index {
 }
 
 /// Returns the lengths of the longest common prefix, and of the longest common suffix of the rest.
-fn shared_ends(old: &[u8], new: &[u8]) -> (u32, u32) {
+fn common_prefix_and_suffix(old: &[u8], new: &[u8]) -> (u32, u32) {
     fn equal<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {
         old.zip(new).take_while(|(old, new)| old == new).count()
     }

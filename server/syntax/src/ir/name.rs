@@ -1,6 +1,6 @@
 //! Defines the view of one occurrence of a name, and resolves it to its definition.
 
-use super::tree::{NONE, NameData};
+use super::data::{NONE, NameData};
 use super::{Ident, Item, Local, LocalKind, NameKind};
 use crate::Span;
 

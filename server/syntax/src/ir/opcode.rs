@@ -1,11 +1,11 @@
 //! Classifies opcodes by what the parser must know: their operand layout and their result.
 
 pub fn is_opcode(word: &str) -> bool {
-    Shape::of(word).is_some()
+    OperandLayout::of(word).is_some()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum OperandLayout {
     /// The instruction has a result, and a type before each operand.
     Value,
     /// The instruction has a result, and one type for both operands.
@@ -17,22 +17,22 @@ pub(super) enum Shape {
     Effect,
 }
 
-impl Shape {
-    pub(super) fn of(word: &str) -> Option<Shape> {
+impl OperandLayout {
+    pub(super) fn of(word: &str) -> Option<OperandLayout> {
         Some(match word {
             "load" | "getelementptr" | "alloca" | "select" | "fneg" | "freeze" | "trunc"
             | "zext" | "sext" | "fptrunc" | "fpext" | "fptoui" | "fptosi" | "uitofp" | "sitofp"
             | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" | "addrspacecast"
             | "extractelement" | "insertelement" | "shufflevector" | "extractvalue"
             | "insertvalue" | "cmpxchg" | "atomicrmw" | "va_arg" | "landingpad" | "catchpad"
-            | "cleanuppad" | "catchswitch" => Shape::Value,
+            | "cleanuppad" | "catchswitch" => OperandLayout::Value,
             "add" | "sub" | "mul" | "udiv" | "sdiv" | "urem" | "srem" | "shl" | "lshr" | "ashr"
             | "and" | "or" | "xor" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "icmp"
-            | "fcmp" => Shape::Binary,
-            "phi" => Shape::Phi,
-            "call" | "invoke" | "callbr" => Shape::Call,
+            | "fcmp" => OperandLayout::Binary,
+            "phi" => OperandLayout::Phi,
+            "call" | "invoke" | "callbr" => OperandLayout::Call,
             "store" | "fence" | "ret" | "br" | "switch" | "indirectbr" | "resume"
-            | "unreachable" | "catchret" | "cleanupret" => Shape::Effect,
+            | "unreachable" | "catchret" | "cleanupret" => OperandLayout::Effect,
             _ => return None,
         })
     }

@@ -3,28 +3,28 @@
 //! Commas and brackets divide a statement into operands. The first `%x` of an operand is its type,
 //! unless a type came before it or the opcode leaves the type out.
 
+use super::data::NameKind;
 use super::lexer::{Token, TokenKind};
-use super::opcode::Shape;
-use super::tree::NameKind;
+use super::opcode::OperandLayout;
 use crate::Span;
 
 #[derive(Default)]
-pub(super) struct Operands {
-    shape: Option<Shape>,
+pub(super) struct OperandClassifier {
+    layout: Option<OperandLayout>,
     expected: Expected,
     open: Vec<Bracket>,
     open_braces: u32,
     /// The previous word makes the next parenthesis this kind of group.
-    callee: Group,
+    next_group: Group,
 }
 
-impl Operands {
-    pub fn start(&mut self, shape: Option<Shape>) {
-        self.shape = shape;
+impl OperandClassifier {
+    pub fn start(&mut self, layout: Option<OperandLayout>) {
+        self.layout = layout;
         self.expected = Expected::Type;
         self.open.clear();
         self.open_braces = 0;
-        self.callee = Group::Plain;
+        self.next_group = Group::Plain;
     }
 
     pub fn depth(&self) -> usize {
@@ -42,7 +42,7 @@ impl Operands {
     /// Consumes the next token, and returns which kind of name it is, if it is one.
     #[inline]
     pub fn feed(&mut self, token: Token, word: &str) -> Option<NameKind> {
-        let callee = std::mem::take(&mut self.callee);
+        let next_group = std::mem::take(&mut self.next_group);
         match token.kind {
             TokenKind::Local => {
                 return Some(
@@ -62,7 +62,7 @@ impl Operands {
                 self.expected = match word {
                     "label" => Expected::Label,
                     // In a call it wraps a typed value. In a header it is the type itself.
-                    "metadata" if self.shape.is_some() => Expected::Type,
+                    "metadata" if self.layout.is_some() => Expected::Type,
                     _ => Expected::Value,
                 }
             }
@@ -71,13 +71,13 @@ impl Operands {
                     self.expected = Expected::Type;
                 }
                 "within" | "from" | "target" => self.expected = Expected::Value,
-                "blockaddress" => self.callee = Group::BlockAddress,
-                "uselistorder_bb" => self.shape = Some(Shape::Phi),
+                "blockaddress" => self.next_group = Group::BlockAddress,
+                "uselistorder_bb" => self.layout = Some(OperandLayout::Phi),
                 _ => {}
             },
             TokenKind::Label => self.expected = Expected::Type,
             TokenKind::Comma => self.expected = self.after_comma(),
-            TokenKind::Open => self.enter(token.span, word, callee),
+            TokenKind::Open => self.enter(token.span, word, next_group),
             TokenKind::Close => {
                 if let Some(bracket) = self.open.pop() {
                     self.expected = bracket.after;
@@ -90,19 +90,19 @@ impl Operands {
     }
 
     fn after_comma(&self) -> Expected {
-        match (self.open.last().map(|bracket| bracket.group), self.shape) {
+        match (self.open.last().map(|bracket| bracket.group), self.layout) {
             (Some(Group::Incoming), _) => Expected::Label,
             (Some(Group::BlockAddress), _) => Expected::AddressedLabel,
-            (None, Some(Shape::Binary)) => Expected::Value,
-            // Outside its brackets, only `uselistorder_bb`, which borrows this shape, has a name.
-            (None, Some(Shape::Phi)) => Expected::AddressedLabel,
+            (None, Some(OperandLayout::Binary)) => Expected::Value,
+            // Outside its brackets, only `uselistorder_bb`, which borrows this layout, has a name.
+            (None, Some(OperandLayout::Phi)) => Expected::AddressedLabel,
             _ => Expected::Type,
         }
     }
 
-    fn enter(&mut self, span: Span, bracket: &str, callee: Group) {
+    fn enter(&mut self, span: Span, bracket: &str, next_group: Group) {
         let incoming = bracket == "["
-            && self.shape == Some(Shape::Phi)
+            && self.layout == Some(OperandLayout::Phi)
             && self.open.is_empty()
             && self.expected != Expected::Type;
         let is_brace = bracket == "{";
@@ -110,7 +110,11 @@ impl Operands {
         self.open.push(Bracket {
             span,
             is_brace,
-            group: if incoming { Group::Incoming } else { callee },
+            group: if incoming {
+                Group::Incoming
+            } else {
+                next_group
+            },
             // Parentheses may be an attribute's, before the type. Other brackets are a type or
             // come after one.
             after: if bracket == "(" {

@@ -2,16 +2,16 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::body::FunctionBuilder;
 use super::cursor::Cursor;
+use super::data::{Flaw, ItemData, ItemKind, NONE, NameData, NameKind};
+use super::function_parser::FunctionBuilder;
 use super::lexer::{Token, TokenKind};
-use super::operands::Operands;
-use super::tree::{Flaw, ItemData, ItemKind, NONE, NameData, NameKind};
+use super::operands::OperandClassifier;
 use crate::Span;
 
 pub(super) struct Parser<'t> {
     pub cursor: Cursor<'t>,
-    pub operands: Operands,
+    pub operands: OperandClassifier,
     pub names: Vec<NameData>,
     pub function: FunctionBuilder<'t>,
     /// The current item starts at this offset.
@@ -24,7 +24,7 @@ impl<'t> Parser<'t> {
     pub fn new(text: &'t str, at: u32) -> Self {
         Self {
             cursor: Cursor::new(text, at),
-            operands: Operands::default(),
+            operands: OperandClassifier::default(),
             names: Vec::new(),
             function: FunctionBuilder::default(),
             base: at,
@@ -40,7 +40,7 @@ impl<'t> Parser<'t> {
 
     pub fn item(&mut self) -> ItemData {
         self.base = self.cursor.token().span.start;
-        self.cursor.passed.clear();
+        self.cursor.consumed.clear();
         self.names.clear();
         self.operands.start(None);
 
@@ -60,9 +60,9 @@ impl<'t> Parser<'t> {
         let defined = |name: &NameData| name.defines && !name.kind.is_local();
         ItemData {
             kind,
-            len: self.passed_len(),
-            reach: self.cursor.reach() - self.base,
-            meaning: xxh3_64(&self.cursor.passed),
+            len: self.consumed_len(),
+            lookahead_end: self.cursor.lookahead_end() - self.base,
+            meaning: xxh3_64(&self.cursor.consumed),
             flaw: self.flaw.take(),
             name: self
                 .names
@@ -91,7 +91,7 @@ impl<'t> Parser<'t> {
                 if matches!(self.cursor.word(0), "alias" | "ifunc") {
                     kind = ItemKind::Alias;
                 }
-                self.note_implicit_comdat();
+                self.record_implicit_comdat();
             }
             self.advance();
         }
@@ -130,7 +130,7 @@ impl<'t> Parser<'t> {
     }
 
     /// A bare `comdat` refers to the comdat with the same name as the global.
-    pub fn note_implicit_comdat(&mut self) {
+    pub fn record_implicit_comdat(&mut self) {
         if self.cursor.word(0) == "comdat" && self.cursor.word(1) != "(" {
             self.name(self.cursor.token(), NameKind::Comdat, false);
         }
@@ -157,7 +157,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Returns the item's length so far.
-    pub fn passed_len(&self) -> u32 {
+    pub fn consumed_len(&self) -> u32 {
         self.cursor.previous.span.end - self.base
     }
 

@@ -12,20 +12,20 @@ type Arguments<'a> = [(&'a str, Value)];
 
 impl Evaluator<'_> {
     /// Calls the function with this dotted name.
-    pub fn call_named(&mut self, name: &str, arguments: &Arguments) -> Value {
+    pub(super) fn call_named(&mut self, name: &str, arguments: &Arguments) -> Value {
         let given = |position, keyword| argument(arguments, position, keyword).cloned();
         let first = given(0, "").unwrap_or_default();
         let second = given(1, "").unwrap_or_default();
         // How much of its module path a name has depends on how it was imported.
         let (object, function) = name.rsplit_once('.').unwrap_or(("", name));
         match (object, function) {
-            ("config.substitutions", "append") => self.config.substitute(usize::MAX, &first),
+            ("config.substitutions", "append") => self.config.add_substitution(usize::MAX, &first),
             ("config.substitutions", "insert") => match first {
-                Value::Number(position) => self.config.substitute(position as usize, &second),
-                _ => self.config.substitute(usize::MAX, &second),
+                Value::Number(position) => self.config.add_substitution(position as usize, &second),
+                _ => self.config.add_substitution(usize::MAX, &second),
             },
             ("config.substitutions", "extend") => {
-                (first.items().iter()).for_each(|it| self.config.substitute(usize::MAX, it));
+                (first.items().iter()).for_each(|it| self.config.add_substitution(usize::MAX, it));
             }
             ("config.available_features", "add" | "append") => self.config.add_feature(&first),
             ("config.available_features", "update" | "extend") => {
@@ -33,13 +33,15 @@ impl Evaluator<'_> {
             }
             (_, "add_tool_substitutions") => {
                 let tools = given(0, "tools").unwrap_or_default().items();
-                tools.iter().for_each(|it| self.config.substitute_tool(it));
+                tools
+                    .iter()
+                    .for_each(|it| self.config.add_tool_substitution(it));
             }
             (_, "load_config") => {
                 let path = second.known_text().map(Path::new);
                 if let Some(file) = path.and_then(self.open) {
                     self.spend(file.text.len() / 4);
-                    self.load(&file);
+                    self.read(&file);
                 }
             }
             (_, "ToolSubst") => return tool(arguments).unwrap_or_default(),

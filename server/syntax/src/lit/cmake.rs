@@ -4,7 +4,7 @@ use std::path::Path;
 
 use regex_lite::{Captures, Regex};
 
-use crate::run_line::Features;
+use super::Features;
 
 /// This replaces a variable whose value is not known. It is valid Python inside and outside a
 /// string.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::value::Value;
-use super::{Boundary, Substitution, Suite, UNKNOWN};
+use super::{MatchBoundary, Substitution, Suite, UNKNOWN};
 
 #[derive(Clone, Default)]
 pub(super) struct Config {
@@ -20,10 +20,10 @@ const MAX_FEATURES: usize = 512;
 
 impl Config {
     /// Adds an item of `config.substitutions`, which is a pattern and its replacement.
-    pub fn substitute(&mut self, position: usize, pair: &Value) {
+    pub fn add_substitution(&mut self, position: usize, pair: &Value) {
         if let [pattern, text] = &pair.items()[..] {
             let substitution = match pattern {
-                Value::Tool(tool) => Some((tool.0.clone(), Boundary::Tool)),
+                Value::Tool(tool) => Some((tool.0.clone(), MatchBoundary::Tool)),
                 _ => pattern.known_text().and_then(name_in_pattern),
             };
             if let Some((name, boundary)) = substitution {
@@ -34,11 +34,16 @@ impl Config {
 
     /// Adds an item of `add_tool_substitutions`. A plain name is skipped: lit only prefixes its
     /// folder.
-    pub fn substitute_tool(&mut self, tool: &Value) {
+    pub fn add_tool_substitution(&mut self, tool: &Value) {
         if let Value::Tool(tool) = tool
             && tool.0 != tool.1
         {
-            self.insert(usize::MAX, tool.0.clone(), tool.1.clone(), Boundary::Tool);
+            self.insert(
+                usize::MAX,
+                tool.0.clone(),
+                tool.1.clone(),
+                MatchBoundary::Tool,
+            );
         }
     }
 
@@ -75,13 +80,13 @@ impl Config {
             }
             seen.push(&alternative.name);
             match ours.iter_mut().find(|it| it.name == alternative.name) {
-                Some(own) => own.text = either(&own.text, &alternative.text),
+                Some(own) => own.text = merge_texts(&own.text, &alternative.text),
                 None => ours.push(alternative.clone()),
             }
         }
     }
 
-    fn insert(&mut self, position: usize, name: String, text: String, boundary: Boundary) {
+    fn insert(&mut self, position: usize, name: String, text: String, boundary: MatchBoundary) {
         let all = &mut self.suite.substitutions;
         if !name.is_empty() && name != "%" && all.len() < MAX_SUBSTITUTIONS {
             let substitution = Substitution {
@@ -97,7 +102,7 @@ impl Config {
 
 /// Merges the texts that two branches give a substitution. If one loads a plugin and the other is
 /// blank, the first wins: the blank is for a plugin linked into `opt`, and the worker has none.
-fn either(one: &str, other: &str) -> String {
+fn merge_texts(one: &str, other: &str) -> String {
     let loads = |text: &str| text.trim_start_matches([' ', '-']).starts_with("load");
     match (one, other) {
         _ if one == other => one.to_owned(),
@@ -109,10 +114,10 @@ fn either(one: &str, other: &str) -> String {
 }
 
 /// Returns the one name that a substitution's regular expression matches, or `None` if it is more.
-fn name_in_pattern(pattern: &str) -> Option<(String, Boundary)> {
+fn name_in_pattern(pattern: &str) -> Option<(String, MatchBoundary)> {
     let boundary = match pattern.ends_with(r"\b") || !pattern.contains('%') {
-        true => Boundary::Word,
-        false => Boundary::None,
+        true => MatchBoundary::Word,
+        false => MatchBoundary::None,
     };
     let name = pattern.replace(r"\b", "");
     let is_plain = |part: &str| !part.contains(['(', ')', '[', '*', '+', '?', '|', '^', '$']);

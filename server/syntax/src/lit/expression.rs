@@ -1,13 +1,12 @@
 //! Evaluates the expressions of a configuration.
 
-use super::builtins;
 use super::python::Expression;
 use super::statement::{Evaluator, MAX_STEPS};
 use super::value::Value;
-use crate::run_line::target;
+use super::{builtins, target};
 
 impl Evaluator<'_> {
-    pub fn evaluate(&mut self, expression: &Expression) -> Value {
+    pub(super) fn evaluate(&mut self, expression: &Expression) -> Value {
         let value = self.step(|it| it.value_of(expression)).unwrap_or_default();
         self.spend(match &value {
             Value::Text(text) => text.len() / 16,
@@ -16,7 +15,7 @@ impl Evaluator<'_> {
         value
     }
 
-    pub fn operate(&mut self, operator: &str, left: &Value, right: &Value) -> Value {
+    pub(super) fn operate(&mut self, operator: &str, left: &Value, right: &Value) -> Value {
         use Value::{List, Named, Number, Text};
         let are_known = left.is_known() && right.is_known();
         match (operator, left, right) {
@@ -44,7 +43,7 @@ impl Evaluator<'_> {
 
     /// Returns the value of a dotted name. Facts about the LLVM in use override what a
     /// configuration says about its own LLVM.
-    pub fn look_up(&self, name: &str) -> Value {
+    pub(super) fn look_up(&self, name: &str) -> Value {
         let triple = &self.llvm.default_triple;
         match name {
             "__file__" => Value::text(self.file.to_string_lossy()),

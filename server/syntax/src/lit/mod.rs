@@ -7,14 +7,16 @@ mod builtins;
 mod cmake;
 mod config;
 mod expression;
+mod features;
 mod python;
 mod statement;
+pub mod target;
 mod value;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::run_line::Features;
-use statement::Evaluator;
+pub use features::Features;
+pub use statement::Evaluator as Reader;
 
 /// This marks a part of a text that is not known, such as the folder that CMake builds into.
 pub const UNKNOWN: char = '…';
@@ -38,17 +40,17 @@ pub struct Substitution {
     pub name: String,
     /// The text may contain [`UNKNOWN`] and other substitutions.
     pub text: String,
-    pub boundary: Boundary,
+    pub boundary: MatchBoundary,
     pub is_from_user: bool,
 }
 
 /// Says which characters must not follow the name of a substitution for it to match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Boundary {
+pub enum MatchBoundary {
     None,
     /// No letter, digit or `_` may follow.
     Word,
-    /// Nor may `-` or `.`, so that `%opt` is not found in `%opt-viewer`.
+    /// No letter, digit, `_`, `-` or `.` may follow, so that `%opt` is not found in `%opt-viewer`.
     Tool,
 }
 
@@ -67,29 +69,6 @@ pub struct File {
     pub text: String,
 }
 
-/// Evaluates the files of one suite, in the order in which lit loads them.
-pub struct Reader<'a>(Evaluator<'a>);
-
-impl<'a> Reader<'a> {
-    /// `open` gives the file that a `lit_config.load_config` names, if it may be read.
-    pub fn new(llvm: &'a Features, open: &'a dyn Fn(&Path) -> Option<File>) -> Self {
-        Self(Evaluator::new(llvm, open))
-    }
-
-    /// Does nothing if an earlier file has loaded this one.
-    pub fn read(&mut self, file: &File) {
-        self.0.load(file);
-    }
-
-    pub fn has_read(&self, path: &Path) -> bool {
-        self.0.loaded.iter().any(|it| it == path)
-    }
-
-    pub fn finish(self) -> Suite {
-        self.0.config.suite
-    }
-}
-
 impl Suite {
     /// Adds the user's own substitutions, which take precedence over the suite's.
     pub fn with_overrides<'a>(
@@ -99,7 +78,7 @@ impl Suite {
         let overrides = overrides.into_iter().map(|(name, text)| Substitution {
             name: format!("%{}", name.strip_prefix('%').unwrap_or(name)),
             text: text.clone(),
-            boundary: Boundary::Word,
+            boundary: MatchBoundary::Word,
             is_from_user: true,
         });
         let mut overrides = Vec::from_iter(overrides.filter(|it| it.name.len() > 1));
@@ -121,9 +100,9 @@ impl Substitution {
             return false;
         }
         match self.boundary {
-            Boundary::None => true,
-            Boundary::Word => !(self.name.ends_with(in_word) && after.starts_with(in_word)),
-            Boundary::Tool => !after.starts_with(|it: char| in_word(it) || "-.".contains(it)),
+            MatchBoundary::None => true,
+            MatchBoundary::Word => !(self.name.ends_with(in_word) && after.starts_with(in_word)),
+            MatchBoundary::Tool => !after.starts_with(|it: char| in_word(it) || "-.".contains(it)),
         }
     }
 }

@@ -64,8 +64,8 @@ pub(super) fn parse(text: &str) -> Vec<Statement> {
         None,
         Some(ParseOptions::new().progress_callback(&mut progress)),
     );
-    let lowering = Lowering { text, depth: 0 };
-    tree.map(|it| lowering.block(Some(it.root_node())))
+    let converter = Converter { text, depth: 0 };
+    tree.map(|it| converter.block(Some(it.root_node())))
         .unwrap_or_default()
 }
 
@@ -75,12 +75,12 @@ const MAX_DEPTH: usize = 64;
 const UNKNOWN_VALUE: Expression = Expression::Constant(Value::Unknown);
 
 #[derive(Clone, Copy)]
-struct Lowering<'a> {
+struct Converter<'a> {
     text: &'a str,
     depth: usize,
 }
 
-impl<'a> Lowering<'a> {
+impl<'a> Converter<'a> {
     fn deeper(self) -> Option<Self> {
         let depth = self.depth + 1;
         (depth <= MAX_DEPTH).then_some(Self { depth, ..self })
@@ -123,7 +123,7 @@ impl<'a> Lowering<'a> {
             "while_statement" => {
                 Statement::For(UNKNOWN_VALUE, UNKNOWN_VALUE, self.block(field("body")))
             }
-            // Nothing is assumed to raise an exception.
+            // The evaluator assumes that no exception is raised.
             "try_statement" | "with_statement" => return self.block(field("body")),
             "function_definition" => {
                 let parameters = children(field("parameters")).into_iter().map(|it| {

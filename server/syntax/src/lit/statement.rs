@@ -8,20 +8,19 @@ use rustc_hash::FxHashMap;
 use super::config::Config;
 use super::python::{self, Expression, Function, Statement};
 use super::value::Value;
-use super::{Exclusion, File, MAX_FILE_SIZE, cmake};
-use crate::run_line::Features;
+use super::{Exclusion, Features, File, MAX_FILE_SIZE, Suite, cmake};
 
 /// Evaluates the files of one suite, which must be given in the order in which lit loads them.
-pub(super) struct Evaluator<'a> {
-    pub llvm: &'a Features,
-    pub open: &'a dyn Fn(&Path) -> Option<File>,
-    pub config: Config,
-    pub functions: FxHashMap<String, Rc<Function>>,
-    pub loaded: Vec<PathBuf>,
+pub struct Evaluator<'a> {
+    pub(super) llvm: &'a Features,
+    pub(super) open: &'a dyn Fn(&Path) -> Option<File>,
+    pub(super) config: Config,
+    pub(super) functions: FxHashMap<String, Rc<Function>>,
+    loaded: Vec<PathBuf>,
     /// This file is being evaluated.
-    pub file: PathBuf,
+    pub(super) file: PathBuf,
     /// This is the last target that the file asked for and that the LLVM in use lacks.
-    pub missing_target: Option<&'static str>,
+    pub(super) missing_target: Option<&'static str>,
     steps_left: usize,
     depth: usize,
     /// This many calls of the configuration's own functions are in progress.
@@ -62,9 +61,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Evaluates a file, unless an earlier file has loaded it.
-    pub fn load(&mut self, file: &File) {
+    pub fn read(&mut self, file: &File) {
         let is_too_much = file.text.len() > MAX_FILE_SIZE || self.loaded.len() >= MAX_FILES;
-        if is_too_much || self.loaded.contains(&file.path) {
+        if is_too_much || self.has_read(&file.path) {
             return;
         }
         self.loaded.push(file.path.clone());
@@ -79,8 +78,20 @@ impl<'a> Evaluator<'a> {
         self.file = outer;
     }
 
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.loaded.iter().any(|it| it == path)
+    }
+
+    pub fn finish(self) -> Suite {
+        self.config.suite
+    }
+
     /// Calls a function that the configuration defines.
-    pub fn call_function(&mut self, function: &Function, arguments: &[(&str, Value)]) -> Value {
+    pub(super) fn call_function(
+        &mut self,
+        function: &Function,
+        arguments: &[(&str, Value)],
+    ) -> Value {
         self.spend(self.config.variables.len());
         let outer = self.config.variables.clone();
         for (position, (name, default)) in function.parameters.iter().enumerate() {
@@ -111,7 +122,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Does one step of work, unless the configuration has taken too many or is nested too deeply.
-    pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub(super) fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.steps_left == 0 || self.depth >= MAX_DEPTH {
             return None;
         }
@@ -122,11 +133,11 @@ impl<'a> Evaluator<'a> {
         Some(result)
     }
 
-    pub fn spend(&mut self, steps: usize) {
+    pub(super) fn spend(&mut self, steps: usize) {
         self.steps_left = self.steps_left.saturating_sub(steps);
     }
 
-    pub fn assign(&mut self, target: &Expression, value: Value) {
+    pub(super) fn assign(&mut self, target: &Expression, value: Value) {
         let name = match target {
             Expression::Name(name) => name.clone(),
             Expression::Attribute(object, name) => match self.evaluate(object) {
@@ -183,7 +194,7 @@ impl<'a> Evaluator<'a> {
                 return match self.evaluate(condition).truth() {
                     Some(true) => self.block(then),
                     Some(false) => self.block(otherwise),
-                    None => self.either(then, otherwise),
+                    None => self.both_branches(then, otherwise),
                 };
             }
             Statement::For(target, items, body) => {
@@ -192,7 +203,7 @@ impl<'a> Evaluator<'a> {
                     self.assign(target, item);
                     let flow = match is_certain {
                         true => self.block(body),
-                        false => self.either(body, &[]),
+                        false => self.both_branches(body, &[]),
                     };
                     match flow {
                         Flow::Next | Flow::Continue => {}
@@ -212,7 +223,7 @@ impl<'a> Evaluator<'a> {
         Flow::Next
     }
 
-    fn either(&mut self, one: &[Statement], other: &[Statement]) -> Flow {
+    fn both_branches(&mut self, one: &[Statement], other: &[Statement]) -> Flow {
         self.spend(self.config.size());
         let before = self.config.clone();
         let flow = self.block(one);

@@ -69,7 +69,7 @@ impl Parser<'_> {
                 let span = gap.or(close).unwrap_or(self.pipeline[id].span);
                 self.error(ErrorKind::MissingComma, span, gap.unwrap_or(after));
             } else {
-                self.refuse_space(space);
+                self.reject_space(space);
             }
             match next {
                 None => break,
@@ -154,7 +154,7 @@ impl Parser<'_> {
         // `print<da><normalized-results>` has two groups.
         while self.text[self.at..].trim_ascii_start().starts_with('<') {
             let space = self.skip_space();
-            self.refuse_space(space);
+            self.reject_space(space);
             let group = self.parameters();
             let texts: Vec<_> = group.iter().map(|it| it.text.as_str()).collect();
             text += &format!("<{}>", texts.join(";"));
@@ -216,7 +216,7 @@ impl Parser<'_> {
                 Some(b'>') if depth > 0 => depth -= 1,
                 Some(byte) if byte.is_ascii_whitespace() && closed => {
                     let space = self.skip_space();
-                    self.refuse_space(space);
+                    self.reject_space(space);
                     if text.is_empty() {
                         (start, end) = (self.at, self.at);
                     }
@@ -263,7 +263,7 @@ impl Parser<'_> {
         (start < self.at).then(|| (self.locate)(start..self.at))
     }
 
-    fn refuse_space(&mut self, space: Option<Span>) {
+    fn reject_space(&mut self, space: Option<Span>) {
         if let (Some(span), Dialect::Opt) = (space, self.dialect) {
             self.error(ErrorKind::Space, span, span);
         }

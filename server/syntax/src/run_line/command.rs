@@ -4,6 +4,9 @@ use super::substitute::restore;
 use crate::shell::Token;
 use crate::{Span, Stream, Word};
 
+/// This is why a command with a [`Command::variable`] is unsupported.
+pub(super) const NEEDS_SHELL: &str = "it uses `$` or a backquote, which only a shell can expand";
+
 #[derive(Clone, Default)]
 pub(super) struct Command {
     /// The words start at the program, so `not` and `env` are left out.
@@ -13,18 +16,18 @@ pub(super) struct Command {
     /// The command is run by `not --crash`.
     pub crashes: bool,
     pub stdin: Option<Word>,
-    pub stdout: Sink,
-    pub stderr: Sink,
-    /// Whether a stream is added to a file, by `>>`.
+    pub stdout: Destination,
+    pub stderr: Destination,
+    /// A stream is appended to a file, by `>>`.
     pub appends: bool,
-    /// A variable that the shell would have to set or expand.
+    /// This word has a variable or a command substitution, which only a shell can expand.
     pub variable: Option<Span>,
-    /// A `-passes=` value whose `<`, `>` or `;` were taken as its own, as a shell would not.
+    /// This `-passes=` value keeps an unquoted `<`, `>` or `;`, which a shell would treat as an operator.
     pub unquoted: Option<Span>,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) enum Sink {
+pub(super) enum Destination {
     #[default]
     Pipe,
     Terminal,
@@ -36,7 +39,7 @@ pub(super) fn pipes(tokens: Vec<Token>) -> Vec<Vec<Command>> {
     let mut tokens = tokens.into_iter().peekable();
     while tokens.peek().is_some() {
         let mut command = Command {
-            stderr: Sink::Terminal,
+            stderr: Destination::Terminal,
             ..Command::default()
         };
         let mut ends_pipe = true;
@@ -78,7 +81,7 @@ pub(super) fn pipes(tokens: Vec<Token>) -> Vec<Vec<Command>> {
     pipes
 }
 
-/// The program without its folder, its version and `.exe`.
+/// Returns the program without its folder, its version and `.exe`.
 pub(super) fn tool_of(program: &Word) -> &str {
     let program = program.text.as_str();
     let name = program.rsplit('/').next().unwrap_or(program);
@@ -94,12 +97,12 @@ impl Command {
         self.words.first().map_or("", tool_of)
     }
 
-    /// What the next command of the pipe reads.
+    /// Returns the stream that the next command of the pipe reads.
     pub fn piped(&self) -> Option<Stream> {
         match (&self.stdout, &self.stderr) {
-            (Sink::Pipe, Sink::Pipe) => Some(Stream::Merged),
-            (Sink::Pipe, _) => Some(Stream::Stdout),
-            (_, Sink::Pipe) => Some(Stream::Stderr),
+            (Destination::Pipe, Destination::Pipe) => Some(Stream::Merged),
+            (Destination::Pipe, _) => Some(Stream::Stdout),
+            (_, Destination::Pipe) => Some(Stream::Stderr),
             _ => None,
         }
     }
@@ -124,7 +127,7 @@ impl Command {
         self.words.push(word);
     }
 
-    /// Whether the operator is glued into a pipeline, as in `-passes=default<O2>`.
+    /// Returns whether the operator is part of a pass pipeline, as in `-passes=default<O2>`.
     fn continues_pipeline(&self, operator: &Word, next: Option<&Token>) -> bool {
         let Some(last) = self
             .words
@@ -162,7 +165,7 @@ impl Command {
 
     fn redirect(&mut self, operator: &str, mut target: Word) {
         restore(&mut target);
-        let file = Sink::File(target.text.clone());
+        let file = Destination::File(target.text.clone());
         self.appends |= operator.ends_with(">>");
         match (operator, target.text.as_str()) {
             ("<" | "<<", _) => self.stdin = Some(target),

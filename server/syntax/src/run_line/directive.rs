@@ -39,7 +39,7 @@ pub(super) fn scan(text: &str) -> Vec<Directive> {
         let end = start + text[start..line_end].trim_end().len();
         let body = Word::verbatim(text, start + length..end);
         let span = Span::new(start, end);
-        let mut recent = directives.iter_mut().rev().take(CONTINUATION_REACH);
+        let mut recent = directives.iter_mut().rev().take(MAX_CONTINUATION_GAP);
         let continued = recent.find(|it| it.keyword == keyword);
         match continued.filter(|it| it.body.text.ends_with('\\')) {
             Some(earlier) => {
@@ -57,7 +57,7 @@ pub(super) fn scan(text: &str) -> Vec<Directive> {
     directives
 }
 
-/// The end of the last line with a keyword, among the lines that `range` touches.
+/// Returns the end of the last line with a keyword, among the lines that `range` touches.
 pub(super) fn last_line_end(text: &str, range: Range<usize>) -> Option<usize> {
     let bytes = text.as_bytes();
     let start = memrchr2(b'\n', b'\r', &bytes[..range.start]).map_or(0, |at| at + 1);
@@ -67,10 +67,10 @@ pub(super) fn last_line_end(text: &str, range: Range<usize>) -> Option<usize> {
     Some(end_of_line(start + last))
 }
 
-/// How many directives of other kinds may stand between a line and its continuation.
-const CONTINUATION_REACH: usize = 8;
+/// This many directives of other kinds may stand between a line and its continuation.
+const MAX_CONTINUATION_GAP: usize = 8;
 
-/// The start and length of each keyword before `END.`, in order.
+/// Returns the start and length of each keyword before `END.`, in order.
 fn keywords(text: &str) -> Vec<(usize, usize, Keyword)> {
     let mut found: Vec<_> = all_keywords(text).collect();
     let ends_line = |at: &usize| {
@@ -102,7 +102,7 @@ fn all_keywords(text: &str) -> impl DoubleEndedIterator<Item = (usize, usize, Ke
     })
 }
 
-/// Whether IR that starts a line so has a string open, and no comment.
+/// Returns whether `before`, the start of a line of IR, ends inside a string.
 fn is_in_string(before: &str) -> bool {
     let mut open = false;
     for byte in before.bytes() {

@@ -1,10 +1,10 @@
 //! Parses the arguments of a FileCheck command, and finds those that FileCheck would reject.
 
-use super::command::Command;
+use super::command::{Command, NEEDS_SHELL};
 use crate::{BadArgument, FileCheck, Span, Unsupported, Word};
 
-/// `this` is the path of the file that holds the RUN line.
-pub(super) fn parse(command: &Command, this: &str) -> FileCheck {
+/// `test_path` is the path of the file that holds the RUN line.
+pub(super) fn parse(command: &Command, test_path: &str) -> FileCheck {
     let mut check = FileCheck {
         span: command.span,
         anchor: command.words[0].span,
@@ -12,7 +12,7 @@ pub(super) fn parse(command: &Command, this: &str) -> FileCheck {
         file: command.stdin.clone(),
         ..FileCheck::default()
     };
-    let mut has_directives = false;
+    let mut has_check_file = false;
     let mut flags_ended = false;
     let mut words = command.words[1..].iter();
     while let Some(word) = words.next() {
@@ -21,21 +21,21 @@ pub(super) fn parse(command: &Command, this: &str) -> FileCheck {
         } else if let Some(name) = word.flag_name().filter(|_| !flags_ended) {
             flag(&mut check, word, name, &mut words);
         } else if word.text.starts_with('@') {
-            skip(&mut check, word.span, "it reads its arguments from a file");
-        } else if std::mem::replace(&mut has_directives, true) {
-            let reason = "it takes one file of directives. Name its input with `--input-file`";
-            refuse(&mut check, word.span, reason);
-        } else if word.text != this {
-            skip(&mut check, word.span, "its directives are in another file");
+            set_unsupported(&mut check, word.span, "it reads its arguments from a file");
+        } else if std::mem::replace(&mut has_check_file, true) {
+            let reason = "it takes only one check file. Name its input with `--input-file`";
+            reject(&mut check, word.span, reason);
+        } else if word.text != test_path {
+            set_unsupported(&mut check, word.span, "its CHECK lines are in another file");
         }
     }
-    if !has_directives && check.unsupported.is_none() {
-        let (anchor, reason) = (check.anchor, "it needs a file of directives, such as `%s`");
-        refuse(&mut check, anchor, reason);
+    if !has_check_file && check.unsupported.is_none() {
+        let (anchor, reason) = (check.anchor, "it needs a check file, such as `%s`");
+        reject(&mut check, anchor, reason);
     }
     validate_prefixes(&mut check);
     if let Some(span) = command.variable {
-        skip(&mut check, span, "it needs a shell");
+        set_unsupported(&mut check, span, NEEDS_SHELL);
         check.refused = None;
     }
     check
@@ -52,20 +52,26 @@ fn flag<'a>(
         let define = word.slice(start..word.text.len());
         if matches!(define.text.find('='), None | Some(0)) {
             let reason = "a definition is written `-DNAME=VALUE`, with no space";
-            refuse(check, word.span, reason);
+            reject(check, word.span, reason);
         }
         return check.defines.push(define);
     }
     if PRINTS_HELP.contains(&name) {
-        return skip(check, word.span, "it only prints help");
+        return set_unsupported(check, word.span, "it only prints help");
     }
     // `-v` can be grouped with itself, as in `-vvv`.
-    let is_idle = IDLE_SWITCHES.contains(&name) || name.bytes().all(|it| it == b'v');
-    if is_idle || switch(check, name).is_some() {
+    let is_ignored = IGNORED_SWITCHES.contains(&name) || name.bytes().all(|it| it == b'v');
+    if is_ignored || switch(check, name).is_some() {
         let is_on = match word.flag_value().unwrap_or_default().text.as_str() {
             "" | "true" | "TRUE" | "True" | "1" => true,
             "false" | "FALSE" | "False" | "0" => false,
-            _ => return refuse(check, word.span, format!("`--{name}` is true or false")),
+            _ => {
+                return reject(
+                    check,
+                    word.span,
+                    format!("`--{name}` must be true or false"),
+                );
+            }
         };
         if let Some(switch) = switch(check, name) {
             *switch = is_on;
@@ -74,28 +80,30 @@ fn flag<'a>(
     }
     if !TAKES_VALUE.contains(&name) {
         let span = word.flag_name_span().unwrap_or(word.span);
-        refuse(check, span, format!("it has no flag `--{name}`"));
+        reject(check, span, format!("it has no flag `--{name}`"));
         return suggest(check, word, &[&TAKES_VALUE[..], &SWITCHES].concat());
     }
     match word.flag_value().or_else(|| rest.next().cloned()) {
         Some(value) => flag_with_value(check, word, name, value),
-        None => refuse(check, word.span, format!("`--{name}` needs a value")),
+        None => reject(check, word.span, format!("`--{name}` needs a value")),
     }
 }
 
 fn flag_with_value(check: &mut FileCheck, word: &Word, name: &str, value: Word) {
     let mut one_of = |allowed: &[&str]| {
         if !allowed.contains(&value.text.as_str()) {
-            let reason = format!("`--{name}` is one of `{}`", allowed.join("`, `"));
-            refuse(check, value.span, reason);
+            let reason = format!("`--{name}` must be one of `{}`", allowed.join("`, `"));
+            reject(check, value.span, reason);
         }
     };
     match name {
-        "dump-input" if value.text == "help" => skip(check, word.span, "it only prints help"),
+        "dump-input" if value.text == "help" => {
+            set_unsupported(check, word.span, "it only prints help")
+        }
         "dump-input" => one_of(&["always", "fail", "never"]),
         "dump-input-filter" => one_of(&["all", "annotation-full", "annotation", "error"]),
         "dump-input-context" if !value.text.starts_with(|it: char| it.is_ascii_digit()) => {
-            refuse(check, value.span, format!("`--{name}` is a number"));
+            reject(check, value.span, format!("`--{name}` must be a number"));
         }
         "implicit-check-not" => check.implicit_check_not.push(value.text),
         "input-file" if value.text != "-" => check.file = Some(value),
@@ -104,15 +112,15 @@ fn flag_with_value(check: &mut FileCheck, word: &Word, name: &str, value: Word) 
                 let reason = "`--check-prefix` takes one prefix. For several, write \
                               `--check-prefixes`";
                 let span = word.flag_name_span().unwrap_or(word.span);
-                refuse(check, span, reason);
+                reject(check, span, reason);
                 suggest(check, word, &["check-prefixes"]);
             }
             let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_,".contains(it);
             if !value.text.chars().all(is_allowed) {
-                let reason = "a prefix has only letters, digits, `-` and `_`";
-                refuse(check, value.span, reason);
+                let reason = "a prefix may contain only letters, digits, `-` and `_`";
+                reject(check, value.span, reason);
             } else if value.text.split(',').any(str::is_empty) {
-                refuse(check, word.span.cover(value.span), "a prefix is empty");
+                reject(check, word.span.cover(value.span), "a prefix is empty");
             }
             let prefixes = value.split_at_commas();
             match name {
@@ -139,12 +147,12 @@ fn validate_prefixes(check: &mut FileCheck) {
         is_repeated
     });
     if let Some((prefix, span)) = repeated {
-        let reason = format!("the prefix `{prefix}` is in use already");
-        refuse(check, span, reason);
+        let reason = format!("the prefix `{prefix}` is already a check prefix or a comment prefix");
+        reject(check, span, reason);
     }
 }
 
-fn refuse(check: &mut FileCheck, span: Span, reason: impl Into<String>) {
+fn reject(check: &mut FileCheck, span: Span, reason: impl Into<String>) {
     check.refused.get_or_insert_with(|| BadArgument {
         span,
         reason: reason.into(),
@@ -163,11 +171,10 @@ fn suggest(check: &mut FileCheck, flag: &Word, names: &[&'static str]) {
     }
 }
 
-fn skip(check: &mut FileCheck, span: Span, reason: &str) {
-    let reason = reason.to_owned();
+fn set_unsupported(check: &mut FileCheck, span: Span, reason: &str) {
     check
         .unsupported
-        .get_or_insert(Unsupported { span, reason });
+        .get_or_insert(Unsupported::new(span, reason));
 }
 
 const SWITCHES: [&str; 7] = [
@@ -195,7 +202,7 @@ fn switch<'a>(check: &'a mut FileCheck, name: &str) -> Option<&'a mut bool> {
 }
 
 /// These switches do not affect whether the check passes. Most are in every LLVM tool.
-const IDLE_SWITCHES: [&str; 11] = [
+const IGNORED_SWITCHES: [&str; 11] = [
     "color",
     "debug-counter-break-on-last",
     "disable-symbolication",

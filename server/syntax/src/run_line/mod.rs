@@ -1,26 +1,25 @@
 //! Parses the lit script in a test's comments: its RUN lines and the directives that affect them.
 
+mod builder;
 mod command;
+mod condition;
 mod directive;
-mod features;
+mod extent;
 mod file_check;
-mod lower;
-mod reach;
+mod file_writers;
 mod substitute;
-pub mod target;
-mod unknown;
-mod written;
+mod unknown_substitution;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use features::Features;
-pub use reach::Reach;
+pub use crate::lit::{Features, target};
+pub use extent::Reach;
 
 use crate::lit::Suite;
 use crate::{FileCheck, Invocation, Span, Word};
+use condition::AvailableFeatures;
 use directive::Keyword;
-use features::Available;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
@@ -31,7 +30,7 @@ pub struct Script {
     /// Each span covers a RUN line and its continuations, from the first `RUN:` on.
     pub lines: Vec<Span>,
     /// These `REQUIRES:` conditions are false, or these `UNSUPPORTED:` conditions are true.
-    pub unmet: Vec<Unmet>,
+    pub unmet: Vec<UnmetCondition>,
     /// This `XFAIL:` condition is true.
     pub expected_failure: Option<Span>,
     /// All FileCheck commands together use these prefixes. It is `None` if some cannot be
@@ -47,7 +46,7 @@ pub struct Script {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unmet {
+pub struct UnmetCondition {
     pub condition: Word,
     /// The condition is from `UNSUPPORTED:`, not from `REQUIRES:`.
     pub excludes: bool,
@@ -63,31 +62,31 @@ impl Script {
 
     pub fn parse_in(suite: &Arc<Suite>, text: &str, path: &Path, llvm: &Features) -> Self {
         let declared = &suite.features;
-        let features = Available { llvm, declared };
-        let mut lowering = lower::Lowering::new(path);
+        let features = AvailableFeatures { llvm, declared };
+        let mut builder = builder::ScriptBuilder::new(path);
         let mut substitutions =
             substitute::Substitutions::new(path, features, &suite.substitutions);
-        lowering.script.suite = suite.clone();
-        let temporary = substitutions.apply(&Word::standing_for("%t", Span::default()));
-        lowering.temporary = temporary.ok().map(|mut it| {
+        builder.script.suite = suite.clone();
+        let temporary = substitutions.apply(&Word::synthetic("%t", Span::default()));
+        builder.temporary = temporary.ok().map(|mut it| {
             substitute::restore(&mut it.line);
             it.line.text
         });
         for directive in directive::scan(text) {
-            let script = &mut lowering.script;
+            let script = &mut builder.script;
             let holding = |wanted: bool| {
                 let conditions = directive.body.split_at_commas();
-                conditions.filter(move |it| features.satisfy(&it.text) == Some(wanted))
+                conditions.filter(move |it| features.evaluate(&it.text) == Some(wanted))
             };
             match directive.keyword {
                 Keyword::Run => {
                     script.lines.push(directive.span);
-                    lowering.line(&directive.body, substitutions.apply(&directive.body));
+                    builder.line(&directive.body, substitutions.apply(&directive.body));
                 }
                 Keyword::Define => substitutions.define(&directive.body),
                 Keyword::Requires | Keyword::Unsupported => {
                     let excludes = directive.keyword == Keyword::Unsupported;
-                    let unmet = holding(excludes).map(|condition| Unmet {
+                    let unmet = holding(excludes).map(|condition| UnmetCondition {
                         missing_target: llvm.missing_target(&condition.text).filter(|_| !excludes),
                         condition,
                         excludes,
@@ -100,7 +99,7 @@ impl Script {
                 }
             }
         }
-        lowering.script
+        builder.script
     }
 
     /// Returns whether lit would skip this test with the LLVM in use.

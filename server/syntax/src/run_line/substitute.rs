@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::features::Available;
+use super::condition::AvailableFeatures;
 use crate::lit::{Substitution, UNKNOWN};
 use crate::{Span, Unsupported, Word};
 
 pub(super) struct Substitutions<'a> {
-    features: Available<'a>,
+    features: AvailableFeatures<'a>,
     /// These substitutions come from the test suite and from the user.
     configured: &'a [Substitution],
     /// These indices into `configured` are being expanded. No substitution applies to its own text.
@@ -31,7 +31,11 @@ pub(super) struct Expansion {
 }
 
 impl<'a> Substitutions<'a> {
-    pub fn new(path: &Path, features: Available<'a>, configured: &'a [Substitution]) -> Self {
+    pub fn new(
+        path: &Path,
+        features: AvailableFeatures<'a>,
+        configured: &'a [Substitution],
+    ) -> Self {
         let folder = path.parent().filter(|it| *it != Path::new(""));
         let folder = folder.unwrap_or(Path::new("."));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -68,7 +72,7 @@ impl<'a> Substitutions<'a> {
             active: Vec::new(),
             built_in,
             defined: Vec::new(),
-            budget: BUDGET,
+            budget: MAX_EXPANDED_BYTES,
         }
     }
 
@@ -97,7 +101,8 @@ impl<'a> Substitutions<'a> {
         out: &mut Expansion,
     ) -> Result<(), Unsupported> {
         if depth > MAX_DEPTH || (depth > 0 && line.text.len() >= self.budget) {
-            return Err(unsupported(line.span, "its substitutions do not end"));
+            let reason = "its substitutions are recursive, or expand to too much text";
+            return Err(Unsupported::new(line.span, reason));
         }
         self.budget -= if depth > 0 { line.text.len() + 1 } else { 0 };
         let mut at = 0;
@@ -132,8 +137,9 @@ impl<'a> Substitutions<'a> {
                     || conventional(&it.name).is_some()
                     || self.built_in.iter().any(|own| own.0 == it.name)
             };
-            let gives_way = loads_polly || is_unknown && it.text.contains(UNKNOWN) && has_default();
-            (it.is_from_user || !gives_way) && !self.active.contains(index)
+            let is_overridden =
+                loads_polly || is_unknown && it.text.contains(UNKNOWN) && has_default();
+            (it.is_from_user || !is_overridden) && !self.active.contains(index)
         })
     }
 
@@ -163,7 +169,7 @@ impl<'a> Substitutions<'a> {
             let name = line.slice(at..at + substitution.name.len());
             let text = with_program(substitution);
             self.active.push(index);
-            let result = self.expand(&Word::standing_for(&text, name.span), depth + 1, out);
+            let result = self.expand(&Word::synthetic(&text, name.span), depth + 1, out);
             self.active.pop();
             out.from_suite
                 .extend((!substitution.is_from_user).then_some(name.span));
@@ -187,7 +193,7 @@ impl<'a> Substitutions<'a> {
             }
         };
         let span = line.span_of(at..at + length);
-        out.line.append(&Word::standing_for(&text, span));
+        out.line.append(&Word::synthetic(&text, span));
         Ok(length)
     }
 
@@ -198,12 +204,12 @@ impl<'a> Substitutions<'a> {
         depth: usize,
         out: &mut Expansion,
     ) -> Result<usize, Unsupported> {
-        let malformed = || unsupported(line.span_of(at..at + 3), "its `%if` is malformed");
+        let malformed = || Unsupported::new(line.span_of(at..at + 3), "its `%if` is malformed");
         let open = at + line.text[at..].find("%{").ok_or_else(malformed)?;
         let condition = line.slice(at + 3..open).trimmed();
         let holds = self
             .features
-            .satisfy(&condition.text)
+            .evaluate(&condition.text)
             .ok_or_else(malformed)?;
         let (then, mut end) = block(line, open).ok_or_else(malformed)?;
         let mut otherwise = None;
@@ -263,7 +269,7 @@ fn name_at_start(text: &str) -> &str {
 
 /// Undoes [`protect`] in a word that has been split off its line.
 pub(super) fn restore(word: &mut Word) {
-    if word.text.contains(|it: char| it < STAND_INS_END) {
+    if word.text.contains(|it: char| it < PLACEHOLDERS_END) {
         let original = |it: char| {
             SPECIAL
                 .get(it as usize)
@@ -274,18 +280,18 @@ pub(super) fn restore(word: &mut Word) {
 }
 
 const MAX_DEPTH: usize = 20;
-const BUDGET: usize = 4 << 20;
+const MAX_EXPANDED_BYTES: usize = 4 << 20;
 
 /// While a line is split, each of these shell characters in a path is replaced by the control
 /// character whose code is its index. So a path stays one word whether or not its `%s` is quoted.
 /// Tab to carriage return map to themselves.
 const SPECIAL: &[u8] = b"\0 '\"\\|&;<\t\n\x0b\x0c\r>#$`";
-const STAND_INS_END: char = SPECIAL.len() as u8 as char;
+const PLACEHOLDERS_END: char = SPECIAL.len() as u8 as char;
 
 fn protect(path: &str) -> String {
-    let stand_in = |it: char| SPECIAL.iter().position(|&byte| char::from(byte) == it);
+    let placeholder = |it: char| SPECIAL.iter().position(|&byte| char::from(byte) == it);
     path.chars()
-        .map(|it| stand_in(it).map_or(it, |index| char::from(index as u8)))
+        .map(|it| placeholder(it).map_or(it, |index| char::from(index as u8)))
         .collect()
 }
 
@@ -306,11 +312,4 @@ fn block(line: &Word, open: usize) -> Option<(Word, usize)> {
         }
     }
     None
-}
-
-fn unsupported(span: Span, reason: &str) -> Unsupported {
-    Unsupported {
-        span,
-        reason: reason.to_owned(),
-    }
 }

@@ -1,4 +1,4 @@
-//! What each parser promises of any text. The fuzzer checks the same.
+//! Asserts what each parser guarantees for any text. The tests and the fuzzer share this file.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -53,9 +53,12 @@ pub fn ir(text: &str) {
 /// Parses `text` as the next version of `old`.
 pub fn reparse(old: &Module, text: &str) -> Module {
     let unresolved = |module: &Module| Vec::from_iter(module.unresolved().map(|it| it.span()));
-    // What the old version has worked out is what the new one inherits.
+    // This fills the name tables of the old version, so that the new one reuses them.
     unresolved(old);
-    let (new, fresh) = (old.reparse(text.to_owned()), Module::parse(text.to_owned()));
+    let (new, fresh) = (
+        old.reparse_between(text.to_owned().into(), (0, 0)),
+        Module::parse(text.to_owned()),
+    );
     assert!(new == fresh, "{:?} edited to {text:?}", old.text());
     assert_eq!(unresolved(&new), unresolved(&fresh));
     new

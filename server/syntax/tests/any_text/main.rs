@@ -1,4 +1,4 @@
-//! What holds for any text: seeded edits of a sample, and the inputs that fuzzing found.
+//! Tests the parsers on seeded edits of a sample, and on the inputs that fuzzing found.
 
 mod invariants;
 
@@ -65,7 +65,7 @@ const SCRAPS: &[&str] = &[
     "; RUN: opt ",
 ];
 
-/// Where it starts, how many characters go, and what comes.
+/// An edit is a position, a number of characters to delete, and a text to insert.
 type Edit = (Index, usize, &'static str);
 
 fn edits() -> impl Strategy<Value = Vec<Edit>> {
@@ -100,7 +100,7 @@ proptest! {
         let mut module = Module::parse(String::from("; RUN: opt %s\n\n; RUN: opt -O2 \\\n\n; END.\n"));
         let mut reach = Reach::of(module.text());
         for step in &edits {
-            module = module.reparse(edit(module.text(), step));
+            module = module.reparse_between(edit(module.text(), step).into(), (0, 0));
             reach = reach.after_edit(module.text(), module.kept_ends());
             prop_assert_eq!(script(reach.part_of(module.text())), script(module.text()));
         }
@@ -128,7 +128,8 @@ fn an_edit_in_a_function_parses_that_function_alone() {
         &format!("{}attributes #0", "declare void @h()\n".repeat(3)),
     );
     let old = Module::parse(text.clone());
-    let new = old.reparse(text.replace("%n = atomicrmw add", "%n = atomicrmw xchg"));
+    let edited = text.replace("%n = atomicrmw add", "%n = atomicrmw xchg");
+    let new = old.reparse_between(edited.into(), (0, 0));
     let parsed = old
         .items()
         .zip(new.items())
@@ -140,7 +141,10 @@ fn an_edit_in_a_function_parses_that_function_alone() {
 #[test]
 fn comments_and_white_space_mean_nothing() {
     let old = Module::parse(IR.to_owned());
-    let meaning = |from, to| old.reparse(IR.replace(from, to)).meaning();
+    let meaning = |from, to| {
+        old.reparse_between(IR.replace(from, to).into(), (0, 0))
+            .meaning()
+    };
     assert_eq!(meaning("; implicit", "\n\t; other"), old.meaning());
     assert_ne!(meaning("add nsw", "add nuw"), old.meaning());
     assert_ne!(meaning("\"a b\"", "\"a  b\""), old.meaning());
@@ -148,7 +152,7 @@ fn comments_and_white_space_mean_nothing() {
 
 #[test]
 fn inputs_from_fuzzing() {
-    // Only the space ends the string, so the function is gone from its cut.
+    // Only the space ends the string, so the function is missing from its extracted module.
     invariants::all("target triple = \"x\n\ndefine ");
     // The string ends at a brace that lies outside its token.
     invariants::all("\"\n}\n");

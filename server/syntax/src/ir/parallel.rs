@@ -9,21 +9,21 @@ use super::module::Entry;
 use super::parser::Parser;
 
 /// A shorter chunk is not worth a thread.
-const SHORTEST: usize = 1 << 20;
+const MIN_CHUNK_SIZE: usize = 1 << 20;
 
 /// The items of one chunk, and the offset of the item after them.
-type Stretch = (Vec<Entry>, Option<u32>);
+type Chunk = (Vec<Entry>, Option<u32>);
 
 pub(super) fn parse(text: &str) -> Vec<Entry> {
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    match text.len() / SHORTEST {
-        0 | 1 => stretch(text, 0, u32::MAX).0,
-        most => parse_in(text, most.min(cores())),
+    match text.len() / MIN_CHUNK_SIZE {
+        0 | 1 => parse_chunk(text, 0, u32::MAX).0,
+        most => parse_chunks(text, most.min(cores())),
     }
 }
 
 /// Each chunk starts at a guess, and is parsed again unless the previous chunk ends exactly there.
-fn parse_in(text: &str, parts: usize) -> Vec<Entry> {
+fn parse_chunks(text: &str, parts: usize) -> Vec<Entry> {
     let guess = |part: usize| {
         let from = text.len() / parts * part;
         let found = memmem::find(&text.as_bytes()[from..], b"\ndefine ");
@@ -33,15 +33,19 @@ fn parse_in(text: &str, parts: usize) -> Vec<Entry> {
     thread::scope(|scope| {
         let later = bounds.windows(2).filter(|it| it[0] < it[1]).map(|it| {
             let (start, end) = (it[0], it[1]);
-            (start, end, scope.spawn(move || stretch(text, start, end)))
+            (
+                start,
+                end,
+                scope.spawn(move || parse_chunk(text, start, end)),
+            )
         });
         let later: Vec<_> = later.collect();
-        let (mut entries, mut next) = stretch(text, 0, bounds[0]);
+        let (mut entries, mut next) = parse_chunk(text, 0, bounds[0]);
         for (start, end, thread) in later {
             let (more, after) = match (next, thread.join()) {
                 (None, _) => break,
                 (Some(next), Ok(guessed)) if next == start => guessed,
-                (Some(next), _) => stretch(text, next, end),
+                (Some(next), _) => parse_chunk(text, next, end),
             };
             entries.extend(more);
             next = after;
@@ -50,7 +54,7 @@ fn parse_in(text: &str, parts: usize) -> Vec<Entry> {
     })
 }
 
-fn stretch(text: &str, from: u32, end: u32) -> Stretch {
+fn parse_chunk(text: &str, from: u32, end: u32) -> Chunk {
     let mut entries = Vec::new();
     let mut parser = Parser::new(text, from);
     loop {
@@ -71,7 +75,7 @@ mod tests {
         let functions = "define void @f() {\n  ret void\n}\ndefine void @unclosed() {\n";
         let text = [functions, hidden, functions, hidden, functions].concat();
         for parts in 1..40 {
-            assert!(parse_in(&text, parts) == stretch(&text, 0, u32::MAX).0);
+            assert!(parse_chunks(&text, parts) == parse_chunk(&text, 0, u32::MAX).0);
         }
     }
 }

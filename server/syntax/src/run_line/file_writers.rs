@@ -1,7 +1,7 @@
 //! Remembers which `opt` command wrote each file, for a FileCheck that reads the file later.
 
 use super::Script;
-use super::command::{Command, Sink};
+use super::command::{Command, Destination};
 use crate::{FileCheck, Invocation, Stream, Unsupported, Word};
 
 /// These programs do not modify the files that they are given.
@@ -20,7 +20,7 @@ const READERS: [&str; 10] = [
 
 /// The writes of the script so far, in order.
 #[derive(Default)]
-pub(super) struct Writers(Vec<Writer>);
+pub(super) struct FileWriters(Vec<Writer>);
 
 struct Writer {
     /// For `Stream::File`, this may also be a folder, or the start of the file's name.
@@ -29,30 +29,32 @@ struct Writer {
     source: Option<(usize, Stream)>,
 }
 
-impl Writers {
+impl FileWriters {
     /// Attaches a FileCheck that reads a file to the `opt` command that wrote the file.
     pub fn attach(&self, mut check: FileCheck, script: &mut Script) {
-        let Some((index, stream)) = check.file.as_ref().and_then(|it| self.of(&it.text)) else {
+        let Some((index, stream)) = check.file.as_ref().and_then(|it| self.writer_of(&it.text))
+        else {
             return script.other_checks.push(check);
         };
         let invocation = &mut script.invocations[index];
         let is_text = invocation.flag("S").is_some() && invocation.flag("disable-output").is_none();
         if stream == Stream::Module && !is_text {
-            check.unsupported.get_or_insert(Unsupported {
-                span: check.anchor,
-                reason: "`opt` writes no text to the file that it reads".to_owned(),
-            });
+            let reason = "`opt` writes no textual IR to the file that it checks\n\
+                          Give `opt` the flag `-S`, and no `-disable-output`.";
+            check
+                .unsupported
+                .get_or_insert(Unsupported::new(check.anchor, reason));
         }
         invocation.file_checks.push(FileCheck { stream, ..check });
     }
 
     /// Finds the `opt` command whose output is the whole content of `path`.
-    fn of(&self, path: &str) -> Option<(usize, Stream)> {
+    fn writer_of(&self, path: &str) -> Option<(usize, Stream)> {
         let covers = |it: &&Writer| match it.source {
             Some((_, Stream::File)) => path.starts_with(&it.path),
             _ => path == it.path,
         };
-        self.0.iter().rev().take(REACH).find(covers)?.source
+        self.0.iter().rev().take(MAX_SEARCHED).find(covers)?.source
     }
 
     /// Forgets all writes, after a line that cannot be parsed and so may have written anything.
@@ -62,7 +64,7 @@ impl Writers {
 
     /// Records what `command` writes. `opt` is its invocation with that one's index, if it is
     /// `opt`.
-    pub fn note(&mut self, command: &Command, opt: Option<(usize, &Invocation)>) {
+    pub fn record(&mut self, command: &Command, opt: Option<(usize, &Invocation)>) {
         match opt {
             Some((index, invocation)) => {
                 for path in invocation.temporary_files() {
@@ -85,7 +87,7 @@ impl Writers {
             (&command.stdout, Stream::Stdout),
             (&command.stderr, Stream::Stderr),
         ] {
-            if let Sink::File(path) = sink {
+            if let Destination::File(path) = sink {
                 let stream = if is_merged { Stream::Merged } else { stream };
                 self.add(path, index.map(|it| (it, stream)));
             }
@@ -99,7 +101,7 @@ impl Writers {
 }
 
 /// Only this many recent writes are searched, so that a huge script is still read in linear time.
-const REACH: usize = 1000;
+const MAX_SEARCHED: usize = 1000;
 
 fn output_file(words: &[Word]) -> Option<Word> {
     let at = words.iter().rposition(|it| it.flag_name() == Some("o"))?;

@@ -5,45 +5,46 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::command::{self, Command, Sink};
+use super::command::{self, Command, Destination};
+use super::file_writers::FileWriters;
 use super::substitute::Expansion;
-use super::written::Writers;
-use super::{Script, file_check, unknown};
+use super::{Script, file_check, unknown_substitution};
+use crate::invocation::opt_arguments;
+use crate::lit::UNKNOWN;
 use crate::{
-    Input, Invocation, Origin, Plugin, Source, Span, Stage, Stream, Unsupported, Word,
-    opt_arguments, shell,
+    Input, Invocation, Origin, Plugin, Source, Span, Stage, Stream, Unsupported, Word, shell,
 };
 
-pub(super) struct Lowering<'a> {
+pub(super) struct ScriptBuilder<'a> {
     pub script: Script,
-    this: String,
+    test_path: String,
     folder: &'a Path,
     /// This maps each file that an earlier command wrote to its content.
-    written: FxHashMap<String, Data>,
-    writers: Writers,
+    written: FxHashMap<String, Content>,
+    writers: FileWriters,
     pub temporary: Option<String>,
 }
 
 /// The content of a pipe or a file.
 #[derive(Clone)]
-enum Data {
+enum Content {
     /// The content is an input module, after the given `opt` commands.
     Module(Input, Vec<Stage>),
     /// The content cannot be used as `opt`'s input, for the given reason.
     Unknown(Unsupported),
 }
 
-impl<'a> Lowering<'a> {
+impl<'a> ScriptBuilder<'a> {
     pub fn new(path: &'a Path) -> Self {
         Self {
             script: Script {
                 prefixes: Some(Vec::new()),
                 ..Script::default()
             },
-            this: path.to_string_lossy().into_owned(),
+            test_path: path.to_string_lossy().into_owned(),
             folder: path.parent().unwrap_or(Path::new("")),
             written: FxHashMap::default(),
-            writers: Writers::default(),
+            writers: FileWriters::default(),
             temporary: None,
         }
     }
@@ -51,39 +52,43 @@ impl<'a> Lowering<'a> {
     pub fn line(&mut self, written: &Word, expansion: Result<Expansion, Unsupported>) {
         let expansion = match expansion {
             Ok(expansion) => expansion,
-            Err(why) => return self.give_up(written, why),
+            Err(why) => return self.skip_unparsed(written, why),
         };
         for (condition, guarded) in &expansion.skipped {
             let reason = format!("`{}` does not hold for the LLVM in use", condition.text);
-            self.give_up(guarded, unsupported(condition.span, reason));
+            self.skip_unparsed(guarded, Unsupported::new(condition.span, reason));
         }
         let Some(tokens) = shell::tokens(&expansion.line) else {
-            let why = unsupported(written.trimmed().span, "a quote is not closed".to_owned());
-            return self.give_up(written, why);
+            let why = Unsupported::new(written.trimmed().span, "a quote is not closed");
+            return self.skip_unparsed(written, why);
         };
         for mut pipe in command::pipes(tokens) {
             for command in &mut pipe {
-                unknown::name_program(command, &expansion.unknown);
+                unknown_substitution::name_program(command, &expansion.unknown);
             }
             self.pipe(&pipe, &expansion);
         }
     }
 
     /// Records an unsupported invocation if text that cannot be split into commands mentions `opt`.
-    fn give_up(&mut self, text: &Word, why: Unsupported) {
+    fn skip_unparsed(&mut self, text: &Word, why: Unsupported) {
         self.writers.forget();
         if text.text.contains("FileCheck") {
             self.script.prefixes = None;
         }
         if text.text.split_whitespace().any(|it| it == "opt") {
-            self.script.invocations.push(Invocation {
-                origin: Origin::RunLine,
-                span: text.trimmed().span,
-                anchor: why.span,
-                unsupported: Some(why),
-                ..Invocation::default()
-            });
+            self.add_unsupported(text.trimmed().span, why);
         }
+    }
+
+    fn add_unsupported(&mut self, span: Span, why: Unsupported) {
+        self.script.invocations.push(Invocation {
+            origin: Origin::RunLine,
+            span,
+            anchor: why.span,
+            unsupported: Some(why),
+            ..Invocation::default()
+        });
     }
 
     fn pipe(&mut self, pipe: &[Command], expansion: &Expansion) {
@@ -96,9 +101,9 @@ impl<'a> Lowering<'a> {
                 .as_ref()
                 .map(|it| self.read(it, true))
                 .or(piped);
-            let unknown = unknown::obstacle(command, &expansion.unknown);
+            let unknown = unknown_substitution::first_needed(command, &expansion.unknown);
             let output = match (command.tool(), &command.words[1..]) {
-                (tool, _) if tool == "opt" || unknown::may_be_opt(command) => {
+                (tool, _) if tool == "opt" || unknown_substitution::may_be_opt(command) => {
                     let (invocation, output) = self.opt(command, stdin, unknown, expansion);
                     let feeder = latest.filter(|it| it.1 + 1 == position);
                     if let Some((index, _)) = feeder.filter(|_| invocation.unsupported.is_none()) {
@@ -111,47 +116,44 @@ impl<'a> Lowering<'a> {
                 ("then" | "else" | "do", [program, ..]) if command::tool_of(program) == "opt" => {
                     let reason = "it is inside a shell's `if` or loop\n\
                                   Give it a RUN line of its own, with lit's `%if` if need be.";
-                    self.script.invocations.push(Invocation {
-                        origin: Origin::RunLine,
-                        span: command.span,
-                        anchor: program.span,
-                        unsupported: Some(unsupported(program.span, reason.to_owned())),
-                        ..Invocation::default()
-                    });
-                    made_by(command)
+                    self.add_unsupported(command.span, Unsupported::new(program.span, reason));
+                    opaque_output(command)
                 }
                 ("cat", [file]) => self.read(file, true),
                 ("FileCheck", _) => {
                     let feeder = latest.take().map(|it| (it.0, &pipe[it.1..position]));
                     self.file_check(command, &pipe[..position], feeder, unknown);
-                    made_by(command)
+                    opaque_output(command)
                 }
                 (tool, arguments) => {
-                    self.script.is_template |= matches!(
-                        tool,
-                        "split-file" | "sed" | "awk" | "grep"
-                    ) && arguments.iter().any(|it| it.text == self.this)
-                        || matches!(tool, "sed" | "awk")
-                            && matches!(&stdin, Some(Data::Module(_, earlier)) if earlier.is_empty());
+                    let names_this = arguments.iter().any(|it| it.text == self.test_path);
+                    let reads_input =
+                        matches!(&stdin, Some(Content::Module(_, it)) if it.is_empty());
+                    self.script.is_template |= match tool {
+                        "sed" | "awk" => names_this || reads_input,
+                        "split-file" | "grep" => names_this,
+                        _ => false,
+                    };
                     if unknown.is_some_and(|it| it.span.start == command.span.start) {
                         self.script.prefixes = None;
                     }
                     // Any program may write the file that it names after `-o`.
                     for pair in arguments.windows(2).filter(|pair| pair[0].text == "-o") {
-                        self.written.insert(pair[1].text.clone(), made_by(command));
+                        self.written
+                            .insert(pair[1].text.clone(), opaque_output(command));
                     }
-                    made_by(command)
+                    opaque_output(command)
                 }
             };
             let opt = latest.filter(|it| it.1 == position);
             let opt = opt.map(|it| (it.0, &self.script.invocations[it.0]));
-            self.writers.note(command, opt);
-            if let Sink::File(path) = &command.stdout {
+            self.writers.record(command, opt);
+            if let Destination::File(path) = &command.stdout {
                 self.written.insert(path.clone(), output.clone());
             }
             piped = Some(match command.piped() {
                 Some(Stream::Stdout | Stream::Merged) => output,
-                _ => made_by(command),
+                _ => opaque_output(command),
             });
         }
     }
@@ -160,10 +162,10 @@ impl<'a> Lowering<'a> {
     fn opt(
         &mut self,
         command: &Command,
-        stdin: Option<Data>,
+        stdin: Option<Content>,
         unknown: Option<Unsupported>,
         expansion: &Expansion,
-    ) -> (Invocation, Data) {
+    ) -> (Invocation, Content) {
         let anchor = command.words[0].span;
         let mut invocation = Invocation {
             origin: Origin::RunLine,
@@ -189,22 +191,22 @@ impl<'a> Lowering<'a> {
                 .iter()
                 .any(|it| plugin.span.contains(*it));
         }
-        let no_input = || Data::Unknown(unsupported(anchor, "it has no input".to_owned()));
+        let no_input = || Content::Unknown(Unsupported::new(anchor, "it has no input"));
         let data = named.map(|it| self.read(&it, false)).or(stdin);
         let variable = command.variable;
         invocation.unsupported =
-            unknown.or(variable.map(|span| unsupported(span, "it needs a shell".to_owned())));
+            unknown.or(variable.map(|span| Unsupported::new(span, command::NEEDS_SHELL)));
         match data.unwrap_or_else(no_input) {
-            Data::Module(input, earlier) => {
+            Content::Module(input, earlier) => {
                 (invocation.inputs, invocation.earlier) = (vec![input], earlier)
             }
-            Data::Unknown(why) => _ = invocation.unsupported.get_or_insert(with_advice(why)),
+            Content::Unknown(why) => _ = invocation.unsupported.get_or_insert(why),
         }
-        let module = module_after(&invocation).unwrap_or_else(|| made_by(command));
+        let module = module_after(&invocation).unwrap_or_else(|| opaque_output(command));
         match output_file.filter(|_| invocation.output_to_file) {
             Some(file) => {
                 self.written.insert(file.text, module);
-                (invocation, made_by(command))
+                (invocation, opaque_output(command))
             }
             None => (invocation, module),
         }
@@ -220,38 +222,40 @@ impl<'a> Lowering<'a> {
                 let names_a_file = ["-file", "-filename", "remarks-output"]
                     .iter()
                     .any(|it| name.ends_with(it));
-                opt_arguments::takes_value(name) || names_a_file && arguments[at].text != self.this
+                opt_arguments::takes_value(name)
+                    || names_a_file && arguments[at].text != self.test_path
             });
             arguments[at].flag_name().is_none() && !arguments[at].text.starts_with('@') && !is_value
         });
-        let likeness = |at: usize| match arguments[at].text.as_str() {
-            text if text == self.this || text == "-" => 3,
+        let score = |at: usize| match arguments[at].text.as_str() {
+            text if text == self.test_path || text == "-" => 3,
             text if [".ll", ".ir", ".bc"].iter().any(|it| text.ends_with(it)) => 2,
             text => usize::from(!has_stdin && text.contains('/')),
         };
-        let best = candidates.max_by_key(|&at| likeness(at))?;
-        (likeness(best) > 0).then_some(best)
+        let best = candidates.max_by_key(|&at| score(at))?;
+        (score(best) > 0).then_some(best)
     }
 
-    fn read(&self, file: &Word, as_stdin: bool) -> Data {
+    fn read(&self, file: &Word, as_stdin: bool) -> Content {
         let name = if as_stdin { "<stdin>" } else { &file.text };
         let source = match self.written.get(&file.text) {
-            _ if file.text == self.this => Source::This,
-            Some(Data::Unknown(why)) => {
-                return Data::Unknown(unsupported(file.span, why.reason.clone()));
+            _ if file.text == self.test_path => Source::This,
+            Some(Content::Unknown(why)) => {
+                return Content::Unknown(Unsupported::new(file.span, why.reason.clone()));
             }
-            Some(Data::Module(input, earlier)) => {
+            Some(Content::Module(input, earlier)) => {
                 let input = Input {
                     span: file.span,
                     ..input.clone()
                 };
-                return Data::Module(input, earlier.clone());
+                return Content::Module(input, earlier.clone());
             }
             None if file.text.contains("Output/")
                 || file.is_verbatim(0..file.text.len()) && !self.written.is_empty() =>
             {
-                let reason = "its input is a file that another tool makes".to_owned();
-                return Data::Unknown(unsupported(file.span, reason));
+                let reason =
+                    format!("its input is a file that another tool makes\n{SAVE_THE_INPUT}");
+                return Content::Unknown(Unsupported::new(file.span, reason));
             }
             None => Source::File(file.path_from(self.folder)),
         };
@@ -260,7 +264,7 @@ impl<'a> Lowering<'a> {
             source,
             name: name.to_owned(),
         };
-        Data::Module(input, Vec::new())
+        Content::Module(input, Vec::new())
     }
 
     /// `before` is the pipe up to FileCheck. `feeder` is the index of the last `opt` invocation in
@@ -272,7 +276,7 @@ impl<'a> Lowering<'a> {
         feeder: Option<(usize, &[Command])>,
         unknown: Option<Unsupported>,
     ) {
-        let mut check = file_check::parse(command, &self.this);
+        let mut check = file_check::parse(command, &self.test_path);
         if let Some(prefixes) = &mut self.script.prefixes {
             prefixes.extend(check.prefixes.iter().map(|it| it.text.clone()));
             prefixes.extend(check.prefixes.is_empty().then(|| "CHECK".to_owned()));
@@ -291,12 +295,9 @@ impl<'a> Lowering<'a> {
         let obstacle = match (between.first(), opt.piped()) {
             (Some(tool), _) => {
                 let reason = format!("the output goes through `{}` first", tool.tool());
-                Some(unsupported(tool.words[0].span, reason))
+                Some(Unsupported::new(tool.words[0].span, reason))
             }
-            (None, None) => Some(unsupported(
-                check.anchor,
-                "nothing is piped into it".to_owned(),
-            )),
+            (None, None) => Some(Unsupported::new(check.anchor, "nothing is piped into it")),
             (None, Some(stream)) => {
                 check.stream = stream;
                 self.script.invocations[index].output_to_file |= stream == Stream::Stderr;
@@ -311,7 +312,7 @@ impl<'a> Lowering<'a> {
 /// A longer pipe is unsupported, since each command reruns all the commands before it.
 const MAX_STAGES: usize = 16;
 
-fn module_after(invocation: &Invocation) -> Option<Data> {
+fn module_after(invocation: &Invocation) -> Option<Content> {
     let is_plain = invocation.is_runnable()
         && !invocation.expects_failure
         && invocation.earlier.len() < MAX_STAGES
@@ -328,31 +329,22 @@ fn module_after(invocation: &Invocation) -> Option<Data> {
             ..it.clone()
         })),
     });
-    Some(Data::Module(input.clone(), stages))
+    Some(Content::Module(input.clone(), stages))
 }
 
 /// Returns whether `program` selects a particular LLVM. A path with an unknown part does not.
 fn names_an_llvm(program: &str) -> bool {
-    !matches!(program, "opt" | "opt.exe") && !program.contains('…')
+    !matches!(program, "opt" | "opt.exe") && !program.contains(UNKNOWN)
 }
 
-fn made_by(command: &Command) -> Data {
+const SAVE_THE_INPUT: &str = "passlens runs no other program. To check this command, save its input \
+                              as a .ll file and have it read that.";
+
+/// Describes the output of a command that passlens does not run.
+fn opaque_output(command: &Command) -> Content {
     let reason = match command.tool() {
-        "opt" => "its input comes from an `opt` that cannot be followed".to_owned(),
-        tool => format!("its input comes from `{tool}`"),
+        "opt" => "its input comes from an `opt` command that passlens cannot run".to_owned(),
+        tool => format!("its input comes from `{tool}`\n{SAVE_THE_INPUT}"),
     };
-    Data::Unknown(unsupported(command.words[0].span, reason))
-}
-
-/// Adds what to do about an input that some other program makes.
-fn with_advice(mut why: Unsupported) -> Unsupported {
-    if why.reason.starts_with("its input") && !why.reason.contains("`opt`") {
-        why.reason += "\npasslens runs no other program. To check this command, save its input as \
-                       a .ll file and have it read that.";
-    }
-    why
-}
-
-fn unsupported(span: Span, reason: String) -> Unsupported {
-    Unsupported { span, reason }
+    Content::Unknown(Unsupported::new(command.words[0].span, reason))
 }

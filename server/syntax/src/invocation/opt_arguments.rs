@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::{ExtraPipeline, Invocation, Plugin, Spelling};
 use crate::pipeline::Pipeline;
-use crate::{Conflict, Invocation, Plugin, Span, Spelling, Word};
+use crate::{Span, Word};
 
 /// Adds arguments other than the input to `invocation`, and returns the value of `-o`.
 pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) -> Option<Word> {
@@ -12,7 +13,7 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
     while let Some(word) = words.next() {
         let name = word.flag_name().unwrap_or_default();
         if let Some(level @ ("0" | "1" | "2" | "3" | "s" | "z")) = name.strip_prefix('O') {
-            let text = Word::standing_for(&format!("default<O{level}>"), word.span);
+            let text = Word::synthetic(&format!("default<O{level}>"), word.span);
             set_pipeline(invocation, &text, Spelling::Level(word.span), word.span);
             continue;
         }
@@ -36,7 +37,7 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
                 while let Some(rest) = words.next_if(|it| !it.text.starts_with(['-', '@'])) {
                     let start = word.span.end.max(value.span.end).min(rest.span.start);
                     let gap = Span::new(start as usize, rest.span.start as usize);
-                    value.append(&Word::standing_for(" ", gap));
+                    value.append(&Word::synthetic(" ", gap));
                     value.append(&rest);
                     value.span = value.span.cover(rest.span);
                 }
@@ -92,7 +93,7 @@ fn set_pipeline(invocation: &mut Invocation, text: &Word, spelling: Spelling, sp
         invocation.pipeline = Pipeline::parse(text);
         invocation.spelling = spelling;
     } else {
-        invocation.conflicts.push(Conflict {
+        invocation.conflicts.push(ExtraPipeline {
             span,
             pipeline: text.text.clone(),
         });

@@ -99,7 +99,7 @@ pub(super) struct ItemData {
     pub kind: ItemKind,
     pub len: u32,
     /// The parser looked this far ahead. An edit before this offset may change the item.
-    pub reach: u32,
+    pub lookahead_end: u32,
     pub meaning: u64,
     pub flaw: Option<(Span, Flaw)>,
     /// This indexes the name that the item defines.

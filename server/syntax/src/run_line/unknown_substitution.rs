@@ -1,8 +1,9 @@
 //! Decides whether a command can be run although a substitution in it is not fully known.
 
 use super::command::Command;
+use crate::invocation::opt_arguments;
 use crate::lit::UNKNOWN;
-use crate::{Unsupported, Word, opt_arguments};
+use crate::{Unsupported, Word};
 
 /// Names an unknown program after its substitution, such as `%clang`, and drops an unknown folder.
 /// `unknown` lists the line's substitutions that are not fully known.
@@ -13,7 +14,7 @@ pub(super) fn name_program(command: &mut Command, unknown: &[Word]) {
     }
     let name = program.slice(program.text.rfind('/').map_or(0, |at| at + 1)..program.text.len());
     *program = match cause(&name, unknown) {
-        Some(it) => Word::standing_for(&name.text.replace(UNKNOWN, &it.text), program.span),
+        Some(it) => Word::synthetic(&name.text.replace(UNKNOWN, &it.text), program.span),
         None => name,
     };
 }
@@ -29,7 +30,7 @@ pub(super) fn may_be_opt(command: &Command) -> bool {
 
 /// Reports the first unknown substitution that the command needs. A plugin needs only its file
 /// name.
-pub(super) fn obstacle(command: &Command, unknown: &[Word]) -> Option<Unsupported> {
+pub(super) fn first_needed(command: &Command, unknown: &[Word]) -> Option<Unsupported> {
     let (program, arguments) = command.words.split_first()?;
     let needed = arguments.iter().enumerate().map(|(at, word)| {
         let before = &command.words[at];
@@ -48,14 +49,11 @@ pub(super) fn obstacle(command: &Command, unknown: &[Word]) -> Option<Unsupporte
     let name = &substitution.text;
     let reason = format!(
         "passlens cannot tell what `{name}` stands for\n\
-         No lit configuration above this file spells it out. Give it with `--substitute {}=TEXT`, \
+         passlens found no value for it in the lit configuration. Set one with `--substitute {}=TEXT`, \
          or in the `substitutions` setting.",
         name.trim_start_matches('%')
     );
-    Some(Unsupported {
-        span: substitution.span,
-        reason,
-    })
+    Some(Unsupported::new(substitution.span, reason))
 }
 
 /// Returns whether enough of a path is known to tell one library from another.

@@ -5,7 +5,7 @@ use std::path::Path;
 const REBUILD: &str = "Build it again with the `llvm-config` that `passlens doctor` shows, or \
                        choose its LLVM with `--llvm-config` or the `llvmConfig` setting.";
 
-pub(super) fn missing_plugin(path: &Path) -> String {
+pub(crate) fn missing_plugin(path: &Path) -> String {
     let (cause, advice) = match path.exists() {
         true => ("is not a file", "Name the library itself."),
         false => ("does not exist", "Build it, or correct its path."),
@@ -13,26 +13,26 @@ pub(super) fn missing_plugin(path: &Path) -> String {
     format!("The plugin `{}` {cause}\n{advice}", path.display())
 }
 
-/// `words` is the error message of the dynamic loader or of LLVM.
-pub(super) fn explain(path: &Path, words: &str) -> String {
-    let (cause, advice) = cause_and_advice(path, words.trim());
+/// `message` is the error message of the dynamic loader or of LLVM.
+pub(crate) fn explain(path: &Path, message: &str) -> String {
+    let (cause, advice) = cause_and_advice(path, message.trim());
     format!(
         "passlens cannot load the plugin `{}`: {cause}\n{advice}",
         path.display()
     )
 }
 
-fn cause_and_advice(path: &Path, words: &str) -> (String, &'static str) {
-    if let Some((_, library)) = words.split_once("' links to ") {
+fn cause_and_advice(path: &Path, message: &str) -> (String, &'static str) {
+    if let Some((_, library)) = message.split_once("' links to ") {
         return (
             format!("it was built for another LLVM, and links to {library}"),
             REBUILD,
         );
     }
-    if let Some((_, symbol)) = words.split_once("undefined symbol: ") {
+    if let Some((_, symbol)) = message.split_once("undefined symbol: ") {
         return undefined_symbol(symbol.split("; ").next().unwrap_or(symbol));
     }
-    if let Some((before, _)) = words.split_once(": cannot open shared object file") {
+    if let Some((before, _)) = message.split_once(": cannot open shared object file") {
         let library = before.rsplit(": ").next().unwrap_or(before);
         if Path::new(library) != path {
             return (
@@ -41,7 +41,7 @@ fn cause_and_advice(path: &Path, words: &str) -> (String, &'static str) {
             );
         }
     }
-    let says = |any: &[&str]| any.iter().any(|it| words.contains(it));
+    let says = |any: &[&str]| any.iter().any(|it| message.contains(it));
     let (cause, advice) = if says(&["Wrong API version", "version `LLVM_"]) {
         (
             "it was built for another LLVM, whose plugin interface differs",
@@ -70,14 +70,14 @@ fn cause_and_advice(path: &Path, words: &str) -> (String, &'static str) {
             "Link it with `-shared -fPIC`.",
         )
     } else {
-        // LLVM and the loader each put the path before their words.
-        let own = words.rsplit(&format!("{}: ", path.display())).next();
+        // LLVM and the loader each put the path before their message.
+        let own = message.rsplit(&format!("{}: ", path.display())).next();
         return (
-            own.unwrap_or(words).trim_end_matches('.').to_owned(),
+            own.unwrap_or(message).trim_end_matches('.').to_owned(),
             REBUILD,
         );
     };
-    let flag = words
+    let flag = message
         .split("Option '")
         .nth(1)
         .and_then(|it| it.split('\'').next());

@@ -13,7 +13,7 @@ impl Function<'_> {
     /// becomes one that forbids a pass to delete them or to think that it sees all their uses.
     pub fn cut(self) -> String {
         let mut cut = String::new();
-        for (index, part) in self.needs() {
+        for (index, part) in self.needed_items() {
             let item = Item::new(self.item().module(), index);
             match item.definition() {
                 Some(function) if part == Part::Declaration => cut += &function.declaration(),
@@ -56,7 +56,7 @@ impl Function<'_> {
     }
 
     /// Returns the indices of the items that the extracted module needs.
-    fn needs(self) -> BTreeMap<u32, Part> {
+    fn needed_items(self) -> BTreeMap<u32, Part> {
         let module = self.item().module();
         let everywhere = module
             .items()
@@ -139,7 +139,7 @@ mod tests {
     use crate::ir::Module;
 
     #[test]
-    fn a_cut_holds_what_the_function_reaches() {
+    fn an_extracted_module_holds_what_the_function_reaches() {
         let module = Module::parse(String::from(
             r#"target datalayout = "e"
 %pair = type { %half, i8 }

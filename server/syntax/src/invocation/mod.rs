@@ -1,9 +1,11 @@
 //! Describes one `opt` command, as a RUN line, a `.pipeline` file or the command line asks for it.
 
+pub(crate) mod opt_arguments;
+
 use std::path::{Path, PathBuf};
 
 use crate::pipeline::Pipeline;
-use crate::{Span, Word, opt_arguments};
+use crate::{Span, Word};
 
 /// One `opt` command. Its spans are offsets in the file that it is written in.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,7 +51,7 @@ pub struct Invocation {
     /// The user asked for the command's output, as with `passlens run`, not whether a test passes.
     pub is_requested: bool,
     /// `opt` rejects these extra pipelines. If there are any, the command must not be run.
-    pub conflicts: Vec<Conflict>,
+    pub conflicts: Vec<ExtraPipeline>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -183,7 +185,7 @@ pub struct Unsupported {
 
 /// A second pipeline: `-O2` beside `-passes` or another `-O`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Conflict {
+pub struct ExtraPipeline {
     pub span: Span,
     /// The argument stands for this pipeline.
     pub pipeline: String,
@@ -193,6 +195,13 @@ pub struct Conflict {
 pub fn major_version_of(program: &str) -> Option<u32> {
     let (_, version) = program.rsplit('/').next()?.rsplit_once('-')?;
     version.split('.').next()?.parse().ok()
+}
+
+impl Unsupported {
+    pub(crate) fn new(span: Span, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self { span, reason }
+    }
 }
 
 impl Invocation {
@@ -222,14 +231,14 @@ impl Invocation {
 
     /// Replaces the pipeline with one that is not written in the file.
     pub fn replace_pipeline(&mut self, passes: &str) {
-        self.pipeline = Pipeline::parse(&Word::standing_for(passes, self.anchor));
+        self.pipeline = Pipeline::parse(&Word::synthetic(passes, self.anchor));
         self.spelling = Spelling::Absent;
         self.conflicts.clear();
     }
 
     /// Adds arguments that are not in the file. Paths in them start at the current folder.
     pub fn add_flags(&mut self, flags: &[String]) {
-        let words = flags.iter().map(|it| Word::standing_for(it, self.anchor));
+        let words = flags.iter().map(|it| Word::synthetic(it, self.anchor));
         opt_arguments::add(self, words.collect(), Path::new(""));
     }
 

@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ident::Ident;
-use super::lexer::TokenKind;
-use super::opcode::{Shape, is_tail_marker, is_terminator};
-use super::parser::Parser;
-use super::tree::{
+use super::data::{
     BlockData, Flaw, FunctionData, LocalData, LocalKind, NONE, NameKind, StatementData,
     StatementKind,
 };
+use super::ident::Ident;
+use super::lexer::TokenKind;
+use super::opcode::{OperandLayout, is_tail_marker, is_terminator};
+use super::parser::Parser;
 use crate::Span;
 
 /// The function being parsed. Its buffers are reused for the next function.
@@ -27,7 +27,7 @@ impl Parser<'_> {
     pub(super) fn function(&mut self, has_body: bool) -> FunctionData {
         self.function.next_number = 0;
         self.header(has_body);
-        let header_len = self.passed_len();
+        let header_len = self.consumed_len();
         let body = if has_body { self.body() } else { None };
         self.resolve_locals();
         let function = &mut self.function;
@@ -60,7 +60,7 @@ impl Parser<'_> {
                     "!" => operands_due = 1,
                     _ => operands_due = operands_due.saturating_sub(1),
                 }
-                self.note_implicit_comdat();
+                self.record_implicit_comdat();
             }
             self.advance();
         }
@@ -130,7 +130,7 @@ impl Parser<'_> {
                 }
                 in_block &= self.statement() != StatementKind::Terminator;
             }
-            let end = self.passed_len();
+            let end = self.consumed_len();
             if let Some(block) = self.function.blocks.last_mut() {
                 block.span.end = end;
             }
@@ -169,16 +169,16 @@ impl Parser<'_> {
         if is_tail_marker(self.cursor.word(0)) {
             self.cursor.bump();
         }
-        let (opcode, shape, mut kind) = self.opcode(name.is_some());
-        let call = self.operand_list(shape);
+        let (opcode, layout, mut kind) = self.opcode(name.is_some());
+        let call = self.operand_list(layout);
         if call.is_debug && kind == StatementKind::Instruction {
             kind = StatementKind::Debug;
         }
 
         let span = self.relative(first.cover(self.cursor.previous.span));
-        let has_result = match shape {
-            Some(Shape::Call) => !call.is_void,
-            Some(Shape::Effect) | None => false,
+        let has_result = match layout {
+            Some(OperandLayout::Call) => !call.is_void,
+            Some(OperandLayout::Effect) | None => false,
             Some(_) => true,
         };
         let result = if name.is_some() || has_result {
@@ -200,13 +200,13 @@ impl Parser<'_> {
         kind
     }
 
-    fn opcode(&mut self, has_name: bool) -> (Span, Option<Shape>, StatementKind) {
+    fn opcode(&mut self, has_name: bool) -> (Span, Option<OperandLayout>, StatementKind) {
         let (token, word) = (self.cursor.token(), self.cursor.word(0));
-        let shape = Shape::of(word);
-        self.operands.start(shape);
+        let layout = OperandLayout::of(word);
+        self.operands.start(layout);
         let kind = match token.kind {
             _ if is_terminator(word) => StatementKind::Terminator,
-            _ if shape.is_some() => StatementKind::Instruction,
+            _ if layout.is_some() => StatementKind::Instruction,
             TokenKind::DebugRecord => StatementKind::Debug,
             TokenKind::Word if word == "uselistorder" => StatementKind::UseListOrder,
             // It may be an opcode of a later LLVM.
@@ -231,13 +231,13 @@ impl Parser<'_> {
                 self.advance();
             }
         }
-        (token.span, shape, kind)
+        (token.span, layout, kind)
     }
 
-    fn operand_list(&mut self, shape: Option<Shape>) -> Call {
+    fn operand_list(&mut self, layout: Option<OperandLayout>) -> Call {
         let mut call = Call::default();
         while !self.at_statement_end() {
-            if shape == Some(Shape::Call) && self.operands.depth() == 0 {
+            if layout == Some(OperandLayout::Call) && self.operands.depth() == 0 {
                 match self.cursor.word(0) {
                     "void" => call.is_void = true,
                     // With typed pointers, `void ()*` is a pointer.
