@@ -69,8 +69,7 @@ pub enum Event {
     Progress(u16),
     /// The payload is what `Job::output` asked for.
     Output {},
-    /// The payload is the content of a file under `Load::scratch`. These events come just before
-    /// `Done`.
+    /// The payload is a file written under `Load::scratch`. These events come just before `Done`.
     Written {
         path: String,
     },

@@ -46,8 +46,7 @@ pub struct CheckNote {
     pub input_line: u32,
     /// This text matched, with white space canonicalized. It is empty for a search.
     pub matched: String,
-    /// The note reads like `captured var "X"` or `with "X" equal to "%a"`. The match itself has
-    /// none.
+    /// A note reads like `captured var "X"` or `with "X" equal to "%a"`. A match itself has none.
     pub note: String,
 }
 

@@ -75,8 +75,7 @@ pub enum ProblemKind {
     /// The verifier failed. The values are those it listed, in its order. If none of them has a
     /// position, the instruction that it was checking is added last.
     Verifier,
-    /// The input's debug info is invalid, so LLVM warns and drops it. The values are as for
-    /// `Verifier`.
+    /// The input's debug info is invalid, so LLVM drops it. The values are as for `Verifier`.
     DebugInfo,
     /// A loop is not in LCSSA form. The values are the definition, the use and the loop's header.
     Lcssa,

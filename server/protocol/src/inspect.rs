@@ -10,8 +10,7 @@ pub struct Inspect {
     pub place: Place,
     /// If `place` is a function, this asks about one of its arguments instead of its loops.
     pub argument: Option<u32>,
-    /// The value is inspected at this use, so dominating branches and assumptions narrow the
-    /// answer.
+    /// Branches and assumptions that dominate this use of the value narrow the answer.
     pub user: Option<Place>,
 }
 
@@ -36,8 +35,7 @@ pub struct ValueFacts {
     pub type_name: String,
     /// There is one entry for each use, in the order of the function.
     pub users: Vec<Place>,
-    /// Each bit is `0`, `1` or `?`, the highest first. A vector has the bits that its elements
-    /// share.
+    /// Each bit is `0`, `1` or `?`, the highest first. A vector has the bits common to all lanes.
     pub known_bits: Option<String>,
     /// A range is the least and the greatest value, in digits. It is `None` if nothing is known.
     pub unsigned_range: Option<[String; 2]>,

@@ -1,5 +1,4 @@
-//! Defines the messages between passlens and its worker. These doc comments are the worker's
-//! contract.
+//! Defines the messages between passlens and its worker. The doc comments are their contract.
 //!
 //! # Processes
 //!

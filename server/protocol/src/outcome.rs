@@ -112,11 +112,22 @@ impl Outcome {
             Event::Statistic(statistic) => self.statistics.push(statistic),
             Event::Raised(raised) => self.raised.push(raised),
             Event::Scop(scop) => self.polly.scops.push(scop),
-            Event::ScopModel(model) => self.polly.add_model(model),
+            Event::ScopModel(model) => {
+                if let Some(scop) = self.polly.scops.get_mut(model.scop.index()) {
+                    scop.model = Some(model);
+                }
+            }
             Event::NoScop(refused) => self.polly.refused_loops.push(refused),
-            Event::ScopStep(step) => self.polly.add_step(step),
+            Event::ScopStep(step) => {
+                (self.polly.steps).pop_if(|it| it.end.is_none() && it.run == step.run);
+                self.polly.steps.push(step);
+            }
             Event::ScopLost(loss) => self.polly.losses.push(loss),
-            Event::ScopStepsWithdrawn(run) => self.polly.withdraw(run),
+            Event::ScopStepsWithdrawn(run) => {
+                self.polly.steps.retain(|it| it.run != run);
+                self.polly.losses.retain(|it| it.run != run);
+                self.polly.unfollowed.push(run);
+            }
             Event::Snapshot(snapshot) => {
                 // The IR before a run is sent at once, in case the run never ends.
                 self.snapshots.retain(|it| it.run != snapshot.run);
@@ -141,8 +152,7 @@ impl Outcome {
         (0..self.runs.len() as u32).map(RunId)
     }
 
-    /// Returns the innermost pass run that has not ended. After a crash, that is the one that
-    /// crashed.
+    /// Returns the innermost pass run that has not ended. After a crash, that run crashed.
     pub fn running(&self) -> Option<RunId> {
         self.open.last().copied()
     }

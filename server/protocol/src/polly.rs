@@ -68,8 +68,7 @@ pub struct ScopShape {
     pub parameters: Vec<(String, String)>,
     /// The arrays of a group are checked for overlap at run time.
     pub alias_groups: Vec<Vec<String>>,
-    /// These sets say what is known of the parameters, what they must satisfy, and what they must
-    /// not.
+    /// These sets say what is known of the parameters, what must hold for them, and what must not.
     pub context: String,
     pub assumed: String,
     pub invalid: String,
@@ -184,22 +183,5 @@ impl Polly {
             scop.origin = scop.origin.and_then(&place);
             scop.blocks = scop.blocks.iter().copied().filter_map(&place).collect();
         }
-    }
-
-    pub(crate) fn add_model(&mut self, model: Box<ScopModel>) {
-        if let Some(scop) = self.scops.get_mut(model.scop.index()) {
-            scop.model = Some(model);
-        }
-    }
-
-    pub(crate) fn add_step(&mut self, step: ScopStep) {
-        (self.steps).pop_if(|it| it.end.is_none() && it.run == step.run);
-        self.steps.push(step);
-    }
-
-    pub(crate) fn withdraw(&mut self, run: RunId) {
-        self.steps.retain(|it| it.run != run);
-        self.losses.retain(|it| it.run != run);
-        self.unfollowed.push(run);
     }
 }

@@ -61,14 +61,11 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Unit {
     pub level: Level,
-    /// The name is that of `-debug-pass-manager`: `[module]`, `(f, g)`, `f`,
-    /// `loop %b in function f`.
+    /// The name is as in `-debug-pass-manager`: `[module]`, `(f, g)`, `f`, `loop %b in function f`.
     pub name: String,
-    /// The unit is or lies in these functions, spelt as in IR (`@f`, `@"a b"`). A module lists
-    /// none.
+    /// The unit is or lies in these functions, spelt as in IR (`@f`). A module lists none.
     pub functions: Vec<String>,
-    /// The function, or the loop's header, has this position in the input, unless a pass created
-    /// it.
+    /// The function or loop header has this position in the input, unless a pass created it.
     pub origin: Option<Place>,
     /// A loop keeps this id throughout one run of its adaptor, even if it gets another header, and
     /// with that another name and `UnitId`.
@@ -92,8 +89,7 @@ pub struct Slot {
     pub pass: String,
     pub class: String,
     pub level: Level,
-    /// `-debug-pass-manager` hides the pass as an adaptor. Other passes (`devirt`) can nest runs
-    /// too.
+    /// `-debug-pass-manager` hides the pass as an adaptor. Other passes (`devirt`) nest runs too.
     pub adaptor: bool,
 }
 

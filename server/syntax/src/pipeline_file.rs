@@ -41,13 +41,11 @@ impl PipelineFile {
         let end = body.trim_ascii_end().len();
         pipeline.span = Span::new(end - body[..end].trim_ascii_start().len(), end);
         pipeline.contiguous = pipeline.span.text(&body) == pipeline.span.text(text);
+        let first = pipeline.elements.first();
         file.invocation = Invocation {
             origin: Origin::PipelineFile,
             span: Span::new(0, text.len()),
-            anchor: pipeline
-                .elements
-                .first()
-                .map_or(Span::default(), |it| it.span),
+            anchor: first.map_or(Span::default(), |it| it.span),
             pipeline,
             spelling: Spelling::Free,
             ..Invocation::default()
@@ -75,10 +73,8 @@ impl PipelineFile {
             }
             body.push_str(&" ".repeat(indent));
             if is_directive {
-                self.directives.push(directive(
-                    content[indent..code].trim_ascii_end(),
-                    start + indent,
-                ));
+                let written = content[indent..code].trim_ascii_end();
+                self.directives.push(directive(written, start + indent));
             } else {
                 body.push_str(&content[indent..code]);
             }
@@ -90,11 +86,8 @@ impl PipelineFile {
     fn apply_directives(&mut self, text: &str, path: &Path) {
         let folder = path.parent().unwrap_or(Path::new(""));
         let invocation = &mut self.invocation;
-        for directive in self
-            .directives
-            .iter_mut()
-            .filter(|it| !it.argument.is_empty())
-        {
+        let directives = self.directives.iter_mut();
+        for directive in directives.filter(|it| !it.argument.is_empty()) {
             let argument = Word::verbatim(text, directive.argument.range());
             let words = shell::words(&argument);
             // A path may hold spaces and apostrophes without quotes.

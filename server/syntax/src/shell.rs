@@ -18,12 +18,8 @@ pub(crate) fn tokens(line: &Word) -> Option<Vec<Token>> {
 
 /// Splits at white space alone, so that `<` and `;` need no quotes.
 pub(crate) fn words(line: &Word) -> Option<Vec<Word>> {
-    let words = split(line, false)?.into_iter();
-    Some(
-        words
-            .map(|(Token::Word(it) | Token::Operator(it))| it)
-            .collect(),
-    )
+    let word = |(Token::Word(it) | Token::Operator(it))| it;
+    Some(split(line, false)?.into_iter().map(word).collect())
 }
 
 /// Finds the first unquoted `#` that starts a word.
@@ -94,11 +90,4 @@ fn word(line: &Word, at: &mut usize, operators: bool) -> Option<Word> {
     }
     word.span = line.span_of(start..*at);
     quote.is_none().then_some(word)
-}
-
-impl Token {
-    pub(crate) fn span(&self) -> Span {
-        let (Self::Word(word) | Self::Operator(word)) = self;
-        word.span
-    }
 }

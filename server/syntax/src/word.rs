@@ -11,8 +11,7 @@ pub struct Word {
     pub text: String,
     /// The span covers the word as it is written, with its quotes.
     pub span: Span,
-    /// Each byte of `text` has the span that it came from. All bytes of an expanded `%s` have its
-    /// span.
+    /// Each byte of `text` came from one of these spans. An expanded `%s` repeats its own span.
     origins: Vec<Span>,
 }
 
@@ -47,8 +46,7 @@ impl Word {
         last.map_or(*first, |last| first.cover(*last))
     }
 
-    /// Returns whether a part of the text is written literally in the file, and so can be edited
-    /// there.
+    /// Returns whether a part of the text is written literally in the file, and so can be edited.
     pub fn is_verbatim(&self, range: Range<usize>) -> bool {
         let origins = &self.origins[range];
         origins.iter().all(|it| it.len() == 1)

@@ -47,8 +47,7 @@ impl CmakeCache {
         sanitizers.map(|it| it.to_string()).chain(own).collect()
     }
 
-    /// Selects LLVM's own linker: the default takes minutes for a debug build, and cannot read LTO
-    /// objects.
+    /// Selects LLVM's linker, since the default is slow on a debug build and cannot read LTO.
     pub fn linker_flag(&self) -> Option<String> {
         let is_true = |it: &str| ["ON", "1", "YES", "TRUE"].contains(&&*it.to_ascii_uppercase());
         let lld = self.get("LLVM_ENABLE_LLD").is_some_and(is_true);

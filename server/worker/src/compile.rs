@@ -80,8 +80,7 @@ pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<St
                 .and_then(|()| fs::write(&path, content))
                 .map_err(unwritable)?;
         }
-        // The start time is read from a file, so that it comes from the clock that dates the
-        // headers.
+        // The start time is read from a file, so it comes from the clock that dates the headers.
         let started = Stamp::last_touched(&folder.join("cpp/Unity.cpp"));
         let compiling = units.iter().map(|it| compile_unit(compiler, folder, it));
         let headers = futures::future::try_join_all(compiling).await?;

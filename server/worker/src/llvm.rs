@@ -88,13 +88,9 @@ impl Llvm {
             libdir: libdir.into(),
             libraries: libraries.into_iter().map(Into::into).collect(),
         };
-        match llvm.header("llvm/Passes/PassBuilder.h") {
-            Some(_) => Ok(llvm),
-            None => {
-                let missing = "its C++ headers".into();
-                Err(SetupError::Incomplete { major, missing })
-            }
-        }
+        let header = llvm.header("llvm/Passes/PassBuilder.h");
+        let missing = "its C++ headers".into();
+        (header.map(|_| llvm)).ok_or(SetupError::Incomplete { major, missing })
     }
 
     /// Returns every usable LLVM on `PATH`, newest first.
@@ -116,8 +112,7 @@ impl Llvm {
         let mut best: Option<Llvm> = None;
         let mut error = SetupError::NotFound { others: None };
         for (named, config) in configs_on_path() {
-            // Each query costs milliseconds at every start, so a name that promises no newer
-            // version is skipped.
+            // Each query slows every start, so a name that promises no newer version is skipped.
             let newest = best.as_ref().map_or(0, |it| it.major);
             if named.is_some_and(|major| major <= newest) {
                 continue;

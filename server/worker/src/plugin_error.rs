@@ -15,19 +15,14 @@ pub(crate) fn missing_plugin(path: &Path) -> String {
 
 /// `message` is the error message of the dynamic loader or of LLVM.
 pub(crate) fn explain(path: &Path, message: &str) -> String {
-    let (cause, advice) = cause_and_advice(path, message.trim());
-    format!(
-        "passlens cannot load the plugin `{}`: {cause}\n{advice}",
-        path.display()
-    )
+    let ((cause, advice), path) = (cause_and_advice(path, message.trim()), path.display());
+    format!("passlens cannot load the plugin `{path}`: {cause}\n{advice}")
 }
 
 fn cause_and_advice(path: &Path, message: &str) -> (String, &'static str) {
     if let Some((_, library)) = message.split_once("' links to ") {
-        return (
-            format!("it was built for another LLVM, and links to {library}"),
-            REBUILD,
-        );
+        let cause = format!("it was built for another LLVM, and links to {library}");
+        return (cause, REBUILD);
     }
     if let Some((_, symbol)) = message.split_once("undefined symbol: ") {
         return undefined_symbol(symbol.split("; ").next().unwrap_or(symbol));
@@ -43,10 +38,8 @@ fn cause_and_advice(path: &Path, message: &str) -> (String, &'static str) {
     }
     let says = |any: &[&str]| any.iter().any(|it| message.contains(it));
     let (cause, advice) = if says(&["Wrong API version", "version `LLVM_"]) {
-        (
-            "it was built for another LLVM, whose plugin interface differs",
-            REBUILD,
-        )
+        let cause = "it was built for another LLVM, whose plugin interface differs";
+        (cause, REBUILD)
     } else if says(&["entry point not found"]) {
         (
             "it does not export `llvmGetPassPluginInfo`",
@@ -72,15 +65,11 @@ fn cause_and_advice(path: &Path, message: &str) -> (String, &'static str) {
     } else {
         // LLVM and the loader each put the path before their message.
         let own = message.rsplit(&format!("{}: ", path.display())).next();
-        return (
-            own.unwrap_or(message).trim_end_matches('.').to_owned(),
-            REBUILD,
-        );
+        let cause = own.unwrap_or(message).trim_end_matches('.');
+        return (cause.to_owned(), REBUILD);
     };
-    let flag = message
-        .split("Option '")
-        .nth(1)
-        .and_then(|it| it.split('\'').next());
+    let quoted = message.split("Option '").nth(1);
+    let flag = quoted.and_then(|it| it.split('\'').next());
     let flag = flag.map(|it| format!(", `-{it}`")).unwrap_or_default();
     (format!("{cause}{flag}"), advice)
 }
@@ -104,12 +93,8 @@ fn undefined_symbol(symbol: &str) -> (String, &'static str) {
             "Compile it with `-fno-rtti`, as `llvm-config --cxxflags` says.",
         )
     } else if is_of_llvm.iter().any(|it| symbol.starts_with(it)) {
-        (
-            format!(
-                "it needs `{symbol}`, which this LLVM lacks, so it was probably built for another LLVM"
-            ),
-            REBUILD,
-        )
+        let cause = "which this LLVM lacks, so it was probably built for another LLVM";
+        (format!("it needs `{symbol}`, {cause}"), REBUILD)
     } else {
         (
             format!("it needs `{symbol}`, which neither it nor a loaded library defines"),

@@ -22,8 +22,7 @@ pub struct Process {
 
 type Recorder = Arc<dyn Fn(Lookup) + Send + Sync>;
 
-/// A process that now only forks. It lives as long as any of its forks, since it reports their
-/// crashes.
+/// A process that now only forks. It outlives its forks, since it reports their crashes.
 #[derive(Clone)]
 pub struct Parent {
     connection: Arc<(UnixStream, KeepAlive)>,
@@ -55,8 +54,7 @@ impl Process {
         self.recorder = Some(Arc::new(recorder));
     }
 
-    /// Sends a request. A failure is only logged, because `receive` will tell why the process
-    /// ended.
+    /// Sends a request. A failure is only logged, since `receive` tells why the process ended.
     pub async fn send(&mut self, request: &Request, payload: Option<&[u8]>) {
         let socket = self.socket.get_mut();
         let sent = async {
@@ -133,8 +131,7 @@ impl Process {
 }
 
 impl Parent {
-    /// Forks the process. Requests can be sent at once, and wait in the socket until the fork
-    /// exists.
+    /// Forks the process. Requests can be sent at once, even before the fork exists.
     pub fn fork(&self) -> io::Result<Process> {
         let (ours, theirs) = net::UnixStream::pair()?;
         let (read_end, write_end) = io::pipe()?;

@@ -20,23 +20,18 @@ pub struct Stamps(Vec<(PathBuf, Stamp)>);
 
 impl Stamp {
     pub fn of(path: &Path) -> Stamp {
-        path.metadata().map_or_else(
-            |_| Stamp::default(),
-            |it| Stamp {
-                size: it.size(),
-                modified: (it.mtime(), it.mtime_nsec()),
-                inode: it.ino(),
-            },
-        )
+        let stamp = path.metadata().map(|it| Stamp {
+            size: it.size(),
+            modified: (it.mtime(), it.mtime_nsec()),
+            inode: it.ino(),
+        });
+        stamp.unwrap_or_default()
     }
 
     /// Returns the later `ctime` of the file and of the link to it. No program can set that time.
     pub(crate) fn last_touched(path: &Path) -> Option<(i64, i64)> {
         let times = [path.metadata().ok()?, path.symlink_metadata().ok()?];
-        times
-            .map(|it| (it.ctime(), it.ctime_nsec()))
-            .into_iter()
-            .max()
+        times.iter().map(|it| (it.ctime(), it.ctime_nsec())).max()
     }
 }
 

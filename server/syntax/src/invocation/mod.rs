@@ -26,15 +26,13 @@ pub struct Invocation {
     /// Only a `.pipeline` file can have more than one input.
     pub inputs: Vec<Input>,
     pub plugins: Vec<Plugin>,
-    /// The input first goes through these `opt` commands, in order. Each is also its own
-    /// invocation.
+    /// The input first goes through these `opt` commands, each of which is also an invocation.
     pub earlier: Vec<Stage>,
     /// The output is piped into the next invocation.
     pub piped_on: bool,
     /// The command is `not opt`, so a failure is no error.
     pub expects_failure: bool,
-    /// The command is `not --crash opt`, so it must end by a signal. Under a plain `not` it must
-    /// not.
+    /// The command is `not --crash opt`, so it must end by a signal, which a plain `not` forbids.
     pub expects_crash: bool,
     /// The module goes to a file or `/dev/null`, not to standard output.
     pub output_to_file: bool,
@@ -58,8 +56,7 @@ pub struct Invocation {
 pub enum Origin {
     RunLine,
     PipelineFile,
-    /// The pipeline is from `--passes` or from passlens itself. All its spans are empty, at offset
-    /// 0.
+    /// The pipeline is from `--passes` or from passlens. All its spans are empty, at offset 0.
     #[default]
     CommandLine,
 }
@@ -102,8 +99,7 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Plugin {
     pub span: Span,
-    /// If the flag is `-load`, which registers no passes for `-passes`, this is the span of its
-    /// name.
+    /// This is the name of the flag, if that is `-load`, which registers no passes for `-passes`.
     pub plain_load: Option<Span>,
     /// The path may contain [`UNKNOWN`](crate::lit::UNKNOWN).
     pub path: PathBuf,
@@ -146,8 +142,7 @@ pub struct FileCheck {
     pub ignore_case: bool,
     pub match_full_lines: bool,
     pub strict_whitespace: bool,
-    /// If this is set, passlens cannot get the input or the check file, and must not run the
-    /// command.
+    /// If this is set, the input or the check file is unavailable, and the command must not be run.
     pub unsupported: Option<Unsupported>,
     /// FileCheck itself would reject this argument. If it is set, the command must not be run.
     pub refused: Option<BadArgument>,
@@ -178,8 +173,7 @@ pub enum Stream {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unsupported {
     pub span: Span,
-    /// The reason is worded to follow a colon: "its input comes from `sed`". Later lines give
-    /// advice.
+    /// The reason follows a colon: "its input comes from `sed`". Later lines give advice.
     pub reason: String,
 }
 
@@ -258,14 +252,12 @@ impl Invocation {
         self.flags.iter().map(|it| it.text.clone()).collect()
     }
 
-    /// Returns the FileCheck that the output is piped into, then those that read the command's
-    /// files.
+    /// Returns the FileCheck that the output is piped into, then those that read written files.
     pub fn checks(&self) -> impl Iterator<Item = &FileCheck> {
         self.check.iter().chain(&self.file_checks)
     }
 
-    /// Returns the flag values that start with `%t`, whether the command reads or writes those
-    /// files.
+    /// Returns the flag values that start with `%t`, whether those files are read or written.
     pub fn temporary_files(&self) -> impl Iterator<Item = Word> {
         let flags = self.flags.iter();
         let values = flags.map(|it| it.flag_value().unwrap_or_else(|| it.clone()));

@@ -57,8 +57,7 @@ impl<'t> Cursor<'t> {
         self.window[2].span.end + MAX_LOOKAHEAD
     }
 
-    /// Returns the kind of item that starts here. Such a start also ends a body that was not
-    /// closed.
+    /// Returns the kind of item that starts here, even inside a body that was not closed.
     #[inline]
     pub fn item_start(&self) -> Option<ItemKind> {
         if self.kind(0) == TokenKind::Word {

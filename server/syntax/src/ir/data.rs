@@ -29,7 +29,7 @@ pub enum ItemKind {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum NameKind {
     /// The name is an argument or an instruction's result.
     Value,
@@ -37,6 +37,7 @@ pub enum NameKind {
     /// The name is the label in `blockaddress(@f, %label)`, which may be in another function.
     AddressedLabel,
     Global,
+    #[default]
     Type,
     Comdat,
     Attributes,

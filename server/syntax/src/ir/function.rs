@@ -284,8 +284,7 @@ impl<'m> Local<'m> {
         self.data().kind
     }
 
-    /// Returns the span of the defining name. An implicit number has an empty span where it would
-    /// be.
+    /// Returns the span of the defining name, which is empty for an implicit number.
     pub fn span(self) -> Span {
         self.function.item.absolute(self.data().span)
     }

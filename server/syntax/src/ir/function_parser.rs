@@ -88,11 +88,7 @@ impl Parser<'_> {
             while !self.at_parameter_end() && !self.at_header_end(has_body) {
                 let count = self.names.len();
                 self.advance();
-                if self
-                    .names
-                    .get(count)
-                    .is_some_and(|last| last.kind == NameKind::Value)
-                {
+                if self.names.get(count).map(|it| it.kind) == Some(NameKind::Value) {
                     name = Some(count);
                 }
             }
@@ -182,12 +178,8 @@ impl Parser<'_> {
             Some(_) => true,
         };
         let result = if name.is_some() || has_result {
-            self.local(
-                LocalKind::Result,
-                self.function.statements.len(),
-                name,
-                span.start,
-            )
+            let owner = self.function.statements.len();
+            self.local(LocalKind::Result, owner, name, span.start)
         } else {
             NONE
         };
@@ -260,8 +252,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Defines a local with the name at index `name`. Without a name, it gets the next number, at
-    /// `at`.
+    /// Defines a local with the name at index `name`, or else with the next number, at `at`.
     fn local(&mut self, kind: LocalKind, owner: usize, name: Option<usize>, at: u32) -> u32 {
         let function = &mut self.function;
         let index = function.locals.len() as u32;
@@ -296,8 +287,7 @@ impl Parser<'_> {
                 name.local = scope.get(&ident).copied().unwrap_or(NONE);
             }
         }
-        // Clearing takes time in proportion to the capacity, so one huge function must not keep it
-        // high.
+        // Clearing costs time for the whole capacity, so a huge function must not leave it high.
         let used = scope.len();
         scope.clear();
         scope.shrink_to(4 * used.max(256));

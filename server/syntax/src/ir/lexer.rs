@@ -163,16 +163,11 @@ impl<'t> Tokens<'t> {
     }
 
     fn name(&mut self, kind: TokenKind) -> TokenKind {
-        if self.eat(b'"') {
-            if self.quoted() {
-                kind
-            } else {
-                TokenKind::Unclosed
-            }
-        } else if self.skip_class(DIGIT) || self.skip_class(NAME) {
-            kind
-        } else {
-            TokenKind::Unknown
+        match self.eat(b'"') {
+            true if self.quoted() => kind,
+            true => TokenKind::Unclosed,
+            false if self.skip_class(DIGIT) || self.skip_class(NAME) => kind,
+            false => TokenKind::Unknown,
         }
     }
 
@@ -238,16 +233,12 @@ impl<'t> Tokens<'t> {
     }
 
     fn block_comment(&mut self) -> TokenKind {
-        match memchr::memmem::find(&self.bytes[self.at..], b"*/") {
-            Some(found) => {
-                self.at += found + 2;
-                TokenKind::Comment
-            }
-            None => {
-                self.at = self.bytes.len();
-                TokenKind::Unknown
-            }
-        }
+        let Some(found) = memchr::memmem::find(&self.bytes[self.at..], b"*/") else {
+            self.at = self.bytes.len();
+            return TokenKind::Unknown;
+        };
+        self.at += found + 2;
+        TokenKind::Comment
     }
 
     #[inline]

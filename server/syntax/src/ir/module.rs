@@ -43,10 +43,9 @@ impl Module {
         let mut entries = Vec::with_capacity(self.entries.len() + 1);
         entries.extend_from_slice(&self.entries[..first]);
 
-        let from = if first == 0 {
-            0
-        } else {
-            self.entries[first].start
+        let from = match first {
+            0 => 0,
+            _ => self.entries[first].start,
         };
         let mut parser = Parser::new(&text, from);
         let mut resumed = self.entries.len();
@@ -86,10 +85,7 @@ impl Module {
     /// Returns a hash of the tokens, which comments and white space do not affect.
     pub fn meaning(&self) -> u64 {
         *self.meaning.get_or_init(|| {
-            let hashes = self
-                .entries
-                .iter()
-                .map(|entry| entry.data.meaning.to_le_bytes());
+            let hashes = self.entries.iter().map(|it| it.data.meaning.to_le_bytes());
             xxh3_64(hashes.collect::<Vec<_>>().as_flattened())
         })
     }
@@ -109,12 +105,9 @@ impl Module {
             })
     }
 
-    /// Returns the tokens and comments up to the end of `span`, from the last item start not after
-    /// it.
+    /// Lexes up to the end of `span`, from the last item that starts at or before `span`.
     pub fn tokens_around(&self, span: Span) -> Tokens<'_> {
-        let after = self
-            .entries
-            .partition_point(|entry| entry.start <= span.start);
+        let after = self.entries.partition_point(|it| it.start <= span.start);
         let start = after.checked_sub(1).map_or(0, |at| self.entries[at].start);
         tokens(&self.text, Span { start, ..span })
     }
@@ -129,12 +122,8 @@ impl Module {
 
     /// Returns the items that overlap `span` or are adjacent to it.
     pub fn items_in(&self, span: Span) -> impl DoubleEndedIterator<Item = Item<'_>> {
-        let first = self
-            .entries
-            .partition_point(|entry| entry.end() < span.start);
-        let end = self
-            .entries
-            .partition_point(|entry| entry.start <= span.end);
+        let first = self.entries.partition_point(|it| it.end() < span.start);
+        let end = self.entries.partition_point(|it| it.start <= span.end);
         (first as u32..end as u32).map(|index| Item::new(self, index))
     }
 
@@ -230,10 +219,7 @@ impl Module {
             items.extend(parsed);
             items.sort_unstable();
             items.dedup();
-            self.unresolved = self
-                .unresolved_in(items.into_iter())
-                .collect::<Vec<_>>()
-                .into();
+            self.unresolved = Vec::from_iter(self.unresolved_in(items.into_iter())).into();
         }
     }
 
@@ -269,12 +255,7 @@ impl PartialEq for Module {
 
 impl fmt::Debug for Module {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "Module({} items, {} bytes)",
-            self.entries.len(),
-            self.text.len()
-        )
+        write!(out, "Module({} bytes)", self.text.len())
     }
 }
 

@@ -61,24 +61,16 @@ impl<'m> Name<'m> {
     }
 
     pub fn resolve(self) -> Option<Symbol<'m>> {
+        let module = self.item.module();
         match self.kind() {
             NameKind::Value | NameKind::Label => self.local().map(Symbol::Local),
             NameKind::AddressedLabel => {
-                let owner = Name::new(self.item, self.index.checked_sub(1)?);
-                let owner = self
-                    .item
-                    .module()
-                    .lookup(NameKind::Global, &owner.ident())?;
-                Some(Symbol::Local(
-                    owner.definition()?.block(&self.ident())?.local(),
-                ))
+                let owner = Name::new(self.item, self.index.checked_sub(1)?).ident();
+                let owner = module.lookup(NameKind::Global, &owner)?.definition()?;
+                Some(Symbol::Local(owner.block(&self.ident())?.local()))
             }
             _ if self.is_definition() => Some(Symbol::Item(self.item)),
-            kind => self
-                .item
-                .module()
-                .lookup(kind, &self.ident())
-                .map(Symbol::Item),
+            kind => module.lookup(kind, &self.ident()).map(Symbol::Item),
         }
     }
 

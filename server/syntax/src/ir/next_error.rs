@@ -10,12 +10,7 @@ impl Module {
     /// The broken item and those before it are blanked, so a chain of such texts costs
     /// about one parse. It ends in an error for which [`is_unresolved_at_end`] holds, if at all.
     pub fn text_past(&self, offset: u32, message: &str) -> Option<String> {
-        let broken = self
-            .items_in(Span {
-                start: 0,
-                end: offset,
-            })
-            .next_back()?;
+        let broken = self.items_in(Span::new(0, offset as usize)).next_back()?;
         if is_needed_later(broken.kind())
             || is_unresolved_at_end(message)
             || self.item(broken.index() + 1).is_none()

@@ -4,6 +4,8 @@
 //! unless a type came before it or the opcode leaves the type out.
 
 use super::data::NameKind;
+use std::mem;
+
 use super::lexer::{Token, TokenKind};
 use super::opcode::OperandLayout;
 use crate::Span;
@@ -11,7 +13,8 @@ use crate::Span;
 #[derive(Default)]
 pub(super) struct OperandClassifier {
     layout: Option<OperandLayout>,
-    expected: Expected,
+    /// The next `%x` is this kind of name.
+    expected: NameKind,
     open: Vec<Bracket>,
     open_braces: u32,
     /// The previous word makes the next parenthesis this kind of group.
@@ -21,7 +24,7 @@ pub(super) struct OperandClassifier {
 impl OperandClassifier {
     pub fn start(&mut self, layout: Option<OperandLayout>) {
         self.layout = layout;
-        self.expected = Expected::Type;
+        self.expected = NameKind::Type;
         self.open.clear();
         self.open_braces = 0;
         self.next_group = Group::Plain;
@@ -42,40 +45,31 @@ impl OperandClassifier {
     /// Consumes the next token, and returns which kind of name it is, if it is one.
     #[inline]
     pub fn feed(&mut self, token: Token, word: &str) -> Option<NameKind> {
-        let next_group = std::mem::take(&mut self.next_group);
+        let next_group = mem::take(&mut self.next_group);
         match token.kind {
-            TokenKind::Local => {
-                return Some(
-                    match std::mem::replace(&mut self.expected, Expected::Value) {
-                        Expected::Type => NameKind::Type,
-                        Expected::Value => NameKind::Value,
-                        Expected::Label => NameKind::Label,
-                        Expected::AddressedLabel => NameKind::AddressedLabel,
-                    },
-                );
-            }
+            TokenKind::Local => return Some(mem::replace(&mut self.expected, NameKind::Value)),
             TokenKind::Global => return Some(NameKind::Global),
             TokenKind::Comdat => return Some(NameKind::Comdat),
             TokenKind::Attributes => return Some(NameKind::Attributes),
             TokenKind::Metadata => return Some(NameKind::Metadata),
             TokenKind::Type => {
                 self.expected = match word {
-                    "label" => Expected::Label,
+                    "label" => NameKind::Label,
                     // In a call it wraps a typed value. In a header it is the type itself.
-                    "metadata" if self.layout.is_some() => Expected::Type,
-                    _ => Expected::Value,
+                    "metadata" if self.layout.is_some() => NameKind::Type,
+                    _ => NameKind::Value,
                 }
             }
             TokenKind::Word => match word {
                 "to" | "catch" | "filter" | "prefix" | "prologue" | "personality" => {
-                    self.expected = Expected::Type;
+                    self.expected = NameKind::Type;
                 }
-                "within" | "from" | "target" => self.expected = Expected::Value,
+                "within" | "from" | "target" => self.expected = NameKind::Value,
                 "blockaddress" => self.next_group = Group::BlockAddress,
                 "uselistorder_bb" => self.layout = Some(OperandLayout::Phi),
                 _ => {}
             },
-            TokenKind::Label => self.expected = Expected::Type,
+            TokenKind::Label => self.expected = NameKind::Type,
             TokenKind::Comma => self.expected = self.after_comma(),
             TokenKind::Open => self.enter(token.span, word, next_group),
             TokenKind::Close => {
@@ -89,14 +83,14 @@ impl OperandClassifier {
         None
     }
 
-    fn after_comma(&self) -> Expected {
+    fn after_comma(&self) -> NameKind {
         match (self.open.last().map(|bracket| bracket.group), self.layout) {
-            (Some(Group::Incoming), _) => Expected::Label,
-            (Some(Group::BlockAddress), _) => Expected::AddressedLabel,
-            (None, Some(OperandLayout::Binary)) => Expected::Value,
+            (Some(Group::Incoming), _) => NameKind::Label,
+            (Some(Group::BlockAddress), _) => NameKind::AddressedLabel,
+            (None, Some(OperandLayout::Binary)) => NameKind::Value,
             // Outside its brackets, only `uselistorder_bb`, which borrows this layout, has a name.
-            (None, Some(OperandLayout::Phi)) => Expected::AddressedLabel,
-            _ => Expected::Type,
+            (None, Some(OperandLayout::Phi)) => NameKind::AddressedLabel,
+            _ => NameKind::Type,
         }
     }
 
@@ -104,7 +98,7 @@ impl OperandClassifier {
         let incoming = bracket == "["
             && self.layout == Some(OperandLayout::Phi)
             && self.open.is_empty()
-            && self.expected != Expected::Type;
+            && self.expected != NameKind::Type;
         let is_brace = bracket == "{";
         self.open_braces += u32::from(is_brace);
         self.open.push(Bracket {
@@ -120,24 +114,15 @@ impl OperandClassifier {
             after: if bracket == "(" {
                 self.expected
             } else {
-                Expected::Value
+                NameKind::Value
             },
         });
         self.expected = if incoming {
-            Expected::Value
+            NameKind::Value
         } else {
-            Expected::Type
+            NameKind::Type
         };
     }
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Expected {
-    #[default]
-    Type,
-    Value,
-    Label,
-    AddressedLabel,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -153,5 +138,5 @@ struct Bracket {
     span: Span,
     is_brace: bool,
     group: Group,
-    after: Expected,
+    after: NameKind,
 }

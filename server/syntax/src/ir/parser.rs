@@ -58,17 +58,14 @@ impl<'t> Parser<'t> {
             }
         };
         let defined = |name: &NameData| name.defines && !name.kind.is_local();
+        let name = self.names.iter().position(defined);
         ItemData {
             kind,
             len: self.consumed_len(),
             lookahead_end: self.cursor.lookahead_end() - self.base,
             meaning: xxh3_64(&self.cursor.consumed),
             flaw: self.flaw.take(),
-            name: self
-                .names
-                .iter()
-                .position(defined)
-                .map_or(NONE, |at| at as u32),
+            name: name.map_or(NONE, |at| at as u32),
             names: self.names.as_slice().into(),
             function,
         }
@@ -106,11 +103,8 @@ impl<'t> Parser<'t> {
         let word = token.text(self.cursor.text);
         match token.kind {
             TokenKind::Unclosed => {
-                let quote = token.span.start + u32::from(!word.starts_with('"'));
-                self.flaw(
-                    Span::empty(quote).cover(Span::empty(quote + 1)),
-                    Flaw::UnclosedString,
-                );
+                let quote = token.span.start as usize + usize::from(!word.starts_with('"'));
+                self.flaw(Span::new(quote, quote + 1), Flaw::UnclosedString);
             }
             TokenKind::Unknown => self.flaw(token.span, Flaw::UnexpectedCharacter),
             TokenKind::Close if self.operands.depth() == 0 => {

@@ -6,8 +6,7 @@ use regex_lite::{Captures, Regex};
 
 use super::Features;
 
-/// This replaces a variable whose value is not known. It is valid Python inside and outside a
-/// string.
+/// This replaces an unknown variable. It is valid Python inside and outside a string.
 pub(super) const UNKNOWN_VARIABLE: &str = "__unknown_cmake_variable__";
 
 pub(super) fn configure(template: &str, folder: &Path, llvm: &Features) -> String {

@@ -1,5 +1,4 @@
-//! Holds the state of an evaluation: Python's variables, and the parts of `config` that RUN lines
-//! use.
+//! Holds the state of an evaluation: Python's variables, and what RUN lines need of `config`.
 
 use std::rc::Rc;
 
@@ -32,8 +31,7 @@ impl Config {
         }
     }
 
-    /// Adds an item of `add_tool_substitutions`. A plain name is skipped: lit only prefixes its
-    /// folder.
+    /// Adds an item of `add_tool_substitutions`, unless lit would only prefix it with a folder.
     pub fn add_tool_substitution(&mut self, tool: &Value) {
         if let Value::Tool(tool) = tool
             && tool.0 != tool.1

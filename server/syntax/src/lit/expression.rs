@@ -110,18 +110,15 @@ impl Evaluator<'_> {
             }
             Expression::Comprehension(parts) => {
                 let [item, target, items, condition] = &**parts;
-                let values = self
-                    .evaluate(items)
-                    .items()
-                    .into_iter()
-                    .filter_map(|value| {
-                        let is_certain = value != Value::Unknown;
-                        self.assign(target, value);
-                        match self.evaluate(condition).truth().filter(|_| is_certain) {
-                            Some(holds) => holds.then(|| self.evaluate(item)),
-                            None => Some(Value::Unknown),
-                        }
-                    });
+                let items = self.evaluate(items).items();
+                let values = items.into_iter().filter_map(|value| {
+                    let is_certain = value != Value::Unknown;
+                    self.assign(target, value);
+                    match self.evaluate(condition).truth().filter(|_| is_certain) {
+                        Some(holds) => holds.then(|| self.evaluate(item)),
+                        None => Some(Value::Unknown),
+                    }
+                });
                 Value::list(values)
             }
             Expression::Conditional(operands) => {
@@ -156,8 +153,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Charges for a text that came out too long to keep, which took far more work than its
-    /// operands.
+    /// Charges for a text that came out too long to keep, since making it took much work.
     fn formatted(&mut self, result: Option<Value>) -> Value {
         if result == Some(Value::Unknown) {
             self.spend(MAX_STEPS / 8);

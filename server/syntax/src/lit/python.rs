@@ -169,13 +169,8 @@ impl<'a> Converter<'a> {
     fn known_expression(self, node: Node) -> Option<Expression> {
         let field = |name| node.child_by_field_name(name);
         let value = |name| self.expression(field(name));
-        let all = || {
-            Vec::from_iter(
-                children(Some(node))
-                    .iter()
-                    .map(|it| self.expression(Some(*it))),
-            )
-        };
+        let convert = |it: Node| self.expression(Some(it));
+        let all = || Vec::from_iter(children(Some(node)).into_iter().map(convert));
         let text = self.text(Some(node));
         Some(match node.kind() {
             "identifier" => Expression::Name(text.to_owned()),

@@ -102,8 +102,7 @@ impl<'a> Evaluator<'a> {
         self.calls += 1;
         let flow = self.block(&function.body);
         self.calls -= 1;
-        // The function's assignments to plain names are local, but it may have added to an outer
-        // list.
+        // Assignments to plain names are local, but the function may have added to an outer list.
         self.config.variables.retain(|name, value| {
             let is_parameter = function.parameters.iter().any(|it| *it.0 == **name);
             match outer.get(name) {

@@ -246,10 +246,8 @@ impl Parser<'_> {
 
     /// Advances over `wanted` bytes, and always stops at white space.
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) {
-        while self
-            .peek()
-            .is_some_and(|byte| !byte.is_ascii_whitespace() && wanted(byte))
-        {
+        let is_taken = |byte: u8| !byte.is_ascii_whitespace() && wanted(byte);
+        while self.peek().is_some_and(is_taken) {
             self.at += 1;
         }
         self.token_end = self.at;

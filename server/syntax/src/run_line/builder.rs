@@ -1,5 +1,4 @@
-//! Tracks a module through the pipes and files of a script, and makes an `Invocation` of each
-//! `opt`.
+//! Makes an `Invocation` of each `opt` in a script, tracking its input through pipes and files.
 
 use std::path::Path;
 
@@ -96,11 +95,8 @@ impl<'a> ScriptBuilder<'a> {
         // This is the index of the pipe's latest `opt` invocation, and its position in the pipe.
         let mut latest: Option<(usize, usize)> = None;
         for (position, command) in pipe.iter().enumerate() {
-            let stdin = command
-                .stdin
-                .as_ref()
-                .map(|it| self.read(it, true))
-                .or(piped);
+            let redirected = command.stdin.as_ref().map(|it| self.read(it, true));
+            let stdin = redirected.or(piped);
             let unknown = unknown_substitution::first_needed(command, &expansion.unknown);
             let output = match (command.tool(), &command.words[1..]) {
                 (tool, _) if tool == "opt" || unknown_substitution::may_be_opt(command) => {
@@ -185,11 +181,9 @@ impl<'a> ScriptBuilder<'a> {
             .map(|at| arguments.remove(at))
             .filter(|it| it.text != "-");
         let output_file = opt_arguments::add(&mut invocation, arguments, self.folder);
+        let from_suite = &expansion.from_suite;
         for plugin in &mut invocation.plugins {
-            plugin.is_from_suite = expansion
-                .from_suite
-                .iter()
-                .any(|it| plugin.span.contains(*it));
+            plugin.is_from_suite = from_suite.iter().any(|it| plugin.span.contains(*it));
         }
         let no_input = || Content::Unknown(Unsupported::new(anchor, "it has no input"));
         let data = named.map(|it| self.read(&it, false)).or(stdin);
@@ -337,8 +331,8 @@ fn names_an_llvm(program: &str) -> bool {
     !matches!(program, "opt" | "opt.exe") && !program.contains(UNKNOWN)
 }
 
-const SAVE_THE_INPUT: &str = "passlens runs no other program. To check this command, save its input \
-                              as a .ll file and have it read that.";
+const SAVE_THE_INPUT: &str = "passlens runs no other program. To check this command, save its \
+                              input as a .ll file and have it read that.";
 
 /// Describes the output of a command that passlens does not run.
 fn opaque_output(command: &Command) -> Content {

@@ -22,7 +22,7 @@ pub(super) struct Command {
     pub appends: bool,
     /// This word has a variable or a command substitution, which only a shell can expand.
     pub variable: Option<Span>,
-    /// This `-passes=` value keeps an unquoted `<`, `>` or `;`, which a shell would treat as an operator.
+    /// This `-passes=` value keeps an unquoted `<`, `>` or `;`, unlike in a shell.
     pub unquoted: Option<Span>,
 }
 
@@ -44,7 +44,8 @@ pub(super) fn pipes(tokens: Vec<Token>) -> Vec<Vec<Command>> {
         };
         let mut ends_pipe = true;
         while let Some(token) = tokens.next() {
-            let mut span = token.span();
+            let (Token::Word(Word { mut span, .. }) | Token::Operator(Word { mut span, .. })) =
+                token;
             match token {
                 Token::Word(word) => command.push(word),
                 Token::Operator(operator)
@@ -129,11 +130,8 @@ impl Command {
 
     /// Returns whether the operator is part of a pass pipeline, as in `-passes=default<O2>`.
     fn continues_pipeline(&self, operator: &Word, next: Option<&Token>) -> bool {
-        let Some(last) = self
-            .words
-            .last()
-            .filter(|it| it.span.end == operator.span.start)
-        else {
+        let is_adjacent = |it: &&Word| it.span.end == operator.span.start;
+        let Some(last) = self.words.last().filter(is_adjacent) else {
             return false;
         };
         let before = self.words.iter().rev().nth(1);

@@ -16,8 +16,7 @@ impl Reach {
         }
     }
 
-    /// Updates the end for an edit that left `head` bytes at the start and `tail` at the end
-    /// unchanged.
+    /// Updates the end after an edit that kept the first `head` and the last `tail` bytes.
     pub fn after_edit(self, text: &str, (head, tail): (u32, u32)) -> Self {
         let (head, tail) = (head as usize, tail as usize);
         let from_end = self.text_length - self.end;

@@ -62,8 +62,7 @@ impl FileWriters {
         self.0.clear();
     }
 
-    /// Records what `command` writes. `opt` is its invocation with that one's index, if it is
-    /// `opt`.
+    /// Records what `command` writes. If it runs `opt`, `opt` is its index and its invocation.
     pub fn record(&mut self, command: &Command, opt: Option<(usize, &Invocation)>) {
         match opt {
             Some((index, invocation)) => {

@@ -33,13 +33,11 @@ pub struct Script {
     pub unmet: Vec<UnmetCondition>,
     /// This `XFAIL:` condition is true.
     pub expected_failure: Option<Span>,
-    /// All FileCheck commands together use these prefixes. It is `None` if some cannot be
-    /// determined.
+    /// The FileCheck commands use these prefixes. It is `None` if some cannot be determined.
     pub prefixes: Option<Vec<String>>,
     /// These pipelines have a `<` or `;` outside quotes, which a shell would take for an operator.
     pub unquoted: Vec<Span>,
-    /// A tool such as `split-file` or `sed` makes the IR from this file, so the file need not be
-    /// IR.
+    /// A tool such as `split-file` or `sed` makes the IR from this file, which need not be IR.
     pub is_template: bool,
     /// The script was parsed under this configuration.
     pub suite: Arc<Suite>,

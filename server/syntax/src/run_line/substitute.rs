@@ -239,8 +239,7 @@ fn conventional(name: &str) -> Option<&'static str> {
     }
 }
 
-/// Returns a substitution's text. If that of `%opt` starts with an unknown program, `opt` is
-/// assumed.
+/// Returns a substitution's text. If `%opt` starts with an unknown program, `opt` is assumed.
 fn with_program(substitution: &Substitution) -> String {
     let Substitution { name, text, .. } = substitution;
     let (first, rest) = text.trim_start().split_once(' ').unwrap_or((text, ""));
@@ -270,11 +269,7 @@ fn name_at_start(text: &str) -> &str {
 /// Undoes [`protect`] in a word that has been split off its line.
 pub(super) fn restore(word: &mut Word) {
     if word.text.contains(|it: char| it < PLACEHOLDERS_END) {
-        let original = |it: char| {
-            SPECIAL
-                .get(it as usize)
-                .map_or(it, |&byte| char::from(byte))
-        };
+        let original = |it: char| SPECIAL.get(it as usize).map_or(it, |&byte| byte.into());
         word.text = word.text.chars().map(original).collect();
     }
 }

@@ -28,8 +28,7 @@ pub(super) fn may_be_opt(command: &Command) -> bool {
         && (program.ends_with("opt") || names_passes && !program.contains("llc"))
 }
 
-/// Reports the first unknown substitution that the command needs. A plugin needs only its file
-/// name.
+/// Reports the first unknown substitution that the command needs. A plugin's folder is not needed.
 pub(super) fn first_needed(command: &Command, unknown: &[Word]) -> Option<Unsupported> {
     let (program, arguments) = command.words.split_first()?;
     let needed = arguments.iter().enumerate().map(|(at, word)| {
@@ -49,8 +48,8 @@ pub(super) fn first_needed(command: &Command, unknown: &[Word]) -> Option<Unsupp
     let name = &substitution.text;
     let reason = format!(
         "passlens cannot tell what `{name}` stands for\n\
-         passlens found no value for it in the lit configuration. Set one with `--substitute {}=TEXT`, \
-         or in the `substitutions` setting.",
+         passlens found no value for it in the lit configuration. Set one with \
+         `--substitute {}=TEXT`, or in the `substitutions` setting.",
         name.trim_start_matches('%')
     );
     Some(Unsupported::new(substitution.span, reason))
