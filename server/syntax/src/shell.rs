@@ -2,7 +2,7 @@
 //!
 //! `shlex` cannot serve here: it keeps no positions and knows no operators.
 
-use crate::{Span, Word};
+use crate::Word;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Token {

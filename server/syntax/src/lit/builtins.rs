@@ -135,14 +135,14 @@ pub(super) fn changed_list(items: &[Value], method: &str, arguments: &Arguments)
 /// Evaluates `"%s" % value`.
 pub(super) fn percent_format(format: &str, values: &Value) -> Option<Value> {
     let mut values = match values {
-        Value::List(items) => items.to_vec().into_iter(),
-        value => vec![value.clone()].into_iter(),
+        Value::List(items) => items.iter(),
+        value => std::slice::from_ref(value).iter(),
     };
     let (mut text, mut chars) = (String::new(), format.chars());
     while let Some(char) = chars.next() {
         match (char == '%').then(|| chars.next()).flatten() {
             None | Some('%') => text.push(char),
-            Some('s' | 'd') => text += &values.next().unwrap_or_default().to_text(),
+            Some('s' | 'd') => text += &values.next().unwrap_or(&Value::Unknown).to_text(),
             Some(_) => return None,
         }
     }
