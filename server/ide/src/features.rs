@@ -1,24 +1,36 @@
-//! Each feature, gathered from all providers.
+//! Answers each editor request by asking every provider and combining their answers.
 
 use passlens_syntax::Span;
 use rustc_hash::FxHashSet;
 
+use crate::trace::Tried;
 use crate::{
-    Calls, Code, CodeAction, Completion, Diagnostic, Fold, Hover, InlayHint, Lens, Link, Location,
-    PROVIDERS, Provider, Reference, SemanticToken, Severity, Signature, Snapshot, Symbol, TextEdit,
+    Calls, Code, CodeAction, Command, Completion, Diagnostic, FindingRef, Fold, Hover, InlayHint,
+    Lens, Link, Location, Provider, Reference, SemanticToken, Severity, Signature, Snapshot,
+    Symbol, TextEdit, check_lines, ir, pipeline, polly, run, toolchain,
 };
 
-/// The most diagnostics of one file. One more counts the rest.
+/// The providers, in the order in which their answers are shown.
+const PROVIDERS: &[&dyn Provider] = &[
+    &ir::Ir,
+    &pipeline::Language,
+    &run::RunProvider,
+    &pipeline::Parameters,
+    &polly::PollyProvider,
+    &check_lines::CheckLines,
+    &toolchain::Toolchains,
+];
+
+/// A file shows at most this many diagnostics, and one more that counts the rest.
 pub const MAX_DIAGNOSTICS: usize = 500;
 
-/// In the order of the text.
+/// Returns the diagnostics in the order of the text.
 pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     if let Some((code, message)) = &snapshot.notice {
-        let span = snapshot.source.line_span(0);
-        return vec![Diagnostic::error(*code, Span::empty(span.start), message)];
+        return vec![Diagnostic::error(*code, Span::empty(0), message)];
     }
     let mut all = all(snapshot, |it| it.diagnostics(snapshot));
-    crate::pipeline::excuse(snapshot, &mut all);
+    pipeline::excuse(snapshot, &mut all);
     let mut seen = FxHashSet::default();
     all.retain(|it| seen.insert((it.span, it.code, it.message.clone())));
     all.sort_by_key(|it| (it.severity, it.span.start));
@@ -28,15 +40,30 @@ pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
             "{} more diagnostics are not shown, past the limit of {MAX_DIAGNOSTICS} for a file",
             rest.len()
         );
-        all.push(Diagnostic::new(
-            Severity::Information,
-            Code::Limit,
-            next.span,
-            message,
-        ));
+        let notice = Diagnostic::new(Severity::Information, Code::Limit, next.span, message);
+        all.push(notice);
     }
     all.sort_by_key(|it| it.span.start);
     all
+}
+
+/// Returns the fault to reduce or debug: that of the most severe diagnostic that blames a pass.
+pub fn first_fault(snapshot: &Snapshot) -> Option<FindingRef> {
+    let blamed = diagnostics(snapshot).into_iter().filter_map(|it| {
+        it.fixes.iter().find_map(|fix| match fix.command {
+            Some(Command::Reduce(fault)) => Some((it.severity, fault)),
+            _ => None,
+        })
+    });
+    let crashed = |it: &Tried| it.outcome.death().is_some_and(|it| it.pass.is_some());
+    match blamed.min_by_key(|it| it.0) {
+        Some((Severity::Error, fault)) => Some(fault),
+        // Some fatal errors are reported as a mistake in the pipeline, and so blame no pass.
+        milder => Tried::everywhere(snapshot)
+            .find(|it| it.only.is_none() && crashed(it))
+            .map(|it| it.finding_ref(None))
+            .or(milder.map(|it| it.1)),
+    }
 }
 
 pub fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
@@ -44,7 +71,7 @@ pub fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     hovers.into_iter().reduce(Hover::joined)
 }
 
-/// Without the fixes of diagnostics.
+/// Returns the code actions, other than the fixes that diagnostics carry.
 pub fn code_actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     all(snapshot, |it| it.code_actions(snapshot, span))
 }
@@ -105,7 +132,7 @@ pub fn folds(snapshot: &Snapshot) -> Vec<Fold> {
     all(snapshot, |it| it.folds(snapshot))
 }
 
-/// Each span lies inside the next, and the first is the cursor alone if nothing is around it.
+/// Returns nested spans from the inside out, or the cursor alone if nothing is around it.
 pub fn selections(snapshot: &Snapshot, offset: u32) -> Vec<Span> {
     let mut spans = all(snapshot, |it| it.selections(snapshot, offset));
     spans.retain(|span| span.touches(offset));
@@ -117,7 +144,7 @@ pub fn selections(snapshot: &Snapshot, offset: u32) -> Vec<Span> {
     spans
 }
 
-/// In the order of the text, without overlaps.
+/// Returns the tokens in the order of the text, without overlaps.
 pub fn semantic_tokens(snapshot: &Snapshot, visible: Span) -> Vec<SemanticToken> {
     let mut tokens = all(snapshot, |it| it.semantic_tokens(snapshot, visible));
     tokens.retain(|token| !token.span.is_empty() && token.span.meets(visible));
@@ -142,10 +169,8 @@ fn first<T>(snapshot: &Snapshot, ask: impl Fn(&dyn Provider) -> Option<T>) -> Op
     providers(snapshot).find_map(ask)
 }
 
-/// A document with a notice has no tree to ask about.
+/// No provider is asked about a document that is not analysed, since it has no syntax tree.
 fn providers(snapshot: &Snapshot) -> impl Iterator<Item = &'static dyn Provider> {
-    PROVIDERS
-        .iter()
-        .copied()
-        .filter(|_| snapshot.notice.is_none())
+    let providers = PROVIDERS.iter().copied();
+    providers.filter(|_| snapshot.notice.is_none())
 }

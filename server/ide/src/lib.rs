@@ -1,10 +1,12 @@
 //! The editor features of passlens, each a pure function of a snapshot.
 //!
-//! Nothing here does I/O or knows LSP. Offsets are bytes.
+//! Nothing here does I/O or knows LSP, and every offset counts bytes. A module imports only from
+//! the layers before its own: `model`, `wording` < `provider`, `trace` < `ir`, `pipeline`,
+//! `check_lines` < `polly`, `toolchain` < `run`, `inspect`, `views` < `features`.
 
 pub mod check_lines;
 mod features;
-pub mod insight;
+pub mod inspect;
 pub mod ir;
 mod model;
 pub mod pipeline;
@@ -12,21 +14,14 @@ pub mod polly;
 mod provider;
 pub mod run;
 pub mod toolchain;
+pub mod trace;
 pub mod views;
+pub mod wording;
 
 pub use features::*;
 pub use model::*;
 
 use provider::Provider;
 
-/// In the order in which their answers are shown.
-const PROVIDERS: &[&dyn Provider] = &[
-    // One subject a line.
-    &ir::Ir,
-    &pipeline::Language,
-    &run::Runs,
-    &pipeline::Parameters,
-    &polly::Scops,
-    &check_lines::CheckLines,
-    &toolchain::Toolchains,
-];
+pub use inspect as insight; // TEMPORARY
+use wording::cut_to; // TEMPORARY

@@ -1,4 +1,4 @@
-//! What one subject, such as the IR or pipeline text, adds to each feature.
+//! The trait by which each area, such as the IR or pipeline text, contributes to the features.
 
 use passlens_syntax::Span;
 
@@ -7,8 +7,8 @@ use crate::{
     Reference, SemanticToken, Signature, Snapshot, Symbol, TextEdit,
 };
 
-/// Every provider is asked about every document. The lists of all are joined, and of single
-/// answers the first counts.
+/// Every provider is asked about every document. Lists are concatenated, and where a feature has a
+/// single answer, the first one wins.
 #[allow(unused_variables)]
 pub(crate) trait Provider: Sync {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
@@ -20,7 +20,7 @@ pub(crate) trait Provider: Sync {
         None
     }
 
-    /// Without the fixes of diagnostics, which are offered anyway.
+    /// Leaves out the fixes of diagnostics, which are offered anyway.
     fn code_actions(&self, snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
         Vec::new()
     }
@@ -29,7 +29,7 @@ pub(crate) trait Provider: Sync {
         Vec::new()
     }
 
-    /// Those outside `visible` may be left out.
+    /// Hints outside `visible` may be left out.
     fn inlay_hints(&self, snapshot: &Snapshot, visible: Span) -> Vec<InlayHint> {
         Vec::new()
     }
@@ -46,17 +46,17 @@ pub(crate) trait Provider: Sync {
         None
     }
 
-    /// With the definition. They are also the highlights.
+    /// Includes the definition. The editor also uses the references as highlights.
     fn references(&self, snapshot: &Snapshot, offset: u32) -> Vec<Reference> {
         Vec::new()
     }
 
-    /// The text that a rename at `offset` offers for editing.
+    /// Returns the text that a rename at `offset` offers for editing.
     fn rename_span(&self, snapshot: &Snapshot, offset: u32) -> Option<Span> {
         None
     }
 
-    /// None if the name is not this provider's, and the reason if the new name will not do.
+    /// Returns `None` if the name is not this provider's, and an error if the new name is invalid.
     fn rename(
         &self,
         snapshot: &Snapshot,
@@ -66,12 +66,12 @@ pub(crate) trait Provider: Sync {
         None
     }
 
-    /// The outline. Its top level is also what a search of the workspace finds.
+    /// Returns the outline, whose top level is also what a search of the workspace finds.
     fn symbols(&self, snapshot: &Snapshot) -> Vec<Symbol> {
         Vec::new()
     }
 
-    /// The function named at `offset`, for the call hierarchy.
+    /// Returns the function named at `offset`, for the call hierarchy.
     fn callable(&self, snapshot: &Snapshot, offset: u32) -> Option<Symbol> {
         None
     }
@@ -89,12 +89,12 @@ pub(crate) trait Provider: Sync {
         Vec::new()
     }
 
-    /// The spans around `offset` that a selection can grow to, in any order.
+    /// Returns the spans around `offset` that a selection can grow to, in any order.
     fn selections(&self, snapshot: &Snapshot, offset: u32) -> Vec<Span> {
         Vec::new()
     }
 
-    /// In any order. Those outside `visible` may be left out.
+    /// The tokens may come in any order, and those outside `visible` may be left out.
     fn semantic_tokens(&self, snapshot: &Snapshot, visible: Span) -> Vec<SemanticToken> {
         Vec::new()
     }

@@ -1,12 +1,12 @@
-//! What the user can have done: edits, code actions, lenses and commands.
+//! The actions that the server offers to the user: edits, code actions, lenses and commands.
 
 use std::path::PathBuf;
 
 use passlens_syntax::Span;
 use serde::{Deserialize, Serialize};
 
-/// Edits in one list do not overlap, and all refer to the text before any of them. They may break
-/// lines with `\n`: whoever applies them puts the file's own line ends in.
+/// The edits in a list do not overlap, and all refer to the text before any of them is made. They
+/// may break lines with `\n`, which whoever applies them converts to the file's line ending.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextEdit {
     pub span: Span,
@@ -17,11 +17,11 @@ pub struct TextEdit {
 pub struct CodeAction {
     pub title: String,
     pub kind: ActionKind,
-    /// Edits of the snapshot's own text.
+    /// These edit the snapshot's own text.
     pub edits: Vec<TextEdit>,
-    /// Changes to other files.
+    /// These change other files.
     pub files: Vec<FileChange>,
-    /// Runs after the edits.
+    /// The command runs after the edits.
     pub command: Option<Command>,
 }
 
@@ -30,15 +30,16 @@ pub enum ActionKind {
     QuickFix,
     Rewrite,
     Extract,
-    /// It changes nothing, but shows or copies something.
+    /// The action changes nothing, but shows or copies something.
     Show,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileChange {
-    /// It gets another name if the file exists. An action that has one has no other `FileChange`.
+    /// Creates a file, under another name if `path` exists. An action has no other `FileChange`
+    /// then.
     Create { path: PathBuf, text: String },
-    /// The file is one of the snapshot's inputs.
+    /// Edits one of the snapshot's inputs.
     Edit { path: PathBuf, edits: Vec<TextEdit> },
 }
 
@@ -46,11 +47,10 @@ pub enum FileChange {
 pub struct Lens {
     pub span: Span,
     pub title: String,
-    /// None for a lens that only informs.
     pub command: Option<Command>,
 }
 
-/// Work that needs LLVM or the editor, about the snapshot that offered it.
+/// A command that needs LLVM or the editor. It refers to the snapshot that offered it.
 ///
 /// A variant's name, in camel case after `passlens.`, is the name of an editor command, and its
 /// fields are that command's argument. `docs/reference.md` is generated from the comments here.
@@ -73,8 +73,8 @@ pub enum Command {
     },
     /// Shrinks the pipeline and the IR around a fault, and opens the result as a new file.
     Reduce(FindingRef),
-    /// The same, for as long as the shell command `test` passes on the input and fails on the output.
-    /// Without `test`, it asks for the command.
+    /// Shrinks the pipeline and the IR for as long as the shell command `test` passes on the input
+    /// and fails on the output. Without `test`, it asks for the command.
     ReduceWithTest(TestRef),
     /// Finds the first run after which the shell command `test` fails, and shows its diff. Without
     /// `test`, it asks for the command.
@@ -93,8 +93,9 @@ pub enum Command {
     /// Lets the files that ask for it run on the LLVM whose `llvm-config` is at `path`, or stops
     /// that if `allowed` is false, and remembers the choice.
     AllowLlvm { path: PathBuf, allowed: bool },
-    /// Writes `text` to the file `name` beside the document, unless there is one, and then makes the
-    /// `edits` of the buffer. Each of those is two byte offsets and the text that goes between them.
+    /// Creates the file `name` with `text` beside the document, unless it exists, and then edits
+    /// the buffer. Each of `edits` is a start and an end in bytes, and the text that replaces that
+    /// range.
     CreateFile {
         name: String,
         text: String,
@@ -102,19 +103,19 @@ pub enum Command {
     },
     /// Copies `text`, or shows it in an editor that lets no server use the clipboard.
     Copy { text: String },
-    /// Writes the buffer's CHECK lines anew, for what its RUN lines print.
+    /// Regenerates the buffer's CHECK lines from what its RUN lines print.
     UpdateChecks {},
 }
 
 /// One element of a pipeline, run on one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PassRef {
-    /// Indexes `Snapshot::pipelines`.
+    /// An index into `Snapshot::pipelines`.
     pub pipeline: usize,
-    /// Indexes `Pipeline::trials`.
+    /// An index into the pipeline's inputs.
     #[serde(default)]
     pub input: usize,
-    /// Counted in pre-order.
+    /// The element's index in pre-order.
     pub element: u32,
 }
 
@@ -123,7 +124,7 @@ pub struct FindingRef {
     pub pipeline: usize,
     #[serde(default)]
     pub input: usize,
-    /// Indexes `Outcome::findings`. None is the pass that crashed or timed out.
+    /// An index into the pipeline run's findings. `None` means the pass that crashed or timed out.
     pub finding: Option<usize>,
 }
 
@@ -133,17 +134,17 @@ pub struct TestRef {
     pub pipeline: usize,
     #[serde(default)]
     pub input: usize,
-    /// Only ever what the user typed. No action or lens fills it in.
+    /// This is only ever what the user typed. No action or lens fills it in.
     pub test: Option<String>,
 }
 
 /// A SCoP of the buffer, and what to do with it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScopRef {
-    /// The pipeline under whose flags it was detected.
+    /// The pipeline under whose flags the SCoP was detected.
     pub pipeline: usize,
     pub function: String,
-    /// The position of its entry block. None for all the function's SCoPs.
+    /// The position of the SCoP's entry block. `None` means all the function's SCoPs.
     pub entry: Option<u32>,
     /// Whether the function's entry block is split first.
     pub prepare: bool,
@@ -151,7 +152,7 @@ pub struct ScopRef {
 }
 
 impl Command {
-    /// As they are serialised.
+    /// The names of the commands, as they are serialised.
     pub const NAMES: &[&str] = &[
         "applyPass",
         "applyUpTo",
@@ -170,7 +171,7 @@ impl Command {
         "updateChecks",
     ];
 
-    /// Whether it changes a buffer or a file.
+    /// Whether the command changes a buffer or a file.
     pub fn edits(&self) -> bool {
         matches!(
             self,
@@ -198,7 +199,7 @@ impl TextEdit {
         Self::replace(span, "")
     }
 
-    /// `text` with `edits` made. Insertions at one place keep their order.
+    /// Returns `text` with `edits` made. Insertions at the same offset keep their order.
     pub fn apply(edits: &[TextEdit], text: &str) -> String {
         let mut sorted: Vec<_> = edits.iter().collect();
         sorted.sort_by_key(|edit| edit.span);
@@ -224,7 +225,7 @@ impl CodeAction {
         }
     }
 
-    /// A quick fix that edits the snapshot's own text.
+    /// Makes a quick fix that edits the snapshot's own text.
     pub fn fix(title: impl Into<String>, edits: Vec<TextEdit>) -> Self {
         Self::edit(ActionKind::QuickFix, title, edits)
     }
@@ -238,11 +239,23 @@ impl CodeAction {
 }
 
 impl Lens {
-    pub fn new(span: Span, title: impl Into<String>, command: Command) -> Self {
+    /// Makes a lens that only shows text.
+    pub fn label(span: Span, title: impl Into<String>) -> Self {
+        let (title, command) = (title.into(), None);
         Self {
             span,
-            title: title.into(),
-            command: Some(command),
+            title,
+            command,
+        }
+    }
+
+    /// Makes a lens that runs a command when it is clicked.
+    pub fn new(span: Span, title: impl Into<String>, command: Command) -> Self {
+        let (title, command) = (title.into(), Some(command));
+        Self {
+            span,
+            title,
+            command,
         }
     }
 }

@@ -12,7 +12,7 @@ pub struct Comparison {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct MarkedText {
-    /// For the editor's tab: "before licm".
+    /// The name on the editor's tab, such as "before licm".
     pub name: String,
     pub text: String,
     pub marks: Vec<Mark>,
@@ -25,7 +25,7 @@ pub struct Mark {
 }
 
 impl Comparison {
-    /// As a unified diff, with the marks as comments.
+    /// Returns a unified diff, with the marks as comments.
     pub fn unified(&self) -> String {
         let (before, after) = (self.before.annotated(), self.after.annotated());
         let diff = TextDiff::from_lines(&before, &after);
@@ -44,7 +44,7 @@ impl MarkedText {
         }
     }
 
-    /// The text with each mark as a comment at the end of its line.
+    /// Returns the text with each mark as a comment at the end of its line.
     pub fn annotated(&self) -> String {
         let comment = |mark: &Mark| {
             let rest = &self.text[mark.span.start as usize..];

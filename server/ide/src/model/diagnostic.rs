@@ -1,4 +1,4 @@
-//! What is wrong, where, and what to do about it.
+//! Diagnostics, with their severities and codes.
 
 use std::fmt;
 
@@ -6,19 +6,20 @@ use passlens_syntax::Span;
 
 use crate::{CodeAction, Location};
 
-/// About a span of the snapshot's own text.
+/// A message about a span of the snapshot's own text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub span: Span,
     pub severity: Severity,
     pub code: Code,
-    /// Plain text. The first line stands alone, and further lines give detail.
+    /// The message is plain text. Its first line stands alone, and further lines give detail.
     pub message: String,
     /// The pass at fault, by its pipeline name without parameters.
     pub pass: Option<String>,
     pub related: Vec<Related>,
     pub fixes: Vec<CodeAction>,
-    /// It comes from part of the module or from our own parser, and LLVM has yet to confirm it.
+    /// The diagnostic comes from part of the module or from passlens's own parser, and LLVM has yet
+    /// to confirm it.
     pub provisional: bool,
 }
 
@@ -28,7 +29,7 @@ pub struct Related {
     pub message: String,
 }
 
-/// The gravest comes first.
+/// Severities are ordered from the most severe to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Error,
@@ -39,7 +40,7 @@ pub enum Severity {
 
 macro_rules! codes {
     ($($variant:ident = $name:literal),* $(,)?) => {
-        /// `docs/diagnostics` has a page on each.
+        /// Each code has a page in `docs/diagnostics`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Code {
             $($variant),*

@@ -1,4 +1,4 @@
-//! Markdown in which names from the IR stay text.
+//! Builds Markdown in which names from the IR are always escaped.
 //!
 //! No method takes markup, so a function named `@"[a](command:b)"` cannot become a link.
 
@@ -7,11 +7,11 @@ use std::path::Path;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Markdown {
-    /// For editors that render `<details>`.
+    /// The text for editors that render `<details>`.
     folded: String,
-    /// For the others.
+    /// The text for editors that render Markdown without HTML.
     flat: String,
-    /// For editors that render no Markdown.
+    /// The text for editors that render no Markdown.
     plain: String,
 }
 
@@ -36,8 +36,8 @@ impl Markdown {
         self.push(&escape(text), &one_line(text))
     }
 
-    /// A sentence of our own, with code between backticks. Names from the IR go through
-    /// [`Self::code`].
+    /// Writes one of passlens's own sentences, in which backticks mark code. Names from the IR must
+    /// go through [`Self::code`] instead.
     pub fn prose(&mut self, text: &str) -> &mut Self {
         for (index, part) in text.split('`').enumerate() {
             match index % 2 {
@@ -60,7 +60,7 @@ impl Markdown {
         self.push(&code_span(code), &one_line(code))
     }
 
-    /// Each as code, with commas between.
+    /// Writes each name as code, with commas between them.
     pub fn codes(&mut self, codes: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
         for (index, code) in codes.into_iter().enumerate() {
             self.text(if index == 0 { "" } else { ", " })
@@ -69,7 +69,27 @@ impl Markdown {
         self
     }
 
-    /// A link to a page on the web.
+    /// Writes the first `most` names as code, and counts the rest.
+    pub fn codes_up_to(&mut self, codes: &[impl AsRef<str>], most: usize) -> &mut Self {
+        self.codes(codes.iter().take(most));
+        match codes.len().saturating_sub(most) {
+            0 => self,
+            rest => self.text(&format!(" and {rest} more")),
+        }
+    }
+
+    /// Writes a list, and folds the items after the first `most`.
+    pub fn items<T>(&mut self, all: &[T], most: usize, write: impl Fn(&mut Self, &T)) {
+        let (first, rest) = all.split_at(most.min(all.len()));
+        first.iter().for_each(|it| write(self.item(), it));
+        if !rest.is_empty() {
+            let mut folded = Self::new();
+            rest.iter().for_each(|it| write(folded.item(), it));
+            self.fold(&format!("{} more", rest.len()), &folded);
+        }
+    }
+
+    /// Writes a link to a web page.
     pub fn link(&mut self, label: &str, url: &str) -> &mut Self {
         let url = percent_encode(url, b"/:#?=&%");
         self.push(
@@ -78,7 +98,7 @@ impl Markdown {
         )
     }
 
-    /// `code` as a link to a line, counted from zero. A buffer without a file gets no link.
+    /// Writes `code` as a link to a line, counted from zero. A buffer without a file gets no link.
     pub fn code_link(&mut self, code: &str, path: &Path, line: u32) -> &mut Self {
         if !path.is_absolute() {
             return self.code(code);
@@ -116,7 +136,7 @@ impl Markdown {
         self.paragraph().push(&block, code.trim_end()).paragraph()
     }
 
-    /// `body` folded behind `summary`, or simply after it where the editor cannot fold.
+    /// Writes `body` folded behind `summary`, or simply after it if the editor cannot fold.
     pub fn fold(&mut self, summary: &str, body: &Markdown) -> &mut Self {
         self.paragraph();
         let html = summary.replace('&', "&amp;").replace('<', "&lt;");
@@ -153,14 +173,6 @@ impl Markdown {
 impl fmt::Display for Markdown {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.render(false))
-    }
-}
-
-/// With an ellipsis in place of what follows so many characters.
-pub(crate) fn cut_to(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }
 

@@ -1,21 +1,21 @@
 //! The plain data that every feature reads and returns.
 
 mod action;
-mod answer;
 mod comparison;
 mod diagnostic;
 mod llvm;
 mod markdown;
+mod response;
 mod snapshot;
 mod source;
 mod token;
 
 pub use action::*;
-pub use answer::*;
 pub use comparison::*;
 pub use diagnostic::*;
 pub use llvm::*;
 pub use markdown::*;
+pub use response::*;
 pub use snapshot::*;
 pub use source::*;
 pub use token::*;

@@ -1,4 +1,4 @@
-//! All that is known about one version of one document.
+//! Everything that is known about one version of one document.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,22 +16,23 @@ use rustc_hash::FxHashMap;
 
 use crate::{Code, Llvm, Program, Source};
 
-/// Immutable, and cheap to clone.
+/// A snapshot is immutable, and cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub source: Source,
     pub content: Content,
-    /// The RUN lines of an IR file. Empty for a `.pipeline` file.
+    /// The RUN lines of an IR file. A `.pipeline` file has none.
     pub script: Arc<Script>,
-    /// One for each RUN line of `opt`, or the one of a `.pipeline` file.
+    /// There is one pipeline for each `opt` command in a RUN line, or one for a `.pipeline` file.
     pub pipelines: Vec<Pipeline>,
-    /// The LLVM that reads the document's own text: that of its first command.
+    /// The LLVM that parses the document itself, which is that of its first command.
     pub llvm: Llvm,
-    /// By [`Invocation::program`]. A document without a command has that of a plain `opt`.
+    /// The key is [`Invocation::program`]. A document without a command has an entry for plain
+    /// `opt`.
     pub programs: Arc<BTreeMap<Option<String>, Program>>,
     /// Why the document is not analysed at all, such as its size. It is then the only diagnostic.
     pub notice: Option<(Code, String)>,
-    /// Nothing more will be learnt about this text.
+    /// No job is still running or waiting for this text.
     pub settled: bool,
 }
 
@@ -41,43 +42,43 @@ pub enum Content {
     Pipeline(Arc<PipelineFile>),
 }
 
-/// A text of IR, its tree, and what LLVM thinks of it.
+/// A text of IR with its syntax tree, and the result of LLVM's parser and verifier.
 #[derive(Clone, Debug)]
 pub struct IrFile {
     pub source: Source,
     pub tree: Arc<Module>,
     pub loaded: Option<Arc<Loaded>>,
-    /// Of `loaded` and `more_parse_errors`.
+    /// Says whether `loaded` and `more_parse_errors` are for this text.
     pub freshness: Freshness,
-    /// LLVM stops at its first parse error. These are those of the other broken functions.
+    /// The parse errors in other functions, which LLVM does not reach since it stops at the first.
     pub more_parse_errors: Vec<ParseError>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Pipeline {
     pub invocation: Arc<Invocation>,
-    /// The catalogue with the plugins that the command names, if it names any and they load.
+    /// The registry extended by the plugins that the command names, if it names any and they load.
     pub own_catalogue: Option<Arc<Catalogue>>,
-    /// What LLVM made of each pipeline text that it was asked about.
+    /// The result of LLVM's pipeline parser for each text that it was asked about.
     pub verdicts: Arc<FxHashMap<String, ParsedPipeline>>,
-    /// One for each input. None if the invocation cannot be followed.
+    /// There is one run for each input, and none if passlens cannot run the command.
     pub trials: Vec<Trial>,
 }
 
-/// One pipeline tried on one input.
+/// One pipeline run on one input.
 #[derive(Clone, Debug)]
 pub struct Trial {
-    /// As loaded under the invocation's flags.
+    /// The input as LLVM loaded it under the invocation's flags.
     pub input: Result<IrFile, Unreadable>,
-    /// Of the whole module. It has no ending while it streams in. Even when it is out of date, it
-    /// is of the invocation's present `Pipeline::text`, so its elements are the invocation's.
+    /// The result for the whole module, which has no ending while the job is running. Even when it
+    /// is out of date, it is for the present pipeline text, so its element indexes are valid.
     pub outcome: Option<Arc<Outcome>>,
-    /// Of `outcome` and `checked`.
+    /// Says whether `outcome` and `checked` are for this text.
     pub freshness: Freshness,
-    /// Each replaces what an out-of-date `outcome` says about its function.
+    /// Each of these replaces what an out-of-date `outcome` says about one function.
     pub partials: Vec<Partial>,
     pub blocked: Option<Blocked>,
-    /// One for each of `Invocation::checks`, once the pipeline has run.
+    /// There is one entry for each of `Invocation::checks`, once the pipeline has run.
     pub checked: Vec<Option<Arc<Checked>>>,
 }
 
@@ -89,25 +90,26 @@ pub struct Checked {
     pub was_hindered: bool,
     /// The files under `%t` that `opt` wrote.
     pub written: Vec<String>,
-    /// None if the output is not to be had.
+    /// This is `None` if `opt`'s output is not available.
     pub result: Option<FileCheckResult>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unreadable {
     pub path: PathBuf,
-    /// The cause, as a clause: "no such file".
+    /// The cause as a clause, such as "no such file".
     pub message: String,
     /// Nothing is wrong: the file is large, and is still being read.
     pub is_pending: bool,
-    /// Set if the cause is that the document may not read it.
+    /// This is set if the document is not allowed to read the file.
     pub forbidden: Option<Forbidden>,
 }
 
-/// The provisional result of the edited function alone. Its places are those of the whole module.
+/// The provisional result of running on the edited function alone. Its places refer to the whole
+/// module.
 #[derive(Clone, Debug)]
 pub struct Partial {
-    /// As in the text: `@f`.
+    /// The function's name as in the text, such as `@f`.
     pub function: String,
     pub outcome: Arc<Outcome>,
 }
@@ -117,28 +119,28 @@ pub struct Partial {
 pub enum Blocked {
     /// The user has not allowed this plugin.
     Untrusted(PathBuf),
-    /// It reads a file that it may not, or the kernel cannot confine it.
+    /// The pipeline reads a file that it may not, or the kernel cannot confine it.
     Forbidden(Forbidden),
     Toolchain(String),
     Limit(String),
-    /// Such as an earlier `opt |` stage that failed.
+    /// passlens cannot run the command, for example because an earlier `opt |` stage failed.
     Unsupported(String),
     Cancelled,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Freshness {
-    /// From this text, or from one that means the same.
+    /// The result is for this text, or for one that means the same.
     Current,
-    /// From part of this text.
+    /// The result is for only a part of this text.
     Provisional,
-    /// From an earlier text, or not there yet.
+    /// The result is for an earlier text, or there is none yet.
     #[default]
     OutOfDate,
 }
 
 impl Snapshot {
-    /// Of a text of IR that is only parsed: its RUN lines are not read, and LLVM never sees it.
+    /// Makes a snapshot that only parses the IR. It reads no RUN lines and does not involve LLVM.
     pub fn of_syntax(source: Source) -> Self {
         let tree = Arc::new(Module::parse(source.text.clone()));
         Self {
@@ -157,7 +159,7 @@ impl Snapshot {
         &self.source.text
     }
 
-    /// The document itself, if it is IR.
+    /// Returns the document if it is IR.
     pub fn ir(&self) -> Option<&IrFile> {
         match &self.content {
             Content::Ir(file) => Some(file),
@@ -165,7 +167,7 @@ impl Snapshot {
         }
     }
 
-    /// The document itself, if it is a `.pipeline` file.
+    /// Returns the document if it is a `.pipeline` file.
     pub fn pipeline_file(&self) -> Option<&PipelineFile> {
         match &self.content {
             Content::Ir(_) => None,
@@ -173,24 +175,24 @@ impl Snapshot {
         }
     }
 
-    /// Of the LLVM that reads the document's own text.
+    /// Returns the registry of the LLVM that parses the document itself.
     pub fn catalogue(&self) -> Option<&Catalogue> {
         self.llvm.catalogue()
     }
 
-    /// The passes, analyses and flags that one pipeline can use.
+    /// Returns the passes, analyses and flags that one pipeline can use.
     pub fn catalogue_of<'s>(&'s self, pipeline: &'s Pipeline) -> Option<&'s Catalogue> {
         let own = pipeline.own_catalogue.as_deref();
         own.or(self.llvm_of(&pipeline.invocation).catalogue())
     }
 
-    /// The LLVM that runs one command of the document.
+    /// Returns the LLVM that runs one command of the document.
     pub fn llvm_of(&self, invocation: &Invocation) -> &Llvm {
         let program = self.programs.get(&invocation.program);
         program.map_or(&self.llvm, |it| &it.llvm)
     }
 
-    /// The same for the pipeline with this index, or the document's own LLVM if there is none.
+    /// Returns the LLVM of the pipeline with this index, or the document's own if there is none.
     pub fn llvm_at(&self, pipeline: usize) -> &Llvm {
         let pipeline = self.pipelines.get(pipeline);
         pipeline.map_or(&self.llvm, |it| self.llvm_of(&it.invocation))
@@ -200,7 +202,7 @@ impl Snapshot {
         self.pipelines.get(pipeline)?.trials.get(input)
     }
 
-    /// The text of the document or of one of its inputs.
+    /// Returns the text of the document or of one of its inputs.
     pub fn source_of(&self, path: &Path) -> Option<&Source> {
         let trials = self.pipelines.iter().flat_map(|it| &it.trials);
         let inputs = trials.filter_map(|trial| Some(&trial.input.as_ref().ok()?.source));
@@ -211,7 +213,7 @@ impl Snapshot {
 }
 
 impl IrFile {
-    /// A file that LLVM has not seen yet.
+    /// Makes a file that LLVM has not seen yet.
     pub fn new(source: Source, tree: Arc<Module>) -> Self {
         Self {
             source,
@@ -228,14 +230,14 @@ impl IrFile {
 }
 
 impl Trial {
-    /// What the worker did not let happen, as it read the flags and as it ran the passes.
+    /// Returns the actions that the worker refused while it read the flags and ran the passes.
     pub fn refusals(&self) -> Vec<&Refusal> {
         let loaded = self.input.iter().flat_map(|it| &it.loaded);
         let ran = self.outcome.iter().flat_map(|it| &it.refused);
         loaded.flat_map(|it| &it.refused).chain(ran).collect()
     }
 
-    /// A trial that has not run yet.
+    /// Makes a pipeline run that has not started yet.
     pub fn new(input: Result<IrFile, Unreadable>) -> Self {
         Self {
             input,

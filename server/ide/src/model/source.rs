@@ -1,21 +1,21 @@
-//! One version of a file's text, and its lines.
+//! One version of a file's text, with conversions between offsets and positions.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
 use passlens_syntax::Span;
 
-/// Cheap to clone.
+/// A source is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// Relative for a buffer that has no file.
+    /// The path is relative if the buffer has no file.
     pub path: Arc<Path>,
-    /// The editor's version. None for a text read from disk.
+    /// The editor's version number. A text that was read from disk has none.
     pub version: Option<i32>,
     pub text: Arc<String>,
     line_starts: Arc<OnceLock<Vec<u32>>>,
-    /// The text that this one was made from, and how many bytes of it are left at each end.
-    made_from: (Weak<String>, (u32, u32)),
+    /// The text before the last edit, and how many bytes at its start and end the edit left alone.
+    edited_from: (Weak<String>, (u32, u32)),
 }
 
 /// A span of the snapshot's own text, of one of its inputs, or a line of any other file.
@@ -23,11 +23,11 @@ pub struct Source {
 pub struct Location {
     pub path: PathBuf,
     pub span: Span,
-    /// From zero. Only for another file, whose text is not at hand.
+    /// The line, counted from zero. It is used only for another file, whose text is not loaded.
     pub line: u32,
 }
 
-/// What a column counts.
+/// The unit in which columns are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Columns {
     Utf8,
@@ -42,28 +42,28 @@ impl Source {
             version,
             text: text.into(),
             line_starts: Arc::default(),
-            made_from: Default::default(),
+            edited_from: Default::default(),
         }
     }
 
-    /// The next version, which has `text` in place of `span`.
+    /// Returns the next version, which has `text` in place of `span`.
     pub fn replaced(&self, version: Option<i32>, span: Span, text: &str) -> Self {
         let (head, tail) = (
             &self.text[..span.start as usize],
             &self.text[span.end as usize..],
         );
         let mut next = Self::new(&self.path, version, [head, text, tail].concat());
-        let kept_ends = (head.len() as u32, tail.len() as u32);
-        next.made_from = (Arc::downgrade(&self.text), kept_ends);
-        next.inherit_lines(self, kept_ends);
+        let unchanged_ends = (head.len() as u32, tail.len() as u32);
+        next.edited_from = (Arc::downgrade(&self.text), unchanged_ends);
+        next.inherit_lines(self, unchanged_ends);
         next
     }
 
-    /// How many bytes at its start and at its end are known to be those of `earlier`.
+    /// Returns how many bytes at the start and at the end are known to be the same as in `earlier`.
     pub fn kept_of(&self, earlier: &Source) -> (u32, u32) {
-        let (text, kept_ends) = &self.made_from;
+        let (text, unchanged_ends) = &self.edited_from;
         match text.as_ptr() == Arc::as_ptr(&earlier.text) {
-            true => *kept_ends,
+            true => *unchanged_ends,
             false => (0, 0),
         }
     }
@@ -76,23 +76,23 @@ impl Source {
         }
     }
 
-    /// The last part of the path.
+    /// Returns the last part of the path.
     pub fn name(&self) -> String {
         let name = self.path.file_name().unwrap_or(self.path.as_os_str());
         name.to_string_lossy().into_owned()
     }
 
-    /// The line break that edits should write.
+    /// Returns the line break that edits should write.
     pub fn line_end(&self) -> &'static str {
         line_end(&self.text)
     }
 
-    /// The line of `offset`, from zero.
+    /// Returns the line of `offset`, counted from zero.
     pub fn line(&self, offset: u32) -> u32 {
         self.line_starts().partition_point(|&start| start <= offset) as u32 - 1
     }
 
-    /// A line without its break. Past the last line, the end of the text.
+    /// Returns a line without its line break, or the end of the text if there is no such line.
     pub fn line_span(&self, line: u32) -> Span {
         let start_of = |line: usize| {
             let start = self.line_starts().get(line);
@@ -103,7 +103,7 @@ impl Source {
         Span::new(start, start + content.len())
     }
 
-    /// The line and column of `offset`, both from zero.
+    /// Returns the line and column of `offset`, both counted from zero.
     pub fn position(&self, offset: u32, columns: Columns) -> (u32, u32) {
         let mut offset = self.text.len().min(offset as usize);
         while !self.text.is_char_boundary(offset) {
@@ -114,13 +114,14 @@ impl Source {
         (line, columns.width(before))
     }
 
-    /// The offset of a position. One past the end of its line means that end.
+    /// Returns the offset of a position. A column past the end of its line means that end.
     pub fn offset(&self, line: u32, column: u32, columns: Columns) -> u32 {
         let span = self.line_span(line);
         span.start + columns.bytes(span.text(&self.text).chars(), column) as u32
     }
 
-    /// Finding all lines of a large file takes longer than the rest of an edit.
+    /// Reuses the line starts of `earlier`, since scanning a large file would be most of an edit's
+    /// cost.
     fn inherit_lines(&self, earlier: &Source, (head, tail): (u32, u32)) {
         let Some(old) = earlier.line_starts.get() else {
             return;
@@ -157,7 +158,7 @@ impl Source {
 }
 
 impl Location {
-    pub fn line_of(path: impl Into<PathBuf>, line: u32) -> Self {
+    pub fn in_other_file(path: impl Into<PathBuf>, line: u32) -> Self {
         Self {
             path: path.into(),
             span: Span::default(),
@@ -174,7 +175,7 @@ impl Columns {
         }
     }
 
-    /// The length in bytes of the whole characters of `line` that come before `column`.
+    /// Returns the length in bytes of the whole characters of `line` that come before `column`.
     pub fn bytes(self, line: impl Iterator<Item = char>, column: u32) -> usize {
         let mut width = 0;
         line.take_while(|&it| {

@@ -1,8 +1,8 @@
-//! Semantic tokens.
+//! The semantic tokens by which the editor colours the text.
 
 use passlens_syntax::Span;
 
-/// It lies on one line.
+/// A token never spans more than one line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SemanticToken {
     pub span: Span,

@@ -1,16 +1,16 @@
-//! The lenses on a SCoP's entry block, and what has to be run for them.
+//! Makes the lenses on a SCoP's entry block, and the pipelines that they run.
 
 use passlens_protocol::{Catalogue, RunId};
 use rustc_hash::FxHashSet;
 
-use super::sighting::Sighting;
+use super::detected_scop::DetectedScop;
 use crate::pipeline::has_phases;
 use crate::{Command, Lens, PassRef, ScopRef, Snapshot};
 
-/// A pipeline for one function, which is to see only one of its SCoPs.
+/// A function pipeline that generates code for one SCoP, after optimising it if asked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScopApplication {
-    /// What is applied, for the editor's undo list.
+    /// Names what is applied, for the editor's undo list.
     pub subject: String,
     pub pipeline: String,
 }
@@ -36,7 +36,7 @@ impl ScopApplication {
     }
 }
 
-/// The pipeline that only looks for SCoPs.
+/// Returns a pipeline that only detects SCoPs.
 pub fn detection_pipeline(catalogue: &Catalogue) -> &'static str {
     match has_phases(catalogue) {
         true => "function(polly-custom<detect>)",
@@ -47,56 +47,49 @@ pub fn detection_pipeline(catalogue: &Catalogue) -> &'static str {
 pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
     let mut lenses = Vec::new();
     let mut offered = FxHashSet::default();
-    for sighting in Sighting::in_document(snapshot) {
-        let Some(span) = sighting.span() else {
+    for detected in DetectedScop::in_document(snapshot) {
+        let Some(span) = detected.span() else {
             continue;
         };
-        let mut notes = Vec::from_iter(sighting.loss().map(|loss| {
-            let culprit = &sighting.tried.outcome[loss.by].region;
-            format!("Lost to the code generated for {culprit}")
+        let mut notes = Vec::from_iter(detected.loss().map(|loss| {
+            let culprit = &detected.view.outcome[loss.by].region;
+            format!("No longer a SCoP after code generation for {culprit}")
         }));
-        if let Some(habitat) = sighting.habitat() {
-            notes.push(format!("Detected again in {habitat}"));
+        if let Some(code_version) = detected.code_version() {
+            notes.push(format!("Detected again in {code_version}"));
         } else if offered.insert((span, String::new())) {
-            lenses.push(Lens {
-                span,
-                title: format!("SCoP {}", sighting.scop.region),
-                command: None,
-            });
-            let offers = offers(sighting).into_iter();
+            lenses.push(Lens::label(span, format!("SCoP {}", detected.scop.region)));
+            let offers = offers(detected).into_iter();
             lenses.extend(offers.map(|(title, command)| Lens::new(span, title, command)));
         }
         notes.retain(|it| offered.insert((span, it.clone())));
-        lenses.extend(notes.into_iter().map(|title| Lens {
-            span,
-            title,
-            command: None,
-        }));
+        lenses.extend(notes.into_iter().map(|title| Lens::label(span, title)));
     }
     lenses
 }
 
-/// A SCoP that only earlier passes bring about is not in the buffer to be worked on.
-fn offers(sighting: Sighting) -> Vec<(String, Command)> {
-    let (tried, scop) = (sighting.tried, sighting.scop);
-    let outcome = tried.outcome;
+/// Returns the lenses' titles and commands. If earlier passes created the SCoP, the buffer does not
+/// have it yet, so the only command is to apply those passes.
+fn offers(detected: DetectedScop) -> Vec<(String, Command)> {
+    let (view, scop) = (detected.view, detected.scop);
+    let outcome = view.outcome;
     let changes_function = |&run: &RunId| {
-        let functions = &outcome[outcome[run].unit].functions;
+        let functions = &view.unit(run).functions;
         outcome[run].changed()
             && outcome.descendants(run).next().is_none()
             && (functions.is_empty() || functions.contains(&scop.function))
     };
     let earlier = (0..scop.run.0).map(RunId).filter(changes_function);
-    let mut earlier = earlier.map(|it| &tried.slot(it).pass).peekable();
+    let mut earlier = earlier.map(|it| &view.slot(it).pass).peekable();
     let is_prepared = earlier.peek().is_some();
     if !earlier.all(|it| it == "polly-prepare") {
         let up_to = |element| PassRef {
-            pipeline: tried.pipeline,
-            input: tried.input_index,
+            pipeline: view.pipeline,
+            input: view.input_index,
             element,
         };
-        let title = "Apply the pipeline that finds it".to_owned();
-        let command = tried.slot(scop.run).element.map(up_to);
+        let title = "Apply the passes that make this a SCoP".to_owned();
+        let command = view.slot(scop.run).element.map(up_to);
         return Vec::from_iter(command.map(|it| (title, Command::ApplyUpTo(it))));
     }
 
@@ -105,7 +98,7 @@ fn offers(sighting: Sighting) -> Vec<(String, Command)> {
     let entry = scop.blocks.first().and_then(|it| it.block);
     let offer = |(title, optimise): (&str, bool)| {
         let scop = ScopRef {
-            pipeline: tried.pipeline,
+            pipeline: view.pipeline,
             function: scop.function.clone(),
             entry,
             prepare,
@@ -113,7 +106,7 @@ fn offers(sighting: Sighting) -> Vec<(String, Command)> {
         };
         (title.to_owned(), Command::ApplyToScop(scop))
     };
-    let is_dismissed = scop.model.is_some() && sighting.shape().is_none();
+    let is_dismissed = scop.model.is_some() && detected.shape().is_none();
     let offers = [("Optimise", true), ("Generate code", false)].into_iter();
     offers.filter(|_| !is_dismissed).map(offer).collect()
 }

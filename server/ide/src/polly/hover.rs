@@ -1,19 +1,19 @@
-//! The hover on a block of a SCoP or on a refused loop, and a pass's list of both.
+//! Writes the hover on a SCoP's block or a rejected loop, and the list of both in a pass's hover.
 
 use passlens_protocol::{Place, RefusedLoop, RunId};
 use passlens_syntax::Span;
 
-use super::diagnostics::fault_span;
-use super::sighting::{Sighting, counts, is_on_document};
-use super::{model, obstacle, steps};
-use crate::run::Tried;
-use crate::run::wording::counted;
+use super::detected_scop::{DetectedScop, is_on_document, is_run_shown};
+use super::diagnostics::rejected_span;
+use super::{model, reject_reasons, steps};
+use crate::trace::Tried;
+use crate::wording::counted;
 use crate::{Freshness, Hover, Markdown, Snapshot, ir};
 
-/// A pass's hover lists this many SCoPs, and as many refused loops.
+/// A pass's hover lists at most this many SCoPs, and as many rejected loops.
 const MAX_LISTED: usize = 8;
 
-/// The label of a block, or the name of a function, where it is defined.
+/// Returns the block or function whose defining label or name is at `offset`.
 pub fn label_at(snapshot: &Snapshot, offset: u32) -> Option<(Place, Span)> {
     let tree = &snapshot.ir()?.tree;
     let place = Place {
@@ -28,14 +28,14 @@ pub fn on_label(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let (place, span) = label_at(snapshot, offset)?;
     let mut content = Markdown::new();
     let mut shown = Vec::new();
-    for sighting in Sighting::in_document(snapshot) {
-        let scop = sighting.scop;
+    for detected in DetectedScop::in_document(snapshot) {
+        let scop = detected.scop;
         let is_first = !shown.contains(&(&scop.region, scop.descent.is_some()));
-        if sighting.anchor() == Some(place) {
-            describe(&mut content, sighting, is_first);
+        if detected.entry() == Some(place) {
+            describe(&mut content, detected, is_first);
         } else if is_first && scop.descent.is_none() && scop.blocks.contains(&place) {
             content.paragraph().text("In the SCoP ");
-            link(&mut content, sighting).text(".");
+            link(&mut content, detected).text(".");
         } else {
             continue;
         }
@@ -43,39 +43,40 @@ pub fn on_label(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     }
     let refused = Tried::everywhere(snapshot)
         .filter(is_on_document)
-        .find_map(|tried| {
-            let mut loops = tried.outcome.polly.refused_loops.iter();
-            let is_here = |it: &&RefusedLoop| it.origin == Some(place) && counts(tried, it.run);
-            Some((tried, loops.find(is_here)?))
+        .find_map(|view| {
+            let mut loops = view.outcome.polly.refused_loops.iter();
+            let is_here =
+                |it: &&RefusedLoop| it.origin == Some(place) && is_run_shown(view, it.run);
+            Some((view, loops.find(is_here)?))
         });
-    if let Some((tried, refused)) = refused.filter(|_| content.is_empty()) {
-        content.bold("This loop is no SCoP").text(": ");
-        reasons(&mut content, tried, refused);
+    if let Some((view, refused)) = refused.filter(|_| content.is_empty()) {
+        content.bold("This loop is not in a SCoP").text(": ");
+        reasons(&mut content, view, refused);
     }
     (!content.is_empty()).then_some(Hover { span, content })
 }
 
-/// Of a SCoP that several runs detect, only the first has its model shown.
-fn describe(content: &mut Markdown, sighting: Sighting, is_first: bool) {
-    let (tried, scop) = (sighting.tried, sighting.scop);
+/// If several runs detect the same SCoP, only the first shows its model.
+fn describe(content: &mut Markdown, detected: DetectedScop, is_first: bool) {
+    let (view, scop) = (detected.view, detected.scop);
     if is_first {
         if !content.is_empty() {
             content.rule();
         }
-        if tried.trial.freshness == Freshness::OutOfDate && tried.only.is_none() {
-            content.italic("Out of date: from an earlier text.");
+        if view.trial.freshness == Freshness::OutOfDate && view.only.is_none() {
+            content.italic("Out of date: this is for an earlier version of the text.");
         }
         content.paragraph().bold("SCoP").text(" · region ");
         content.code(&scop.region).text(" in ").code(&scop.function);
-        content.text(&format!(" · {}", sighting.summary()));
+        content.text(&format!(" · {}", detected.summary()));
     }
-    if let Some(habitat) = sighting.habitat().filter(|_| is_first) {
+    if let Some(code_version) = detected.code_version().filter(|_| is_first) {
         content.paragraph().bold("Detected again");
-        content.text(&format!(" in {habitat}"));
-        let cause = sighting.cause_of_return().map(|it| format!(": {it}"));
+        content.text(&format!(" in {code_version}"));
+        let cause = detected.why_detected_again().map(|it| format!(": {it}"));
         content.prose(&cause.unwrap_or_default()).text(".");
     }
-    if let Some(cause) = sighting.cause_of_loss() {
+    if let Some(cause) = detected.why_lost() {
         content.paragraph().bold("Lost");
         content.prose(&format!(": {cause}."));
     }
@@ -87,24 +88,24 @@ fn describe(content: &mut Markdown, sighting: Sighting, is_first: bool) {
         Some(_) if !parts.is_empty() => content.fold("Its model", &parts),
         _ => content.paragraph().append(&parts),
     };
-    steps::write_fate(content, sighting);
+    steps::write_later_steps(content, detected);
 }
 
-fn link<'c>(content: &'c mut Markdown, sighting: Sighting) -> &'c mut Markdown {
-    let (source, region) = (&sighting.tried.input.source, &sighting.scop.region);
-    match sighting.span() {
+fn link<'c>(content: &'c mut Markdown, detected: DetectedScop) -> &'c mut Markdown {
+    let (source, region) = (&detected.view.input.source, &detected.scop.region);
+    match detected.span() {
         Some(span) => content.code_link(region, &source.path, source.line(span.start)),
         None => content.code(region),
     }
 }
 
-fn reasons(content: &mut Markdown, tried: Tried, refused: &RefusedLoop) {
-    let source = &tried.input.source;
+fn reasons(content: &mut Markdown, view: Tried, refused: &RefusedLoop) {
+    let source = &view.input.source;
     for (index, obstacle) in refused.obstacles.iter().enumerate() {
         content.text(if index > 0 { "; " } else { "" });
-        content.prose(&obstacle::reason(obstacle));
+        content.prose(&reject_reasons::reason(obstacle));
         let is_instruction = obstacle.at.is_some_and(|it| it.instruction.is_some());
-        if let Some(span) = fault_span(tried, obstacle).filter(|_| is_instruction) {
+        if let Some(span) = rejected_span(view, obstacle).filter(|_| is_instruction) {
             let text = span.text(&source.text).lines().next().unwrap_or_default();
             content.text(", at ");
             content.code_link(text, &source.path, source.line(span.start));
@@ -113,37 +114,40 @@ fn reasons(content: &mut Markdown, tried: Tried, refused: &RefusedLoop) {
     content.text(".");
 }
 
-/// What these runs, which are in order, detected and refused.
-pub fn findings_of_runs(content: &mut Markdown, tried: Tried, runs: &[RunId]) {
+/// Lists the SCoPs that `runs` detected and the loops that they rejected. `runs` must be sorted.
+pub fn write_detections(content: &mut Markdown, view: Tried, runs: &[RunId]) {
     let is_own = |run: RunId| runs.binary_search(&run).is_ok();
-    let scops = Vec::from_iter(Sighting::all(tried).filter(|it| is_own(it.scop.run)));
-    let loops = tried.outcome.polly.refused_loops.iter();
-    // The loops that passes made, such as those of Polly's own subfunctions, are not the user's.
+    let scops = Vec::from_iter(DetectedScop::all(view).filter(|it| is_own(it.scop.run)));
+    let loops = view.outcome.polly.refused_loops.iter();
+    // Loops that passes created, such as those in Polly's subfunctions, are left out.
     let loops = Vec::from_iter(loops.filter(|it| is_own(it.run) && it.origin.is_some()));
     if scops.is_empty() && loops.is_empty() {
         return;
     }
     let title = format!("Detected {}", counted(scops.len(), "SCoP"));
     content.paragraph().bold(&title);
-    for &sighting in scops.iter().take(MAX_LISTED) {
-        link(content.item(), sighting).text(" in ");
-        content.code(&sighting.scop.function);
-        content.text(&format!(": {}", sighting.summary()));
-        if let Some(habitat) = sighting.habitat() {
-            content.text(&format!(", in {habitat} of an earlier SCoP"));
+    for &detected in scops.iter().take(MAX_LISTED) {
+        link(content.item(), detected).text(" in ");
+        content.code(&detected.scop.function);
+        content.text(&format!(": {}", detected.summary()));
+        if let Some(code_version) = detected.code_version() {
+            content.text(&format!(", in {code_version} of an earlier SCoP"));
         }
     }
     for refused in loops.iter().take(MAX_LISTED) {
-        content.item().text("Not the loop ").code(&refused.header);
+        content
+            .item()
+            .text("Rejected the loop ")
+            .code(&refused.header);
         content.text(" in ").code(&refused.function).text(": ");
-        reasons(content, tried, refused);
+        reasons(content, view, refused);
     }
     let beyond = |count: usize| count.saturating_sub(MAX_LISTED);
     if beyond(scops.len()) + beyond(loops.len()) > 0 {
         content.item().text(&format!(
             "and {} and {}",
             counted(beyond(scops.len()), "more SCoP"),
-            counted(beyond(loops.len()), "more refused loop")
+            counted(beyond(loops.len()), "more rejected loop")
         ));
     }
     content.paragraph();

@@ -1,30 +1,31 @@
-//! Polly in the editor: the SCoPs that a pipeline's Polly passes find, why other loops are none,
-//! and what generating code does to neighbouring SCoPs and to the function's analyses.
+//! Shows what Polly does: which SCoPs it detects, why it rejects other loops, and what generating
+//! code does to neighbouring SCoPs and to the function's analyses.
 //!
-//! All of it comes from the pipeline's own run, so a file whose pipelines have no Polly pass shows
+//! Everything comes from running the file's own pipelines, so a file without a Polly pass shows
 //! none of it.
 
 mod apply;
-mod cost;
+mod detected_scop;
 mod diagnostics;
 mod hover;
+mod invalidation_cost;
 mod model;
-mod obstacle;
-mod sighting;
+mod passes;
+mod reject_reasons;
 mod steps;
 
 pub use apply::{ScopApplication, detection_pipeline};
-pub use sighting::regions;
-pub(crate) use steps::faulty_phase;
+pub use detected_scop::regions;
 
-use passlens_protocol::{Outcome, RunId, Slot};
+use passlens_protocol::RunId;
 
-use crate::run::Tried;
+use crate::trace::Tried;
 use crate::{Diagnostic, Hover, Lens, Markdown, Provider, Snapshot};
+use passes::is_polly_pass;
 
-pub(crate) struct Scops;
+pub(crate) struct PollyProvider;
 
-impl Provider for Scops {
+impl Provider for PollyProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         diagnostics::all(snapshot)
     }
@@ -46,33 +47,20 @@ pub fn is_used(snapshot: &Snapshot, pipeline: usize) -> bool {
     })
 }
 
-/// Whether a hover at `offset` may tell of a SCoP, and so is worth waiting for.
+/// Whether a hover at `offset` may describe a SCoP, and so should wait for the pipeline.
 pub fn is_on_label(snapshot: &Snapshot, offset: u32) -> bool {
     (0..snapshot.pipelines.len()).any(|it| is_used(snapshot, it))
         && hover::label_at(snapshot, offset).is_some()
 }
 
-/// What the hover on a pass says of Polly. `runs` are that pass's own, in order.
-pub(crate) fn describe_runs(content: &mut Markdown, tried: Tried, runs: &[RunId]) {
-    let outcome = tried.outcome;
-    if !outcome.slots.iter().any(is_pollys) {
+/// Writes Polly's sections of the hover on a pass. `runs` are that pass's own, in order.
+pub(crate) fn describe_runs(content: &mut Markdown, view: Tried, runs: &[RunId]) {
+    if !view.outcome.slots.iter().any(is_polly_pass) {
         return;
     }
-    let within = |&run: &RunId| [run].into_iter().chain(outcome.descendants(run));
-    let mut all = Vec::from_iter(runs.iter().flat_map(within));
-    all.retain(|&it| is_pollys(tried.slot(it)));
-    hover::findings_of_runs(content, tried, &all);
-    steps::write(content, tried, &all);
-    cost::write(content, tried, &all);
-}
-
-fn is_pollys(slot: &Slot) -> bool {
-    slot.class.contains("polly::") || slot.class.starts_with("Polly - ")
-}
-
-/// The run of the adaptor around a SCoP pass, and any other run itself.
-fn on_function(outcome: &Outcome, run: RunId) -> RunId {
-    let adaptor = outcome[run].parent;
-    let adaptor = adaptor.filter(|&it| outcome[outcome[it].slot].pass == "scop");
-    adaptor.unwrap_or(run)
+    let mut all = Vec::from_iter(runs.iter().flat_map(|&it| view.subtree(it)));
+    all.retain(|&it| is_polly_pass(view.slot(it)));
+    hover::write_detections(content, view, &all);
+    steps::write(content, view, &all);
+    invalidation_cost::write(content, view, &all);
 }

@@ -1,13 +1,13 @@
-//! A SCoP's polyhedral model, laid out for a hover.
+//! Lays out a SCoP's polyhedral model for a hover.
 
 use std::fmt::Write;
 
 use passlens_protocol::{AccessKind, ScopModel, ScopShape, ScopStatement};
 
 use crate::Markdown;
-use crate::run::wording::counted;
+use crate::wording::counted;
 
-/// With more statements than this, each part is folded.
+/// Each section is folded if the SCoP has more statements than this.
 const MAX_UNFOLDED: usize = 4;
 
 pub fn write(content: &mut Markdown, model: &ScopModel) {
@@ -37,7 +37,7 @@ pub fn part(content: &mut Markdown, title: &str, language: &'static str, text: &
     };
 }
 
-/// Polly's printer leaves many empty lines.
+/// Removes the many empty lines that Polly's AST printer leaves.
 pub fn tidy(ast: &str) -> String {
     let lines = ast.lines().filter(|it| !it.trim().is_empty());
     Vec::from_iter(lines).join("\n")

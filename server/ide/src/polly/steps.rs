@@ -1,34 +1,19 @@
-//! What Polly's SCoP passes, or its phases, did to each SCoP.
+//! Describes what each of Polly's SCoP passes (LLVM 19) or phases (LLVM 22) did to each SCoP.
 
 use passlens_protocol::{Outcome, RunId, ScopStep, StepEnd};
 
+use super::detected_scop::DetectedScop;
 use super::model;
-use super::sighting::Sighting;
 use crate::Markdown;
-use crate::run::Tried;
-use crate::run::wording::{duration, times};
+use crate::trace::Tried;
+use crate::wording::{duration, times};
 
-/// A line names this many SCoPs, and a hover this many losses.
+/// A line names at most this many SCoPs, and a hover as many lost ones.
 const MAX_NAMED: usize = 4;
 
-/// "in its phase `dce` on the SCoP `a => b`", if a phase of this run broke the IR or did not end.
-pub fn faulty_phase(outcome: &Outcome, run: RunId) -> Option<String> {
-    let mut steps = outcome.polly.steps.iter().filter(|it| it.run == run);
-    let step = steps.find(|it| it.end.as_ref().is_none_or(|it| it.broke))?;
-    let what = match step.name.as_str() {
-        name if name == outcome[outcome[run].slot].pass => return None,
-        "codegen" => "its code generation (`codegen`)".to_owned(),
-        name => format!("its phase `{name}`"),
-    };
-    Some(match step.scop {
-        Some(id) => format!("in {what} on the SCoP `{}`", outcome[id].region),
-        None => format!("in {what}"),
-    })
-}
-
-/// For a pass's hover. `runs` are in order.
-pub fn write(content: &mut Markdown, tried: Tried, runs: &[RunId]) {
-    let polly = &tried.outcome.polly;
+/// Lists the steps of `runs` in a pass's hover. `runs` must be sorted.
+pub fn write(content: &mut Markdown, view: Tried, runs: &[RunId]) {
+    let polly = &view.outcome.polly;
     let is_own = |run: RunId| runs.binary_search(&run).is_ok();
     let mut by_name: Vec<Vec<&ScopStep>> = Vec::new();
     for step in polly.steps.iter().filter(|it| is_own(it.run)) {
@@ -38,29 +23,29 @@ pub fn write(content: &mut Markdown, tried: Tried, runs: &[RunId]) {
         }
     }
     if let Some(first) = by_name.first() {
-        let are_passes = first[0].name == tried.slot(first[0].run).pass;
+        let are_passes = first[0].name == view.slot(first[0].run).pass;
         let title = if are_passes { "On the SCoPs" } else { "Phases" };
         content.paragraph().bold(title);
     }
     for alike in &by_name {
-        write_step(content.item(), tried.outcome, alike);
+        write_step(content.item(), view.outcome, alike);
     }
     if polly.unfollowed.iter().any(|&it| is_own(it)) {
-        content.paragraph().text(
-            "Some phases are not shown: run one by one, they gave other IR than the pass did.",
-        );
+        content
+            .paragraph()
+            .text("Some phases are not shown, because running them one by one gave different IR.");
     }
     let ends = by_name.iter().flatten().filter_map(|it| it.end.as_ref());
     if let Some(end) = ends.rev().max_by_key(|it| it.outdated.len()) {
-        write_outdated(content, end);
+        write_stale(content, end);
     }
     let losses = polly.losses.iter().filter(|it| is_own(it.run));
     for lost in losses.take(MAX_NAMED) {
-        let lost = Sighting::new(tried, lost.scop);
+        let lost = DetectedScop::new(view, lost.scop);
         content.paragraph().bold("Lost").text(" the SCoP ");
         content.code(&lost.scop.region).text(" in ");
         content.code(&lost.scop.function);
-        content.prose(&format!(": {}.", lost.cause_of_loss().unwrap_or_default()));
+        content.prose(&format!(": {}.", lost.why_lost().unwrap_or_default()));
     }
     content.paragraph();
 }
@@ -80,7 +65,7 @@ fn write_step(content: &mut Markdown, outcome: &Outcome, alike: &[&ScopStep]) {
         }),
         ("changed", |it| it.is_some_and(|it| it.changed)),
         ("generated code for", |it| it.is_some_and(|it| it.generated)),
-        ("did not end on", |it| it.is_none()),
+        ("did not finish on", |it| it.is_none()),
     ];
     for (words, applies) in effects {
         let steps = alike.iter().filter(|it| applies(it.end.as_ref()));
@@ -90,42 +75,42 @@ fn write_step(content: &mut Markdown, outcome: &Outcome, alike: &[&ScopStep]) {
         }));
         if !names.is_empty() {
             content.text(&format!("; {words} "));
-            content.codes(names.iter().take(MAX_NAMED));
-        }
-        if names.len() > MAX_NAMED {
-            content.text(&format!(" and {} more", names.len() - MAX_NAMED));
+            content.codes_up_to(&names, MAX_NAMED);
         }
     }
 }
 
-fn write_outdated(content: &mut Markdown, end: &StepEnd) {
+fn write_stale(content: &mut Markdown, end: &StepEnd) {
     if !end.outdated.is_empty() {
-        content.paragraph().text("Code generation does not keep every analysis right, which is why all are given up afterwards:");
+        content
+            .paragraph()
+            .text("Code generation leaves these analyses stale, ");
+        content.text("which is why Polly invalidates all analyses afterwards:");
     }
     for (analysis, difference) in &end.outdated {
-        content.item().code(analysis).text(" ").text(difference);
+        content.item().text("the cached ").code(analysis);
+        content.text(" ").text(difference);
     }
 }
 
-/// For a SCoP's hover: what the pipeline went on to do with it.
-pub fn write_fate(content: &mut Markdown, sighting: Sighting) {
-    let changers = sighting.steps().filter(|(_, end)| end.changed);
+/// Says in a SCoP's hover what the pipeline did to it after detecting it.
+pub fn write_later_steps(content: &mut Markdown, detected: DetectedScop) {
+    let changers = detected.steps().filter(|(_, end)| end.changed);
     let changers = Vec::from_iter(changers.map(|(step, _)| &step.name));
     if !changers.is_empty() {
         content.paragraph().text("Then changed by ");
         content.codes(changers).text(".");
     }
-    let Some((step, end)) = sighting.steps().find(|(_, end)| end.generated) else {
+    let Some((step, end)) = detected.steps().find(|(_, end)| end.generated) else {
         return;
     };
-    let pass = &sighting.tried.slot(step.run).pass;
+    let pass = &detected.view.slot(step.run).pass;
     content.paragraph().code(pass).text(" generated its code");
-    content.text(if end.broke {
-        ", and left the function invalid."
-    } else {
-        "."
-    });
-    let original = sighting.scop.model.as_ref().map(|it| &it.ast);
+    if end.broke {
+        content.text(", and left the function invalid");
+    }
+    content.text(".");
+    let original = detected.scop.model.as_ref().map(|it| &it.ast);
     if original != Some(&end.ast) {
         let ast = model::tidy(&end.ast);
         let is_long = ast.lines().count() > 24;

@@ -1,56 +1,54 @@
-//! What has to be run to apply a pass, or a pipeline up to a pass.
+//! Builds the pipeline and flags that apply one pass, or a pipeline up to that pass.
 
 use passlens_protocol::{Catalogue, PassEntry};
 
-use super::passage::Passage;
+use crate::trace::Passage;
 use crate::{PassRef, Snapshot, pipeline};
 
-/// A pipeline and `opt`'s flags for it. Under the legacy manager the flags name the passes.
+/// A pipeline with `opt`'s flags for it. Under the legacy pass manager, the flags name the passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Application {
-    /// What is applied, for the editor's undo list: "licm", "the pipeline up to licm".
+    /// Names what is applied, for the editor's undo list: "licm", "the pipeline up to licm".
     pub subject: String,
     pub pipeline: String,
     pub flags: Vec<String>,
 }
 
 impl Application {
-    /// The pass alone, in the adaptors that it needs.
+    /// Applies the pass alone, inside the adaptors that it needs.
     pub fn alone(snapshot: &Snapshot, at: PassRef) -> Option<Self> {
         let pass = Passage::new(snapshot, at.pipeline, at.element)?;
-        let text = || pipeline::text_alone(snapshot, at.pipeline, at.element);
+        let pipeline = match pass.is_legacy() {
+            true => String::new(),
+            false => pipeline::text_alone(snapshot, at.pipeline, at.element),
+        };
         Some(Self {
             subject: pass.name().to_owned(),
-            pipeline: if pass.is_legacy() {
-                String::new()
-            } else {
-                text()
-            },
+            pipeline,
             flags: flags(snapshot, at.pipeline, |other| other == at.element),
         })
     }
 
     pub fn up_to(snapshot: &Snapshot, at: PassRef) -> Option<Self> {
         let pass = Passage::new(snapshot, at.pipeline, at.element)?;
-        let text = || pass.invocation().pipeline.text_up_to(at.element);
+        let pipeline = match pass.is_legacy() {
+            true => String::new(),
+            false => pass.invocation().pipeline.text_up_to(at.element),
+        };
         Some(Self {
             subject: format!("the pipeline up to {}", pass.name()),
-            pipeline: if pass.is_legacy() {
-                String::new()
-            } else {
-                text()
-            },
+            pipeline,
             flags: flags(snapshot, at.pipeline, |other| other <= at.element),
         })
     }
 
-    /// A pipeline's flags without those that run a pass.
+    /// Returns a pipeline's flags, without those that name a legacy pass.
     pub fn idle_flags(snapshot: &Snapshot, pipeline: usize) -> Vec<String> {
         flags(snapshot, pipeline, |_| false)
     }
 }
 
-/// The passes that can change one function alone, by name, each with a pipeline that runs it.
+/// Lists by name the passes that can transform one function, each with a pipeline that runs it.
 pub fn passes_for_one_function(catalogue: &Catalogue) -> Vec<(&PassEntry, String)> {
     let is_useful = |pass: &&PassEntry| {
         let for_tests = ["no-op", "trigger-", "helloworld"];
@@ -64,17 +62,11 @@ pub fn passes_for_one_function(catalogue: &Catalogue) -> Vec<(&PassEntry, String
     passes
 }
 
-/// The invocation's flags, without the legacy passes that `keep` does not pick.
+/// Returns the invocation's flags, without the legacy passes that `keep` rejects.
 fn flags(snapshot: &Snapshot, pipeline: usize, keep: impl Fn(u32) -> bool) -> Vec<String> {
     let others = Passage::all_in(snapshot, pipeline).filter(|it| !keep(it.element));
     let dropped: Vec<usize> = others.filter_map(Passage::flag_index).collect();
-    let flags = snapshot.pipelines[pipeline]
-        .invocation
-        .flag_texts()
-        .into_iter()
-        .enumerate();
-    flags
-        .filter(|(index, _)| !dropped.contains(index))
-        .map(|(_, flag)| flag)
-        .collect()
+    let flags = snapshot.pipelines[pipeline].invocation.flag_texts();
+    let kept = (0..).zip(flags).filter(|it| !dropped.contains(&it.0));
+    kept.map(|it| it.1).collect()
 }

@@ -1,31 +1,28 @@
-//! What a pipeline's run adds to the features: who is at fault, what each pass did, and the lenses
-//! that apply passes.
+//! The features that come from running a pipeline: diagnostics that blame a pass, the hover on what
+//! a pass did, and the lenses that apply passes.
 
 mod apply;
 mod diagnostics;
 mod hover;
 mod investigate;
 mod lenses;
-mod passage;
 mod replay;
-mod tried;
-pub mod wording;
 
 pub use apply::{Application, passes_for_one_function};
 pub use diagnostics::confinement::{explain_forbidden, refusals};
-pub use investigate::first_fault;
-pub(crate) use passage::Passage;
-pub use passage::is_added;
 pub use replay::Replay;
-pub use tried::Tried;
+
+pub(crate) use crate::trace::Passage; // TEMPORARY
+pub use crate::trace::{Tried, is_added}; // TEMPORARY
+pub use crate::{first_fault, wording}; // TEMPORARY
 
 use passlens_syntax::Span;
 
 use crate::{CodeAction, Diagnostic, Hover, Lens, Provider, Snapshot};
 
-pub(crate) struct Runs;
+pub(crate) struct RunProvider;
 
-impl Provider for Runs {
+impl Provider for RunProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         diagnostics::all(snapshot)
     }
@@ -45,7 +42,7 @@ impl Provider for Runs {
     }
 }
 
-/// Whether a hover at `offset` tells of a run, and so is worth waiting for.
+/// Whether `offset` is on a pass, so that a hover there should wait for the pipeline to run.
 pub fn is_on_pass(snapshot: &Snapshot, offset: u32) -> bool {
-    passage::Passage::all(snapshot).any(|it| it.is_at(offset))
+    crate::trace::Passage::all(snapshot).any(|it| it.is_at(offset))
 }

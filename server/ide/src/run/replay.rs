@@ -1,17 +1,18 @@
-//! The IR around a pass: which runs to repeat for it, and how to show what they send.
+//! Chooses the pass runs to replay for a diff, and builds the diff from the replay's snapshots.
 
 use passlens_protocol::{Finding, IrSnapshot, Level, Outcome, RunId, RunState};
 use passlens_syntax::ir::Module;
 
-use super::passage::Passage;
-use super::tried::Tried;
 use crate::ir::{self, Moment};
+use crate::trace::Passage;
+use crate::trace::Tried;
 use crate::{Comparison, FindingRef, Mark, MarkedText, PassRef, Snapshot};
 
-/// A diff of more runs than this is no longer read.
+/// A diff shows at most this many runs, since nobody reads more.
 const MAX_RUNS: usize = 100;
 
-/// No text is kept of a run, so the pipeline runs again with snapshots around these.
+/// The pass runs of a diff. A trace stores no IR, so the pipeline is run again with a snapshot
+/// before and after each of these.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replay {
     pub runs: Vec<RunId>,
@@ -19,36 +20,34 @@ pub struct Replay {
     pub input: usize,
     pass: String,
     title: String,
-    /// What goes above each run's text. Without any, the runs are shown as one change.
+    /// The heading above each run's text. If there are none, the runs are shown as one change.
     headings: Vec<String>,
 }
 
 impl Replay {
-    /// The runs in which a pass changed the IR, or why there are none.
+    /// Chooses the runs in which a pass changed the IR, or explains why there are none.
     pub fn of_pass(snapshot: &Snapshot, at: PassRef) -> Result<Self, String> {
-        let tried = Tried::whole(snapshot, at.pipeline, at.input);
-        let (tried, pass) = tried
+        let view = Tried::whole(snapshot, at.pipeline, at.input);
+        let (view, pass) = view
             .zip(Passage::new(snapshot, at.pipeline, at.element))
             .ok_or("The pipeline has not run. Its diagnostics say why.")?;
-        let (outcome, name) = (tried.outcome, pass.name());
+        let (outcome, name) = (view.outcome, pass.name());
         let mut runs = pass.runs(outcome);
         if runs.iter().all(|&it| outcome[it].skipped()) {
             return Err(format!("{name} did not run. Its hover says why."));
         }
-        let unfinished = runs
-            .last()
-            .copied()
-            .filter(|&it| outcome[it].state == RunState::Running);
+        let is_unfinished = |it: &RunId| outcome[*it].state == RunState::Running;
+        let unfinished = runs.last().copied().filter(is_unfinished);
         runs.retain(|&it| outcome[it].changed());
         if let (true, Some(run)) = (runs.is_empty(), unfinished) {
-            return Ok(Self::of_run(tried, run));
+            return Ok(Self::of_run(view, run));
         }
         let (Some(&first), Some(&last)) = (runs.first(), runs.last()) else {
             return Err(format!("{name} changed nothing here."));
         };
-        let mut replay = Self::of_run(tried, first);
+        let mut replay = Self::of_run(view, first);
         replay.pass = name.to_owned();
-        replay.title = format!("{name} on {}", tried.unit_name(outcome[first].unit));
+        replay.title = format!("{name} on {}", view.unit_name_of(first));
         if runs
             .iter()
             .all(|&it| outcome[outcome[it].unit].level == Level::Module)
@@ -62,36 +61,33 @@ impl Replay {
                 count => format!("{name}: {count} changes"),
             };
             runs.truncate(MAX_RUNS);
-            let unit = |&run: &RunId| tried.unit_name(outcome[run].unit);
-            replay.headings = runs
-                .iter()
-                .map(|it| format!("; {name} on {}\n", unit(it)))
-                .collect();
+            let heading = |&run: &RunId| format!("; {name} on {}\n", view.unit_name_of(run));
+            replay.headings = runs.iter().map(heading).collect();
             replay.runs = runs;
         }
         Ok(replay)
     }
 
     pub fn of_finding(snapshot: &Snapshot, at: FindingRef) -> Option<Self> {
-        let tried = Tried::whole(snapshot, at.pipeline, at.input)?;
-        let run = tried.outcome.run_at_fault(at.finding)?;
-        Some(Self::of_run(tried, run))
+        let view = Tried::whole(snapshot, at.pipeline, at.input)?;
+        let run = view.outcome.run_at_fault(at.finding)?;
+        Some(Self::of_run(view, run))
     }
 
-    /// One run, or neighbouring runs on one unit as a single change.
-    pub fn of_step(tried: Tried, [first, last]: [RunId; 2]) -> Self {
-        let mut replay = Self::of_run(tried, first);
+    /// Chooses one run, or consecutive runs on one unit to be shown as a single change.
+    pub fn of_step(view: Tried, [first, last]: [RunId; 2]) -> Self {
+        let mut replay = Self::of_run(view, first);
         if last != first {
-            let unit = tried.unit_name(tried.outcome[first].unit);
-            replay.pass = format!("{} … {}", replay.pass, tried.slot(last).pass);
+            let unit = view.unit_name_of(first);
+            replay.pass = format!("{} … {}", replay.pass, view.slot(last).pass);
             replay.title = format!("{} on {unit}", replay.pass);
             replay.runs.push(last);
         }
         replay
     }
 
-    /// What the repeated job sent, with the values of its findings marked. The second text is
-    /// empty if the run did not end. None if the job did not get as far.
+    /// Builds the diff, with the values of each finding marked. Its second text is empty if the run
+    /// did not finish. Returns `None` if the replay did not reach the runs.
     pub fn comparison(&self, replayed: &Outcome) -> Option<Comparison> {
         let taken = |run: &RunId| replayed.snapshots.iter().find(|it| it.run == *run);
         let snapshots: Vec<&IrSnapshot> = self.runs.iter().map(taken).collect::<Option<_>>()?;
@@ -103,13 +99,8 @@ impl Replay {
             let findings =
                 Vec::from_iter(replayed.findings.iter().filter(|it| it.run == snapshot.run));
             if !is_one || index == 0 {
-                append(
-                    &mut before,
-                    heading,
-                    &snapshot.before,
-                    &findings,
-                    Moment::Before,
-                );
+                let text = &snapshot.before;
+                append(&mut before, heading, text, &findings, Moment::Before);
             }
             let first = if is_one { snapshots[0] } else { snapshot };
             if (!is_one || index + 1 == snapshots.len())
@@ -125,13 +116,13 @@ impl Replay {
         })
     }
 
-    fn of_run(tried: Tried, run: RunId) -> Self {
-        let pass = tried.slot(run).pass.clone();
-        let title = format!("{pass} on {}", tried.unit_name(tried.outcome[run].unit));
+    fn of_run(view: Tried, run: RunId) -> Self {
+        let pass = view.slot(run).pass.clone();
+        let title = format!("{pass} on {}", view.unit_name_of(run));
         Self {
             runs: vec![run],
-            pipeline: tried.pipeline,
-            input: tried.input_index,
+            pipeline: view.pipeline,
+            input: view.input_index,
             pass,
             title,
             headings: Vec::new(),

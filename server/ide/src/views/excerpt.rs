@@ -35,7 +35,7 @@ pub fn keep_function(comparison: &mut Comparison, name: &str) -> bool {
     true
 }
 
-/// Leaves out of two large texts the items that are the same in both, and says so in the title.
+/// Removes from two large texts the items that are the same in both, and says so in the title.
 pub fn abridge(comparison: &mut Comparison) {
     let Comparison {
         title,
@@ -54,7 +54,7 @@ pub fn abridge(comparison: &mut Comparison) {
     *title += " (what differs)";
 }
 
-/// Makes `items` the side's text. Marks move with them.
+/// Appends `items` to the side's text, and keeps the marks that lie in them.
 fn keep<'m>(side: &mut MarkedText, items: impl IntoIterator<Item = Item<'m>>) {
     let marks = std::mem::take(&mut side.marks);
     for item in items {

@@ -1,4 +1,4 @@
-//! The runs that a view marks as at fault.
+//! Finds the pass runs that the views mark as at fault.
 
 use passlens_protocol::{DeathCause, Outcome, ProblemKind, RunId};
 
@@ -9,7 +9,7 @@ pub struct Fault {
     pub sentence: String,
 }
 
-/// Findings that are more than information, and a death that no earlier finding explains.
+/// Returns the findings that are warnings or errors, and a crash that no finding explains.
 pub fn faults(outcome: &Outcome) -> Vec<Fault> {
     let findings = outcome.findings.iter();
     let grave = findings.filter(|it| it.problem.kind != ProblemKind::UnreportedDetail);

@@ -1,4 +1,4 @@
-//! A function's control-flow graph. It is read from the text, so invalid IR has one too.
+//! Builds a function's control-flow graph from its text, so that invalid IR has one too.
 
 use std::cmp::Reverse;
 
@@ -6,10 +6,10 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::{self, Function, Instruction, StatementKind, TokenKind};
 use serde::Serialize;
 
-use crate::Mark;
 use crate::ir::Flow;
+use crate::{Mark, Region};
 
-/// What to draw. `R` is a range as the client counts it.
+/// The input from which a graph is built. `R` is the client's type for a range of text.
 pub struct Picture<'a, R> {
     pub function: Function<'a>,
     pub marks: &'a [Mark],
@@ -17,18 +17,12 @@ pub struct Picture<'a, R> {
     pub range: &'a dyn Fn(Span) -> R,
 }
 
-/// Blocks that belong together, by their position in the function.
-pub struct Region {
-    pub label: String,
-    pub blocks: Vec<usize>,
-}
-
 #[derive(Debug, Serialize)]
 pub struct Graph<R> {
     function: String,
     range: R,
     blocks: Vec<Block<R>>,
-    /// Each after its parent.
+    /// Each group comes after its parent.
     groups: Vec<Group>,
 }
 
@@ -38,10 +32,10 @@ struct Block<R> {
     range: R,
     lines: Vec<Line<R>>,
     successors: Vec<Edge>,
-    /// The immediate one.
+    /// The block's immediate dominator.
     dominator: Option<u32>,
     reachable: bool,
-    /// The innermost one.
+    /// The innermost group that contains the block.
     group: Option<usize>,
     mark: Option<String>,
 }
@@ -120,7 +114,8 @@ impl<R> Picture<'_, R> {
     }
 }
 
-/// The groups, and for each block the innermost. Of two with the same blocks, the first is outside.
+/// Returns the groups, and each block's innermost group. If two regions have the same blocks, the
+/// first contains the second.
 fn nest(
     mut regions: Vec<(&'static str, Region)>,
     blocks: usize,
@@ -151,22 +146,16 @@ fn edges(block: ir::Block, flow: &Flow) -> Vec<Edge> {
     let mut edges: Vec<Edge> = Vec::new();
     for (index, target) in block.successors().enumerate() {
         let label = labels.get(index).filter(|_| are_known);
-        match (
-            edges.iter_mut().find(|it| it.block == target.index()),
-            label,
-        ) {
-            (
-                Some(Edge {
-                    label: Some(known), ..
-                }),
-                Some(label),
-            ) => *known += &format!(", {label}"),
-            (Some(_), _) => {}
-            (None, _) => edges.push(Edge {
+        let Some(edge) = edges.iter_mut().find(|it| it.block == target.index()) else {
+            edges.push(Edge {
                 block: target.index(),
                 label: label.map(|it| it.to_string()),
                 back: flow.is_reachable(block) && flow.dominates(target, block),
-            }),
+            });
+            continue;
+        };
+        if let Some((known, label)) = edge.label.as_mut().zip(label) {
+            *known += &format!(", {label}");
         }
     }
     edges
@@ -180,16 +169,14 @@ fn edge_labels<'m>(terminator: Instruction<'m>) -> Vec<&'m str> {
         "switch" => {
             let table = terminator.tokens().skip_while(|it| it.text(text) != "[");
             let cases = table.filter(|it| matches!(it.kind, TokenKind::Number | TokenKind::Word));
-            ["default"]
-                .into_iter()
-                .chain(cases.map(|it| it.text(text)))
-                .collect()
+            let cases = cases.map(|it| it.text(text));
+            ["default"].into_iter().chain(cases).collect()
         }
         _ => Vec::new(),
     }
 }
 
-/// Without comments and line breaks.
+/// Returns an instruction's text without comments and line breaks.
 fn one_line(instruction: Instruction) -> String {
     let text = instruction.function().item().module().text();
     let mut line = String::new();

@@ -1,19 +1,19 @@
-//! What the editor's views and the HTML trace draw. `docs/requests.md` describes each as JSON.
+//! The data behind the editor's views and the HTML trace. `docs/requests.md` describes its JSON.
 
 mod excerpt;
 mod faults;
 mod graph;
-mod report;
-mod rows;
+mod html_report;
 mod summary;
 mod timeline;
+mod timeline_rows;
 mod tree;
 
 pub use excerpt::{abridge, keep_function};
-pub use graph::{Graph, Picture, Region};
-pub use report::Report;
+pub use graph::{Graph, Picture};
+pub use html_report::Report;
 pub use summary::{Summary, functions, pipeline_text, summary};
 pub use timeline::{Timeline, timeline};
 pub use tree::{Filter, Node, Step, Tree};
 
-use faults::{Fault, faults};
+pub use crate::Region; // TEMPORARY

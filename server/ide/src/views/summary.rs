@@ -1,19 +1,19 @@
-//! How one pipeline's run on one input stands.
+//! Summarises the state of one pipeline run: running, done, failed or blocked.
 
 use passlens_protocol::{Ending, Outcome};
 use passlens_syntax::Invocation;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::faults;
+use super::faults::faults;
 use crate::{Blocked, Freshness, Snapshot, Trial};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
     state: State,
-    /// Why it failed or is blocked.
+    /// The note says why the run failed or is blocked.
     note: Option<String>,
-    /// From 0 to 1.
+    /// The progress goes from 0 to 1.
     progress: f32,
     runs: usize,
     faults: usize,
@@ -34,8 +34,8 @@ pub fn summary(snapshot: &Snapshot, trial: &Trial) -> Summary {
     let outcome = trial.outcome.as_deref().unwrap_or(&empty);
     let current = (trial.freshness == Freshness::Current).then_some(outcome);
     let ending = current.and_then(|it| it.ending.as_ref());
-    let (state, note) = match (obstacle(trial), ending) {
-        (Some(obstacle), _) => (State::Blocked, Some(obstacle)),
+    let (state, note) = match (why_blocked(trial), ending) {
+        (Some(reason), _) => (State::Blocked, Some(reason)),
         (_, Some(Ending::Done)) => (State::Done, None),
         (_, Some(Ending::Rejected(it))) => (State::Blocked, Some(it.message.trim().to_owned())),
         (_, Some(Ending::Died(death))) => {
@@ -56,7 +56,7 @@ pub fn summary(snapshot: &Snapshot, trial: &Trial) -> Summary {
     }
 }
 
-/// The pipeline, or else the flags, among which are the passes of the legacy manager.
+/// Returns the pipeline text or, under the legacy pass manager, the flags that name the passes.
 pub fn pipeline_text(invocation: &Invocation) -> String {
     match invocation.pipeline.is_empty() {
         true => invocation.flag_texts().join(" "),
@@ -64,7 +64,7 @@ pub fn pipeline_text(invocation: &Invocation) -> String {
     }
 }
 
-/// The functions that passes ran on, in the order of their first run.
+/// Returns the functions that passes ran on, in the order of their first run.
 pub fn functions(outcome: &Outcome) -> Vec<&str> {
     let mut seen = FxHashSet::default();
     let all = outcome.units.iter().flat_map(|it| &it.functions);
@@ -73,7 +73,7 @@ pub fn functions(outcome: &Outcome) -> Vec<&str> {
         .collect()
 }
 
-fn obstacle(trial: &Trial) -> Option<String> {
+fn why_blocked(trial: &Trial) -> Option<String> {
     let input = match &trial.input {
         Ok(input) => input,
         Err(it) if it.is_pending => return None,

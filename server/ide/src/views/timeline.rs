@@ -1,17 +1,19 @@
-//! The analysis timeline of one function: the passes that can touch it, in order, as columns.
+//! Builds one function's analysis timeline, which has a column for each pass run that can change
+//! it.
 
-use passlens_protocol::{Level, NameId, Outcome, Role, RunId};
+use passlens_protocol::{NameId, Outcome, Role, RunId};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::rows::{Row, rows};
-use super::tree::{concerns, is_same_unit, label};
-use super::{faults, functions};
-use crate::run::{Tried, is_added, wording};
+use super::faults::faults;
+use super::summary::functions;
+use super::timeline_rows::{ColumnEvents, Row, rows};
+use crate::trace::units::{covers, is_inside_function, is_same_unit, label};
+use crate::trace::{Tried, analyses, is_added};
 
 #[derive(Debug, Serialize)]
 pub struct Timeline {
-    /// None if no pass ran on a function.
+    /// This is `None` if no pass ran on a function.
     function: Option<String>,
     columns: Vec<Column>,
     bands: Vec<Band>,
@@ -23,7 +25,8 @@ struct Column {
     run: RunId,
     pass: String,
     unit: String,
-    /// It has runs inside it, and stands here for what it computed or dropped between them.
+    /// The run contains others, and has this column for what it computed or invalidated between
+    /// them.
     adaptor: bool,
     implicit: bool,
     changed: bool,
@@ -33,7 +36,7 @@ struct Column {
     nanos: u64,
 }
 
-/// Neighbouring columns under one adaptor, or on one loop or region.
+/// A heading that spans neighbouring columns under one adaptor, or on one loop or region.
 #[derive(Debug, Serialize)]
 struct Band {
     kind: &'static str,
@@ -42,66 +45,68 @@ struct Band {
     last: usize,
 }
 
-/// A column's run, and the indexes of its analysis events.
-pub(super) type Moment = (RunId, Vec<usize>);
-
-/// Without a `function` that passes ran on, it is of the first with a fault, or else a change.
-/// `hide_quiet` leaves out the passes that did nothing to the IR or to an analysis.
-pub fn timeline(tried: Tried, function: Option<&str>, hide_quiet: bool) -> Timeline {
-    let outcome = tried.outcome;
+/// Builds the timeline of `function`. If no pass ran on that, it takes the first function with a
+/// fault, or else with a change. `hide_quiet` leaves out the passes that neither changed the IR nor
+/// computed or invalidated an analysis.
+pub fn timeline(view: Tried, function: Option<&str>, hide_quiet: bool) -> Timeline {
+    let outcome = view.outcome;
     let at_fault: Vec<_> = faults(outcome).iter().map(|it| it.run).collect();
     let known = functions(outcome);
     let changed = outcome.run_ids().filter(|&it| outcome[it].changed());
     let notable = at_fault.iter().copied().chain(changed);
-    let mut notable = notable.filter_map(|it| outcome[outcome[it].unit].functions.first());
+    let mut notable = notable.filter_map(|it| view.unit(it).functions.first());
     let function = (function.filter(|it| known.contains(it)))
         .or_else(|| notable.next().map(String::as_str))
         .or(known.first().copied());
 
     let at_fault = FxHashSet::from_iter(at_fault);
-    let mut moments = moments(outcome, function, &at_fault);
-    moments.retain(|(run, events)| {
+    let mut columns = column_events(outcome, function, &at_fault);
+    columns.retain(|(run, events)| {
         !hide_quiet || !events.is_empty() || outcome[*run].changed() || at_fault.contains(run)
     });
-    let runs: Vec<_> = moments.iter().map(|it| it.0).collect();
+    let runs: Vec<_> = columns.iter().map(|it| it.0).collect();
     Timeline {
         function: function.map(str::to_owned),
         columns: runs
             .iter()
-            .map(|it| column(tried, *it, at_fault.contains(it)))
+            .map(|it| column(view, *it, at_fault.contains(it)))
             .collect(),
-        bands: bands(tried, &runs),
-        rows: rows(outcome, function, &moments),
+        bands: bands(view, &runs),
+        rows: rows(outcome, function, &columns),
     }
 }
 
-fn moments(outcome: &Outcome, function: Option<&str>, at_fault: &FxHashSet<RunId>) -> Vec<Moment> {
+fn column_events(
+    outcome: &Outcome,
+    function: Option<&str>,
+    at_fault: &FxHashSet<RunId>,
+) -> Vec<ColumnEvents> {
     let units = outcome.units.iter();
-    let concerned: Vec<_> = units
-        .map(|it| function.is_none_or(|name| concerns(it, name)))
+    let covered: Vec<_> = units
+        .map(|it| function.is_none_or(|name| covers(it, name)))
         .collect();
     let names = (0..outcome.names.len() as u32).map(NameId);
-    let has_row: Vec<_> = names.map(|it| wording::is_shown(outcome, it)).collect();
+    let has_row: Vec<_> = names.map(|it| analyses::is_shown(outcome, it)).collect();
     let mut events = (outcome.analysis_events.iter().enumerate())
-        .filter(|(_, it)| concerned[it.unit().index()] && has_row[it.analysis().index()])
+        .filter(|(_, it)| covered[it.unit().index()] && has_row[it.analysis().index()])
         .peekable();
     let passes = outcome.run_ids().filter(|&run| {
         let is_shown = !is_container(outcome, run) || at_fault.contains(&run);
-        concerned[outcome[run].unit.index()] && is_shown
+        covered[outcome[run].unit.index()] && is_shown
     });
 
-    let mut moments: Vec<Moment> = Vec::new();
+    let mut columns: Vec<ColumnEvents> = Vec::new();
     for run in passes.map(Some).chain([None]) {
         let before = run.map_or(usize::MAX, |it| outcome.events_before(it));
         while let Some((index, event)) = events.next_if(|it| it.0 < before) {
-            match moments.last_mut() {
+            match columns.last_mut() {
                 Some((last, events)) if *last == event.run() => events.push(index),
-                _ => moments.push((event.run(), vec![index])),
+                _ => columns.push((event.run(), vec![index])),
             }
         }
-        moments.extend(run.map(|it| (it, Vec::new())));
+        columns.extend(run.map(|it| (it, Vec::new())));
     }
-    moments
+    columns
 }
 
 fn is_container(outcome: &Outcome, run: RunId) -> bool {
@@ -110,8 +115,8 @@ fn is_container(outcome: &Outcome, run: RunId) -> bool {
     outcome[outcome[run].slot].adaptor || inner.any(is_asked_for)
 }
 
-fn column(tried: Tried, id: RunId, fault: bool) -> Column {
-    let outcome = tried.outcome;
+fn column(view: Tried, id: RunId, fault: bool) -> Column {
+    let outcome = view.outcome;
     let run = &outcome[id];
     let slot = &outcome[run.slot];
     let adaptor = is_container(outcome, id);
@@ -119,7 +124,7 @@ fn column(tried: Tried, id: RunId, fault: bool) -> Column {
     Column {
         run: id,
         pass: slot.pass.clone(),
-        unit: label(tried, run.unit),
+        unit: label(view.unit(id), view.input),
         adaptor,
         implicit: is_added(slot),
         changed: end.is_some_and(|it| it.changed),
@@ -130,36 +135,29 @@ fn column(tried: Tried, id: RunId, fault: bool) -> Column {
     }
 }
 
-fn bands(tried: Tried, runs: &[RunId]) -> Vec<Band> {
-    let outcome = tried.outcome;
+fn bands(view: Tried, runs: &[RunId]) -> Vec<Band> {
+    let outcome = view.outcome;
     let adaptor = |run: RunId| match is_container(outcome, run) {
         true => Some(run),
         false => outcome[run].parent,
     };
-    let inner_unit = |run: RunId| {
-        let unit = outcome[run].unit;
-        matches!(
-            outcome[unit].level,
-            Level::Loop | Level::LoopNest | Level::Other
-        )
-        .then_some(unit)
-    };
+    let inner_unit = |run| is_inside_function(view.unit(run)).then_some(outcome[run].unit);
     let under_one = |a, b| adaptor(a) == adaptor(b);
     let on_one = |a, b| match (inner_unit(a), inner_unit(b)) {
         (Some(first), Some(second)) => under_one(a, b) && is_same_unit(outcome, first, second),
         _ => false,
     };
-    let adaptor_name = |run| Some(outcome[outcome[adaptor(run)?].slot].pass.clone());
+    let adaptor_name = |run| Some(view.slot(adaptor(run)?).pass.clone());
     let unit_name = |run| {
-        let name = label(tried, inner_unit(run)?);
+        let name = label(&outcome[inner_unit(run)?], view.input);
         Some(name.strip_prefix("loop ").unwrap_or(&name).to_owned())
     };
-    let mut bands = stretches("adaptor", runs, under_one, adaptor_name);
-    bands.extend(stretches("unit", runs, on_one, unit_name));
+    let mut bands = bands_of_kind("adaptor", runs, under_one, adaptor_name);
+    bands.extend(bands_of_kind("unit", runs, on_one, unit_name));
     bands
 }
 
-fn stretches(
+fn bands_of_kind(
     kind: &'static str,
     runs: &[RunId],
     together: impl Fn(RunId, RunId) -> bool,

@@ -1,24 +1,24 @@
-//! The runs of a pipeline as a tree, one level at a time.
+//! Presents the pass runs of a pipeline as a tree, which is built one level at a time.
 //!
-//! An adaptor holds units, and a unit the passes that ran on it. A node's id is made of names and
-//! not of run numbers, so that it still means the same after an edit.
+//! The children of an adaptor are IR units, and those of a unit are the passes that ran on it. A
+//! node's id is made of names and not of run numbers, so that it stays valid after an edit.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use passlens_protocol::{Level, Outcome, RunId, RunState, SkipReason, Unit, UnitId};
+use passlens_protocol::{Level, Outcome, RunId, RunState, SkipReason};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, faults};
-use crate::run::wording::loop_header;
-use crate::run::{Tried, is_added};
+use super::faults::{Fault, faults};
+use crate::trace::units::{covers, is_same_unit, label};
+use crate::trace::{Tried, is_added};
 
 /// Unfolding stops at about this many rows, since an editor is slow to draw more.
 const MAX_UNFOLDED: usize = 3000;
 
 pub struct Tree<'a> {
-    tried: Tried<'a>,
+    view: Tried<'a>,
     outcome: &'a Outcome,
     faults: Vec<Fault>,
     /// For each slot and each unit, whether the filter lets it through.
@@ -31,7 +31,7 @@ pub struct Tree<'a> {
 #[serde(default, rename_all = "camelCase")]
 pub struct Filter {
     pub function: Option<String>,
-    /// Part of a pass's name.
+    /// Only passes whose name contains this are shown.
     pub name: Option<String>,
     pub changed_only: bool,
 }
@@ -43,7 +43,7 @@ pub struct Node {
     kind: &'static str,
     label: String,
     unit: String,
-    /// None for a unit.
+    /// This is `None` for a unit's node.
     run: Option<RunId>,
     implicit: bool,
     changed: bool,
@@ -53,15 +53,15 @@ pub struct Node {
     nanos: u64,
     growth: i64,
     has_children: bool,
-    /// Filled in by [`Tree::unfold`].
+    /// [`Tree::unfold`] fills these in.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     children: Vec<Node>,
-    /// One run, or the runs on a unit. Never empty.
+    /// The node's own run, or all the runs on its unit. There is always at least one.
     #[serde(skip)]
     runs: Vec<RunId>,
 }
 
-/// A node and the way to it.
+/// A node with its ancestors.
 #[derive(Debug, Serialize)]
 pub struct Step {
     ancestors: Vec<Node>,
@@ -70,24 +70,24 @@ pub struct Step {
 }
 
 impl Node {
-    /// The runs whose snapshots show the IR before and after it.
+    /// Returns the runs whose snapshots show the IR before and after this node.
     pub fn ends(&self) -> [RunId; 2] {
         [self.runs[0], self.runs[self.runs.len() - 1]]
     }
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(tried: Tried<'a>, filter: &'a Filter) -> Self {
-        let outcome = tried.outcome;
+    pub fn new(view: Tried<'a>, filter: &'a Filter) -> Self {
+        let outcome = view.outcome;
         let name = filter.name.as_deref().unwrap_or("").to_lowercase();
         let slots = outcome.slots.iter().map(|it| {
-            // An adaptor shows for the passes inside it.
+            // An adaptor is shown only if a pass inside it matches.
             !it.adaptor && it.pass.to_lowercase().contains(&name)
         });
         let function = filter.function.as_deref();
-        let units = (outcome.units.iter()).map(|it| function.is_none_or(|name| concerns(it, name)));
+        let units = (outcome.units.iter()).map(|it| function.is_none_or(|name| covers(it, name)));
         Self {
-            tried,
+            view,
             outcome,
             faults: faults(outcome),
             slots: slots.collect(),
@@ -96,7 +96,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// What the filter shows under the node with this id, or at the top.
+    /// Returns the nodes that the filter shows under the node with this id, or at the top.
     pub fn children(&self, id: Option<&str>) -> Vec<Node> {
         let parent = id.and_then(|id| self.step_with_id(id));
         if id.is_some() && parent.is_none() {
@@ -105,14 +105,14 @@ impl<'a> Tree<'a> {
         self.shown_below(parent.as_ref().map(|it| &it.node))
     }
 
-    /// Gives these nodes all that the filter shows under them, from the first on, up to a limit.
+    /// Fills in the descendants of these nodes that the filter shows, in order and up to a limit.
     pub fn unfold(&self, nodes: &mut [Node]) {
         self.unfold_counting(nodes, &mut 0);
     }
 
     /// Whether the passes of this node can change `function`.
     pub fn can_change(&self, node: &Node, function: &str) -> bool {
-        concerns(&self.outcome[self.outcome[node.runs[0]].unit], function)
+        covers(self.view.unit(node.runs[0]), function)
     }
 
     pub fn step_with_id(&self, id: &str) -> Option<Step> {
@@ -128,7 +128,7 @@ impl<'a> Tree<'a> {
         self.descend(holds, |node| node.run == Some(run))
     }
 
-    /// The passes that the filter shows and that changed the IR or are at fault.
+    /// Returns the runs that the filter shows and that changed the IR or are at fault.
     pub fn changes(&self) -> impl DoubleEndedIterator<Item = RunId> {
         let outcome = self.outcome;
         outcome.run_ids().filter(move |&run| {
@@ -138,8 +138,8 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// The changes to single functions that a few steps from `run` lead to. More would slow down
-    /// the replay that takes their snapshots.
+    /// Returns the changes to single functions that are a few steps away from `run`. Taking more
+    /// would slow down the replay that fetches their snapshots in advance.
     pub fn changes_near(&self, run: RunId) -> Vec<RunId> {
         let is_small = |it: &RunId| {
             let run = &self.outcome[*it];
@@ -150,7 +150,7 @@ impl<'a> Tree<'a> {
         earlier.chain(later).filter(is_small).collect()
     }
 
-    /// The nearest change after or before the node with the id `from`. Without one, the first or last.
+    /// Finds the nearest change after or before the node `from`, or else the first or last change.
     pub fn next_change(&self, from: Option<&str>, backwards: bool) -> Option<Step> {
         let from = from.and_then(|id| self.step_with_id(id)).map(|it| it.node);
         let start = from.as_ref().map(|it| it.runs[0]);
@@ -172,7 +172,7 @@ impl<'a> Tree<'a> {
         loop {
             let node = self.below(ancestors.last()).into_iter().find(&leads)?;
             if is_goal(&node) {
-                let unit = &self.outcome[self.outcome[node.runs[0]].unit];
+                let unit = self.view.unit(node.runs[0]);
                 let function = unit.functions.first().cloned();
                 return Some(Step {
                     ancestors,
@@ -236,7 +236,7 @@ impl<'a> Tree<'a> {
     }
 
     fn pass(&self, run: RunId) -> Node {
-        let slot = &self.outcome[self.outcome[run].slot];
+        let slot = self.view.slot(run);
         let inside = self.extent(&[run]);
         let inside = inside.start + 1..inside.end;
         let own = self.faults.iter().filter(|it| it.run == run);
@@ -270,8 +270,8 @@ impl<'a> Tree<'a> {
                 Level::Loop | Level::LoopNest => "loop",
                 Level::Module | Level::Other => "region",
             },
-            label: label(self.tried, unit),
-            unit: self.tried.unit_name(unit),
+            label: label(&self.outcome[unit], self.view.input),
+            unit: self.view.unit_name(unit),
             run: None,
             implicit: false,
             changed: ends().any(|it| it.changed),
@@ -286,7 +286,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The numbers of these neighbouring runs and of all inside them.
+    /// Returns the ids of these consecutive runs and of all the runs inside them.
     fn extent(&self, runs: &[RunId]) -> Range<u32> {
         let last = runs[runs.len() - 1];
         runs[0].0..last.0 + 1 + self.outcome.descendants(last).count() as u32
@@ -305,28 +305,5 @@ impl<'a> Tree<'a> {
 
     fn is_at_fault(&self, run: RunId) -> bool {
         self.faults.iter().any(|it| it.run == run)
-    }
-}
-
-/// Whether a pass on `unit` can touch `function`.
-pub(super) fn concerns(unit: &Unit, function: &str) -> bool {
-    unit.level == Level::Module || unit.functions.iter().any(|it| it == function)
-}
-
-/// A loop stays the same when a pass gives it another header.
-pub(super) fn is_same_unit(outcome: &Outcome, a: UnitId, b: UnitId) -> bool {
-    let (first, second) = (&outcome[a], &outcome[b]);
-    let is_same_loop = first.loop_id.is_some() && first.loop_id == second.loop_id;
-    a == b || is_same_loop && first.functions == second.functions
-}
-
-/// A loop or region without its function, which the view shows anyway.
-pub(super) fn label(tried: Tried, id: UnitId) -> String {
-    let unit = &tried.outcome[id];
-    match (unit.level, unit.functions.as_slice()) {
-        (Level::Loop | Level::LoopNest, _) => format!("loop {}", loop_header(unit, tried.input)),
-        (Level::Cgscc, [only]) => format!("({only})"),
-        (Level::Other, _) => unit.name.clone(),
-        _ => tried.unit_name(id),
     }
 }

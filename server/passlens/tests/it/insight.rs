@@ -1,4 +1,4 @@
-//! LLVM's analyses at the cursor, the fates of instructions, remarks, and the hints on loops.
+//! LLVM's analyses at the cursor, what passes do to an instruction, remarks, and loop hints.
 
 use expect_test::{Expect, expect};
 use serde_json::json;
@@ -65,7 +65,8 @@ fn open(llvm: Llvm, text: &str) -> Opened {
     Opened { project, editor }
 }
 
-/// On a busy machine the server answers with what it has after a while, so a user asks again.
+/// The server answers with what it has once its deadline passes, so on a busy machine a user asks
+/// again.
 fn until_whole(is_whole: impl Fn(&str) -> bool, mut ask: impl FnMut() -> String) -> String {
     const MOST_REPEATS: usize = 12;
     let whole = (0..MOST_REPEATS).map(|_| ask()).find(|it| is_whole(it));
@@ -73,7 +74,7 @@ fn until_whole(is_whole: impl Fn(&str) -> bool, mut ask: impl FnMut() -> String)
 }
 
 impl Opened {
-    /// From the heading on, with each link as `[code]:LINE`.
+    /// Returns the hover from `heading` on, with each link written as `[code]:LINE`.
     #[track_caller]
     fn section(&mut self, pattern: &str, heading: &str) -> String {
         let heading = format!("**{heading}**");
@@ -89,7 +90,7 @@ impl Opened {
         })
     }
 
-    /// Each with the line that it is on.
+    /// Returns each hint with the line that it is on.
     fn hints(&mut self) -> String {
         self.editor.diagnostics("a.ll");
         let mut params = self.editor.document("a.ll");
@@ -189,6 +190,29 @@ fn a_load_links_to_the_write_that_clobbers_it() {
 }
 
 #[test]
+fn the_first_store_has_no_earlier_write() {
+    check(NEST, "st|ore i32 7", "MemorySSA", expect![[""]]);
+}
+
+#[test]
+fn a_trip_count_that_needs_passes_first_says_so() {
+    let ir = "define void @f(ptr %slot) {
+entry:
+  br label %loop
+loop:
+  %i = load i32, ptr %slot
+  %next = add i32 %i, 1
+  store i32 %next, ptr %slot
+  %more = icmp ult i32 %next, 10
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}";
+    let hover = open(Llvm::V22, ir).section("\n|loop:", "Loop header");
+    expect![[""]].assert_eq(hover.split("\n- Preheader").next().unwrap());
+}
+
+#[test]
 fn a_header_tells_of_its_block_and_its_loop() {
     check(
         NEST,
@@ -284,14 +308,14 @@ define i32 @f(i32 %5) {
 }
 
 #[test]
-fn a_fate_names_the_pass_that_moved_replaced_or_deleted_it() {
+fn a_hover_names_the_pass_that_moved_replaced_or_deleted_it() {
     let ir = format!("{LOOP}{TWO_FUNCTIONS}");
     let text = with_run_line("-passes='mem2reg,loop-mssa(licm),instsimplify'", &ir);
     for llvm in Llvm::ALL {
         let mut opened = open(llvm, &text);
         let patterns = ["%squ|are =", "%|v =", "st|ore i32 %x", "r|et i32 %sum"];
-        let fates = patterns.map(|it| opened.section(it, "Fate"));
-        let fates = fates.map(|it| it.split_once("\n\n").unwrap().1.to_owned());
+        let changes = patterns.map(|it| opened.section(it, "In the pipeline"));
+        let changes = changes.map(|it| it.split_once("\n\n").unwrap().1.to_owned());
         expect![[r#"
             - `licm` moved it to `%.preheader`
             - `licm` remarks: hoisting mul
@@ -301,19 +325,19 @@ fn a_fate_names_the_pass_that_moved_replaced_or_deleted_it() {
             - `mem2reg` deleted it
 
             - No pass moved, replaced or deleted it"#]]
-        .assert_eq(&fates.join("\n\n"));
+        .assert_eq(&changes.join("\n\n"));
     }
 }
 
 #[test]
 fn clearing_a_dead_instruction_is_no_replacement() {
     let text = with_run_line("-passes=sroa", TWO_FUNCTIONS);
-    let fate = open(Llvm::V22, &text).section("%|v =", "Fate");
-    assert!(fate.ends_with("`sroa` replaced it with `%x`"), "{fate}");
+    let change = open(Llvm::V22, &text).section("%|v =", "In the pipeline");
+    assert!(change.ends_with("`sroa` replaced it with `%x`"), "{change}");
 }
 
 #[test]
-fn a_pipeline_file_gives_fates_to_its_input() {
+fn an_input_shows_what_a_pipeline_file_does_to_it() {
     let mut opened = open(Llvm::V22, TWO_FUNCTIONS);
     opened
         .editor
@@ -323,7 +347,7 @@ fn a_pipeline_file_gives_fates_to_its_input() {
         **Fate** under [`default<O2>`]:2
 
         - `sroa` (in `default<O2>`) deleted it"#]]
-    .assert_eq(&opened.section("%|p = ", "Fate"));
+    .assert_eq(&opened.section("%|p = ", "In the pipeline"));
 }
 
 #[test]
@@ -402,7 +426,7 @@ fn remarks_are_on_their_lines_with_or_without_debug_info() {
         **Fate** under [`cgscc(inline),function(loop-vectorize)`]:1
 
         - No pass moved, replaced or deleted it
-        - `inline` missed: 'tiny' not inlined into 'caller' because it should never be inlined (cost=never): noinline function attribute"#]].assert_eq(&opened.section("call i32 @t|iny", "Fate"));
+        - `inline` missed: 'tiny' not inlined into 'caller' because it should never be inlined (cost=never): noinline function attribute"#]].assert_eq(&opened.section("call i32 @t|iny", "In the pipeline"));
 
     let with_lines = opened.project.llvm.opt(&["-passes=debugify"], CALLS);
     let with_lines = hints(&with_lines);

@@ -17,7 +17,7 @@ fn titles(all: Vec<Value>) -> String {
     Vec::from_iter(all.iter().map(|it| it["title"].as_str().unwrap())).join(" | ")
 }
 
-/// One edit must turn the buffer into what `opt` makes of it under `oracle`.
+/// Checks that one edit turns the buffer into what `opt` makes of it with the flag `oracle`.
 #[track_caller]
 fn check_click(arguments: &str, ir: &str, lens: &str, oracle: &str) -> String {
     let text = with_run_line(arguments, ir);

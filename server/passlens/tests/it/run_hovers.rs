@@ -5,7 +5,7 @@ use expect_test::{Expect, expect};
 use crate::harness::{Editor, Project};
 use crate::inputs::{LOOP, TWO_FUNCTIONS, with_run_line};
 
-/// The part about the run, without what is folded and without times.
+/// Returns the hover's part about the run, without folded text and without times.
 fn hover(arguments: &str, ir: &str, pattern: &str) -> String {
     let project = Project::new();
     let mut editor = Editor::start(&project);
@@ -16,7 +16,7 @@ fn hover(arguments: &str, ir: &str, pattern: &str) -> String {
     shown.extend(parts.flat_map(|it| ["…", it.split_once("</details>").unwrap().1]));
     let lines = shown.lines().filter(|it| !it.is_empty());
     lines
-        .flat_map(|it| [it.split(", which took").next().unwrap().trim_end(), "\n"])
+        .flat_map(|it| [it.split(", which wasted").next().unwrap().trim_end(), "\n"])
         .collect()
 }
 
@@ -26,7 +26,7 @@ fn check(arguments: &str, ir: &str, pattern: &str, expected: Expect) {
 }
 
 #[test]
-fn runs_that_differ_and_drops_with_their_causes() {
+fn runs_that_differ_and_invalidations_with_their_causes() {
     check(
         "-passes='require<memoryssa>,simplifycfg'",
         TWO_FUNCTIONS,
@@ -62,9 +62,9 @@ fn a_pass_that_changes_nothing_preserves_everything() {
     );
 }
 
-/// VS Code opens a hover about as high as that.
+/// VS Code opens a hover about ten lines high.
 #[test]
-fn what_was_dropped_is_within_the_first_ten_lines() {
+fn what_was_invalidated_is_within_the_first_ten_lines() {
     let project = Project::new();
     let mut editor = Editor::start(&project);
     let passes = "-passes='require<memoryssa>,require<postdomtree>,loop(loop-rotate),gvn,sroa'";
@@ -80,6 +80,21 @@ fn what_was_dropped_is_within_the_first_ten_lines() {
         assert!(lines.any(|it| it.starts_with("**Invalidated**")), "{hover}");
         assert!(lines.next().is_some(), "{hover}");
     }
+}
+
+#[test]
+fn an_analysis_that_only_tests_the_pass_manager_is_listed_only_if_it_was_computed() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    editor.open("a.ll", &with_run_line("-passes=mem2reg", TWO_FUNCTIONS));
+    let hover = editor.hover("a.ll", "mem2reg");
+    assert!(
+        hover.contains("`regions`") && !hover.contains("no-op"),
+        "{hover}"
+    );
+    editor.replace("a.ll", "=mem2reg", "='require<no-op-function>,mem2reg'");
+    let hover = editor.hover("a.ll", "mem2reg");
+    assert!(hover.contains("`no-op-function`"), "{hover}");
 }
 
 #[test]
@@ -153,7 +168,7 @@ fn a_module_pass_clears_function_analyses() {
 }
 
 #[test]
-fn an_analysis_has_its_life_and_its_waste() {
+fn an_analysis_has_its_history_and_its_wasted_recomputations() {
     let arguments = "-passes='require<loops>,invalidate<domtree>,require<domtree>'";
     check(
         arguments,
@@ -236,7 +251,7 @@ fn a_pass_says_which_adaptor_left_it_out() {
         ("coro-cond(function(loop(indvars)))", "uses no coroutines"),
         (
             &format!("cgscc({marked},function<no-rerun>(indvars))"),
-            "`no-rerun` left out every function",
+            "`no-rerun` skipped every function",
         ),
     ] {
         let hover = hover(&format!("-passes='{passes}'"), LOOP, "indvars");

@@ -19,7 +19,7 @@ fn open(llvm: Llvm, name: &str) -> (Project, Editor) {
     (project, editor)
 }
 
-/// The hover must have these lines, on every LLVM, and the sample no diagnostic.
+/// Checks on every LLVM that each hover has these parts, and that the sample has no diagnostic.
 #[track_caller]
 fn check_hovers(name: &str, hovers: &[(&str, &[&str])]) {
     for llvm in every_llvm() {
@@ -132,7 +132,7 @@ fn deleted_loop() {
     let deleted = [
         "**Deleted 1 loop**: `%idle in @spin`",
         "`ddg`",
-        "cleared with its unit",
+        "its IR unit was deleted",
     ];
     let never = ["**Never ran**", "`loop-deletion` deleted `%idle in @spin`"];
     check_hovers(

@@ -1,16 +1,16 @@
-//! What a pipeline asked for and was not allowed: to read or write a file, or to start a program.
+//! Reports what a pipeline was not allowed to do: read or write a file, or start a program.
 
 use passlens_protocol::{Forbidden, Prohibition, Refusal, RefusedAction};
 use passlens_syntax::{Invocation, Span};
 use rustc_hash::FxHashSet;
 
-use crate::run::wording::listed;
+use crate::wording::listed;
 use crate::{Code, Diagnostic, Severity};
 
 const HOW_TO_ALLOW: &str =
     "To allow it, name it with `--allow-read` or in the `allowRead` setting.";
 
-/// What happened on the first line, and on the second why, and what to do.
+/// Says on the first line what happened, and on the second why and what to do.
 pub fn explain_forbidden(Forbidden { why, subject }: &Forbidden) -> String {
     let (cause, advice) = match why {
         Prohibition::OutsideProject => (
@@ -37,7 +37,7 @@ pub fn explain_forbidden(Forbidden { why, subject }: &Forbidden) -> String {
     format!("{cause}, so this pipeline did not run\n{advice}")
 }
 
-/// One for each kind of refusal, since `dot-cfg` writes a file for each function.
+/// Makes one diagnostic for each kind of refusal, since `dot-cfg` writes a file per function.
 pub fn refusals(invocation: &Invocation, all: &[&Refusal]) -> Vec<Diagnostic> {
     use RefusedAction::{Execute, LoadLibrary, Write};
     let kinds = [Execute, LoadLibrary, Write].into_iter();
@@ -47,22 +47,15 @@ pub fn refusals(invocation: &Invocation, all: &[&Refusal]) -> Vec<Diagnostic> {
 }
 
 pub(super) fn forbidden(forbidden: &Forbidden, span: Span) -> Diagnostic {
-    let message = explain_forbidden(forbidden);
-    Diagnostic::new(Severity::Warning, Code::Untrusted, span, message)
+    warning(span, explain_forbidden(forbidden))
 }
 
-/// The pass or the flag that has this path or name in it.
+/// Finds the pass or the flag that mentions this path or name.
 pub(super) fn span_of(invocation: &Invocation, subject: &str) -> Span {
     let is_in_parameters = |text: &str| text.split(['<', '=', ';', '>']).any(|it| it == subject);
-    let pass = invocation
-        .pipeline
-        .elements
-        .iter()
-        .find(|it| is_in_parameters(&it.text));
-    let flag = invocation
-        .flags
-        .iter()
-        .find(|it| it.text.ends_with(subject));
+    let (mut passes, mut flags) = (invocation.pipeline.elements.iter(), invocation.flags.iter());
+    let pass = passes.find(|it| is_in_parameters(&it.text));
+    let flag = flags.find(|it| it.text.ends_with(subject));
     let span = pass.map(|it| it.span).or(flag.map(|it| it.span));
     span.unwrap_or(invocation.anchor)
 }
@@ -70,7 +63,7 @@ pub(super) fn span_of(invocation: &Invocation, subject: &str) -> Span {
 fn refusal(invocation: &Invocation, action: RefusedAction, all: &[&Refusal]) -> Option<Diagnostic> {
     let refused = Vec::from_iter(all.iter().filter(|it| it.action == action));
     let first = refused.first()?;
-    let mut paths = Vec::from_iter(refused.iter().map(|it| steady_name(&it.path)));
+    let mut paths = Vec::from_iter(refused.iter().map(|it| stable_name(&it.path)));
     let mut seen = FxHashSet::default();
     paths.retain(|&it| seen.insert(it));
     let was = if paths.len() == 1 { "was" } else { "were" };
@@ -93,16 +86,15 @@ fn refusal(invocation: &Invocation, action: RefusedAction, all: &[&Refusal]) -> 
         (span, Some(pass)) if span == invocation.anchor => span_of(invocation, pass),
         (span, _) => span,
     };
-    Some(Diagnostic::new(
-        Severity::Warning,
-        Code::Untrusted,
-        span,
-        message,
-    ))
+    Some(warning(span, message))
 }
 
-/// LLVM ends the name of a temporary file in six random digits, which differ on each run.
-fn steady_name(path: &str) -> &str {
+fn warning(span: Span, message: String) -> Diagnostic {
+    Diagnostic::new(Severity::Warning, Code::Untrusted, span, message)
+}
+
+/// Hides the name of a temporary file, since LLVM ends it in six digits that differ on each run.
+fn stable_name(path: &str) -> &str {
     let stem = path.rsplit_once('.').map_or(path, |it| it.0);
     let is_random = |name: &str| {
         let end = name.rsplit_once('-').map_or("", |it| it.1);

@@ -1,21 +1,20 @@
-//! The statistics that a pass raised, on an LLVM that counts them.
+//! Lists the statistics that a pass incremented, if this build of LLVM counts them.
 
 use std::collections::BTreeMap;
 
-use super::Subject;
+use super::hovered::HoveredPass;
 use crate::Markdown;
-use crate::run::wording::counted;
 
 /// Statistics past this number are folded.
 const SHOWN: usize = 8;
 
-pub fn write(content: &mut Markdown, subject: &Subject) {
-    let outcome = subject.tried.outcome;
+pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
+    let outcome = hovered.view.outcome;
     let mut totals = BTreeMap::new();
-    for raised in (outcome.raised.iter()).filter(|it| subject.owner(it.run).is_some()) {
+    for raised in (outcome.raised.iter()).filter(|it| hovered.contains(it.run)) {
         let statistic = &outcome[raised.statistic];
         // The pass's own statistics come before those of the analyses that it asked for.
-        let is_foreign = statistic.group != subject.passage.name();
+        let is_foreign = statistic.group != hovered.pass.name();
         let key = (is_foreign, &statistic.group, &statistic.description);
         *totals.entry(key).or_insert(0) += raised.amount;
     }
@@ -24,17 +23,8 @@ pub fn write(content: &mut Markdown, subject: &Subject) {
         return;
     }
     content.paragraph().bold("Statistics").paragraph();
-    let mut folded = Markdown::new();
-    for (index, ((_, group, description), amount)) in totals.iter().enumerate() {
-        let list = if index < SHOWN {
-            &mut *content
-        } else {
-            &mut folded
-        };
-        list.item().text(&format!("{amount} ")).code(group);
-        list.text(&format!(": {description}"));
-    }
-    if totals.len() > SHOWN {
-        content.fold(&counted(totals.len() - SHOWN, "more statistic"), &folded);
-    }
+    content.items(&totals, SHOWN, |item, ((_, group, description), amount)| {
+        item.text(&format!("{amount} ")).code(group);
+        item.text(&format!(": {description}"));
+    });
 }

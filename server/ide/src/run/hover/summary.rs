@@ -1,38 +1,30 @@
-//! How often a pass ran, where it changed the IR, and where it was skipped or died.
+//! Says how often a pass ran, where it changed the IR, and where it was skipped or crashed.
 
 use std::collections::BTreeMap;
 
 use passlens_protocol::{RunId, RunState, SkipReason};
 
-use super::{Subject, name_some};
+use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
-use crate::run::wording::{counted, times};
+use crate::wording::{counted, times};
 
-pub fn write(content: &mut Markdown, subject: &Subject) {
-    let outcome = subject.tried.outcome;
-    let ended = subject
-        .runs
-        .iter()
-        .filter(|&&it| outcome[it].end().is_some());
+pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
+    let outcome = hovered.view.outcome;
+    let has_ended = |run: &&RunId| outcome[**run].end().is_some();
+    let ended = hovered.runs.iter().filter(has_ended);
     let (changed, same): (Vec<RunId>, Vec<RunId>) = ended.partition(|&&it| outcome[it].changed());
-    let inner = inner_runs(subject);
-    let is_one_slot = subject
-        .runs
-        .iter()
-        .all(|&it| outcome[it].slot == outcome[subject.runs[0]].slot);
+    let inner = inner_runs(hovered);
+    let is_one_slot = !hovered.is_expanded();
     let ran = match is_one_slot {
-        true => format!("Ran {}", times(subject.runs.len())),
-        false => format!("Made {}", counted(inner.len(), "pass run")),
+        true => format!("Ran {}", times(hovered.runs.len())),
+        false => format!("Expanded to {}", counted(inner.len(), "pass run")),
     };
     content.bold(&ran);
     if !changed.is_empty() {
         content.text(" and changed the IR of ");
-        name_some(content, &subject.units(changed.iter().copied()));
-        let growth = changed
-            .iter()
-            .filter_map(|&it| outcome[it].end())
-            .map(|it| i64::from(it.growth));
-        match growth.sum() {
+        name_some(content, &hovered.units(changed.iter().copied()));
+        let ends = changed.iter().filter_map(|&it| outcome[it].end());
+        match ends.map(|it| i64::from(it.growth)).sum() {
             0 => {}
             count @ (1 | -1) => _ = content.text(&format!(" ({count:+} instruction)")),
             count => _ = content.text(&format!(" ({count:+} instructions)")),
@@ -40,61 +32,54 @@ pub fn write(content: &mut Markdown, subject: &Subject) {
     }
     if !same.is_empty() && changed.is_empty() {
         content.text(", on ");
-        name_some(content, &subject.units(same));
+        name_some(content, &hovered.units(same));
         content.text(", and changed nothing");
     } else if !same.is_empty() && is_one_slot {
-        content.text(&format!(
-            ". {} changed nothing: ",
-            counted(same.len(), "run")
-        ));
-        name_some(content, &subject.units(same));
+        content.text(". It changed nothing in ");
+        name_some(content, &hovered.units(same));
     }
     content.text(".");
 
-    if subject.is_composite() {
-        changers(content, subject, &inner);
+    if hovered.is_composite() {
+        write_changing_passes(content, hovered, &inner);
     }
-    skipped(content, subject);
-    death(content, subject);
+    skipped(content, hovered);
+    write_crash(content, hovered);
     content.paragraph();
 }
 
-pub fn skipped(content: &mut Markdown, subject: &Subject) {
+pub fn skipped(content: &mut Markdown, hovered: &HoveredPass) {
     let reasons = [
-        (SkipReason::Optnone, "Skipped for `optnone`: "),
-        (
-            SkipReason::Gate,
-            "Skipped for `-opt-bisect-limit` or `-opt-disable`: ",
-        ),
+        (SkipReason::Optnone, "`optnone`"),
+        (SkipReason::Gate, "`-opt-bisect-limit` or `-opt-disable`"),
     ];
     for (reason, words) in reasons {
-        let has_reason = |it: &RunId| subject.tried.outcome[*it].state == RunState::Skipped(reason);
-        let units = subject.units(subject.skipped.iter().copied().filter(has_reason));
+        let has_reason = |it: &RunId| hovered.view.outcome[*it].state == RunState::Skipped(reason);
+        let units = hovered.units(hovered.skipped.iter().copied().filter(has_reason));
         if !units.is_empty() {
-            content.line().prose(words);
+            content
+                .line()
+                .prose(&format!("Skipped because of {words}: "));
             name_some(content, &units);
         }
     }
 }
 
-/// The runs of passes proper: no adaptors, and none that was skipped.
-fn inner_runs(subject: &Subject) -> Vec<RunId> {
-    let outcome = subject.tried.outcome;
-    let all = subject
-        .runs
-        .iter()
-        .flat_map(|&it| [it].into_iter().chain(outcome.descendants(it)));
-    all.filter(|&it| !subject.tried.slot(it).adaptor && !outcome[it].skipped())
+/// Returns the element's runs and those inside them, without adaptors and skipped runs.
+fn inner_runs(hovered: &HoveredPass) -> Vec<RunId> {
+    let outcome = hovered.view.outcome;
+    let all = (hovered.runs.iter()).flat_map(|&it| hovered.view.subtree(it));
+    all.filter(|&it| !hovered.view.slot(it).adaptor && !outcome[it].skipped())
         .collect()
 }
 
-/// The passes inside that changed the IR, the busiest first.
-fn changers(content: &mut Markdown, subject: &Subject, inner: &[RunId]) {
-    let outcome = subject.tried.outcome;
+/// Names the inner passes that changed the IR, starting with the one that did so most often.
+fn write_changing_passes(content: &mut Markdown, hovered: &HoveredPass, inner: &[RunId]) {
+    let outcome = hovered.view.outcome;
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for &run in inner {
         if outcome[run].changed() && outcome.descendants(run).next().is_none() {
-            *counts.entry(&subject.tried.slot(run).pass).or_default() += 1;
+            *counts.entry(&hovered.view.slot(run).pass).or_default() += 1;
         }
     }
     let mut passes = Vec::from_iter(counts.keys().copied());
@@ -106,32 +91,20 @@ fn changers(content: &mut Markdown, subject: &Subject, inner: &[RunId]) {
     }
 }
 
-fn death(content: &mut Markdown, subject: &Subject) {
-    let tried = subject.tried;
-    let run = tried
-        .outcome
-        .running()
-        .filter(|&it| subject.owner(it).is_some());
-    let Some((death, run)) = tried.outcome.death().zip(run) else {
+fn write_crash(content: &mut Markdown, hovered: &HoveredPass) {
+    let view = hovered.view;
+    let run = view.outcome.running().filter(|&it| hovered.contains(it));
+    let Some((death, run)) = view.outcome.death().zip(run) else {
         return;
     };
-    content
-        .line()
-        .bold("The run stopped")
-        .text(" in ")
-        .code(&tried.slot(run).pass);
-    content
-        .text(" on ")
-        .code(&tried.unit_name(tried.outcome[run].unit))
-        .text(".");
+    content.line().bold("The pipeline stopped").text(" in ");
+    content.code(&view.slot(run).pass).text(" on ");
+    content.code(&view.unit_name_of(run)).text(".");
     for frame in &death.frames {
         if let (Some(file), Some(line)) = (&frame.file, frame.line) {
             let name = file.rsplit('/').next().unwrap_or(file);
-            content.item().code_link(
-                &format!("{name}:{line}"),
-                file.as_ref(),
-                line.saturating_sub(1),
-            );
+            let (label, line) = (format!("{name}:{line}"), line.saturating_sub(1));
+            content.item().code_link(&label, file.as_ref(), line);
         }
     }
 }

@@ -5,7 +5,7 @@ use expect_test::expect;
 use super::{EAGER, NAME, case, sample};
 use crate::harness::{Llvm, Project, first_line};
 
-/// The headline of each error and warning, with the pass that it blames.
+/// Returns the first line of each error and warning, with the pass that it blames.
 fn faults(project: &Project, arguments: &[&str]) -> String {
     let diagnostics = project.check(&[&[NAME], arguments].concat()).into_iter();
     let faults = diagnostics.filter(|it| it["severity"] == "error" || it["severity"] == "warning");

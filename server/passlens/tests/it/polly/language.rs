@@ -5,7 +5,7 @@ use expect_test::expect;
 use super::{NAME, assert_has, fix_pipeline, sample, with_run};
 use crate::harness::{Editor, Llvm, Project};
 
-/// Each line after its quick fix, which must leave no error.
+/// Returns each RUN line after its quick fix, which must leave no error.
 fn fixed(llvm: Llvm, all: &[&str]) -> String {
     let project = Project::with(llvm);
     let mut editor = Editor::start(&project);

@@ -21,7 +21,7 @@ fn sample(name: &str) -> String {
     fs::read_to_string(repository("samples").join(name)).unwrap()
 }
 
-/// The IR of `text` under one RUN line, which is the first line.
+/// Returns the IR of `text` with a single RUN line as its first line.
 fn with_run(arguments: &str, text: &str) -> String {
     let ir = text.lines().filter(|it| !it.starts_with(';'));
     let ir: String = ir.flat_map(|it| [it, "\n"]).collect();

@@ -69,7 +69,7 @@ fn inferred_adaptors_keep_each_pass_on_its_element() {
         &editor.hover(NAME, ",|polly-codegen"),
         &[
             "changed the IR of `loop => exit in @fill`",
-            "gone when the adaptor ended",
+            "invalidated when the adaptor ended",
         ],
     );
     editor.replace(NAME, "store i8", "store volatile i8");
@@ -202,6 +202,9 @@ fn the_hover_says_what_code_generation_leaves_wrong() {
     assert!(!editor.report(NAME).contains("error["));
     assert_has(
         &editor.hover(NAME, "=|polly-codegen"),
-        &["does not keep every analysis right", "- `loops` still has"],
+        &[
+            "leaves these analyses stale",
+            "- the cached `loops` still has",
+        ],
     );
 }

@@ -13,7 +13,7 @@ fn titles(editor: &mut Editor) -> Vec<String> {
         .collect()
 }
 
-/// Without the lines that name the input.
+/// Returns `opt`'s output without the lines that name the input.
 fn printed(llvm: Llvm, arguments: &[&str], ir: &str) -> String {
     let text = llvm.opt(arguments, ir);
     let lines = text.lines().filter(|it| !it.starts_with("source_filename"));
@@ -36,7 +36,10 @@ fn a_scop_is_marked_and_another_loop_says_why_not() {
             NAME,
             "\n|loop:\n  %i = phi i64 [ 0, %entry ], [ %next, %loop ]\n  %slot",
         ),
-        &["This loop is no SCoP", "[`store i32 0, ptr %p`](file://"],
+        &[
+            "This loop is not in a SCoP",
+            "[`store i32 0, ptr %p`](file://",
+        ],
     );
     let (_project, mut editor) = open(Llvm::V19, &case("polly-two-loops.ll"));
     let on_22 = |it: String| it.replace("print<polly-detect>", "polly-custom");

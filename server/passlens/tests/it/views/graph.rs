@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::{NAME, Views, list, text};
 
-/// A line for each block: its groups from the outside in, its dominator, edges and marks.
+/// Returns a line for each block, with its groups from the outside in, its dominator, edges and
+/// marks.
 fn sketch(graph: &Value) -> String {
     let at = |table: &str, index: &Value| Some(&graph[table][index.as_u64()? as usize]);
     let mut sketch = String::new();

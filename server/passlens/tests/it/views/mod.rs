@@ -25,7 +25,8 @@ impl Views {
         Self { editor, project }
     }
 
-    /// The loop of the tests in real VS Code, under `sroa,loop-mssa(loop-rotate,licm),gvn,…`.
+    /// Opens the loop that the tests in VS Code use, under
+    /// `sroa,loop-mssa(loop-rotate,licm),gvn,…`.
     fn of_loop() -> Self {
         Self::of_file("vscode-extension/test/editor/workspace/scale.ir")
     }
@@ -48,7 +49,7 @@ impl Views {
         self.editor.request(&format!("passlens/{request}"), params)
     }
 
-    /// Every step from the first to the last.
+    /// Returns every step from the first to the last.
     fn steps(&mut self, filter: Value) -> Vec<Value> {
         let mut id = Value::Null;
         let next = || {

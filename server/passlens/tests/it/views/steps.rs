@@ -154,7 +154,7 @@ define i8 @f(ptr %p) {
 }
 ";
 
-/// The lines that only one side has, without comments.
+/// Returns the lines that only one side has, without comments.
 fn changed_lines(diff: &Value) -> String {
     let [before, after] = ["before", "after"].map(|side| text(&diff[side]["text"]));
     let only_in = |own: &str, other: &str, sign: char| {

@@ -4,22 +4,22 @@ use serde_json::{Value, json};
 
 use super::{NAME, Views, list, text};
 
-/// Each event of an analysis, as "KIND by PASS".
-fn life(timeline: &Value, analysis: &str) -> Vec<String> {
+/// Returns each event of an analysis as "KIND by PASS".
+fn history(timeline: &Value, analysis: &str) -> Vec<String> {
     let row = list(&timeline["rows"])
         .iter()
         .find(|it| it["analysis"] == analysis)
         .unwrap();
-    let mut life = Vec::new();
+    let mut history = Vec::new();
     for cell in list(&row["cells"]) {
         let pass = text(&timeline["columns"][cell["column"].as_u64().unwrap() as usize]["pass"]);
-        life.extend(
+        history.extend(
             list(&cell["events"])
                 .iter()
                 .map(|it| format!("{} by {pass}", text(&it["kind"]))),
         );
     }
-    life
+    history
 }
 
 #[test]
@@ -75,9 +75,9 @@ fn an_adaptor_has_a_column_where_it_acts_between_its_passes() {
             "gvn"
         ]
     );
-    let life = life(&timeline, "scalar-evolution");
+    let history = history(&timeline, "scalar-evolution");
     assert_eq!(
-        life[..3],
+        history[..3],
         [
             "computed by loop-mssa",
             "invalidated by simplifycfg",
@@ -93,7 +93,7 @@ fn an_adaptor_has_a_column_where_it_acts_between_its_passes() {
 }
 
 #[test]
-fn a_result_that_was_dropped_for_nothing_is_waste() {
+fn a_result_that_was_invalidated_for_nothing_is_waste() {
     let passes = "require<domtree>,no-op-function,invalidate<domtree>,require<domtree>";
     let mut views = Views::of(&format!(
         "; RUN: opt -passes='{passes}' %s\ndefine void @f() {{\n  ret void\n}}\n"
@@ -101,11 +101,14 @@ fn a_result_that_was_dropped_for_nothing_is_waste() {
     let timeline = views.ask("timeline", json!({"hideQuiet": true}));
     let is_quiet = |it: &Value| it["pass"] == "no-op-function";
     assert!(!list(&timeline["columns"]).iter().any(is_quiet));
-    assert_eq!(life(&timeline, "domtree")[2], "wasted by require<domtree>");
+    assert_eq!(
+        history(&timeline, "domtree")[2],
+        "wasted by require<domtree>"
+    );
 }
 
 #[test]
-fn a_proxy_has_no_row_but_what_it_drops_has() {
+fn a_proxy_has_no_row_but_what_it_clears_has() {
     let passes = "cgscc(function(require<domtree>),invalidate<all>)";
     let mut views = Views::of(&format!(
         "; RUN: opt -passes='{passes}' %s\ndefine void @f() {{\n  ret void\n}}\n"
@@ -119,7 +122,7 @@ fn a_proxy_has_no_row_but_what_it_drops_has() {
         "{timeline}"
     );
     assert_eq!(
-        life(&timeline, "domtree"),
+        history(&timeline, "domtree"),
         [
             "computed by require<domtree>",
             "invalidated by invalidate<all>"
@@ -131,7 +134,7 @@ fn a_proxy_has_no_row_but_what_it_drops_has() {
 fn a_stale_analysis_is_marked_at_the_pass_at_fault() {
     let timeline = Views::of_case("stale-domtree-extract-blocks.ll").ask("timeline", json!({}));
     assert_eq!(
-        life(&timeline, "domtree")[..2],
+        history(&timeline, "domtree")[..2],
         ["computed by require<domtree>", "stale by extract-blocks"]
     );
 }

@@ -1,4 +1,4 @@
-//! What kept a pipeline from running, or from doing all that it asks for.
+//! Reports why a pipeline did not run, such as a missing LLVM, a bad input or an untrusted plugin.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use passlens_protocol::{Ending, Rejected};
 use passlens_syntax::{Invocation, Span};
 
 use super::confinement;
-use crate::run::tried::Tried;
+use crate::trace::Tried;
 use crate::{
     ActionKind, Blocked, Code, CodeAction, Command, Diagnostic, IrFile, Llvm, Severity, Snapshot,
     Unreadable, ir,
@@ -23,15 +23,13 @@ pub fn missing_llvm(snapshot: &Snapshot) -> Option<Diagnostic> {
     Some(Diagnostic::new(severity, Code::Toolchain, span, message))
 }
 
-pub fn of_trial(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagnostic> {
+pub fn of_pipeline_run(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagnostic> {
     let invocation = &snapshot.pipelines[pipeline].invocation;
     let trial = &snapshot.pipelines[pipeline].trials[input];
-    let input_span = invocation
-        .inputs
-        .get(input)
-        .map(|it| it.span)
-        .filter(|it| !it.is_empty());
-    let input_span = input_span.unwrap_or(invocation.anchor);
+    let input_span = match invocation.inputs.get(input) {
+        Some(it) if !it.span.is_empty() => it.span,
+        _ => invocation.anchor,
+    };
     let mut diagnostics = Vec::new();
     match &trial.input {
         Ok(file) if file.source.path == snapshot.source.path => {}
@@ -51,34 +49,31 @@ pub fn of_trial(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagn
                     Diagnostic::error(Code::Pipeline, input_span, message)
                 }
                 None => {
-                    let message = format!("This line is not followed: cannot read {path}: {cause}");
+                    let message =
+                        format!("passlens skips this RUN line: cannot read {path}: {cause}");
                     Diagnostic::new(Severity::Hint, Code::Unsupported, input_span, message)
                 }
             });
         }
     }
-    let is_told = matches!(snapshot.llvm, Llvm::Unavailable(_));
-    let reason = trial
-        .blocked
-        .iter()
-        .filter(|it| !(is_told && matches!(it, Blocked::Toolchain(_))));
-    diagnostics.extend(reason.map(|it| blocked(invocation, it)));
+    match (&trial.blocked, &snapshot.llvm) {
+        // A missing LLVM is reported once for the whole document.
+        (None, _) | (Some(Blocked::Toolchain(_)), Llvm::Unavailable(_)) => {}
+        (Some(reason), _) => diagnostics.push(blocked(invocation, reason)),
+    }
 
     diagnostics.extend(confinement::refusals(invocation, &trial.refusals()));
     diagnostics
 }
 
-pub fn of_outcome(tried: Tried) -> Option<Diagnostic> {
-    let Some(Ending::Rejected(rejection)) = &tried.outcome.ending else {
+pub fn rejection(view: Tried) -> Option<Diagnostic> {
+    let Some(Ending::Rejected(rejection)) = &view.outcome.ending else {
         return None;
     };
-    let (invocation, message) = (tried.invocation(), rejection.message.trim());
+    let (invocation, message) = (view.invocation(), rejection.message.trim());
     let (span, message) = match rejection.what {
         Rejected::Plugin => (
-            invocation
-                .plugins
-                .first()
-                .map_or(invocation.anchor, |it| it.span),
+            plugin_span(invocation, |_| true),
             format!("A plugin cannot be loaded: {message}"),
         ),
         Rejected::Request => (invocation.anchor, format!("A bug in passlens: {message}")),
@@ -87,7 +82,7 @@ pub fn of_outcome(tried: Tried) -> Option<Diagnostic> {
     Some(Diagnostic::error(Code::Toolchain, span, message))
 }
 
-/// The input has its own diagnostics when it is open, so the first error stands for all.
+/// Quotes only the input's first error, since the input shows them all when it is opened.
 fn invalid_input(snapshot: &Snapshot, file: &IrFile, span: Span) -> Option<Diagnostic> {
     let mut errors = ir::diagnostics(file, &snapshot.llvm);
     errors.retain(|it| it.severity == Severity::Error);
@@ -100,11 +95,7 @@ fn invalid_input(snapshot: &Snapshot, file: &IrFile, span: Span) -> Option<Diagn
     );
     let mut diagnostic = Diagnostic::error(first.code, span, message);
     if snapshot.pipeline_file().is_none() {
-        diagnostic = Diagnostic {
-            severity: Severity::Hint,
-            code: Code::Unsupported,
-            ..diagnostic
-        };
+        (diagnostic.severity, diagnostic.code) = (Severity::Hint, Code::Unsupported);
     }
     for error in &errors {
         diagnostic = diagnostic.with_related(file.source.location(error.span), &error.message);
@@ -117,13 +108,8 @@ fn blocked(invocation: &Invocation, reason: &Blocked) -> Diagnostic {
     match reason {
         Blocked::Untrusted(path) => untrusted(invocation, path),
         Blocked::Toolchain(message) => {
-            let names = |path: &Path| message.contains(&*path.to_string_lossy());
-            let plugin = invocation.plugins.iter().find(|it| names(&it.path));
-            Diagnostic::error(
-                Code::Toolchain,
-                plugin.map_or(anchor, |it| it.span),
-                message,
-            )
+            let span = plugin_span(invocation, |it| message.contains(&*it.to_string_lossy()));
+            Diagnostic::error(Code::Toolchain, span, message)
         }
         Blocked::Forbidden(it) => {
             confinement::forbidden(it, confinement::span_of(invocation, &it.subject))
@@ -139,16 +125,17 @@ fn blocked(invocation: &Invocation, reason: &Blocked) -> Diagnostic {
     }
 }
 
+fn plugin_span(invocation: &Invocation, is_wanted: impl Fn(&Path) -> bool) -> Span {
+    let plugin = invocation.plugins.iter().find(|it| is_wanted(&it.path));
+    plugin.map_or(invocation.anchor, |it| it.span)
+}
+
 fn untrusted(invocation: &Invocation, path: &Path) -> Diagnostic {
-    let plugin = invocation
-        .plugins
-        .iter()
-        .find(|it| it.path.file_name() == path.file_name());
-    let span = plugin.map_or(invocation.anchor, |it| it.span);
+    let span = plugin_span(invocation, |it| it.file_name() == path.file_name());
     let message = format!(
         "The plugin {} is not allowed, so this pipeline did not run\n\
-         A plugin can do anything that you can. To allow it, name it with `--plugin` or in the \
-         `plugins` setting.",
+         A plugin is native code that runs with your rights. To allow it, name it with `--plugin` \
+         or in the `plugins` setting.",
         path.display()
     );
     let allow = Command::AllowPlugin {

@@ -1,4 +1,4 @@
-//! Markdown about one function, in which the worker's places become links to the text.
+//! Writes Markdown about one function, in which blocks and values link to their lines.
 
 use std::ops::{Deref, DerefMut};
 
@@ -6,20 +6,21 @@ use passlens_protocol::Place;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Ident, Instruction, TokenKind, tokens};
 
-use crate::{IrFile, Markdown, TextEdit, cut_to, ir};
+use crate::wording::cut_to;
+use crate::{IrFile, Markdown, TextEdit, ir};
 
-const MOST_LINKS: usize = 8;
-const LONGEST_CODE: usize = 300;
+const MAX_LINKS: usize = 8;
+const MAX_CODE_LENGTH: usize = 300;
 
-pub(super) struct Writer<'a> {
+pub(super) struct LinkedMarkdown<'a> {
     file: &'a IrFile,
     function: Function<'a>,
-    /// As in `Inspection`.
+    /// The number of instructions that LLVM has in each block.
     sizes: &'a [u32],
     markdown: Markdown,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> LinkedMarkdown<'a> {
     pub fn new(file: &'a IrFile, function: u32, sizes: &'a [u32]) -> Option<Self> {
         Some(Self {
             function: file.tree.function(function)?,
@@ -33,8 +34,9 @@ impl<'a> Writer<'a> {
         self.markdown
     }
 
-    /// False in a block that has other instructions for LLVM than in the text.
-    pub fn can_place(&self, place: Place) -> bool {
+    /// Whether a place can be found in the text. It cannot if LLVM's parser added or removed
+    /// instructions in its block.
+    pub fn is_in_text(&self, place: Place) -> bool {
         let differs = |index: u32| {
             let written = self.function.nth_block(index)?.instructions().count();
             Some(*self.sizes.get(index as usize)? as usize != written)
@@ -44,44 +46,39 @@ impl<'a> Writer<'a> {
             || place.block.and_then(differs) != Some(true)
     }
 
-    /// Starts an item of a list, with its label.
+    /// Starts a list item with a label.
     pub fn fact(&mut self, label: &str) -> &mut Self {
         self.markdown.item().text(label).text(": ");
         self
     }
 
-    pub fn say(&mut self, prose: &str) -> &mut Self {
+    pub fn prose(&mut self, prose: &str) -> &mut Self {
         self.markdown.prose(prose);
         self
     }
 
-    /// The name of a block or a value, or else its opcode.
+    /// Links to a function, block or value by its name, or to an instruction by its opcode.
     pub fn name(&mut self, place: Place) -> &mut Self {
-        let name = match self.instruction(place) {
-            Some(it) => Some(
-                it.result()
-                    .map_or(it.opcode().to_owned(), |it| it.operand()),
-            ),
-            None if place.instruction.is_some() => None,
-            None => self
-                .file
-                .tree
-                .function(place.function)
-                .and_then(|function| {
-                    let Some(block) = place.block else {
-                        return Some(function.name().to_owned());
-                    };
-                    Some(function.nth_block(block)?.local().operand())
-                }),
+        let name = || {
+            let function = self.file.tree.function(place.function)?;
+            Some(match (place.block, place.instruction) {
+                (_, Some(_)) => {
+                    let instruction = self.instruction(place)?;
+                    let result = instruction.result().map(|it| it.operand());
+                    result.unwrap_or_else(|| instruction.opcode().to_owned())
+                }
+                (Some(block), None) => function.nth_block(block)?.local().operand(),
+                (None, None) => function.name().to_owned(),
+            })
         };
-        self.link(name.as_deref(), place)
+        self.link(name().as_deref(), place)
     }
 
     pub fn names(&mut self, places: &[Place]) -> &mut Self {
         self.list(places, |out, place| _ = out.name(*place))
     }
 
-    /// An instruction as it is written, without its metadata.
+    /// Links to an instruction by its text, without its metadata.
     pub fn quote(&mut self, place: Place) -> &mut Self {
         let text = self.instruction(place).map(|it| it.text());
         let line = text.and_then(|it| it.lines().next()?.split(", !").next());
@@ -89,18 +86,18 @@ impl<'a> Writer<'a> {
     }
 
     pub fn list<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T)) -> &mut Self {
-        for (index, item) in items.iter().take(MOST_LINKS).enumerate() {
-            self.say(if index == 0 { "" } else { ", " });
+        for (index, item) in items.iter().take(MAX_LINKS).enumerate() {
+            self.prose(if index == 0 { "" } else { ", " });
             write(self, item);
         }
         match items.len() {
-            0 => self.say("none"),
-            1..=MOST_LINKS => self,
-            count => self.say(&format!(" and {} more", count - MOST_LINKS)),
+            0 => self.prose("none"),
+            1..=MAX_LINKS => self,
+            count => self.prose(&format!(" and {} more", count - MAX_LINKS)),
         }
     }
 
-    /// Something that LLVM printed about the function as it was written.
+    /// Writes text that LLVM printed, such as a SCEV, with the value numbers of the source.
     pub fn printed(&mut self, printed: &str) -> &mut Self {
         let code = shortened(&as_written(self.function, printed));
         self.markdown.code(&code);
@@ -111,7 +108,7 @@ impl<'a> Writer<'a> {
         let function = self.file.tree.function(place.function)?;
         let mut instructions = function.nth_block(place.block?)?.instructions();
         let found = instructions.nth(place.instruction? as usize);
-        found.filter(|_| self.can_place(place))
+        found.filter(|_| self.is_in_text(place))
     }
 
     fn link(&mut self, code: Option<&str>, place: Place) -> &mut Self {
@@ -120,13 +117,15 @@ impl<'a> Writer<'a> {
             Some((code, span)) => {
                 (self.markdown).code_link(code, &source.path, source.line(span.start))
             }
-            None => self.markdown.text("an instruction that LLVM rewrote"),
+            None => self
+                .markdown
+                .text("an instruction that LLVM upgraded while parsing"),
         };
         self
     }
 }
 
-impl Deref for Writer<'_> {
+impl Deref for LinkedMarkdown<'_> {
     type Target = Markdown;
 
     fn deref(&self) -> &Markdown {
@@ -134,13 +133,13 @@ impl Deref for Writer<'_> {
     }
 }
 
-impl DerefMut for Writer<'_> {
+impl DerefMut for LinkedMarkdown<'_> {
     fn deref_mut(&mut self) -> &mut Markdown {
         &mut self.markdown
     }
 }
 
-/// LLVM numbers unnamed values without gaps, and the text need not.
+/// Replaces LLVM's numbers of unnamed values with those of the source, which may have gaps.
 pub(super) fn as_written(function: Function<'_>, printed: &str) -> String {
     let numbered = Vec::from_iter(function.locals().filter(|it| it.ident().number().is_some()));
     let all = tokens(printed, Span::new(0, printed.len()));
@@ -154,5 +153,5 @@ pub(super) fn as_written(function: Function<'_>, printed: &str) -> String {
 }
 
 fn shortened(code: &str) -> String {
-    cut_to(code, LONGEST_CODE)
+    cut_to(code, MAX_CODE_LENGTH)
 }

@@ -1,10 +1,10 @@
-//! Polly's reasons for refusing a region, in words.
+//! Puts Polly's reasons for rejecting a region into words.
 
 use passlens_protocol::Obstacle;
 
-use crate::run::wording::listed;
+use crate::wording::listed;
 
-/// A clause: "the subscript of %a is not affine".
+/// Returns a clause such as "the subscript of %a is not affine".
 pub fn reason(obstacle: &Obstacle) -> String {
     let arrays = listed(&obstacle.arrays, 4);
     let plain = match obstacle.kind.as_str() {
@@ -34,21 +34,21 @@ pub fn reason(obstacle: &Obstacle) -> String {
         "UndefBasePtr" => "a base pointer is undef",
         "UndefCond" | "UndefOperand" => "a branch depends on undef",
         "UnknownInst" => "it has an instruction that Polly cannot model",
-        "Unprofitable" => "Polly sees no profit in it",
+        "Unprofitable" => "Polly does not expect optimising it to pay off",
         "UnreachableInExit" => "its region leads to `unreachable`",
-        _ if obstacle.words.is_empty() => "Polly refuses its region and gives no reason",
+        _ if obstacle.words.is_empty() => "Polly rejects its region and gives no reason",
         _ => return first_line(&obstacle.words).to_owned(),
     };
     plain.to_owned()
 }
 
-/// A line on what would help, or with what Polly saw.
+/// Returns a line that says what would help, or else quotes Polly.
 pub fn detail(obstacle: &Obstacle) -> Option<String> {
     let advice = match obstacle.kind.as_str() {
         "Entry" => "`polly-prepare`, or the phase `prepare`, splits that block.",
         "Excluded" => "See `-polly-only-func`, `-polly-ignore-func` and \"polly.skip.fn\".",
         "FuncCall" => "Inline it, or tell LLVM that it touches no memory.",
-        "Unprofitable" => "`-polly-process-unprofitable` has Polly take it anyway.",
+        "Unprofitable" => "`-polly-process-unprofitable` makes Polly accept it anyway.",
         "LoopBound" if obstacle.words.contains("COULDNOTCOMPUTE") => {
             "Scalar evolution cannot compute it."
         }

@@ -1,28 +1,30 @@
-//! The rows of a timeline: what happens to each analysis in each column.
+//! Builds the rows of a timeline, which show what happens to each analysis in each column.
 
 use std::collections::BTreeMap;
 
 use passlens_protocol::{
-    AnalysisEvent, Cause, Computed, Dropped, Level, NameId, Outcome, ProblemKind, UnitId,
+    AnalysisEvent, Computed, Dropped, Level, NameId, Outcome, ProblemKind, RunId, UnitId,
 };
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::timeline::Moment;
-use crate::run::wording::MAIN;
+use crate::trace::analyses::{explain_invalidation, rank};
+
+/// The pass run of one column, and the indexes of its analysis events.
+pub(super) type ColumnEvents = (RunId, Vec<usize>);
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Row {
     analysis: String,
     level: Level,
-    /// Only the columns in which something happened. In the others, the last `after` holds.
+    /// Only columns with an event have a cell. In the others, the last cell's `after` still holds.
     cells: Vec<Cell>,
     computed: u32,
     nanos: u64,
     recomputed: u32,
     recomputed_nanos: u64,
-    /// A loop analysis has a result for each loop.
+    /// The number of cached results. A loop analysis has one for each loop.
     #[serde(skip)]
     cached: u32,
     #[serde(skip)]
@@ -47,7 +49,7 @@ struct Event {
 enum Kind {
     Computed,
     Recomputed,
-    /// Recomputed from what it had been computed from before.
+    /// The analysis was recomputed although nothing that it reads had changed.
     Wasted,
     Invalidated,
     Stale,
@@ -61,10 +63,14 @@ enum State {
     Absent,
 }
 
-/// Those of the function come first, the main ones at the top and the constant ones at the bottom.
-pub(super) fn rows(outcome: &Outcome, function: Option<&str>, moments: &[Moment]) -> Vec<Row> {
+/// Function analyses come first, with the main ones on top and those never invalidated last.
+pub(super) fn rows(
+    outcome: &Outcome,
+    function: Option<&str>,
+    columns: &[ColumnEvents],
+) -> Vec<Row> {
     let mut rows = BTreeMap::<(Level, NameId), Row>::new();
-    for (column, (run, events)) in moments.iter().enumerate() {
+    for (column, (run, events)) in columns.iter().enumerate() {
         for event in events.iter().map(|&it| &outcome.analysis_events[it]) {
             let level = match outcome[event.unit()].level {
                 Level::LoopNest => Level::Loop,
@@ -74,7 +80,7 @@ pub(super) fn rows(outcome: &Outcome, function: Option<&str>, moments: &[Moment]
             let row = row.or_insert_with(|| Row::new(&outcome[event.analysis()], level));
             match event {
                 AnalysisEvent::Computed(it) => row.compute(outcome, column, it),
-                AnalysisEvent::Dropped(it) => row.drop(outcome, column, it),
+                AnalysisEvent::Dropped(it) => row.invalidate(outcome, column, it),
             }
         }
         let found = outcome.findings.iter().filter(|it| it.run == *run);
@@ -99,14 +105,8 @@ pub(super) fn rows(outcome: &Outcome, function: Option<&str>, moments: &[Moment]
             Level::Module,
         ];
         let place = order.iter().position(|it| *it == row.level);
-        let main = MAIN.iter().position(|it| *it == row.analysis);
         let is_constant = row.cached == row.computed;
-        (
-            place,
-            main.unwrap_or(MAIN.len()),
-            is_constant,
-            row.cells[0].column,
-        )
+        (place, rank(&row.analysis), is_constant, row.cells[0].column)
     });
     rows
 }
@@ -135,14 +135,14 @@ impl Row {
             self.recomputed += 1;
             self.recomputed_nanos += event.nanos;
         }
-        let asker = event.needed_by.map(|it| format!("for {}", &outcome[it]));
+        let asker = event
+            .needed_by
+            .map(|it| format!("{} needs it", &outcome[it]));
         let (kind, detail) = match event.same_as_dropped_by {
             Some(run) => {
                 let pass = &outcome[outcome[run].slot].pass;
-                (
-                    Kind::Wasted,
-                    Some(format!("the same as when {pass} dropped it")),
-                )
+                let detail = format!("the same result that {pass} invalidated");
+                (Kind::Wasted, Some(detail))
             }
             None if is_first => (Kind::Computed, asker),
             None => (Kind::Recomputed, asker),
@@ -150,16 +150,9 @@ impl Row {
         self.note(column, kind, detail.unwrap_or_default());
     }
 
-    fn drop(&mut self, outcome: &Outcome, column: usize, event: &Dropped) {
+    fn invalidate(&mut self, outcome: &Outcome, column: usize, event: &Dropped) {
         self.cached = self.cached.saturating_sub(1);
-        let detail = match event.cause {
-            Cause::NotClaimed => "not claimed".into(),
-            Cause::Dependency(other) => format!("lost with {}", &outcome[other]),
-            Cause::ByPass => "dropped by the pass itself".into(),
-            Cause::ClearedWithUnit => "cleared with its unit".into(),
-            Cause::ClearedWithProxy => "cleared with its manager's proxy".into(),
-            Cause::Unknown => String::new(),
-        };
+        let detail = explain_invalidation(outcome, event).replace('`', "");
         self.note(column, Kind::Invalidated, detail);
     }
 

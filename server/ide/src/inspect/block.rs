@@ -1,18 +1,18 @@
-//! A block's neighbours, dominators and frequency, and the shape of the loop that it heads.
+//! Describes a block's neighbours, dominators and frequency, and the loop that it heads.
 
 use passlens_protocol::{BlockFacts, LoopFacts};
 
-use super::writer::Writer;
+use super::linked_markdown::LinkedMarkdown;
 
-pub(super) fn describe(out: &mut Writer, facts: &BlockFacts) {
+pub(super) fn describe(out: &mut LinkedMarkdown, facts: &BlockFacts) {
     out.paragraph().bold("Block");
     match facts.headers.first() {
-        _ if !facts.reachable => out.say(" that is unreachable"),
+        _ if !facts.reachable => out.prose(" that is unreachable"),
         Some(header) => {
             let depth = format!(", at depth {}", facts.headers.len());
-            out.say(" in loop ").name(*header).say(&depth)
+            out.prose(" in loop ").name(*header).prose(&depth)
         }
-        None => out.say(" in no loop"),
+        None => out.prose(" in no loop"),
     };
     out.paragraph();
     out.fact("Predecessors").names(&facts.predecessors);
@@ -20,7 +20,7 @@ pub(super) fn describe(out: &mut Writer, facts: &BlockFacts) {
         .list(&facts.successors, |out, (block, chance)| {
             out.name(*block);
             if facts.successors.len() > 1 && facts.reachable {
-                out.say(&format!(" ({}%)", rounded(chance * 100.0)));
+                out.prose(&format!(" ({}%)", rounded(chance * 100.0)));
             }
         });
     if !facts.reachable {
@@ -36,84 +36,93 @@ pub(super) fn describe(out: &mut Writer, facts: &BlockFacts) {
     };
     let frequency = rounded(facts.frequency);
     out.fact("Frequency")
-        .say(&format!("{frequency} for each call, {source}"));
+        .prose(&format!("{frequency} per call of the function, {source}"));
     if let Some(phi) = &facts.memory_phi {
         out.fact("MemorySSA").printed(phi);
     }
 }
 
-pub(super) fn describe_loop(out: &mut Writer, facts: &LoopFacts) {
-    out.paragraph().bold("Loop header").paragraph();
+pub(super) fn describe_loop(out: &mut LinkedMarkdown, facts: &LoopFacts) {
+    out.paragraph().bold("Loop header");
+    out.text(", in the IR as written, before any pass runs")
+        .paragraph();
     out.fact("Trip count");
     match &facts.trip_count {
         Some(count) => out.printed(count),
-        None => out.say("unknown"),
+        None => out.prose("not computable"),
     };
     let most = facts.max_trip_count.as_ref();
     if let Some(most) = most.filter(|_| facts.max_trip_count != facts.trip_count) {
-        out.say(", at most ").printed(most);
+        out.prose(", at most ").printed(most);
     }
     if let Some(count) = &facts.backedge_count {
-        out.say(" (backedge-taken count ").printed(count).say(")");
+        out.prose(" (backedge-taken count ")
+            .printed(count)
+            .prose(")");
+    }
+    if facts.trip_count.is_none() {
+        out.prose(". ScalarEvolution may find it after passes such as `mem2reg` or `loop-rotate`");
     }
     out.fact("Preheader").names(facts.preheader.as_slice());
     out.fact("Latches").names(&facts.latches);
     out.fact("Exits").list(&facts.exits, |out, (from, to)| {
-        out.name(*from).say(" → ").name(*to);
+        out.name(*from).prose(" → ").name(*to);
     });
     simplified_form(out, facts);
     rotated_form(out, facts);
     out.fact("LCSSA form");
     if facts.escapes.is_empty() {
-        out.say("yes");
+        out.prose("yes");
         return;
     }
-    out.say("no, since ")
+    out.prose("no, since ")
         .list(&facts.escapes, |out, (value, user)| {
-            out.name(*value).say(" is used by ").name(*user);
+            out.name(*value).prose(" is used by ").name(*user);
         });
-    out.say(" outside the loop, without a phi at the exit");
+    out.prose(" outside the loop, without a phi at the exit");
 }
 
-fn simplified_form(out: &mut Writer, facts: &LoopFacts) {
-    out.fact("Simplified form");
-    out.say(if facts.simplified { "yes" } else { "no" });
+fn simplified_form(out: &mut LinkedMarkdown, facts: &LoopFacts) {
+    out.fact("Loop-simplify form");
+    out.prose(if facts.simplified { "yes" } else { "no" });
     let mut joint = std::iter::once(", since ").chain(std::iter::repeat("; and "));
-    let mut reason = |out: &mut Writer| _ = out.say(joint.next().unwrap_or_default());
+    let mut reason = |out: &mut LinkedMarkdown| _ = out.prose(joint.next().unwrap_or_default());
     if facts.preheader.is_none() {
         reason(out);
-        out.say("it has no preheader: ");
+        out.prose("it has no preheader: ");
         match facts.entries[..] {
-            [only] => out.name(only).say(" does not simply branch to the header"),
-            _ => out.say("it is entered from ").names(&facts.entries),
+            [only] => out
+                .name(only)
+                .prose(" does not simply branch to the header"),
+            _ => out.prose("it is entered from ").names(&facts.entries),
         };
     }
     let has_one_backedge = facts.latches.len() == 1
         && (facts.simplified || facts.preheader.is_none() || !facts.shared_exits.is_empty());
     if !has_one_backedge {
         reason(out);
-        out.say("it has more than one backedge");
+        out.prose("it has more than one backedge");
     }
     if let Some((exit, other)) = facts.shared_exits.first() {
         reason(out);
-        out.say("its exit ").name(*exit);
-        out.say(" is also reached from ").name(*other);
+        out.prose("its exit ").name(*exit);
+        out.prose(" is also reached from ").name(*other);
     }
 }
 
-fn rotated_form(out: &mut Writer, facts: &LoopFacts) {
+fn rotated_form(out: &mut LinkedMarkdown, facts: &LoopFacts) {
     out.fact("Rotated form");
     match facts.latches[..] {
-        _ if facts.rotated => out.say("yes"),
+        _ if facts.rotated => out.prose("yes"),
         [latch] if facts.exits.iter().all(|it| it.0 != latch) => {
-            out.say("no, since its latch ").name(latch);
-            out.say(" does not exit the loop")
+            out.prose("no, since its latch ").name(latch);
+            out.prose(" does not exit the loop")
         }
-        _ => out.say("no, since it has more than one backedge"),
+        _ => out.prose("no, since it has more than one backedge"),
     };
 }
 
-/// To three significant digits, or to a whole number.
+/// Rounds to three significant digits, but never to less than a whole number.
 fn rounded(number: f64) -> String {
     let decimals = (2.0 - number.log10().floor()).clamp(0.0, 9.0) as usize;
     match format!("{number:.decimals$}") {

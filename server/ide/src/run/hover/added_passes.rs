@@ -1,19 +1,19 @@
-//! The passes and analyses that LLVM runs for an element without being asked to.
+//! Lists the passes and analyses that LLVM adds to the pipeline for an element.
 
 use passlens_protocol::{AnalysisEvent, Role, RunId, SlotId};
 
-use super::{Subject, name_some};
+use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
-use crate::run::passage::is_added;
-use crate::run::wording::times;
+use crate::trace::is_added;
+use crate::wording::times;
 
-pub fn write(content: &mut Markdown, subject: &Subject) {
-    let (tried, element) = (subject.tried, Some(subject.passage.element));
-    let outcome = tried.outcome;
-    // Inside `default<O2>` one pass is added in many places.
+pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
+    let (view, element) = (hovered.view, Some(hovered.pass.element));
+    let outcome = view.outcome;
+    // Runs are grouped by name, since `default<O2>` has the same pass added in many places.
     let mut passes: Vec<(SlotId, Vec<RunId>)> = Vec::new();
     for run in outcome.run_ids() {
-        let slot = tried.slot(run);
+        let slot = view.slot(run);
         if slot.element != element || !is_added(slot) || slot.adaptor || outcome[run].skipped() {
             continue;
         }
@@ -26,32 +26,28 @@ pub fn write(content: &mut Markdown, subject: &Subject) {
     if passes.is_empty() {
         return;
     }
-    content
-        .paragraph()
-        .bold("Added unasked")
-        .text(match subject.passage {
-            it if it.is_legacy() => " by the legacy pass manager",
-            _ if subject.is_composite() => ", before the loop passes",
-            _ => " by the loop adaptor that LLVM infers",
-        });
+    content.paragraph().bold("Added by LLVM");
+    content.text(match hovered.pass {
+        it if it.is_legacy() => ", whose legacy pass manager schedules what a pass requires",
+        _ if hovered.is_composite() => ", since a loop adaptor runs these before its passes",
+        _ => ", which wraps this pass in a loop adaptor that runs these first",
+    });
     for (slot, runs) in passes {
-        // The legacy manager runs an analysis as it does a pass.
+        // The legacy pass manager runs analyses as if they were passes.
         let name = &outcome[slot].pass;
         let is_analysis = outcome
             .events_of(runs[0])
             .any(|it| matches!(it, AnalysisEvent::Computed(it) if outcome[it.analysis] == **name));
         let verb = if is_analysis { "was computed" } else { "ran" };
-        content
-            .item()
-            .code(name)
-            .text(&format!(" {verb} {}", times(runs.len())));
+        content.item().code(name);
+        content.text(&format!(" {verb} {}", times(runs.len())));
         if outcome[slot].role == Role::OnTheFly {
             content.text(" on the fly");
         }
         if is_analysis {
             continue;
         }
-        let changed = subject.units(runs.into_iter().filter(|&it| outcome[it].changed()));
+        let changed = hovered.units(runs.into_iter().filter(|&it| outcome[it].changed()));
         if changed.is_empty() {
             content.text(" and changed nothing");
         } else {

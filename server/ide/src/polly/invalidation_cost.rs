@@ -1,4 +1,4 @@
-//! What it cost that Polly gives up every function analysis: which were computed again.
+//! Shows which analyses had to be recomputed because Polly invalidates all those of a function.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,46 +6,44 @@ use std::collections::{BTreeMap, BTreeSet};
 use passlens_protocol::{AnalysisEvent, Level, NameId, RunId};
 use rustc_hash::FxHashSet;
 
-use super::on_function;
+use super::passes::function_level_run;
 use crate::Markdown;
-use crate::run::Tried;
-use crate::run::wording::{counted, duration, times};
+use crate::trace::Tried;
+use crate::wording::{counted, duration, times};
 
-/// A line names this many of the passes that needed an analysis again.
-const MAX_ASKERS: usize = 3;
+/// A line names at most this many of the passes that needed an analysis again.
+const MAX_USERS: usize = 3;
 
 #[derive(Default)]
-struct Again<'s> {
+struct Recomputed<'s> {
     count: usize,
     nanos: u64,
-    /// How often the result was the one that had been dropped.
+    /// How often the recomputed result was the same as the invalidated one.
     same: usize,
-    askers: BTreeSet<&'s str>,
+    needed_by: BTreeSet<&'s str>,
 }
 
-pub fn write(content: &mut Markdown, tried: Tried, runs: &[RunId]) {
-    let outcome = tried.outcome;
-    let gives_up_all = |&run: &RunId| {
-        let slot = tried.slot(run);
+pub fn write(content: &mut Markdown, view: Tried, runs: &[RunId]) {
+    let outcome = view.outcome;
+    let invalidates_all = |&run: &RunId| {
+        let slot = view.slot(run);
         slot.pass == "scop" || slot.class == "polly::PollyFunctionPass"
     };
-    let blankets = runs.iter().map(|&it| on_function(outcome, it));
-    let blankets: FxHashSet<RunId> = blankets.filter(gives_up_all).collect();
-    let (dropped, again) = tally(tried, &blankets);
+    let invalidating = runs.iter().map(|&it| function_level_run(view, it));
+    let invalidating: FxHashSet<RunId> = invalidating.filter(invalidates_all).collect();
+    let (dropped, again) = tally(view, &invalidating);
     if dropped == 0 {
         return;
     }
     let (count, nanos) =
         (again.values()).fold((0, 0), |sum, it| (sum.0 + it.count, sum.1 + it.nanos));
     content.paragraph().bold("Cost of Polly's invalidation");
-    content.text(&format!(
-        ": it dropped {}, and ",
-        counted(dropped, "cached result")
-    ));
+    let results = counted(dropped, "cached result");
+    content.text(&format!(": it invalidated {results}, and "));
     content.text(&match count {
-        0 => "none was computed again.".to_owned(),
-        1 => format!("1 was computed again, in {}.", duration(nanos)),
-        _ => format!("{count} were computed again, in {}.", duration(nanos)),
+        0 => "none was recomputed.".to_owned(),
+        1 => format!("1 was recomputed, in {}.", duration(nanos)),
+        _ => format!("{count} were recomputed, in {}.", duration(nanos)),
     });
     let mut again = Vec::from_iter(again);
     again.sort_by_key(|(id, it)| (Reverse(it.count), &outcome[*id]));
@@ -56,21 +54,19 @@ pub fn write(content: &mut Markdown, tried: Tried, runs: &[RunId]) {
             content.text(&format!(", {} with the same result", times(it.same)));
         }
         content.text("), for ");
-        content.codes(it.askers.iter().take(MAX_ASKERS));
-        content.text(if it.askers.len() > MAX_ASKERS {
-            ", …"
-        } else {
-            ""
-        });
+        content.codes_up_to(&Vec::from_iter(it.needed_by), MAX_USERS);
     }
     content.paragraph();
 }
 
-/// How many results of function analyses these runs dropped, and which of them were needed again.
-fn tally<'s>(tried: Tried<'s>, runs: &FxHashSet<RunId>) -> (usize, BTreeMap<NameId, Again<'s>>) {
-    let outcome = tried.outcome;
+/// Counts the function analysis results that `runs` invalidated, and those recomputed later.
+fn tally<'s>(
+    view: Tried<'s>,
+    runs: &FxHashSet<RunId>,
+) -> (usize, BTreeMap<NameId, Recomputed<'s>>) {
+    let outcome = view.outcome;
     let (mut dropped, mut missing) = (0, FxHashSet::default());
-    let mut again: BTreeMap<NameId, Again> = BTreeMap::new();
+    let mut again: BTreeMap<NameId, Recomputed> = BTreeMap::new();
     for event in &outcome.analysis_events {
         let result = (event.analysis(), event.unit());
         match event {
@@ -86,7 +82,7 @@ fn tally<'s>(tried: Tried<'s>, runs: &FxHashSet<RunId>) -> (usize, BTreeMap<Name
                 entry.count += 1;
                 entry.nanos += it.nanos;
                 entry.same += usize::from(it.same_as_dropped_by.is_some());
-                entry.askers.insert(&tried.slot(it.run).pass);
+                entry.needed_by.insert(&view.slot(it.run).pass);
             }
             AnalysisEvent::Computed(_) => {}
         }

@@ -1,22 +1,22 @@
-//! A value's type, uses, bits, range and evolution, and an instruction's place in MemorySSA.
+//! Describes a value's type, uses, known bits, range and SCEV, and an instruction's memory access.
 
 use passlens_protocol::{MemoryFacts, ValueFacts, Writer as Clobber};
 
-use super::writer::Writer;
-use crate::run::wording::counted;
+use super::linked_markdown::LinkedMarkdown;
+use crate::wording::counted;
 
-/// A run of equal bits that is longer is written as a count.
-const LONGEST_RUN: usize = 8;
+/// A longer run of equal bits is written as a count.
+const MAX_RUN_LENGTH: usize = 8;
 
-pub(super) fn describe(out: &mut Writer, facts: &ValueFacts, at_use: bool) {
+pub(super) fn describe(out: &mut LinkedMarkdown, facts: &ValueFacts, at_use: bool) {
     out.paragraph().bold("Value").text(" of type ");
     out.code(&facts.type_name);
     match facts.users.len() {
-        0 => out.say(", with no uses"),
+        0 => out.prose(", with no uses"),
         count => {
             let mut users = facts.users.clone();
             users.dedup();
-            out.say(&format!(", with {}: ", counted(count, "use")));
+            out.prose(&format!(", with {}: ", counted(count, "use")));
             out.names(&users)
         }
     };
@@ -36,7 +36,7 @@ pub(super) fn describe(out: &mut Writer, facts: &ValueFacts, at_use: bool) {
     if !ranges.is_empty() {
         let out = out.fact(&format!("Range{here}"));
         out.list(&ranges, |out, ([least, most], kind)| {
-            out.say(&match least == most {
+            out.prose(&match least == most {
                 true => format!("exactly `{least}`{kind}"),
                 false => format!("`[{least}, {most}]`{kind}"),
             });
@@ -47,47 +47,47 @@ pub(super) fn describe(out: &mut Writer, facts: &ValueFacts, at_use: bool) {
     }
     if let Some(exit) = &facts.exit {
         out.item().text("Value at the exit of loop ");
-        out.name(exit.header).say(": ");
+        out.name(exit.header).prose(": ");
         match &exit.value {
             Some(value) => out.printed(value),
-            None => out.say("unknown"),
+            None => out.prose("not computable from the IR as written"),
         };
     }
 }
 
-pub(super) fn describe_memory(out: &mut Writer, facts: &MemoryFacts) {
+pub(super) fn describe_memory(out: &mut LinkedMarkdown, facts: &MemoryFacts) {
     out.paragraph().bold("MemorySSA").text(": ");
     let Some((access, clobber)) = facts.access.as_ref().zip(facts.clobber) else {
-        out.say("no access, since it touches no memory");
+        out.prose("no access, since it touches no memory");
         return;
     };
     out.printed(access).paragraph();
-    out.fact("Clobbered by");
+    out.fact("Nearest earlier write that may alias (its clobber)");
     write_clobber(out, clobber);
     if !facts.incoming.is_empty() {
-        out.fact("Which merges")
+        out.fact("That phi merges")
             .list(&facts.incoming, |out, (block, clobber)| {
                 write_clobber(out, *clobber);
-                out.say(" from ").name(*block);
+                out.prose(" from ").name(*block);
             });
     }
 }
 
-fn write_clobber(out: &mut Writer, clobber: Clobber) {
+fn write_clobber(out: &mut LinkedMarkdown, clobber: Clobber) {
     match clobber {
-        Clobber::Caller => out.say("nothing in this function (`liveOnEntry`)"),
+        Clobber::Caller => out.prose("none in this function (`liveOnEntry`)"),
         Clobber::Instruction(place) => out.quote(place),
-        Clobber::Phi(block) => out.say("the MemoryPhi of ").name(block),
+        Clobber::Phi(block) => out.prose("the MemoryPhi of ").name(block),
     };
 }
 
-/// `0×24 ??????00`
+/// Shortens long runs of equal bits, as in `0×24 ??????00`.
 fn spell_bits(bits: &str) -> String {
     let mut spelt = String::new();
     for run in bits.as_bytes().chunk_by(|one, other| one == other) {
         let bit = char::from(run[0]);
         match run.len() {
-            count @ ..=LONGEST_RUN => spelt.extend(std::iter::repeat_n(bit, count)),
+            count @ ..=MAX_RUN_LENGTH => spelt.extend(std::iter::repeat_n(bit, count)),
             count => spelt = format!("{} {bit}×{count} ", spelt.trim_end()),
         }
     }

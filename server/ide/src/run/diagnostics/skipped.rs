@@ -1,4 +1,4 @@
-//! Passes that LLVM did not run, for `optnone` or a bisection limit.
+//! Reports passes that LLVM skipped because of `optnone`, `-opt-bisect-limit` or `-opt-disable`.
 
 use std::collections::BTreeMap;
 
@@ -6,46 +6,42 @@ use passlens_protocol::{RunId, RunState, SkipReason};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Item, NameKind, Symbol, TokenKind};
 
-use crate::run::passage::is_added;
-use crate::run::tried::Tried;
-use crate::run::wording::{counted, listed};
+use crate::trace::Tried;
+use crate::trace::is_added;
+use crate::wording::{counted, listed};
 use crate::{Code, CodeAction, Diagnostic, FileChange, Severity, TextEdit};
 
 const MAX_NAMED: usize = 3;
 
-/// One for each element and reason.
-pub fn all(tried: Tried) -> Vec<Diagnostic> {
+/// Makes one diagnostic for each pipeline element and reason.
+pub fn all(view: Tried) -> Vec<Diagnostic> {
     let mut skipped: BTreeMap<_, Vec<RunId>> = BTreeMap::new();
-    for run in tried.outcome.run_ids() {
-        if let RunState::Skipped(reason) = tried.outcome[run].state
+    for run in view.outcome.run_ids() {
+        if let RunState::Skipped(reason) = view.outcome[run].state
             && reason != SkipReason::OtherFunction
-            && !is_added(tried.slot(run))
-            && !tried.is_superseded(run)
+            && !is_added(view.slot(run))
+            && !view.is_superseded(run)
         {
-            let key = (tried.slot(run).element, reason == SkipReason::Optnone);
+            let key = (view.slot(run).element, reason == SkipReason::Optnone);
             skipped.entry(key).or_default().push(run);
         }
     }
     let groups = skipped.into_iter();
     groups
-        .map(|((_, optnone), runs)| diagnostic(tried, &runs, optnone))
+        .map(|((_, optnone), runs)| diagnostic(view, &runs, optnone))
         .collect()
 }
 
-fn diagnostic(tried: Tried, runs: &[RunId], optnone: bool) -> Diagnostic {
-    let outcome = tried.outcome;
-    let slot = tried.slot(runs[0]);
-    let written = tried
-        .passage(slot.element)
-        .map_or("the pipeline", |it| it.name());
-    let is_one_pass = runs.iter().all(|&it| tried.slot(it).pass == slot.pass);
+fn diagnostic(view: Tried, runs: &[RunId], optnone: bool) -> Diagnostic {
+    let slot = view.slot(runs[0]);
+    let written = view.pass_element(slot.element);
+    let written = written.map_or("the pipeline", |it| it.name());
+    let is_one_pass = runs.iter().all(|&it| view.slot(it).pass == slot.pass);
     let who = match is_one_pass {
-        true => tried.culprit(runs[0]),
+        true => view.culprit(runs[0]),
         false => format!("{} of `{written}`", counted(runs.len(), "run")),
     };
-    let functions = runs
-        .iter()
-        .flat_map(|&it| &outcome[outcome[it].unit].functions);
+    let functions = runs.iter().flat_map(|&it| &view.unit(it).functions);
     let mut functions = Vec::from_iter(functions);
     functions.sort();
     functions.dedup();
@@ -56,26 +52,24 @@ fn diagnostic(tried: Tried, runs: &[RunId], optnone: bool) -> Diagnostic {
     let why = match (optnone, functions.len()) {
         (true, 1) => ", which is `optnone`",
         (true, _) => ", which are `optnone`",
-        _ if tried.invocation().flag("opt-bisect-limit").is_none() => ", because of `-opt-disable`",
+        _ if view.invocation().flag("opt-bisect-limit").is_none() => ", because of `-opt-disable`",
         _ => ", because of `-opt-bisect-limit`",
     };
     let message = format!("LLVM skipped {who}{on}{why}");
-    let span = tried.span_of(slot.element);
+    let span = view.span_of(slot.element);
     let mut diagnostic = Diagnostic::new(Severity::Information, Code::Skipped, span, message);
     let stem = written.split('<').next().unwrap_or(written);
     diagnostic.pass = Some(if is_one_pass { &slot.pass } else { stem }.to_owned());
     if optnone {
-        diagnostic = with_attributes(diagnostic, tried, &functions);
+        diagnostic = with_optnone_fix(diagnostic, view, &functions);
     }
     diagnostic
 }
 
 /// Points at each `optnone`, and offers to remove them all.
-fn with_attributes(mut diagnostic: Diagnostic, tried: Tried, functions: &[&String]) -> Diagnostic {
-    let source = &tried.input.source;
-    let functions = functions
-        .iter()
-        .filter_map(|it| tried.input.tree.function_named(it));
+fn with_optnone_fix(mut diagnostic: Diagnostic, view: Tried, functions: &[&String]) -> Diagnostic {
+    let (source, tree) = (&view.input.source, &view.input.tree);
+    let functions = functions.iter().filter_map(|it| tree.function_named(it));
     let mut spans: Vec<Span> = functions.flat_map(optnone_spans).collect();
     spans.sort();
     spans.dedup();
@@ -90,14 +84,14 @@ fn with_attributes(mut diagnostic: Diagnostic, tried: Tried, functions: &[&Strin
         TextEdit::delete(Span::new(before.len(), span.end as usize))
     };
     let mut fix = CodeAction::fix("Remove optnone", spans.into_iter().map(removal).collect());
-    if source.path != tried.snapshot.source.path {
+    if source.path != view.snapshot.source.path {
         let (path, edits) = (source.path.to_path_buf(), std::mem::take(&mut fix.edits));
         fix.files.push(FileChange::Edit { path, edits });
     }
     diagnostic.with_fix(fix)
 }
 
-/// In the header itself, or in an attribute group that it names.
+/// Finds `optnone` in a function's header, and in the attribute groups that the header names.
 fn optnone_spans(function: Function<'_>) -> Vec<Span> {
     let within = |item: Item<'_>, span: Span| {
         let tokens = item.tokens().take_while(|it| span.contains(it.span));

@@ -1,4 +1,4 @@
-//! What the page of `passlens trace --format html` shows.
+//! Collects the data for the page that `passlens trace --format html` writes.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -8,11 +8,14 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::{Filter, Timeline, Tree, faults, functions, pipeline_text, timeline};
+use super::faults::faults;
+use super::summary::{functions, pipeline_text};
+use super::timeline::{Timeline, timeline};
+use super::tree::{Filter, Tree};
 use crate::ir;
-use crate::run::Tried;
+use crate::trace::Tried;
 
-/// Beyond these, a page is too large to attach to a review.
+/// These limits keep a page small enough to attach to a review.
 const MAX_FUNCTIONS: usize = 200;
 const MAX_DIFFS: usize = 2000;
 const MAX_LINES: usize = 2000;
@@ -21,27 +24,24 @@ const MAX_LINES: usize = 2000;
 pub struct Report {
     file: String,
     pipeline: String,
-    /// Faults, and what the page leaves out.
+    /// The notes list the faults, and say what the page leaves out.
     notes: Vec<String>,
     timelines: Vec<Timeline>,
     diffs: BTreeMap<u32, String>,
-    /// The runs to replay for [`Report::add_diff`].
+    /// The caller replays these runs, and passes each snapshot to [`Report::add_diff`].
     #[serde(skip)]
     pub wanted: Vec<RunId>,
 }
 
 impl Report {
     /// Functions and runs that are at fault come first, so that no limit leaves them out.
-    pub fn new(tried: Tried) -> Self {
-        let outcome = tried.outcome;
+    pub fn new(view: Tried) -> Self {
+        let outcome = view.outcome;
         let faults = faults(outcome);
-        let functions_of = |run: RunId| &outcome[outcome[run].unit].functions;
+        let functions_of = |run: RunId| &view.unit(run).functions;
         let note = |run: RunId, sentence: &str| {
-            format!(
-                "{} on {}: {sentence}",
-                tried.slot(run).pass,
-                tried.unit_name(outcome[run].unit)
-            )
+            let (pass, unit) = (&view.slot(run).pass, view.unit_name_of(run));
+            format!("{pass} on {unit}: {sentence}")
         };
         let mut notes: Vec<_> = faults.iter().map(|it| note(it.run, &it.sentence)).collect();
 
@@ -50,18 +50,15 @@ impl Report {
         let mut names = functions(outcome);
         names.sort_by_key(|it| !faulty.contains(it));
         cap(&mut names, MAX_FUNCTIONS, "functions", &mut notes);
-        let mut timelines: Vec<_> = names
-            .iter()
-            .map(|it| timeline(tried, Some(it), false))
-            .collect();
-        timelines.extend(names.is_empty().then(|| timeline(tried, None, false)));
+        let mut timelines = Vec::from_iter(names.iter().map(|it| timeline(view, Some(it), false)));
+        timelines.extend(names.is_empty().then(|| timeline(view, None, false)));
 
         let names: FxHashSet<_> = names.into_iter().collect();
         let is_shown = |run: &RunId| {
             let functions = functions_of(*run);
             functions.is_empty() || functions.iter().any(|it| names.contains(it.as_str()))
         };
-        let mut wanted: Vec<_> = Tree::new(tried, &Filter::default())
+        let mut wanted: Vec<_> = Tree::new(view, &Filter::default())
             .changes()
             .filter(is_shown)
             .collect();
@@ -69,8 +66,8 @@ impl Report {
         cap(&mut wanted, MAX_DIFFS, "diffs", &mut notes);
         wanted.sort();
         Self {
-            file: tried.input.source.name(),
-            pipeline: pipeline_text(tried.invocation()),
+            file: view.input.source.name(),
+            pipeline: pipeline_text(view.invocation()),
             notes,
             timelines,
             diffs: BTreeMap::new(),
@@ -81,7 +78,7 @@ impl Report {
     pub fn add_diff(&mut self, snapshot: &IrSnapshot) {
         let diff = match &ir::renumbered_after(snapshot, snapshot) {
             Some(after) => {
-                // Past the deadline a diff is still right, and only less tight.
+                // A diff that times out is still correct, but may be longer than it needs to be.
                 let mut config = TextDiff::configure();
                 let diff = config
                     .timeout(Duration::from_secs(1))
@@ -94,11 +91,7 @@ impl Report {
             ),
         };
         let mut lines = diff.lines();
-        let mut shown = lines
-            .by_ref()
-            .take(MAX_LINES)
-            .collect::<Vec<_>>()
-            .join("\n");
+        let mut shown = Vec::from_iter(lines.by_ref().take(MAX_LINES)).join("\n");
         if let rest @ 1.. = lines.count() {
             shown += &format!("\n@@ {rest} more lines are left out. @@");
         }
@@ -107,11 +100,9 @@ impl Report {
 }
 
 fn cap<T>(items: &mut Vec<T>, most: usize, what: &str, notes: &mut Vec<String>) {
-    if items.len() > most {
-        notes.push(format!(
-            "This page has the first {most} of {} {what}.",
-            items.len()
-        ));
+    let count = items.len();
+    if count > most {
+        notes.push(format!("This page has the first {most} of {count} {what}."));
         items.truncate(most);
     }
 }

@@ -1,4 +1,4 @@
-//! A pass or adaptor as the user wrote it, in pipeline text or as a flag of the legacy manager.
+//! A pass or adaptor as the user wrote it, in pipeline text or as a flag that names a legacy pass.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::{PassRef, Snapshot};
 pub struct Passage<'s> {
     pub snapshot: &'s Snapshot,
     pub pipeline: usize,
-    /// As `Slot::element` counts.
+    /// The element's index, counted as in `Slot::element`.
     pub element: u32,
 }
 
@@ -22,7 +22,8 @@ impl<'s> Passage<'s> {
     }
 
     pub fn all_in(snapshot: &'s Snapshot, pipeline: usize) -> impl Iterator<Item = Self> {
-        // `opt` refuses legacy passes beside a pipeline, so there they are no passages.
+        // `opt` rejects legacy passes beside `-passes`, so they count only if there is no pipeline
+        // text.
         let elements = snapshot.pipelines.get(pipeline).map_or(0, |it| {
             match it.invocation.pipeline.elements.len() {
                 0 => legacy_passes(snapshot, pipeline).len(),
@@ -36,7 +37,7 @@ impl<'s> Passage<'s> {
         })
     }
 
-    /// None if the pipeline has no such element.
+    /// Returns `None` if the pipeline has no such element.
     pub fn new(snapshot: &'s Snapshot, pipeline: usize, element: u32) -> Option<Self> {
         Self::all_in(snapshot, pipeline).nth(element as usize)
     }
@@ -57,12 +58,12 @@ impl<'s> Passage<'s> {
         self.invocation().pipeline.is_empty()
     }
 
-    /// Whether it has passes in brackets.
+    /// Whether the element has passes in brackets.
     pub fn is_adaptor(self) -> bool {
         !self.is_legacy() && self.invocation().pipeline[self.element].brackets.is_some()
     }
 
-    /// With its parameters.
+    /// Returns the pass's name with its parameters.
     pub fn text(self) -> &'s str {
         match self.is_legacy() {
             true => &legacy_passes(self.snapshot, self.pipeline)[self.element as usize],
@@ -70,7 +71,8 @@ impl<'s> Passage<'s> {
         }
     }
 
-    /// Without parameters, unless they say what it is: `licm`, `default<O2>`, `print<loops>`.
+    /// Returns the name without parameters, unless they identify the pass: `licm`, `default<O2>`,
+    /// `print<loops>`.
     pub fn name(self) -> &'s str {
         match pass_name(self.text()) {
             "default" => self.text(),
@@ -88,31 +90,25 @@ impl<'s> Passage<'s> {
         !self.span().is_empty() && self.span().touches(offset)
     }
 
-    /// For a legacy pass, which of the invocation's flags it is.
+    /// Returns the index of the flag that names this pass, if it is a legacy pass.
     pub fn flag_index(self) -> Option<usize> {
         let passes = legacy_passes(self.snapshot, self.pipeline);
-        let name = passes
-            .get(self.element as usize)
-            .filter(|_| self.is_legacy())?;
-        let earlier = passes[..self.element as usize]
-            .iter()
-            .filter(|it| *it == name);
+        let index = self.element as usize;
+        let name = passes.get(index).filter(|_| self.is_legacy())?;
+        let earlier = passes[..index].iter().filter(|it| *it == name);
         let flags = self.invocation().flags.iter().enumerate();
         let mut same = flags.filter(|(_, flag)| flag.flag_name() == Some(name));
         Some(same.nth(earlier.count())?.0)
     }
 
-    /// This element and those inside it.
+    /// Returns the indexes of this element and of those inside it.
     pub fn elements(self) -> Range<u32> {
-        let written = self
-            .invocation()
-            .pipeline
-            .elements
-            .get(self.element as usize);
+        let elements = &self.invocation().pipeline.elements;
+        let written = elements.get(self.element as usize);
         self.element..written.map_or(self.element + 1, |it| it.end)
     }
 
-    /// The outermost runs that it asked for: its own, or those of the passes that it stands for.
+    /// Returns the element's outermost runs: its own, or those of the passes that it expands to.
     pub fn runs(self, outcome: &Outcome) -> Vec<RunId> {
         let elements = self.elements();
         let is_own = |slot: &Slot| {
@@ -124,22 +120,18 @@ impl<'s> Passage<'s> {
             let mut around = std::iter::successors(outcome[id].parent, |&it| outcome[it].parent);
             !around.any(|it| own[outcome[it].slot.index()])
         };
-        let runs = outcome
-            .run_ids()
-            .filter(|&id| own[outcome[id].slot.index()]);
-        runs.filter(|&id| is_outermost(id)).collect()
+        let is_wanted = |&id: &RunId| own[outcome[id].slot.index()] && is_outermost(id);
+        outcome.run_ids().filter(is_wanted).collect()
     }
 }
 
-/// Whether LLVM runs it without being asked to.
+/// Whether LLVM added this pass, as a loop adaptor adds `lcssa`.
 pub fn is_added(slot: &Slot) -> bool {
     matches!(slot.role, Role::Implicit | Role::OnTheFly)
 }
 
 fn legacy_passes(snapshot: &Snapshot, pipeline: usize) -> &[String] {
-    let input = snapshot
-        .trial(pipeline, 0)
-        .and_then(|it| it.input.as_ref().ok());
-    let loaded = input.and_then(|it| it.loaded.as_ref());
+    let run = snapshot.trial(pipeline, 0);
+    let loaded = run.and_then(|it| it.input.as_ref().ok()?.loaded.as_ref());
     loaded.map_or(&[], |it| &it.legacy_passes)
 }

@@ -1,26 +1,15 @@
-//! What only a live LLVM can say of the IR at the cursor: its analyses, and what the pipeline does
-//! to it.
-//!
-//! These facts are too many to keep in a snapshot. So [`Subject::at`] says what to ask the worker,
-//! and [`Subject::hover`] puts the answers into words.
-
-mod block;
-mod hints;
-mod story;
-mod value;
-mod writer;
+//! Finds the IR entity under the cursor, and puts its hover together.
 
 use passlens_protocol::{Inspect, Inspection, Place};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Instruction, Local, NameKind};
 
-pub use hints::{functions_with_loops, loop_hints, remark_hints};
-
-use crate::run::Tried;
+use super::linked_markdown::LinkedMarkdown;
+use super::{block, history, value};
+use crate::trace::Tried;
 use crate::{Hover, IrFile};
-use writer::Writer;
 
-/// An argument, an instruction, a block or a function.
+/// The argument, instruction, block or function under the cursor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Subject {
     span: Span,
@@ -35,7 +24,7 @@ impl Subject {
             Some(name) if name.span() == function.name_span() => {
                 (name.span(), about(place_of(function)))
             }
-            // The callee stands for the call.
+            // Hovering over a callee inspects the call.
             Some(name) if name.kind() == NameKind::Global => {
                 let call = statement.filter(|it| matches!(it.opcode(), "call" | "invoke"))?;
                 (name.span(), about(place_of_instruction(call)?))
@@ -44,44 +33,33 @@ impl Subject {
                 let local = name.local()?;
                 let user = statement.filter(|_| !name.is_definition() && local.block().is_none());
                 let user = user.and_then(place_of_instruction);
-                (
-                    name.span(),
-                    Inspect {
-                        user,
-                        ..about_local(local)?
-                    },
-                )
+                let question = about_local(local)?;
+                (name.span(), Inspect { user, ..question })
             }
             None => {
                 let statement = statement.filter(|it| it.opcode_span().touches(offset))?;
-                (
-                    statement.opcode_span(),
-                    about(place_of_instruction(statement)?),
-                )
+                let place = place_of_instruction(statement)?;
+                (statement.opcode_span(), about(place))
             }
         };
         Some(Self { span, question })
     }
 
-    /// False for a function as a whole, which has only remarks.
+    /// Whether LLVM has analyses to show. A function as a whole has only remarks.
     pub fn has_analyses(&self) -> bool {
         self.question.argument.is_some() || self.question.place.block.is_some()
     }
 
-    /// Whether a pipeline can have something to tell of it.
+    /// Whether a pipeline can change the target or remark on it, which is not so for an argument.
     pub fn has_story(&self) -> bool {
         self.question.argument.is_none()
     }
 
-    /// Each of `followed` is the outcome of a job that followed the subject's function.
+    /// Builds the hover. Each of `followed` comes from a job that tracked the target's function.
     pub fn hover(&self, file: &IrFile, facts: &Inspection, followed: &[Tried]) -> Option<Hover> {
         let Inspect { place, user, .. } = self.question;
-        let mut out = Writer::new(file, place.function, &facts.sizes)?;
-        if [Some(place), user]
-            .into_iter()
-            .flatten()
-            .any(|it| !out.can_place(it))
-        {
+        let mut out = LinkedMarkdown::new(file, place.function, &facts.sizes)?;
+        if !out.is_in_text(place) || user.is_some_and(|it| !out.is_in_text(it)) {
             return None;
         }
         if let Some(facts) = &facts.value {
@@ -96,15 +74,15 @@ impl Subject {
                 block::describe_loop(&mut out, facts);
             }
         }
-        for tried in followed {
-            story::tell(&mut out, *tried, place);
+        for view in followed {
+            history::write(&mut out, *view, place);
         }
         let (span, content) = (self.span, out.finish());
         (!content.is_empty()).then_some(Hover { span, content })
     }
 }
 
-fn about(place: Place) -> Inspect {
+pub(super) fn about(place: Place) -> Inspect {
     Inspect {
         place,
         argument: None,
@@ -127,7 +105,7 @@ fn about_local(local: Local<'_>) -> Option<Inspect> {
     })
 }
 
-fn place_of(function: Function<'_>) -> Place {
+pub(super) fn place_of(function: Function<'_>) -> Place {
     Place {
         function: function.position(),
         block: None,

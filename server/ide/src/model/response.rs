@@ -1,4 +1,4 @@
-//! The answers of the features that only read.
+//! The results of the features that change nothing, such as hovers, completions and symbols.
 
 use std::path::PathBuf;
 
@@ -12,20 +12,20 @@ pub struct Hover {
     pub content: Markdown,
 }
 
-/// The editor lists completions in the order given, as far as what was typed allows.
+/// The editor lists the completions that match what was typed in the order given.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Completion {
     pub label: String,
     pub kind: CompletionKind,
-    /// What it replaces: a span on the cursor's line that touches the cursor.
+    /// The text to replace, which is on the cursor's line and touches the cursor.
     pub span: Span,
-    /// What it writes, if that is not the label.
+    /// The text to insert, if that is not the label.
     pub text: Option<String>,
-    /// The offset in what it writes where the cursor goes, in editors that can put it there.
+    /// Where in the inserted text the cursor goes, in editors that can put it there.
     pub cursor: Option<usize>,
     pub detail: Option<String>,
     pub documentation: Option<Markdown>,
-    /// Edits elsewhere, such as an added declaration.
+    /// Further edits to make, such as adding a declaration.
     pub edits: Vec<TextEdit>,
 }
 
@@ -49,7 +49,7 @@ pub enum CompletionKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signature {
     pub label: String,
-    /// Spans of `label`.
+    /// These are spans of `label`.
     pub parameters: Vec<Span>,
     pub active: Option<usize>,
 }
@@ -87,7 +87,7 @@ pub struct Symbol {
     pub detail: Option<String>,
     pub kind: SymbolKind,
     pub span: Span,
-    /// Inside `span`.
+    /// The name lies inside `span`.
     pub name_span: Span,
     pub children: Vec<Symbol>,
 }
@@ -114,7 +114,7 @@ pub struct Reference {
     pub is_definition: bool,
 }
 
-/// A caller or callee, and the calls, which lie in the caller.
+/// A caller or callee with the call sites, which always lie in the caller.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calls {
     pub function: Symbol,
@@ -133,12 +133,19 @@ pub struct Fold {
 pub struct Link {
     pub span: Span,
     pub path: PathBuf,
-    /// From zero.
+    /// The line is counted from zero.
     pub line: Option<u32>,
 }
 
+/// Blocks that a graph draws in one box, such as those of a loop or a SCoP.
+pub struct Region {
+    pub label: String,
+    /// The positions of the blocks in their function.
+    pub blocks: Vec<usize>,
+}
+
 impl Hover {
-    /// With `next` below it.
+    /// Returns this hover with `next` below it.
     pub fn joined(mut self, next: Hover) -> Self {
         self.content.rule().append(&next.content);
         self
@@ -161,7 +168,7 @@ impl Completion {
 }
 
 impl InlayHint {
-    /// A hint with no space around it.
+    /// Makes a hint with no space around it.
     pub fn new(kind: HintKind, offset: u32, label: impl Into<String>) -> Self {
         Self {
             offset,

@@ -1,42 +1,36 @@
-//! A job that ended before its time: a crash, a fatal error, the memory cap or the deadline.
+//! Reports a pipeline that ended early, by a crash, a fatal error, or the memory or time limit.
 
 use passlens_protocol::{Death, DeathCause, Frame};
 
-use super::findings;
 use crate::run::investigate;
-use crate::run::tried::Tried;
+use crate::trace::Tried;
 use crate::{Code, Diagnostic, Location, Related, Severity, pipeline};
 
 const MAX_FRAMES: usize = 6;
 const MAX_PRINTED_LINES: usize = 3;
 
-/// None if the death is another diagnostic's to tell.
-pub fn diagnostic(tried: Tried) -> Option<Diagnostic> {
-    let death = tried.outcome.death()?;
-    let run = tried.outcome.running();
-    let findings = &tried.outcome.findings;
-    let has_culprit = death
-        .victim_of
-        .is_some_and(|it| (it as usize) < findings.len())
+/// Returns `None` if the pipeline finished, or if another diagnostic explains why it did not.
+pub fn diagnostic(view: Tried) -> Option<Diagnostic> {
+    let death = view.outcome.death()?;
+    let run = view.outcome.running();
+    let findings = &view.outcome.findings;
+    let is_finding = |index: u32| (index as usize) < findings.len();
+    let has_culprit = death.victim_of.is_some_and(is_finding)
         || death.cause == DeathCause::InvalidOutput
             && findings.iter().any(|it| it.problem.is_fatal());
     let is_misuse = pipeline::explains(death)
-        || pipeline::unmet_requirement(tried.trial, tried.outcome).is_some();
-    if has_culprit || is_misuse || run.is_some_and(|it| tried.is_superseded(it)) {
+        || pipeline::unmet_requirement(view.trial, view.outcome).is_some();
+    if has_culprit || is_misuse || run.is_some_and(|it| view.is_superseded(it)) {
         return None;
     }
-    let span = tried.span_of(death.element);
+    let span = view.span_of(death.element);
     if let Some(message) = undefined_symbol(death) {
         return Some(Diagnostic::error(Code::Toolchain, span, message));
     }
     let (severity, code) = classify(death);
-    let mut diagnostic = Diagnostic::new(severity, code, span, headline(tried, death));
-    let printed = death
-        .printed
-        .trim_end()
-        .lines()
-        .rev()
-        .take(MAX_PRINTED_LINES);
+    let mut diagnostic = Diagnostic::new(severity, code, span, headline(view, death));
+    let lines = death.printed.trim_end().lines();
+    let printed = lines.rev().take(MAX_PRINTED_LINES);
     let printed = printed.filter(|line| death.message.is_empty() || !line.contains(&death.message));
     if matches!(death.cause, DeathCause::Signal | DeathCause::Exit) {
         for line in Vec::from_iter(printed).into_iter().rev() {
@@ -46,11 +40,11 @@ pub fn diagnostic(tried: Tried) -> Option<Diagnostic> {
     if let Some((file, line)) = &death.assertion_at {
         diagnostic.message += &format!("\n  at {file}:{line}");
         if file.starts_with('/') {
-            let location = Location::line_of(file, line.saturating_sub(1));
+            let location = Location::in_other_file(file, line.saturating_sub(1));
             diagnostic = diagnostic.with_related(location, "the assertion that failed");
         }
     }
-    for frame in telling_frames(death) {
+    for frame in relevant_frames(death) {
         diagnostic.message += &format!("\n  in {}", describe(frame));
     }
     if matches!(death.cause, DeathCause::Audit | DeathCause::InvalidOutput) {
@@ -58,32 +52,26 @@ pub fn diagnostic(tried: Tried) -> Option<Diagnostic> {
     }
     diagnostic.pass = death.pass.clone();
     if let Some(run) = run {
-        let pass = &tried.slot(run).pass;
-        if let Some(location) = tried.unit_location(tried.outcome[run].unit) {
+        let pass = &view.slot(run).pass;
+        if let Some(location) = view.unit_location(run) {
             diagnostic = diagnostic.with_related(location, format!("`{pass}` was running here"));
         }
-        let title = format!("Show the IR that {pass} was given");
-        diagnostic
-            .fixes
-            .extend(tried.is_final().then(|| findings::show(tried, title, None)));
-        diagnostic
-            .fixes
-            .extend(investigate::fault_actions(tried, None));
+        diagnostic.fixes = investigate::fault_actions(view, None);
     }
-    diagnostic
-        .related
-        .extend(telling_frames(death).filter_map(source_of));
+    let sources = relevant_frames(death).filter_map(source_of);
+    diagnostic.related.extend(sources);
     Some(diagnostic)
 }
 
-/// The pass that died of a finding. It is not to blame, so it has no diagnostic of its own.
-pub fn victim(tried: Tried, finding: usize) -> Option<Related> {
-    let death = tried.outcome.death().filter(|it| {
+/// Points at the pass that crashed as a result of a finding. That pass is not to blame, so it gets
+/// no diagnostic of its own.
+pub fn caused_by(view: Tried, finding: usize) -> Option<Related> {
+    let death = view.outcome.death().filter(|it| {
         it.victim_of == Some(finding as u32) && it.cause != DeathCause::InvalidOutput
     })?;
     Some(Related {
-        location: tried.snapshot.source.location(tried.span_of(death.element)),
-        message: format!("As a result, {}", headline(tried, death)),
+        location: view.snapshot.source.location(view.span_of(death.element)),
+        message: format!("As a result, {}", headline(view, death)),
     })
 }
 
@@ -91,10 +79,8 @@ pub fn victim(tried: Tried, finding: usize) -> Option<Related> {
 /// if there is none.
 fn undefined_symbol(death: &Death) -> Option<String> {
     let (_, complaint) = death.printed.split_once("symbol lookup error: ")?;
-    let (plugin, symbol) = complaint
-        .lines()
-        .next()?
-        .split_once(": undefined symbol: ")?;
+    let complaint = complaint.lines().next()?;
+    let (plugin, symbol) = complaint.split_once(": undefined symbol: ")?;
     let advice = match symbol.starts_with("_ZN4llvm") || symbol.starts_with("_ZNK4llvm") {
         true => "It was probably built for another LLVM than the one that `passlens doctor` shows.",
         false => "Define the function, link the library that has it, or load that plugin too.",
@@ -119,12 +105,9 @@ fn classify(death: &Death) -> (Severity, Code) {
     }
 }
 
-fn headline(tried: Tried, death: &Death) -> String {
-    let (who, unit) = match (tried.outcome.running(), &death.pass) {
-        (Some(run), _) => (
-            tried.culprit(run),
-            Some(tried.unit_name(tried.outcome[run].unit)),
-        ),
+fn headline(view: Tried, death: &Death) -> String {
+    let (who, unit) = match (view.outcome.running(), &death.pass) {
+        (Some(run), _) => (view.culprit(run), Some(view.unit_name_of(run))),
         (None, Some(pass)) => (format!("`{pass}`"), death.unit.clone()),
         (None, None) => ("LLVM".to_owned(), None),
     };
@@ -144,19 +127,21 @@ fn headline(tried: Tried, death: &Death) -> String {
         DeathCause::ErrorDiagnostic => format!("{who} reported an error{on}: {message}"),
         DeathCause::Exit => format!("{who} ended the process{on} with status {status}"),
         DeathCause::InvalidOutput => format!("The pipeline's result is invalid: {message}"),
-        DeathCause::Timeout => format!("{who} was still running{on} at the deadline\n{longer}"),
+        DeathCause::Timeout => format!("{who} exceeded the time limit{on}\n{longer}"),
         DeathCause::JobTimeout => {
-            format!("The pipeline did not end in time, and {who} was running{on}\n{longer}")
+            format!("The pipeline exceeded its time limit while {who} was running{on}\n{longer}")
         }
-        DeathCause::Memory => format!("{who} ran out of memory{on}: it reached the memory limit"),
+        DeathCause::Memory => format!("{who} reached the memory limit{on}"),
         DeathCause::OutputFlood => format!("{who} printed more than the limit of 256 MiB{on}"),
-        DeathCause::Audit => format!("The audit after {who}{on} failed, so the run stopped there"),
+        DeathCause::Audit => {
+            format!("passlens's own audit after {who}{on} failed, which stopped the pipeline")
+        }
     }
 }
 
-/// The innermost frame, and those of the rest that are not inside a container. From the worker's
-/// wrapper of the pass outwards, every stack is the same.
-fn telling_frames(death: &Death) -> impl Iterator<Item = &Frame> {
+/// Returns the innermost frame and the frames outside container classes. It stops at the worker's
+/// wrapper of the pass, beyond which every stack is the same.
+fn relevant_frames(death: &Death) -> impl Iterator<Item = &Frame> {
     let is_container = |frame: &Frame| {
         let file = frame.file.as_deref().unwrap_or_default();
         file.contains("/llvm/ADT/") || file.contains("/include/c++/")
@@ -184,16 +169,16 @@ fn describe(frame: &Frame) -> String {
     }
 }
 
-/// A relative path is one of the machine that built the library, such as the C library's.
+/// Links to a frame's source. A relative path, as the C library has, is from another machine.
 fn source_of(frame: &Frame) -> Option<Related> {
     let path = frame.file.as_ref().filter(|it| it.starts_with('/'))?;
     Some(Related {
-        location: Location::line_of(path, frame.line?.saturating_sub(1)),
+        location: Location::in_other_file(path, frame.line?.saturating_sub(1)),
         message: format!("in {}", without_parameters(frame.symbol.as_ref()?)),
     })
 }
 
-/// LLVM's parameter types run to hundreds of characters.
+/// Removes a symbol's parameter list, which in LLVM runs to hundreds of characters.
 fn without_parameters(symbol: &str) -> &str {
     let mut depth = 0;
     for (at, it) in symbol.trim_end_matches(" const").char_indices().rev() {

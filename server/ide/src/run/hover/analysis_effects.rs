@@ -1,0 +1,212 @@
+//! Tallies what the runs of one pipeline element did to each analysis.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use passlens_protocol::{
+    AnalysisEvent, Cause, Dropped, Level, NameId, ProblemKind, RunId, Verdict,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hovered::HoveredPass;
+use crate::trace::analyses::is_shown;
+use crate::trace::units::is_inside_function;
+use crate::trace::{Tried, is_added};
+
+#[derive(Default)]
+pub struct AnalysisEffects {
+    pub analyses: BTreeMap<NameId, AnalysisEffect>,
+    /// The element's runs that did not preserve every analysis.
+    pub invalidating_runs: BTreeSet<RunId>,
+    /// The analyses that any pass of the pipeline invalidated.
+    pub ever_invalidated: FxHashSet<NameId>,
+}
+
+#[derive(Default)]
+pub struct AnalysisEffect {
+    pub computed: usize,
+    /// Some run preserved the analysis.
+    pub preserved: bool,
+    /// Some run did not preserve the analysis, whether or not it was cached.
+    pub not_preserved: bool,
+    /// A pass that LLVM added for the element did not preserve the analysis.
+    not_preserved_by_added: bool,
+    /// An audit found that the analysis was preserved although it no longer matches the IR.
+    pub stale: bool,
+    pub invalidations: Vec<Invalidation>,
+    /// How often the analysis was recomputed after those invalidations.
+    pub recomputed: usize,
+    /// How many of those recomputations gave the same result as before.
+    pub wasted: usize,
+    pub wasted_nanos: u64,
+}
+
+/// One cached result that was invalidated.
+pub struct Invalidation {
+    /// The element's run that is responsible. The event may name a run inside or around it.
+    pub run: RunId,
+    pub event: Dropped,
+    /// A loop pass did not preserve this function analysis, which LLVM invalidated only when the
+    /// loop adaptor ended.
+    pub deferred: bool,
+}
+
+/// Maps a loop adaptor's run and an analysis to the first loop pass run that did not preserve it.
+type Deferred = FxHashMap<(RunId, NameId), (RunId, Cause)>;
+
+impl AnalysisEffects {
+    pub fn of(hovered: &HoveredPass) -> Self {
+        let mut effects = Self::default();
+        let deferred = effects.read_preserved_sets(hovered);
+        effects.read_events(hovered, &deferred);
+        let outcome = hovered.view.outcome;
+        if outcome.verdicts.is_empty() {
+            effects.read_legacy_cache(hovered);
+        }
+        effects.read_findings(hovered);
+        effects.analyses.retain(|&id, _| is_shown(outcome, id));
+        // An adaptor runs its added passes first, so they cannot affect what it computes later.
+        for effect in effects.analyses.values_mut() {
+            effect.not_preserved |= effect.not_preserved_by_added && effect.computed == 0;
+        }
+        effects
+    }
+
+    fn on(&mut self, analysis: NameId) -> &mut AnalysisEffect {
+        self.analyses.entry(analysis).or_default()
+    }
+
+    fn read_preserved_sets(&mut self, hovered: &HoveredPass) -> Deferred {
+        let (view, outcome) = (hovered.view, hovered.view.outcome);
+        let set_id = |run: RunId| outcome[run].end()?.verdict;
+        let mut deferred = Deferred::default();
+        let mut seen = FxHashSet::default();
+        for &own in &hovered.runs {
+            for run in view.subtree(own) {
+                let Some(id) = set_id(run) else {
+                    continue;
+                };
+                let set = &outcome[id];
+                if !set.lost.is_empty() && !set.all {
+                    self.invalidating_runs.insert(own);
+                }
+                let adaptor = loop_adaptor(view, run);
+                if let Some(adaptor) = adaptor.filter(|_| run == own) {
+                    for &(analysis, cause) in &set.lost {
+                        deferred.entry((adaptor, analysis)).or_insert((run, cause));
+                    }
+                }
+                let (of_adaptor, added) = (adaptor.and_then(set_id), is_added(view.slot(run)));
+                if seen.insert((id, of_adaptor, added)) {
+                    self.add_preserved_set(view, set, of_adaptor.map(|it| &outcome[it]), added);
+                }
+            }
+        }
+        deferred
+    }
+
+    /// A loop adaptor preserves some function analyses whatever its passes return.
+    fn add_preserved_set(
+        &mut self,
+        view: Tried,
+        own: &Verdict,
+        of_adaptor: Option<&Verdict>,
+        added: bool,
+    ) {
+        let is_function_analysis = |id: NameId| {
+            let mut known = view
+                .llvm()
+                .catalogue()
+                .into_iter()
+                .flat_map(|it| &it.analyses);
+            known.any(|it| it.level == Level::Function && it.name == view.outcome[id])
+        };
+        for &id in &own.kept {
+            self.on(id).preserved = true;
+        }
+        for &(id, _) in &own.lost {
+            match of_adaptor.is_some_and(|it| it.kept.contains(&id)) && is_function_analysis(id) {
+                true => self.on(id).preserved = true,
+                false if added => self.on(id).not_preserved_by_added = true,
+                false => self.on(id).not_preserved = true,
+            }
+        }
+    }
+
+    fn read_events(&mut self, hovered: &HoveredPass, deferred: &Deferred) {
+        let outcome = hovered.view.outcome;
+        let mut missing = FxHashSet::default();
+        for event in &outcome.analysis_events {
+            let (id, owner) = (event.analysis(), hovered.owner(event.run()));
+            match *event {
+                AnalysisEvent::Computed(computed) => {
+                    if owner.is_some() {
+                        self.on(id).computed += 1;
+                    }
+                    if missing.remove(&(id, computed.unit)) {
+                        let effect = self.on(id);
+                        effect.recomputed += 1;
+                        if computed.same_as_dropped_by.is_some() {
+                            effect.wasted += 1;
+                            effect.wasted_nanos += computed.nanos;
+                        }
+                    }
+                }
+                AnalysisEvent::Dropped(event) => {
+                    self.ever_invalidated.insert(id);
+                    let own = owner.map(|run| (run, event.cause));
+                    let Some((run, cause)) = own.or(deferred.get(&(event.run, id)).copied()) else {
+                        continue;
+                    };
+                    missing.insert((id, event.unit));
+                    let (event, deferred) = (Dropped { cause, ..event }, own.is_none());
+                    self.on(id).invalidations.push(Invalidation {
+                        run,
+                        event,
+                        deferred,
+                    });
+                    if is_shown(outcome, id) {
+                        self.invalidating_runs.insert(run);
+                    }
+                }
+            }
+        }
+    }
+
+    fn read_findings(&mut self, hovered: &HoveredPass) {
+        let outcome = hovered.view.outcome;
+        let own = outcome.findings.iter().filter(|it| {
+            let kinds = [ProblemKind::StaleAnalysis, ProblemKind::FalseClaim];
+            kinds.contains(&it.problem.kind) && hovered.contains(it.run)
+        });
+        for name in own.flat_map(|it| &it.problem.analyses) {
+            if let Some(index) = outcome.names.iter().position(|it| it == name) {
+                self.on(NameId(index as u32)).stale = true;
+            }
+        }
+    }
+
+    /// The legacy pass manager has no `PreservedAnalyses`, so whatever was cached before a run
+    /// counts as preserved, unless an event invalidates it.
+    fn read_legacy_cache(&mut self, hovered: &HoveredPass) {
+        let mut events = hovered.view.outcome.analysis_events.iter().peekable();
+        let mut cached = FxHashSet::default();
+        for &run in &hovered.runs {
+            while let Some(event) = events.next_if(|it| it.run() < run) {
+                match event {
+                    AnalysisEvent::Computed(it) => cached.insert((it.analysis, it.unit)),
+                    AnalysisEvent::Dropped(it) => cached.remove(&(it.analysis, it.unit)),
+                };
+            }
+            for &(id, _) in &cached {
+                self.on(id).preserved = true;
+            }
+        }
+    }
+}
+
+/// Returns the function-level run around a run on a loop or a SCoP.
+fn loop_adaptor(view: Tried, run: RunId) -> Option<RunId> {
+    let is_on_loop = |run: RunId| is_inside_function(view.unit(run));
+    let mut around = std::iter::successors(Some(run), |&it| view.outcome[it].parent);
+    is_on_loop(run).then(|| around.find(|&it| !is_on_loop(it)))?
+}

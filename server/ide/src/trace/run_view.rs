@@ -1,0 +1,173 @@
+//! The result of one pipeline on one input, with the context that names its passes and units.
+
+use passlens_protocol::{Outcome, Role, RunId, Slot, Unit, UnitId};
+use passlens_syntax::{Invocation, Span};
+
+use super::pass_element::Passage;
+use super::units;
+use crate::{FindingRef, Freshness, IrFile, Llvm, Location, Snapshot, Trial};
+
+#[derive(Clone, Copy)]
+pub struct Tried<'s> {
+    pub snapshot: &'s Snapshot,
+    pub pipeline: usize,
+    pub input_index: usize,
+    pub trial: &'s Trial,
+    pub input: &'s IrFile,
+    pub outcome: &'s Outcome,
+    /// The function that the pipeline ran on alone, if this is such a provisional result.
+    pub only: Option<&'s str>,
+}
+
+impl<'s> Tried<'s> {
+    /// Returns the whole module's result, then the provisional ones that override parts of it.
+    pub fn all(snapshot: &'s Snapshot, pipeline: usize, input_index: usize) -> Vec<Self> {
+        let Some(trial) = snapshot.trial(pipeline, input_index) else {
+            return Vec::new();
+        };
+        let whole = trial.outcome.iter().map(|it| (&**it, None));
+        let is_current = trial.freshness == Freshness::Current;
+        let partials = trial.partials.iter().filter(|_| !is_current);
+        let partials = partials.map(|it| (&*it.outcome, Some(&*it.function)));
+        let views = whole.chain(partials).filter_map(|(outcome, only)| {
+            Self::with(snapshot, pipeline, input_index, outcome).map(|it| Self { only, ..it })
+        });
+        views.collect()
+    }
+
+    /// Returns [`Self::all`] for each pipeline on each of its inputs.
+    pub fn everywhere(snapshot: &'s Snapshot) -> impl Iterator<Item = Self> {
+        let pipelines = snapshot.pipelines.iter().enumerate();
+        let trials =
+            pipelines.flat_map(|(index, it)| (0..it.trials.len()).map(move |it| (index, it)));
+        trials.flat_map(|(pipeline, input)| Self::all(snapshot, pipeline, input))
+    }
+
+    pub fn whole(snapshot: &'s Snapshot, pipeline: usize, input_index: usize) -> Option<Self> {
+        let outcome = snapshot.trial(pipeline, input_index)?.outcome.as_ref()?;
+        Self::with(snapshot, pipeline, input_index, outcome)
+    }
+
+    /// Views a result that is not stored in the snapshot, such as that of a replay.
+    pub fn with(
+        snapshot: &'s Snapshot,
+        pipeline: usize,
+        input_index: usize,
+        outcome: &'s Outcome,
+    ) -> Option<Self> {
+        let trial = snapshot.trial(pipeline, input_index)?;
+        Some(Self {
+            snapshot,
+            pipeline,
+            input_index,
+            trial,
+            input: trial.input.as_ref().ok()?,
+            outcome,
+            only: None,
+        })
+    }
+
+    /// Whether this is the whole module's result for the current text, so that it can be replayed.
+    pub fn is_final(self) -> bool {
+        self.only.is_none() && self.trial.freshness == Freshness::Current
+    }
+
+    pub fn invocation(self) -> &'s Invocation {
+        &self.snapshot.pipelines[self.pipeline].invocation
+    }
+
+    pub fn llvm(self) -> &'s Llvm {
+        self.snapshot.llvm_of(self.invocation())
+    }
+
+    pub fn finding_ref(self, finding: Option<usize>) -> FindingRef {
+        let (pipeline, input) = (self.pipeline, self.input_index);
+        FindingRef {
+            pipeline,
+            input,
+            finding,
+        }
+    }
+
+    pub fn pass_element(self, element: Option<u32>) -> Option<Passage<'s>> {
+        Passage::new(self.snapshot, self.pipeline, element?)
+    }
+
+    pub fn span_of(self, element: Option<u32>) -> Span {
+        self.pass_element(element)
+            .map_or(self.invocation().anchor, Passage::span)
+    }
+
+    pub fn slot(self, run: RunId) -> &'s Slot {
+        &self.outcome[self.outcome[run].slot]
+    }
+
+    /// Returns a run and all the runs inside it.
+    pub fn subtree(self, run: RunId) -> impl Iterator<Item = RunId> {
+        [run].into_iter().chain(self.outcome.descendants(run))
+    }
+
+    pub fn unit(self, run: RunId) -> &'s Unit {
+        &self.outcome[self.outcome[run].unit]
+    }
+
+    pub fn unit_name(self, unit: UnitId) -> String {
+        units::name(&self.outcome[unit], self.input)
+    }
+
+    pub fn unit_name_of(self, run: RunId) -> String {
+        units::name(self.unit(run), self.input)
+    }
+
+    /// Finds the function's name or the loop's header in the input, for the unit of a run.
+    pub fn unit_location(self, run: RunId) -> Option<Location> {
+        let place = self.unit(run).origin?;
+        let function = self.input.tree.function(place.function)?;
+        let block = place.block.and_then(|it| function.nth_block(it));
+        let span = block.map_or(function.name_span(), |it| it.head());
+        Some(self.input.source.location(span))
+    }
+
+    /// Whether a newer, provisional result replaces this one for the function of `run`.
+    pub fn is_superseded(self, run: RunId) -> bool {
+        let mut partials = self.trial.partials.iter();
+        self.only.is_none()
+            && self.trial.freshness != Freshness::Current
+            && partials.any(|it| self.unit(run).functions.contains(&it.function))
+    }
+
+    /// Names the pass to blame for a run, with the phase that failed if it is one of Polly's.
+    pub fn culprit(self, run: RunId) -> String {
+        let (pass, outcome) = (self.pass_name(run), self.outcome);
+        let mut steps = outcome.polly.steps.iter().filter(|it| it.run == run);
+        let faulty = steps.find(|it| it.end.as_ref().is_none_or(|it| it.broke));
+        let Some(step) = faulty.filter(|it| it.name != self.slot(run).pass) else {
+            return pass;
+        };
+        let phase = match step.name.as_str() {
+            "codegen" => "its code generation (`codegen`)".to_owned(),
+            name => format!("its phase `{name}`"),
+        };
+        match step.scop {
+            Some(id) => format!("{pass}, in {phase} on the SCoP `{}`,", outcome[id].region),
+            None => format!("{pass}, in {phase},"),
+        }
+    }
+
+    /// Names the pass of a run in backticks, and says where it comes from if the user did not write
+    /// it.
+    pub fn pass_name(self, run: RunId) -> String {
+        let slot = self.slot(run);
+        let pass = &slot.pass;
+        let Some(written) = self.pass_element(slot.element) else {
+            return format!("`{pass}`");
+        };
+        let name = written.name();
+        match slot.role {
+            Role::Member if name != pass => format!("`{pass}` (in `{name}`)"),
+            Role::Written | Role::Member => format!("`{pass}`"),
+            _ if written.is_adaptor() => format!("`{pass}` (which `{name}(…)` adds)"),
+            _ => format!("`{pass}` (which LLVM adds for `{name}`)"),
+        }
+    }
+}
