@@ -174,7 +174,7 @@ fn a_load_links_to_the_write_that_clobbers_it() {
         expect![[r#"
         **MemorySSA**: `MemoryUse(1)`
 
-        - Clobbered by: [`store i32 7, ptr %q`]:4"#]],
+        - Nearest earlier write that may alias (its clobber): [`store i32 7, ptr %q`]:4"#]],
     );
     let aliased = NEST.replace("noalias ", "");
     check(
@@ -184,14 +184,22 @@ fn a_load_links_to_the_write_that_clobbers_it() {
         expect![[r#"
         **MemorySSA**: `MemoryUse(3)`
 
-        - Clobbered by: the MemoryPhi of [`%inner`]:10
-        - Which merges: the MemoryPhi of [`%outer`]:7 from [`%outer`]:7, [`store i32 %j, ptr %p`]:13 from [`%inner`]:10"#]],
+        - Nearest earlier write that may alias (its clobber): the MemoryPhi of [`%inner`]:10
+        - That phi merges: the MemoryPhi of [`%outer`]:7 from [`%outer`]:7, [`store i32 %j, ptr %p`]:13 from [`%inner`]:10"#]],
     );
 }
 
 #[test]
 fn the_first_store_has_no_earlier_write() {
-    check(NEST, "st|ore i32 7", "MemorySSA", expect![[""]]);
+    check(
+        NEST,
+        "st|ore i32 7",
+        "MemorySSA",
+        expect![[r#"
+        **MemorySSA**: `1 = MemoryDef(liveOnEntry)`
+
+        - Nearest earlier write that may alias (its clobber): none in this function (`liveOnEntry`)"#]],
+    );
 }
 
 #[test]
@@ -209,7 +217,10 @@ exit:
   ret void
 }";
     let hover = open(Llvm::V22, ir).section("\n|loop:", "Loop header");
-    expect![[""]].assert_eq(hover.split("\n- Preheader").next().unwrap());
+    expect![[r#"
+        **Loop header**, in the IR as written, before any pass runs
+
+        - Trip count: not computable. ScalarEvolution may find it after passes such as `mem2reg` or `loop-rotate`"#]].assert_eq(hover.split("\n- Preheader").next().unwrap());
 }
 
 #[test]
@@ -225,16 +236,16 @@ fn a_header_tells_of_its_block_and_its_loop() {
         - Successors: [`%inner`]:10 (96.9%), [`%latch`]:17 (3.12%)
         - Immediate dominator: [`%outer`]:7
         - Immediate post-dominator: [`%latch`]:17
-        - Frequency: 1024 for each call, as LLVM estimates it
+        - Frequency: 1024 per call of the function, as LLVM estimates it
         - MemorySSA: `3 = MemoryPhi({outer,4},{inner,2})`
 
-        **Loop header**
+        **Loop header**, in the IR as written, before any pass runs
 
         - Trip count: `10` (backedge-taken count `9`)
         - Preheader: [`%outer`]:7
         - Latches: [`%inner`]:10
         - Exits: [`%inner`]:10 → [`%latch`]:17
-        - Simplified form: yes
+        - Loop-simplify form: yes
         - Rotated form: yes
         - LCSSA form: no, since [`%j.next`]:14 is used by [`ret`]:22 outside the loop, without a phi at the exit"#]],
     );
@@ -247,13 +258,13 @@ fn a_loop_says_why_it_lacks_a_form() {
         "\n|1:",
         "Loop header",
         expect![[r#"
-        **Loop header**
+        **Loop header**, in the IR as written, before any pass runs
 
         - Trip count: `(1 smax %a)`, at most `2147483647` (backedge-taken count `(-1 + (1 smax %a))<nsw>`)
         - Preheader: none
         - Latches: [`%1`]:4
         - Exits: [`%1`]:4 → [`%2`]:12
-        - Simplified form: no, since it has no preheader: [`%0`]:3 does not simply branch to the header; and its exit [`%2`]:12 is also reached from [`%0`]:3
+        - Loop-simplify form: no, since it has no preheader: [`%0`]:3 does not simply branch to the header; and its exit [`%2`]:12 is also reached from [`%0`]:3
         - Rotated form: yes
         - LCSSA form: yes"#]],
     );
@@ -275,13 +286,13 @@ exit:
         "he|ad:",
         "Loop header",
         expect![[r#"
-        **Loop header**
+        **Loop header**, in the IR as written, before any pass runs
 
         - Trip count: `(1 + (zext i32 %n to i33))<nuw>`, at most `4294967296` (backedge-taken count `%n`)
         - Preheader: [`%entry`]:2
         - Latches: [`%body`]:8
         - Exits: [`%head`]:4 → [`%exit`]:11
-        - Simplified form: yes
+        - Loop-simplify form: yes
         - Rotated form: no, since its latch [`%body`]:8 does not exit the loop
         - LCSSA form: yes"#]],
     );
@@ -344,7 +355,7 @@ fn an_input_shows_what_a_pipeline_file_does_to_it() {
         .open("p.pipeline", "@input a.ll\ndefault<O2>\n");
     opened.editor.diagnostics("p.pipeline");
     expect![[r#"
-        **Fate** under [`default<O2>`]:2
+        **In the pipeline** [`default<O2>`]:2
 
         - `sroa` (in `default<O2>`) deleted it"#]]
     .assert_eq(&opened.section("%|p = ", "In the pipeline"));
@@ -391,7 +402,7 @@ exit:
     let hints = open(Llvm::V22, &with_run_line(run_line, ir)).hints();
     expect![[r#"
         loop: «loop depth 1»
-        loop: «trip count unknown»
+        loop: «trip count unknown as written»
         loop: «loop-vectorize: loop not vectorized: loop induction variable could not be identified (+3)»
         invoke void @callee() to label %latch unwind label %pad «loop-vectorize: loop not vectorized: Loop contains an unsupported terminator (+1)»
         landingpad i8 cleanup «%0 =»
@@ -423,10 +434,10 @@ fn remarks_are_on_their_lines_with_or_without_debug_info() {
         call void @opaque(i64 %i) «loop-vectorize: loop not vectorized: call instruction cannot be vectorized»
     "#]].assert_eq(&plain);
     expect![[r#"
-        **Fate** under [`cgscc(inline),function(loop-vectorize)`]:1
+        **In the pipeline** [`cgscc(inline),function(loop-vectorize)`]:1
 
         - No pass moved, replaced or deleted it
-        - `inline` missed: 'tiny' not inlined into 'caller' because it should never be inlined (cost=never): noinline function attribute"#]].assert_eq(&opened.section("call i32 @t|iny", "In the pipeline"));
+        - `inline` reports a missed optimisation: 'tiny' not inlined into 'caller' because it should never be inlined (cost=never): noinline function attribute"#]].assert_eq(&opened.section("call i32 @t|iny", "In the pipeline"));
 
     let with_lines = opened.project.llvm.opt(&["-passes=debugify"], CALLS);
     let with_lines = hints(&with_lines);

@@ -32,15 +32,15 @@ fn runs_that_differ_and_invalidations_with_their_causes() {
         TWO_FUNCTIONS,
         "simplifycfg",
         expect![[r#"
-            **Ran twice** and changed the IR of `@slot` (-1 instruction). 1 run changed nothing: `@plain`.
-            **The runs differ**: 1 of 2 kept every analysis. What follows is of the 1 run that changed the IR.
+            **Ran twice** and changed the IR of `@slot` (-1 instruction). It changed nothing in `@plain`.
+            **The runs differ**: 1 of 2 preserved every analysis. The lists below are for the 1 run that changed the IR.
             **Preserved**: only minor analyses
             …
             **Invalidated**
-            - Was cached and was dropped: `domtree`, `memoryssa` (not claimed)
-            - Was cached and was dropped: `aa` (lost with its dependency `basic-aa`)
-            - Was cached and was dropped: `basic-aa` (lost with its dependency `domtree`)
-            - Not cached, and would have been dropped: `loops`, `scalar-evolution`, `postdomtree`
+            - Was cached: `domtree`, `memoryssa` (not in the pass's `PreservedAnalyses`)
+            - Was cached: `aa` (depends on `basic-aa`, which was not preserved)
+            - Was cached: `basic-aa` (depends on `domtree`, which was not preserved)
+            - Not preserved, but was not cached: `loops`, `scalar-evolution`, `postdomtree`
             …
         "#]],
     );
@@ -115,7 +115,7 @@ fn a_loop_pass_has_its_loops_and_what_the_inferred_adaptor_adds() {
             **Preserved**: `domtree`, `loops`, `scalar-evolution`, `memoryssa`, `aa`
             …
             **Invalidated**
-            - Not cached, and would have been dropped: `postdomtree`
+            - Not preserved, but was not cached: `postdomtree`
             …
             **Loops visited**, in order
             - `@fill`: `%1`
@@ -139,10 +139,10 @@ fn an_adaptor_sums_up_the_passes_inside() {
             …
             **Invalidated**
             - `domtree` was cached and was dropped once, by `simplifycfg`
-            - Not cached, and would have been dropped: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
+            - Not preserved, but was not cached: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
             …
             **Computed**: `domtree`, `assumptions`, `target-ir`, `target-lib-info`
-            **Recomputed** after being dropped here
+            **Recomputed** after being invalidated here
             - `domtree` once
         "#]],
     );
@@ -160,8 +160,8 @@ fn a_module_pass_clears_function_analyses() {
             **Preserved**: only minor analyses
             …
             **Invalidated**
-            - Was cached and was dropped: `domtree` (cleared with the proxy to its analysis manager)
-            - Not cached, and would have been dropped: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
+            - Was cached: `domtree` (cleared with the proxy to its analysis manager)
+            - Not preserved, but was not cached: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
             …
         "#]],
     );
@@ -184,10 +184,10 @@ fn an_analysis_has_its_history_and_its_wasted_recomputations() {
         **Preserved**: `loops`, `postdomtree`
         …
         **Invalidated**
-        - Was cached and was dropped: `domtree` (not claimed)
-        - Not cached, and would have been dropped: `scalar-evolution`, `memoryssa`, `aa`
+        - Was cached: `domtree` (not in the pass's `PreservedAnalyses`)
+        - Not preserved, but was not cached: `scalar-evolution`, `memoryssa`, `aa`
         …
-        **Recomputed** after being dropped here
+        **Recomputed** after being invalidated here
         - `domtree` once. Waste: the result was the same once
     "#]],
     );
@@ -231,7 +231,7 @@ fn a_pass_that_never_ran_says_why() {
         "sroa",
         expect![[r#"
             **Never ran**.
-            Skipped for `-opt-bisect-limit` or `-opt-disable`: `@slot`, `@plain`
+            Skipped because of `-opt-bisect-limit` or `-opt-disable`: `@slot`, `@plain`
         "#]],
     );
     check(

@@ -49,8 +49,9 @@ pub fn of_pipeline_run(snapshot: &Snapshot, pipeline: usize, input: usize) -> Ve
                     Diagnostic::error(Code::Pipeline, input_span, message)
                 }
                 None => {
-                    let message =
-                        format!("passlens skips this RUN line: cannot read {path}: {cause}");
+                    let message = format!(
+                        "passlens cannot check this `opt` command: cannot read {path}: {cause}"
+                    );
                     Diagnostic::new(Severity::Hint, Code::Unsupported, input_span, message)
                 }
             });

@@ -56,7 +56,7 @@ fn a_scop_analysis_must_not_outlive_its_adaptor() {
     assert_eq!(under("scop(require<polly-dependences>,polly-codegen)"), "");
     assert_eq!(under("scop(require<polly-dependences>),simplifycfg"), "");
     expect![[r#"
-        stale-analysis scop: `scop` kept a stale analysis of @fill: polly-dependences outlives the SCoP loop => exit, which the adaptor frees after code generation
+        stale-analysis scop: `scop` preserved a stale analysis of @fill: the cached polly-dependences outlives the SCoP loop => exit, which the adaptor frees after code generation
     "#]].assert_eq(&under(
         "scop(polly-codegen,require<polly-dependences>),simplifycfg",
     ));
@@ -97,11 +97,11 @@ fn detection_must_not_refer_to_what_is_gone() {
     };
     assert_eq!(under("require<polly-function-scops>,good-merge"), "");
     expect![[r#"
-        stale-analysis bad-merge: `bad-merge` kept a stale analysis of @fill: polly-function-scops still has the statement Stmt1 for a deleted block
+        stale-analysis bad-merge: `bad-merge` preserved a stale analysis of @fill: the cached polly-function-scops still has the statement Stmt1 for a deleted block
     "#]].assert_eq(&under(
         "require<polly-function-scops>,bad-merge,instcombine",
     ));
     expect![[r#"
-        stale-analysis invalidate<regions>: `invalidate<regions>` kept a stale analysis of @fill: polly-detect still refers to the result of regions, which was dropped
+        stale-analysis invalidate<regions>: `invalidate<regions>` preserved a stale analysis of @fill: the cached polly-detect still refers to the result of regions, which was dropped
     "#]].assert_eq(&under("require<polly-detect>,invalidate<regions>"));
 }

@@ -87,7 +87,7 @@ fn a_scop_is_lost_to_its_neighbour_and_another_comes_back() {
             information[scop-lost] 13 `polly-custom<codegen>`: The SCoP `stride => exit` in @copy_then_clear was lost: `polly-custom` generated code for the SCoP `copy => stride` first, after which a loop's trip count is not affine
               -> 33 `stride`: This SCoP was lost
               -> 19 `copy`: Code was generated for this one
-              -> 38 `%striding = icmp slt i64 %j.next, %limit`: Polly now refuses this
+              -> 38 `%striding = icmp slt i64 %j.next, %limit`: Polly now rejects this
             information[scop] 19 `copy`: SCoP `polly.split_new_and_old => stride` in @copy_then_clear was detected again, in the generated and the fallback code of `copy => stride`
                 `polly-custom` invalidated every function analysis and kept no record of its SCoPs, so the next pass of Polly's, `polly-custom`, detected them afresh.
               -> 13 `polly-custom<codegen>`: `polly-custom` invalidated the analyses
@@ -104,9 +104,9 @@ fn a_scop_is_lost_to_its_neighbour_and_another_comes_back() {
             information[scop-lost] 13 `polly-codegen`: The SCoP `stride => exit` in @copy_then_clear was lost: `polly-codegen` generated code for the SCoP `copy => stride` first, after which a loop's trip count is not affine
               -> 33 `stride`: This SCoP was lost
               -> 19 `copy`: Code was generated for this one
-              -> 38 `%striding = icmp slt i64 %j.next, %limit`: Polly now refuses this
+              -> 38 `%striding = icmp slt i64 %j.next, %limit`: Polly now rejects this
             information[scop] 19 `copy`: SCoP `polly.split_new_and_old => stride` in @copy_then_clear was detected again, in the generated and the fallback code of `copy => stride`
-                `scop` invalidated every function analysis, `polly-detect` among them, so `print<polly-detect>` computed it again.
+                `scop` invalidated every function analysis, `polly-detect` among them, so `print<polly-detect>` recomputed it.
               -> 13 `scop`: `scop` invalidated the analyses
               -> 13 `print<polly-detect>`: `print<polly-detect>` detected it
             hint[scop] 19 `copy`: SCoP `copy => stride` in @copy_then_clear: 3 statements, 1 loop deep

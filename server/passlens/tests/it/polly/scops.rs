@@ -27,7 +27,7 @@ fn a_scop_is_marked_and_another_loop_says_why_not() {
     expect![[r#"
         hint[scop] 8 `loop`: SCoP `loop => exit` in @affine: 1 statement, 1 loop deep
           -> 1 `polly-custom<detect>`: `polly-custom` detected it
-        information[no-scop] 29 `store i32 0, ptr %p`: The loop %loop in @indirect is no SCoP: the subscript of %a is not affine
+        information[no-scop] 29 `store i32 0, ptr %p`: The loop %loop in @indirect is not in a SCoP: the subscript of %a is not affine
             Polly says: Non affine access function: (4 * %at)<nsw>
           -> 24 `loop`: The loop starts here
     "#]].assert_eq(&report);
@@ -71,18 +71,18 @@ fn each_obstacle_is_on_its_instruction() {
     let text = with_run("-passes='polly-custom<detect>'", &ir.concat());
     let reports = Llvm::ALL.map(|llvm| open(llvm, &text).1.report(NAME));
     expect![[r#"
-        information[no-scop] 9 `call void @opaque()`: The loop %0 in @call is no SCoP: it has a call whose effects Polly cannot model
+        information[no-scop] 9 `call void @opaque()`: The loop %0 in @call is not in a SCoP: it has a call whose effects Polly cannot model
             Inline it, or tell LLVM that it touches no memory.
           -> 6 `0`: The loop starts here
-        information[no-scop] 22 `store volatile i64 0, ptr %p`: The loop %0 in @volatile is no SCoP: an access is volatile or atomic
+        information[no-scop] 22 `store volatile i64 0, ptr %p`: The loop %0 in @volatile is not in a SCoP: an access is volatile or atomic
           -> 19 `0`: The loop starts here
-        information[no-scop] 37 `%more = icmp slt i64 %next, %limit`: The loop %0 in @bound is no SCoP: a loop's trip count is not affine
+        information[no-scop] 37 `%more = icmp slt i64 %next, %limit`: The loop %0 in @bound is not in a SCoP: a loop's trip count is not affine
             Scalar evolution cannot compute it.
           -> 32 `0`: The loop starts here
-        information[no-scop] 48 `%slot = alloca i64`: The loop %0 in @stack is no SCoP: it allocates on the stack
+        information[no-scop] 48 `%slot = alloca i64`: The loop %0 in @stack is not in a SCoP: it allocates on the stack
           -> 45 `0`: The loop starts here
-        information[no-scop] 58 `0`: The loop %0 in @small is no SCoP: Polly sees no profit in it
-            `-polly-process-unprofitable` has Polly take it anyway.
+        information[no-scop] 58 `0`: The loop %0 in @small is not in a SCoP: Polly does not expect optimising it to pay off
+            `-polly-process-unprofitable` makes Polly accept it anyway.
     "#]].assert_eq(&reports[0]);
     assert_eq!(reports[0], reports[1]);
 }
