@@ -34,7 +34,7 @@ fn runs_that_differ_and_invalidations_with_their_causes() {
         expect![[r#"
             **Ran twice** and changed the IR of `@slot` (-1 instruction). It changed nothing in `@plain`.
             **The runs differ**: 1 of 2 preserved every analysis. The lists below are for the 1 run that changed the IR.
-            **Preserved**: only minor analyses
+            **Preserved**: `assumptions`, `objc-arc-aa`, `opt-remark-emit`, `scoped-noalias-aa`, `target-ir`
             …
             **Invalidated**
             - Was cached: `domtree`, `memoryssa` (not in the pass's `PreservedAnalyses`)
@@ -119,7 +119,7 @@ fn a_loop_pass_has_its_loops_and_what_the_inferred_adaptor_adds() {
             …
             **Loops visited**, in order
             - `@fill`: `%1`
-            **Added unasked** by the loop adaptor that LLVM infers
+            **Added by LLVM**, which wraps this pass in a loop adaptor that runs these first
             - `loop-simplify` ran once and changed the IR of `@fill`
             - `lcssa` ran once and changed nothing
         "#]],
@@ -135,10 +135,10 @@ fn an_adaptor_sums_up_the_passes_inside() {
         expect![[r#"
             **Ran once** and changed the IR of the module (-5 instructions).
             Changes came from `instsimplify`, `mem2reg`, `simplifycfg`.
-            **Preserved**: only minor analyses
+            **Preserved**: `assumptions`, `globals-aa`, `inline-advisor`, `libcall-lowering-info`, `objc-arc-aa`
             …
             **Invalidated**
-            - `domtree` was cached and was dropped once, by `simplifycfg`
+            - `domtree` was cached, and invalidated once by `simplifycfg`
             - Not preserved, but was not cached: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
             …
             **Computed**: `domtree`, `assumptions`, `target-ir`, `target-lib-info`
@@ -157,10 +157,10 @@ fn a_module_pass_clears_function_analyses() {
         "globaldce",
         expect![[r#"
             **Ran once** and changed the IR of the module (-1 instruction).
-            **Preserved**: only minor analyses
+            **Preserved**: `globals-aa`, `inline-advisor`, `libcall-lowering-info`, `profile-summary`, `reg-usage`
             …
             **Invalidated**
-            - Was cached: `domtree` (cleared with the proxy to its analysis manager)
+            - Was cached: `domtree` (the proxy to its analysis manager was not preserved, which clears that whole cache)
             - Not preserved, but was not cached: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
             …
         "#]],
@@ -175,21 +175,21 @@ fn an_analysis_has_its_history_and_its_wasted_recomputations() {
         LOOP,
         "invalidate<",
         expect![[r#"
-        **Ran once**, on `@fill`, and changed nothing.
-        **Life of** `domtree`
-        - computed by `require<loops>`, for `loops`, on `@fill`
-        - dropped by `invalidate<domtree>` (not claimed), on `@fill`
-        - computed by `require<domtree>`, on `@fill`
-        - dropped by `function` (when it ended), on `@fill`
-        **Preserved**: `loops`, `postdomtree`
-        …
-        **Invalidated**
-        - Was cached: `domtree` (not in the pass's `PreservedAnalyses`)
-        - Not preserved, but was not cached: `scalar-evolution`, `memoryssa`, `aa`
-        …
-        **Recomputed** after being invalidated here
-        - `domtree` once. Waste: the result was the same once
-    "#]],
+            **Ran once**, on `@fill`, and changed nothing.
+            **History of** `domtree`
+            - computed by `require<loops>` on `@fill` (`loops` needs it)
+            - invalidated by `invalidate<domtree>` on `@fill` (not in the pass's `PreservedAnalyses`)
+            - computed by `require<domtree>` on `@fill`
+            - invalidated by `function<eager-inv>` on `@fill` (`eager-inv` frees all analyses of a function once its passes have run)
+            **Preserved**: `loops`, `postdomtree`
+            …
+            **Invalidated**
+            - Was cached: `domtree` (not in the pass's `PreservedAnalyses`)
+            - Not preserved, but was not cached: `scalar-evolution`, `memoryssa`, `aa`
+            …
+            **Recomputed** after being invalidated here
+            - `domtree` once, with the same result as before
+        "#]],
     );
 }
 
@@ -273,7 +273,7 @@ fn a_legacy_pass_has_what_was_scheduled_for_it() {
             **Invalidated**: none
             **Loops visited**, in order
             - `@fill`: `%1`
-            **Added unasked** by the legacy pass manager
+            **Added by LLVM**, whose legacy pass manager schedules what a pass requires
             - `domtree` was computed once
             - `loops` was computed once
             - `loop-simplify` ran once and changed the IR of `@fill`
