@@ -22,16 +22,16 @@ pub struct Catalogue {
     pub intrinsics: Intrinsics,
 }
 
-/// Lists of signatures, one on each line: `void llvm.memset.$ptr.$int($0, i8, $1, i1)`.
+/// Lists of signatures, one on each line: `void @llvm.memset(anyptr, i8, anyint, i1)`.
 ///
-/// A name ends in the kind of each type that it is overloaded on: `$int`, `$float`, `$ptr`,
-/// `$vector`, `$any`, or `$pointers` for a vector of pointers. The signature counts those from `$0`.
-/// `$0:lane` is a lane of one, `$0:i1` has its shape with lanes of `i1`, and `$0/2` is half as long.
+/// An overloaded type is written as in TableGen: `anyint`, `anyfloat`, `anyptr`, `anyvector` or
+/// `any`. `element` is the element type of an overloaded vector, `i1 per lane` is `i1` or a vector
+/// of it, and `<N x ptr>` is a vector of pointers. `?` is any other type that has no short spelling.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Intrinsics {
-    /// Those that belong to no target.
+    /// The intrinsics that belong to no target.
     pub generic: String,
-    /// Those of the default triple's architecture.
+    /// The intrinsics of the default triple's architecture.
     pub default_target: String,
 }
 

@@ -1,9 +1,8 @@
 //! The parts of a `call`, `invoke` or `callbr`, even one that is still being typed.
 
-use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Instruction, Name, NameKind, Symbol, Token};
 
-use super::types::{cover, first_type, group, nesting, split_list, type_at};
+use super::brackets::{cover, first_type, group, nesting, split_list, type_at};
 
 pub(super) struct Call<'m> {
     text: &'m str,
@@ -52,9 +51,13 @@ impl<'m> Call<'m> {
         }
     }
 
-    /// The type of its result.
-    pub fn returned(&self) -> Option<Span> {
-        cover(first_type(&self.prefix, self.text)?.1)
+    /// Returns the call in which `callee` is the called function.
+    pub fn with_callee(callee: Name<'m>) -> Option<Self> {
+        let statement = callee
+            .item()
+            .definition()?
+            .statement_at(callee.span().start)?;
+        Self::of(statement).filter(|call| call.callee == callee)
     }
 
     /// The `declare` that fits it.

@@ -5,9 +5,10 @@ use passlens_syntax::ir::{
     Item, ItemKind, Local, Module, Name, NameKind, Symbol, Token, TokenKind, tokens,
 };
 
+use super::brackets::nesting;
 use super::debug_info::SourceLine;
-use super::types::nesting;
-use super::vocabulary::{self as place, Intrinsic, Term};
+use super::glossary::intrinsic::Intrinsic;
+use super::glossary::keyword::{self, Keyword};
 use crate::{Hover, IrFile, Markdown, cut_to};
 
 /// How many of the nodes that a node refers to are shown with it.
@@ -132,27 +133,31 @@ fn about_word(file: &IrFile, offset: u32) -> Option<(Span, Markdown)> {
     let opcode = statement.map_or("", |it| it.opcode());
     let is_opcode = statement.is_some_and(|it| token.span <= it.opcode_span());
     let (near, far) = match depth {
-        0 => (place::FUNCTION, place::PARAMETER),
-        _ => (place::PARAMETER, place::FUNCTION),
+        0 => (keyword::FUNCTION, keyword::PARAMETER),
+        _ => (keyword::PARAMETER, keyword::FUNCTION),
     };
     // In a constant expression, a flag belongs to an opcode other than the statement's.
     let places = [
-        if is_opcode { place::STATEMENT } else { opcode },
+        if is_opcode {
+            keyword::STATEMENT
+        } else {
+            opcode
+        },
         near,
         far,
-        place::HEADER,
-        place::STATEMENT,
-        place::RECORD,
-        place::ATTACHMENT,
-        place::TYPE,
-        place::CONSTANT,
-        place::TOP,
-        place::SETTING,
-        place::DENORMALS,
+        keyword::HEADER,
+        keyword::STATEMENT,
+        keyword::RECORD,
+        keyword::ATTACHMENT,
+        keyword::TYPE,
+        keyword::CONSTANT,
+        keyword::TOP,
+        keyword::SETTING,
+        keyword::DENORMALS,
         "getelementptr",
         "add",
     ];
-    let mut content = Term::find(token.text(text), &places)?.describe(opcode);
+    let mut content = Keyword::find(token.text(text), &places)?.describe(opcode);
     if let Some(node) = attached_node(module, token, tokens.next()) {
         let mut lines = Markdown::new();
         source_lines(file, node, &mut lines);

@@ -1,30 +1,33 @@
 //! LLVM IR as a language: its diagnostics, navigation, completion and fixes.
 
+mod brackets;
 mod call;
+mod cfg;
 mod complete;
 mod debug_info;
-mod decorate;
 mod diagnose;
 mod fix;
-mod flow;
+mod folds;
+mod glossary;
 mod hover;
+mod inlay_hints;
 mod merge;
 mod navigate;
 mod outline;
 mod phi;
 mod place;
-mod preds;
+mod preds_comment;
 mod problem;
 mod provider;
 mod rename;
+mod selection;
+mod semantic_tokens;
 mod signature;
 #[cfg(test)]
 mod tests;
-mod types;
-mod vocabulary;
 
+pub use cfg::Flow;
 pub use diagnose::diagnostics;
-pub use flow::Flow;
 pub use merge::{Preserve, is_same_module, merge, renumbered_after, renumbered_module};
 pub use place::{Moment, place_at, place_span};
 pub use problem::{problem_marks, problem_sentence};

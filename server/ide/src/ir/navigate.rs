@@ -42,10 +42,8 @@ pub(super) fn callers(module: &Module, offset: u32) -> Vec<Calls> {
         return Vec::new();
     };
     let uses = Target::Item(callee.item()).occurrences().into_iter();
-    grouped(uses.filter_map(|name| {
-        let statement = name.item().definition()?.statement_at(name.span().start)?;
-        (Call::of(statement)?.callee == name).then(|| (name.item(), name.span()))
-    }))
+    let calls = uses.filter(|name| Call::with_callee(*name).is_some());
+    grouped(calls.map(|name| (name.item(), name.span())))
 }
 
 pub(super) fn callees(module: &Module, offset: u32) -> Vec<Calls> {

@@ -6,7 +6,7 @@ use passlens_syntax::ir::{
     Block, Ident, Instruction, Item, Module, Name, NameKind, TokenKind, tokens,
 };
 
-use super::flow::Flow;
+use super::cfg::Flow;
 use super::phi::entries;
 use super::place::{Moment, Site};
 use crate::Mark;

@@ -3,7 +3,10 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::Module;
 
-use super::{complete, debug_info, decorate, fix, hover, navigate, outline, rename, signature};
+use super::{
+    complete, debug_info, diagnose, fix, folds, hover, inlay_hints, navigate, outline, rename,
+    selection, semantic_tokens, signature,
+};
 use crate::{
     Calls, CodeAction, Completion, Diagnostic, Fold, Hover, InlayHint, Link, Location, Provider,
     Reference, SemanticToken, Signature, Snapshot, Symbol, TextEdit,
@@ -14,7 +17,7 @@ pub(crate) struct Ir;
 impl Provider for Ir {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         let file = snapshot.ir();
-        file.map_or_else(Vec::new, |file| super::diagnostics(file, &snapshot.llvm))
+        file.map_or_else(Vec::new, |file| diagnose::diagnostics(file, &snapshot.llvm))
     }
 
     fn hover(&self, snapshot: &Snapshot, offset: u32) -> Option<Hover> {
@@ -27,7 +30,7 @@ impl Provider for Ir {
 
     fn inlay_hints(&self, snapshot: &Snapshot, visible: Span) -> Vec<InlayHint> {
         list(snapshot, |module| {
-            decorate::implicit_numbers(module, visible)
+            inlay_hints::implicit_numbers(module, visible)
         })
     }
 
@@ -80,17 +83,17 @@ impl Provider for Ir {
     }
 
     fn folds(&self, snapshot: &Snapshot) -> Vec<Fold> {
-        list(snapshot, outline::folds)
+        list(snapshot, folds::folds)
     }
 
     fn selections(&self, snapshot: &Snapshot, offset: u32) -> Vec<Span> {
-        list(snapshot, |module| outline::selections(module, offset))
+        list(snapshot, |module| {
+            selection::enclosing_spans(module, offset)
+        })
     }
 
     fn semantic_tokens(&self, snapshot: &Snapshot, visible: Span) -> Vec<SemanticToken> {
-        list(snapshot, |module| {
-            decorate::semantic_tokens(module, visible)
-        })
+        list(snapshot, |module| semantic_tokens::tokens(module, visible))
     }
 
     fn links(&self, snapshot: &Snapshot) -> Vec<Link> {

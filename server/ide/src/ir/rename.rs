@@ -3,7 +3,7 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Ident, ItemKind, Local, LocalKind, Module, Name, NameKind, Symbol};
 
-use super::preds;
+use super::preds_comment;
 use crate::TextEdit;
 
 /// The name at `offset` without its sigil.
@@ -101,7 +101,7 @@ fn edits(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
         && block.kind() == LocalKind::Block
     {
         let renamed = |listed: &Ident<'_>| (*listed == block.ident()).then(|| new.clone());
-        edits.extend(preds::rename(block.function(), renamed));
+        edits.extend(preds_comment::rename(block.function(), renamed));
     }
     edits.extend(pin_next_number(symbol));
     edits

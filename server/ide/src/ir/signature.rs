@@ -4,9 +4,9 @@ use passlens_protocol::Catalogue;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Module, Token, TokenKind, tokens};
 
+use super::brackets::{cover, first_type, group, nesting, split_list, type_at};
 use super::call::Call;
-use super::types::{cover, first_type, group, nesting, split_list, type_at};
-use super::vocabulary::Intrinsic;
+use super::glossary::intrinsic::Intrinsic;
 use crate::Signature;
 
 pub(super) fn help(module: &Module, offset: u32, llvm: Option<&Catalogue>) -> Option<Signature> {
@@ -24,12 +24,21 @@ pub(super) fn help(module: &Module, offset: u32, llvm: Option<&Catalogue>) -> Op
     if depth == 0 {
         return None;
     }
+    let callee = call.callee.text();
     let mut signature = match call.function() {
-        Some(function) => full(function)?,
+        Some(function) => {
+            let header: Vec<_> = tokens(module.text(), function.header()).code().collect();
+            let (return_type, parameters) = parts(function, &header)?;
+            labelled(return_type, callee, &parameters, module.text())
+        }
         None => {
-            let returned = call.returned().map(|span| span.text(module.text()));
-            let intrinsic = Intrinsic::named(module, llvm, returned, call.callee.text())?;
-            full(Module::parse(intrinsic.declaration()).item(0)?.function()?)?
+            let Intrinsic {
+                return_type,
+                parameters: text,
+                ..
+            } = Intrinsic::find(module, llvm, callee)?;
+            let list: Vec<_> = tokens(text, Span::new(0, text.len())).code().collect();
+            labelled(return_type, callee, &split_list(&list), text)
         }
     };
     let is_variadic = signature.label.ends_with("...)");
@@ -52,13 +61,10 @@ pub(super) fn short(function: Function<'_>) -> Option<String> {
     Some(format!("{returned} ({})", types.join(", ")))
 }
 
-fn full(function: Function<'_>) -> Option<Signature> {
-    let text = function.item().module().text();
-    let header: Vec<_> = tokens(text, function.header()).code().collect();
-    let (returned, parameters) = parts(function, &header)?;
-    let mut label = format!("{returned} {}(", function.name());
+fn labelled(return_type: &str, name: &str, parameters: &[&[Token]], text: &str) -> Signature {
+    let mut label = format!("{return_type} {name}(");
     let mut spans = Vec::new();
-    for parameter in parameters.into_iter().filter_map(cover) {
+    for parameter in parameters.iter().copied().filter_map(cover) {
         label += if spans.is_empty() { "" } else { ", " };
         spans.push(Span::new(
             label.len(),
@@ -66,11 +72,11 @@ fn full(function: Function<'_>) -> Option<Signature> {
         ));
         label += parameter.text(text);
     }
-    Some(Signature {
+    Signature {
         label: label + ")",
         parameters: spans,
         active: None,
-    })
+    }
 }
 
 /// The returned type, and each parameter or `...`.

@@ -1,6 +1,6 @@
 //! Text that passlens writes, read back by the real LLVM.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use passlens_ide::TextEdit;
 use passlens_ide::ir::{self, Preserve};
@@ -237,122 +237,127 @@ define void @f() {
     );
 }
 
-/// The declarations that completion offers at `call`, in a module that starts with `top`.
-fn offered(editor: &mut Editor, top: &str, call: &str) -> Vec<String> {
-    editor.open(
-        "a.ll",
-        &format!("{top}\ndefine void @f() {{\n  call {call}\n}}\n"),
-    );
+#[test]
+fn an_untouched_function_keeps_its_calls_of_base_names() {
+    let kept = "define i8 @kept(i8 %x) {\n  %y = call i8 @llvm.ctpop(i8 %x)\n  ret i8 %y\n}\n";
+    let changed = "define i16 @changed(i16 %x) {
+  %same = add i16 %x, 0
+  %y = call i16 @llvm.ctpop(i16 %same)
+  ret i16 %y
+}
+";
+    assert!(apply("instsimplify", &format!("{kept}{changed}")).starts_with(kept));
+}
+
+/// Returns the name and signature of each intrinsic that completion offers after `call {call_type}`,
+/// in a module that starts with `top`.
+fn offered(editor: &mut Editor, top: &str, call_type: &str) -> BTreeMap<String, String> {
+    let text = format!("{top}\ndefine void @f() {{\n  call {call_type} @l\n}}\n");
+    editor.open("a.ll", &text);
     editor.diagnostics("a.ll");
-    let at = editor.at("a.ll", &format!("call {call}|"));
-    let list = editor.request("textDocument/completion", at);
+    let list = editor.request("textDocument/completion", editor.at("a.ll", "@l|"));
     editor.close("a.ll");
     let items = list.as_array().unwrap().iter();
-    let added = items.filter_map(|it| it["additionalTextEdits"][0]["newText"].as_str());
-    added.map(|it| it.trim().to_owned()).collect()
+    let items = items.map(|it| {
+        ["label", "detail"]
+            .map(|key| it[key].as_str().unwrap().to_owned())
+            .into()
+    });
+    items
+        .filter(|(name, _): &(String, _)| name != "@f")
+        .collect()
 }
 
-#[test]
-fn llvm_accepts_each_intrinsic_that_completion_declares() {
-    for llvm in [Llvm::V19, Llvm::V22, Llvm::V23] {
-        let project = Project::with(llvm);
-        let mut editor = Editor::start(&project);
-        let types = [
-            "",
-            "void",
-            "i64",
-            "float",
-            "ptr addrspace(1)",
-            "<4 x i1>",
+/// Completion offers every intrinsic in LLVM's headers, and LLVM accepts the names that it writes.
+fn check_intrinsics(llvm: Llvm, gather_parameters: &str) {
+    let folder = Ran::of(llvm.tool("llvm-config").arg("--includedir")).success();
+    let count = |header: &str| {
+        let text = std::fs::read_to_string(format!("{}/llvm/IR/{header}", folder.trim()));
+        text.unwrap().matches("// llvm.").count()
+    };
+    let project = Project::with(llvm);
+    let mut editor = Editor::start(&project);
+    let generic = offered(&mut editor, "target triple = \"riscv64\"", "").len();
+    assert_eq!(generic, count("IntrinsicEnums.inc"));
+    let all = offered(&mut editor, "", "").len();
+    assert_eq!(all - generic, count("IntrinsicsX86.h"));
+
+    for (call_type, name, arguments, suffix) in [
+        (
             "<6 x i16>",
-            "<vscale x 2 x double>",
-            "{ i16, i1 }",
-            "{ <2 x half>, <2 x half> }",
-        ];
-        let declarations = types.map(|it| offered(&mut editor, "", &format!("{it} @l")));
-        let declarations = BTreeSet::from_iter(declarations.concat());
-        let text = Vec::from_iter(declarations).join("\n");
-        let names = |text: &str| -> BTreeSet<String> {
-            let module = Module::parse(text.to_owned());
-            let names = module.items().filter_map(|it| Some(it.function()?.name()));
-            // LLVM still lists these, but replaces them as it reads them.
-            let replaced = ["@llvm.dbg.", "@llvm.x86.avx512.broadcastm"];
-            let names = names.filter(|name| !replaced.iter().any(|it| name.starts_with(it)));
-            names.map(str::to_owned).collect()
-        };
-        // LLVM mends the name of an overloaded intrinsic, but only if the signature is right.
-        let misnamed = text.lines().map(|line| {
-            let head = line.split_once('@').unwrap().1.split('(').next().unwrap();
-            let last = head.rsplit('.').next().unwrap();
-            let kind = last.split_once(char::is_numeric).map(|it| it.0);
-            let is_overloaded = matches!(kind, Some("i" | "f" | "p" | "v" | "nxv"))
-                && !["llvm.x86.", "llvm.eh.return."]
-                    .iter()
-                    .any(|it| head.starts_with(it));
-            let wrong = if is_overloaded { ".i7" } else { "" };
-            line.replace(head, &format!("{head}{wrong}")) + "\n"
-        });
-        let printed = llvm.opt(&[], &String::from_iter(misnamed));
-        assert_eq!(&names(&text) ^ &names(&printed), BTreeSet::new());
-    }
-}
-
-#[test]
-fn completion_offers_every_intrinsic_in_llvms_headers() {
-    for llvm in [Llvm::V19, Llvm::V22, Llvm::V23] {
-        let folder = Ran::of(llvm.tool("llvm-config").arg("--includedir")).success();
-        let count = |header: &str| {
-            let path = format!("{}/llvm/IR/{header}", folder.trim());
-            std::fs::read_to_string(path)
-                .unwrap()
-                .matches("// llvm.")
-                .count()
-        };
-        let project = Project::with(llvm);
-        let mut editor = Editor::start(&project);
-        let generic = offered(&mut editor, "target triple = \"riscv64\"", "@l").len();
-        assert_eq!(generic, count("IntrinsicEnums.inc"));
-        let all = offered(&mut editor, "", "@l").len();
-        assert_eq!(all - generic, count("IntrinsicsX86.h"));
-    }
-}
-
-#[test]
-fn an_intrinsic_has_the_signature_of_the_llvm_in_use() {
-    for (llvm, parameters) in [
-        (Llvm::V22, "(<8 x ptr>, <8 x i1>, <8 x float>)"),
-        (Llvm::V19, "(<8 x ptr>, i32, <8 x i1>, <8 x float>)"),
+            "smax",
+            "<6 x i16> poison, <6 x i16> poison",
+            ".v6i16",
+        ),
+        (
+            "void",
+            "memset",
+            "ptr addrspace(1) null, i8 0, i32 1, i1 false",
+            ".p1.i32",
+        ),
+        ("{ i16, i1 }", "sadd.with.overflow", "i16 1, i16 2", ".i16"),
+        ("half", "vector.reduce.fmax", "<2 x half> poison", ".v2f16"),
+        (
+            "<2 x i1>",
+            "is.fpclass",
+            "<2 x float> poison, i32 3",
+            ".v2f32",
+        ),
+        ("i64", "x86.rdtsc", "", ""),
     ] {
-        let project = Project::with(llvm);
-        let mut editor = Editor::start(&project);
-        let callee = "<8 x float> @llvm.masked.gather.v8f32.v8p0";
-        let all = offered(&mut editor, "", "<8 x float> @llvm.masked.gather");
+        let name = format!("@llvm.{name}");
         assert!(
-            all.contains(&format!("declare {callee}{parameters}")),
-            "{all:?}"
+            offered(&mut editor, "", call_type).contains_key(&name),
+            "{name}"
         );
-
-        editor.open(
-            "b.ll",
-            &format!("define void @f() {{\n  call {callee}(\n}}\n"),
+        let call = format!("call {call_type} {name}({arguments})");
+        let printed = llvm.opt(
+            &[],
+            &format!("define void @f() {{\n  {call}\n  ret void\n}}"),
         );
-        editor.diagnostics("b.ll");
-        let help = editor.request("textDocument/signatureHelp", editor.at("b.ll", "p0(|"));
-        assert_eq!(
-            help["signatures"][0]["label"],
-            format!("{callee}{parameters}")
+        assert!(
+            printed.contains(&format!("declare {call_type} {name}{suffix}(")),
+            "{printed}"
         );
     }
+
+    let callee = "@llvm.masked.gather";
+    editor.open(
+        "b.ll",
+        &format!("define void @f() {{\n  call <8 x float> {callee}(\n}}\n"),
+    );
+    editor.diagnostics("b.ll");
+    let help = editor.request("textDocument/signatureHelp", editor.at("b.ll", "gather(|"));
+    assert_eq!(
+        help["signatures"][0]["label"],
+        format!("anyvector {callee}({gather_parameters})")
+    );
 }
 
 #[test]
-fn without_an_llvm_the_common_intrinsics_are_declared_as_llvm_does() {
+fn the_intrinsics_of_llvm_19_are_completed() {
+    check_intrinsics(Llvm::V19, "<N x ptr>, i32, i1 per lane, anyvector");
+}
+
+#[test]
+fn the_intrinsics_of_llvm_22_are_completed() {
+    check_intrinsics(Llvm::V22, "<N x ptr>, i1 per lane, anyvector");
+}
+
+#[test]
+fn the_intrinsics_of_llvm_23_are_completed() {
+    check_intrinsics(Llvm::V23, "<N x ptr>, i1 per lane, anyvector");
+}
+
+#[test]
+fn without_an_llvm_the_common_intrinsics_have_llvms_signatures() {
     let project = Project::new();
-    let all = offered(&mut Editor::start(&project), "", "@l");
+    let all = offered(&mut Editor::start(&project), "", "");
     let mut setup = Setup::new(&project);
     (setup.command.env("LLVM_CONFIG", project.path("missing"))).env_remove("PASSLENS_WORKER");
-    let common = offered(&mut Editor::start_with(&project, setup), "", "@l");
+    let common = offered(&mut Editor::start_with(&project, setup), "", "");
     assert!((100..all.len()).contains(&common.len()), "{common:?}");
-    let unknown = Vec::from_iter(common.iter().filter(|it| !all.contains(it)));
-    assert!(unknown.is_empty(), "{unknown:?}");
+    for (name, signature) in &common {
+        assert_eq!(all.get(name), Some(signature), "{name}");
+    }
 }

@@ -1,10 +1,13 @@
+// Prints the signatures of intrinsics from the table that the verifier checks
+// their calls against.
+
 #include "compat/Intrinsics.h"
 #include "compat/Detect.h"
 #include "llvm/IR/Intrinsics.h"
 
 namespace llvm::Intrinsic {
 namespace fallback {
-/// LLVM 19 has this in Function.
+/// LLVM 19 has this function in the class Function.
 template <typename FunctionT = Function> bool isTargetIntrinsic(ID Id) {
   return FunctionT::isTargetIntrinsic(Id);
 }
@@ -14,94 +17,71 @@ using namespace fallback;
 
 using namespace passlens;
 
-/// Reads a member of D that LLVM 23 renamed.
+/// Reads a member of the descriptor D that LLVM 23 renamed.
 #define RENAMED(New, Old) compat::firstThatCompiles(D, ALT(It.New), ALT(It.Old))
 
 namespace {
 
-/// Spells one intrinsic's signature from the table that the verifier checks
-/// its calls against.
-class SignatureSpeller {
+class SignaturePrinter {
 public:
-  explicit SignatureSpeller(Intrinsic::ID ID) : ID(ID) {
+  explicit SignaturePrinter(Intrinsic::ID ID) : ID(ID) {
     Intrinsic::getIntrinsicInfoTableEntries(ID, Table);
+    // A type can refer to an overloaded type that comes after it.
+    for (const Descriptor &D : Table)
+      if (D.Kind == Descriptor::VecOfAnyPtrsToElt)
+        Overloads.push_back("<N x ptr>");
+      else if (D.Kind == RENAMED(Overloaded, Argument) && constraint(D, 0))
+        Overloads.push_back(constraint(D, 0));
   }
 
-  /// Adds one line to Out, unless the protocol has no spelling for a type.
-  void addTo(std::string &Out) {
-    std::string Returned = type(), Parameters;
+  std::string line() {
+    std::string Returned = nextType(), Parameters;
     while (Next < Table.size())
-      Parameters += (Parameters.empty() ? "" : ", ") + type();
-    if (!Unknown)
-      Out += (Returned + " " + Intrinsic::getBaseName(ID) + Overloads + "(" +
-              Parameters + ")\n")
-                 .str();
+      Parameters += (Parameters.empty() ? "" : ", ") + nextType();
+    return Returned + " @" + Intrinsic::getBaseName(ID).str() + "(" +
+           Parameters + ")\n";
   }
 
 private:
   using Descriptor = Intrinsic::IITDescriptor;
 
-  static std::string overload(unsigned Number) {
-    return "$" + std::to_string(Number);
-  }
-
+  /// Returns TableGen's word for what an overloaded type may be.
   template <typename D>
-  static auto overloadKind(const D &Overloaded, int)
-      -> decltype(Overloaded.getOverloadConstraints(), StringRef()) {
+  static auto constraint(const D &Overloaded, int)
+      -> decltype(Overloaded.getOverloadConstraints(), +"") {
     auto [Shape, Element] = Overloaded.getOverloadConstraints();
-    return Shape == D::VC_Vector      ? ".$vector"
-           : Element == D::EC_Integer ? ".$int"
-           : Element == D::EC_Float   ? ".$float"
-           : Element == D::EC_Pointer ? ".$ptr"
-                                      : ".$any";
+    return Shape == D::VC_Vector      ? "anyvector"
+           : Element == D::EC_Integer ? "anyint"
+           : Element == D::EC_Float   ? "anyfloat"
+           : Element == D::EC_Pointer ? "anyptr"
+                                      : "any";
   }
 
+  /// Before LLVM 23, a repeated overloaded type has the same kind of
+  /// descriptor. The result is null for one.
   template <typename D>
-  static StringRef overloadKind(const D &Overloaded, ...) {
+  static const char *constraint(const D &Overloaded, ...) {
     auto Kind = Overloaded.getArgumentKind();
-    return Kind == D::AK_MatchType    ? ""
-           : Kind == D::AK_AnyVector  ? ".$vector"
-           : Kind == D::AK_AnyInteger ? ".$int"
-           : Kind == D::AK_AnyFloat   ? ".$float"
-           : Kind == D::AK_AnyPointer ? ".$ptr"
-                                      : ".$any";
+    return Kind == D::AK_MatchType    ? nullptr
+           : Kind == D::AK_AnyVector  ? "anyvector"
+           : Kind == D::AK_AnyInteger ? "anyint"
+           : Kind == D::AK_AnyFloat   ? "anyfloat"
+           : Kind == D::AK_AnyPointer ? "anyptr"
+                                      : "any";
   }
 
-  /// Spells a type that is overloaded, or that follows from one that is.
-  std::string overloadedType(const Descriptor &D) {
-    auto Overload = [&] {
-      return overload(RENAMED(getOverloadIndex(), getArgumentNumber()));
-    };
-    if (D.Kind == RENAMED(Overloaded, Argument)) {
-      Overloads += overloadKind(D, 0);
-      return Overload();
-    }
-    if (D.Kind == RENAMED(Match, Argument))
-      return Overload();
-    if (D.Kind == RENAMED(VecElement, VecElementArgument))
-      return Overload() + ":lane";
-    if (D.Kind == RENAMED(SameVecWidth, SameVecWidthArgument))
-      return Overload() + ":" + type();
-    if (D.Kind == Descriptor::VecOfAnyPtrsToElt) {
-      Overloads += ".$pointers";
-      return overload(RENAMED(getOverloadIndex(), getOverloadArgNumber()));
-    }
-    if (D.Kind != compat::firstThatCompiles(D, ALT(It.OneNthEltsVec),
-                                            ALT(It.OneNthEltsVecArgument),
-                                            ALT(It.HalfVecArgument))) {
-      Unknown = true;
-      return "";
-    }
-    unsigned Parts = 2;
-    if (!compat::ifItCompiles(D, ALT(Parts = It.getVectorDivisor())))
-      return Overload() + "/2";
-    return overload(RENAMED(getOverloadIndex(), getRefArgNumber())) + "/" +
-           std::to_string(Parts);
-  }
-
-  std::string type() {
+  std::string nextType() {
     const Descriptor &D = Table[Next++];
+    if (D.Kind == RENAMED(Overloaded, Argument) ||
+        D.Kind == RENAMED(Match, Argument))
+      return Overloads[RENAMED(getOverloadIndex(), getArgumentNumber())];
+    if (D.Kind == RENAMED(VecElement, VecElementArgument))
+      return "element";
+    if (D.Kind == RENAMED(SameVecWidth, SameVecWidthArgument))
+      return nextType() + " per lane";
     switch (D.Kind) {
+    case Descriptor::VecOfAnyPtrsToElt:
+      return "<N x ptr>";
     case Descriptor::Void:
       return "void";
     case Descriptor::VarArg:
@@ -134,25 +114,25 @@ private:
     case Descriptor::Vector: {
       ElementCount Width = RENAMED(VectorWidth, Vector_Width);
       return (Width.isScalable() ? "<vscale x " : "<") +
-             std::to_string(Width.getKnownMinValue()) + " x " + type() + ">";
+             std::to_string(Width.getKnownMinValue()) + " x " + nextType() +
+             ">";
     }
     case Descriptor::Struct: {
       std::string Members;
       for (unsigned I = 0; I < RENAMED(StructNumElements, Struct_NumElements);
            ++I)
-        Members += (I == 0 ? " " : ", ") + type();
+        Members += (I == 0 ? " " : ", ") + nextType();
       return Members.empty() ? "{}" : "{" + Members + " }";
     }
     default:
-      return overloadedType(D);
+      return "?";
     }
   }
 
   Intrinsic::ID ID;
   SmallVector<Descriptor, 32> Table;
   size_t Next = 0;
-  std::string Overloads;
-  bool Unknown = false;
+  SmallVector<const char *> Overloads;
 };
 
 } // namespace
@@ -165,9 +145,9 @@ json::Object passlens::listIntrinsics(const Triple &T) {
   std::string Generic, OfTarget;
   for (Intrinsic::ID ID = 1; ID < Intrinsic::num_intrinsics; ++ID) {
     if (!Intrinsic::isTargetIntrinsic(ID))
-      SignatureSpeller(ID).addTo(Generic);
+      Generic += SignaturePrinter(ID).line();
     else if (Intrinsic::getBaseName(ID).starts_with(Prefix))
-      SignatureSpeller(ID).addTo(OfTarget);
+      OfTarget += SignaturePrinter(ID).line();
   }
   return json::Object{{"generic", std::move(Generic)},
                       {"default_target", std::move(OfTarget)}};

@@ -1,4 +1,4 @@
-// Lists LLVM's intrinsics with their signatures, for the catalogue.
+// Lists LLVM's intrinsics with their signatures, for completion in IR.
 
 #ifndef PASSLENS_COMPAT_INTRINSICS_H
 #define PASSLENS_COMPAT_INTRINSICS_H
@@ -8,7 +8,8 @@
 
 namespace passlens {
 
-/// As the protocol's `Intrinsics`, with those of T's architecture.
+/// Returns the protocol's `Intrinsics`: those that belong to no target, and
+/// those of T's architecture.
 json::Object listIntrinsics(const Triple &T);
 
 } // namespace passlens

@@ -2,11 +2,12 @@
 
 use passlens_syntax::ir::{Function, Ident, Instruction, Module, NameKind, TokenKind};
 
-use super::{List, locals};
+use super::list::List;
+use super::locals;
 use crate::CompletionKind;
-use crate::ir::fix::declarer;
-use crate::ir::types::{cover, first_type};
-use crate::ir::vocabulary::{self as place, Intrinsic};
+use crate::ir::brackets::{cover, first_type};
+use crate::ir::glossary::intrinsic::Intrinsic;
+use crate::ir::glossary::keyword;
 
 /// Stands in for the word at the cursor, so that the parser says what kind of name goes there.
 const PROBE: &str = "%passlens.probe ";
@@ -20,11 +21,11 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
         .last()
         .is_some_and(|it| it.kind == TokenKind::Label);
     if (list.starts_line() || follows_label) && !goes_on {
-        list.terms(place::STATEMENT);
-        return list.terms(place::RECORD);
+        list.keywords(keyword::STATEMENT);
+        return list.keywords(keyword::RECORD);
     }
     if matches!(list.previous(), "=" | "tail" | "musttail" | "notail") && depth == 0 {
-        return list.terms(place::STATEMENT);
+        return list.keywords(keyword::STATEMENT);
     }
     let Some(statement) = statement else {
         return;
@@ -59,16 +60,16 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
         NameKind::Label => locals::labels(list, probe),
         NameKind::AddressedLabel => {}
         _ if is_past_arguments => {
-            list.terms(place::FUNCTION);
+            list.keywords(keyword::FUNCTION);
             list.items(NameKind::Attributes);
         }
         NameKind::Type => {
             if depth == 0 {
-                list.terms(statement.opcode());
+                list.keywords(statement.opcode());
             }
             list.types();
             if is_at_callee {
-                list.terms(place::RETURN);
+                list.keywords(keyword::RETURN);
             }
         }
         _ => {
@@ -77,17 +78,17 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
                 list.items(NameKind::Global);
                 return intrinsics(list, statement);
             }
-            list.terms(place::CONSTANT);
+            list.keywords(keyword::CONSTANT);
             if list.previous() == "ptr" {
                 list.items(NameKind::Global);
             }
             if is_call {
-                list.terms(place::PARAMETER);
+                list.keywords(keyword::PARAMETER);
             } else if matches!(
                 statement.opcode(),
                 "load" | "store" | "cmpxchg" | "atomicrmw"
             ) {
-                list.terms("fence");
+                list.keywords("fence");
             }
         }
     }
@@ -110,26 +111,30 @@ fn type_before<'m>(list: &List<'m>, statement: Instruction<'_>) -> Option<&'m st
     Some(cover(tokens)?.text(text))
 }
 
-/// The intrinsics that return the call's type and are not declared yet.
+/// Adds the intrinsics that may return the call's type. LLVM declares them as it parses the call.
 fn intrinsics(list: &mut List<'_>, call: Instruction<'_>) {
-    let (module, returned) = (list.module, type_before(list, call));
+    let (module, call_type) = (list.module, type_before(list, call));
     let has_arguments = module.text()[list.span.end as usize..].starts_with('(');
-    let declare = declarer(module);
-    for intrinsic in Intrinsic::all(module, list.llvm, returned, list.typed) {
+    for intrinsic in Intrinsic::all(module, list.llvm) {
+        let Intrinsic {
+            return_type,
+            name,
+            parameters,
+        } = intrinsic;
         if module
-            .lookup(NameKind::Global, &Ident::parse(&intrinsic.name))
-            .is_some()
+            .lookup(NameKind::Global, &Ident::parse(name))
+            .is_none()
+            && call_type.is_none_or(|it| intrinsic.may_return(it))
+            && let Some(completion) = list.add(CompletionKind::Function, name)
         {
-            continue;
-        }
-        if let Some(completion) = list.add(CompletionKind::Function, &intrinsic.name) {
-            let prefix = returned.map_or(format!("{} ", intrinsic.returned), |_| String::new());
-            let call = format!("{prefix}{}", intrinsic.name);
-            completion.cursor = (!has_arguments).then_some(call.len() + 1);
-            completion.text = Some(call + if has_arguments { "" } else { "()" });
-            completion.detail = Some(format!("{} {}", intrinsic.returned, intrinsic.parameters));
-            completion.documentation = Intrinsic::describe(&intrinsic.name);
-            completion.edits = vec![declare(&intrinsic.declaration())];
+            let callee = match call_type.is_none() && intrinsic.has_fixed_return_type() {
+                true => format!("{return_type} {name}"),
+                false => name.to_owned(),
+            };
+            completion.cursor = (!has_arguments).then_some(callee.len() + 1);
+            completion.text = Some(callee + if has_arguments { "" } else { "()" });
+            completion.detail = Some(format!("{return_type} {parameters}"));
+            completion.documentation = Intrinsic::describe(name);
         }
     }
 }

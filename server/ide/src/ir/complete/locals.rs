@@ -2,9 +2,9 @@
 
 use passlens_syntax::ir::{Block, Instruction, Local, LocalKind, Name};
 
-use super::List;
+use super::list::List;
 use crate::CompletionKind;
-use crate::ir::Flow;
+use crate::ir::cfg::Flow;
 use crate::ir::hover::definition_text;
 use crate::ir::phi::entries;
 

@@ -8,7 +8,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind, Token, TokenKind, tokens};
 use rustc_hash::FxHashSet;
 
-use crate::ir::types::{cover, split_list};
+use crate::ir::brackets::{cover, split_list};
 
 /// Where the text has what the problem is about, in the order in which the verifier comes to it.
 pub(super) fn places(module: &Module, problem: &Problem) -> Vec<Span> {

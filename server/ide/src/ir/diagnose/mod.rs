@@ -3,11 +3,11 @@
 //! LLVM has the last word: a text that it parses gets no error from our parser. Ours speaks for
 //! the items that LLVM did not reach, and while LLVM has not answered or is absent.
 
-mod foreign;
 mod metadata;
-mod names;
 mod parse;
-mod verify;
+mod undefined;
+mod unreadable;
+mod verifier;
 
 use crate::{Diagnostic, Freshness, IrFile, Llvm};
 
@@ -16,8 +16,8 @@ pub fn diagnostics(file: &IrFile, llvm: &Llvm) -> Vec<Diagnostic> {
     let loaded = file.loaded.as_deref();
     let mut found = Vec::new();
     match loaded.filter(|loaded| loaded.parse_error.is_none()) {
-        Some(loaded) if is_current => return verify::problems(file, loaded),
-        Some(loaded) => found = verify::problems(file, loaded),
+        Some(loaded) if is_current => return verifier::problems(file, loaded),
+        Some(loaded) => found = verifier::problems(file, loaded),
         None => {}
     }
     found.extend(parse::errors(

@@ -4,17 +4,17 @@ use passlens_protocol::ParseError;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Flaw, Item, Module, TokenKind, is_unresolved_at_end};
 
-use super::{foreign, names};
+use super::{undefined, unreadable};
 use crate::ir::fix;
 use crate::{Code, Diagnostic, Freshness, IrFile, Llvm};
 
 pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> Vec<Diagnostic> {
     let module = &*file.tree;
-    if let Some(diagnostic) = foreign::colour_codes(module) {
+    if let Some(diagnostic) = unreadable::colour_codes(module) {
         return vec![diagnostic];
     }
     let first_span = first.map(|error| token_at(module, error.offset.unwrap_or(0)));
-    if let Some(message) = foreign::other_language(module, first.is_some()) {
+    if let Some(message) = unreadable::other_language(module, first.is_some()) {
         let first_flaw = || module.items().find_map(Item::flaw).map(|(span, _)| span);
         let span = first_span.or_else(first_flaw).unwrap_or(Span::empty(0));
         return vec![Diagnostic::error(Code::Syntax, span, message)];
@@ -22,7 +22,7 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
 
     let more = file.more_parse_errors.iter();
     let more = more.filter(|it| first.is_some() && !is_unresolved_at_end(&it.message));
-    let mut found = names::undefined(file);
+    let mut found = undefined::errors(file);
     let mut judged = Vec::new();
     for error in first.into_iter().chain(more) {
         let diagnostic = from_llvm(file, error, llvm);
@@ -31,7 +31,7 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
         // An item that lacks its end is noticed at the start of the next.
         judged.extend(item_before(module, span.start.saturating_sub(1)).map(Item::index));
         let is_ours = |it: &Diagnostic| it.span == span;
-        if !names::explains(module, span.start, &error.message)
+        if !undefined::explains(module, span.start, &error.message)
             && (diagnostic.code == Code::Syntax || !found.iter().any(is_ours))
         {
             found.retain(|it| !is_ours(it));
@@ -62,7 +62,7 @@ fn from_llvm(file: &IrFile, error: &ParseError, llvm: &Llvm) -> Diagnostic {
         false => Code::Syntax,
     };
     let mut message = error.message.clone();
-    if let Some(cause) = foreign::cause(file, span, &error.message, llvm) {
+    if let Some(cause) = unreadable::cause(file, span, &error.message, llvm) {
         message = format!("{message}: {cause}");
     }
     let mut diagnostic = Diagnostic::error(code, span, message);

@@ -6,20 +6,34 @@ use crate::ir::call::Call;
 use crate::{CodeAction, TextEdit};
 
 pub(in crate::ir) fn declare(name: Name<'_>) -> Option<CodeAction> {
-    let statement = name.item().definition()?.statement_at(name.span().start)?;
-    let call = Call::of(statement)?;
-    if name.kind() != NameKind::Global || call.callee != name {
-        return None;
-    }
-    let edit = declarer(name.item().module())(&call.declaration()?);
+    let call = Call::with_callee(name).filter(|_| name.kind() == NameKind::Global)?;
+    let edit = insert_declaration(name.item().module(), &call.declaration()?);
     Some(CodeAction::fix(
         format!("Declare {}", name.text()),
         vec![edit],
     ))
 }
 
-/// Makes edits that put a line after the last declaration, or else after the last function.
-pub(in crate::ir) fn declarer(module: &Module) -> impl Fn(&str) -> TextEdit + use<> {
+/// An undeclared intrinsic may be called with several signatures, and a declared one may not. The
+/// fix is therefore offered only if all calls agree.
+pub(super) fn declare_intrinsic(name: Name<'_>) -> Option<CodeAction> {
+    if !name.is_unresolved() || !name.ident().starts_with("llvm.") {
+        return None;
+    }
+    let declaration = Call::with_callee(name)?.declaration();
+    let uses = name
+        .item()
+        .module()
+        .unresolved()
+        .filter(|it| it.ident() == name.ident());
+    let mut calls = uses.filter_map(Call::with_callee);
+    calls
+        .all(|it| it.declaration() == declaration)
+        .then(|| declare(name))?
+}
+
+/// Inserts a line after the last declaration, or else after the last function.
+fn insert_declaration(module: &Module, declaration: &str) -> TextEdit {
     let last = |kind| module.items().rfind(|item| item.kind() == kind);
     let (item, gap) = match last(ItemKind::Declaration) {
         Some(item) => (Some(item), "\n"),
@@ -35,5 +49,5 @@ pub(in crate::ir) fn declarer(module: &Module) -> impl Fn(&str) -> TextEdit + us
         Some(_) => (end, "\n"),
         None => (line_end, ""),
     };
-    move |declaration| TextEdit::insert(at as u32, format!("{gap}{declaration}{tail}"))
+    TextEdit::insert(at as u32, format!("{gap}{declaration}{tail}"))
 }

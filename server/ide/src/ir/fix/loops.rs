@@ -2,7 +2,7 @@
 
 use passlens_syntax::ir::{Block, Function};
 
-use crate::ir::Flow;
+use crate::ir::cfg::Flow;
 use crate::{ActionKind, CodeAction, Command};
 
 pub(in crate::ir) fn form_lcssa(function: Function<'_>) -> CodeAction {

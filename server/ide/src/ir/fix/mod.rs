@@ -8,7 +8,7 @@ mod phi;
 use passlens_syntax::Span;
 use passlens_syntax::ir::Module;
 
-pub(super) use declare::{declare, declarer};
+pub(super) use declare::declare;
 pub(super) use loops::form_lcssa;
 pub(super) use numbers::renumber;
 pub(super) use phi::phi_entries;
@@ -17,10 +17,11 @@ use crate::CodeAction;
 
 /// The actions that belong to no diagnostic.
 pub(super) fn actions(module: &Module, span: Span) -> Vec<CodeAction> {
-    let mut actions = Vec::new();
-    let name = module.name_at(span.start);
-    let intrinsic = name.filter(|it| it.is_unresolved() && it.ident().starts_with("llvm."));
-    actions.extend(intrinsic.and_then(declare));
+    let mut actions = Vec::from_iter(
+        module
+            .name_at(span.start)
+            .and_then(declare::declare_intrinsic),
+    );
     if let Some(function) = module.function_at(span.start) {
         actions.extend(function.block_at(span.start).and_then(loops::simplify));
         actions.extend(renumber(function));

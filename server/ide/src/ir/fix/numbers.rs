@@ -3,7 +3,7 @@
 use passlens_syntax::ir::{Function, Ident, Local, LocalKind, NameKind, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::preds;
+use crate::ir::preds_comment;
 use crate::ir::rename::{respell, spell_out};
 use crate::{ActionKind, CodeAction, TextEdit};
 
@@ -85,7 +85,7 @@ fn rewrite<'m>(function: Function<'m>, new: Vec<(Local<'m>, Ident<'_>)>) -> Vec<
             .filter(|(_, new)| **new != name.ident());
         edits.extend(changed.map(|(_, new)| respell(name, new)));
     }
-    edits.extend(preds::rename(function, |listed| {
+    edits.extend(preds_comment::rename(function, |listed| {
         let mut candidates = namesakes.get(&listed.clone().into_owned())?.iter();
         let (_, new) = candidates.find(|(local, _)| local.kind() == LocalKind::Block)?;
         (*new != listed).then(|| (*new).clone())

@@ -3,7 +3,7 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::Instruction;
 
-use crate::ir::Flow;
+use crate::ir::cfg::Flow;
 use crate::ir::phi::{Entry, entries};
 use crate::{CodeAction, TextEdit};
 

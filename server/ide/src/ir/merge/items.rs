@@ -6,7 +6,8 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::piece::Piece;
-use super::{Preserve, Step, body, intrinsics, pairs};
+use super::step::{Preserve, Step};
+use super::{align, matching, old_intrinsics};
 
 /// Attribute groups and numbered metadata are left as they are, for the numbering to settle.
 pub(super) fn plan<'m>(
@@ -31,7 +32,7 @@ pub(super) fn plan<'m>(
         match own.get(&key) {
             Some(&old) => {
                 let twin = printed.filter(|it| keeps_spelling && is_twin(it));
-                body::plan(old, twin, new, steps);
+                align::plan(old, twin, new, steps);
             }
             // LLVM makes this one up from the file's name.
             None if new.text().starts_with("source_filename")
@@ -62,7 +63,7 @@ pub(super) fn plan<'m>(
         }
     }
     if keeps_spelling {
-        intrinsics::settle(&mut steps, before);
+        old_intrinsics::reconcile(&mut steps, before);
     }
     steps
 }
@@ -166,7 +167,7 @@ fn arrange<'m>(
         if has_order {
             let mut sorted: Vec<_> = places.iter().copied().filter(Option::is_some).collect();
             sorted.sort_unstable();
-            let in_order: FxHashSet<_> = pairs::certain(&sorted, &places)
+            let in_order: FxHashSet<_> = matching::certain(&sorted, &places)
                 .into_iter()
                 .map(|it| it.1)
                 .collect();

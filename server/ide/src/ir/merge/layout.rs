@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
 use super::piece::{Piece, Role};
-use super::{Preserve, Step, body, render};
-use crate::ir::preds;
+use super::step::{Preserve, Step};
+use super::{align, render};
+use crate::ir::preds_comment;
 
 pub(super) fn write(
     buffer: &Module,
@@ -33,7 +34,7 @@ pub(super) fn write(
         moved,
         out: preamble.text(text).to_owned(),
         line_end: crate::line_end(text),
-        shows_predecessors: text.contains(preds::START),
+        shows_predecessors: text.contains(preds_comment::START),
         calls_for_records: preserve == Preserve::Spelling
             && (buffer.functions().flat_map(|it| it.statements()))
                 .any(|it| it.kind() == StatementKind::Debug && it.opcode() == "call"),
@@ -278,7 +279,7 @@ fn take_moved_comments<'m>(
     surroundings: &mut FxHashMap<u32, Surroundings>,
 ) -> FxHashMap<u32, Span> {
     let name = |piece: Piece<'m>| -> Option<(Ident<'m>, Ident<'m>)> {
-        let value = body::result(piece).filter(|_| piece.role == Role::Statement)?;
+        let value = align::result(piece).filter(|_| piece.role == Role::Statement)?;
         Some((piece.item.name()?.ident(), value))
     };
     let inserted = steps.iter().filter_map(|step| match **step {
@@ -321,7 +322,7 @@ fn predecessors(comment: &str) -> Option<Vec<&str>> {
     if comment == "; No predecessors!" {
         return Some(Vec::new());
     }
-    let list = comment.strip_prefix(preds::START)?;
+    let list = comment.strip_prefix(preds_comment::START)?;
     let parts = tokens(list, Span::new(0, list.len()));
     let parts = parts.filter(|it| !matches!(it.kind, TokenKind::Space | TokenKind::Comma));
     let blocks = parts.map(|it| (it.kind == TokenKind::Local).then(|| it.text(list)));

@@ -4,83 +4,38 @@
 //! prints agree the buffer keeps its own spelling, and elsewhere it takes the second print's. The
 //! buffer also keeps its comments, and its numbers for attribute groups, metadata and types.
 
-mod body;
+mod align;
 mod compare;
-mod intrinsics;
+mod diff_numbers;
 mod items;
 mod layout;
+mod matching;
 mod numbering;
-mod pairs;
+mod old_intrinsics;
 mod piece;
 mod render;
-mod renumber;
-mod types;
+mod step;
+mod unnamed_types;
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Module, Name};
+use passlens_syntax::ir::Module;
 
 pub use compare::is_same_module;
-pub use renumber::{renumbered_after, renumbered_module};
+pub use diff_numbers::{renumbered_after, renumbered_module};
+pub use step::Preserve;
 
 use crate::TextEdit;
-use piece::Piece;
-
-/// How much of the user's text a merge keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Preserve {
-    /// The comments, and the spelling of all that the pass left alone.
-    Spelling,
-    /// The comments, and what is spelled as LLVM prints it.
-    Comments,
-}
 
 /// The edits that make `buffer` mean `after`. `before` is `buffer` as LLVM prints it after no pass.
 /// Only LLVM can tell whether they do, so it must read the result before the user gets them.
 pub fn merge(buffer: &Module, before: &str, after: &str, preserve: Preserve) -> Vec<TextEdit> {
-    let [before, after] =
-        [before, after].map(|text| types::numbered_like(buffer, Module::parse(text.to_owned())));
+    let [before, after] = [before, after]
+        .map(|text| unnamed_types::numbered_like(buffer, Module::parse(text.to_owned())));
     let mut steps = items::plan(buffer, &before, &after, preserve);
     let numbering = numbering::Numbering::choose(buffer, &after, &steps);
     numbering.plan_definitions(&mut steps);
     let merged = layout::write(buffer, &steps, &numbering, preserve);
     line_edits(buffer.text(), &merged)
-}
-
-/// One step in writing the new text. Each piece of the buffer is in exactly one.
-enum Step<'m> {
-    /// The buffer's piece means what the printed one does, given that each of its metadata numbers
-    /// stands for the printed one beside it.
-    Keep {
-        old: Piece<'m>,
-        new: Piece<'m>,
-        metadata: Vec<(Name<'m>, Name<'m>)>,
-    },
-    /// A piece that LLVM does not print and that does no harm, such as an unused type.
-    Leave(Piece<'m>),
-    Replace {
-        old: Piece<'m>,
-        new: Piece<'m>,
-    },
-    Insert(Piece<'m>),
-    Delete(Piece<'m>),
-}
-
-impl<'m> Step<'m> {
-    fn old(&self) -> Option<Piece<'m>> {
-        match *self {
-            Self::Keep { old, .. } | Self::Replace { old, .. } => Some(old),
-            Self::Leave(old) | Self::Delete(old) => Some(old),
-            Self::Insert(_) => None,
-        }
-    }
-
-    /// The printed piece, if its text goes into the buffer.
-    fn written(&self) -> Option<Piece<'m>> {
-        match *self {
-            Self::Replace { new, .. } | Self::Insert(new) => Some(new),
-            _ => None,
-        }
-    }
 }
 
 /// Small edits let the editor keep its cursors and folds.
@@ -91,7 +46,7 @@ fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
         Some(*end)
     });
     let starts: Vec<_> = std::iter::once(0).chain(ends).collect();
-    let mut kept = pairs::certain(&old, &new);
+    let mut kept = matching::certain(&old, &new);
     kept.push((old.len(), new.len()));
     let (mut old_from, mut new_from) = (0, 0);
     let mut edits = Vec::new();

@@ -8,9 +8,9 @@ use std::hash::BuildHasher;
 use passlens_syntax::ir::{Ident, Item, ItemKind, Module, Name, NameKind, TokenKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Step;
 use super::items::{Section, section};
 use super::piece::{Piece, group_text, is_expression, node_of};
+use super::step::Step;
 
 pub(super) struct Numbering<'m> {
     buffer: &'m Module,

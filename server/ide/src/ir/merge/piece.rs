@@ -6,7 +6,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::{
     Ident, Item, ItemKind, Module, Name, NameKind, StatementKind, Token, TokenKind, tokens,
 };
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece<'m> {
@@ -94,42 +94,6 @@ impl<'m> Piece<'m> {
         hasher.finish()
     }
 
-    /// The step that keeps this piece of the buffer, if it can stand for `after`. `before` is how
-    /// LLVM printed it. Locals may be numbered otherwise only if the whole function is kept.
-    pub fn keep(self, before: Self, after: Self) -> Option<super::Step<'m>> {
-        let numbers = |piece: Self| {
-            let counts = move |name: &Name<'_>| match name.kind() {
-                NameKind::Value | NameKind::Label => self.role != Role::Item,
-                kind => !matches!(kind, NameKind::Attributes | NameKind::Metadata),
-            };
-            piece
-                .names()
-                .filter(counts)
-                .filter_map(|name| name.ident().number())
-        };
-        if !before.is_like(after) || !numbers(self).eq(numbers(after)) {
-            return None;
-        }
-        let (mut own, mut earlier) = (self.attachments()?, before.attachments()?);
-        let mut metadata = Vec::new();
-        for (kind, printed) in after.attachments()? {
-            match own.remove(kind) {
-                Some(own) if own.len() == printed.len() => {
-                    metadata.extend(own.into_iter().zip(printed));
-                }
-                // The buffer spells these nodes in place, so they must not have changed.
-                None if are_same_nodes(earlier.remove(kind)?, printed) => {}
-                _ => return None,
-            }
-        }
-        metadata.sort_by_key(|(own, _)| own.span());
-        own.is_empty().then_some(super::Step::Keep {
-            old: self,
-            new: after,
-            metadata,
-        })
-    }
-
     fn words(self) -> impl Iterator<Item = &'m str> {
         let module = self.item.module();
         self.tokens()
@@ -142,7 +106,7 @@ impl<'m> Piece<'m> {
 
     /// The nodes that it uses, by the kind of their attachment, since LLVM prints those in an
     /// order of its own. None if one is inside a node that is spelled in place.
-    fn attachments(self) -> Option<FxHashMap<&'m str, Vec<Name<'m>>>> {
+    pub fn attachments(self) -> Option<FxHashMap<&'m str, Vec<Name<'m>>>> {
         let mut found: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut nodes = self.nodes().peekable();
         let (mut previous, mut depth_in_node) = ("", 0);
@@ -202,21 +166,4 @@ pub(super) fn node_of(name: Name<'_>) -> Option<Piece<'_>> {
 pub(super) fn is_expression(name: Name<'_>) -> bool {
     let kind = node_of(name).and_then(|node| Some(node.tokens().nth(2)?.text(node.source())));
     kind == Some("!DIExpression")
-}
-
-/// Whether each pair holds the same, to any depth.
-fn are_same_nodes<'m>(left: Vec<Name<'m>>, right: Vec<Name<'m>>) -> bool {
-    let mut pending: Vec<_> = left.into_iter().zip(right).collect();
-    let mut seen = FxHashSet::default();
-    while let Some((left, right)) = pending.pop() {
-        if seen.insert((left.ident(), right.ident())) {
-            match node_of(left).zip(node_of(right)) {
-                Some((left, right)) if left.is_like(right) => {
-                    pending.extend(left.nodes().zip(right.nodes()));
-                }
-                _ => return false,
-            }
-        }
-    }
-    true
 }

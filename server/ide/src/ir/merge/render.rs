@@ -6,7 +6,7 @@ use passlens_syntax::ir::{Name, TokenKind, tokens};
 use super::numbering::Numbering;
 use super::piece::Piece;
 use crate::TextEdit;
-use crate::ir::types::{cover, split_list};
+use crate::ir::brackets::{cover, split_list};
 
 /// A piece of the buffer, with the numbers that its nodes have now.
 pub(super) fn kept(

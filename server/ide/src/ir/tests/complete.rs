@@ -1,7 +1,5 @@
-use expect_test::expect;
-
 use super::open;
-use crate::{Completion, TextEdit};
+use crate::Completion;
 
 /// A diamond, with `left` and `join` as statements of those blocks.
 fn diamond(left: &str, join: &str) -> String {
@@ -110,60 +108,38 @@ fn comments_and_strings_get_nothing() {
 }
 
 #[test]
-fn the_types_of_an_intrinsic_follow_the_call_and_what_is_typed() {
-    for (call, present, absent) in [
-        ("void @‸", "@llvm.memset.p0.i64", "@llvm.abs.i32"),
+fn the_intrinsics_that_are_offered_can_return_the_type_of_the_call() {
+    for (call_type, present, absent) in [
+        ("void", "@f @llvm.memset @llvm.trap", "@llvm.abs @llvm.sqrt"),
         (
-            "void @llvm.memset.p1.i32‸",
-            "@llvm.memset.p1.i32",
-            "@llvm.memset.p0.i64",
-        ),
-        ("i8 @llvm.smax.i3‸", "@llvm.smax.i8", "@llvm.smax.i3"),
-        (
-            "half @‸",
-            "@llvm.vector.reduce.fmax.v4f16",
-            "@llvm.vector.reduce.add.v4f16",
+            "i8",
+            "@llvm.smax @llvm.vector.reduce.add",
+            "@llvm.sqrt @llvm.is.fpclass @llvm.pext",
         ),
         (
-            "<2 x half> @‸",
-            "@llvm.ldexp.v2f16.v2i32 @llvm.powi.v2f16.i32",
-            "@llvm.abs.v2f16",
+            "<2 x half>",
+            "@llvm.ldexp",
+            "@llvm.abs @llvm.vector.reduce.fmax",
         ),
-        ("<2 x i8> @‸", "@llvm.scmp.v2i8.v2i32", "@llvm.vscale.v2i8"),
-        (
-            "<2 x i1> @‸",
-            "@llvm.is.fpclass.v2f64",
-            "@llvm.is.constant.i32",
-        ),
-        ("ptr @‸", "@llvm.ptrmask.p0.i64", "@llvm.smax.p0"),
-        (
-            "{i8, i1} @‸",
-            "@llvm.sadd.with.overflow.i8",
-            "@llvm.smax.i8",
-        ),
+        ("<2 x i1>", "@llvm.is.fpclass", "@llvm.is.constant"),
+        ("ptr", "@llvm.ptrmask @llvm.stacksave", "@llvm.smax"),
+        ("{i8, i1}", "@llvm.sadd.with.overflow", "@llvm.smax"),
     ] {
-        check_among(
-            &format!("define void @f() {{\n  call {call}\n}}"),
-            present,
-            absent,
-        );
+        let fixture = format!("define void @f() {{\n  call {call_type} @‸\n}}");
+        check_among(&fixture, present, absent);
     }
 }
 
 #[test]
-fn an_intrinsic_fits_the_call_and_brings_its_declaration() {
-    let fixture = "define void @f() {\n  %x = call <4 x i16> @llvm.sm‸\n}\n";
-    check_among(fixture, "@f @llvm.smax.v4i16", "@llvm.trap @llvm.sqrt.f64");
-    let mut all = completions(fixture).into_iter();
-    let mut smax = all.find(|it| it.label == "@llvm.smax.v4i16").unwrap();
-    smax.edits
-        .push(TextEdit::replace(smax.span, smax.text.unwrap()));
-    expect![[r#"
-        define void @f() {
-          %x = call <4 x i16> @llvm.smax.v4i16()
-        }
-
-        declare <4 x i16> @llvm.smax.v4i16(<4 x i16>, <4 x i16>)
-    "#]]
-    .assert_eq(&TextEdit::apply(&smax.edits, &fixture.replace('‸', "")));
+fn an_intrinsic_brings_its_parentheses_and_a_missing_return_type() {
+    for (call, label, written) in [
+        ("i8 @l‸", "@llvm.smax", "@llvm.smax()"),
+        ("i8 @l‸(i8 1, i8 2)", "@llvm.smax", "@llvm.smax"),
+        ("@l‸", "@llvm.trap", "void @llvm.trap()"),
+        ("@l‸", "@llvm.smax", "@llvm.smax()"),
+    ] {
+        let all = completions(&format!("define void @f() {{\n  call {call}\n}}"));
+        let chosen = all.into_iter().find(|it| it.label == label).unwrap();
+        assert_eq!(chosen.text.unwrap(), written);
+    }
 }

@@ -105,6 +105,16 @@ fn a_missing_function_is_declared_as_it_is_called() {
 }
 
 #[test]
+fn an_intrinsic_can_be_declared_only_if_its_calls_agree() {
+    let can_declare = |other: &str| {
+        let calls = format!("call i8 @‸llvm.ctpop(i8 1)\n  call {other} @llvm.ctpop({other} 2)");
+        let actions = actions(&format!("define void @f() {{\n  {calls}\n}}"));
+        actions.iter().any(|it| it.title == "Declare @llvm.ctpop")
+    };
+    assert_eq!(["i8", "i16"].map(can_declare), [true, false]);
+}
+
+#[test]
 fn a_misspelt_name_is_changed_to_the_nearest() {
     check(
         "Change",

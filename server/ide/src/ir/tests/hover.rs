@@ -3,7 +3,7 @@ use passlens_syntax::ir::is_opcode;
 
 use super::{MODULE, module_at, open};
 use crate::Snapshot;
-use crate::ir::vocabulary::{STATEMENT, Term};
+use crate::ir::glossary::keyword::{Keyword, STATEMENT};
 
 fn hover((snapshot, offset): (Snapshot, u32)) -> String {
     crate::hover(&snapshot, offset).unwrap().content.to_string()
@@ -53,6 +53,7 @@ fn a_word_means_what_it_does_in_its_instruction() {
         ("t‸ail call void @g()", "frame"),
         ("call i8 @llvm.sadd.s‸at.i8(i8 1, i8 2)", "clamped"),
         ("call void @llvm.mem‸set.p0i8.i64()", "Fills"),
+        ("call i8 @llvm.p‸ext(i8 1, i8 2)", "needs LLVM 23"),
     ] {
         let text = hover(open(&format!("define void @f() {{\n  {statement}\n}}")));
         assert!(text.contains(part), "{statement}: {text}");
@@ -61,8 +62,8 @@ fn a_word_means_what_it_does_in_its_instruction() {
 
 #[test]
 fn each_described_opcode_is_one_that_the_parser_knows() {
-    let opcodes = Term::all_in(STATEMENT).filter(|term| term.kind != "call marker");
-    let opcodes = Vec::from_iter(opcodes.map(|term| term.word));
+    let opcodes = Keyword::all_in(STATEMENT).filter(|keyword| keyword.kind != "call marker");
+    let opcodes = Vec::from_iter(opcodes.map(|keyword| keyword.word));
     assert!(opcodes.iter().all(|word| is_opcode(word)));
     assert_eq!(opcodes.len(), 66);
 }
@@ -147,6 +148,8 @@ fn signature_help_follows_the_argument() {
         help("i8 (ptr, ...) @g(ptr null, i8 0, i8 0, ‸)").unwrap(),
         "..."
     );
-    assert_eq!(help("i64 @llvm.smax.i64(i64 1, ‸").unwrap(), "i64");
+    assert_eq!(help("i64 @llvm.smax.i64(i64 1, ‸").unwrap(), "anyint");
+    assert_eq!(help("void @llvm.memset(ptr null, ‸").unwrap(), "i8");
+    assert_eq!(help("void @llvm.memset.inline(‸"), None);
     assert_eq!(help("i8 @g()‸"), None);
 }

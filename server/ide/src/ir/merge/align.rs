@@ -8,10 +8,11 @@ use passlens_syntax::ir::{
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::matching;
 use super::piece::{Piece, Role};
-use super::{Step, pairs};
+use super::step::Step;
 use crate::ir::call::Call;
-use crate::ir::preds;
+use crate::ir::preds_comment;
 
 pub(super) fn plan<'m>(
     buffer: Item<'m>,
@@ -20,7 +21,7 @@ pub(super) fn plan<'m>(
     steps: &mut Vec<Step<'m>>,
 ) {
     let printed = Piece::whole(before.unwrap_or(buffer));
-    if let Some(step) = Piece::whole(buffer).keep(printed, Piece::whole(after)) {
+    if let Some(step) = Step::keep(Piece::whole(buffer), printed, Piece::whole(after)) {
         return steps.push(step);
     }
     let old = Piece::split(buffer);
@@ -95,8 +96,8 @@ impl Merge<'_, '_> {
         let [old_keys, new_keys] = [&self.keys[0][old.clone()], &self.keys[1][new.clone()]]
             .map(|keys| Vec::from_iter(keys.iter().map(|it| it[key as usize])));
         let found = match pairing {
-            Pairing::Certain => pairs::certain(&old_keys, &new_keys),
-            Pairing::Guessed => pairs::possible(&old_keys, &new_keys),
+            Pairing::Certain => matching::certain(&old_keys, &new_keys),
+            Pairing::Guessed => matching::possible(&old_keys, &new_keys),
         };
         let (mut old_from, mut new_from) = (old.start, new.start);
         for (left, right) in found {
@@ -119,7 +120,7 @@ impl Merge<'_, '_> {
         if old.span.is_empty() || new.span.is_empty() || (has_comment(old) && !is_same()) {
             return self.steps.extend([Step::Delete(old), Step::Insert(new)]);
         }
-        let kept = old.keep(twin, new);
+        let kept = Step::keep(old, twin, new);
         self.steps.push(kept.unwrap_or(Step::Replace { old, new }));
     }
 }
@@ -185,7 +186,7 @@ fn operands(piece: Piece<'_>) -> impl Iterator<Item = &str> {
 /// Whether a comment of the user's follows on its line.
 fn has_comment(piece: Piece<'_>) -> bool {
     let rest = piece.source()[piece.span.end as usize..].trim_start_matches([' ', '\t']);
-    (rest.starts_with(';') || rest.starts_with("/*")) && !rest.starts_with(preds::START)
+    (rest.starts_with(';') || rest.starts_with("/*")) && !rest.starts_with(preds_comment::START)
 }
 
 fn statement(piece: Piece<'_>) -> Option<Instruction<'_>> {

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbering::Numbering;
 use super::piece::Piece;
-use super::{Preserve, items, render, types};
+use super::step::Preserve;
+use super::{items, render, unnamed_types};
 use crate::TextEdit;
 
 /// The text after the run of `last`, with the numbers of the text before the run of `first`. None
@@ -72,7 +73,7 @@ fn identified<'m>(
 /// The printed module `after`, in which all that `before` has too keeps its number.
 pub fn renumbered_module(before: &str, after: &str) -> String {
     let before = Module::parse(before.to_owned());
-    let after = types::numbered_like(&before, Module::parse(after.to_owned()));
+    let after = unnamed_types::numbered_like(&before, Module::parse(after.to_owned()));
     let steps = items::plan(&before, &before, &after, Preserve::Comments);
     let numbering = Numbering::for_diff(&before, &after, &steps);
 

@@ -3,7 +3,7 @@
 use passlens_syntax::ir::{Flaw, Ident, ItemKind, LocalKind, Module, Name, NameKind};
 use rustc_hash::FxHashMap;
 
-use super::foreign::is_function_dump;
+use super::unreadable::is_function_dump;
 use crate::ir::{fix, rename};
 use crate::{Code, CodeAction, Diagnostic, IrFile};
 
@@ -14,7 +14,7 @@ const MOST_RELATED: usize = 20;
 /// From so many missing globals, types and nodes on, a part of the module is missing.
 const MANY: usize = 5;
 
-pub(super) fn undefined(file: &IrFile) -> Vec<Diagnostic> {
+pub(super) fn errors(file: &IrFile) -> Vec<Diagnostic> {
     let module = &*file.tree;
     let is_dump = is_function_dump(module.text());
     let has_only_functions = module.items().all(|it| it.kind() == ItemKind::Definition);

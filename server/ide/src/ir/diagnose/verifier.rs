@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::metadata;
 use crate::ir::fix;
-use crate::ir::place::Site;
-use crate::ir::problem::{quoted_token, respelled};
-use crate::ir::{Moment, problem_marks, problem_sentence};
+use crate::ir::place::{Moment, Site};
+use crate::ir::problem::{problem_marks, problem_sentence, quoted_token, respelled};
 use crate::{Code, Diagnostic, IrFile, Severity};
 
 pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {

@@ -6,14 +6,14 @@
 use passlens_syntax::ir::{Function, Ident, ItemKind, Module, Name, NameKind};
 use rustc_hash::FxHashSet;
 
-use super::Step;
 use super::piece::{Piece, Role};
+use super::step::Step;
+use crate::ir::brackets::split_list;
 use crate::ir::call::Call;
-use crate::ir::types::split_list;
 
-pub(super) fn settle(steps: &mut Vec<Step<'_>>, before: &Module) {
+pub(super) fn reconcile(steps: &mut Vec<Step<'_>>, before: &Module) {
     upgrade_calls(steps);
-    settle_declarations(steps, before);
+    reconcile_declarations(steps, before);
 }
 
 /// Writes old calls as LLVM prints them, unless an untouched function would be left with some.
@@ -38,7 +38,7 @@ fn upgrade_calls(steps: &mut [Step<'_>]) {
     }
 }
 
-fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
+fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
     let kept = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
     let kept: FxHashSet<_> = kept.filter_map(Step::old).flat_map(calls).collect();
     let written = steps.iter().filter_map(Step::written).flat_map(calls);
@@ -75,7 +75,7 @@ fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
     }) {
         named.extend(
             uses(piece)
-                .filter(|it| call_of(*it).is_none())
+                .filter(|it| Call::with_callee(*it).is_none())
                 .map(Name::ident),
         );
     }
@@ -115,15 +115,12 @@ fn settle_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
 
 /// The intrinsic and the number of arguments of each call in a piece.
 fn calls<'m>(piece: Piece<'m>) -> impl Iterator<Item = (Ident<'m>, usize)> {
-    uses(piece).filter_map(|name| Some((name.ident(), split_list(&call_of(name)?.arguments).len())))
-}
-
-fn call_of(callee: Name<'_>) -> Option<Call<'_>> {
-    let statement = callee
-        .item()
-        .function()?
-        .statement_at(callee.span().start)?;
-    Call::of(statement).filter(|call| call.callee == callee)
+    uses(piece).filter_map(|name| {
+        Some((
+            name.ident(),
+            split_list(&Call::with_callee(name)?.arguments).len(),
+        ))
+    })
 }
 
 fn uses<'m>(piece: Piece<'m>) -> impl Iterator<Item = Name<'m>> {
