@@ -3,37 +3,37 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Token, TokenKind};
 
-/// How a token changes the number of open brackets.
-pub(super) fn nesting(token: &Token) -> i32 {
+/// Returns by how much a token changes the number of open brackets.
+pub(super) fn depth_change(token: &Token) -> i32 {
     i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close)
 }
 
-pub(super) fn cover(tokens: &[Token]) -> Option<Span> {
+pub(super) fn span_of(tokens: &[Token]) -> Option<Span> {
     Some(tokens.first()?.span.cover(tokens.last()?.span))
 }
 
-/// The first token, and if that opens a bracket, all up to the one that closes it.
+/// Returns the first token and, if it opens a bracket, everything up to the closing bracket.
 pub(super) fn group(tokens: &[Token]) -> &[Token] {
     let mut depth = 0;
     let last = tokens.iter().position(|token| {
-        depth += nesting(token);
+        depth += depth_change(token);
         depth <= 0
     });
     last.map_or(tokens, |last| &tokens[..=last])
 }
 
-/// The elements of a bracketed [`group`], which may lack its end.
+/// Splits a bracketed [`group`] at its commas. The closing bracket may be missing.
 pub(super) fn split_list(group: &[Token]) -> Vec<&[Token]> {
     let mut depth = 0;
     let elements = group.split(|token| {
         let before = depth;
-        depth += nesting(token);
+        depth += depth_change(token);
         before == 0 || depth == 0 || (depth == 1 && token.kind == TokenKind::Comma)
     });
     elements.filter(|element| !element.is_empty()).collect()
 }
 
-/// The type that `tokens` start with. Of a function type, the returned type.
+/// Returns the type that `tokens` start with. For a function type, that is its return type.
 pub(super) fn type_at<'t>(tokens: &'t [Token], text: &str) -> Option<&'t [Token]> {
     let first = tokens.first()?;
     let mut len = match (first.kind, first.text(text)) {
@@ -51,8 +51,8 @@ pub(super) fn type_at<'t>(tokens: &'t [Token], text: &str) -> Option<&'t [Token]
     }
 }
 
-/// The first type outside parentheses, past flags and attributes, and its index.
-pub(super) fn first_type<'t>(tokens: &'t [Token], text: &str) -> Option<(usize, &'t [Token])> {
+/// Skips flags and attributes, and returns the first type outside parentheses with its index.
+pub(super) fn find_type<'t>(tokens: &'t [Token], text: &str) -> Option<(usize, &'t [Token])> {
     let mut at = 0;
     while at < tokens.len() {
         if let Some(found) = type_at(&tokens[at..], text) {

@@ -1,20 +1,20 @@
-//! The parts of a `call`, `invoke` or `callbr`, even one that is still being typed.
+//! Splits a `call`, `invoke` or `callbr` into its parts, even while it is being typed.
 
 use passlens_syntax::ir::{Function, Instruction, Name, NameKind, Symbol, Token};
 
-use super::brackets::{cover, first_type, group, nesting, split_list, type_at};
+use super::brackets::{depth_change, find_type, group, span_of, split_list, type_at};
 
 pub(super) struct Call<'m> {
     text: &'m str,
-    /// What stands between the opcode and the callee.
+    /// The tokens between the opcode and the callee.
     prefix: Vec<Token>,
     pub callee: Name<'m>,
-    /// From the opening parenthesis, and with the closing one if that is there.
+    /// The argument list with its parentheses. The closing one may be missing.
     pub arguments: Vec<Token>,
 }
 
 impl<'m> Call<'m> {
-    /// None unless the callee is a name.
+    /// Returns `None` unless the statement calls a global or a local by name.
     pub fn of(statement: Instruction<'m>) -> Option<Self> {
         if !matches!(statement.opcode(), "call" | "invoke" | "callbr") {
             return None;
@@ -31,7 +31,7 @@ impl<'m> Call<'m> {
             .iter()
             .position(|token| token.span == callee.span())?;
         let rest = &tokens[at + 1..];
-        let depth = |tokens: &[Token]| tokens.iter().map(nesting).sum::<i32>();
+        let depth = |tokens: &[Token]| tokens.iter().map(depth_change).sum::<i32>();
         if rest.first()?.text(text) != "(" || depth(&tokens[..at]) != 0 {
             return None;
         }
@@ -43,7 +43,7 @@ impl<'m> Call<'m> {
         })
     }
 
-    /// The function that it calls directly.
+    /// Returns the called function, if the call is direct and the module has that function.
     pub fn function(&self) -> Option<Function<'m>> {
         match self.callee.resolve()? {
             Symbol::Item(item) => item.function(),
@@ -60,16 +60,17 @@ impl<'m> Call<'m> {
         Self::of(statement).filter(|call| call.callee == callee)
     }
 
-    /// The `declare` that fits it.
+    /// Builds a `declare` line from the types that are written in the call.
     pub fn declaration(&self) -> Option<String> {
         let text = self.text;
-        let (start, returned) = first_type(&self.prefix, text)?;
-        let spelled = &self.prefix[start + returned.len()..];
-        let parameters = match spelled.first().filter(|it| it.text(text) == "(") {
-            Some(_) => cover(group(spelled))?.text(text).to_owned(),
+        let (start, return_type) = find_type(&self.prefix, text)?;
+        let after_type = &self.prefix[start + return_type.len()..];
+        let parameters = match after_type.first().filter(|it| it.text(text) == "(") {
+            Some(_) => span_of(group(after_type))?.text(text).to_owned(),
             None => {
                 let types = split_list(&self.arguments).into_iter();
-                let types = types.map(|argument| Some(cover(type_at(argument, text)?)?.text(text)));
+                let types =
+                    types.map(|argument| Some(span_of(type_at(argument, text)?)?.text(text)));
                 format!("({})", types.collect::<Option<Vec<_>>>()?.join(", "))
             }
         };
@@ -78,7 +79,7 @@ impl<'m> Call<'m> {
         Some(format!(
             "declare {}{} {}{parameters}",
             convention.map_or(String::new(), |it| format!("{} ", it.text(text))),
-            cover(returned)?.text(text),
+            span_of(return_type)?.text(text),
             self.callee.text()
         ))
     }

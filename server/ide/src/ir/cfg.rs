@@ -1,14 +1,14 @@
-//! A function's edges and dominators, read from its text.
+//! Computes a function's control-flow graph and dominator tree from its text.
 //!
-//! They serve completion and fixes while the text is one that LLVM cannot read. No verdict rests
-//! on them.
+//! Completion, fixes and the graph view use them, since they work on text that LLVM cannot parse.
+//! Whether IR is valid is never decided here.
 
 use passlens_syntax::ir::{Block, Function};
 
 pub struct Flow<'m> {
     blocks: Vec<Block<'m>>,
     predecessors: Vec<Vec<usize>>,
-    /// For each reachable block. The entry is its own.
+    /// Indexed by block. An unreachable block has none, and the entry block has itself.
     immediate_dominators: Vec<Option<usize>>,
 }
 
@@ -28,7 +28,7 @@ impl<'m> Flow<'m> {
         }
     }
 
-    /// Once for each edge, in the order of the text.
+    /// Yields a predecessor once for each of its edges, in the order of the text.
     pub fn predecessors(&self, block: Block<'_>) -> impl Iterator<Item = Block<'m>> + Clone {
         let indices = self.predecessors[index(block)].iter();
         indices.map(|&from| self.blocks[from])
@@ -38,7 +38,7 @@ impl<'m> Flow<'m> {
         self.immediate_dominators[index(block)].is_some()
     }
 
-    /// The block and its dominators, the nearest first.
+    /// Yields the block and then its dominators, the nearest first.
     pub fn dominators(&self, block: Block<'_>) -> impl Iterator<Item = Block<'m>> {
         let above = |&at: &usize| self.immediate_dominators[at].filter(|_| at != 0);
         std::iter::successors(Some(index(block)), above).map(|at| self.blocks[at])
@@ -49,7 +49,8 @@ impl<'m> Flow<'m> {
         !self.is_reachable(below) || self.dominators(below).any(|it| it == above)
     }
 
-    /// For each block, whether it is in the natural loop of `header`. None if that heads no loop.
+    /// Returns for each block whether it is in the natural loop of `header`, or `None` if `header`
+    /// is not a loop header.
     pub fn loop_of(&self, header: Block<'_>) -> Option<Vec<bool>> {
         let is_latch = |it: &Block<'_>| self.is_reachable(*it) && self.dominates(header, *it);
         let mut pending: Vec<_> = self.predecessors(header).filter(is_latch).collect();
@@ -87,7 +88,7 @@ fn post_order(successors: &[Vec<usize>]) -> Vec<usize> {
     order
 }
 
-/// The iterative algorithm of Cooper, Harvey and Kennedy.
+/// This is the iterative algorithm of Cooper, Harvey and Kennedy.
 fn immediate_dominators(post_order: &[usize], predecessors: &[Vec<usize>]) -> Vec<Option<usize>> {
     let mut rank = vec![0; predecessors.len()];
     (post_order.iter().enumerate()).for_each(|(at, &block)| rank[block] = at);

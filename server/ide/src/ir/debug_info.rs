@@ -7,25 +7,28 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, NameKind, TokenKind};
 
 use crate::{IrFile, Link};
 
-/// Editors ask for all links after each edit, so a large module gets them for its start only. A
-/// hover has the link everywhere.
-const MOST_LINKS: usize = 10_000;
-/// Scopes can form a cycle in broken IR.
-const MOST_STEPS: usize = 32;
+/// Editors ask for all links after each edit, so only the first ones are returned. A hover shows
+/// the link for every `!dbg`.
+const MAX_LINKS: usize = 10_000;
+/// A chain of scopes or inlined calls is cut here, since it can be a cycle in broken IR.
+const MAX_CHAIN_LENGTH: usize = 32;
 
 pub(super) struct SourceLine {
     pub path: PathBuf,
-    /// From zero.
+    /// The line counts from zero.
     pub line: u32,
-    /// `main.c:12:3`
+    /// The text of the link, such as `main.c:12:3`.
     pub label: String,
 }
 
 impl SourceLine {
-    /// A node's line, then the calls that it was inlined through. `ir` is the path of the IR.
+    /// Yields a node's line, and then the lines of the calls that it was inlined at. Relative paths
+    /// are resolved against the folder of the IR file `ir`.
     pub fn with_inlining(node: Item<'_>, ir: &Path) -> impl Iterator<Item = SourceLine> {
         let nodes = std::iter::successors(Some(node), |node| node_in(*node, "inlinedAt:"));
-        nodes.take(MOST_STEPS).map_while(|node| Self::of(node, ir))
+        nodes
+            .take(MAX_CHAIN_LENGTH)
+            .map_while(|node| Self::of(node, ir))
     }
 
     fn of(node: Item<'_>, ir: &Path) -> Option<Self> {
@@ -33,7 +36,7 @@ impl SourceLine {
         let number: u32 = field(node, "line:")?.parse().ok()?;
         let scopes = std::iter::successors(Some(node), |node| node_in(*node, "scope:"));
         let file = scopes
-            .take(MOST_STEPS)
+            .take(MAX_CHAIN_LENGTH)
             .find_map(|scope| node_in(scope, "file:"))?;
         let string = |name| Some(Ident::bare(field(file, name)?).plain().into_owned());
         let name = string("filename:")?;
@@ -49,7 +52,7 @@ impl SourceLine {
     }
 }
 
-/// Each `!dbg` links to its line, which leaves the `!12` after it to go to the node.
+/// Links each `!dbg` to its source line. The `!12` after it still goes to the node's definition.
 pub(super) fn links(file: &IrFile) -> Vec<Link> {
     let module = &*file.tree;
     let items = module
@@ -69,10 +72,10 @@ pub(super) fn links(file: &IrFile) -> Vec<Link> {
             line: Some(line),
         })
     });
-    links.take(MOST_LINKS).collect()
+    links.take(MAX_LINKS).collect()
 }
 
-/// The first token of a field's value. `name` ends in its colon.
+/// Returns the first token of a field's value. `name` includes the colon.
 fn field<'m>(node: Item<'m>, name: &str) -> Option<&'m str> {
     let text = node.module().text();
     let mut tokens = node

@@ -16,7 +16,7 @@ pub(super) fn folds(module: &Module) -> Vec<Fold> {
     for run in items.chunk_by(are_a_run) {
         let mut span = run[0].span().cover(run[run.len() - 1].span());
         if let Some(function) = run[0].definition() {
-            // The closing brace stays in sight.
+            // The closing brace stays visible when the function is folded.
             span.end = function
                 .blocks()
                 .next_back()
@@ -50,7 +50,7 @@ pub(super) fn folds(module: &Module) -> Vec<Fold> {
     folds
 }
 
-/// Comments on lines of their own, one directly below the other.
+/// Finds the runs of consecutive lines that hold only a comment.
 fn comment_runs(text: &str) -> Vec<Span> {
     let mut runs: Vec<Span> = Vec::new();
     let comments =

@@ -1,36 +1,36 @@
-//! Hovers from the text alone: what a name stands for, and what a word means.
+//! Builds the hovers that need no LLVM: the definition of a name, and the meaning of a keyword.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{
     Item, ItemKind, Local, Module, Name, NameKind, Symbol, Token, TokenKind, tokens,
 };
 
-use super::brackets::nesting;
+use super::brackets::depth_change;
 use super::debug_info::SourceLine;
 use super::glossary::intrinsic::Intrinsic;
 use super::glossary::keyword::{self, Keyword};
 use crate::{Hover, IrFile, Markdown, cut_to};
 
-/// How many of the nodes that a node refers to are shown with it.
-const MOST_OPERANDS: usize = 6;
-const MOST_CHARACTERS: usize = 600;
+/// A hover shows at most this many of the items that a definition refers to.
+const MAX_OPERANDS: usize = 6;
+const MAX_CHARACTERS: usize = 600;
 
 pub(super) fn hover(file: &IrFile, offset: u32) -> Option<Hover> {
     let module = &*file.tree;
     let (span, content) = match module.name_at(offset).filter(|it| !it.is_implicit_comdat()) {
-        Some(name) => (name.span(), about_name(file, name)),
-        None => about_word(file, offset)?,
+        Some(name) => (name.span(), describe_name(file, name)),
+        None => describe_keyword(file, offset)?,
     };
     (!content.is_empty()).then_some(Hover { span, content })
 }
 
-/// A definition, cut to a length that fits a hover or a list.
+/// Returns an item's definition, shortened to fit a hover or a completion list.
 pub(super) fn excerpt(item: Item<'_>) -> String {
     let span = item.function().map_or(item.span(), |it| it.header());
     shorten(span.text(item.module().text()))
 }
 
-/// How a value is defined: its parameter or its instruction.
+/// Returns the parameter or the instruction that defines a value.
 pub(super) fn definition_text(local: Local<'_>) -> Option<String> {
     let text = local.function().item().module().text();
     let number = if local.is_implicit() {
@@ -52,10 +52,10 @@ pub(super) fn definition_text(local: Local<'_>) -> Option<String> {
 }
 
 fn shorten(text: &str) -> String {
-    cut_to(text, MOST_CHARACTERS)
+    cut_to(text, MAX_CHARACTERS)
 }
 
-fn about_name(file: &IrFile, name: Name<'_>) -> Markdown {
+fn describe_name(file: &IrFile, name: Name<'_>) -> Markdown {
     let mut content = Markdown::new();
     match name.resolve() {
         Some(Symbol::Local(local)) if !name.is_definition() => {
@@ -66,7 +66,10 @@ fn about_name(file: &IrFile, name: Name<'_>) -> Markdown {
             }
         }
         Some(Symbol::Item(item)) => {
-            let mut lines: Vec<_> = companions(item).take(MOST_OPERANDS).map(excerpt).collect();
+            let mut lines: Vec<_> = related_items(item)
+                .take(MAX_OPERANDS)
+                .map(excerpt)
+                .collect();
             if !name.is_definition() || !lines.is_empty() {
                 lines.insert(0, excerpt(item));
                 content.code_block("llvm", &lines.join("\n"));
@@ -76,7 +79,7 @@ fn about_name(file: &IrFile, name: Name<'_>) -> Markdown {
         None if name.kind() == NameKind::Attributes => {
             content
                 .code(name.text())
-                .text(" is not defined, so LLVM takes it to be empty.");
+                .text(" is not defined, so LLVM treats it as an empty attribute group.");
         }
         _ => {}
     }
@@ -86,8 +89,9 @@ fn about_name(file: &IrFile, name: Name<'_>) -> Markdown {
     content
 }
 
-/// What one must also see to read a definition: a function's attributes, or a node's operands.
-fn companions(item: Item<'_>) -> impl Iterator<Item = Item<'_>> {
+/// Yields the items that help to read a definition: a function's attribute groups, or a metadata
+/// node's operands.
+fn related_items(item: Item<'_>) -> impl Iterator<Item = Item<'_>> {
     let (span, kind) = match item.kind() {
         ItemKind::Metadata | ItemKind::NamedMetadata => (item.span(), NameKind::Metadata),
         _ => (
@@ -115,7 +119,7 @@ fn source_lines(file: &IrFile, node: Item<'_>, content: &mut Markdown) {
     }
 }
 
-fn about_word(file: &IrFile, offset: u32) -> Option<(Span, Markdown)> {
+fn describe_keyword(file: &IrFile, offset: u32) -> Option<(Span, Markdown)> {
     let (module, text) = (&*file.tree, file.text());
     let item = module.item_at(offset)?;
     let statement = item.function().and_then(|it| it.statement_at(offset));
@@ -126,25 +130,25 @@ fn about_word(file: &IrFile, offset: u32) -> Option<(Span, Markdown)> {
         .by_ref()
         .take_while(|token| token.span.start <= offset);
     let token = nearby.find(|token| {
-        depth += nesting(token);
+        depth += depth_change(token);
         token.span.touches(offset) && is_word(*token)
     })?;
 
     let opcode = statement.map_or("", |it| it.opcode());
     let is_opcode = statement.is_some_and(|it| token.span <= it.opcode_span());
-    let (near, far) = match depth {
+    let (likely, unlikely) = match depth {
         0 => (keyword::FUNCTION, keyword::PARAMETER),
         _ => (keyword::PARAMETER, keyword::FUNCTION),
     };
     // In a constant expression, a flag belongs to an opcode other than the statement's.
-    let places = [
+    let contexts = [
         if is_opcode {
             keyword::STATEMENT
         } else {
             opcode
         },
-        near,
-        far,
+        likely,
+        unlikely,
         keyword::HEADER,
         keyword::STATEMENT,
         keyword::RECORD,
@@ -157,7 +161,7 @@ fn about_word(file: &IrFile, offset: u32) -> Option<(Span, Markdown)> {
         "getelementptr",
         "add",
     ];
-    let mut content = Keyword::find(token.text(text), &places)?.describe(opcode);
+    let mut content = Keyword::find(token.text(text), &contexts)?.describe(opcode);
     if let Some(node) = attached_node(module, token, tokens.next()) {
         let mut lines = Markdown::new();
         source_lines(file, node, &mut lines);

@@ -1,4 +1,4 @@
-//! What is drawn over the text: the colour of each name, and the numbers that LLVM gives unasked.
+//! Shows the numbers that LLVM gives to unnamed values and blocks, as inlay hints.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Local, LocalKind, Module};
@@ -10,7 +10,7 @@ pub(super) fn implicit_numbers(module: &Module, visible: Span) -> Vec<InlayHint>
         .items_in(visible)
         .filter_map(|item| item.definition());
     let implicit = functions.flat_map(|function| {
-        // An entry block's number is noise unless it is used or shifts other numbers.
+        // A block's number is shown only if it is used, or if the function has other numbers.
         let numbered = function
             .locals()
             .filter(|it| it.ident().number().is_some())

@@ -1,4 +1,5 @@
-//! LLVM IR as a language: its diagnostics, navigation, completion and fixes.
+//! The editor features for LLVM IR: diagnostics, navigation, completion and fixes, and the merge
+//! that applies a pass's result to the user's text.
 
 mod brackets;
 mod call;

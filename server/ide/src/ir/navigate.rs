@@ -1,16 +1,16 @@
-//! Goes from a name to its definition, its uses, its callers and its callees.
+//! Finds the definition and the uses of a name, and the callers and callees of a function.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Item, Module, Name, Symbol as Target};
 
 use super::call::Call;
-use super::outline::heading;
-use super::place::Site;
+use super::outline::item_symbol;
+use super::place::Entity;
 use crate::{Calls, Reference, Symbol};
 
 pub(super) fn definition(module: &Module, offset: u32) -> Option<Span> {
     Some(match module.name_at(offset)?.resolve()? {
-        Target::Local(local) if local.is_implicit() => Site::of_local(local).head(),
+        Target::Local(local) if local.is_implicit() => Entity::of_local(local).head(),
         target => target.span(),
     })
 }
@@ -20,11 +20,11 @@ pub(super) fn references(module: &Module, offset: u32) -> Vec<Reference> {
         return Vec::new();
     };
     let names = name.resolve().map(Target::occurrences).unwrap_or_else(|| {
-        let namesakes = module.unresolved().filter(|other| {
+        let same_name = module.unresolved().filter(|other| {
             let shares_scope = !name.kind().is_local() || other.item() == name.item();
             shares_scope && other.kind() == name.kind() && other.ident() == name.ident()
         });
-        namesakes.collect()
+        same_name.collect()
     });
     let reference = |name: Name<'_>| Reference {
         span: name.span(),
@@ -34,7 +34,7 @@ pub(super) fn references(module: &Module, offset: u32) -> Vec<Reference> {
 }
 
 pub(super) fn callable(module: &Module, offset: u32) -> Option<Symbol> {
-    heading(function_named_at(module, offset)?.item())
+    item_symbol(function_named_at(module, offset)?.item())
 }
 
 pub(super) fn callers(module: &Module, offset: u32) -> Vec<Calls> {
@@ -67,7 +67,7 @@ fn grouped<'m>(sites: impl Iterator<Item = (Item<'m>, Span)>) -> Vec<Calls> {
     let groups = sites.chunk_by(|left, right| left.0 == right.0);
     let calls = |group: &[(Item<'m>, Span)]| {
         Some(Calls {
-            function: heading(group[0].0)?,
+            function: item_symbol(group[0].0)?,
             sites: group.iter().map(|(_, site)| *site).collect(),
         })
     };

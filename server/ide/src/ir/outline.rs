@@ -1,10 +1,11 @@
-//! The structure of a text: its outline, its folds, and the spans that a selection grows through.
+//! Lists a module's functions, blocks, globals and types for the editor's outline.
 
 use passlens_syntax::ir::{Block, Item, ItemKind, Module};
 
 use crate::{Symbol, SymbolKind};
 
-/// An editor asks for the outline after every edit, and with more blocks it is megabytes of JSON.
+/// Above this many blocks the outline leaves blocks out. An editor asks for it after every edit,
+/// and it would be megabytes of JSON.
 const MAX_OUTLINED_BLOCKS: usize = 10_000;
 
 /// Numbered metadata is left out: there can be more nodes than lines of code.
@@ -15,14 +16,14 @@ pub(super) fn symbols(module: &Module) -> Vec<Symbol> {
         let blocks = function.into_iter().flat_map(|it| it.blocks());
         Some(Symbol {
             children: blocks.map(block_symbol).collect(),
-            ..heading(item)?
+            ..item_symbol(item)?
         })
     };
     module.items().filter_map(with_blocks).collect()
 }
 
-/// An item's symbol, without its blocks.
-pub(super) fn heading(item: Item<'_>) -> Option<Symbol> {
+/// Returns an item's symbol without its blocks.
+pub(super) fn item_symbol(item: Item<'_>) -> Option<Symbol> {
     let kind = match item.kind() {
         ItemKind::Definition => SymbolKind::Function,
         ItemKind::Declaration => SymbolKind::Declaration,
@@ -36,7 +37,7 @@ pub(super) fn heading(item: Item<'_>) -> Option<Symbol> {
     let name = item.name()?;
     Some(Symbol {
         name: name.text().into(),
-        detail: item.function().and_then(super::signature::short),
+        detail: item.function().and_then(super::signature::function_type),
         kind,
         span: item.span(),
         name_span: name.span(),

@@ -1,24 +1,24 @@
-//! The `[ value, %block ]` entries of a phi.
+//! Parses the `[ value, %block ]` entries of a phi.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Block, Instruction, Name, NameKind, TokenKind};
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'m> {
-    /// With its brackets.
+pub(super) struct Incoming<'m> {
+    /// The span includes the brackets.
     pub span: Span,
     pub value: Span,
     pub label: Name<'m>,
 }
 
-impl<'m> Entry<'m> {
+impl<'m> Incoming<'m> {
     pub fn block(self) -> Option<Block<'m>> {
         self.label.local()?.block()
     }
 }
 
-/// The complete entries. Any other instruction has none.
-pub(super) fn entries(phi: Instruction<'_>) -> Vec<Entry<'_>> {
+/// Returns a phi's entries, without any that is still being typed. Other instructions have none.
+pub(super) fn entries(phi: Instruction<'_>) -> Vec<Incoming<'_>> {
     if phi.opcode() != "phi" {
         return Vec::new();
     }
@@ -41,7 +41,7 @@ pub(super) fn entries(phi: Instruction<'_>) -> Vec<Entry<'_>> {
                     .is_some()
                 {}
                 if let Some(label) = labels.next_if(|it| it.span() == tokens[index - 1].span) {
-                    entries.push(Entry {
+                    entries.push(Incoming {
                         span: tokens[first].span.cover(token.span),
                         value: tokens[first + 1].span.cover(tokens[index - 3].span),
                         label,

@@ -1,4 +1,4 @@
-//! Finds in a text the functions, blocks and instructions that the worker speaks of.
+//! Locates in IR text the functions, blocks, instructions and metadata that the worker reports.
 
 use passlens_protocol::{Place, Value, ValueKind};
 use passlens_syntax::Span;
@@ -7,23 +7,23 @@ use passlens_syntax::ir::{
     TokenKind, tokens,
 };
 
-/// Which text a value is looked for in.
+/// The version of the IR in which a value is looked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
-    /// The module as written.
+    /// The module as the user wrote it.
     Input,
-    /// A snapshot from just before the run at fault.
+    /// The IR just before the pass run that caused the problem.
     Before,
-    /// A snapshot from just after it.
+    /// The IR just after that pass run.
     After,
 }
 
-/// The token that stands for a place of the input: a name, a label or an opcode.
+/// Returns the token that represents a place in the input: a name, a label or an opcode.
 pub fn place_span(module: &Module, place: Place) -> Option<Span> {
-    Some(Site::at(module.function(place.function)?, place)?.head())
+    Some(Entity::at(module.function(place.function)?, place)?.head())
 }
 
-/// The innermost place around `offset`.
+/// Returns the innermost function, block or instruction around `offset`.
 pub fn place_at(module: &Module, offset: u32) -> Option<Place> {
     let function = module.function_at(offset)?;
     let statement = function.statement_at(offset);
@@ -34,16 +34,16 @@ pub fn place_at(module: &Module, offset: u32) -> Option<Place> {
     })
 }
 
-/// Something of the worker's, found in a text.
+/// The part of the text that corresponds to a value which the worker reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Site<'m> {
+pub(super) enum Entity<'m> {
     Item(Item<'m>),
     Argument(Local<'m>),
     Block(Block<'m>),
     Instruction(Instruction<'m>),
 }
 
-impl<'m> Site<'m> {
+impl<'m> Entity<'m> {
     pub fn of(module: &'m Module, value: &Value, moment: Moment) -> Option<Self> {
         let place = match moment {
             Moment::Input => value.origin,
@@ -59,10 +59,11 @@ impl<'m> Site<'m> {
         match value.kind {
             ValueKind::Instruction | ValueKind::Block => {
                 let (function, place) = (function()?, place?);
-                let site = Self::at(function, place);
-                let shifted = moment == Moment::Input && !site.is_some_and(|it| it.fits(value));
+                let entity = Self::at(function, place);
+                let shifted =
+                    moment == Moment::Input && !entity.is_some_and(|it| it.has_opcode_of(value));
                 let renamed = shifted.then(|| Self::nearest(function, place, value));
-                renamed.flatten().or(site)
+                renamed.flatten().or(entity)
             }
             ValueKind::Argument => {
                 let local = function()?.local(&Ident::parse(&value.name))?;
@@ -75,14 +76,14 @@ impl<'m> Site<'m> {
             }
             ValueKind::Metadata => match value.written_number {
                 Some(number) => module.lookup(NameKind::Metadata, &Ident::Number(number)),
-                None => metadata_like(module, &value.text),
+                None => find_metadata(module, &value.text),
             }
             .map(Self::Item),
             ValueKind::DebugRecord => {
                 let next = Self::at(function()?, place?)?.instruction()?;
                 debug_record_before(module, next, value).map(Self::Instruction)
             }
-            ValueKind::Other => debug_record_like(named()?, &value.text).map(Self::Instruction),
+            ValueKind::Other => find_debug_record(named()?, &value.text).map(Self::Instruction),
         }
     }
 
@@ -101,7 +102,7 @@ impl<'m> Site<'m> {
         }
     }
 
-    /// Of a function, only the header.
+    /// For a function, the span covers only the header.
     pub fn span(self) -> Span {
         match self {
             Self::Item(item) => item.function().map_or(item.span(), Function::header),
@@ -144,14 +145,14 @@ impl<'m> Site<'m> {
         }
     }
 
-    /// Whether it has the value's opcode. Names prove nothing, since passes change them.
-    fn fits(self, value: &Value) -> bool {
-        let printed = || words(&value.text).take(4);
+    /// Opcodes are compared instead of names, since passes rename values.
+    fn has_opcode_of(self, value: &Value) -> bool {
+        let printed = || normalized_tokens(&value.text).take(4);
         (self.instruction()).is_none_or(|it| printed().any(|word| word == it.opcode()))
     }
 
-    /// For a block whose positions moved when LLVM rewrote an old intrinsic: the instruction of the
-    /// value's name, or else the nearest one with its opcode.
+    /// Positions in a block shift when LLVM upgrades an old intrinsic to several instructions. This
+    /// finds the instruction with the value's name, or else the nearest one with its opcode.
     fn nearest(function: Function<'m>, place: Place, value: &Value) -> Option<Self> {
         let ident = Ident::parse(&value.name);
         let is_named = |it: &Instruction<'_>| it.result().is_some_and(|it| it.ident() == ident);
@@ -159,25 +160,26 @@ impl<'m> Site<'m> {
             .nth_block(place.block?)?
             .instructions()
             .zip(0_u32..);
-        let fitting = instructions.filter(|(it, _)| Self::Instruction(*it).fits(value));
+        let fitting = instructions.filter(|(it, _)| Self::Instruction(*it).has_opcode_of(value));
         let wanted = place.instruction?;
         let best = fitting.min_by_key(|(it, index)| (!is_named(it), index.abs_diff(wanted)))?;
         Some(Self::Instruction(best.0))
     }
 }
 
-/// LLVM numbers metadata in its own way, so a node is found by what it holds: a tuple by all of
-/// it, and debug info by the most fields, since LLVM reorders those and leaves out defaults.
-fn metadata_like<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
+/// LLVM renumbers metadata, so a node is found by its contents. A tuple must match exactly. For
+/// debug info the node with the most equal fields wins, since LLVM reorders fields and omits
+/// defaults.
+fn find_metadata<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
     let (name, node) = printed.trim_end().split_once(" = ")?;
     let same_name = module.lookup(NameKind::Metadata, &Ident::parse(name));
     if Ident::parse(name).number().is_none() {
         return same_name;
     }
-    let wanted: Vec<_> = words(node).collect();
+    let wanted: Vec<_> = normalized_tokens(node).collect();
     let opening = wanted.iter().position(|word| matches!(*word, "(" | "{"))?;
-    let likeness = |item: Item<'m>| {
-        let found = || words(item.text()).skip(2);
+    let similarity = |item: Item<'m>| {
+        let found = || normalized_tokens(item.text()).skip(2);
         found()
             .take(opening + 1)
             .eq(wanted[..=opening].iter().copied())
@@ -197,7 +199,7 @@ fn metadata_like<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
     let nodes = module
         .items()
         .filter(|item| item.kind() == ItemKind::Metadata);
-    let mut alike: Vec<_> = nodes.filter_map(likeness).collect();
+    let mut alike: Vec<_> = nodes.filter_map(similarity).collect();
     alike.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
     match alike[..] {
         [(best, _), (next, _), ..] if best == next => None,
@@ -205,13 +207,14 @@ fn metadata_like<'m>(module: &'m Module, printed: &str) -> Option<Item<'m>> {
     }
 }
 
-/// Each `name: value` of a node.
+/// Splits a node into its `name: value` fields.
 fn fields<'w>(words: &'w [&'w str]) -> Vec<&'w [&'w str]> {
     let parts = words.split(|word| matches!(*word, "," | "(" | ")"));
     Vec::from_iter(parts.filter(|part| part.first().is_some_and(|it| it.ends_with(':'))))
 }
 
-/// An earlier pass may have deleted other records, so the variable's name must fit too.
+/// Finds a debug record among those before `next`. An earlier pass may have deleted some, so the
+/// variable's name must match as well as the position.
 fn debug_record_before<'m>(
     module: &'m Module,
     next: Instruction<'m>,
@@ -234,13 +237,14 @@ fn debug_record_before<'m>(
     candidates.chain(records).find(is_about_it).copied()
 }
 
-fn debug_record_like<'m>(function: Function<'m>, printed: &str) -> Option<Instruction<'m>> {
-    let mut alike = (function.statements()).filter(|it| words(it.text()).eq(words(printed)));
+fn find_debug_record<'m>(function: Function<'m>, printed: &str) -> Option<Instruction<'m>> {
+    let mut alike = (function.statements())
+        .filter(|it| normalized_tokens(it.text()).eq(normalized_tokens(printed)));
     alike.next().filter(|_| alike.next().is_none())
 }
 
-/// The tokens of `text`, with all metadata numbers made equal.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+/// Yields the tokens of `text`, with every metadata number replaced by `!`.
+fn normalized_tokens(text: &str) -> impl Iterator<Item = &str> {
     let tokens = tokens(text, Span::new(0, text.len())).code();
     tokens.map(|token| match token.kind {
         TokenKind::Metadata => "!",

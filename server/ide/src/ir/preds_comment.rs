@@ -1,4 +1,4 @@
-//! The comment in which LLVM lists a block's predecessors: `; preds = %entry, %loop`.
+//! Updates LLVM's `; preds = %entry, %loop` comments when blocks are renamed.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Ident, TokenKind, tokens};
@@ -7,8 +7,7 @@ use crate::TextEdit;
 
 pub(super) const START: &str = "; preds = ";
 
-/// The edits that rename blocks in the function's lists. `new_name` gives None for a block that
-/// keeps its name.
+/// `new_name` returns `None` for a block that keeps its name.
 pub(super) fn rename<'n>(
     function: Function<'_>,
     new_name: impl Fn(&Ident<'_>) -> Option<Ident<'n>>,

@@ -1,4 +1,4 @@
-//! Words a problem that LLVM found in some IR, and marks the tokens that it is about.
+//! Turns a problem that LLVM found in IR into a message, and finds the tokens that it concerns.
 
 use passlens_protocol::{Problem, ProblemKind, Value, ValueKind};
 use passlens_syntax::Span;
@@ -8,10 +8,10 @@ use passlens_syntax::ir::{
 
 use super::cfg::Flow;
 use super::phi::entries;
-use super::place::{Moment, Site};
+use super::place::{Entity, Moment};
 use crate::Mark;
 
-/// What is wrong, in the user's names: "%a does not dominate its use in %exit".
+/// Says what is wrong in the user's own names: "%a does not dominate its use in %exit".
 pub fn problem_sentence(problem: &Problem) -> String {
     let place = |user: &Value| match &user.block {
         Some(block) => format!(" in {block}"),
@@ -31,21 +31,21 @@ pub fn problem_sentence(problem: &Problem) -> String {
     }
 }
 
-/// The problem with its numbered values as `module` spells them, which may leave gaps where LLVM
-/// does not.
-pub(super) fn respelled(module: &Module, problem: &Problem, moment: Moment) -> Problem {
+/// Gives the problem's unnamed values the numbers that they have in `module`. The text may leave
+/// gaps between numbers, and LLVM does not.
+pub(super) fn with_written_numbers(module: &Module, problem: &Problem, moment: Moment) -> Problem {
     let mut problem = problem.clone();
     let is_number = |name: &str| Ident::parse(name).number().is_some();
     for value in problem.values.iter_mut().filter(|it| it.function.is_some()) {
-        let site = Site::of(module, value, moment);
-        if let Some(local) = site
-            .and_then(Site::local)
+        let entity = Entity::of(module, value, moment);
+        if let Some(local) = entity
+            .and_then(Entity::local)
             .filter(|_| is_number(&value.name))
         {
             value.name = local.operand();
         }
-        let block = site
-            .and_then(Site::instruction)
+        let block = entity
+            .and_then(Entity::instruction)
             .and_then(Instruction::block);
         if let Some((block, name)) = block.zip(value.block.as_mut().filter(|it| is_number(it))) {
             *name = block.local().operand();
@@ -54,11 +54,12 @@ pub(super) fn respelled(module: &Module, problem: &Problem, moment: Moment) -> P
     problem
 }
 
-/// The token at fault comes first. Values that are not in this text get no mark.
+/// Marks the problem's values in `module`, with the offending token first. A value that is not in
+/// this text gets no mark.
 pub fn problem_marks(module: &Module, problem: &Problem, moment: Moment) -> Vec<Mark> {
-    let site = |index: usize| {
+    let entity = |index: usize| {
         let value = problem.values.get(index)?;
-        Some((Site::of(module, value, moment)?, value))
+        Some((Entity::of(module, value, moment)?, value))
     };
     let mut marks = Vec::new();
     let mut mark = |span, label: String| {
@@ -69,9 +70,9 @@ pub fn problem_marks(module: &Module, problem: &Problem, moment: Moment) -> Vec<
     if let (ProblemKind::Dominance | ProblemKind::Lcssa, [value, ..]) =
         (problem.kind, &problem.values[..])
     {
-        let definition = site(0).map(|(site, _)| site);
-        if let Some((user, _)) = site(1) {
-            let operand = definition.and_then(|definition| misused(definition, user));
+        let definition = entity(0).map(|(entity, _)| entity);
+        if let Some((user, _)) = entity(1) {
+            let operand = definition.and_then(|definition| offending_operand(definition, user));
             mark(
                 operand.unwrap_or(user.head()),
                 format!("{} is used here", value.name),
@@ -80,27 +81,29 @@ pub fn problem_marks(module: &Module, problem: &Problem, moment: Moment) -> Vec<
         if let Some(definition) = definition {
             mark(definition.head(), format!("{} is defined here", value.name));
         }
-        if let Some((header, value)) = site(2) {
+        if let Some((header, value)) = entity(2) {
             mark(header.head(), format!("the loop's header, {}", value.name));
         }
         return marks;
     }
 
-    let mut sites: Vec<_> = (0..problem.values.len()).filter_map(site).collect();
-    sites.sort_by_key(|(site, _)| site.instruction().is_none());
-    if let Some((operand, value)) = listed_operand(&sites) {
+    let mut entities: Vec<_> = (0..problem.values.len()).filter_map(entity).collect();
+    entities.sort_by_key(|(entity, _)| entity.instruction().is_none());
+    if let Some((operand, value)) = listed_operand(&entities) {
         mark(operand, format!("{} is used here", value.name));
     }
-    for (index, &(site, value)) in sites.iter().enumerate() {
-        let exact = (index == 0).then(|| token_at_fault(module, site, &problem.detail));
-        mark(exact.flatten().unwrap_or(site.head()), label(value));
+    for (index, &(entity, value)) in entities.iter().enumerate() {
+        let exact = (index == 0).then(|| token_at_fault(module, entity, &problem.detail));
+        mark(exact.flatten().unwrap_or(entity.head()), label(value));
     }
     marks
 }
 
 /// Where the verifier lists a value and an instruction that uses it, the fault is in that operand.
-fn listed_operand<'v>(sites: &[(Site<'_>, &'v Value)]) -> Option<(Span, &'v Value)> {
-    let users = sites.iter().filter_map(|(site, _)| site.instruction());
+fn listed_operand<'v>(entities: &[(Entity<'_>, &'v Value)]) -> Option<(Span, &'v Value)> {
+    let users = entities
+        .iter()
+        .filter_map(|(entity, _)| entity.instruction());
     let operands = users
         .filter(|it| it.opcode() != "phi")
         .flat_map(Instruction::operands);
@@ -108,7 +111,9 @@ fn listed_operand<'v>(sites: &[(Site<'_>, &'v Value)]) -> Option<(Span, &'v Valu
         .filter(|name| name.kind() == NameKind::Value)
         .find_map(|name| {
             let local = name.local()?;
-            let (_, value) = sites.iter().find(|(site, _)| site.local() == Some(local))?;
+            let (_, value) = entities
+                .iter()
+                .find(|(entity, _)| entity.local() == Some(local))?;
             Some((name.span(), *value))
         })
 }
@@ -123,17 +128,17 @@ fn label(value: &Value) -> String {
     }
 }
 
-/// The operand of `user` that names `definition`. A phi can have several: then the one whose block
-/// the definition does not dominate.
-fn misused(definition: Site<'_>, user: Site<'_>) -> Option<Span> {
+/// Finds the operand of `user` that names `definition`. If a phi has several, this is the one whose
+/// incoming block the definition does not dominate.
+fn offending_operand(definition: Entity<'_>, user: Entity<'_>) -> Option<Span> {
     let (local, user) = (definition.local()?, user.instruction()?);
     let names = user.operands().filter(|name| name.local() == Some(local));
     let uses: Vec<_> = names.map(Name::span).collect();
     if uses.len() > 1
-        && let Some(home) = definition.instruction().and_then(Instruction::block)
+        && let Some(defining_block) = definition.instruction().and_then(Instruction::block)
     {
         let flow = Flow::of(user.function());
-        let is_wrong = |block: Block<'_>| !flow.dominates(home, block);
+        let is_wrong = |block: Block<'_>| !flow.dominates(defining_block, block);
         let mut wrong = entries(user).into_iter();
         let wrong = wrong.find(|it| uses.contains(&it.value) && it.block().is_some_and(is_wrong));
         return wrong.map(|entry| entry.value).or(uses.first().copied());
@@ -141,30 +146,30 @@ fn misused(definition: Site<'_>, user: Site<'_>) -> Option<Span> {
     uses.first().copied()
 }
 
-/// The part of `site` that the verifier's sentence points at, where it points at one.
-fn token_at_fault(module: &Module, site: Site<'_>, sentence: &str) -> Option<Span> {
-    if let Some(phi) = site.instruction().filter(|_| sentence.starts_with("PHI")) {
+/// Finds the token of `entity` that the verifier's message refers to, if there is one.
+fn token_at_fault(module: &Module, entity: Entity<'_>, message: &str) -> Option<Span> {
+    if let Some(phi) = entity.instruction().filter(|_| message.starts_with("PHI")) {
         let flow = Flow::of(phi.function());
         let predecessors: Vec<_> = flow.predecessors(phi.block()?).collect();
-        let is_stranger = |block| !predecessors.contains(&block);
-        let stranger = entries(phi)
+        let is_no_predecessor = |block| !predecessors.contains(&block);
+        let wrong = entries(phi)
             .into_iter()
-            .find(|it| it.block().is_some_and(is_stranger));
-        return stranger.map(|entry| entry.label.span());
+            .find(|it| it.block().is_some_and(is_no_predecessor));
+        return wrong.map(|entry| entry.label.span());
     }
-    let groups = module.item_at(site.span().start)?.names_in(site.span());
+    let groups = module.item_at(entity.span().start)?.names_in(entity.span());
     let groups = groups.filter(|name| name.kind() == NameKind::Attributes);
     let groups = groups.filter_map(|name| module.lookup(name.kind(), &name.ident()));
-    let mut spans = std::iter::once(site.span()).chain(groups.map(Item::span));
-    spans.find_map(|span| quoted_token(module, span, sentence))
+    let mut spans = std::iter::once(entity.span()).chain(groups.map(Item::span));
+    spans.find_map(|span| quoted_token(module, span, message))
 }
 
-/// The attribute or kind of metadata in `span` that a sentence of the verifier quotes.
-pub(super) fn quoted_token(module: &Module, span: Span, sentence: &str) -> Option<Span> {
-    let attachment = sentence
+/// Finds the attribute or metadata kind in `span` that the verifier's message quotes.
+pub(super) fn quoted_token(module: &Module, span: Span, message: &str) -> Option<Span> {
+    let attachment = message
         .split(' ')
         .find(|word| word.len() > 1 && word.starts_with('!'));
-    let quoted = sentence.split(['\'', '"', '`']).nth(1);
+    let quoted = message.split(['\'', '"', '`']).nth(1);
     let keyword = attachment.or(quoted)?.split(['(', ' ']).next()?;
     let mut tokens = tokens(module.text(), span).filter(|token| {
         use TokenKind::{MetadataName, String, Word};

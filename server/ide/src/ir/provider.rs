@@ -1,4 +1,4 @@
-//! Answers each feature for a document of IR.
+//! Routes each editor request on an IR document to the module that answers it.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::Module;

@@ -6,18 +6,19 @@ use passlens_syntax::ir::{Ident, ItemKind, Local, LocalKind, Module, Name, NameK
 use super::preds_comment;
 use crate::TextEdit;
 
-/// The name at `offset` without its sigil.
+/// Returns the span of the name at `offset`, without its sigil.
 pub(super) fn span(module: &Module, offset: u32) -> Option<Span> {
     let name = module
         .name_at(offset)
         .filter(|name| !name.is_implicit_comdat())?;
     name.resolve()?;
     let span = name.span();
-    let start = span.start + u32::from(!is_bare(name));
+    let start = span.start + u32::from(!is_label_definition(name));
     Some(Span { start, ..span })
 }
 
-/// `typed` may have its sigil, and gets quotes if it needs them.
+/// Renames the name at `offset`, or says why it cannot. The new name `typed` may have its sigil,
+/// and gets quotes if it needs them.
 pub fn rename(module: &Module, offset: u32, typed: &str) -> Option<Result<Vec<TextEdit>, String>> {
     let name = module.name_at(offset)?;
     let symbol = name.resolve()?;
@@ -26,21 +27,21 @@ pub fn rename(module: &Module, offset: u32, typed: &str) -> Option<Result<Vec<Te
     if new == name.ident() {
         return Some(Ok(Vec::new()));
     }
-    Some(check(name, symbol, &new).map(|()| edits(name, symbol, &new)))
+    Some(validate(name, symbol, &new).map(|()| edits(name, symbol, &new)))
 }
 
-/// Writes `new` where `name` stands.
-pub(super) fn respell(name: Name<'_>, new: &Ident<'_>) -> TextEdit {
+/// Replaces one occurrence of a name with `new`.
+pub(super) fn replace_name(name: Name<'_>, new: &Ident<'_>) -> TextEdit {
     let text = match name.kind().sigil() {
-        _ if is_bare(name) => new.to_string(),
+        _ if is_label_definition(name) => new.to_string(),
         _ if name.is_implicit_comdat() => format!("comdat(${new})"),
         sigil => format!("{sigil}{new}"),
     };
     TextEdit::replace(name.span(), text)
 }
 
-/// Writes the definition of a local whose number is implicit.
-pub(super) fn spell_out(local: Local<'_>, new: &Ident<'_>) -> TextEdit {
+/// Inserts the `%new =`, `%new` or `new:` that an implicitly numbered local lacks.
+pub(super) fn define_explicitly(local: Local<'_>, new: &Ident<'_>) -> TextEdit {
     let at = local.span().start;
     match local.kind() {
         LocalKind::Argument => TextEdit::insert(at, format!(" %{new}")),
@@ -56,7 +57,7 @@ pub(super) fn spell_out(local: Local<'_>, new: &Ident<'_>) -> TextEdit {
     }
 }
 
-fn check(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Result<(), String> {
+fn validate(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Result<(), String> {
     let kind = name.kind();
     let spelling = format!("{}{new}", kind.sigil());
     let (is_taken, item_kind) = match symbol {
@@ -72,13 +73,13 @@ fn check(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Result<(), Stri
     } else if is_taken {
         format!("{spelling} is already defined.")
     } else if is_reserved(new) || is_reserved(&name.ident()) {
-        "Names that start with `llvm.` have a meaning for LLVM.".into()
+        "Names that start with `llvm.` are reserved for LLVM.".into()
     } else if takes_number && new.number().is_none() {
         format!("{} can only be given another number.", name.text())
     } else if !takes_number && kind != NameKind::Type && new.number().is_some() {
-        format!("{spelling} is a number, and LLVM gives those in order. Choose a name.")
+        format!("{spelling} is a number, and LLVM assigns numbers in order. Choose a name.")
     } else if item_kind == Some(ItemKind::NamedMetadata) && spelling.contains('"') {
-        "Named metadata takes letters, digits, `-`, `.` and `_`, and no digit first.".into()
+        "A metadata name may contain only letters, digits, `-`, `.` and `_`, and may not start with a digit.".into()
     } else {
         return Ok(());
     };
@@ -87,13 +88,13 @@ fn check(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Result<(), Stri
 
 fn edits(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
     let occurrences = symbol.occurrences().into_iter();
-    let mut edits: Vec<_> = occurrences.map(|it| respell(it, new)).collect();
+    let mut edits: Vec<_> = occurrences.map(|it| replace_name(it, new)).collect();
     match symbol {
-        Symbol::Local(local) if local.is_implicit() => edits.push(spell_out(local, new)),
+        Symbol::Local(local) if local.is_implicit() => edits.push(define_explicitly(local, new)),
         // A bare `comdat` would follow the global to its new name.
         Symbol::Item(item) if name.kind() == NameKind::Global => {
             let implicit = item.names().find(|it| it.is_implicit_comdat());
-            edits.extend(implicit.map(|it| respell(it, &name.ident())));
+            edits.extend(implicit.map(|it| replace_name(it, &name.ident())));
         }
         _ => {}
     }
@@ -107,7 +108,8 @@ fn edits(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
     edits
 }
 
-/// When a number goes, the next implicit one would take its place, so that one is written out.
+/// When a numbered local gets a name, the next implicitly numbered one would take over its number.
+/// This edit writes that local's number out, so that it keeps it.
 fn pin_next_number(symbol: Symbol<'_>) -> Option<TextEdit> {
     let Symbol::Local(local) = symbol else {
         return None;
@@ -115,10 +117,11 @@ fn pin_next_number(symbol: Symbol<'_>) -> Option<TextEdit> {
     local.ident().number()?;
     let mut later = local.function().locals().skip(local.index() as usize + 1);
     let next = later.find(|it| it.ident().number().is_some())?;
-    next.is_implicit().then(|| spell_out(next, &next.ident()))
+    next.is_implicit()
+        .then(|| define_explicitly(next, &next.ident()))
 }
 
-/// Whether it is a label's definition, which has no sigil.
-fn is_bare(name: Name<'_>) -> bool {
+/// A label's definition has no sigil.
+fn is_label_definition(name: Name<'_>) -> bool {
     name.kind() == NameKind::Label && name.is_definition()
 }

@@ -3,7 +3,7 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Block, Module, TokenKind, tokens};
 
-use super::brackets::{cover, group, split_list};
+use super::brackets::{group, span_of, split_list};
 
 pub(super) fn enclosing_spans(module: &Module, offset: u32) -> Vec<Span> {
     let Some(item) = module.item_at(offset) else {
@@ -34,7 +34,7 @@ pub(super) fn enclosing_spans(module: &Module, offset: u32) -> Vec<Span> {
             _ => {}
         }
     }
-    // Each level is scanned to its end, so only the nearest few are offered.
+    // Each bracket is scanned to its end, so only the innermost few are offered.
     for bracketed in open
         .iter()
         .rev()
@@ -45,7 +45,7 @@ pub(super) fn enclosing_spans(module: &Module, offset: u32) -> Vec<Span> {
             split_list(bracketed)
                 .into_iter()
                 .chain([bracketed])
-                .filter_map(cover),
+                .filter_map(span_of),
         );
     }
     let word = module.name_at(offset).map(|name| name.span());

@@ -1,10 +1,10 @@
-//! A function's signature, for help in a call and as a short line in lists.
+//! Formats function signatures, for signature help in a call and for the details of lists.
 
 use passlens_protocol::Catalogue;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Module, Token, TokenKind, tokens};
 
-use super::brackets::{cover, first_type, group, nesting, split_list, type_at};
+use super::brackets::{depth_change, find_type, group, span_of, split_list, type_at};
 use super::call::Call;
 use super::glossary::intrinsic::Intrinsic;
 use crate::Signature;
@@ -18,7 +18,7 @@ pub(super) fn help(module: &Module, offset: u32, llvm: Option<&Catalogue>) -> Op
         .iter()
         .take_while(|token| token.span.end <= offset)
     {
-        depth += nesting(token);
+        depth += depth_change(token);
         commas += usize::from(depth == 1 && token.kind == TokenKind::Comma);
     }
     if depth == 0 {
@@ -28,7 +28,7 @@ pub(super) fn help(module: &Module, offset: u32, llvm: Option<&Catalogue>) -> Op
     let mut signature = match call.function() {
         Some(function) => {
             let header: Vec<_> = tokens(module.text(), function.header()).code().collect();
-            let (return_type, parameters) = parts(function, &header)?;
+            let (return_type, parameters) = split_header(function, &header)?;
             labelled(return_type, callee, &parameters, module.text())
         }
         None => {
@@ -49,22 +49,22 @@ pub(super) fn help(module: &Module, offset: u32, llvm: Option<&Catalogue>) -> Op
     Some(signature)
 }
 
-/// Only the types: `i32 (ptr, i64)`.
-pub(super) fn short(function: Function<'_>) -> Option<String> {
+/// Formats a function's type, such as `i32 (ptr, i64)`.
+pub(super) fn function_type(function: Function<'_>) -> Option<String> {
     let text = function.item().module().text();
     let header: Vec<_> = tokens(text, function.header()).code().collect();
-    let (returned, parameters) = parts(function, &header)?;
+    let (return_type, parameters) = split_header(function, &header)?;
     let types = parameters
         .into_iter()
-        .filter_map(|it| cover(type_at(it, text).unwrap_or(it)));
+        .filter_map(|it| span_of(type_at(it, text).unwrap_or(it)));
     let types: Vec<_> = types.map(|span| span.text(text)).collect();
-    Some(format!("{returned} ({})", types.join(", ")))
+    Some(format!("{return_type} ({})", types.join(", ")))
 }
 
 fn labelled(return_type: &str, name: &str, parameters: &[&[Token]], text: &str) -> Signature {
     let mut label = format!("{return_type} {name}(");
     let mut spans = Vec::new();
-    for parameter in parameters.iter().copied().filter_map(cover) {
+    for parameter in parameters.iter().copied().filter_map(span_of) {
         label += if spans.is_empty() { "" } else { ", " };
         spans.push(Span::new(
             label.len(),
@@ -79,8 +79,8 @@ fn labelled(return_type: &str, name: &str, parameters: &[&[Token]], text: &str) 
     }
 }
 
-/// The returned type, and each parameter or `...`.
-fn parts<'m, 't>(
+/// Splits a function's header into its return type and its parameters, which include any `...`.
+fn split_header<'m, 't>(
     function: Function<'m>,
     header: &'t [Token],
 ) -> Option<(&'m str, Vec<&'t [Token]>)> {
@@ -88,9 +88,9 @@ fn parts<'m, 't>(
     let name = header
         .iter()
         .position(|token| token.span == function.name_span())?;
-    let (_, returned) = first_type(&header[..name], text)?;
+    let (_, return_type) = find_type(&header[..name], text)?;
     Some((
-        cover(returned)?.text(text),
+        span_of(return_type)?.text(text),
         split_list(group(&header[name + 1..])),
     ))
 }

@@ -1,4 +1,4 @@
-//! Errors in IR as written: each on its token, with what it relates to and its fixes.
+//! Checks the errors in IR as written: their tokens, their related locations and their fixes.
 
 use expect_test::{Expect, expect};
 
@@ -15,7 +15,7 @@ fn check(text: &str, expected: Expect) {
     expected.assert_eq(&open(Llvm::V22, text).1.report("a.ll"));
 }
 
-/// The fix must leave nothing to report. Returns the fixed text.
+/// Applies a fix, checks that nothing is left to report, and returns the fixed text.
 fn fix(text: &str, pattern: &str, title: &str) -> String {
     let (_project, mut editor) = open(Llvm::V22, text);
     editor.act("a.ll", pattern, title);
@@ -353,7 +353,7 @@ fn ir_of_an_older_llvm_works_or_says_why_not() {
     check(
         &typed.replace("load i32, ", "load "),
         expect![[r#"
-        error[syntax] 2 `%p`: expected comma after load's type: this is the syntax of an LLVM older than 22; turn it into bitcode with its own `llvm-as`, which a newer `llvm-dis` can read
+        error[syntax] 2 `%p`: expected comma after load's type: this is the syntax of an LLVM older than 22; upgrade the file with the `llvm-as` of the LLVM that wrote it, followed by a newer `llvm-dis`
     "#]],
     );
     check(
@@ -361,7 +361,7 @@ fn ir_of_an_older_llvm_works_or_says_why_not() {
 !llvm.ident = !{!0}
 !0 = !{!\"Debian clang version 14.0.6\"}",
         expect![[r#"
-            error[syntax] 1 `mul`: mul constexprs are no longer supported: this file is from Debian clang version 14.0.6; if LLVM 22 is too new for it, turn it into bitcode with its own `llvm-as`, which a newer `llvm-dis` can read
+            error[syntax] 1 `mul`: mul constexprs are no longer supported: this file is from Debian clang version 14.0.6; if LLVM 22 is too new for it, upgrade the file with the `llvm-as` of the LLVM that wrote it, followed by a newer `llvm-dis`
         "#]],
     );
 }
@@ -451,14 +451,14 @@ fn a_function_without_its_module_gets_one_error() {
   ret void
 }",
         expect![[r#"
-            error[undefined-name] 1 `!10`: use of 6 undefined names (2 globals such as @g, the type %struct.S, 3 metadata nodes such as !10): a function that is copied from a module needs these too, and `llvm-extract` copies them with it
+            error[undefined-name] 1 `!10`: use of 6 undefined names (2 globals such as @g, the type %struct.S, 3 metadata nodes such as !10): if this function was copied from a module, use `llvm-extract` to copy it with what it needs
               -> 2 `%struct.S`: use of undefined type %struct.S
               -> 3 `@g`: use of undefined value @g
               -> 3 `@.str`: use of undefined value @.str
               -> 2 `!11`: use of undefined metadata !11
               -> 3 `!12`: use of undefined metadata !12
             error[undefined-name] 4 `%typo`: use of undefined value %typo in @f
-              -> 5 `%typo`: it is used here too
+              -> 5 `%typo`: also used here
         "#]],
     );
 }

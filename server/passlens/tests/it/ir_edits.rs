@@ -1,4 +1,4 @@
-//! Text that passlens writes, read back by the real LLVM.
+//! Checks with a real LLVM the text that passlens writes: applied passes and completed intrinsics.
 
 use std::collections::BTreeMap;
 

@@ -1,26 +1,27 @@
-//! Completion inside a function's body.
+//! Completes inside a function's body, by the cursor's position in its instruction.
 
 use passlens_syntax::ir::{Function, Ident, Instruction, Module, NameKind, TokenKind};
 
-use super::list::List;
+use super::list::CompletionList;
 use super::locals;
 use crate::CompletionKind;
-use crate::ir::brackets::{cover, first_type};
+use crate::ir::brackets::{find_type, span_of};
 use crate::ir::glossary::intrinsic::Intrinsic;
 use crate::ir::glossary::keyword;
 
-/// Stands in for the word at the cursor, so that the parser says what kind of name goes there.
-const PROBE: &str = "%passlens.probe ";
+/// This name is put in place of the word at the cursor, so that the parser can tell what kind of
+/// name belongs there.
+const PLACEHOLDER: &str = "%passlens.placeholder ";
 
-pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
+pub(super) fn complete(list: &mut CompletionList<'_>, function: Function<'_>) {
     let statement = (list.span.start.checked_sub(1)).and_then(|at| function.statement_before(at));
     let depth = statement.map_or(0, |it| list.depth_from(it.span().start));
-    let goes_on = depth > 0 || matches!(list.previous(), "," | "to" | "unwind");
+    let continues_statement = depth > 0 || matches!(list.previous(), "," | "to" | "unwind");
     let follows_label = list
         .before
         .last()
         .is_some_and(|it| it.kind == TokenKind::Label);
-    if (list.starts_line() || follows_label) && !goes_on {
+    if (list.starts_line() || follows_label) && !continues_statement {
         list.keywords(keyword::STATEMENT);
         return list.keywords(keyword::RECORD);
     }
@@ -33,7 +34,7 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
     let is_call = matches!(statement.opcode(), "call" | "invoke" | "callbr");
     let is_past_arguments = is_call && depth == 0 && has_callee(list, statement);
     let is_at_callee = is_call && depth == 0 && !is_past_arguments;
-    if list.by_sigil(depth == 0 && list.previous() == ",") {
+    if list.after_sigil(depth == 0 && list.previous() == ",") {
         if is_at_callee {
             intrinsics(list, statement);
         }
@@ -45,19 +46,25 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
     let rest = text
         .get(list.span.end as usize..function.span().end as usize)
         .unwrap_or("");
-    let probed =
-        Module::parse([&text[start as usize..list.span.start as usize], PROBE, rest].concat());
-    let Some(probe) = probed.name_at(list.span.start - start + 1) else {
+    let patched = Module::parse(
+        [
+            &text[start as usize..list.span.start as usize],
+            PLACEHOLDER,
+            rest,
+        ]
+        .concat(),
+    );
+    let Some(placeholder) = patched.name_at(list.span.start - start + 1) else {
         return;
     };
-    match probe.kind() {
+    match placeholder.kind() {
         _ if statement.opcode() == "phi"
             && depth == 0
             && type_before(list, statement).is_some() =>
         {
-            locals::phi_entries(list, probe);
+            locals::phi_entries(list, placeholder);
         }
-        NameKind::Label => locals::labels(list, probe),
+        NameKind::Label => locals::labels(list, placeholder),
         NameKind::AddressedLabel => {}
         _ if is_past_arguments => {
             list.keywords(keyword::FUNCTION);
@@ -73,7 +80,7 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
             }
         }
         _ => {
-            locals::values(list, probe);
+            locals::values(list, placeholder);
             if is_at_callee {
                 list.items(NameKind::Global);
                 return intrinsics(list, statement);
@@ -94,25 +101,25 @@ pub(super) fn complete(list: &mut List<'_>, function: Function<'_>) {
     }
 }
 
-fn has_callee(list: &List<'_>, call: Instruction<'_>) -> bool {
+fn has_callee(list: &CompletionList<'_>, call: Instruction<'_>) -> bool {
     let mut earlier = call
         .operands()
         .filter(|name| name.span().end <= list.span.start);
     earlier.any(|name| matches!(name.kind(), NameKind::Global | NameKind::Value))
 }
 
-/// The first type between the statement's opcode and the cursor.
-fn type_before<'m>(list: &List<'m>, statement: Instruction<'_>) -> Option<&'m str> {
+/// Returns the first type between the statement's opcode and the cursor.
+fn type_before<'m>(list: &CompletionList<'m>, statement: Instruction<'_>) -> Option<&'m str> {
     let text = list.module.text();
     let first = list
         .before
         .partition_point(|token| token.span <= statement.opcode_span());
-    let (_, tokens) = first_type(&list.before[first..], text)?;
-    Some(cover(tokens)?.text(text))
+    let (_, tokens) = find_type(&list.before[first..], text)?;
+    Some(span_of(tokens)?.text(text))
 }
 
 /// Adds the intrinsics that may return the call's type. LLVM declares them as it parses the call.
-fn intrinsics(list: &mut List<'_>, call: Instruction<'_>) {
+fn intrinsics(list: &mut CompletionList<'_>, call: Instruction<'_>) {
     let (module, call_type) = (list.module, type_before(list, call));
     let has_arguments = module.text()[list.span.end as usize..].starts_with('(');
     for intrinsic in Intrinsic::all(module, list.llvm) {

@@ -4,31 +4,31 @@ use passlens_protocol::Catalogue;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Item, ItemKind, Module, NameKind, Token, TokenKind};
 
-use crate::ir::brackets::nesting;
+use crate::ir::brackets::depth_change;
 use crate::ir::glossary::keyword::{self, Keyword};
 use crate::ir::hover::excerpt;
 use crate::ir::signature;
 use crate::{Completion, CompletionKind};
 
-/// The most items of one kind in a list. Past it, only those that hold what was typed are listed.
-const MOST_ITEMS: usize = 5_000;
+/// If a module has more items of one kind, only those that contain the typed text are listed.
+const MAX_ITEMS: usize = 5_000;
 
-/// The completions so far, and the word that they replace.
-pub(super) struct List<'m> {
+/// The completions found so far, and the word at the cursor that they replace.
+pub(super) struct CompletionList<'m> {
     pub module: &'m Module,
     pub llvm: Option<&'m Catalogue>,
-    /// The version of the LLVM in use, which is offered no word that it lacks.
+    /// The major version of the LLVM in use. Keywords that it lacks are not offered.
     major: Option<u32>,
     pub span: Span,
-    /// The word up to the cursor.
+    /// The part of the word that is before the cursor.
     typed: &'m str,
-    /// The item's tokens before the word.
+    /// The tokens of the top-level item that come before the word.
     pub before: Vec<Token>,
-    pub found: Vec<Completion>,
+    pub completions: Vec<Completion>,
 }
 
-impl<'m> List<'m> {
-    /// None in a comment, a string or a number.
+impl<'m> CompletionList<'m> {
+    /// Returns `None` in a comment, a string or a number.
     pub fn at(
         module: &'m Module,
         offset: u32,
@@ -65,7 +65,7 @@ impl<'m> List<'m> {
             span,
             typed,
             before,
-            found: Vec::new(),
+            completions: Vec::new(),
         })
     }
 
@@ -80,12 +80,12 @@ impl<'m> List<'m> {
         before.is_empty() || before.ends_with(['\n', '\r'])
     }
 
-    /// How many brackets are open that opened at or after `start`.
+    /// Counts the brackets that were opened at or after `start` and are still open at the cursor.
     pub fn depth_from(&self, start: u32) -> i32 {
         self.before
             .iter()
             .filter(|token| token.span.start >= start)
-            .map(nesting)
+            .map(depth_change)
             .sum()
     }
 
@@ -98,8 +98,11 @@ impl<'m> List<'m> {
         let label = label.into();
         let sigil = |word: &str| word.chars().next().filter(|it| "%@$#![".contains(*it));
         let fits = self.typed.is_empty() || sigil(self.typed) == sigil(&label);
-        fits.then(|| self.found.push(Completion::new(kind, self.span, label)))?;
-        self.found.last_mut()
+        fits.then(|| {
+            self.completions
+                .push(Completion::new(kind, self.span, label))
+        })?;
+        self.completions.last_mut()
     }
 
     pub fn keywords(&mut self, context: &str) {
@@ -111,7 +114,7 @@ impl<'m> List<'m> {
                 "metadata" => CompletionKind::Metadata,
                 _ => CompletionKind::Keyword,
             };
-            let is_listed = self.found.iter().any(|it| it.label == keyword.word);
+            let is_listed = self.completions.iter().any(|it| it.label == keyword.word);
             if let Some(completion) = (!is_listed).then(|| self.add(kind, keyword.word)).flatten() {
                 completion.detail = Some(keyword.kind.into());
                 completion.documentation = Some(keyword.describe(context));
@@ -125,10 +128,10 @@ impl<'m> List<'m> {
         let mut names: Vec<_> = names
             .filter(|it| it.kind() == kind && is_usable(it.item()))
             .collect();
-        if names.len() > MOST_ITEMS {
+        if names.len() > MAX_ITEMS {
             names.retain(|name| name.text().contains(self.typed.get(1..).unwrap_or("")));
         }
-        for name in names.into_iter().take(MOST_ITEMS) {
+        for name in names.into_iter().take(MAX_ITEMS) {
             let function = name.item().function();
             let kind = match kind {
                 NameKind::Type => CompletionKind::Type,
@@ -139,7 +142,7 @@ impl<'m> List<'m> {
             };
             if let Some(completion) = self.add(kind, name.text()) {
                 let definition = || Some(excerpt(name.item()).split_once('=')?.1.trim().to_owned());
-                completion.detail = function.map_or_else(definition, signature::short);
+                completion.detail = function.map_or_else(definition, signature::function_type);
             }
         }
     }
@@ -149,8 +152,8 @@ impl<'m> List<'m> {
         self.items(NameKind::Type);
     }
 
-    /// Completes after a sigil that means the same everywhere. False if there is none.
-    pub fn by_sigil(&mut self, takes_attachment: bool) -> bool {
+    /// Completes a word whose sigil decides what it can be. Returns false if it has no such sigil.
+    pub fn after_sigil(&mut self, takes_attachment: bool) -> bool {
         match self.typed.chars().next() {
             Some('@') => self.items(NameKind::Global),
             Some('$') => self.items(NameKind::Comdat),

@@ -1,17 +1,17 @@
-//! The values and labels that may stand at the cursor. `probe` is a name that stands there.
+//! Completes local values and labels. Each function takes the placeholder name at the cursor.
 
 use passlens_syntax::ir::{Block, Instruction, Local, LocalKind, Name};
 
-use super::list::List;
+use super::list::CompletionList;
 use crate::CompletionKind;
 use crate::ir::cfg::Flow;
 use crate::ir::hover::definition_text;
 use crate::ir::phi::entries;
 
-/// The values that dominate the cursor, the nearest first. A phi uses its value at the end of the
-/// entry's block.
-pub(super) fn values(list: &mut List<'_>, probe: Name<'_>) {
-    let Some((statement, block)) = home(probe) else {
+/// Adds the values that dominate the cursor, the nearest first. A phi uses its value at the end of
+/// the incoming block.
+pub(super) fn values(list: &mut CompletionList<'_>, placeholder: Name<'_>) {
+    let Some((statement, block)) = enclosing(placeholder) else {
         return;
     };
     let flow = Flow::of(block.function());
@@ -20,7 +20,7 @@ pub(super) fn values(list: &mut List<'_>, probe: Name<'_>) {
     if statement.opcode() == "phi" {
         let entry = entries(statement)
             .into_iter()
-            .find(|it| it.value.contains(probe.span()));
+            .find(|it| it.value.contains(placeholder.span()));
         let sources = entry.and_then(|it| it.block()).map(|it| vec![it]);
         let sources = sources.unwrap_or_else(|| flow.predecessors(block).collect());
         let mut seen = vec![false; block.function().blocks().len()];
@@ -35,7 +35,7 @@ pub(super) fn values(list: &mut List<'_>, probe: Name<'_>) {
     }
     // An invoke's result exists only where it has returned.
     let is_defined = |it: &Instruction<'_>| {
-        let normal = it.block().and_then(|home| home.successors().next());
+        let normal = it.block().and_then(|block| block.successors().next());
         it.opcode() != "invoke" || normal.is_some_and(|normal| flow.dominates(normal, block))
     };
     let above = ends.into_iter().flat_map(|end| end.statements().rev());
@@ -52,9 +52,10 @@ pub(super) fn values(list: &mut List<'_>, probe: Name<'_>) {
     }
 }
 
-/// In a phi, the predecessors. Elsewhere any block but the entry, which nothing may jump to.
-pub(super) fn labels(list: &mut List<'_>, probe: Name<'_>) {
-    let Some((statement, block)) = home(probe) else {
+/// Adds the predecessors in a phi, and elsewhere all blocks but the entry, which nothing may branch
+/// to.
+pub(super) fn labels(list: &mut CompletionList<'_>, placeholder: Name<'_>) {
+    let Some((statement, block)) = enclosing(placeholder) else {
         return;
     };
     let blocks = match statement.opcode() {
@@ -63,10 +64,10 @@ pub(super) fn labels(list: &mut List<'_>, probe: Name<'_>) {
             [missing, listed].concat()
         }
         _ => {
-            // The terminator being typed makes the lines after it a block without a label.
-            let is_meant =
+            // The terminator being typed turns the lines after it into a block without a label.
+            let is_real =
                 |it: &Block<'_>| !it.local().is_implicit() || it.index() != block.index() + 1;
-            block.function().blocks().skip(1).filter(is_meant).collect()
+            block.function().blocks().skip(1).filter(is_real).collect()
         }
     };
     for block in blocks {
@@ -74,9 +75,9 @@ pub(super) fn labels(list: &mut List<'_>, probe: Name<'_>) {
     }
 }
 
-/// A whole `[ , %block ]` for each predecessor that the phi lacks.
-pub(super) fn phi_entries(list: &mut List<'_>, probe: Name<'_>) {
-    let Some((phi, block)) = home(probe) else {
+/// Adds a `[ , %block ]` entry for each predecessor that the phi lacks.
+pub(super) fn phi_entries(list: &mut CompletionList<'_>, placeholder: Name<'_>) {
+    let Some((phi, block)) = enclosing(placeholder) else {
         return;
     };
     for missing in predecessors(phi, block).0 {
@@ -87,12 +88,15 @@ pub(super) fn phi_entries(list: &mut List<'_>, probe: Name<'_>) {
     }
 }
 
-fn home(probe: Name<'_>) -> Option<(Instruction<'_>, Block<'_>)> {
-    let statement = probe.item().function()?.statement_at(probe.span().start)?;
+fn enclosing(placeholder: Name<'_>) -> Option<(Instruction<'_>, Block<'_>)> {
+    let statement = placeholder
+        .item()
+        .function()?
+        .statement_at(placeholder.span().start)?;
     Some((statement, statement.block()?))
 }
 
-/// Those that the phi has no entry for, and the others.
+/// Splits the predecessors into those that the phi has no entry for, and the others.
 fn predecessors<'m>(phi: Instruction<'m>, block: Block<'m>) -> (Vec<Block<'m>>, Vec<Block<'m>>) {
     let listed: Vec<_> = entries(phi)
         .into_iter()

@@ -1,4 +1,4 @@
-//! Completion of names and words that fit the cursor's place.
+//! Completes the names and keywords that may stand at the cursor.
 
 mod body;
 mod list;
@@ -10,7 +10,7 @@ use passlens_syntax::ir::{Item, ItemKind, Module, NameKind};
 
 use super::glossary::keyword;
 use crate::Completion;
-use list::List;
+use list::CompletionList;
 
 pub(super) fn completions(
     module: &Module,
@@ -18,7 +18,7 @@ pub(super) fn completions(
     llvm: Option<&Catalogue>,
     major: Option<u32>,
 ) -> Vec<Completion> {
-    let Some(mut list) = List::at(module, offset, llvm, major) else {
+    let Some(mut list) = CompletionList::at(module, offset, llvm, major) else {
         return Vec::new();
     };
     let item = module
@@ -32,17 +32,17 @@ pub(super) fn completions(
     });
     match function {
         Some(function) => body::complete(&mut list, function),
-        None => outside_a_body(&mut list, item),
+        None => top_level(&mut list, item),
     }
-    list.found
+    list.completions
 }
 
-fn outside_a_body(list: &mut List<'_>, item: Option<Item<'_>>) {
+fn top_level(list: &mut CompletionList<'_>, item: Option<Item<'_>>) {
     let depth = list.depth_from(0);
     let Some(item) = item.filter(|_| !list.starts_line() || depth > 0) else {
         return list.keywords(keyword::TOP);
     };
-    if list.by_sigil(depth == 0 && !list.previous().starts_with(['!', '='])) {
+    if list.after_sigil(depth == 0 && !list.previous().starts_with(['!', '='])) {
         return;
     }
     let is_named = item

@@ -1,19 +1,19 @@
-//! Places the verifier's complaints that list no function, instruction or numbered node.
+//! Locates the verifier errors that list no function, instruction or numbered metadata node.
 //!
-//! Such a complaint lists an operand, a node that is spelled in place, or nothing. Its sentence
-//! often says which named metadata or which field it is about.
+//! Such an error lists an operand, an inline node, or nothing. Its message often says which named
+//! metadata or which field it is about.
 
 use passlens_protocol::Problem;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind, Token, TokenKind, tokens};
 use rustc_hash::FxHashSet;
 
-use crate::ir::brackets::{cover, split_list};
+use crate::ir::brackets::{span_of, split_list};
 
-/// Where the text has what the problem is about, in the order in which the verifier comes to it.
-pub(super) fn places(module: &Module, problem: &Problem) -> Vec<Span> {
-    let sentence = &problem.detail;
-    let root = root(module, sentence);
+/// Returns the spans that the problem may be about, in the order in which the verifier visits them.
+pub(super) fn spans(module: &Module, problem: &Problem) -> Vec<Span> {
+    let message = &problem.detail;
+    let root = root(module, message);
     let function = problem.function.as_ref();
     let function = function.and_then(|name| Some(module.function_named(name)?.item()));
     let scope = root
@@ -22,17 +22,17 @@ pub(super) fn places(module: &Module, problem: &Problem) -> Vec<Span> {
     let listed = problem
         .values
         .iter()
-        .map(|it| operands_like(&scope, &it.text));
-    let is_silent = problem.values.is_empty();
-    let by_sentence: [&dyn Fn() -> Vec<Span>; 5] = [
-        &|| misplaced_fields(&scope, sentence),
-        &|| limits_that_are_no_integers(module, sentence),
-        &|| flags_named_in(module, sentence),
+        .map(|it| matching_operands(&scope, &it.text));
+    let lists_nothing = problem.values.is_empty();
+    let by_message: [&dyn Fn() -> Vec<Span>; 5] = [
+        &|| misplaced_fields(&scope, message),
+        &|| non_integer_limits(module, message),
+        &|| flags_named_in(module, message),
         // The verifier prints nothing for an operand that is null.
         &|| {
-            operands_like(
+            matching_operands(
                 &scope,
-                if is_silent && root.is_some() {
+                if lists_nothing && root.is_some() {
                     "null"
                 } else {
                     ""
@@ -41,12 +41,12 @@ pub(super) fn places(module: &Module, problem: &Problem) -> Vec<Span> {
         },
         &|| Vec::from_iter(root.and_then(Item::name).map(|it| it.span())),
     ];
-    let mut found = listed.chain(by_sentence.iter().map(|find| find()));
+    let mut found = listed.chain(by_message.iter().map(|find| find()));
     found.find(|spans| !spans.is_empty()).unwrap_or_default()
 }
 
-/// The named metadata or the variable that a sentence is about.
-fn root<'m>(module: &'m Module, sentence: &str) -> Option<Item<'m>> {
+/// Finds the named metadata or the global variable that a message is about.
+fn root<'m>(module: &'m Module, message: &str) -> Option<Item<'m>> {
     const ABOUT_FLAGS: [&str; 5] = [
         "module flag",
         "requirement on flag",
@@ -54,9 +54,9 @@ fn root<'m>(module: &'m Module, sentence: &str) -> Option<Item<'m>> {
         "expected a Function or null",
         "expected an integer constant",
     ];
-    let name = match ABOUT_FLAGS.iter().any(|it| sentence.contains(it)) {
+    let name = match ABOUT_FLAGS.iter().any(|it| message.contains(it)) {
         true => FLAGS,
-        false => sentence.split(' ').find(|word| word.starts_with("llvm."))?,
+        false => message.split(' ').find(|word| word.starts_with("llvm."))?,
     };
     let mut kinds = [NameKind::Metadata, NameKind::Global].into_iter();
     kinds.find_map(|kind| module.lookup(kind, &Ident::bare(name)))
@@ -64,7 +64,7 @@ fn root<'m>(module: &'m Module, sentence: &str) -> Option<Item<'m>> {
 
 const FLAGS: &str = "llvm.module.flags";
 
-/// `root` and the nodes that it leads to, depth first.
+/// Returns `root` and the nodes that are reachable from it, depth first.
 fn reachable(root: Item<'_>) -> Vec<Item<'_>> {
     let (mut pending, mut seen, mut all) = (vec![root], FxHashSet::default(), Vec::new());
     while let Some(item) = pending.pop() {
@@ -83,12 +83,12 @@ fn nodes_in(item: Item<'_>) -> impl DoubleEndedIterator<Item = Item<'_>> {
     names.filter_map(move |name| item.module().lookup(NameKind::Metadata, &name.ident()))
 }
 
-/// Each whole operand in `scope` that LLVM would print as `printed`.
-fn operands_like(scope: &[Item<'_>], printed: &str) -> Vec<Span> {
+/// Finds each operand in `scope` that LLVM would print as `printed`.
+fn matching_operands(scope: &[Item<'_>], printed: &str) -> Vec<Span> {
     let mut wanted: Vec<_> = tokens(printed, Span::new(0, printed.len()))
         .code()
         .collect();
-    // LLVM gives a number to a node that the text spells in place.
+    // LLVM prints a number for a node that the text has inline.
     if wanted.get(1).is_some_and(|it| it.kind == TokenKind::Equals) {
         wanted.drain(..2);
     }
@@ -108,7 +108,7 @@ fn operands_like(scope: &[Item<'_>], printed: &str) -> Vec<Span> {
                 _ => own.text(text) == wanted.text(printed),
             };
             if starts_operand && window.iter().zip(&wanted).all(is_alike) {
-                found.extend(cover(window));
+                found.extend(span_of(window));
             }
         }
     }
@@ -117,7 +117,7 @@ fn operands_like(scope: &[Item<'_>], printed: &str) -> Vec<Span> {
 
 /// LLVM prints the operations of an invalid `!DIExpression` as numbers.
 fn may_stand_for(word: &str, number: &str) -> bool {
-    const RUNS: [(u32, &str); 4] = [
+    const OPCODE_RANGES: [(u32, &str); 4] = [
         (0x06, "deref"),
         (
             0x10,
@@ -129,18 +129,18 @@ fn may_stand_for(word: &str, number: &str) -> bool {
             "LLVM_fragment LLVM_convert LLVM_tag_offset LLVM_entry_value LLVM_implicit_pointer LLVM_arg",
         ),
     ];
-    let mut known = RUNS
+    let mut known = OPCODE_RANGES
         .iter()
         .flat_map(|(first, names)| names.split(' ').zip(*first..));
     let code = known.find(|(name, _)| word.strip_prefix("DW_OP_") == Some(name));
     word.starts_with("DW_") && code.is_none_or(|(_, code)| number.parse() == Ok(code))
 }
 
-/// For the sentences about a field of debug info that do not list its node.
-fn misplaced_fields(scope: &[Item<'_>], sentence: &str) -> Vec<Span> {
-    let first_word = format!("{}:", sentence.split(' ').next().unwrap_or(""));
-    let says = |fragment: &str| sentence.contains(fragment);
-    // The token at fault, and a test of the node's text that holds where it is at fault.
+/// Finds the debug info field for the messages that name a field and do not list its node.
+fn misplaced_fields(scope: &[Item<'_>], message: &str) -> Vec<Span> {
+    let first_word = format!("{}:", message.split(' ').next().unwrap_or(""));
+    let says = |fragment: &str| message.contains(fragment);
+    // Each case gives the offending token, and a test for the text of a node in which it is wrong.
     let (field, is_wrong): (&str, fn(&str) -> bool) = match () {
         _ if says("only appear in array type") => {
             (&first_word, |it| !it.contains("DW_TAG_array_type"))
@@ -171,9 +171,9 @@ fn misplaced_fields(scope: &[Item<'_>], sentence: &str) -> Vec<Span> {
     fields.map(|token| token.span).collect()
 }
 
-/// The range of a global is checked without a word about the global or the node.
-fn limits_that_are_no_integers(module: &Module, sentence: &str) -> Vec<Span> {
-    let side = match sentence.trim_end_matches('!') {
+/// The verifier checks an `!absolute_symbol` range without naming the global or the node.
+fn non_integer_limits(module: &Module, message: &str) -> Vec<Span> {
+    let side = match message.trim_end_matches('!') {
         "The lower limit must be an integer" => 0,
         "The upper limit must be an integer" => 1,
         _ => return Vec::new(),
@@ -191,19 +191,19 @@ fn limits_that_are_no_integers(module: &Module, sentence: &str) -> Vec<Span> {
         };
         let limits = split_list(&list);
         let at = limits.iter().position(|limit| !is_integer(limit))?;
-        cover(limits[at]).filter(|_| at % 2 == side)
+        span_of(limits[at]).filter(|_| at % 2 == side)
     });
     wrong.collect()
 }
 
-/// The keys of the module flags that the sentence names.
-fn flags_named_in(module: &Module, sentence: &str) -> Vec<Span> {
+/// Finds the keys of the module flags that the message names.
+fn flags_named_in(module: &Module, message: &str) -> Vec<Span> {
     let flags = module.lookup(NameKind::Metadata, &Ident::bare(FLAGS));
     let keys = (flags.into_iter().flat_map(nodes_in))
         .filter_map(|flag| flag.tokens().find(|it| it.kind == TokenKind::String));
     let is_named = |key: &Token| {
         let key = key.text(module.text()).trim_matches('"');
-        sentence.starts_with(&format!("{key} ")) || sentence.contains(&format!("'{key}'"))
+        message.starts_with(&format!("{key} ")) || message.contains(&format!("'{key}'"))
     };
     keys.filter(is_named).map(|key| key.span).collect()
 }

@@ -1,7 +1,7 @@
-//! What is wrong with IR as written.
+//! Reports the errors in IR as the user wrote it.
 //!
-//! LLVM has the last word: a text that it parses gets no error from our parser. Ours speaks for
-//! the items that LLVM did not reach, and while LLVM has not answered or is absent.
+//! LLVM decides what is valid: text that it parses gets no error from our parser. Our parser's
+//! errors are shown for the items that LLVM did not reach, and while LLVM is busy or missing.
 
 mod metadata;
 mod parse;

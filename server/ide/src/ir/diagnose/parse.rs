@@ -1,4 +1,4 @@
-//! Parse errors: LLVM's, and our parser's for the items that LLVM did not reach.
+//! Reports parse errors: LLVM's, and our parser's for the items that LLVM did not reach.
 
 use passlens_protocol::ParseError;
 use passlens_syntax::Span;
@@ -23,13 +23,13 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
     let more = file.more_parse_errors.iter();
     let more = more.filter(|it| first.is_some() && !is_unresolved_at_end(&it.message));
     let mut found = undefined::errors(file);
-    let mut judged = Vec::new();
+    let mut reported_items = Vec::new();
     for error in first.into_iter().chain(more) {
         let diagnostic = from_llvm(file, error, llvm);
         let span = diagnostic.span;
-        judged.extend(item_before(module, span.start).map(Item::index));
+        reported_items.extend(item_before(module, span.start).map(Item::index));
         // An item that lacks its end is noticed at the start of the next.
-        judged.extend(item_before(module, span.start.saturating_sub(1)).map(Item::index));
+        reported_items.extend(item_before(module, span.start.saturating_sub(1)).map(Item::index));
         let is_ours = |it: &Diagnostic| it.span == span;
         if !undefined::explains(module, span.start, &error.message)
             && (diagnostic.code == Code::Syntax || !found.iter().any(is_ours))
@@ -42,11 +42,11 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
     let reached = match first {
         _ if file.freshness != Freshness::Current => 0,
         Some(error) if is_unresolved_at_end(&error.message) => u32::MAX,
-        _ => judged.iter().max().map_or(0, |last| last + 1),
+        _ => reported_items.iter().max().map_or(0, |last| last + 1),
     };
     let flaws = module.items().skip(reached as usize);
     let flaws = flaws
-        .filter(|item| !judged.contains(&item.index()))
+        .filter(|item| !reported_items.contains(&item.index()))
         .filter_map(Item::flaw);
     found.extend(flaws.map(|(span, flaw)| {
         Diagnostic::error(Code::Syntax, span, describe(flaw, span.text(module.text())))
@@ -62,11 +62,11 @@ fn from_llvm(file: &IrFile, error: &ParseError, llvm: &Llvm) -> Diagnostic {
         false => Code::Syntax,
     };
     let mut message = error.message.clone();
-    if let Some(cause) = unreadable::cause(file, span, &error.message, llvm) {
+    if let Some(cause) = unreadable::version_mismatch(file, span, &error.message, llvm) {
         message = format!("{message}: {cause}");
     }
     let mut diagnostic = Diagnostic::error(code, span, message);
-    if let Some((span, note)) = earlier_place(module, span, &error.message) {
+    if let Some((span, note)) = related_location(module, span, &error.message) {
         diagnostic = diagnostic.with_related(file.source.location(span), note);
     }
     if error.message.contains("expected to be numbered") || is_number_reused(module, span) {
@@ -77,8 +77,8 @@ fn from_llvm(file: &IrFile, error: &ParseError, llvm: &Llvm) -> Diagnostic {
     diagnostic
 }
 
-/// What LLVM's message leaves the user to look for.
-fn earlier_place(module: &Module, span: Span, message: &str) -> Option<(Span, &'static str)> {
+/// Finds the earlier definition or line that LLVM's message implies and does not point to.
+fn related_location(module: &Module, span: Span, message: &str) -> Option<(Span, &'static str)> {
     if let Some(name) = module
         .name_at(span.start)
         .filter(|name| name.span().start == span.start)
@@ -103,7 +103,10 @@ fn earlier_place(module: &Module, span: Span, message: &str) -> Option<(Span, &'
         .text()
         .get(previous.end as usize..span.start as usize)?;
     (message.starts_with("expected") && !message.contains("top-level") && between.contains('\n'))
-        .then_some((previous, "the line before ends here"))
+        .then_some((
+            previous,
+            "the previous line ends here, and may be incomplete",
+        ))
 }
 
 fn is_number_reused(module: &Module, span: Span) -> bool {
@@ -113,7 +116,7 @@ fn is_number_reused(module: &Module, span: Span) -> bool {
     })
 }
 
-/// The token that starts at `offset` or holds it. Of a string, only its first line.
+/// Returns the span from `offset` to the end of its token, but no further than the end of the line.
 fn token_at(module: &Module, offset: u32) -> Span {
     let text = module.text();
     let offset = offset.min(text.len() as u32);
@@ -146,7 +149,7 @@ fn describe(flaw: Flaw, token: &str) -> String {
     match flaw {
         Flaw::UnclosedString => "this string has no closing quote".into(),
         Flaw::UnclosedBracket => format!("this `{token}` is never closed"),
-        Flaw::UnopenedBracket => format!("this `{token}` closes nothing"),
+        Flaw::UnopenedBracket => format!("this `{token}` has no matching opening bracket"),
         Flaw::UnexpectedCharacter => format!("unexpected `{token}`"),
         Flaw::MissingBody => "expected `{` and the function's body".into(),
         Flaw::UnclosedBody => "this function's body has no closing `}`".into(),

@@ -1,4 +1,5 @@
-//! An error for each name that nothing defines, or one for all that a copied function lacks.
+//! Reports undefined names: one error for each, or one for all of them if a function was copied
+//! without its module.
 
 use passlens_syntax::ir::{Flaw, Ident, ItemKind, LocalKind, Module, Name, NameKind};
 use rustc_hash::FxHashMap;
@@ -7,12 +8,12 @@ use super::unreadable::is_function_dump;
 use crate::ir::{fix, rename};
 use crate::{Code, CodeAction, Diagnostic, IrFile};
 
-/// Looking for a near name reads all names, so only the first errors get fixes.
-const MOST_FIXED: usize = 50;
-/// An error lists at most so many further places.
-const MOST_RELATED: usize = 20;
-/// From so many missing globals, types and nodes on, a part of the module is missing.
-const MANY: usize = 5;
+/// Looking for a similar name reads all names, so only the first errors get fixes.
+const MAX_ERRORS_WITH_FIXES: usize = 50;
+/// An error lists at most this many related locations.
+const MAX_RELATED: usize = 20;
+/// This many undefined globals, types and nodes suggest that a part of the module is missing.
+const MIN_NAMES_TO_SUMMARIZE: usize = 5;
 
 pub(super) fn errors(file: &IrFile) -> Vec<Diagnostic> {
     let module = &*file.tree;
@@ -21,37 +22,39 @@ pub(super) fn errors(file: &IrFile) -> Vec<Diagnostic> {
     let all = uses_by_name(module);
     let (mut missing, mut single) = (Vec::new(), Vec::new());
     for (index, uses) in all.iter().enumerate() {
-        let respelling = (index < MOST_FIXED).then(|| respell(uses)).flatten();
-        let may_be_missing = has_only_functions || respelling.is_none();
+        let correction = (index < MAX_ERRORS_WITH_FIXES)
+            .then(|| spelling_fix(uses))
+            .flatten();
+        let may_be_missing = has_only_functions || correction.is_none();
         match !uses[0].kind().is_local() && !lacks_type(uses[0]) && may_be_missing {
-            true => missing.push((index, respelling)),
-            false => single.push((index, respelling)),
+            true => missing.push((index, correction)),
+            false => single.push((index, correction)),
         }
     }
-    // Nobody writes the number of an attribute group without its definition.
+    // A use of an undefined attribute group is a sign of copied text.
     let is_copied = is_dump
         || module
             .unresolved()
             .any(|it| it.kind() == NameKind::Attributes);
     let mut found = Vec::new();
-    if missing.len() >= if is_copied { 2 } else { MANY } {
+    if missing.len() >= if is_copied { 2 } else { MIN_NAMES_TO_SUMMARIZE } {
         let names = Vec::from_iter(missing.iter().map(|(index, _)| all[*index][0]));
-        found.push(missing_part(file, &names, is_dump));
+        found.push(summary(file, &names, is_dump));
     } else {
         single.append(&mut missing);
     }
-    for (index, respelling) in single {
+    for (index, correction) in single {
         let (name, later) = (all[index][0], &all[index][1..]);
         let mut diagnostic = Diagnostic::error(Code::UndefinedName, name.span(), message(name));
         if is_dump && !name.kind().is_local() {
-            diagnostic.message += &format!(": {DUMP}");
+            diagnostic.message += &format!(": {DUMP_ADVICE}");
         }
-        for other in later.iter().take(MOST_RELATED) {
+        for other in later.iter().take(MAX_RELATED) {
             let location = file.source.location(other.span());
-            diagnostic = diagnostic.with_related(location, "it is used here too");
+            diagnostic = diagnostic.with_related(location, "also used here");
         }
-        diagnostic.fixes.extend(respelling);
-        if index < MOST_FIXED {
+        diagnostic.fixes.extend(correction);
+        if index < MAX_ERRORS_WITH_FIXES {
             diagnostic
                 .fixes
                 .extend(all[index].iter().find_map(|it| fix::declare(*it)));
@@ -61,10 +64,10 @@ pub(super) fn errors(file: &IrFile) -> Vec<Diagnostic> {
     found
 }
 
-const DUMP: &str =
-    "this is a dump of one function, which `-print-module-scope` would make complete";
+const DUMP_ADVICE: &str =
+    "this is a dump of one function; print it with `-print-module-scope` to get its whole module";
 
-/// Whether LLVM's error at `offset` only follows from a name that [`undefined`] reports.
+/// Whether LLVM's error at `offset` is only a consequence of a name that [`errors`] reports.
 pub(super) fn explains(module: &Module, offset: u32, message: &str) -> bool {
     let is_reported = |name: Name<'_>| name.is_unresolved() && is_error(name);
     if message.starts_with("use of undefined") {
@@ -81,7 +84,7 @@ pub(super) fn explains(module: &Module, offset: u32, message: &str) -> bool {
     is_about_members && names.any(|it| it.kind() == NameKind::Type && is_reported(it))
 }
 
-/// In the order of the first uses.
+/// Groups the uses of undefined names by name, in the order of their first uses.
 fn uses_by_name(module: &Module) -> Vec<Vec<Name<'_>>> {
     let mut indices = FxHashMap::default();
     let mut all: Vec<Vec<Name<'_>>> = Vec::new();
@@ -96,8 +99,8 @@ fn uses_by_name(module: &Module) -> Vec<Vec<Name<'_>>> {
     all
 }
 
-/// One error for the first uses of many names.
-fn missing_part(file: &IrFile, names: &[Name<'_>], is_dump: bool) -> Diagnostic {
+/// Builds one error for many undefined names. `names` holds the first use of each.
+fn summary(file: &IrFile, names: &[Name<'_>], is_dump: bool) -> Diagnostic {
     let nouns = [
         (NameKind::Global, "global"),
         (NameKind::Type, "type"),
@@ -114,9 +117,9 @@ fn missing_part(file: &IrFile, names: &[Name<'_>], is_dump: bool) -> Diagnostic 
         })
     });
     let advice = match is_dump {
-        true => DUMP,
+        true => DUMP_ADVICE,
         false => {
-            "a function that is copied from a module needs these too, and `llvm-extract` copies them with it"
+            "if this function was copied from a module, use `llvm-extract` to copy it with what it needs"
         }
     };
     let counts = Vec::from_iter(counts).join(", ");
@@ -125,15 +128,19 @@ fn missing_part(file: &IrFile, names: &[Name<'_>], is_dump: bool) -> Diagnostic 
         names.len()
     );
     let mut diagnostic = Diagnostic::error(Code::UndefinedName, names[0].span(), message);
-    // Metadata is the most plentiful, and says the least.
+    // Metadata comes last, since there is much of it and it tells the user little.
     let mut others = names[1..].to_vec();
     others.sort_by_key(|it| it.kind() == NameKind::Metadata);
-    for &name in others.iter().take(MOST_RELATED) {
+    for &name in others.iter().take(MAX_RELATED) {
         let location = file.source.location(name.span());
         diagnostic = diagnostic.with_related(location, self::message(name));
     }
     let declarations = names.iter().filter_map(|it| fix::declare(*it));
-    let edits = Vec::from_iter(declarations.take(MOST_FIXED).flat_map(|it| it.edits));
+    let edits = Vec::from_iter(
+        declarations
+            .take(MAX_ERRORS_WITH_FIXES)
+            .flat_map(|it| it.edits),
+    );
     if !edits.is_empty() {
         diagnostic
             .fixes
@@ -156,7 +163,7 @@ fn is_error(name: Name<'_>) -> bool {
     }
 }
 
-/// Whether it is a value that stands where a type should.
+/// Whether the name is a value that stands where a type is expected.
 fn lacks_type(name: Name<'_>) -> bool {
     let function = name
         .item()
@@ -184,7 +191,7 @@ fn message(name: Name<'_>) -> String {
 }
 
 /// Offers the defined name that is nearest in spelling.
-fn respell(uses: &[Name<'_>]) -> Option<CodeAction> {
+fn spelling_fix(uses: &[Name<'_>]) -> Option<CodeAction> {
     let name = *uses.first()?;
     let (kind, ident) = (name.kind(), name.ident());
     if ident.number().is_some() || name.is_implicit_comdat() {
@@ -202,16 +209,16 @@ fn respell(uses: &[Name<'_>]) -> Option<CodeAction> {
             .collect()
     };
     let typed = ident.plain();
-    let most = typed.len().div_ceil(3).min(3);
+    let max_distance = typed.len().div_ceil(3).min(3);
     let near = defined
         .iter()
-        .filter(|it| it.plain().len().abs_diff(typed.len()) <= most);
+        .filter(|it| it.plain().len().abs_diff(typed.len()) <= max_distance);
     let distances = near.map(|it| (strsim::osa_distance(&it.plain(), &typed), it));
     let (_, nearest) = (distances
-        .filter(|(distance, _)| *distance <= most.min(typed.len().saturating_sub(1))))
+        .filter(|(distance, _)| *distance <= max_distance.min(typed.len().saturating_sub(1))))
     .min_by_key(|(distance, _)| *distance)?;
     let spelling = format!("{}{nearest}", kind.sigil());
     let title = format!("Change to {spelling}");
-    let edits = uses.iter().map(|it| rename::respell(*it, nearest));
+    let edits = uses.iter().map(|it| rename::replace_name(*it, nearest));
     Some(CodeAction::fix(title, edits.collect()))
 }

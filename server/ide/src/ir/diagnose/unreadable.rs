@@ -1,11 +1,13 @@
-//! Names the cause when a text is not IR that the LLVM in use can read.
+//! Explains why LLVM cannot read a text: it is another language, a dump, coloured terminal output,
+//! or IR of another LLVM version.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Item, ItemKind, Module, TokenKind};
 
 use crate::{Code, CodeAction, Diagnostic, IrFile, Llvm, TextEdit};
 
-/// What a text is, when one of its lines starts with one of the words and holds one of the marks.
+/// Each row recognises a language by a line that starts with one of the first strings and contains
+/// one of the second.
 const LANGUAGES: &[(&[&str], &[&str], &str)] = &[
     (
         &["version https://git-lfs"],
@@ -62,8 +64,8 @@ const LANGUAGES: &[(&[&str], &[&str], &str)] = &[
     ),
 ];
 
-/// Keywords, and the first LLVM that reads them.
-const NEWER: &[(&str, u32)] = &[
+/// Each keyword is listed with the first LLVM that reads it.
+const NEW_KEYWORDS: &[(&str, u32)] = &[
     ("samesign", 20),
     ("noext", 20),
     ("sanitize_type", 20),
@@ -82,7 +84,7 @@ const NEWER: &[(&str, u32)] = &[
     ("target_mem1", 22),
 ];
 
-/// One error for a text whose colours came with it from a terminal, with a fix that removes them.
+/// Reports terminal colour codes as one error, with a fix that removes them.
 pub(super) fn colour_codes(module: &Module) -> Option<Diagnostic> {
     const OPENING: &str = "\x1b[";
     let text = module.text();
@@ -92,7 +94,7 @@ pub(super) fn colour_codes(module: &Module) -> Option<Diagnostic> {
         let rest = rest.strip_prefix(|it: char| it.is_ascii_alphabetic())?;
         Some(Span::new(start, text.len() - rest.len()))
     };
-    // In a comment or a string they are no flaw, and LLVM reads them.
+    // LLVM accepts the codes in a comment or a string.
     let mut flaws = module.items().filter_map(Item::flaw);
     let first = flaws.find_map(|(span, _)| code_at(span.start as usize))?;
     let codes = memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(code_at);
@@ -103,12 +105,13 @@ pub(super) fn colour_codes(module: &Module) -> Option<Diagnostic> {
     Some(Diagnostic::error(Code::Syntax, first, message).with_fix(fix))
 }
 
-/// One message for a whole text that is something else. `refused` says that LLVM has refused it.
-pub(super) fn other_language(module: &Module, refused: bool) -> Option<String> {
+/// Returns a message if the whole text is not a module of IR. `rejected` means that LLVM could not
+/// parse it.
+pub(super) fn other_language(module: &Module, rejected: bool) -> Option<String> {
     let text = module.text();
     let starts_badly = module.items().next()?.kind() == ItemKind::Unknown;
-    if (refused || starts_badly)
-        && let Some(message) = dump(text, starts_badly)
+    if (rejected || starts_badly)
+        && let Some(message) = dump_message(text, starts_badly)
     {
         return Some(message);
     }
@@ -119,9 +122,10 @@ pub(super) fn other_language(module: &Module, refused: bool) -> Option<String> {
         return Some("this is LLVM bitcode, not text: convert it with `llvm-dis`".into());
     }
     let lines = || text.lines().take(200).map(str::trim_start);
-    let known = LANGUAGES.iter().find(|(starts, marks, _)| {
+    let known = LANGUAGES.iter().find(|(starts, fragments, _)| {
         let starts_right = |line: &&str| starts.iter().any(|start| line.starts_with(start));
-        (lines().filter(starts_right)).any(|line| marks.iter().any(|mark| line.contains(mark)))
+        (lines().filter(starts_right))
+            .any(|line| fragments.iter().any(|fragment| line.contains(fragment)))
     });
     let is_ir = |kind| matches!(kind, ItemKind::Definition | ItemKind::Declaration);
     let has_function = module
@@ -138,15 +142,20 @@ pub(super) fn other_language(module: &Module, refused: bool) -> Option<String> {
     }
 }
 
-/// Why LLVM may have given `message` at `span`, where the text is from another version.
-pub(super) fn cause(file: &IrFile, span: Span, message: &str, llvm: &Llvm) -> Option<String> {
+/// Explains LLVM's error `message` at `span`, if the text seems to come from another LLVM version.
+pub(super) fn version_mismatch(
+    file: &IrFile,
+    span: Span,
+    message: &str,
+    llvm: &Llvm,
+) -> Option<String> {
     let major = llvm.major()?;
     let line = file
         .source
         .line_span(file.source.line(span.start))
         .text(file.text());
     let word = span.text(file.text());
-    let needed = NEWER
+    let needed = NEW_KEYWORDS
         .iter()
         .find(|(keyword, since)| *keyword == word && *since > major);
     if let Some((keyword, since)) = needed {
@@ -159,7 +168,7 @@ pub(super) fn cause(file: &IrFile, span: Span, message: &str, llvm: &Llvm) -> Op
         || (message.contains("expected comma after") && line.contains('*'))
         || (message == "expected '('" && has_untyped_attribute(line))
         || word == "x86_mmx";
-    let upgrade = "turn it into bitcode with its own `llvm-as`, which a newer `llvm-dis` can read";
+    let upgrade = "upgrade the file with the `llvm-as` of the LLVM that wrote it, followed by a newer `llvm-dis`";
     match producer(&file.tree) {
         Some((producer, Some(version))) if version > major => Some(format!(
             "this file is from {producer}, which is newer than the LLVM {major} in use"
@@ -183,7 +192,7 @@ fn has_untyped_attribute(line: &str) -> bool {
     words.any(|it| matches!(it, "byval" | "sret" | "inalloca"))
 }
 
-/// Whether the text is what `-print-after` gives for one function, without what that needs.
+/// Whether the text is a `-print-after` dump of one function, without the rest of its module.
 pub(super) fn is_function_dump(text: &str) -> bool {
     let mut lines = text.trim_start().lines();
     lines
@@ -194,7 +203,7 @@ pub(super) fn is_function_dump(text: &str) -> bool {
             .is_some_and(|line| line.starts_with("; ModuleID"))
 }
 
-fn dump(text: &str, starts_badly: bool) -> Option<String> {
+fn dump_message(text: &str, starts_badly: bool) -> Option<String> {
     let banners = memchr::memmem::find_iter(text.as_bytes(), "*** IR Dump ");
     let starts_line = |&at: &usize| {
         let before = text[..at].trim_end_matches([';', '#', ' ']);
@@ -203,7 +212,7 @@ fn dump(text: &str, starts_badly: bool) -> Option<String> {
     let banners: Vec<_> = banners.filter(starts_line).collect();
     let dumps = match banners[..] {
         [] => return None,
-        // One dump under a comment is a module like any other.
+        // A single dump whose banner is a comment is an ordinary module.
         [only] if text[..only].ends_with("; ") && !starts_badly => return None,
         [_] => "a dump".into(),
         _ => format!("{} dumps", banners.len()),
@@ -214,7 +223,7 @@ fn dump(text: &str, starts_badly: bool) -> Option<String> {
     ))
 }
 
-/// The compiler that `!llvm.ident` names, and its LLVM's version where the two are the same.
+/// Returns the compiler that `!llvm.ident` names, and its major version if that is also LLVM's.
 fn producer(module: &Module) -> Option<(&str, Option<u32>)> {
     let nodes = module
         .items()

@@ -1,4 +1,4 @@
-//! Diagnostics for what LLVM found in a module that it could parse.
+//! Reports the verifier's problems and LLVM's warnings for a module that parsed.
 
 use passlens_protocol::{Loaded, Problem, ProblemKind, ValueKind};
 use passlens_syntax::Span;
@@ -7,27 +7,27 @@ use rustc_hash::FxHashMap;
 
 use super::metadata;
 use crate::ir::fix;
-use crate::ir::place::{Moment, Site};
-use crate::ir::problem::{problem_marks, problem_sentence, quoted_token, respelled};
+use crate::ir::place::{Entity, Moment};
+use crate::ir::problem::{problem_marks, problem_sentence, quoted_token, with_written_numbers};
 use crate::{Code, Diagnostic, IrFile, Severity};
 
 pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
-    let mut times_said: FxHashMap<_, usize> = FxHashMap::default();
+    let mut repeats: FxHashMap<_, usize> = FxHashMap::default();
     let mut found = Vec::new();
     for problem in &loaded.problems {
         let listed = Vec::from_iter(problem.values.iter().map(|it| &it.text));
-        let times = times_said
+        let times = repeats
             .entry((&problem.detail, &problem.function, listed))
             .or_default();
         found.push(diagnostic(file, problem, *times));
         *times += 1;
     }
-    let says_more = |it: &Problem| it.kind == ProblemKind::DebugInfo || it.is_fatal();
+    let explains_warning = |it: &Problem| it.kind == ProblemKind::DebugInfo || it.is_fatal();
     let warning = loaded
         .printed
         .lines()
         .find_map(|it| it.strip_prefix("warning: "));
-    if let Some(warning) = warning.filter(|_| !loaded.problems.iter().any(says_more)) {
+    if let Some(warning) = warning.filter(|_| !loaded.problems.iter().any(explains_warning)) {
         let message = format!("LLVM is {}", warning.trim_end());
         let message = if warning.starts_with("ignoring") {
             message
@@ -37,13 +37,13 @@ pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
         found.push(Diagnostic::new(
             Severity::Information,
             Code::Verifier,
-            top(file),
+            first_token(file),
             message,
         ));
     }
     if loaded.omitted > 0 {
         let message = format!("{} more problems in the IR are not shown", loaded.omitted);
-        let span = found.last().map_or(top(file), |last| last.span);
+        let span = found.last().map_or(first_token(file), |last| last.span);
         found.push(Diagnostic::new(
             Severity::Information,
             Code::Limit,
@@ -54,23 +54,23 @@ pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
     found
 }
 
-/// `earlier` counts the problems before it that read the same.
+/// `earlier` is the number of identical problems before this one.
 fn diagnostic(file: &IrFile, problem: &Problem, earlier: usize) -> Diagnostic {
     let module = &*file.tree;
-    let problem = &respelled(module, problem, Moment::Input);
+    let problem = &with_written_numbers(module, problem, Moment::Input);
     let function = (problem.function.as_ref()).and_then(|name| module.function_named(name));
     let mut marks = problem_marks(module, problem, Moment::Input).into_iter();
     let span = marks.next().map(|mark| mark.span);
     let anywhere = || quoted_token(module, Span::new(0, file.text().len()), &problem.detail);
     let in_metadata = || {
-        let places = metadata::places(module, problem);
-        places.get(earlier).or(places.first()).copied()
+        let spans = metadata::spans(module, problem);
+        spans.get(earlier).or(spans.first()).copied()
     };
     let span = span
         .or_else(in_metadata)
         .or(function.map(Function::name_span))
         .or_else(anywhere)
-        .unwrap_or_else(|| top(file));
+        .unwrap_or_else(|| first_token(file));
 
     let (severity, code) = match problem.kind {
         ProblemKind::Dominance => (Severity::Error, Code::Dominance),
@@ -94,15 +94,15 @@ fn diagnostic(file: &IrFile, problem: &Problem, earlier: usize) -> Diagnostic {
     diagnostic
 }
 
-/// The sentence, then whatever else the verifier listed that has no place in the text.
+/// Builds the message, followed by the values that the verifier listed and that the text lacks.
 fn message(file: &IrFile, problem: &Problem) -> String {
     let mut message = problem_sentence(problem);
     if problem.kind == ProblemKind::DebugInfo {
         message += ", so LLVM drops all debug info";
     }
     for value in &problem.values {
-        let is_placed =
-            value.kind != ValueKind::Other && Site::of(&file.tree, value, Moment::Input).is_some();
+        let is_placed = value.kind != ValueKind::Other
+            && Entity::of(&file.tree, value, Moment::Input).is_some();
         if !is_placed && !value.text.trim().is_empty() {
             message = format!("{message}\n{}", value.text.trim());
         }
@@ -110,8 +110,8 @@ fn message(file: &IrFile, problem: &Problem) -> String {
     message
 }
 
-/// The first token, for what concerns the whole module.
-fn top(file: &IrFile) -> Span {
+/// Diagnostics about the whole module are shown on its first token.
+fn first_token(file: &IrFile) -> Span {
     let first = file
         .tree
         .items()

@@ -1,4 +1,4 @@
-//! Declares a function that is called and missing, with the signature of its call.
+//! Declares a missing function with the signature of its call.
 
 use passlens_syntax::ir::{ItemKind, Module, Name, NameKind};
 

@@ -1,4 +1,4 @@
-//! Puts loops into the forms that loop passes need, with LLVM's own passes.
+//! Offers to run `lcssa` or `loop-simplify`, which put loops into the forms that loop passes need.
 
 use passlens_syntax::ir::{Block, Function};
 
@@ -9,7 +9,7 @@ pub(in crate::ir) fn form_lcssa(function: Function<'_>) -> CodeAction {
     run("Form LCSSA".into(), "lcssa", function)
 }
 
-/// Offered in a loop that lacks a preheader, a single latch or exits of its own.
+/// The action is offered in a loop that lacks a preheader, a single latch or dedicated exits.
 pub(super) fn simplify(block: Block<'_>) -> Option<CodeAction> {
     let function = block.function();
     let flow = Flow::of(function);

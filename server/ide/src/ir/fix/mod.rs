@@ -1,4 +1,4 @@
-//! Quick fixes and rewrites of IR.
+//! Offers quick fixes and rewrites for IR.
 
 mod declare;
 mod loops;
@@ -15,7 +15,7 @@ pub(super) use phi::phi_entries;
 
 use crate::CodeAction;
 
-/// The actions that belong to no diagnostic.
+/// Returns the actions that are offered without a diagnostic.
 pub(super) fn actions(module: &Module, span: Span) -> Vec<CodeAction> {
     let mut actions = Vec::from_iter(
         module

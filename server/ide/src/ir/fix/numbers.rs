@@ -4,10 +4,10 @@ use passlens_syntax::ir::{Function, Ident, Local, LocalKind, NameKind, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::preds_comment;
-use crate::ir::rename::{respell, spell_out};
+use crate::ir::rename::{define_explicitly, replace_name};
 use crate::{ActionKind, CodeAction, TextEdit};
 
-/// None if the numbers already count up from zero.
+/// Returns `None` if the numbers already count up from zero.
 pub(in crate::ir) fn renumber(function: Function<'_>) -> Option<CodeAction> {
     let numbers = unnamed(function)
         .zip(0..)
@@ -17,13 +17,13 @@ pub(in crate::ir) fn renumber(function: Function<'_>) -> Option<CodeAction> {
     (!edits.is_empty()).then(|| CodeAction::fix(title, edits))
 }
 
-/// Once they have names, a line can be added or removed without touching the others.
+/// Names every unnamed value, so that lines can be added or removed without renumbering.
 pub(super) fn name_all(function: Function<'_>) -> Option<CodeAction> {
-    // An entry block that nothing names is better off without a label.
-    let is_worth = |it: &Local<'_>| {
+    // An entry block that nothing refers to needs no label.
+    let needs_name = |it: &Local<'_>| {
         it.block().is_none_or(|block| block.index() > 0) || it.occurrences().next().is_some()
     };
-    unnamed(function).find(is_worth)?;
+    unnamed(function).find(needs_name)?;
     let mut taken: FxHashSet<_> = function.locals().map(Local::ident).collect();
     let names = unnamed(function).map(|local| {
         let stem = match local.kind() {
@@ -50,14 +50,14 @@ fn unnamed(function: Function<'_>) -> impl Iterator<Item = Local<'_>> {
 
 fn rewrite<'m>(function: Function<'m>, new: Vec<(Local<'m>, Ident<'_>)>) -> Vec<TextEdit> {
     let mut edits = Vec::new();
-    let mut namesakes: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    let mut same_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (local, ident) in &new {
-        namesakes
+        same_name
             .entry(local.ident())
             .or_default()
             .push((*local, ident));
         if local.is_implicit() && ident.number().is_none() {
-            edits.push(spell_out(*local, ident));
+            edits.push(define_explicitly(*local, ident));
         }
     }
     let addresses = function.item().module().addressed_labels().filter(
@@ -68,7 +68,7 @@ fn rewrite<'m>(function: Function<'m>, new: Vec<(Local<'m>, Ident<'_>)>) -> Vec<
         .names()
         .filter(|name| matches!(name.kind(), NameKind::Value | NameKind::Label));
     for name in own.chain(addresses) {
-        let Some(candidates) = namesakes.get(&name.ident()) else {
+        let Some(candidates) = same_name.get(&name.ident()) else {
             continue;
         };
         // Where a copied line defines a number again, a use means the last definition before it.
@@ -83,10 +83,10 @@ fn rewrite<'m>(function: Function<'m>, new: Vec<(Local<'m>, Ident<'_>)>) -> Vec<
         let changed = meant
             .or(fits.clone().next())
             .filter(|(_, new)| **new != name.ident());
-        edits.extend(changed.map(|(_, new)| respell(name, new)));
+        edits.extend(changed.map(|(_, new)| replace_name(name, new)));
     }
     edits.extend(preds_comment::rename(function, |listed| {
-        let mut candidates = namesakes.get(&listed.clone().into_owned())?.iter();
+        let mut candidates = same_name.get(&listed.clone().into_owned())?.iter();
         let (_, new) = candidates.find(|(local, _)| local.kind() == LocalKind::Block)?;
         (*new != listed).then(|| (*new).clone())
     }));

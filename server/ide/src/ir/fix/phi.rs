@@ -4,7 +4,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::Instruction;
 
 use crate::ir::cfg::Flow;
-use crate::ir::phi::{Entry, entries};
+use crate::ir::phi::{Incoming, entries};
 use crate::{CodeAction, TextEdit};
 
 pub(in crate::ir) fn phi_entries(phi: Instruction<'_>) -> Vec<CodeAction> {
@@ -14,15 +14,15 @@ pub(in crate::ir) fn phi_entries(phi: Instruction<'_>) -> Vec<CodeAction> {
     let text = phi.function().item().module().text();
     let entries = entries(phi);
     let mut missing: Vec<_> = Flow::of(phi.function()).predecessors(block).collect();
-    let (kept, extra): (Vec<Entry<'_>>, Vec<_>) = entries.iter().partition(|entry| {
+    let (kept, extra): (Vec<Incoming<'_>>, Vec<_>) = entries.iter().partition(|entry| {
         let edge = missing.iter().position(|it| Some(*it) == entry.block());
         edge.map(|edge| missing.remove(edge)).is_some()
     });
 
     // A second edge from one block must bring the same value.
     let added = missing.iter().map(|from| {
-        let twin = kept.iter().find(|entry| entry.block() == Some(*from));
-        let value = twin.map_or("poison", |entry| entry.value.text(text));
+        let same_block = kept.iter().find(|entry| entry.block() == Some(*from));
+        let value = same_block.map_or("poison", |entry| entry.value.text(text));
         format!("[ {value}, {} ]", from.local().operand())
     });
     let added = added.collect::<Vec<_>>().join(", ");
@@ -46,7 +46,7 @@ pub(in crate::ir) fn phi_entries(phi: Instruction<'_>) -> Vec<CodeAction> {
         fixes.push(CodeAction::fix(title, vec![edit]));
     }
     if let Some(first_kept) = kept.first().filter(|_| !extra.is_empty()) {
-        // Each goes with the comma on the side of the entries that stay.
+        // Each entry is deleted with the comma that separates it from the entries that stay.
         let edits = entries.windows(2).filter_map(|pair| {
             let (left, right) = (pair[0].span, pair[1].span);
             if left < first_kept.span {

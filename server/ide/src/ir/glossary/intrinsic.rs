@@ -78,7 +78,9 @@ impl<'a> Intrinsic<'a> {
             members if members.starts_with('{') => call_type.starts_with('{'),
             _ if call_type == "void" || call_type.starts_with('{') => false,
             "anyint" => scalar.starts_with('i'),
-            "anyfloat" => !scalar.starts_with('i') && !scalar.starts_with("ptr"),
+            "anyfloat" => ["half", "float", "double", "fp"]
+                .iter()
+                .any(|it| scalar.contains(it)),
             "anyptr" => call_type.starts_with("ptr"),
             "anyvector" | "<N x ptr>" => call_type.starts_with('<'),
             "element" => scalar == call_type,

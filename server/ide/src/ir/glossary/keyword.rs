@@ -24,12 +24,12 @@ pub(in crate::ir) const DENORMALS: &str = "denormals";
 
 pub(in crate::ir) struct Keyword {
     pub word: &'static str,
-    /// Such as "flag".
+    /// What the keyword is, such as "flag" or "attribute".
     pub kind: &'static str,
     contexts: &'static str,
     anchor: Option<&'static str>,
     sentence: &'static str,
-    /// The first LLVM that has the word.
+    /// The first LLVM that has the keyword, or zero if all have it.
     since: u32,
 }
 
@@ -40,13 +40,14 @@ impl Keyword {
             .filter(move |keyword| keyword.is_allowed_in(context))
     }
 
-    /// The meaning that `word` has in the first of `places` that gives it one.
+    /// Looks `word` up in each of `contexts` in turn.
     pub fn find(word: &str, contexts: &[&str]) -> Option<&'static Keyword> {
         let find = |context: &&str| Self::all_in(context).find(|keyword| keyword.word == word);
         contexts.iter().find_map(find)
     }
 
-    /// A flag links to the instruction that it stands in, if that is `opcode`.
+    /// Explains the keyword. A flag links to the LangRef section of `opcode`, if it is allowed
+    /// there.
     pub fn describe(&self, opcode: &str) -> Markdown {
         let anchor = self.anchor.map(str::to_owned).unwrap_or_else(|| {
             let first = self.contexts.split(' ').next().unwrap_or("");
@@ -68,7 +69,7 @@ impl Keyword {
         )
     }
 
-    /// The first LLVM that takes the word in this place, or zero if all do.
+    /// Returns the first LLVM that accepts the keyword in this context, or zero if all do.
     pub fn first_version(&self, context: &str) -> u32 {
         let mut contexts = self.contexts.split(' ').map(split_version);
         let since = contexts.find(|it| it.0 == context).map_or(0, |it| it.1);

@@ -1,4 +1,5 @@
-//! Merges one item: whole if the pass left it alone, and else piece by piece.
+//! Plans the merge of one item. An unchanged item is kept whole, and the pieces of a changed one
+//! are aligned with the printed pieces.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -9,7 +10,7 @@ use passlens_syntax::ir::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::matching;
-use super::piece::{Piece, Role};
+use super::piece::{Piece, PieceKind};
 use super::step::Step;
 use crate::ir::call::Call;
 use crate::ir::preds_comment;
@@ -25,42 +26,43 @@ pub(super) fn plan<'m>(
         return steps.push(step);
     }
     let old = Piece::split(buffer);
-    // LLVM may have turned one old intrinsic into several instructions. The buffer's pieces then
-    // have no printed twins, and are compared as they are.
-    let twins = before.map(Piece::split).filter(|printed| {
-        let outline = |piece: &Piece<'m>| (piece.role, opcode(*piece), result(*piece));
+    // LLVM may have upgraded one old intrinsic to several instructions. The buffer's pieces then do
+    // not correspond to the printed ones, and are compared as they are written.
+    let before = before.map(Piece::split).filter(|printed| {
+        let outline = |piece: &Piece<'m>| (piece.kind, opcode(*piece), result(*piece));
         printed.iter().map(outline).eq(old.iter().map(outline))
     });
-    let (twins, new) = (twins.unwrap_or_else(|| old.clone()), Piece::split(after));
+    let (before, new) = (before.unwrap_or_else(|| old.clone()), Piece::split(after));
     let (all_old, all_new) = (0..old.len(), 0..new.len());
-    let mut merge = Merge {
-        keys: [keys(&twins), keys(&new)],
-        twins,
+    let mut aligner = Aligner {
+        keys: [keys(&before), keys(&new)],
+        before,
         old,
         new,
         steps,
     };
-    merge.align(all_old, all_new, ROUNDS);
+    aligner.align(all_old, all_new, ROUNDS);
 }
 
-/// What a piece is recognised by, from the most telling to the least.
+/// The keys by which pieces are matched, from the most specific to the least.
 #[derive(Clone, Copy)]
 enum Key {
-    /// Its name. Without one, its shape and the shapes of its operands and users.
+    /// The piece's name or, if it has none, its shape and the shapes of its operands and users.
     Identity,
     Shape,
-    /// Its opcode, and the function that it calls.
+    /// The piece's opcode and the function that it calls.
     Operation,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Pairing {
     Certain,
-    /// Some of several pieces with one key came or went, and the text does not tell which.
+    /// The two sides have different numbers of pieces with this key, so the pairs may be wrong.
     Guessed,
 }
 
-/// A shape that is ambiguous in the whole function is often certain between two pairs.
+/// A round is repeated because a key that is ambiguous in the whole function is often unique
+/// between two pairs.
 const ROUNDS: &[(Key, Pairing)] = &[
     (Key::Identity, Pairing::Certain),
     (Key::Identity, Pairing::Certain),
@@ -71,16 +73,16 @@ const ROUNDS: &[(Key, Pairing)] = &[
     (Key::Operation, Pairing::Guessed),
 ];
 
-struct Merge<'m, 's> {
+struct Aligner<'m, 's> {
     old: Vec<Piece<'m>>,
-    twins: Vec<Piece<'m>>,
+    before: Vec<Piece<'m>>,
     new: Vec<Piece<'m>>,
-    /// Of the twins and of the new pieces, indexed by [`Key`].
+    /// The keys of the `before` and the `new` pieces, each indexed by [`Key`].
     keys: [Vec<[u64; 3]>; 2],
     steps: &'s mut Vec<Step<'m>>,
 }
 
-impl Merge<'_, '_> {
+impl Aligner<'_, '_> {
     /// Pairs pieces in the first round, and what lies between the pairs in the next.
     fn align(&mut self, old: Range<usize>, new: Range<usize>, rounds: &[(Key, Pairing)]) {
         let Some((&(key, pairing), rest)) = rounds
@@ -110,17 +112,17 @@ impl Merge<'_, '_> {
     }
 
     fn pair(&mut self, left: usize, right: usize, key: Key, pairing: Pairing) {
-        let (old, twin, new) = (self.old[left], self.twins[left], self.new[right]);
+        let (old, before, new) = (self.old[left], self.before[left], self.new[right]);
         let is_same = || match key {
             _ if pairing == Pairing::Guessed => false,
             Key::Identity | Key::Shape => true,
-            Key::Operation => is_rewritten_as(twin, new),
+            Key::Operation => is_rewritten_as(before, new),
         };
         // A comment at the end of a line must not come to stand beside another instruction.
         if old.span.is_empty() || new.span.is_empty() || (has_comment(old) && !is_same()) {
             return self.steps.extend([Step::Delete(old), Step::Insert(new)]);
         }
-        let kept = Step::keep(old, twin, new);
+        let kept = Step::keep(old, before, new);
         self.steps.push(kept.unwrap_or(Step::Replace { old, new }));
     }
 }
@@ -131,12 +133,12 @@ fn keys(pieces: &[Piece<'_>]) -> Vec<[u64; 3]> {
         let names = piece.names().filter(|it| it.is_definition() == defined);
         Vec::from_iter(names.filter_map(Name::local).map(Local::index))
     };
-    // By local: the shape of its definition, and a sum over the shapes of its users.
+    // For each local, these hold the shape of its definition and the sum of its users' shapes.
     let mut definitions: FxHashMap<u32, u64> = FxHashMap::default();
     let mut users: FxHashMap<u32, u64> = FxHashMap::default();
     for (&piece, &shape) in pieces.iter().zip(&shapes) {
         for local in locals(piece, true) {
-            let is_argument = piece.role == Role::Header;
+            let is_argument = piece.kind == PieceKind::Header;
             definitions.insert(local, if is_argument { local.into() } else { shape });
         }
         for local in locals(piece, false) {
@@ -145,9 +147,9 @@ fn keys(pieces: &[Piece<'_>]) -> Vec<[u64; 3]> {
         }
     }
     let keys = pieces.iter().zip(shapes).map(|(&piece, shape)| {
-        let identity = match (piece.role, result(piece)) {
-            (Role::Item | Role::Header, _) => 0,
-            (role, Some(name)) => FxBuildHasher.hash_one((role, name)),
+        let identity = match (piece.kind, result(piece)) {
+            (PieceKind::Item | PieceKind::Header, _) => 0,
+            (kind, Some(name)) => FxBuildHasher.hash_one((kind, name)),
             _ => {
                 let (own, operands) = (locals(piece, true), locals(piece, false));
                 let users = own.first().and_then(|it| users.get(it));
@@ -155,13 +157,13 @@ fn keys(pieces: &[Piece<'_>]) -> Vec<[u64; 3]> {
                 FxBuildHasher.hash_one((shape, users, operands))
             }
         };
-        let operation = FxBuildHasher.hash_one((piece.role, opcode(piece), callee(piece)));
+        let operation = FxBuildHasher.hash_one((piece.kind, opcode(piece), callee(piece)));
         [identity, shape, operation]
     });
     keys.collect()
 }
 
-/// Whether `new`, which has the operation of `old` and stands in its place, is still that piece.
+/// Whether `new`, which has the operation and the position of `old`, is a rewritten form of it.
 fn is_rewritten_as(old: Piece<'_>, new: Piece<'_>) -> bool {
     // A value or block that stays keeps its name, and was paired by that.
     if result(old).is_some() {
@@ -175,7 +177,7 @@ fn is_rewritten_as(old: Piece<'_>, new: Piece<'_>) -> bool {
         || last.is_none_or(|last| operands(new).any(|it| it == last))
 }
 
-/// The values and globals that it uses by name.
+/// Yields the named values and globals that the piece uses.
 fn operands(piece: Piece<'_>) -> impl Iterator<Item = &str> {
     let uses = piece.names().filter(|name| !name.is_definition());
     uses.filter(|name| matches!(name.kind(), NameKind::Value | NameKind::Global))
@@ -183,7 +185,7 @@ fn operands(piece: Piece<'_>) -> impl Iterator<Item = &str> {
         .map(Name::text)
 }
 
-/// Whether a comment of the user's follows on its line.
+/// Whether one of the user's comments follows the piece on its line.
 fn has_comment(piece: Piece<'_>) -> bool {
     let rest = piece.source()[piece.span.end as usize..].trim_start_matches([' ', '\t']);
     (rest.starts_with(';') || rest.starts_with("/*")) && !rest.starts_with(preds_comment::START)
@@ -191,17 +193,18 @@ fn has_comment(piece: Piece<'_>) -> bool {
 
 fn statement(piece: Piece<'_>) -> Option<Instruction<'_>> {
     let function = piece.item.function()?;
-    (piece.role == Role::Statement).then(|| function.statement_at(piece.span.start))?
+    (piece.kind == PieceKind::Statement).then(|| function.statement_at(piece.span.start))?
 }
 
-/// The function that it calls directly. A debug record may be written as a call, and has none.
+/// Returns the function that the piece calls directly. A call of `llvm.dbg.*` counts as a debug
+/// record, which has no callee.
 fn callee(piece: Piece<'_>) -> Option<Ident<'_>> {
     let call = statement(piece).filter(|it| it.kind() != StatementKind::Debug)?;
     let callee = Call::of(call)?.callee;
     (callee.kind() == NameKind::Global).then(|| callee.ident())
 }
 
-/// The name that it defines, unless that is a number.
+/// Returns the name that the piece defines, unless that is a number.
 pub(super) fn result(piece: Piece<'_>) -> Option<Ident<'_>> {
     let first = piece.names().next().filter(|name| name.is_definition());
     first

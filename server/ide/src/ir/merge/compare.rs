@@ -1,9 +1,9 @@
-//! Tells whether two of LLVM's prints are of the same module.
+//! Decides whether two modules that LLVM printed are the same.
 
 use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind, TokenKind};
 use rustc_hash::FxHashSet;
 
-use super::piece::group_text;
+use super::piece::attribute_group_body;
 
 /// Comments do not count. Neither do unused declarations of intrinsics, nor the order of the used
 /// ones: LLVM adds and moves such declarations each time that it upgrades an old call.
@@ -11,8 +11,9 @@ pub fn is_same_module(left: &Module, right: &Module) -> bool {
     left.meaning() == right.meaning() || contents(left) == contents(right)
 }
 
-/// The items whose order matters, and then the others, sorted. The order of the declarations decides
-/// that of the types and the numbers of the attribute groups, so groups are spelled out.
+/// Returns the tokens of the items whose order matters, and those of the other items, sorted. The
+/// order of declarations decides the order of types and the numbers of attribute groups, so each
+/// group is replaced by its contents.
 fn contents(module: &Module) -> (Vec<Vec<&str>>, Vec<Vec<&str>>) {
     let names = module.items().flat_map(Item::names);
     let uses = names.filter(|name| name.kind() == NameKind::Global && !name.is_definition());
@@ -28,7 +29,7 @@ fn contents(module: &Module) -> (Vec<Vec<&str>>, Vec<Vec<&str>>) {
             _ => &mut ordered,
         };
         let words = item.tokens().map(|token| match token.kind {
-            TokenKind::Attributes => group_text(module, token.text(module.text())),
+            TokenKind::Attributes => attribute_group_body(module, token.text(module.text())),
             _ => token.text(module.text()),
         });
         list.push(Vec::from_iter(words));

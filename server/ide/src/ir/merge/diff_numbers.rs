@@ -13,8 +13,8 @@ use super::step::Preserve;
 use super::{items, render, unnamed_types};
 use crate::TextEdit;
 
-/// The text after the run of `last`, with the numbers of the text before the run of `first`. None
-/// if that run did not end.
+/// Returns the IR after the pass run `last`, numbered like the IR before the pass run `first`, or
+/// `None` if `last` did not finish.
 pub fn renumbered_after(first: &IrSnapshot, last: &IrSnapshot) -> Option<String> {
     let after = last.after.as_ref()?;
     if first.before.starts_with("; ModuleID") {
@@ -32,7 +32,7 @@ pub fn renumbered_after(first: &IrSnapshot, last: &IrSnapshot) -> Option<String>
             .iter()
             .filter_map(|(name, identity)| Some((*identity, name.ident().number()?)));
         let mut numbers: FxHashMap<u32, u32> = numbers.collect();
-        // What is new keeps LLVM's number, unless the first text has that number for something else.
+        // A new group or node keeps LLVM's number, unless the first text uses that number.
         let taken: FxHashSet<u32> = numbers.values().copied().collect();
         let printed = new.iter().filter_map(|(name, _)| name.ident().number());
         let mut highest = printed.chain(taken.iter().copied()).max().unwrap_or(0);
@@ -50,7 +50,8 @@ pub fn renumbered_after(first: &IrSnapshot, last: &IrSnapshot) -> Option<String>
     Some(TextEdit::apply(&edits, after.text()))
 }
 
-/// Each name of one kind with its identity. None if LLVM could not print all of a broken function.
+/// Pairs each name of one kind with its identity. Returns `None` if LLVM could not print all of a
+/// broken function.
 fn identified<'m>(
     functions: &'m Module,
     kind: NameKind,
@@ -70,10 +71,10 @@ fn identified<'m>(
         .collect()
 }
 
-/// The printed module `after`, in which all that `before` has too keeps its number.
+/// Renumbers the printed module `after`, so that whatever `before` also has keeps its number.
 pub fn renumbered_module(before: &str, after: &str) -> String {
     let before = Module::parse(before.to_owned());
-    let after = unnamed_types::numbered_like(&before, Module::parse(after.to_owned()));
+    let after = unnamed_types::renumbered_to_match(&before, Module::parse(after.to_owned()));
     let steps = items::plan(&before, &before, &after, Preserve::Comments);
     let numbering = Numbering::for_diff(&before, &after, &steps);
 

@@ -1,4 +1,4 @@
-//! Decides which top-level items stay, go, come or move.
+//! Decides which top-level items a merge keeps, deletes, inserts or moves.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::piece::Piece;
 use super::step::{Preserve, Step};
 use super::{align, matching, old_intrinsics};
 
-/// Attribute groups and numbered metadata are left as they are, for the numbering to settle.
+/// Attribute groups and numbered metadata are left as they are, for `Numbering` to update.
 pub(super) fn plan<'m>(
     buffer: &'m Module,
     before: &'m Module,
@@ -17,33 +17,34 @@ pub(super) fn plan<'m>(
     preserve: Preserve,
 ) -> Vec<Step<'m>> {
     let (own, earlier, later) = (by_key(buffer), by_key(before), by_key(after));
-    let (anchors, mut arrivals) = arrange(buffer, after, &own);
+    let (anchors, mut insertions) = arrange(buffer, after, &own);
     let keeps_spelling = preserve == Preserve::Spelling;
     // LLVM closes the gaps between the numbers of unnamed globals, and puts the variables first.
     let has_same_numbers = unnamed_globals(buffer) == unnamed_globals(before);
-    let is_twin = |item: &Item<'_>| match item.name().filter(|it| it.ident().number().is_some()) {
-        Some(name) => has_same_numbers && name.kind() == NameKind::Global,
-        None => true,
-    };
+    let is_comparable =
+        |item: &Item<'_>| match item.name().filter(|it| it.ident().number().is_some()) {
+            Some(name) => has_same_numbers && name.kind() == NameKind::Global,
+            None => true,
+        };
     let mut steps = Vec::new();
     let merge = |new: Item<'m>, steps: &mut Vec<Step<'m>>| {
         let key = key(new);
         let printed = earlier.get(&key).copied();
         match own.get(&key) {
             Some(&old) => {
-                let twin = printed.filter(|it| keeps_spelling && is_twin(it));
-                align::plan(old, twin, new, steps);
+                let printed = printed.filter(|it| keeps_spelling && is_comparable(it));
+                align::plan(old, printed, new, steps);
             }
-            // LLVM makes this one up from the file's name.
+            // LLVM derives this line from the file's name.
             None if new.text().starts_with("source_filename")
                 && printed.is_some_and(|it| it.meaning() == new.meaning()) => {}
             None => steps.extend(Piece::split(new).into_iter().map(Step::Insert)),
         }
     };
     for index in 0..=buffer.items().len() as u32 {
-        let mut arriving = arrivals.remove(&index).unwrap_or_default();
-        arriving.sort_by_key(|(follows, item)| (!follows, section(*item)));
-        arriving
+        let mut inserted = insertions.remove(&index).unwrap_or_default();
+        inserted.sort_by_key(|(follows, item)| (!follows, section(*item)));
+        inserted
             .into_iter()
             .for_each(|(_, new)| merge(new, &mut steps));
         let Some(old) = buffer.item(index) else {
@@ -51,11 +52,11 @@ pub(super) fn plan<'m>(
         };
         let key = key(old);
         if key.0.is_numbered() {
-            steps.push(Step::Leave(Piece::whole(old)));
+            steps.push(Step::Verbatim(Piece::whole(old)));
         } else if key.0 == Section::Other || own[&key] != old || !later.contains_key(&key) {
             let may_be_needed = keeps_spelling && !earlier.contains_key(&key);
-            steps.push(match is_harmless(old, may_be_needed) {
-                true => Step::Leave(Piece::whole(old)),
+            steps.push(match can_stay(old, may_be_needed) {
+                true => Step::Verbatim(Piece::whole(old)),
                 false => Step::Delete(Piece::whole(old)),
             });
         } else if anchors.contains(&index) {
@@ -112,7 +113,7 @@ pub(super) fn section(item: Item<'_>) -> Section {
     }
 }
 
-/// What makes an item the same one in another text.
+/// A key identifies the same item in different texts.
 type Key<'m> = (Section, Ident<'m>);
 
 fn key(item: Item<'_>) -> Key<'_> {
@@ -122,7 +123,7 @@ fn key(item: Item<'_>) -> Key<'_> {
             let setting = item.text().split('=').next().unwrap_or("");
             Ident::bare(setting.split_whitespace().last().unwrap_or(""))
         }
-        // Lines of assembly may repeat, so they go by their position.
+        // Lines of assembly may repeat, so they are identified by their position.
         (None, kind @ ItemKind::Asm) => {
             let earlier = item.module().items().take(item.index() as usize);
             Ident::Number(earlier.filter(|it| it.kind() == kind).count() as u32)
@@ -136,16 +137,17 @@ fn by_key(module: &Module) -> FxHashMap<Key<'_>, Item<'_>> {
     module.items().map(|item| (key(item), item)).collect()
 }
 
-/// For each index of the buffer, the printed items that go before that item, and whether each
-/// belongs with the item before.
-type Arrivals<'m> = FxHashMap<u32, Vec<(bool, Item<'m>)>>;
+/// Maps the index of a buffer's item to the printed items that are inserted before it. The flag
+/// says that an item belongs with the preceding one.
+type Insertions<'m> = FxHashMap<u32, Vec<(bool, Item<'m>)>>;
 
-/// The buffer's items that keep their place, and where the other printed items go.
+/// Returns the indices of the buffer's items that keep their place, and where the other printed
+/// items go.
 fn arrange<'m>(
     buffer: &'m Module,
     after: &'m Module,
     own: &FxHashMap<Key<'m>, Item<'m>>,
-) -> (FxHashSet<u32>, Arrivals<'m>) {
+) -> (FxHashSet<u32>, Insertions<'m>) {
     use Section::*;
     let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for item in after.items() {
@@ -153,7 +155,7 @@ fn arrange<'m>(
     }
     parts.retain(|part, _| !part.is_numbered() && *part != Other);
     let mut anchors = FxHashSet::default();
-    let mut arrivals = Arrivals::default();
+    let mut insertions = Insertions::default();
     for (part, new) in parts {
         let mut places: Vec<_> = new
             .iter()
@@ -181,17 +183,17 @@ fn arrange<'m>(
             match place {
                 Some(index) if has_order => (next, follows) = (index + 1, true),
                 Some(_) => {}
-                None => arrivals.entry(next).or_default().push((follows, item)),
+                None => insertions.entry(next).or_default().push((follows, item)),
             }
             anchors.extend(place);
         }
     }
-    (anchors, arrivals)
+    (anchors, insertions)
 }
 
 /// Whether an item that LLVM no longer prints can stay. Kept text may need it: a type behind a
 /// typed pointer, or an old intrinsic that LLVM replaced as it read the buffer.
-fn is_harmless(item: Item<'_>, may_be_needed: bool) -> bool {
+fn can_stay(item: Item<'_>, may_be_needed: bool) -> bool {
     let is_numbered = item.names().any(|name| {
         name.kind() != NameKind::Attributes
             && !name.kind().is_local()

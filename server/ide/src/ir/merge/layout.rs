@@ -1,13 +1,13 @@
 //! Writes the steps of a merge as text, with every comment of the buffer in its place.
 //!
-//! Only `; preds = …` is not the user's: it is part of how LLVM prints a label, and follows it.
+//! The exception is `; preds = …`, which LLVM prints after a label and which is updated with it.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Ident, Module, StatementKind, Token, TokenKind, tokens};
 use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
-use super::piece::{Piece, Role};
+use super::piece::{Piece, PieceKind};
 use super::step::{Preserve, Step};
 use super::{align, render};
 use crate::ir::preds_comment;
@@ -25,17 +25,17 @@ pub(super) fn write(
             .is_some_and(|it| !it.span.is_empty())
     };
     let steps: Vec<_> = steps.iter().filter(has_text).collect();
-    let (mut surroundings, preamble, end) = surroundings(text, &steps);
-    let moved = take_moved_comments(text, &steps, &mut surroundings);
+    let (mut trivia, preamble, end) = trivia(text, &steps);
+    let moved = take_moved_comments(text, &steps, &mut trivia);
     let mut writer = Writer {
         text,
         numbering,
-        surroundings,
+        trivia,
         moved,
         out: preamble.text(text).to_owned(),
         line_end: crate::line_end(text),
         shows_predecessors: text.contains(preds_comment::START),
-        calls_for_records: preserve == Preserve::Spelling
+        writes_records_as_calls: preserve == Preserve::Spelling
             && (buffer.functions().flat_map(|it| it.statements()))
                 .any(|it| it.kind() == StatementKind::Debug && it.opcode() == "call"),
         previous: None,
@@ -43,7 +43,7 @@ pub(super) fn write(
     };
     for (at, step) in steps.iter().enumerate() {
         if let (Step::Insert(_), Some(previous)) = (step, writer.previous)
-            && previous.role == Role::Header
+            && previous.kind == PieceKind::Header
         {
             writer.opening_comments(steps[at..].iter().find_map(|it| it.old()));
         }
@@ -52,29 +52,29 @@ pub(super) fn write(
     writer.out + end.text(text)
 }
 
-/// The column at which LLVM prints that comment.
+/// LLVM prints `; preds = …` at this column.
 const COMMENT_COLUMN: usize = 50;
 
 /// The comments and white space that belong to a piece of the buffer.
 #[derive(Clone, Copy)]
-struct Surroundings {
-    /// From the end of the line before.
-    lead: Span,
-    /// The rest of its line.
-    trail: Span,
+struct Trivia {
+    /// The text from the end of the previous piece's line to this piece.
+    leading: Span,
+    /// The rest of the piece's last line.
+    trailing: Span,
 }
 
 struct Writer<'a> {
     text: &'a str,
     numbering: &'a Numbering<'a>,
-    /// By the start of the piece.
-    surroundings: FxHashMap<u32, Surroundings>,
-    /// The comments of instructions that moved, by the start of the printed piece.
+    /// The key is the start of the buffer's piece.
+    trivia: FxHashMap<u32, Trivia>,
+    /// The comments of moved instructions. The key is the start of the printed piece.
     moved: FxHashMap<u32, Span>,
     out: String,
     line_end: &'static str,
     shows_predecessors: bool,
-    calls_for_records: bool,
+    writes_records_as_calls: bool,
     previous: Option<Piece<'a>>,
     /// Whether what comes next must start a line, even if it did not before.
     needs_break: bool,
@@ -83,25 +83,25 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn step(&mut self, step: &Step<'a>) {
         match *step {
-            Step::Leave(old) => self.in_place(old, old, old.span.text(self.text)),
+            Step::Verbatim(old) => self.write_in_place(old, old, old.span.text(self.text)),
             Step::Keep {
                 old,
                 new,
                 ref metadata,
             } => {
-                self.in_place(old, new, &render::kept(old, metadata, self.numbering));
+                self.write_in_place(old, new, &render::kept(old, metadata, self.numbering));
             }
             Step::Replace { old, new } => {
                 let comments: Vec<_> = self.comments_in(old.span).collect();
-                self.in_place(old, new, &self.printed(new));
+                self.write_in_place(old, new, &self.printed(new));
                 comments
                     .into_iter()
                     .for_each(|comment| self.comment_line(old, comment));
             }
             Step::Insert(new) => self.insert(new),
             Step::Delete(old) => {
-                self.lead_comments(old);
-                let rest = old.span.cover(self.surroundings[&old.span.start].trail);
+                self.leading_comments(old);
+                let rest = old.span.cover(self.trivia[&old.span.start].trailing);
                 for comment in self.comments_in(rest) {
                     self.comment_line(old, comment);
                 }
@@ -109,36 +109,36 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn in_place(&mut self, old: Piece<'a>, new: Piece<'a>, text: &str) {
-        let Surroundings { lead, trail } = self.surroundings[&old.span.start];
-        self.lead(old, lead);
+    fn write_in_place(&mut self, old: Piece<'a>, new: Piece<'a>, text: &str) {
+        let Trivia { leading, trailing } = self.trivia[&old.span.start];
+        self.leading(old, leading);
         self.out += text;
-        let trail = trail.text(self.text);
-        match predecessors(trail.trim()).filter(|_| old.role == Role::Label) {
+        let trailing = trailing.text(self.text);
+        match predecessors(trailing.trim()).filter(|_| old.kind == PieceKind::Label) {
             Some(listed) if predecessors(printed_comment(new)).is_none_or(|it| it != listed) => {
                 self.label_comment(new);
             }
-            _ => self.out += trail,
+            _ => self.out += trailing,
         }
-        self.needs_break = !trail.trim().is_empty() || old.role != new.role;
+        self.needs_break = !trailing.trim().is_empty() || old.kind != new.kind;
         self.previous = Some(new);
     }
 
     fn insert(&mut self, new: Piece<'a>) {
-        let stands_apart = match new.role {
-            Role::Header => true,
-            Role::Item => self
+        let needs_blank_line = match new.kind {
+            PieceKind::Header => true,
+            PieceKind::Item => self
                 .previous
                 .is_none_or(|it| it.item.kind() != new.item.kind()),
-            Role::Label => self.previous.is_none_or(|it| it.role != Role::Header),
-            Role::Statement | Role::ClosingBrace => false,
+            PieceKind::Label => self.previous.is_none_or(|it| it.kind != PieceKind::Header),
+            PieceKind::Statement | PieceKind::ClosingBrace => false,
         };
         if !self.out.is_empty() {
-            self.out += &self.line_end.repeat(1 + usize::from(stands_apart));
+            self.out += &self.line_end.repeat(1 + usize::from(needs_blank_line));
         }
         self.out += indent(new);
         self.out += &self.printed(new);
-        if new.role == Role::Label && self.shows_predecessors {
+        if new.kind == PieceKind::Label && self.shows_predecessors {
             self.label_comment(new);
         }
         if let Some(comment) = self.moved.get(&new.span.start) {
@@ -150,38 +150,40 @@ impl<'a> Writer<'a> {
 
     /// The comments at the start of a body, such as CHECK lines, stay there.
     fn opening_comments(&mut self, next: Option<Piece<'a>>) {
-        if let Some(next) = next.filter(|it| !matches!(it.role, Role::Item | Role::Header)) {
-            self.lead_comments(next);
+        if let Some(next) =
+            next.filter(|it| !matches!(it.kind, PieceKind::Item | PieceKind::Header))
+        {
+            self.leading_comments(next);
         }
     }
 
-    /// Writes a piece's lead up to its last comment, and leaves the piece the rest.
-    fn lead_comments(&mut self, old: Piece<'a>) {
-        let lead = self.surroundings[&old.span.start].lead;
-        let comments = tokens(self.text, lead).filter(|it| it.kind == TokenKind::Comment);
+    /// Writes a piece's leading trivia up to its last comment, and leaves the rest to the piece.
+    fn leading_comments(&mut self, old: Piece<'a>) {
+        let leading = self.trivia[&old.span.start].leading;
+        let comments = tokens(self.text, leading).filter(|it| it.kind == TokenKind::Comment);
         if let Some(end) = comments.last().map(|last| last.span.end) {
-            self.lead(old, Span { end, ..lead });
+            self.leading(old, Span { end, ..leading });
             self.needs_break = true;
-            self.surroundings
+            self.trivia
                 .entry(old.span.start)
-                .and_modify(|it| it.lead.start = end);
+                .and_modify(|it| it.leading.start = end);
         }
     }
 
-    fn lead(&mut self, old: Piece<'a>, lead: Span) {
-        let mut lead = lead.text(self.text);
-        let starts_item = matches!(old.role, Role::Item | Role::Header);
+    fn leading(&mut self, old: Piece<'a>, leading: Span) {
+        let mut leading = leading.text(self.text);
+        let starts_item = matches!(old.kind, PieceKind::Item | PieceKind::Header);
         if self.out.is_empty() && self.previous.is_none() && old.item.index() > 0 {
-            lead = lead.trim_start();
+            leading = leading.trim_start();
         } else if !self.out.is_empty()
-            && !lead.starts_with(['\r', '\n'])
-            && (self.needs_break || (starts_item && lead.is_empty()))
+            && !leading.starts_with(['\r', '\n'])
+            && (self.needs_break || (starts_item && leading.is_empty()))
         {
             self.out += &self.line_end.repeat(1 + usize::from(starts_item));
             self.out += indent(old);
-            lead = lead.trim_start_matches([' ', '\t']);
+            leading = leading.trim_start_matches([' ', '\t']);
         }
-        self.out += lead;
+        self.out += leading;
     }
 
     fn comment_line(&mut self, beside: Piece<'_>, comment: Token) {
@@ -213,14 +215,15 @@ impl<'a> Writer<'a> {
     fn printed(&self, new: Piece<'_>) -> String {
         let text = render::printed(new, self.numbering);
         let call = self
-            .calls_for_records
+            .writes_records_as_calls
             .then(|| render::record_as_call(&text));
         call.flatten().unwrap_or(text).replace('\n', self.line_end)
     }
 }
 
-/// Also the comments at the top that belong to no item, and what follows the last item's line.
-fn surroundings(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Surroundings>, Span, Span) {
+/// Returns each piece's trivia, the comments at the top of the file that belong to no item, and the
+/// text after the last item's line.
+fn trivia(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Trivia>, Span, Span) {
     let mut spans: Vec<_> = steps
         .iter()
         .filter_map(|step| Some(step.old()?.span))
@@ -255,16 +258,16 @@ fn surroundings(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Surroundings
         let mut spaces = tokens(text, gap).filter(|it| it.kind == TokenKind::Space);
         let line_end =
             spaces.find_map(|it| Some(it.span.start + it.text(text).find(['\r', '\n'])? as u32));
-        let lead = Span {
+        let leading = Span {
             start,
             end: span.start,
         };
         start = line_end.unwrap_or(if next.is_some() { span.end } else { end });
         found.insert(
             span.start,
-            Surroundings {
-                lead,
-                trail: Span { end: start, ..gap },
+            Trivia {
+                leading,
+                trailing: Span { end: start, ..gap },
             },
         );
     }
@@ -276,10 +279,10 @@ fn surroundings(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Surroundings
 fn take_moved_comments<'m>(
     text: &str,
     steps: &[&Step<'m>],
-    surroundings: &mut FxHashMap<u32, Surroundings>,
+    trivia: &mut FxHashMap<u32, Trivia>,
 ) -> FxHashMap<u32, Span> {
     let name = |piece: Piece<'m>| -> Option<(Ident<'m>, Ident<'m>)> {
-        let value = align::result(piece).filter(|_| piece.role == Role::Statement)?;
+        let value = align::result(piece).filter(|_| piece.kind == PieceKind::Statement)?;
         Some((piece.item.name()?.ident(), value))
     };
     let inserted = steps.iter().filter_map(|step| match **step {
@@ -291,25 +294,25 @@ fn take_moved_comments<'m>(
     for step in steps {
         if let Step::Delete(old) = **step
             && let Some(&start) = name(old).and_then(|it| inserted.get(&it))
-            && let Some(around) = surroundings.get_mut(&old.span.start)
-            && !around.trail.text(text).trim().is_empty()
+            && let Some(around) = trivia.get_mut(&old.span.start)
+            && !around.trailing.text(text).trim().is_empty()
         {
-            moved.insert(start, around.trail);
-            around.trail = Span::empty(old.span.end);
+            moved.insert(start, around.trailing);
+            around.trailing = Span::empty(old.span.end);
         }
     }
     moved
 }
 
 fn indent(piece: Piece<'_>) -> &'static str {
-    if piece.role == Role::Statement {
+    if piece.kind == PieceKind::Statement {
         "  "
     } else {
         ""
     }
 }
 
-/// The comment that LLVM printed after a label.
+/// Returns the comment that LLVM printed after a label.
 fn printed_comment(label: Piece<'_>) -> &str {
     let rest = label.source()[label.span.end as usize..].lines().next();
     rest.map(str::trim)
@@ -317,7 +320,7 @@ fn printed_comment(label: Piece<'_>) -> &str {
         .unwrap_or("")
 }
 
-/// The sorted blocks, if the comment is LLVM's list of predecessors and nothing more.
+/// Returns the sorted blocks, if the comment is LLVM's list of predecessors and nothing more.
 fn predecessors(comment: &str) -> Option<Vec<&str>> {
     if comment == "; No predecessors!" {
         return Some(Vec::new());

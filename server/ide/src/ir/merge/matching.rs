@@ -8,18 +8,18 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-/// The index pairs of the keys that occur equally often on both sides. Of a key that lost or gained
-/// an occurrence, nothing tells which one that was.
+/// Pairs the indices of the keys that occur equally often on both sides. If a key lost or gained an
+/// occurrence, there is no telling which one that was.
 pub(super) fn certain<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
     in_order(old, new, |old, new| old == new)
 }
 
-/// The index pairs of all keys.
+/// Pairs the indices of all keys, even ambiguous ones.
 pub(super) fn possible<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
     in_order(old, new, |_, _| true)
 }
 
-/// `counts` picks keys by how often each side has them.
+/// `counts` selects keys by how often each side has them.
 fn in_order<T: Eq + Hash>(
     old: &[T],
     new: &[T],

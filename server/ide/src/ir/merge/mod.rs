@@ -1,8 +1,9 @@
-//! Brings what a pass did into the user's text, and leaves the rest of that text alone.
+//! Applies what a pass changed to the user's text, and leaves the rest of that text alone.
 //!
-//! This is a three-way merge. LLVM prints the module before and after the pass. Where the two
-//! prints agree the buffer keeps its own spelling, and elsewhere it takes the second print's. The
-//! buffer also keeps its comments, and its numbers for attribute groups, metadata and types.
+//! This is a three-way merge of the buffer, which is the user's text, with the module as LLVM
+//! prints it before and after the pass. Where the two prints agree the buffer keeps its own
+//! spelling, and elsewhere it takes the second print's. The buffer also keeps its comments, and its
+//! numbers for attribute groups, metadata and types.
 
 mod align;
 mod compare;
@@ -26,11 +27,12 @@ pub use step::Preserve;
 
 use crate::TextEdit;
 
-/// The edits that make `buffer` mean `after`. `before` is `buffer` as LLVM prints it after no pass.
-/// Only LLVM can tell whether they do, so it must read the result before the user gets them.
+/// Returns the edits that turn `buffer` into the module `after`. `before` is `buffer` as LLVM
+/// prints it. The caller must have LLVM parse and compare the result before the user gets the
+/// edits.
 pub fn merge(buffer: &Module, before: &str, after: &str, preserve: Preserve) -> Vec<TextEdit> {
     let [before, after] = [before, after]
-        .map(|text| unnamed_types::numbered_like(buffer, Module::parse(text.to_owned())));
+        .map(|text| unnamed_types::renumbered_to_match(buffer, Module::parse(text.to_owned())));
     let mut steps = items::plan(buffer, &before, &after, preserve);
     let numbering = numbering::Numbering::choose(buffer, &after, &steps);
     numbering.plan_definitions(&mut steps);

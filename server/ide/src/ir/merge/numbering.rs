@@ -9,13 +9,13 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, Module, Name, NameKind, TokenKi
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::items::{Section, section};
-use super::piece::{Piece, group_text, is_expression, node_of};
+use super::piece::{Piece, attribute_group_body, is_expression, node_definition};
 use super::step::Step;
 
 pub(super) struct Numbering<'m> {
     buffer: &'m Module,
     after: &'m Module,
-    /// From the printed number to the buffer's, for all that the new text uses.
+    /// Maps printed numbers to the buffer's, for every group and node that the merged text uses.
     numbers: FxHashMap<(NameKind, u32), u32>,
 }
 
@@ -48,14 +48,14 @@ impl<'m> Numbering<'m> {
         }
     }
 
-    /// The number in the new text of a printed group or node.
+    /// Returns the number that a printed group or node has in the merged text.
     pub fn number(&self, printed: Name<'_>) -> Option<u32> {
         self.numbers
             .get(&(printed.kind(), printed.ident().number()?))
             .copied()
     }
 
-    /// Makes the buffer's definitions of groups and nodes those that the new text needs.
+    /// Adds, replaces and deletes definitions of groups and nodes, as the merged text needs them.
     pub fn plan_definitions(&self, steps: &mut Vec<Step<'m>>) {
         let needed = self
             .numbers
@@ -67,7 +67,7 @@ impl<'m> Numbering<'m> {
         let mut needed: BTreeMap<_, _> = needed.collect();
         let staying = steps
             .iter()
-            .filter(|step| matches!(step, Step::Keep { .. } | Step::Leave(_)));
+            .filter(|step| matches!(step, Step::Keep { .. } | Step::Verbatim(_)));
         let still_used = used_groups(staying.filter_map(Step::old));
         let kept = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
         let nodes = kept.filter_map(Step::old).flat_map(Piece::nodes);
@@ -76,7 +76,7 @@ impl<'m> Numbering<'m> {
         let once_used = used_groups(self.buffer.items().map(Piece::whole));
 
         for step in steps.iter_mut() {
-            let Step::Leave(old) = *step else { continue };
+            let Step::Verbatim(old) = *step else { continue };
             let name = old
                 .item
                 .name()
@@ -84,12 +84,12 @@ impl<'m> Numbering<'m> {
             let Some((kind @ (NameKind::Attributes | NameKind::Metadata), number)) = name else {
                 continue;
             };
-            let is_spare = still_used.contains(&number) || !once_used.contains(&number);
+            let can_stay = still_used.contains(&number) || !once_used.contains(&number);
             match (kind, needed.remove(&(kind, number))) {
-                (NameKind::Metadata, Some(new)) if !self.spells(old, new) => {
+                (NameKind::Metadata, Some(new)) if !self.is_written_as(old, new) => {
                     *step = Step::Replace { old, new };
                 }
-                (NameKind::Attributes, None) if is_spare => {}
+                (NameKind::Attributes, None) if can_stay => {}
                 (NameKind::Metadata, None) if expressions.contains(&number) => {}
                 (_, None) => *step = Step::Delete(old),
                 (_, Some(_)) => {}
@@ -106,12 +106,12 @@ impl<'m> Numbering<'m> {
         }
     }
 
-    fn spells(&self, old: Piece<'_>, new: Piece<'_>) -> bool {
+    fn is_written_as(&self, old: Piece<'_>, new: Piece<'_>) -> bool {
         let own = old.nodes().map(|name| name.ident().number());
-        old.is_like(new) && own.eq(new.nodes().map(|name| self.number(name)))
+        old.equals_modulo_numbering(new) && own.eq(new.nodes().map(|name| self.number(name)))
     }
 
-    /// A group is only its contents, so one that the buffer has already serves.
+    /// Attribute groups with equal contents are interchangeable, so one in the buffer is reused.
     fn number_groups(&mut self, written: impl Iterator<Item = Piece<'m>>) {
         let kind = NameKind::Attributes;
         let names = self
@@ -126,14 +126,14 @@ impl<'m> Numbering<'m> {
             free = free.max(number.saturating_add(1));
             if name.is_definition() {
                 defined
-                    .entry(group_text(self.buffer, name.text()))
+                    .entry(attribute_group_body(self.buffer, name.text()))
                     .or_insert(number);
             }
         }
         let written = written.flat_map(Piece::names);
         for name in written.filter(|name| name.kind() == kind) {
             let number = defined
-                .entry(group_text(self.after, name.text()))
+                .entry(attribute_group_body(self.after, name.text()))
                 .or_insert_with(|| {
                     free = free.saturating_add(1);
                     free - 1
@@ -146,7 +146,7 @@ impl<'m> Numbering<'m> {
         }
     }
 
-    /// Pairs nodes by where kept text uses them, then by their operands, then by their looks.
+    /// Pairs nodes by where kept text uses them, then by their operands, then by structural hash.
     fn number_nodes(
         &mut self,
         steps: &[Step<'m>],
@@ -162,28 +162,28 @@ impl<'m> Numbering<'m> {
                 used.extend(metadata.iter().map(|(_, printed)| *printed));
             }
         }
-        let [own_looks, printed_looks] = [self.buffer, self.after].map(looks);
+        let [own_hashes, printed_hashes] = [self.buffer, self.after].map(structural_hashes);
         let mut replaced = Vec::new();
         for step in steps {
             if let Step::Replace { old, new } = step {
                 replaced.extend(old.nodes().zip(new.nodes()));
             }
         }
-        let looks_alike = |own: Name<'_>, printed: Name<'_>| {
-            let own = own.ident().number().and_then(|it| own_looks.get(&it));
+        let has_same_hash = |own: Name<'_>, printed: Name<'_>| {
+            let own = own.ident().number().and_then(|it| own_hashes.get(&it));
             own == printed
                 .ident()
                 .number()
-                .and_then(|it| printed_looks.get(&it))
+                .and_then(|it| printed_hashes.get(&it))
         };
-        replaced.retain(|&(own, printed)| looks_alike(own, printed));
+        replaced.retain(|&(own, printed)| has_same_hash(own, printed));
 
         let mut taken = FxHashSet::default();
         for mut pairs in [pairs, replaced.into()] {
             while let Some((own, printed)) = pairs.pop_front() {
-                if let Some((old, new)) = node_of(own).zip(node_of(printed))
+                if let Some((old, new)) = node_definition(own).zip(node_definition(printed))
                     && (!only_unchanged
-                        || looks_alike(own, printed)
+                        || has_same_hash(own, printed)
                         || (is_distinct(old) && is_distinct(new)))
                     && self.assign(printed, own.ident().number(), &mut taken)
                 {
@@ -196,13 +196,18 @@ impl<'m> Numbering<'m> {
         }
 
         let mut spare: FxHashMap<u64, VecDeque<u32>> = FxHashMap::default();
-        for (&number, &look) in own_looks.iter().filter(|it| !taken.contains(it.0)) {
-            spare.entry(look).or_default().push_back(number);
+        for (&number, &hash) in own_hashes.iter().filter(|it| !taken.contains(it.0)) {
+            spare.entry(hash).or_default().push_back(number);
         }
-        let mut free = own_looks.keys().last().map_or(0, |it| it.saturating_add(1));
-        for (printed, name) in reach(used) {
+        let mut free = own_hashes
+            .keys()
+            .last()
+            .map_or(0, |it| it.saturating_add(1));
+        for (printed, name) in reachable_nodes(used) {
             if !self.numbers.contains_key(&(NameKind::Metadata, printed)) {
-                let alike = printed_looks.get(&printed).and_then(|it| spare.get_mut(it));
+                let alike = printed_hashes
+                    .get(&printed)
+                    .and_then(|it| spare.get_mut(it));
                 let number = alike.and_then(VecDeque::pop_front).unwrap_or_else(|| {
                     free = free.saturating_add(1);
                     free - 1
@@ -236,9 +241,9 @@ fn used_groups<'m>(pieces: impl Iterator<Item = Piece<'m>>) -> FxHashSet<u32> {
     uses.filter_map(|name| name.ident().number()).collect()
 }
 
-/// By number, a hash of each node and of the nodes a few levels below it. A distinct node stays
-/// itself when its operands change, so those do not count.
-fn looks(module: &Module) -> BTreeMap<u32, u64> {
+/// Maps each node's number to a hash of the node and a few levels of its operands. A distinct node
+/// keeps its identity when its operands change, so those are not hashed.
+fn structural_hashes(module: &Module) -> BTreeMap<u32, u64> {
     const LEVELS: usize = 4;
     let nodes = module.items().filter(|it| it.kind() == ItemKind::Metadata);
     let nodes = nodes.filter_map(|item| {
@@ -248,15 +253,15 @@ fn looks(module: &Module) -> BTreeMap<u32, u64> {
         Some((item.name()?.ident().number()?, node.shape(), operands))
     });
     let nodes: Vec<_> = nodes.collect();
-    let mut looks: FxHashMap<u32, u64> = FxHashMap::default();
+    let mut hashes: FxHashMap<u32, u64> = FxHashMap::default();
     for _ in 0..LEVELS {
         let deeper = nodes.iter().map(|(number, shape, operands)| {
-            let below = Vec::from_iter(operands.iter().map(|it| looks.get(it)));
+            let below = Vec::from_iter(operands.iter().map(|it| hashes.get(it)));
             (*number, FxBuildHasher.hash_one((shape, below)))
         });
-        looks = deeper.collect();
+        hashes = deeper.collect();
     }
-    looks.into_iter().collect()
+    hashes.into_iter().collect()
 }
 
 fn is_distinct(node: Piece<'_>) -> bool {
@@ -265,11 +270,11 @@ fn is_distinct(node: Piece<'_>) -> bool {
         .is_some_and(|it| it.text(node.source()) == "distinct")
 }
 
-/// The nodes that `pending` leads to, by number.
-fn reach<'m>(mut pending: Vec<Name<'m>>) -> BTreeMap<u32, Name<'m>> {
+/// Returns the nodes that are reachable from `pending`, by number.
+fn reachable_nodes<'m>(mut pending: Vec<Name<'m>>) -> BTreeMap<u32, Name<'m>> {
     let mut reached = BTreeMap::new();
     while let Some(name) = pending.pop() {
-        if let Some((number, node)) = name.ident().number().zip(node_of(name))
+        if let Some((number, node)) = name.ident().number().zip(node_definition(name))
             && reached.insert(number, name).is_none()
         {
             pending.extend(node.nodes());
@@ -278,7 +283,7 @@ fn reach<'m>(mut pending: Vec<Name<'m>>) -> BTreeMap<u32, Name<'m>> {
     reached
 }
 
-/// A node's operands by the field that holds them. A tuple has one field, without a name.
+/// Groups a node's operands by the field that holds them. A tuple has one field, without a name.
 fn fields(node: Piece<'_>) -> BTreeMap<&str, Vec<Name<'_>>> {
     let mut fields: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut labels = node

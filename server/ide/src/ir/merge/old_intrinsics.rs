@@ -1,12 +1,12 @@
-//! Keeps declarations in step with the old calls of intrinsics that untouched functions still have.
+//! Keeps the declarations of intrinsics valid while untouched functions still call their old forms.
 //!
-//! LLVM upgrades an old call as it reads it, if the declaration is as old or is missing. A new
-//! call needs one that is as new or is missing.
+//! LLVM upgrades an old call only if its declaration is also old, or is missing. A new call needs a
+//! declaration that is also new, or none.
 
 use passlens_syntax::ir::{Function, Ident, ItemKind, Module, Name, NameKind};
 use rustc_hash::FxHashSet;
 
-use super::piece::{Piece, Role};
+use super::piece::{Piece, PieceKind};
 use super::step::Step;
 use crate::ir::brackets::split_list;
 use crate::ir::call::Call;
@@ -18,19 +18,19 @@ pub(super) fn reconcile(steps: &mut Vec<Step<'_>>, before: &Module) {
 
 /// Writes old calls as LLVM prints them, unless an untouched function would be left with some.
 fn upgrade_calls(steps: &mut [Step<'_>]) {
-    let is_old = |step: &Step<'_>, role| match *step {
-        Step::Keep { old, new, .. } if old.role == role => {
+    let is_old = |step: &Step<'_>, kind| match *step {
+        Step::Keep { old, new, .. } if old.kind == kind => {
             let calls = |piece| calls(piece).filter(|(name, _)| !name.starts_with("llvm.dbg."));
             !calls(old).eq(calls(new))
         }
         _ => false,
     };
-    if steps.iter().any(|step| is_old(step, Role::Item)) {
+    if steps.iter().any(|step| is_old(step, PieceKind::Item)) {
         return;
     }
     for step in steps
         .iter_mut()
-        .filter(|step| is_old(step, Role::Statement))
+        .filter(|step| is_old(step, PieceKind::Statement))
     {
         if let Step::Keep { old, new, .. } = *step {
             *step = Step::Replace { old, new };
@@ -65,7 +65,7 @@ fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
             }
         }
     }
-    // An operand bundle can name an intrinsic too, and LLVM declares none by itself for that.
+    // An operand bundle can name an intrinsic too, and LLVM does not declare one for that use.
     let staying = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
     let called = intrinsics_in(staying.filter_map(Step::old));
     let mut named = FxHashSet::default();
@@ -103,17 +103,17 @@ fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
             }
             Step::Keep { old, .. } | Step::Replace { old, .. } if is_old => match is_written {
                 true => Step::Delete(old),
-                false => Step::Leave(old),
+                false => Step::Verbatim(old),
             },
             Step::Keep { old, new, .. } if count(old) != count(new) => Step::Replace { old, new },
-            Step::Leave(old) if !called.contains(&name) => Step::Delete(old),
+            Step::Verbatim(old) if !called.contains(&name) => Step::Delete(old),
             _ => return true,
         };
         true
     });
 }
 
-/// The intrinsic and the number of arguments of each call in a piece.
+/// Yields the name and the argument count of each intrinsic call in a piece.
 fn calls<'m>(piece: Piece<'m>) -> impl Iterator<Item = (Ident<'m>, usize)> {
     uses(piece).filter_map(|name| {
         Some((

@@ -1,4 +1,4 @@
-//! The pieces that a merge keeps or replaces whole, and when two of them mean the same.
+//! Splits items into the pieces that a merge keeps or replaces whole, and compares such pieces.
 
 use std::hash::{Hash, Hasher};
 
@@ -11,15 +11,15 @@ use rustc_hash::{FxHashMap, FxHasher};
 #[derive(Clone, Copy)]
 pub(super) struct Piece<'m> {
     pub item: Item<'m>,
-    /// Empty for the label of a block that has none.
+    /// The span is empty for the label of an unlabelled block.
     pub span: Span,
-    pub role: Role,
+    pub kind: PieceKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(super) enum PieceKind {
     Item,
-    /// A definition, up to its opening brace.
+    /// A function definition up to its opening brace.
     Header,
     Label,
     Statement,
@@ -28,31 +28,31 @@ pub(super) enum Role {
 
 impl<'m> Piece<'m> {
     pub fn whole(item: Item<'m>) -> Self {
-        let (span, role) = (item.span(), Role::Item);
-        Self { item, span, role }
+        let (span, kind) = (item.span(), PieceKind::Item);
+        Self { item, span, kind }
     }
 
     pub fn split(item: Item<'m>) -> Vec<Self> {
         let Some((function, body)) = item.definition().and_then(|it| Some((it, it.body()?))) else {
             return vec![Self::whole(item)];
         };
-        let piece = |role, start, end| Self {
+        let piece = |kind, start, end| Self {
             item,
             span: Span { start, end },
-            role,
+            kind,
         };
-        let mut pieces = vec![piece(Role::Header, item.span().start, body.start + 1)];
+        let mut pieces = vec![piece(PieceKind::Header, item.span().start, body.start + 1)];
         for block in function.blocks() {
             let label = block.local().span();
             pieces.push(piece(
-                Role::Label,
+                PieceKind::Label,
                 label.start,
                 label.end + u32::from(!label.is_empty()),
             ));
             let statements = block.statements().map(|statement| statement.span());
-            pieces.extend(statements.map(|it| piece(Role::Statement, it.start, it.end)));
+            pieces.extend(statements.map(|it| piece(PieceKind::Statement, it.start, it.end)));
         }
-        pieces.push(piece(Role::ClosingBrace, body.end - 1, body.end));
+        pieces.push(piece(PieceKind::ClosingBrace, body.end - 1, body.end));
         pieces
     }
 
@@ -69,17 +69,17 @@ impl<'m> Piece<'m> {
         names.filter(move |name| self.span.contains(name.span()))
     }
 
-    /// The numbers of the metadata nodes that it uses.
+    /// Yields the piece's references to metadata nodes.
     pub fn nodes(self) -> impl Iterator<Item = Name<'m>> + Clone {
         (self.names()).filter(|name| name.kind() == NameKind::Metadata && !name.is_definition())
     }
 
     /// Whether the two differ at most in how attribute groups and metadata are numbered.
-    pub fn is_like(self, other: Piece<'_>) -> bool {
+    pub fn equals_modulo_numbering(self, other: Piece<'_>) -> bool {
         self.words().eq(other.words())
     }
 
-    /// Equal for pieces that are alike, and that differ only in the numbers of values.
+    /// Hashes the tokens, ignoring the numbers of values, blocks, attribute groups and metadata.
     pub fn shape(self) -> u64 {
         let mut hasher = FxHasher::default();
         for token in self.tokens() {
@@ -99,13 +99,13 @@ impl<'m> Piece<'m> {
         self.tokens()
             .map(move |token| match (token.kind, token.text(module.text())) {
                 (TokenKind::Metadata, _) => "!",
-                (TokenKind::Attributes, name) => group_text(module, name),
+                (TokenKind::Attributes, name) => attribute_group_body(module, name),
                 (_, text) => text,
             })
     }
 
-    /// The nodes that it uses, by the kind of their attachment, since LLVM prints those in an
-    /// order of its own. None if one is inside a node that is spelled in place.
+    /// Groups the piece's nodes by attachment kind, since LLVM prints attachments in its own order.
+    /// Returns `None` if an inline node refers to a numbered one.
     pub fn attachments(self) -> Option<FxHashMap<&'m str, Vec<Name<'m>>>> {
         let mut found: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut nodes = self.nodes().peekable();
@@ -146,15 +146,14 @@ impl<'m> Piece<'m> {
     }
 }
 
-/// What the attribute group `#N` holds, from its opening brace.
-pub(super) fn group_text<'m>(module: &'m Module, name: &str) -> &'m str {
+/// Returns the text of the attribute group `#N` from its opening brace on.
+pub(super) fn attribute_group_body<'m>(module: &'m Module, name: &str) -> &'m str {
     let group = module.lookup(NameKind::Attributes, &Ident::parse(name));
     let text = group.map_or("", Item::text);
     text.find('{').map_or("", |brace| &text[brace..])
 }
 
-/// The definition of a metadata node.
-pub(super) fn node_of(name: Name<'_>) -> Option<Piece<'_>> {
+pub(super) fn node_definition(name: Name<'_>) -> Option<Piece<'_>> {
     let item = name
         .item()
         .module()
@@ -162,8 +161,9 @@ pub(super) fn node_of(name: Name<'_>) -> Option<Piece<'_>> {
     item.map(Piece::whole)
 }
 
-/// Whether it names a `!DIExpression`, which LLVM prints in place and never numbers.
+/// Whether the name refers to a `!DIExpression`, which LLVM prints inline and never numbers.
 pub(super) fn is_expression(name: Name<'_>) -> bool {
-    let kind = node_of(name).and_then(|node| Some(node.tokens().nth(2)?.text(node.source())));
+    let kind =
+        node_definition(name).and_then(|node| Some(node.tokens().nth(2)?.text(node.source())));
     kind == Some("!DIExpression")
 }

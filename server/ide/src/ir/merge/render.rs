@@ -1,4 +1,4 @@
-//! The text of one piece in the new buffer.
+//! Renders one piece as it will appear in the merged text.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Name, TokenKind, tokens};
@@ -6,9 +6,9 @@ use passlens_syntax::ir::{Name, TokenKind, tokens};
 use super::numbering::Numbering;
 use super::piece::Piece;
 use crate::TextEdit;
-use crate::ir::brackets::{cover, split_list};
+use crate::ir::brackets::{span_of, split_list};
 
-/// A piece of the buffer, with the numbers that its nodes have now.
+/// Renders a piece of the buffer with the new numbers of its metadata nodes.
 pub(super) fn kept(
     old: Piece<'_>,
     metadata: &[(Name<'_>, Name<'_>)],
@@ -17,12 +17,12 @@ pub(super) fn kept(
     renumbered(old, metadata.iter().copied(), numbering)
 }
 
-/// A printed piece, with the buffer's numbers.
+/// Renders a printed piece with the buffer's numbers.
 pub(super) fn printed(new: Piece<'_>, numbering: &Numbering<'_>) -> String {
     renumbered(new, new.names().map(|name| (name, name)), numbering)
 }
 
-/// A debug record as the call that stood for it before LLVM 19. A module cannot mix the two forms.
+/// Rewrites a debug record as a call of `llvm.dbg.*`, since a module cannot mix the two forms.
 pub(super) fn record_as_call(statement: &str) -> Option<String> {
     let tokens: Vec<_> = tokens(statement, Span::new(0, statement.len()))
         .code()
@@ -30,7 +30,7 @@ pub(super) fn record_as_call(statement: &str) -> Option<String> {
     let (record, list) = tokens
         .split_first()
         .filter(|it| it.0.kind == TokenKind::DebugRecord)?;
-    let operands = split_list(list).into_iter().filter_map(cover);
+    let operands = split_list(list).into_iter().filter_map(span_of);
     let mut operands: Vec<_> = operands.map(|span| span.text(statement)).collect();
     let location = operands.pop()?;
     Some(format!(
@@ -40,7 +40,7 @@ pub(super) fn record_as_call(statement: &str) -> Option<String> {
     ))
 }
 
-/// Gives a name this number, unless it has it.
+/// Returns the edit that gives a name this number, unless it has it already.
 pub(super) fn number_edit(name: Name<'_>, number: u32) -> Option<TextEdit> {
     let digits = Span {
         start: name.span().start + 1,

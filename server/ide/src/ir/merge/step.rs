@@ -3,28 +3,28 @@
 use passlens_syntax::ir::{Name, NameKind};
 use rustc_hash::FxHashSet;
 
-use super::piece::{Piece, Role, node_of};
+use super::piece::{Piece, PieceKind, node_definition};
 
 /// How much of the user's text a merge keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Preserve {
-    /// The comments, and the spelling of all that the pass left alone.
+    /// Keep the comments, and the spelling of everything that the pass left alone.
     Spelling,
-    /// The comments, and what is spelled as LLVM prints it.
+    /// Keep the comments, and take LLVM's spelling for everything else.
     Comments,
 }
 
 /// One step in writing the new text. Each piece of the buffer is in exactly one.
 pub(super) enum Step<'m> {
-    /// The buffer's piece means what the printed one does, given that each of its metadata numbers
-    /// stands for the printed one beside it.
+    /// The buffer's piece `old` is equivalent to the printed piece `new`. `metadata` pairs the
+    /// nodes that the two refer to.
     Keep {
         old: Piece<'m>,
         new: Piece<'m>,
         metadata: Vec<(Name<'m>, Name<'m>)>,
     },
-    /// A piece that LLVM does not print and that does no harm, such as an unused type.
-    Leave(Piece<'m>),
+    /// The piece is copied without a printed counterpart, as an unused type is.
+    Verbatim(Piece<'m>),
     Replace {
         old: Piece<'m>,
         new: Piece<'m>,
@@ -34,12 +34,13 @@ pub(super) enum Step<'m> {
 }
 
 impl<'m> Step<'m> {
-    /// The step that keeps this piece of the buffer, if it can stand for `after`. `before` is how
-    /// LLVM printed it. Locals may be numbered otherwise only if the whole function is kept.
+    /// Returns the step that keeps the buffer's piece `old`, if it is equivalent to `after`.
+    /// `before` is how LLVM printed `old`. The numbers of locals may differ only if the whole
+    /// function is kept.
     pub fn keep(old: Piece<'m>, before: Piece<'m>, after: Piece<'m>) -> Option<Self> {
         let numbers = |piece: Piece<'m>| {
             let counts = move |name: &Name<'_>| match name.kind() {
-                NameKind::Value | NameKind::Label => old.role != Role::Item,
+                NameKind::Value | NameKind::Label => old.kind != PieceKind::Item,
                 kind => !matches!(kind, NameKind::Attributes | NameKind::Metadata),
             };
             piece
@@ -47,7 +48,7 @@ impl<'m> Step<'m> {
                 .filter(counts)
                 .filter_map(|name| name.ident().number())
         };
-        if !before.is_like(after) || !numbers(old).eq(numbers(after)) {
+        if !before.equals_modulo_numbering(after) || !numbers(old).eq(numbers(after)) {
             return None;
         }
         let (mut own, mut earlier) = (old.attachments()?, before.attachments()?);
@@ -57,7 +58,7 @@ impl<'m> Step<'m> {
                 Some(own) if own.len() == printed.len() => {
                     metadata.extend(own.into_iter().zip(printed));
                 }
-                // The buffer spells these nodes in place, so they must not have changed.
+                // The buffer has these nodes inline, so they must not have changed.
                 None if are_same_nodes(earlier.remove(kind)?, printed) => {}
                 _ => return None,
             }
@@ -73,12 +74,12 @@ impl<'m> Step<'m> {
     pub fn old(&self) -> Option<Piece<'m>> {
         match *self {
             Self::Keep { old, .. } | Self::Replace { old, .. } => Some(old),
-            Self::Leave(old) | Self::Delete(old) => Some(old),
+            Self::Verbatim(old) | Self::Delete(old) => Some(old),
             Self::Insert(_) => None,
         }
     }
 
-    /// The printed piece, if its text goes into the buffer.
+    /// Returns the printed piece, if its text goes into the buffer.
     pub fn written(&self) -> Option<Piece<'m>> {
         match *self {
             Self::Replace { new, .. } | Self::Insert(new) => Some(new),
@@ -87,14 +88,14 @@ impl<'m> Step<'m> {
     }
 }
 
-/// Whether each pair holds the same, to any depth.
+/// Whether each pair of nodes has the same contents, to any depth.
 fn are_same_nodes<'m>(left: Vec<Name<'m>>, right: Vec<Name<'m>>) -> bool {
     let mut pending: Vec<_> = left.into_iter().zip(right).collect();
     let mut seen = FxHashSet::default();
     while let Some((left, right)) = pending.pop() {
         if seen.insert((left.ident(), right.ident())) {
-            match node_of(left).zip(node_of(right)) {
-                Some((left, right)) if left.is_like(right) => {
+            match node_definition(left).zip(node_definition(right)) {
+                Some((left, right)) if left.equals_modulo_numbering(right) => {
                     pending.extend(left.nodes().zip(right.nodes()));
                 }
                 _ => return false,

@@ -12,12 +12,12 @@ use super::piece::Piece;
 use super::render::number_edit;
 use crate::TextEdit;
 
-pub(super) fn numbered_like(model: &Module, printed: Module) -> Module {
+pub(super) fn renumbered_to_match(reference: &Module, printed: Module) -> Module {
     if definitions(&printed).next().is_none() {
         return printed;
     }
-    let mut numbers = pair(model, &printed);
-    let last = definitions(model).map(|(number, _)| number).max();
+    let mut numbers = pair(reference, &printed);
+    let last = definitions(reference).map(|(number, _)| number).max();
     let mut free = last.map_or(0, |it| it.saturating_add(1))..=u32::MAX;
     for (number, _) in definitions(&printed) {
         (numbers.entry(number)).or_insert_with(|| free.next().unwrap_or(number));
@@ -27,13 +27,14 @@ pub(super) fn numbered_like(model: &Module, printed: Module) -> Module {
     Module::parse(TextEdit::apply(&Vec::from_iter(edits), printed.text()))
 }
 
-/// From printed numbers to the model's. Types with equal members are told apart by their users.
-fn pair(model: &Module, printed: &Module) -> FxHashMap<u32, u32> {
+/// Maps printed numbers to those of `reference`. Types with equal members are told apart by their
+/// users.
+fn pair(reference: &Module, printed: &Module) -> FxHashMap<u32, u32> {
     let mut candidates = VecDeque::new();
     let numbers_in = |item| unnamed_types(item).map(|(_, number)| number);
     for new in printed.items() {
         let name = new.name().filter(|it| it.ident().number().is_none());
-        let old = name.and_then(|it| model.lookup(it.kind(), &it.ident()));
+        let old = name.and_then(|it| reference.lookup(it.kind(), &it.ident()));
         candidates.extend(old.into_iter().flat_map(numbers_in).zip(numbers_in(new)));
     }
     let (mut numbers, mut taken) = (FxHashMap::default(), FxHashSet::default());
@@ -44,7 +45,7 @@ fn pair(model: &Module, printed: &Module) -> FxHashMap<u32, u32> {
     while let Some((own, number)) = candidates.pop_front() {
         if !numbers.contains_key(&number)
             && !taken.contains(&own)
-            && let Some((old, new)) = members_of(model, own).zip(members_of(printed, number))
+            && let Some((old, new)) = members_of(reference, own).zip(members_of(printed, number))
             && old.0 == new.0
         {
             numbers.insert(number, own);
@@ -54,7 +55,7 @@ fn pair(model: &Module, printed: &Module) -> FxHashMap<u32, u32> {
     }
 
     let mut spare: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
-    for (own, item) in definitions(model).filter(|(own, _)| !taken.contains(own)) {
+    for (own, item) in definitions(reference).filter(|(own, _)| !taken.contains(own)) {
         spare.entry(members(item)).or_default().push_back(own);
     }
     for (number, item) in definitions(printed) {
@@ -66,7 +67,7 @@ fn pair(model: &Module, printed: &Module) -> FxHashMap<u32, u32> {
     numbers
 }
 
-/// The tokens of a type's definition, without the numbers of types.
+/// Returns the tokens of a type's definition, without the numbers of types.
 fn members(definition: Item<'_>) -> Vec<&str> {
     let piece = Piece::whole(definition);
     let words = piece.tokens().map(|it| (it.kind, it.text(piece.source())));

@@ -1,4 +1,4 @@
-//! No feature panics or leaves the text, wherever the cursor is in however broken a module.
+//! Checks that no feature panics or returns a span outside the text, however broken the module is.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use proptest::test_runner::RngSeed;
 use super::{MODULE, open};
 use crate::TextEdit;
 
-/// What an edit may insert: a token of the module, the start of one, or a piece that it lacks.
+/// Lists what an edit may insert: a token of the module, the start of one, or text that it lacks.
 fn scraps() -> Vec<&'static str> {
     let all = tokens(MODULE, Span::new(0, MODULE.len())).map(|token| token.text(MODULE));
     let mut scraps = BTreeSet::from_iter(all.flat_map(|token| [token, &token[..1]]));

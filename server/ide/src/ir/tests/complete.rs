@@ -1,7 +1,9 @@
+//! Tests what completion offers at each position in IR.
+
 use super::open;
 use crate::Completion;
 
-/// A diamond, with `left` and `join` as statements of those blocks.
+/// Builds a diamond-shaped function, with `left` and `join` as statements of those blocks.
 fn diamond(left: &str, join: &str) -> String {
     format!(
         "%pair = type {{ i8 }}

@@ -1,3 +1,5 @@
+//! Tests the errors that our own parser reports without an LLVM.
+
 use expect_test::{Expect, expect};
 
 use super::{MODULE, draw, open};

@@ -1,3 +1,5 @@
+//! Tests the quick fixes that need no LLVM.
+
 use expect_test::{Expect, expect};
 use passlens_syntax::Span;
 

@@ -1,3 +1,5 @@
+//! Tests hovers, source links and signature help.
+
 use expect_test::{Expect, expect};
 use passlens_syntax::ir::is_opcode;
 

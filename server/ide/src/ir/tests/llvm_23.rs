@@ -1,4 +1,4 @@
-//! What LLVM 23 added to the IR.
+//! Tests the syntax that LLVM 23 added to the IR.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, TokenKind, tokens};
@@ -6,7 +6,7 @@ use passlens_syntax::ir::{Module, TokenKind, tokens};
 use super::open;
 use crate::ir::complete::completions;
 
-/// LLVM 23 takes this.
+/// LLVM 23 accepts this module.
 const MODULE: &str = r#"module asm(target_features: "+sse", target_cpu: "x86-64")
     "nop"
 @floats = global [4 x float] [float +inf, float -snan(0x1), float f0x3F800001, float 0x1.8p+3]

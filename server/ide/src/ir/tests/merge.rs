@@ -1,4 +1,4 @@
-//! How a merge lays its text out. The end-to-end tests compare its meaning with `opt`.
+//! Tests how a merge lays out its text. The end-to-end tests compare its meaning with `opt`.
 
 use expect_test::expect;
 use passlens_syntax::ir::Module;

@@ -1,4 +1,4 @@
-//! The features that need no LLVM. `‸` marks the cursor, since `$0` and `|` occur in IR.
+//! Tests the IR features that need no LLVM. `‸` marks the cursor, since `$0` and `|` occur in IR.
 
 mod any_text;
 mod complete;
@@ -14,14 +14,14 @@ use passlens_syntax::Span;
 
 use crate::{Snapshot, Source};
 
-/// The snapshot, and the cursor's offset or else zero.
+/// Returns the fixture's snapshot and the cursor's offset, which is zero without a cursor.
 fn open(fixture: &str) -> (Snapshot, u32) {
     let source = Source::new("/ir/a.ll", None, fixture.replace('‸', ""));
     let snapshot = Snapshot::of_syntax(source);
     (snapshot, fixture.find('‸').unwrap_or(0) as u32)
 }
 
-/// The lines that have a span, each with its spans drawn below it.
+/// Draws each line that has a span, with its spans marked below it.
 fn draw(snapshot: &Snapshot, marks: impl IntoIterator<Item = (Span, String)>) -> String {
     let mut drawing = String::new();
     let mut drawn = None;
@@ -38,7 +38,7 @@ fn draw(snapshot: &Snapshot, marks: impl IntoIterator<Item = (Span, String)>) ->
     drawing
 }
 
-/// Has every kind of name.
+/// This module has every kind of name.
 const MODULE: &str = r#"%pair = type { i32, i32 }
 $f = comdat any
 @"a b" = global ptr blockaddress(@f, %exit)
@@ -65,7 +65,7 @@ attributes #0 = { nounwind }
 !3 = !DILocation(line: 9, scope: !1)
 "#;
 
-/// [`MODULE`], with the cursor where `pattern` has it.
+/// Opens [`MODULE`] with the cursor where `pattern` has it.
 fn module_at(pattern: &str) -> (Snapshot, u32) {
     let plain = pattern.replace('‸', "");
     assert!(MODULE.contains(&plain), "{pattern}");

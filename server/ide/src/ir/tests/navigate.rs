@@ -1,3 +1,5 @@
+//! Tests definitions, references, the outline, folds, selections and highlighting.
+
 use expect_test::{Expect, expect};
 use passlens_syntax::Span;
 

@@ -1,3 +1,5 @@
+//! Tests renaming each kind of name.
+
 use expect_test::{Expect, expect};
 
 use super::{MODULE, module_at};
@@ -133,7 +135,7 @@ fn a_name_that_would_change_the_meaning_is_refused() {
     check(
         "%‸r =",
         "9",
-        expect!["%9 is a number, and LLVM gives those in order. Choose a name."],
+        expect!["%9 is a number, and LLVM assigns numbers in order. Choose a name."],
     );
     check(
         "%‸r =",
@@ -143,6 +145,6 @@ fn a_name_that_would_change_the_meaning_is_refused() {
     check(
         "void @‸g",
         "llvm.trap",
-        expect!["Names that start with `llvm.` have a meaning for LLVM."],
+        expect!["Names that start with `llvm.` are reserved for LLVM."],
     );
 }
