@@ -1,4 +1,5 @@
-//! Says which LLVM gave a file's results when the file asks for another, and offers that other one.
+//! Reports when a file or a RUN line runs on a different LLVM than it asks for, and offers to
+//! switch.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ impl Provider for Toolchains {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         let mut all = fallbacks(snapshot);
         for pipeline in &snapshot.pipelines {
-            all.extend(unreadable_text(snapshot, pipeline));
+            all.extend(error_on_other_llvm(snapshot, pipeline));
             all.extend(unfit_plugins(snapshot, pipeline));
         }
         all
@@ -25,7 +26,9 @@ impl Provider for Toolchains {
 
     fn code_actions(&self, snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
         let stop = |(name, program): (_, &Program)| match &program.selection {
-            Selection::Allowed(config) if places(snapshot, name).any(|it| it.meets(span)) => {
+            Selection::Allowed(config)
+                if command_spans(snapshot, name).any(|it| it.meets(span)) =>
+            {
                 Some(allow("Stop using", config, false))
             }
             _ => None,
@@ -34,8 +37,8 @@ impl Provider for Toolchains {
     }
 }
 
-/// A warning for each line that runs on another LLVM than it names, and one for a file that does
-/// not run on the build of its checkout.
+/// Warns about each line that runs on a different LLVM than it names, and about a file that does
+/// not run on the build of its LLVM checkout.
 pub fn fallbacks(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut all = Vec::new();
     for (name, program) in snapshot.programs.iter() {
@@ -51,16 +54,20 @@ pub fn fallbacks(snapshot: &Snapshot) -> Vec<Diagnostic> {
             _ => (Severity::Warning, &[][..]),
         };
         let count = if name.is_some() { usize::MAX } else { 1 };
-        all.extend(places(snapshot, name).take(count).map(|span| Diagnostic {
-            fixes: configs.iter().map(|it| allow("Use", it, true)).collect(),
-            ..Diagnostic::new(severity, Code::Toolchain, span, &message)
-        }));
+        all.extend(
+            command_spans(snapshot, name)
+                .take(count)
+                .map(|span| Diagnostic {
+                    fixes: configs.iter().map(|it| allow("Use", it, true)).collect(),
+                    ..Diagnostic::new(severity, Code::Toolchain, span, &message)
+                }),
+        );
     }
     all
 }
 
-/// Which LLVM stands in for the one of the program `name`, why, and what to do. None if it gets
-/// the LLVM that it asks for.
+/// Says which LLVM is used in place of the program `name`, why, and what to do. Returns None if the
+/// LLVM that was asked for is used.
 pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
     // `opt-22` asks for a version, and any build of that will do.
     let version = name.filter(|it| !it.contains('/'));
@@ -68,9 +75,9 @@ pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
         .and_then(major_version_of)
         .zip(program.llvm.major())
         .map(|(named, actual)| named == actual);
-    let (asked, subject) = match name {
+    let (asked, who) = match name {
         Some(name) => (format!("`{name}`"), "This line"),
-        None => ("the build of its checkout".to_owned(), "This file"),
+        None => ("the build of its LLVM checkout".to_owned(), "This file"),
     };
     let cause = match &program.selection {
         _ if fits == Some(true) => return None,
@@ -83,16 +90,16 @@ pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
             let flags = flags.map(|it| format!("`--llvm-config {}`", quote(&it)));
             format!(
                 "Opening a file never runs a program that the file chooses. To use that LLVM, \
-                 take the quick fix in an editor, or pass {} on the command line.",
+                 apply the quick fix in an editor, or pass {} on the command line.",
                 Vec::from_iter(flags).join(" or ")
             )
         }
         Selection::Missing if version.is_some() => format!(
             "There is no {asked} on PATH. Install that LLVM with its development files, or write \
-             `opt` to take the default LLVM."
+             `opt` to use the default LLVM."
         ),
         Selection::Missing => {
-            "There is no such file. Correct the path, or write `opt` to take the default LLVM."
+            "There is no such file. Correct the path, or write `opt` to use the default LLVM."
                 .to_owned()
         }
         Selection::NoLlvmConfig(folder) => format!(
@@ -105,46 +112,46 @@ pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
     let headline = match &program.llvm {
         Llvm::Pending => return None,
         Llvm::Ready { .. } => format!(
-            "{subject} gets its results from {}, not from {asked}",
+            "{who} gets its results from {}, not from {asked}",
             describe(&program.llvm)
         ),
-        Llvm::Unavailable(_) => format!("{subject} is not run on {asked}"),
+        Llvm::Unavailable(_) => format!("{who} is not run on {asked}"),
     };
     Some(format!("{headline}\n{cause}"))
 }
 
-/// The folder of the build or installation that has this `llvm-config`.
+/// Returns the folder of the build or installation that has this `llvm-config`.
 pub fn folder_of(config: &Path) -> &Path {
     let bin = config.parent().unwrap_or(config);
     bin.parent().filter(|_| bin.ends_with("bin")).unwrap_or(bin)
 }
 
-/// The action is of a kind that no editor takes for the preferred fix, since it runs programs.
+/// The action lets passlens run programs, so its kind is one that no editor applies automatically.
 fn allow(verb: &str, config: &Path, allowed: bool) -> CodeAction {
     let title = format!("{verb} the LLVM in {}", folder_of(config).display());
     let path = PathBuf::from(config);
-    CodeAction::command(
-        ActionKind::Show,
-        title,
-        Command::AllowLlvm { path, allowed },
-    )
+    let command = Command::AllowLlvm { path, allowed };
+    CodeAction::command(ActionKind::Show, title, command)
 }
 
-/// The commands that depend on a program, or the start of a file that has no command.
-fn places<'s>(snapshot: &'s Snapshot, name: &'s Option<String>) -> impl Iterator<Item = Span> {
-    let followed = snapshot.pipelines.iter().map(|it| &*it.invocation);
-    let followed = Vec::from_iter(followed.filter(|it| it.unsupported.is_none()));
-    let is_written = followed.iter().any(|it| it.program == *name);
+/// Returns the spans of the commands that use a program, or the start of a file without commands.
+fn command_spans<'s>(
+    snapshot: &'s Snapshot,
+    name: &'s Option<String>,
+) -> impl Iterator<Item = Span> {
+    let supported = snapshot.pipelines.iter().map(|it| &*it.invocation);
+    let supported = Vec::from_iter(supported.filter(|it| it.unsupported.is_none()));
+    let is_written = supported.iter().any(|it| it.program == *name);
     let depends = move |it: &&Invocation| match is_written {
         true => it.program == *name,
         // `run` and `trace` keep only the last command of a pipe.
         false => it.earlier.iter().any(|it| it.program == *name),
     };
-    let start = followed.is_empty().then(Span::default);
-    (followed.into_iter().filter(depends).map(|it| it.anchor)).chain(start)
+    let start = supported.is_empty().then(Span::default);
+    (supported.into_iter().filter(depends).map(|it| it.anchor)).chain(start)
 }
 
-/// "LLVM 22.1.8 (/usr/bin/llvm-config-22)".
+/// Names an LLVM, as in "LLVM 22.1.8 (/usr/bin/llvm-config-22)".
 fn describe(llvm: &Llvm) -> String {
     match llvm {
         Llvm::Ready { ready, origin, .. } => match origin {
@@ -155,8 +162,9 @@ fn describe(llvm: &Llvm) -> String {
     }
 }
 
-/// The errors in the text are those that the first command's LLVM finds. Another may find more.
-fn unreadable_text(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagnostic> {
+/// The file's own diagnostics come from the LLVM of its first command. This reports an error in the
+/// IR that only the LLVM of a later command finds.
+fn error_on_other_llvm(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagnostic> {
     let (own, invocation) = (snapshot.ir()?, &pipeline.invocation);
     let file = pipeline.trials.first()?.input.as_ref().ok()?;
     let is_refused_only_here = file.source.path == own.source.path

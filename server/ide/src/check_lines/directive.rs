@@ -1,6 +1,6 @@
 //! Finds what looks like a FileCheck directive in the comments of a test.
 
-use passlens_syntax::Span;
+use passlens_syntax::{FileCheck, Span};
 
 use crate::{Snapshot, Source};
 
@@ -9,22 +9,22 @@ const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY
 #[derive(Clone, Copy)]
 pub(crate) struct Directive<'a> {
     pub prefix: &'a str,
-    /// Such as `-NEXT`. Empty for a plain directive.
+    /// The suffix, such as `-NEXT`, is empty for a plain directive.
     pub suffix: &'a str,
-    /// From the prefix to the end of the pattern.
+    /// The span runs from the prefix to the end of the pattern.
     pub span: Span,
     pub pattern: Span,
-    /// `{LITERAL}`: brackets in the pattern are text.
+    /// Whether the directive has `{LITERAL}`, which makes brackets in the pattern plain text.
     pub is_literal: bool,
 }
 
 impl<'a> Directive<'a> {
-    /// The first word of the line's comment, if a colon ends it.
+    /// Parses the line's comment as a directive, if a colon ends its first word.
     pub fn on_line(source: &'a Source, line: u32) -> Option<Self> {
         Self::in_span(&source.text, source.line_span(line))
     }
 
-    /// The same for a part of one line.
+    /// Works like `on_line` for a part of one line.
     pub fn in_span(text: &'a str, span: Span) -> Option<Self> {
         let text = span.text(text).trim_end();
         let comment = text[text.find(';')?..].trim_start_matches([';', ' ', '\t']);
@@ -48,7 +48,7 @@ impl<'a> Directive<'a> {
         })
     }
 
-    /// None in a file without RUN lines, which may be a compiler's huge output.
+    /// Finds nothing in a file without RUN lines, since that may be a compiler's huge output.
     pub fn all(snapshot: &'a Snapshot) -> impl Iterator<Item = Self> {
         let source = &snapshot.source;
         let lines = match snapshot.script.lines.is_empty() {
@@ -59,9 +59,14 @@ impl<'a> Directive<'a> {
     }
 
     pub fn prefix_span(&self) -> Span {
-        Span::new(
-            self.span.start as usize,
-            self.span.start as usize + self.prefix.len(),
-        )
+        let start = self.span.start as usize;
+        Span::new(start, start + self.prefix.len())
     }
+}
+
+/// Returns the prefixes of the directives that a FileCheck command reads.
+pub(super) fn prefixes_of(check: &FileCheck) -> impl Iterator<Item = &str> {
+    let default = check.prefixes.is_empty().then_some("CHECK");
+    let given = check.prefixes.iter().map(|it| it.text.as_str());
+    given.chain(default)
 }

@@ -1,42 +1,50 @@
-//! Words why FileCheck fails: a directive that does not hold, or an argument that it refuses.
+//! Builds the messages that say why FileCheck fails: a directive that does not match, or an
+//! argument that it refuses.
 
 use passlens_protocol::{CheckNote, CheckNoteKind, FileCheckResult};
 use passlens_syntax::BadArgument;
 
 use crate::{Code, CodeAction, Diagnostic, TextEdit, Trial};
 
-/// The most characters of the output that a message quotes.
-const LONGEST_QUOTE: usize = 240;
-const MOST_WARNINGS: usize = 3;
+/// A message quotes at most this many characters of the output.
+const MAX_QUOTE_LENGTH: usize = 240;
+const MAX_WARNINGS: usize = 3;
 
-/// One note for each thing that went wrong.
+/// Returns one note for each failure.
 pub(super) fn all(result: &FileCheckResult) -> impl Iterator<Item = &CheckNote> {
     use CheckNoteKind::*;
     result.notes.iter().filter(|it| match it.kind {
         Excluded | WrongLine | NotFound => it.note.is_empty(),
-        // FileCheck gives the search and the values of the variables notes of the same kind.
+        // FileCheck uses the same kind for the search range and for the values of variables.
         MatchError | InvalidPattern => !it.note.is_empty() && value(it).is_none(),
         Matched | Discarded | Absent | Nearest => false,
     })
 }
 
-pub(super) fn explain(result: &FileCheckResult, failure: &CheckNote) -> String {
+/// Returns a message for each failure, with the line of its directive if it has one.
+pub(super) fn messages(result: &FileCheckResult) -> Vec<(Option<u32>, String)> {
+    let failures = all(result).map(|it| (it.line, explain(result, it)));
+    let errors = (result.error.iter()).map(|it| (it.line, format!("FileCheck: {}", it.message)));
+    failures.chain(errors).collect()
+}
+
+fn explain(result: &FileCheckResult, failure: &CheckNote) -> String {
     let same_line = || result.notes.iter().filter(|it| it.line == failure.line);
     let (line, text) = (failure.input_line + 1, quote(&failure.matched));
     let mut message = match failure.kind {
         CheckNoteKind::Excluded => {
-            format!("The output has what must not be there, on its line {line}: `{text}`")
+            format!("Line {line} of the output matches a forbidden pattern: `{text}`")
         }
         CheckNoteKind::WrongLine => {
-            format!("This matches, but on the wrong line of the output ({line}): `{text}`")
+            format!("This matches line {line} of the output, which is the wrong line: `{text}`")
         }
         CheckNoteKind::NotFound => match same_line().find(|it| it.kind == CheckNoteKind::Nearest) {
             Some(nearest) => format!(
-                "No match in the output; the nearest is its line {}: `{}`",
+                "No match in the output; the closest is output line {}: `{}`",
                 nearest.input_line + 1,
                 quote(&nearest.matched)
             ),
-            None => format!("No match in the output from its line {line} on"),
+            None => format!("No match in the output, searching from output line {line}"),
         },
         _ => format!("FileCheck cannot use this pattern: {}", failure.note),
     };
@@ -47,14 +55,14 @@ pub(super) fn explain(result: &FileCheckResult, failure: &CheckNote) -> String {
     message
 }
 
-/// Lines to add to a failure, since a warning often tells why the output is not the expected one.
+/// Returns lines to append to a failure, since a warning often explains unexpected output.
 pub(super) fn warnings_of_opt(trial: &Trial) -> String {
     let reading = trial.input.iter().flat_map(|it| &it.loaded);
     let running = trial.outcome.iter().flat_map(|it| &it.printed);
     let printed = (reading.map(|it| &it.printed)).chain(running.map(|it| &it.text));
     let mut warnings = Vec::new();
     for warning in printed.flat_map(|it| it.lines()).filter_map(warning) {
-        if warnings.len() < MOST_WARNINGS && !warnings.contains(&warning) {
+        if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
             warnings.push(warning);
         }
     }
@@ -62,7 +70,7 @@ pub(super) fn warnings_of_opt(trial: &Trial) -> String {
     lines.collect()
 }
 
-pub(super) fn refusal(argument: &BadArgument, text: &str) -> Diagnostic {
+pub(super) fn invalid_argument(argument: &BadArgument, text: &str) -> Diagnostic {
     let message = format!("FileCheck refuses this command: {}", argument.reason);
     let mut diagnostic = Diagnostic::error(Code::CheckLine, argument.span, message);
     let distance = |name: &str| strsim::osa_distance(name, argument.span.text(text));
@@ -75,7 +83,7 @@ pub(super) fn refusal(argument: &BadArgument, text: &str) -> Diagnostic {
     diagnostic
 }
 
-/// A variable and its value, from `captured var "X"` or `with "X" equal to "%a"`.
+/// Extracts a variable and its value from `captured var "X"` or `with "X" equal to "%a"`.
 pub(super) fn value(note: &CheckNote) -> Option<(&str, String)> {
     if let Some(name) = note.note.strip_prefix("captured var \"") {
         return Some((name.strip_suffix('"')?, note.matched.clone()));
@@ -87,7 +95,7 @@ pub(super) fn value(note: &CheckNote) -> Option<(&str, String)> {
     Some((name, value.rsplit_once('"')?.0.replace("\\\"", "\"")))
 }
 
-/// The text of a line such as `warning: …` or `opt: WARNING: …`.
+/// Extracts the message from a line such as `warning: …` or `opt: WARNING: …`.
 fn warning(line: &str) -> Option<&str> {
     let (before, text) = ["warning: ", "WARNING: ", "Warning: "]
         .iter()
@@ -97,10 +105,10 @@ fn warning(line: &str) -> Option<&str> {
     is_heading.then(|| text.trim_start_matches("<unknown>:0:0: ").trim())
 }
 
-/// The first line. A long one ends after a whole word.
+/// Returns the first line, cut after a whole word if it is long.
 fn quote(text: &str) -> String {
     let line = text.trim().lines().next().unwrap_or_default();
-    match line.char_indices().nth(LONGEST_QUOTE) {
+    match line.char_indices().nth(MAX_QUOTE_LENGTH) {
         Some((end, _)) => format!("{} …", &line[..line[..end].rfind(' ').unwrap_or(end)]),
         None => line.to_owned(),
     }

@@ -1,12 +1,13 @@
-//! CHECK lines, live: FileCheck's verdict on each RUN line, and the variables in the directives.
+//! Language features for CHECK lines: FileCheck's result for each RUN line, navigation of its
+//! variables, and updating the checks.
 
 mod directive;
 mod failure;
 mod prefixes;
+mod results;
 mod status;
 pub mod update;
 mod variables;
-mod verdict;
 
 use passlens_protocol::FileCheckRequest;
 use passlens_syntax::{FileCheck, Span, Word};
@@ -15,7 +16,8 @@ use crate::{
     CodeAction, Diagnostic, Hover, Lens, Location, Provider, Reference, Snapshot, TextEdit,
 };
 
-/// What to ask FileCheck for a command that is written in `text`. None if it is not evaluated.
+/// Builds the worker's request for a FileCheck command of the test `text`, or returns None if the
+/// command cannot be evaluated.
 pub fn request(check: &FileCheck, text: &str) -> Option<FileCheckRequest> {
     if check.unsupported.is_some() || check.refused.is_some() {
         return None;
@@ -41,17 +43,17 @@ pub(crate) struct CheckLines;
 
 impl Provider for CheckLines {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
-        let mut all = verdict::diagnostics(snapshot);
+        let mut all = results::diagnostics(snapshot);
         all.extend(prefixes::unused(snapshot));
         all
     }
 
     fn hover(&self, snapshot: &Snapshot, offset: u32) -> Option<Hover> {
-        verdict::hover(snapshot, offset)
+        results::hover(snapshot, offset)
     }
 
     fn lenses(&self, snapshot: &Snapshot) -> Vec<Lens> {
-        let mut lenses = verdict::lenses(snapshot);
+        let mut lenses = results::lenses(snapshot);
         lenses.extend(update::lens(snapshot));
         lenses
     }
@@ -61,11 +63,8 @@ impl Provider for CheckLines {
     }
 
     fn definition(&self, snapshot: &Snapshot, offset: u32) -> Option<Location> {
-        Some(
-            snapshot
-                .source
-                .location(variables::definition(snapshot, offset)?),
-        )
+        let span = variables::definition(snapshot, offset)?;
+        Some(snapshot.source.location(span))
     }
 
     fn references(&self, snapshot: &Snapshot, offset: u32) -> Vec<Reference> {
@@ -73,10 +72,8 @@ impl Provider for CheckLines {
     }
 
     fn rename_span(&self, snapshot: &Snapshot, offset: u32) -> Option<Span> {
-        let mut spans = variables::references(snapshot, offset)
-            .into_iter()
-            .map(|it| it.span);
-        spans.find(|it| it.touches(offset))
+        let references = variables::references(snapshot, offset).into_iter();
+        references.map(|it| it.span).find(|it| it.touches(offset))
     }
 
     fn rename(

@@ -1,4 +1,4 @@
-//! Directives that FileCheck never reads, because no RUN line gives their prefix.
+//! Reports directives that FileCheck never reads, because no RUN line uses their prefix.
 
 use passlens_syntax::ir::is_opcode;
 use rustc_hash::FxHashMap;
@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::directive::Directive;
 use crate::{Code, CodeAction, Diagnostic, Severity, Snapshot, TextEdit};
 
-/// Words of lit, and words that start a remark or put a directive out of use on purpose.
-const NO_PREFIXES: [&str; 11] = [
+/// These words are lit keywords, start a note, or disable a directive on purpose.
+const NOT_PREFIXES: [&str; 11] = [
     "COM",
     "DEFINE",
     "FIXME",
@@ -21,46 +21,39 @@ const NO_PREFIXES: [&str; 11] = [
     "XXX",
 ];
 
-/// One for each such prefix, on its first directive.
+/// Returns one diagnostic for each unused prefix, on its first directive.
 pub(super) fn unused(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let Some(used) = snapshot
-        .script
-        .prefixes
-        .as_ref()
-        .filter(|it| !it.is_empty())
-    else {
+    let used = snapshot.script.prefixes.as_ref();
+    let Some(used) = used.filter(|it| !it.is_empty()) else {
         return Vec::new();
     };
     let mut by_prefix: FxHashMap<&str, Vec<Directive>> = FxHashMap::default();
     for directive in Directive::all(snapshot) {
         let whole = format!("{}{}", directive.prefix, directive.suffix);
         if !used.iter().any(|it| it == directive.prefix || *it == whole) {
-            by_prefix
-                .entry(directive.prefix)
-                .or_default()
-                .push(directive);
+            let directives = by_prefix.entry(directive.prefix).or_default();
+            directives.push(directive);
         }
     }
     let diagnostics = by_prefix.into_iter().filter_map(|(prefix, directives)| {
-        // `TODO:` and `NOTE:` have the same shape, so there must be more to go by.
+        // `TODO:` and `NOTE:` look like directives too, so more evidence is needed.
         let near = used
             .iter()
             .find(|it| prefix.len() > 3 && strsim::osa_distance(it, prefix) == 1);
         let is_upper = prefix == prefix.to_uppercase();
+        let has_pattern = |it: &Directive| is_pattern(it.pattern.text(snapshot.text()));
         let is_directive = near.is_some()
             || directives.iter().any(|it| !it.suffix.is_empty())
-            || is_upper && prefix.starts_with("CHECK")
-            || is_upper
-                && directives
-                    .iter()
-                    .any(|it| is_pattern(it.pattern.text(snapshot.text())));
-        let is_parked = prefix.split(['-', '_']).any(|it| NO_PREFIXES.contains(&it));
-        (is_directive && !is_parked).then(|| describe(snapshot, &directives, near))
+            || is_upper && (prefix.starts_with("CHECK") || directives.iter().any(has_pattern));
+        let is_disabled = prefix
+            .split(['-', '_'])
+            .any(|it| NOT_PREFIXES.contains(&it));
+        (is_directive && !is_disabled).then(|| describe(snapshot, &directives, near))
     });
     diagnostics.collect()
 }
 
-/// Whether it reads like IR or FileCheck's syntax, and not like a sentence.
+/// Whether the text looks like IR or FileCheck's syntax rather than a sentence.
 fn is_pattern(text: &str) -> bool {
     let first = text.split(' ').next().unwrap_or_default();
     is_opcode(first)
@@ -78,12 +71,8 @@ fn describe(snapshot: &Snapshot, directives: &[Directive], near: Option<&String>
     };
     let message =
         format!("No RUN line uses the prefix `{prefix}`, so FileCheck never reads {which}");
-    let mut diagnostic = Diagnostic::new(
-        Severity::Information,
-        Code::CheckLine,
-        directives[0].prefix_span(),
-        message,
-    );
+    let span = directives[0].prefix_span();
+    let mut diagnostic = Diagnostic::new(Severity::Information, Code::CheckLine, span, message);
     for other in directives.iter().skip(1).take(20) {
         diagnostic =
             diagnostic.with_related(snapshot.source.location(other.prefix_span()), "also unused");

@@ -1,4 +1,4 @@
-//! How the `opt` of a RUN line ends, and whether its output is known well enough to be judged.
+//! Decides for each FileCheck command how its `opt` exited, and whether its result can be trusted.
 
 use passlens_protocol::{DeathCause, Ending, FileCheckResult, Rejected};
 use passlens_syntax::{BadArgument, FileCheck, Invocation, Span, Stream};
@@ -7,38 +7,39 @@ use crate::{Checked, Freshness, Llvm, Pipeline, Snapshot, Trial};
 
 /// One FileCheck command of the script.
 #[derive(Clone, Copy)]
-pub(super) struct Check<'a> {
+pub(super) struct CheckCommand<'a> {
     pub snapshot: &'a Snapshot,
     pub command: &'a FileCheck,
-    /// That of the `opt` command whose output it reads.
+    /// The pipeline of the `opt` command whose output it reads.
     pub pipeline: Option<&'a Pipeline>,
-    /// Its place among the checks of that command.
+    /// Its index among the checks of that `opt` command.
     index: usize,
 }
 
-pub(super) enum Status<'a> {
+pub(super) enum CheckStatus<'a> {
     /// Nothing is known yet, or another diagnostic says why the command does not run.
-    Silent,
-    /// With the place and the reason.
-    Unknown(Span, &'a str),
+    Unreported,
+    /// passlens cannot evaluate the command, because of the text at this span and for this reason.
+    NotEvaluated(Span, &'a str),
     /// FileCheck fails before it reads anything.
-    Refused(&'a BadArgument),
-    /// `opt` fails otherwise than the line expects, so the line fails whatever FileCheck says.
-    Failed(End),
+    InvalidArgument(&'a BadArgument),
+    /// `opt` fails in a way that the line does not expect, so the line fails whatever FileCheck
+    /// says.
+    OptFailed(OptExit),
     /// `opt` succeeds, or fails as the line expects.
-    Judged(End, &'a FileCheckResult),
+    Evaluated(OptExit, &'a FileCheckResult),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
+pub(super) enum OptExit {
     Success,
     Failure,
     Crash,
 }
 
-impl<'a> Check<'a> {
+impl<'a> CheckCommand<'a> {
     pub fn all(snapshot: &'a Snapshot) -> impl Iterator<Item = Self> {
-        let check = move |pipeline, (index, command)| Check {
+        let check = move |pipeline, (index, command)| CheckCommand {
             snapshot,
             command,
             pipeline,
@@ -56,36 +57,37 @@ impl<'a> Check<'a> {
         self.pipeline?.trials.first()
     }
 
-    pub fn expected_end(self) -> End {
+    pub fn expected_exit(self) -> OptExit {
         match self.pipeline.map(|it| &it.invocation) {
-            Some(it) if it.expects_failure && it.expects_crash => End::Crash,
-            Some(it) if it.expects_failure => End::Failure,
-            _ => End::Success,
+            Some(it) if it.expects_failure && it.expects_crash => OptExit::Crash,
+            Some(it) if it.expects_failure => OptExit::Failure,
+            _ => OptExit::Success,
         }
     }
 
-    pub fn status(self) -> Status<'a> {
+    pub fn status(self) -> CheckStatus<'a> {
         let (snapshot, command) = (self.snapshot, self.command);
         if let Some(argument) = &command.refused {
-            return Status::Refused(argument);
+            return CheckStatus::InvalidArgument(argument);
         }
         let Some(pipeline) = self.pipeline else {
-            // A test of another program is none of our business.
+            // A test that never runs `opt` gets no hint.
             return match command.file.as_ref() {
-                Some(file) if !snapshot.pipelines.is_empty() => {
-                    Status::Unknown(file.span, "it reads a file that no `opt` command wrote")
-                }
-                _ => Status::Silent,
+                Some(file) if !snapshot.pipelines.is_empty() => CheckStatus::NotEvaluated(
+                    file.span,
+                    "it reads a file that no `opt` command wrote",
+                ),
+                _ => CheckStatus::Unreported,
             };
         };
         match (&pipeline.invocation.unsupported, &command.unsupported) {
-            (Some(_), _) => Status::Silent,
-            (None, Some(why)) => Status::Unknown(why.span, &why.reason),
-            (None, None) => self.judge(pipeline),
+            (Some(_), _) => CheckStatus::Unreported,
+            (None, Some(why)) => CheckStatus::NotEvaluated(why.span, &why.reason),
+            (None, None) => self.evaluate(pipeline),
         }
     }
 
-    /// False only if no earlier command can have made a file under `%t`.
+    /// Returns false only if no earlier command can have created a file under `%t`.
     fn may_follow_a_writer(self, invocation: &Invocation) -> bool {
         let (lines, start) = (&self.snapshot.script.lines, invocation.span.start);
         let earlier = lines.iter().filter(|it| it.start < start);
@@ -95,83 +97,86 @@ impl<'a> Check<'a> {
             let text = span.text(self.snapshot.text());
             ["%t", "%/t", "%T", "%{"].iter().any(|it| text.contains(it))
         };
-        // A command from a `DEFINE:` line runs later than it stands.
+        // A command in a `DEFINE:` line runs later than its position suggests.
         !lines.iter().any(|it| it.touches(start)) || earlier.any(names_one)
     }
 
-    fn judge(self, pipeline: &'a Pipeline) -> Status<'a> {
-        let unknown = |reason| Status::Unknown(self.command.anchor, reason);
-        let (invocation, expected) = (&*pipeline.invocation, self.expected_end());
+    fn evaluate(self, pipeline: &'a Pipeline) -> CheckStatus<'a> {
+        let unknown = |reason| CheckStatus::NotEvaluated(self.command.anchor, reason);
+        let (invocation, expected) = (&*pipeline.invocation, self.expected_exit());
         let Some(trial) = self.trial().filter(|it| it.freshness == Freshness::Current) else {
-            return Status::Silent;
+            return CheckStatus::Unreported;
         };
         if let Llvm::Ready { ready, .. } = self.snapshot.llvm_of(invocation)
             && ready.lacks_file_check
         {
-            return unknown("FileCheck has not been built in this LLVM");
+            return unknown("this LLVM was built without the FileCheck library");
         }
         let checked = trial.checked.get(self.index).and_then(Option::as_deref);
         let end = match (checked, &trial.blocked) {
-            (Some(checked), _) => End::of(checked),
-            (None, None) if !invocation.conflicts.is_empty() => Some(End::Failure),
-            _ => return Status::Silent,
+            (Some(checked), _) => OptExit::of(checked),
+            (None, None) if !invocation.conflicts.is_empty() => Some(OptExit::Failure),
+            _ => return CheckStatus::Unreported,
         };
         let Some(end) = end else {
-            return match expected != End::Success && self.snapshot.settled {
-                true => unknown("`opt` did not get to its end"),
-                false => Status::Silent,
+            return match expected != OptExit::Success && self.snapshot.settled {
+                true => unknown("passlens stopped `opt` before it finished"),
+                false => CheckStatus::Unreported,
             };
         };
         let was_hindered = checked.is_some_and(|it| it.was_hindered);
         let result = checked.and_then(|it| it.result.as_ref());
         let has_passed = result.is_some_and(|it| it.passed);
-        let is_expected = end == expected || end == End::Success;
-        let is_as_hoped =
+        let is_expected = end == expected || end == OptExit::Success;
+        let line_passes =
             end == expected && result.is_some_and(|it| it.passed != self.command.expects_failure);
         // A file that another command makes does not exist here, and `opt` may go on without it.
         let written = checked.map_or(&[][..], |it| &it.written);
         let lacking = invocation
             .temporary_files()
             .find(|file| !written.iter().any(|it| it.starts_with(&file.text)))
-            .filter(|_| !is_as_hoped && self.may_follow_a_writer(invocation));
+            .filter(|_| !line_passes && self.may_follow_a_writer(invocation));
         match (result, lacking) {
-            _ if was_hindered && !(has_passed && is_expected) => {
-                unknown("the output may lack what `opt` was not allowed to do")
-            }
-            (_, Some(file)) => Status::Unknown(
+            _ if was_hindered && !(has_passed && is_expected) => unknown(
+                "passlens blocked something that `opt` tried to do, so the output may differ",
+            ),
+            (_, Some(file)) => CheckStatus::NotEvaluated(
                 file.span,
                 "`opt` may need this file, which another command makes",
             ),
-            _ if !is_expected => Status::Failed(end),
-            (Some(result), _) if has_passed => Status::Judged(end, result),
-            _ if end == End::Crash => unknown("it may read the stack that a crashing `opt` prints"),
-            // What follows a stray space is an argument to `opt`, which says so in other words.
+            _ if !is_expected => CheckStatus::OptFailed(end),
+            (Some(result), _) if has_passed => CheckStatus::Evaluated(end, result),
+            _ if end == OptExit::Crash => {
+                unknown("it may match the stack trace that a crashing `opt` prints")
+            }
+            // `opt` takes the text after a stray space as another argument, and its message
+            // differs.
             (Some(result), _) if !invocation.pipeline.text.contains(' ') => {
-                Status::Judged(end, result)
+                CheckStatus::Evaluated(end, result)
             }
             _ if matches!(self.command.stream, Stream::File | Stream::Module) => {
                 unknown("`opt` did not write the file that it reads")
             }
-            _ => unknown("it reads a message that only the program `opt` has"),
+            _ => unknown("it reads an error message of `opt` that passlens cannot reproduce"),
         }
     }
 }
 
-impl End {
-    /// None if a limit of passlens ended the job, which `opt` would not have met.
-    fn of(checked: &Checked) -> Option<End> {
+impl OptExit {
+    /// Returns None if a limit of passlens ended the job, since `opt` has no such limit.
+    fn of(checked: &Checked) -> Option<OptExit> {
         use DeathCause::*;
         Some(match checked.ending.as_ref()? {
-            Ending::Done => End::Success,
+            Ending::Done => OptExit::Success,
             Ending::Paused => return None,
             Ending::Rejected(it) if matches!(it.what, Rejected::Plugin | Rejected::Request) => {
                 return None;
             }
-            Ending::Rejected(_) => End::Failure,
+            Ending::Rejected(_) => OptExit::Failure,
             Ending::Died(death) => match death.cause {
-                Exit if death.status == "0" => End::Success,
-                Exit | UsageError | ErrorDiagnostic => End::Failure,
-                Signal | StackOverflow | Assertion | FatalError | InvalidOutput => End::Crash,
+                Exit if death.status == "0" => OptExit::Success,
+                Exit | UsageError | ErrorDiagnostic => OptExit::Failure,
+                Signal | StackOverflow | Assertion | FatalError | InvalidOutput => OptExit::Crash,
                 Timeout | JobTimeout | Memory | OutputFlood | Audit => return None,
             },
         })

@@ -1,11 +1,11 @@
-//! Definition, references and rename for FileCheck's variables.
+//! Finds the definition and the references of a FileCheck variable, and renames it.
 //!
-//! A name is defined again and again, once in each function. A use belongs to the latest definition
-//! above it that some RUN line reads together with it.
+//! Tests usually define the same name again in each function. A use belongs to the nearest
+//! definition above it that some RUN line reads together with that use.
 
 use passlens_syntax::Span;
 
-use super::directive::Directive;
+use super::directive::{Directive, prefixes_of};
 use crate::{Reference, Snapshot, TextEdit};
 
 pub(super) fn definition(snapshot: &Snapshot, offset: u32) -> Option<Span> {
@@ -15,20 +15,15 @@ pub(super) fn definition(snapshot: &Snapshot, offset: u32) -> Option<Span> {
 }
 
 pub(super) fn references(snapshot: &Snapshot, offset: u32) -> Vec<Reference> {
-    let references = Variables::around(snapshot, offset).and_then(|all| {
-        let same = all
-            .same_variable(all.at(offset)?)
-            .into_iter()
-            .map(|it| &all.occurrences[it]);
-        Some(
-            same.map(|it| Reference {
-                span: it.span,
-                is_definition: it.is_definition,
-            })
-            .collect(),
-        )
-    });
-    references.unwrap_or_default()
+    let Some(all) = Variables::around(snapshot, offset) else {
+        return Vec::new();
+    };
+    let same = all.at(offset).map(|it| all.same_variable(it));
+    let reference = |index: usize| Reference {
+        span: all.occurrences[index].span,
+        is_definition: all.occurrences[index].is_definition,
+    };
+    same.into_iter().flatten().map(reference).collect()
 }
 
 pub(super) fn rename(
@@ -40,7 +35,7 @@ pub(super) fn rename(
     let same = all.same_variable(all.at(offset)?);
     if name_length(name) != name.len() || name.is_empty() {
         return Some(Err(format!(
-            "`{name}` is no name for a FileCheck variable: use letters, digits and `_`."
+            "`{name}` is not a valid FileCheck variable name: use letters, digits and `_`."
         )));
     }
     let bindings = |all: &Variables| -> Vec<Vec<usize>> {
@@ -67,25 +62,22 @@ struct Occurrence<'a> {
     name: &'a str,
     span: Span,
     is_definition: bool,
-    /// A bit for each FileCheck command that reads it.
+    /// This has one bit for each FileCheck command that reads the occurrence.
     readers: u128,
 }
 
 struct Variables<'a> {
-    /// In the order of the text.
+    /// The occurrences are in the order of the text.
     occurrences: Vec<Occurrence<'a>>,
 }
 
 impl<'a> Variables<'a> {
-    /// None unless the cursor is in a comment that may hold a variable.
+    /// Returns None unless the cursor is in a comment that may hold a variable.
     fn around(snapshot: &'a Snapshot, offset: u32) -> Option<Self> {
         let (source, text) = (&snapshot.source, snapshot.text());
         Directive::on_line(source, source.line(offset))?;
-        let checks = snapshot
-            .script
-            .invocations
-            .iter()
-            .flat_map(|it| it.checks());
+        let invocations = snapshot.script.invocations.iter();
+        let checks = invocations.flat_map(|it| it.checks());
         let checks: Vec<_> = checks.take(u128::BITS as usize).collect();
         let mut occurrences = Vec::new();
         for (index, check) in checks.iter().enumerate() {
@@ -106,16 +98,10 @@ impl<'a> Variables<'a> {
         for directive in Directive::all(snapshot)
             .filter(|it| !it.is_literal && !matches!(it.prefix, "RUN" | "COM"))
         {
-            let reads = |check: &passlens_syntax::FileCheck| match check.prefixes.is_empty() {
-                true => directive.prefix == "CHECK",
-                false => check.prefixes.iter().any(|it| it.text == directive.prefix),
-            };
-            let readers = checks
-                .iter()
-                .enumerate()
-                .filter(|it| reads(it.1))
-                .fold(0, |bits, it| bits | 1 << it.0);
-            // The FileCheck of another tool may read it with any other prefix.
+            let reads =
+                |index: &usize| prefixes_of(checks[*index]).any(|it| it == directive.prefix);
+            let readers: u128 = (0..checks.len()).filter(reads).map(|it| 1 << it).sum();
+            // An unknown prefix may be read together with any other, by a RUN line of another tool.
             let readers = if readers == 0 { u128::MAX } else { readers };
             for (span, is_definition) in names_in(directive.pattern, text) {
                 occurrences.push(Occurrence {
@@ -135,7 +121,7 @@ impl<'a> Variables<'a> {
             .position(|it| it.span.touches(offset))
     }
 
-    /// Nearest first. RUN lines with different prefixes can each have their own.
+    /// Returns the definitions, nearest first. RUN lines with different prefixes can each have one.
     fn definitions_of(&self, index: usize) -> impl Iterator<Item = usize> {
         let own = &self.occurrences[index];
         let mut waiting = own.readers;
@@ -152,11 +138,11 @@ impl<'a> Variables<'a> {
             .flatten()
     }
 
-    /// The occurrences that are tied to this one through definitions, in order.
+    /// Returns the occurrences that share a definition with this one, transitively and in order.
     fn same_variable(&self, index: usize) -> Vec<usize> {
         let name = self.occurrences[index].name;
-        let namesakes = (0..self.occurrences.len()).filter(|&it| self.occurrences[it].name == name);
-        let mut groups: Vec<Vec<usize>> = namesakes
+        let same_name = (0..self.occurrences.len()).filter(|&it| self.occurrences[it].name == name);
+        let mut groups: Vec<Vec<usize>> = same_name
             .map(|it| self.definitions_of(it).chain([it]).collect())
             .collect();
         let mut same = vec![index];
@@ -172,8 +158,8 @@ impl<'a> Variables<'a> {
     }
 }
 
-/// The variables in `[[NAME]]`, `[[NAME:regex]]` and `[[#%x,NAME:OTHER+1]]`, and whether each is
-/// defined there.
+/// Finds the variables in `[[NAME]]`, `[[NAME:regex]]` and `[[#%x,NAME:OTHER+1]]`, and says whether
+/// each is defined there.
 fn names_in(pattern: Span, text: &str) -> Vec<(Span, bool)> {
     let (mut at, text) = (pattern.start as usize, &text[..pattern.end as usize]);
     let mut names = Vec::new();
@@ -204,7 +190,7 @@ fn names_in_expression(mut at: usize, text: &str) -> Vec<(Span, bool)> {
     while let Some(next) = text[at..].chars().next() {
         let length = name_length(&text[at..]);
         let after = text[at + length..].trim_start();
-        // Not `%x`, `@LINE`, the `x` of `0x1`, or a function.
+        // `%x`, `@LINE`, the `x` of `0x1` and function names are not variables.
         let is_part = text[..at].ends_with(|it: char| it.is_ascii_digit() || "%@#.".contains(it))
             && !text[..at].ends_with("[[#");
         if length > 0 && !is_part && !after.starts_with('(') {
@@ -217,16 +203,12 @@ fn names_in_expression(mut at: usize, text: &str) -> Vec<(Span, bool)> {
     names
 }
 
-/// The length of the variable's name that `text` starts with.
+/// Returns the length of the variable name that `text` starts with.
 fn name_length(text: &str) -> usize {
     let name = text.strip_prefix('$').unwrap_or(text);
+    let rest = name.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '_');
     match name.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_') {
-        true => {
-            text.len()
-                - name
-                    .trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '_')
-                    .len()
-        }
+        true => text.len() - rest.len(),
         false => 0,
     }
 }

@@ -1,26 +1,27 @@
-//! Completion of passes, adaptors, parameters, analyses, flags and directives.
+//! Completes passes, adaptors, parameters, analyses, flags and directives.
 //!
-//! The text is parsed again with a letter at the cursor. That gives an empty place a name, so the
-//! parsers themselves say what the cursor is in.
+//! The text is parsed again with a placeholder letter at the cursor. An empty position then has a
+//! name, so the ordinary parsers can tell what the cursor is in.
 
-use passlens_protocol::{Catalogue, FlagValue, Level};
+use passlens_protocol::{Catalogue, FlagValue, Level, PassEntry};
 use passlens_syntax::pipeline_file::{DirectiveKind, PipelineFile};
 use passlens_syntax::run_line::{Features, Script};
 use passlens_syntax::{Invocation, Span, Word};
 use rustc_hash::FxHashSet;
 
+use super::context::PipelineContext;
 use super::descriptions::{describe_analysis, describe_pass};
-use super::hover::{describe_directive, sentence_on};
+use super::hover::{describe_any_pass, describe_directive};
 use super::level::{self, ADAPTORS, noun};
 use super::registry::Registry;
-use super::spelling;
-use super::subject::Subject;
+use super::suggest;
+use crate::CompletionKind::{Adaptor, Analysis, Keyword, Pass};
 use crate::{Completion, CompletionKind, Markdown, Snapshot};
 
-const LETTER: &str = "x";
+const PLACEHOLDER: &str = "x";
 
-/// The passes that are written most often. Of two names that fit what was typed equally well, such
-/// as `instcombine` and `instcount`, the editor puts first the one that is listed first.
+/// These passes are used most often. When two names match equally well, such as `instcombine` and
+/// `instcount`, the editor puts the one that is listed here first.
 const COMMON_PASSES: &str = "instcombine simplifycfg sroa gvn mem2reg licm inline default indvars \
     loop-rotate loop-unroll loop-vectorize slp-vectorizer instsimplify early-cse dce adce dse sccp \
     reassociate jump-threading verify";
@@ -29,26 +30,20 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
     let (text, path) = (snapshot.text(), &snapshot.source.path);
     let cursor = Cursor { offset, text };
     let invocation = if snapshot.pipeline_file().is_some() {
-        let file = PipelineFile::parse(&cursor.marked(text.len(), "")?, path);
+        let file = PipelineFile::parse(&cursor.with_placeholder(text.len(), "")?, path);
         if let Some(directive) = file.directives.iter().find(|it| cursor.is_in(it.name)) {
-            return Some(directives(cursor.unmarked(directive.name)));
+            return Some(directives(cursor.original_span(directive.name)));
         }
         file.invocation
     } else {
         let line = snapshot.source.line_span(snapshot.source.line(offset));
-        let run = snapshot
-            .script
-            .lines
-            .iter()
-            .find(|it| it.start <= offset && it.meets(line))?;
+        let mut lines = snapshot.script.lines.iter();
+        let run = lines.find(|it| it.start <= offset && it.meets(line))?;
         // The quote around the pipeline may not be closed yet.
         ["", "'", "\""].into_iter().find_map(|quote| {
-            let script = Script::parse_in(
-                &snapshot.script.suite,
-                &cursor.marked(run.end.max(offset) as usize, quote)?,
-                path,
-                &Features::default(),
-            );
+            let text = cursor.with_placeholder(run.end.max(offset) as usize, quote)?;
+            let script =
+                Script::parse_in(&snapshot.script.suite, &text, path, &Features::default());
             let is_here = |it: &Invocation| {
                 it.pipeline.elements.iter().any(|it| cursor.is_in(it.span))
                     || it.flags.iter().any(|it| cursor.is_in(it.span))
@@ -56,22 +51,18 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
             script.invocations.into_iter().find(is_here)
         })?
     };
-    let known = snapshot
-        .pipelines
-        .iter()
-        .find(|it| it.invocation.span.touches(offset));
+    let mut pipelines = snapshot.pipelines.iter();
+    let known = pipelines.find(|it| it.invocation.span.touches(offset));
     let own = known.and_then(|it| snapshot.catalogue_of(it));
     let catalogue = own.or(snapshot.llvm_of(&invocation).catalogue())?;
     if let Some(word) = invocation.flags.iter().find(|it| cursor.is_in(it.span)) {
         return in_flag(word, &cursor, catalogue);
     }
     let verdicts = known.map(|it| it.verdicts.clone()).unwrap_or_default();
-    let subject = Subject::new(&invocation, Registry::new(catalogue, &verdicts));
-    let id = subject
-        .pipeline
-        .ids()
-        .find(|&id| cursor.is_in(subject.pipeline[id].span))?;
-    let mut found = in_element(&subject, id, &cursor)?;
+    let cx = PipelineContext::new(&invocation, Registry::new(catalogue, &verdicts));
+    let mut ids = cx.pipeline.ids();
+    let id = ids.find(|&id| cursor.is_in(cx.pipeline[id].span))?;
+    let mut found = in_element(&cx, id, &cursor)?;
     let mut seen = FxHashSet::default();
     found.retain(|it| seen.insert(it.label.clone()));
     Some(found)
@@ -83,63 +74,55 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    /// The text up to `end`, with the letter and `closing` at the cursor.
-    fn marked(&self, end: usize, closing: &str) -> Option<String> {
-        let (before, after) = self
-            .text
-            .get(..end)?
-            .split_at_checked(self.offset as usize)?;
-        Some([before, LETTER, closing, after].concat())
+    /// Returns the text up to `end`, with the placeholder and `closing` inserted at the cursor.
+    fn with_placeholder(&self, end: usize, closing: &str) -> Option<String> {
+        let text = self.text.get(..end)?;
+        let (before, after) = text.split_at_checked(self.offset as usize)?;
+        Some([before, PLACEHOLDER, closing, after].concat())
     }
 
     fn is_in(&self, marked: Span) -> bool {
         marked.start <= self.offset && self.offset < marked.end
     }
 
-    fn unmarked(&self, marked: Span) -> Span {
-        Span {
-            end: marked.end - LETTER.len() as u32,
-            ..marked
-        }
+    fn original_span(&self, marked: Span) -> Span {
+        Span::new(
+            marked.start as usize,
+            marked.end as usize - PLACEHOLDER.len(),
+        )
     }
 
     fn is_before(&self, span: Span, next: char) -> bool {
-        self.text
-            .get(span.end as usize..)
-            .is_some_and(|it| it.starts_with(next))
+        let rest = self.text.get(span.end as usize..);
+        rest.is_some_and(|it| it.starts_with(next))
     }
 }
 
-fn in_element(subject: &Subject, id: u32, cursor: &Cursor) -> Option<Vec<Completion>> {
-    let (element, registry) = (&subject.pipeline[id], &subject.registry);
-    // The first name decides the level, so any will do there.
-    let context = subject.nesting[id].context.filter(|_| id > 0);
-    let place = Place {
+fn in_element(cx: &PipelineContext, id: u32, cursor: &Cursor) -> Option<Vec<Completion>> {
+    let (element, registry) = (&cx.pipeline[id], &cx.registry);
+    // The first pass decides the level of the pipeline, so it may be of any level.
+    let enclosing = cx.nesting[id].enclosing.filter(|_| id > 0);
+    let position = Position {
         catalogue: registry.catalogue,
-        context,
+        enclosing,
     };
     if cursor.is_in(element.name_span) {
-        let span = cursor.unmarked(element.name_span);
+        let span = cursor.original_span(element.name_span);
         let is_followed = cursor.is_before(span, '(') || cursor.is_before(span, '<');
-        return Some(place.names(span, is_followed));
+        return Some(position.names(span, is_followed));
     }
     let parameter = element.parameters.iter().find(|it| cursor.is_in(it.span))?;
-    let span = cursor.unmarked(parameter.span);
+    let span = cursor.original_span(parameter.span);
     if !element.options().contains(parameter) {
-        return Some(place.inside_angles(element.name(), span));
+        return Some(position.inside_angles(element.name(), span));
     }
     let key = |text: &str| {
-        text.split('=')
-            .next()
-            .unwrap_or(text)
-            .trim_start_matches("no-")
-            .to_owned()
+        let key = text.split('=').next().unwrap_or(text);
+        key.trim_start_matches("no-").to_owned()
     };
     let given: Vec<_> = element.options().iter().map(|it| key(&it.text)).collect();
-    let open = registry
-        .parameters(&element.text)
-        .into_iter()
-        .filter(|it| !given.contains(&key(it)));
+    let listed = registry.parameters(&element.text).into_iter();
+    let open = listed.filter(|it| !given.contains(&key(it)));
     let completions = open.map(|listed| Completion {
         text: listed.split_once('=').map(|it| format!("{}=", it.0)),
         detail: Some(format!("parameter of {}", element.pass())),
@@ -148,72 +131,53 @@ fn in_element(subject: &Subject, id: u32, cursor: &Cursor) -> Option<Vec<Complet
     Some(completions.collect())
 }
 
-struct Place<'a> {
+struct Position<'a> {
     catalogue: &'a Catalogue,
-    /// None where any level fits.
-    context: Option<Level>,
+    /// The level of the enclosing pass manager, or None if a pass of any level may be written.
+    enclosing: Option<Level>,
 }
 
-impl Place<'_> {
-    /// After the common passes come those of the level itself, then those that LLVM wraps in an
-    /// adaptor.
+impl Position<'_> {
+    /// Lists adaptors, then common passes, then the passes of this level, and then those that LLVM
+    /// would wrap in an adaptor.
     fn names(&self, span: Span, is_followed: bool) -> Vec<Completion> {
+        // The cursor goes between the brackets that end `suffix`.
+        let with_brackets = |kind, name: &str, detail, suffix: &str| Completion {
+            text: (!is_followed).then(|| format!("{name}{suffix}")),
+            cursor: (!is_followed).then(|| name.len() + suffix.len() - 1),
+            ..item(kind, span, name, detail, describe_pass(name))
+        };
         let mut found = Vec::new();
-        let has_scops = self
-            .catalogue
-            .passes
-            .iter()
-            .any(|it| it.level == Level::Other);
-        for adaptor in ADAPTORS
-            .iter()
-            .filter(|it| it.outer.iter().any(|&it| self.is_own(it)))
-        {
-            if adaptor.inner == Level::Other && !has_scops {
+        let has_scops = (self.catalogue.passes.iter()).any(|it| it.level == Level::Other);
+        for adaptor in ADAPTORS {
+            if !adaptor.outer.iter().any(|&it| self.is_own(it))
+                || adaptor.inner == Level::Other && !has_scops
+            {
                 continue;
             }
-            let text = format!(
-                "{}{}()",
-                adaptor.name,
-                if adaptor.name == "devirt" { "<4>" } else { "" }
-            );
-            let mut completion = item(
-                CompletionKind::Adaptor,
-                span,
-                adaptor.name,
-                "adaptor",
-                describe_pass(adaptor.name),
-            );
-            if !is_followed {
-                (completion.cursor, completion.text) = (Some(text.len() - 1), Some(text));
-            }
-            found.push(completion);
+            let suffix = if adaptor.name == "devirt" {
+                "<4>()"
+            } else {
+                "()"
+            };
+            found.push(with_brackets(Adaptor, adaptor.name, "adaptor", suffix));
         }
-        let mut passes: Vec<_> = self
-            .catalogue
-            .passes
-            .iter()
-            .filter(|it| self.takes(it.level))
-            .collect();
+        let mut passes = Vec::from_iter(self.passes());
         passes.sort_by_cached_key(|pass| {
             let common = COMMON_PASSES.split(' ').position(|it| it == pass.name);
             (common.unwrap_or(usize::MAX), !self.is_own(pass.level))
         });
         for pass in passes {
             let detail = format!("{} pass", noun(pass.level));
-            let is_starved = level::needs_memoryssa(&pass.name)
-                && self.context.is_some_and(|it| it != Level::Loop);
-            let mut completion = item(
-                CompletionKind::Pass,
-                span,
-                &pass.name,
-                &detail,
-                sentence_on(&pass.name).as_deref(),
-            );
+            let lacks_memoryssa = level::needs_memoryssa(&pass.name)
+                && self.enclosing.is_some_and(|it| it != Level::Loop);
+            let sentence = describe_any_pass(&pass.name);
+            let mut completion = item(Pass, span, &pass.name, &detail, sentence.as_deref());
             // LLVM puts no adaptor around a plugin's pass.
             let needs_adaptor = pass.plugin.is_some() && !self.is_own(pass.level);
-            if (is_starved || needs_adaptor) && !is_followed {
+            if (lacks_memoryssa || needs_adaptor) && !is_followed {
                 let adaptors = self
-                    .context
+                    .enclosing
                     .and_then(|it| level::path(it, pass.level, &pass.name));
                 completion.label = level::wrap(&adaptors.unwrap_or_default(), &pass.name);
             } else if pass.parameters.iter().any(|it| it == "O3") && !is_followed {
@@ -222,66 +186,51 @@ impl Place<'_> {
             found.push(completion);
         }
         for verb in ["require", "invalidate"] {
-            let mut completion = item(
-                CompletionKind::Analysis,
-                span,
-                verb,
-                "an analysis",
-                describe_pass(verb),
-            );
-            if !is_followed {
-                (completion.cursor, completion.text) =
-                    (Some(verb.len() + 1), Some(format!("{verb}<>")));
-            }
-            found.push(completion);
+            found.push(with_brackets(Analysis, verb, "an analysis", "<>"));
         }
         found
     }
 
-    /// After `require<`, `print<` and their kin.
+    /// Lists what may follow `require<`, `invalidate<`, `print<` or `verify<`.
     fn inside_angles(&self, verb: &str, span: Span) -> Vec<Completion> {
         let is_cache = matches!(verb, "require" | "invalidate");
-        let analyses = self
-            .catalogue
-            .analyses
-            .iter()
-            .filter(|it| is_cache && self.is_own(it.level));
-        let analyses = analyses.map(|it| (it.name.as_str(), it.level));
-        let passes = self
-            .catalogue
-            .passes
-            .iter()
-            .filter(|it| self.takes(it.level));
-        let printers = passes.filter_map(|it| Some((spelling::inside(&it.name, verb)?, it.level)));
-        let completions = analyses
-            .chain(printers)
-            .map(|(name, level)| analysis(span, name, level));
-        completions.collect()
+        let analyses = self.catalogue.analyses.iter();
+        let analyses = analyses.filter(|it| is_cache && self.is_own(it.level));
+        let mut found = Vec::from_iter(analyses.map(|it| analysis(span, &it.name, it.level)));
+        for pass in self.passes() {
+            let name = suggest::inside_angles(&pass.name, verb);
+            found.extend(name.map(|it| analysis(span, it, pass.level)));
+        }
+        found
+    }
+
+    fn passes(&self) -> impl Iterator<Item = &PassEntry> {
+        (self.catalogue.passes.iter()).filter(|it| self.accepts(it.level))
     }
 
     fn is_own(&self, level: Level) -> bool {
-        match self.context {
-            Some(context) => level::manager(level) == context,
+        match self.enclosing {
+            Some(enclosing) => level::manager(level) == enclosing,
             None => level != Level::MachineFunction,
         }
     }
 
-    fn takes(&self, level: Level) -> bool {
-        self.is_own(level) || level <= Level::Loop && self.context.is_some_and(|it| it < level)
+    fn accepts(&self, level: Level) -> bool {
+        self.is_own(level) || level <= Level::Loop && self.enclosing.is_some_and(|it| it < level)
     }
 }
 
 fn in_flag(word: &Word, cursor: &Cursor, catalogue: &Catalogue) -> Option<Vec<Completion>> {
     let name = word.flag_name_span()?;
     if cursor.is_in(name) {
-        let span = cursor.unmarked(name);
+        let span = cursor.original_span(name);
         // From LLVM 23 on, `opt` lists `-Os` and `-Oz` only to refuse them.
         let default = catalogue.passes.iter().find(|it| it.name == "default");
-        let is_retired = |name: &String| {
+        let is_removed = |name: &String| {
             matches!(name.as_str(), "Os" | "Oz")
                 && default.is_some_and(|it| !it.parameters.contains(name))
         };
-        let flags = catalogue.flags.iter().filter(|it| !is_retired(&it.name));
+        let flags = catalogue.flags.iter().filter(|it| !is_removed(&it.name));
         let flags = flags.map(|flag| Completion {
             text: (flag.value == FlagValue::Required && !cursor.is_before(span, '='))
                 .then(|| format!("{}=", flag.name)),
@@ -290,47 +239,32 @@ fn in_flag(word: &Word, cursor: &Cursor, catalogue: &Catalogue) -> Option<Vec<Co
         });
         return Some(flags.collect());
     }
-    let value = word.flag_value()?;
-    let span = cursor.unmarked(
+    let value = word
+        .flag_value()
+        .filter(|_| word.flag_name() == Some("aa-pipeline"))?;
+    let span = cursor.original_span(
         value
             .split_at_commas()
             .find(|it| cursor.is_in(it.span))?
             .span,
     );
-    match word.flag_name()? {
-        "aa-pipeline" => {
-            let analyses = catalogue.analyses.iter().filter(|it| it.alias_analysis);
-            Some(
-                analyses
-                    .map(|it| analysis(span, &it.name, it.level))
-                    .collect(),
-            )
-        }
-        _ => None,
-    }
+    let analyses = catalogue.analyses.iter().filter(|it| it.alias_analysis);
+    Some(Vec::from_iter(
+        analyses.map(|it| analysis(span, &it.name, it.level)),
+    ))
 }
 
 fn directives(span: Span) -> Vec<Completion> {
     let directive = |kind: DirectiveKind| {
-        item(
-            CompletionKind::Keyword,
-            span,
-            kind.name(),
-            "directive",
-            Some(describe_directive(kind)),
-        )
+        let sentence = describe_directive(kind);
+        item(Keyword, span, kind.name(), "directive", Some(sentence))
     };
     DirectiveKind::ALL.map(directive).into()
 }
 
 fn analysis(span: Span, name: &str, level: Level) -> Completion {
-    item(
-        CompletionKind::Analysis,
-        span,
-        name,
-        &format!("{} analysis", noun(level)),
-        describe_analysis(name),
-    )
+    let detail = format!("{} analysis", noun(level));
+    item(Analysis, span, name, &detail, describe_analysis(name))
 }
 
 fn item(

@@ -1,5 +1,5 @@
-//! One sentence on each pass and analysis. They are only words: which of them exist, and all else
-//! about them, comes from the LLVM in use.
+//! Looks up the one-sentence description of a pass or an analysis. Which passes and analyses exist
+//! is always asked of the LLVM in use.
 
 pub fn describe_pass(name: &str) -> Option<&'static str> {
     find(include_str!("descriptions/passes.txt"), name)

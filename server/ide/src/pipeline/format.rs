@@ -1,19 +1,19 @@
-//! The layout of a `.pipeline` file.
+//! Formats a `.pipeline` file.
 
 use passlens_syntax::pipeline_file::PipelineFile;
 
-use super::tree::{self, Kind, Node};
+use super::tree::{self, Node, NodeKind};
 
 const WIDTH: usize = 80;
 const INDENT: &str = "  ";
 
-/// The file laid out, with `\n` for line ends. None if its pipeline has a syntax error.
+/// Returns the formatted text with `\n` line ends, or None if the pipeline has a syntax error.
 pub fn format(file: &PipelineFile, text: &str) -> Option<String> {
-    let is_sound = file.invocation.pipeline.errors.is_empty();
-    is_sound.then(|| lay_out(&tree::of_file(file, text)))
+    let is_valid = file.invocation.pipeline.errors.is_empty();
+    is_valid.then(|| format_nodes(&tree::of_file(file, text)))
 }
 
-pub(super) fn lay_out(nodes: &[Node]) -> String {
+pub(super) fn format_nodes(nodes: &[Node]) -> String {
     let mut lines = Lines::default();
     lines.list(nodes, 0);
     lines.0.iter().flat_map(|it| [it.as_str(), "\n"]).collect()
@@ -26,12 +26,12 @@ impl Lines {
     fn list(&mut self, nodes: &[Node], depth: usize) {
         let last = nodes.iter().rposition(Node::is_element);
         for (index, node) in nodes.iter().enumerate() {
-            if node.spaced && index > 0 {
+            if node.follows_blank && index > 0 {
                 self.0.push(String::new());
             }
             match node.kind {
-                Kind::Remark => self.remark(&node.text, depth),
-                Kind::Note => self.push(depth, &node.text),
+                NodeKind::TrailingComment => self.trailing_comment(&node.text, depth),
+                NodeKind::OwnLine => self.push(depth, &node.text),
                 _ => {
                     self.element(node, depth);
                     if depth > 0 || Some(index) != last {
@@ -55,7 +55,7 @@ impl Lines {
         }
     }
 
-    /// Fills lines with the parameters.
+    /// Wraps the parameters of a pass that is too long for one line.
     fn long_pass(&mut self, text: &str, depth: usize) {
         let split = text.strip_suffix('>').and_then(|it| it.rsplit_once('<'));
         let Some((name, list)) = split.filter(|it| it.1.contains(';') && !it.1.contains('>'))
@@ -73,7 +73,7 @@ impl Lines {
         self.push(depth, ">");
     }
 
-    fn remark(&mut self, text: &str, depth: usize) {
+    fn trailing_comment(&mut self, text: &str, depth: usize) {
         match self.0.last() {
             Some(line) if !line.contains('#') => self.append(&format!(" {text}")),
             _ => self.push(depth, text),
@@ -93,11 +93,12 @@ impl Lines {
 
 fn on_one_line(node: &Node) -> Option<String> {
     match node.kind {
-        Kind::Adaptor { open_ended } if !node.children.is_empty() => {
-            let is_flat = !open_ended && node.children.iter().all(|it| it.kind == Kind::Pass);
+        NodeKind::Adaptor { trailing_comma } if !node.children.is_empty() => {
+            let is_flat =
+                !trailing_comma && node.children.iter().all(|it| it.kind == NodeKind::Pass);
             let texts: Vec<_> = node.children.iter().map(|it| it.text.as_str()).collect();
             is_flat.then(|| format!("{}({})", node.text, texts.join(", ")))
         }
-        _ => Some(tree::compact(std::slice::from_ref(node))),
+        _ => Some(tree::to_text(std::slice::from_ref(node))),
     }
 }

@@ -1,13 +1,13 @@
-//! What a pass, an analysis, a flag or a directive is. What it did in a run is told elsewhere.
+//! Hovers that say what a pass, an analysis, a flag or a directive is. The `run` module adds what a
+//! pass did.
 
-use passlens_protocol::Catalogue;
 use passlens_syntax::pipeline_file::DirectiveKind;
 use passlens_syntax::{Origin, Word};
 
+use super::context::PipelineContext;
 use super::descriptions::{describe_analysis, describe_pass};
 use super::level::{Adaptor, noun};
 use super::registry::{self, Registry};
-use super::subject::Subject;
 use crate::{Hover, Markdown, Pipeline, Snapshot};
 
 pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
@@ -18,17 +18,15 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
                 .flags
                 .iter()
                 .find(|it| it.span.touches(offset) && it.is_verbatim(0..it.text.len().min(1)))?;
-            return of_flag(flag, snapshot.catalogue_of(pipeline)?);
+            return of_flag(flag, &Registry::of(snapshot, pipeline)?);
         };
         let element = &invocation.pipeline[id];
         let mut content = Markdown::new();
-        match Subject::of(snapshot, pipeline) {
-            Some(subject) => of_element(&subject, id, &mut content)?,
+        match PipelineContext::of(snapshot, pipeline) {
+            Some(cx) => of_element(&cx, id, &mut content)?,
             None => {
-                _ = content
-                    .code(element.pass())
-                    .line()
-                    .prose(describe_pass(element.pass())?)
+                let name = element.pass();
+                content.code(name).line().prose(describe_pass(name)?);
             }
         }
         Some(Hover {
@@ -39,7 +37,7 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     hovers.next().or_else(|| of_directive(snapshot, offset))
 }
 
-/// The parameters that the element at `offset` can take.
+/// Lists the parameters that the element at `offset` can take.
 pub(super) fn parameters(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let (pipeline, element) = written(snapshot).find_map(|it| {
         let elements = &it.invocation.pipeline;
@@ -49,7 +47,7 @@ pub(super) fn parameters(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let mut content = Markdown::new();
     match parameters.len() {
         0 => return None,
-        // Its one parameter is a number, which the sentence on it explains.
+        // The only parameter of `devirt` is a number, which its description explains.
         _ if element.name() == "devirt" => return None,
         1..=3 => content.text("Parameters: ").codes(parameters),
         count => content.fold(
@@ -78,46 +76,39 @@ fn written(snapshot: &Snapshot) -> impl Iterator<Item = &Pipeline> {
     pipelines.filter(|it| it.invocation.origin != Origin::CommandLine)
 }
 
-fn of_element(subject: &Subject, id: u32, content: &mut Markdown) -> Option<()> {
-    let (element, registry) = (&subject.pipeline[id], &subject.registry);
+fn of_element(cx: &PipelineContext, id: u32, content: &mut Markdown) -> Option<()> {
+    let (element, registry) = (&cx.pipeline[id], &cx.registry);
     let name = element.pass();
-    let level = subject.exact_level(id)?;
+    let level = cx.exact_level(id)?;
     let (kind, class, sentence) = if let Some(adaptor) = Adaptor::named(name) {
+        let (outer, inner) = (noun(level), noun(adaptor.inner));
         let kind = match adaptor.inner == level {
-            true => format!("nested {} pipeline", noun(level)),
-            false => format!(
-                "adaptor from {} to {} passes",
-                noun(level),
-                noun(adaptor.inner)
-            ),
+            true => format!("nested {outer} pipeline"),
+            false => format!("adaptor from {outer} to {inner} passes"),
         };
         (kind, None, describe_pass(name).map(str::to_owned))
     } else if let Some(analysis) = registry::analysis_in(name) {
-        let class = registry
-            .analyses(name)
-            .find(|it| it.level == level)
-            .and_then(|it| it.class.as_deref());
-        let verb = if element.name() == "require" {
-            "computes it unless it is cached"
-        } else {
-            "drops its cached result"
+        let entry = registry.analyses(name).find(|it| it.level == level);
+        let class = entry.and_then(|it| it.class.as_deref());
+        let action = match element.name() {
+            "require" => "`require` computes this analysis unless it is cached.",
+            _ => "`invalidate` removes this analysis from the cache.",
         };
-        let sentence = format!(
-            "{} This element {verb}.",
-            describe_analysis(analysis).unwrap_or_default()
-        );
+        let description = describe_analysis(analysis).unwrap_or_default();
+        let sentence = format!("{description} {action}");
         (format!("{} analysis", noun(level)), class, Some(sentence))
     } else {
         let entry = registry.passes(name).find(|it| it.level == level);
-        let mut classes = registry
-            .catalogue
-            .classes
-            .iter()
-            .filter(|it| it.1 == name && entry.is_none());
-        let class = entry
-            .and_then(|it| it.class.as_deref())
-            .or(classes.next().map(|it| it.0.as_str()));
-        (format!("{} pass", noun(level)), class, sentence_on(name))
+        let mut classes = registry.catalogue.classes.iter();
+        let class = match entry {
+            Some(entry) => entry.class.as_deref(),
+            None => classes.find(|it| it.1 == name).map(|it| it.0.as_str()),
+        };
+        (
+            format!("{} pass", noun(level)),
+            class,
+            describe_any_pass(name),
+        )
     };
     content.bold(name).text(&format!(" · {kind}"));
     if let Some(class) = class.filter(|it| !it.is_empty()) {
@@ -126,17 +117,15 @@ fn of_element(subject: &Subject, id: u32, content: &mut Markdown) -> Option<()> 
     if let Some(sentence) = sentence {
         content.line().prose(sentence.trim());
     }
-    let plugins = registry.passes(name).map(|it| &it.plugin);
-    let mut plugins = plugins.chain(registry.analyses(name).map(|it| &it.plugin));
-    if let Some(Some(path)) = plugins.next() {
+    if let Some(path) = registry.plugins(name).next() {
         let file = path.rsplit('/').next().unwrap_or(path);
         content.line().text("From the plugin ").code(file).text(".");
     }
     Some(())
 }
 
-/// For `print<X>` and `verify<X>` it is put together from the sentence on the analysis.
-pub(super) fn sentence_on(pass: &str) -> Option<String> {
+/// Describes a pass. The description of `print<X>` and `verify<X>` is built from that of `X`.
+pub(super) fn describe_any_pass(pass: &str) -> Option<String> {
     describe_pass(pass).map(str::to_owned).or_else(|| {
         let (verb, analysis) = pass.strip_suffix('>')?.split_once('<')?;
         let verb = match verb {
@@ -144,36 +133,25 @@ pub(super) fn sentence_on(pass: &str) -> Option<String> {
             "verify" => "Checks",
             _ => return None,
         };
-        Some(format!(
-            "{verb} the result of `{analysis}`. {}",
-            describe_analysis(analysis)?
-        ))
+        let description = describe_analysis(analysis)?;
+        Some(format!("{verb} the result of `{analysis}`. {description}"))
     })
 }
 
-/// `pre` and `no-pre` as one `[no-]pre`.
+/// Merges `pre` and `no-pre` into `[no-]pre`.
 fn paired(parameters: &[&str]) -> Vec<String> {
     let has = |name: &str| parameters.contains(&name);
-    let positive = parameters
-        .iter()
-        .filter(|it| !it.strip_prefix("no-").is_some_and(has));
-    positive
-        .map(|it| {
-            format!(
-                "{}{it}",
-                if has(&format!("no-{it}")) {
-                    "[no-]"
-                } else {
-                    ""
-                }
-            )
-        })
-        .collect()
+    let paired = parameters.iter().filter_map(|&name| match name {
+        _ if name.strip_prefix("no-").is_some_and(has) => None,
+        _ if has(&format!("no-{name}")) => Some(format!("[no-]{name}")),
+        _ => Some(name.to_owned()),
+    });
+    paired.collect()
 }
 
-fn of_flag(word: &Word, catalogue: &Catalogue) -> Option<Hover> {
+fn of_flag(word: &Word, registry: &Registry) -> Option<Hover> {
     let name = word.flag_name()?;
-    let flag = catalogue.flags.iter().find(|it| it.name == name)?;
+    let flag = registry.flag(name)?;
     let mut content = Markdown::new();
     content.bold(&format!("-{name}"));
     match describe_pass(name).filter(|_| flag.legacy_pass) {

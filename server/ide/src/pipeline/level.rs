@@ -6,7 +6,7 @@ use passlens_syntax::pipeline::pass_name;
 /// An element that holds a pipeline. `opt -print-passes` lists none of them.
 pub(super) struct Adaptor {
     pub name: &'static str,
-    /// The levels at which it may stand.
+    /// The levels of the pass managers that can contain it.
     pub outer: &'static [Level],
     pub inner: Level,
     pub parameters: &'static [&'static str],
@@ -54,7 +54,7 @@ impl Adaptor {
     }
 }
 
-/// The manager that runs passes of this level.
+/// Returns the level of the pass manager that runs passes of this level.
 pub(super) fn manager(level: Level) -> Level {
     match level {
         Level::LoopNest => Level::Loop,
@@ -62,7 +62,7 @@ pub(super) fn manager(level: Level) -> Level {
     }
 }
 
-/// As in "a function pass".
+/// Returns the word for a level, as in "a function pass".
 pub(super) fn noun(level: Level) -> &'static str {
     match level {
         Level::Module => "module",
@@ -75,8 +75,8 @@ pub(super) fn noun(level: Level) -> &'static str {
     }
 }
 
-/// The adaptors from a pipeline of level `from` down to the element `text` of level `to`,
-/// outermost first. None if no adaptor leads there.
+/// Returns the adaptors that lead from a pipeline of level `from` down to the element `text` of
+/// level `to`, outermost first, or None if there is no such path.
 pub(super) fn path(from: Level, to: Level, text: &str) -> Option<Vec<&'static str>> {
     let (above, adaptor) = match manager(to) {
         to if to == from => return Some(Vec::new()),
@@ -93,7 +93,7 @@ pub(super) fn path(from: Level, to: Level, text: &str) -> Option<Vec<&'static st
     Some(adaptors)
 }
 
-/// `text` inside `adaptors`, which are given outermost first.
+/// Wraps `text` in `adaptors`, which are given outermost first.
 pub(super) fn wrap(adaptors: &[impl AsRef<str>], text: &str) -> String {
     let opening: String = adaptors
         .iter()
@@ -102,7 +102,7 @@ pub(super) fn wrap(adaptors: &[impl AsRef<str>], text: &str) -> String {
     opening + text + &")".repeat(adaptors.len())
 }
 
-/// The two passes for which LLVM's parser itself picks `loop-mssa`, if they come first.
+/// LLVM's parser picks `loop-mssa` for these two passes, but only if they start the pipeline.
 pub(super) fn needs_memoryssa(text: &str) -> bool {
     matches!(pass_name(text), "licm" | "lnicm")
 }

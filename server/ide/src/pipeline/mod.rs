@@ -1,36 +1,38 @@
-//! Pipelines as a language, in `.pipeline` files and in RUN lines.
+//! Language features for pass pipelines, in `.pipeline` files and in RUN lines.
 //!
-//! LLVM has the last word on every name. Its catalogue lists most of them; for the rest, and to
-//! find every error and not just the first, its parser is asked about small pipelines. So that this
-//! stays a pure function, [`questions`] says beforehand which verdicts a snapshot should hold.
+//! LLVM decides which names are valid. Its registry lists most of them. For the rest, and to find
+//! every error rather than only the first, LLVM's parser is given small pipelines. The features do
+//! no I/O, so [`questions`] tells the engine beforehand which texts to parse for the snapshot.
 
 mod actions;
+mod alias;
 mod complete;
+mod context;
 mod descriptions;
 mod errors;
-mod expansion;
 mod format;
-mod hints;
 mod hover;
+mod inlay_hints;
 mod level;
+mod missing_target;
 mod nesting;
 mod opt_command;
 mod outline;
-mod polly;
+mod polly_syntax;
 mod registry;
 mod renest;
-mod spelling;
-mod subject;
+mod suggest;
 mod tree;
 
 pub use actions::{Rewrite, rewrites};
 pub use descriptions::{describe_analysis, describe_pass};
-pub(crate) use errors::{excuse, lacks_target, unmet_requirement};
+pub(crate) use errors::{excuse, unmet_requirement};
 pub use errors::{explains, syntax_errors};
 pub use format::format;
-pub use opt_command::{opt_command, quote};
-pub(crate) use polly::has_phases;
-pub use subject::passes_flag;
+pub(crate) use missing_target::missing_target;
+pub use opt_command::{opt_command, passes_flag, quote};
+pub(crate) use polly_syntax::has_phases;
+pub(crate) use registry::is_observer;
 
 use passlens_protocol::{Catalogue, Level, ParsedPipeline, PassEntry};
 use passlens_syntax::{Invocation, Span};
@@ -40,11 +42,11 @@ use crate::{
     CodeAction, Completion, Diagnostic, Fold, Hover, InlayHint, Link, Provider, SemanticToken,
     Snapshot, Symbol, TextEdit,
 };
+use context::PipelineContext;
 use registry::Registry;
-use subject::Subject;
 
-/// The pipeline texts that LLVM has yet to judge for the features on `invocation`. The answers can
-/// raise further questions, a few rounds at most.
+/// Returns the pipeline texts that LLVM must still parse for the features on `invocation`. The
+/// results may make more texts necessary, for a few rounds at most.
 pub fn questions(
     invocation: &Invocation,
     catalogue: &Catalogue,
@@ -53,60 +55,54 @@ pub fn questions(
     if invocation.unsupported.is_some() {
         return Vec::new();
     }
-    let subject = Subject::new(invocation, Registry::new(catalogue, verdicts));
-    errors::ask(&subject);
-    actions::ask(&subject);
-    subject.registry.into_questions()
+    let cx = PipelineContext::new(invocation, Registry::new(catalogue, verdicts));
+    errors::request_parses(&cx);
+    actions::request_parses(&cx);
+    cx.registry.into_unparsed()
 }
 
-/// One element as a pipeline of its own, inside the adaptors that it runs in.
+/// Returns one element as a pipeline of its own, inside the adaptors that it runs in.
 pub fn text_alone(snapshot: &Snapshot, pipeline: usize, element: u32) -> String {
     let pipeline = &snapshot.pipelines[pipeline];
     let written = &pipeline.invocation.pipeline;
-    let adaptors = Subject::of(snapshot, pipeline).map(|it| it.nesting.around(written, element));
+    let adaptors =
+        PipelineContext::of(snapshot, pipeline).map(|it| it.nesting.around(written, element));
     level::wrap(&adaptors.unwrap_or_default(), &written.text_of(element))
 }
 
-/// A function or loop pass as a pipeline of its own. None for a pass of another level.
+/// Wraps a function or loop pass in its adaptors. Returns None for a pass of another level.
 pub(crate) fn on_each_function(pass: &PassEntry) -> Option<String> {
     let is_within = matches!(pass.level, Level::Function | Level::Loop | Level::LoopNest);
     let adaptors = level::path(Level::Module, pass.level, &pass.name).filter(|_| is_within)?;
     Some(level::wrap(&adaptors, &pass.name))
 }
 
-/// Whether an element is there to print, check, compute or drop something, and not to change the IR.
-pub(crate) fn is_observer(text: &str) -> bool {
-    let starts = ["print", "dot-", "view-", "verify", "require", "invalidate"];
-    starts.iter().any(|it| text.starts_with(it))
-}
-
-/// The level of the units that an element runs on, with loop nests told from loops.
+/// Returns the level of the IR units that an element runs on, telling loop nests from loops.
 pub fn level_of(snapshot: &Snapshot, pipeline: usize, element: u32) -> Option<Level> {
-    let subject = Subject::of(snapshot, snapshot.pipelines.get(pipeline)?)?;
-    subject.pipeline.elements.get(element as usize)?;
-    subject.exact_level(element)
+    let cx = PipelineContext::of(snapshot, snapshot.pipelines.get(pipeline)?)?;
+    cx.pipeline.elements.get(element as usize)?;
+    cx.exact_level(element)
 }
 
-/// The fix for a loop pass that drops MemorySSA: it splits the `loop-mssa` around it.
+/// Returns the fix for a loop pass that invalidates MemorySSA, which splits the enclosing
+/// `loop-mssa`.
 pub fn own_loop_adaptor(snapshot: &Snapshot, pipeline: usize, element: u32) -> Option<CodeAction> {
-    let subject = Subject::of(snapshot, snapshot.pipelines.get(pipeline)?)?;
-    let pass = subject.pipeline.elements.get(element as usize)?.pass();
-    let place = &subject.nesting[element];
-    let nodes = match subject.nesting.top.contains(&"loop-mssa") {
-        true => renest::explicit(subject.tree(), &subject.registry),
-        false if place.has_memoryssa => subject.tree(),
+    let cx = PipelineContext::of(snapshot, snapshot.pipelines.get(pipeline)?)?;
+    let pass = cx.pipeline.elements.get(element as usize)?.pass();
+    let position = &cx.nesting[element];
+    let nodes = match cx.nesting.top.contains(&"loop-mssa") {
+        true => renest::make_explicit(cx.tree(), &cx.registry),
+        false if position.has_memoryssa => cx.tree(),
         false => return None,
     };
-    let edits = subject.replace_all(&renest::without_memoryssa(nodes, element))?;
-    Some(CodeAction::fix(
-        format!("Move `{pass}` to a `loop(…)` of its own"),
-        edits,
-    ))
+    let edits = cx.replace_all(&renest::without_memoryssa(nodes, element))?;
+    let title = format!("Move `{pass}` to a `loop(…)` of its own");
+    Some(CodeAction::fix(title, edits))
 }
 
 pub(crate) struct Language;
 
-/// A provider of its own, so that a hover has them after what the pass did.
+/// The parameters have their own provider, so that a hover lists them after what the pass did.
 pub(crate) struct Parameters;
 
 impl Provider for Parameters {
@@ -129,7 +125,7 @@ impl Provider for Language {
     }
 
     fn inlay_hints(&self, snapshot: &Snapshot, visible: Span) -> Vec<InlayHint> {
-        hints::within(snapshot, visible)
+        inlay_hints::inlay_hints(snapshot, visible)
     }
 
     fn completions(&self, snapshot: &Snapshot, offset: u32) -> Vec<Completion> {

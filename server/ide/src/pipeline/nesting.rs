@@ -1,4 +1,4 @@
-//! The level at which each element stands, and the adaptors that LLVM infers around it.
+//! Computes the level of each element of a pipeline, and the adaptors that LLVM infers around it.
 
 use passlens_protocol::Level;
 use passlens_syntax::pipeline::Pipeline;
@@ -7,18 +7,18 @@ use super::level::{self, Adaptor};
 use super::registry::Registry;
 
 pub(super) struct Nesting {
-    /// What LLVM puts around the whole pipeline, going by its first name. Outermost first.
+    /// The adaptors that LLVM infers from the first pass for the whole pipeline, outermost first.
     pub top: Vec<&'static str>,
-    places: Vec<Place>,
+    elements: Vec<ElementNesting>,
 }
 
 #[derive(Default)]
-pub(super) struct Place {
-    /// The level of the list that it is in. None where an unknown name decides that.
-    pub context: Option<Level>,
-    /// Its own level there. None for an unknown name, and for one that belongs further out.
+pub(super) struct ElementNesting {
+    /// The level of the enclosing pass manager, or None if that depends on an unknown name.
+    pub enclosing: Option<Level>,
+    /// The level of the element, or None if it is unknown or belongs in an outer pass manager.
     pub level: Option<Level>,
-    /// What LLVM puts around this element alone, or would have to. Outermost first.
+    /// The adaptors that this element alone needs, outermost first.
     pub inferred: Vec<&'static str>,
     /// Whether the loop adaptor around it is `loop-mssa`.
     pub has_memoryssa: bool,
@@ -35,26 +35,29 @@ impl Nesting {
         let top = top.and_then(|(first, level)| level::path(Level::Module, level, &first.text));
         let mut nesting = Self {
             top: top.unwrap_or_default(),
-            places: Vec::new(),
+            elements: Vec::new(),
         };
         for element in &pipeline.elements {
-            let (context, has_memoryssa) = match element.parent {
+            let (enclosing, has_memoryssa) = match element.parent {
                 None => (top_level, nesting.top.contains(&"loop-mssa")),
                 Some(id) => {
-                    let (parent, place) = (&pipeline[id], &nesting[id]);
+                    let (parent, position) = (&pipeline[id], &nesting[id]);
                     let inner = Adaptor::named(&parent.text).map(|it| it.inner);
-                    (inner, parent.name() == "loop-mssa" || place.has_memoryssa)
+                    (
+                        inner,
+                        parent.name() == "loop-mssa" || position.has_memoryssa,
+                    )
                 }
             };
             let levels = registry.levels(&element.text);
-            let found = match context {
-                Some(context) => reach(context, &levels, ""),
+            let found = match enclosing {
+                Some(enclosing) => find_path(enclosing, &levels, ""),
                 None => levels.first().map(|&level| (level, Vec::new())),
             };
             let (level, inferred) = found.unzip();
             let inferred = inferred.unwrap_or_default();
-            nesting.places.push(Place {
-                context,
+            nesting.elements.push(ElementNesting {
+                enclosing,
                 level,
                 inferred,
                 has_memoryssa,
@@ -63,7 +66,7 @@ impl Nesting {
         nesting
     }
 
-    /// The adaptors around an element, written or inferred, outermost first.
+    /// Returns the written and inferred adaptors around an element, outermost first.
     pub fn around<'a>(&self, pipeline: &'a Pipeline, id: u32) -> Vec<&'a str> {
         let mut adaptors: Vec<&str> = self[id].inferred.iter().rev().copied().collect();
         for ancestor in pipeline.ancestors(id) {
@@ -75,34 +78,34 @@ impl Nesting {
         adaptors
     }
 
-    /// Whether the element needs MemorySSA and stands where it gets none.
+    /// Whether the element needs MemorySSA but is not inside `loop-mssa`.
     pub fn lacks_memoryssa(&self, pipeline: &Pipeline, id: u32) -> bool {
-        let place = &self[id];
+        let position = &self[id];
         level::needs_memoryssa(&pipeline[id].text)
-            && place.context.is_some()
-            && place.level.is_some()
-            && !place.has_memoryssa
+            && position.enclosing.is_some()
+            && position.level.is_some()
+            && !position.has_memoryssa
     }
 
     pub fn infers_any(&self) -> bool {
-        !self.top.is_empty() || self.places.iter().any(|it| !it.inferred.is_empty())
+        !self.top.is_empty() || self.elements.iter().any(|it| !it.inferred.is_empty())
     }
 }
 
 impl std::ops::Index<u32> for Nesting {
-    type Output = Place;
+    type Output = ElementNesting;
 
-    fn index(&self, id: u32) -> &Place {
-        &self.places[id as usize]
+    fn index(&self, id: u32) -> &ElementNesting {
+        &self.elements[id as usize]
     }
 }
 
-/// The first of `levels` that can be reached from `context`, and the adaptors that lead there.
-pub(super) fn reach(
-    context: Level,
+/// Returns the first of `levels` that adaptors can reach from `enclosing`, and those adaptors.
+pub(super) fn find_path(
+    enclosing: Level,
     levels: &[Level],
     text: &str,
 ) -> Option<(Level, Vec<&'static str>)> {
-    let way = |&level: &Level| Some((level, level::path(context, level, text)?));
+    let way = |&level: &Level| Some((level, level::path(enclosing, level, text)?));
     levels.iter().find_map(way)
 }

@@ -1,13 +1,12 @@
-//! The `opt` command that does what passlens does with a pipeline.
+//! Builds the `opt` shell command that does what passlens does with a pipeline.
 
 use std::borrow::Cow;
 
 use passlens_syntax::{Plugin, Source};
 
-use super::subject::passes_flag;
 use crate::{Llvm, Snapshot};
 
-/// For a shell. It runs `passes` on one input of a pipeline, with that pipeline's flags and plugins.
+/// Returns a command that runs `passes` on one input of a pipeline, with its flags and plugins.
 pub fn opt_command(
     snapshot: &Snapshot,
     pipeline: usize,
@@ -28,56 +27,41 @@ pub fn opt_command(
             Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
             _ => (program.as_deref().unwrap_or("opt"), &[][..]),
         };
-        let allowed = if invocation.chooses_plugins() {
-            &[]
-        } else {
-            allowed
-        };
-        let named = named
-            .iter()
-            .map(|it| &it.path)
-            .filter(|it| !allowed.contains(it));
-        let loads = (allowed.iter().chain(named))
-            .map(|it| format!("-load-pass-plugin={}", quote(&it.to_string_lossy())));
-        let passes = (!passes.is_empty()).then(|| passes_flag(passes));
-        let flags = flags.iter().map(|it| quote(it).into_owned());
-        let words = [quote(opt).into_owned()]
-            .into_iter()
-            .chain(loads)
-            .chain(passes)
-            .chain(flags);
-        words.collect::<Vec<_>>().join(" ")
+        let allowed = Vec::from_iter(allowed.iter().filter(|_| !invocation.chooses_plugins()));
+        let named = named.iter().map(|it| &it.path);
+        let mut words = vec![quote(opt).into_owned()];
+        for plugin in (allowed.iter().copied()).chain(named.filter(|it| !allowed.contains(it))) {
+            let path = plugin.to_string_lossy();
+            words.push(format!("-load-pass-plugin={}", quote(&path)));
+        }
+        words.extend((!passes.is_empty()).then(|| passes_flag(passes)));
+        words.extend(flags.iter().map(|it| quote(it).into_owned()));
+        words.join(" ")
     };
 
     let mut flags: Vec<_> = invocation.flags.iter().map(|it| it.text.clone()).collect();
-    if invocation
-        .flag("S")
-        .or(invocation.flag("disable-output"))
-        .is_none()
-    {
+    if invocation.flag("S").is_none() && invocation.flag("disable-output").is_none() {
         flags.push("-S".to_owned());
     }
-    let mut commands: Vec<_> = invocation
-        .earlier
-        .iter()
-        .map(|it| command(&it.program, &it.plugins, &it.pipeline, &it.flags))
-        .collect();
-    commands.push(command(
-        &invocation.program,
-        &invocation.plugins,
-        passes,
-        &flags,
-    ));
+    let earlier = invocation.earlier.iter();
+    let earlier = earlier.map(|it| command(&it.program, &it.plugins, &it.pipeline, &it.flags));
+    let last = command(&invocation.program, &invocation.plugins, passes, &flags);
+    let mut commands = Vec::from_iter(earlier.chain([last]));
     let redirection = if written.name == "<stdin>" { "< " } else { "" };
     commands[0] += &format!(" {redirection}{}", quote(&path.to_string_lossy()));
     Some(commands.join(" | "))
 }
 
-/// `shlex` also quotes `=` and `,`, which would put nearly every flag in quotes.
+/// Quotes a word for a shell. `shlex` alone would also quote `=` and `,`, and so nearly every flag.
 pub fn quote(word: &str) -> Cow<'_, str> {
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_=,./:+@%".contains(it);
     match !word.is_empty() && word.chars().all(is_plain) {
         true => word.into(),
         false => shlex::try_quote(word).unwrap_or(word.into()),
     }
+}
+
+/// Returns `-passes=TEXT`, quoted for a shell.
+pub fn passes_flag(text: &str) -> String {
+    format!("-passes={}", quote(text))
 }

@@ -36,11 +36,8 @@ pub(super) fn folds(snapshot: &Snapshot) -> Vec<Fold> {
         })
         .collect();
     let is_alone = |it: &&Span| {
-        source
-            .line_span(source.line(it.start))
-            .text(&source.text)
-            .trim_start()
-            .starts_with('#')
+        let line = source.line_span(source.line(it.start));
+        line.text(&source.text).trim_start().starts_with('#')
     };
     let comments: Vec<_> = file.comments.iter().filter(is_alone).collect();
     let blocks =
@@ -57,12 +54,8 @@ pub(super) fn selections(snapshot: &Snapshot, offset: u32) -> Vec<Span> {
     let mut spans = Vec::new();
     for invocation in written(snapshot).filter(|it| it.span.touches(offset)) {
         spans.extend([invocation.span, invocation.pipeline.span]);
-        for element in invocation
-            .pipeline
-            .elements
-            .iter()
-            .filter(|it| it.full_span.touches(offset))
-        {
+        let elements = invocation.pipeline.elements.iter();
+        for element in elements.filter(|it| it.full_span.touches(offset)) {
             spans.extend([element.name_span, element.span, element.full_span]);
             spans.extend(element.parameters.iter().map(|it| it.span));
         }
@@ -76,35 +69,21 @@ pub(super) fn tokens(snapshot: &Snapshot) -> Vec<SemanticToken> {
         spans.extend(file.comments.iter().map(|&it| (it, TokenKind::Comment)));
         for directive in &file.directives {
             spans.push((directive.name, TokenKind::Keyword));
-            let is_option = directive.kind == Some(DirectiveKind::Option);
-            spans.push((
-                directive.argument,
-                if is_option {
-                    TokenKind::Flag
-                } else {
-                    TokenKind::String
-                },
-            ));
+            spans.push(match directive.kind {
+                Some(DirectiveKind::Option) => (directive.argument, TokenKind::Flag),
+                _ => (directive.argument, TokenKind::String),
+            });
         }
     }
     for element in written(snapshot).flat_map(|it| &it.pipeline.elements) {
-        let kind = if element.brackets.is_some() {
-            TokenKind::Adaptor
-        } else {
-            TokenKind::Pass
-        };
-        spans.push((element.name_span, kind));
-        let in_name = element.parameters.len() - element.options().len();
-        for (index, parameter) in element.parameters.iter().enumerate() {
-            spans.push((
-                parameter.span,
-                if index < in_name {
-                    TokenKind::Analysis
-                } else {
-                    TokenKind::Parameter
-                },
-            ));
-        }
+        spans.push(match element.brackets {
+            Some(_) => (element.name_span, TokenKind::Adaptor),
+            None => (element.name_span, TokenKind::Pass),
+        });
+        let options = element.options();
+        let analyses = &element.parameters[..element.parameters.len() - options.len()];
+        spans.extend(analyses.iter().map(|it| (it.span, TokenKind::Analysis)));
+        spans.extend(options.iter().map(|it| (it.span, TokenKind::Parameter)));
     }
     spans.retain(|it| !it.0.text(snapshot.text()).contains(['\n', '\r']));
     let token = |(span, kind)| SemanticToken {
@@ -143,11 +122,7 @@ fn symbols_in(pipeline: &Pipeline, parent: Option<u32>) -> Vec<Symbol> {
         Symbol {
             name: name.to_owned(),
             detail: (!parameters.is_empty()).then(|| parameters.to_owned()),
-            kind: if element.brackets.is_some() {
-                SymbolKind::Adaptor
-            } else {
-                SymbolKind::Pass
-            },
+            kind: (element.brackets).map_or(SymbolKind::Pass, |_| SymbolKind::Adaptor),
             span: element.full_span,
             name_span: element.name_span,
             children: symbols_in(pipeline, Some(id)),

@@ -1,28 +1,32 @@
-//! What the LLVM in use knows of a name: from its catalogue, or by asking its parser.
+//! Looks up pass, analysis and flag names in the LLVM in use, in its registry or with its parser.
 
 use std::cell::RefCell;
 
-use passlens_protocol::{AnalysisEntry, Catalogue, Level, ParsedPipeline, PassEntry};
+use passlens_protocol::{AnalysisEntry, Catalogue, FlagEntry, Level, ParsedPipeline, PassEntry};
 use passlens_syntax::pipeline::pass_name;
 use rustc_hash::FxHashMap;
 
 use super::level::{self, Adaptor, MANAGERS};
 use crate::Snapshot;
 
-/// It notes each pipeline text that it lacks LLVM's verdict on, and answers as if it were refused.
+/// When it is asked about a text that LLVM has not parsed yet, it records the text and answers as
+/// if LLVM had refused it.
 pub(super) struct Registry<'a> {
     pub catalogue: &'a Catalogue,
-    verdicts: &'a FxHashMap<String, ParsedPipeline>,
-    unanswered: RefCell<Vec<String>>,
+    parsed_texts: &'a FxHashMap<String, ParsedPipeline>,
+    unparsed: RefCell<Vec<String>>,
 }
 
 impl<'a> Registry<'a> {
-    pub fn new(catalogue: &'a Catalogue, verdicts: &'a FxHashMap<String, ParsedPipeline>) -> Self {
-        let unanswered = RefCell::default();
+    pub fn new(
+        catalogue: &'a Catalogue,
+        parsed_texts: &'a FxHashMap<String, ParsedPipeline>,
+    ) -> Self {
+        let unparsed = RefCell::default();
         Self {
             catalogue,
-            verdicts,
-            unanswered,
+            parsed_texts,
+            unparsed,
         }
     }
 
@@ -31,46 +35,48 @@ impl<'a> Registry<'a> {
         Some(Self::new(catalogue, &pipeline.verdicts))
     }
 
-    pub fn into_questions(self) -> Vec<String> {
-        let mut questions = self.unanswered.into_inner();
-        questions.sort_unstable();
-        questions.dedup();
-        questions
+    pub fn into_unparsed(self) -> Vec<String> {
+        let mut texts = self.unparsed.into_inner();
+        texts.sort_unstable();
+        texts.dedup();
+        texts
     }
 
-    /// Grows with every verdict that is asked for and missing.
-    pub fn doubts(&self) -> usize {
-        self.unanswered.borrow().len()
+    /// Counts the lookups so far of texts that LLVM has not parsed yet.
+    pub fn unparsed_count(&self) -> usize {
+        self.unparsed.borrow().len()
     }
 
-    pub fn verdict(&self, text: &str) -> Option<&'a ParsedPipeline> {
-        let verdict = self.verdicts.get(text);
-        if verdict.is_none() {
-            self.unanswered.borrow_mut().push(text.to_owned());
+    pub fn parsed(&self, text: &str) -> Option<&'a ParsedPipeline> {
+        let parsed = self.parsed_texts.get(text);
+        if parsed.is_none() {
+            self.unparsed.borrow_mut().push(text.to_owned());
         }
-        verdict
+        parsed
     }
 
-    /// The verdict on an element that stands alone in a pipeline of this level.
-    pub fn verdict_at(&self, level: Level, text: &str) -> Option<&'a ParsedPipeline> {
+    pub fn accepts(&self, text: &str) -> bool {
+        matches!(self.parsed(text), Some(ParsedPipeline::Expanded(_)))
+    }
+
+    /// Returns what LLVM's parser says of an element that is alone in a pipeline of this level.
+    pub fn parsed_at(&self, level: Level, text: &str) -> Option<&'a ParsedPipeline> {
         let adaptors = level::path(Level::Module, level, "").filter(|it| !it.is_empty());
-        self.verdict(&level::wrap(&adaptors.unwrap_or(vec!["module"]), text))
+        self.parsed(&level::wrap(&adaptors.unwrap_or(vec!["module"]), text))
     }
 
     pub fn accepts_at(&self, level: Level, text: &str) -> bool {
-        matches!(
-            self.verdict_at(level, text),
-            Some(ParsedPipeline::Expanded(_))
-        )
+        let parsed = self.parsed_at(level, text);
+        matches!(parsed, Some(ParsedPipeline::Expanded(_)))
     }
 
-    /// The managers that take the element as their own, outermost first. For an adaptor, `text` is
-    /// what comes before its bracket.
+    /// Returns the levels of the pass managers that take the element without an adaptor, outermost
+    /// first. For an adaptor, `text` is what comes before its bracket.
     pub fn levels(&self, text: &str) -> Vec<Level> {
         let mut levels: Vec<_> = match Adaptor::named(text) {
             Some(_) if text.contains("no-rerun") => vec![Level::Cgscc],
             Some(_) if text.starts_with("function<") => vec![Level::Module, Level::Cgscc],
-            // Only some versions of Polly have it.
+            // Only some versions of Polly have the `scop` adaptor.
             Some(adaptor) if adaptor.inner == Level::Other => {
                 let known = |it: &&Level| self.accepts_at(**it, adaptor.name);
                 adaptor.outer.iter().filter(known).copied().collect()
@@ -78,8 +84,8 @@ impl<'a> Registry<'a> {
             Some(adaptor) => adaptor.outer.to_vec(),
             None => self.listed_levels(text).map(level::manager).collect(),
         };
-        // The catalogue has no passes of targets, and may lack one of a plugin. If only the bare
-        // name is accepted, the pass exists and its parameters are wrong.
+        // The registry lists no target's passes, and may miss a plugin's. If only the bare name is
+        // accepted, the pass exists and its parameters are wrong.
         for text in [text, pass_name(text)] {
             if levels.is_empty() && Adaptor::named(text).is_none() {
                 levels.extend(MANAGERS.into_iter().filter(|&it| self.accepts_at(it, text)));
@@ -92,32 +98,41 @@ impl<'a> Registry<'a> {
 
     pub fn passes(&self, text: &str) -> impl Iterator<Item = &'a PassEntry> {
         let name = pass_name(text);
-        self.catalogue
-            .passes
-            .iter()
-            .filter(move |it| it.name == name)
+        let all = self.catalogue.passes.iter();
+        all.filter(move |it| it.name == name)
     }
 
-    /// For `require<…>` and `invalidate<…>`.
+    /// Returns the analyses that `require<…>` or `invalidate<…>` names.
     pub fn analyses(&self, text: &str) -> impl Iterator<Item = &'a AnalysisEntry> {
         let name = analysis_in(text);
         let all = self.catalogue.analyses.iter();
         all.filter(move |it| Some(it.name.as_str()) == name)
     }
 
-    /// As LLVM lists them: `no-pre`, `max-iterations=N`.
+    /// Returns the paths of the plugins that register the pass or analysis in `text`.
+    pub fn plugins(&self, text: &str) -> impl Iterator<Item = &'a str> {
+        let of_passes = self.passes(text).map(|it| it.plugin.as_deref());
+        let of_analyses = self.analyses(text).map(|it| it.plugin.as_deref());
+        of_passes.chain(of_analyses).flatten()
+    }
+
+    pub fn flag(&self, name: &str) -> Option<&'a FlagEntry> {
+        self.catalogue.flags.iter().find(|it| it.name == name)
+    }
+
+    /// Returns the parameters as LLVM lists them, such as `no-pre` and `max-iterations=N`.
     pub fn parameters(&self, text: &str) -> Vec<&'a str> {
         if let Some(adaptor) = Adaptor::named(text) {
             return adaptor.parameters.to_vec();
         }
         let lists = self.passes(text).flat_map(|it| &it.parameters);
-        // A pass that stands at several levels has a list at each.
+        // A pass that exists at several levels has a list for each.
         let mut seen = rustc_hash::FxHashSet::default();
         let all = lists.map(String::as_str);
         all.filter(|it| seen.insert(*it)).collect()
     }
 
-    /// Whether it stands for a whole pipeline of some optimisation level, as `default` does.
+    /// Whether `text` stands for the whole pipeline of an optimisation level, as `default` does.
     pub fn is_alias(&self, text: &str) -> bool {
         self.parameters(text).contains(&"O3")
     }
@@ -128,8 +143,14 @@ impl<'a> Registry<'a> {
     }
 }
 
-/// The analysis that `require<…>` or `invalidate<…>` names.
+/// Returns the name inside `require<…>` or `invalidate<…>`.
 pub(super) fn analysis_in(text: &str) -> Option<&str> {
     let (verb, name) = pass_name(text).strip_suffix('>')?.split_once('<')?;
     (matches!(verb, "require" | "invalidate") && name != "all").then_some(name)
+}
+
+/// Whether an element only prints, verifies, computes or invalidates, and so never changes the IR.
+pub(crate) fn is_observer(text: &str) -> bool {
+    let starts = ["print", "dot-", "view-", "verify", "require", "invalidate"];
+    starts.iter().any(|it| text.starts_with(it))
 }

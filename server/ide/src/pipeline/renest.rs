@@ -1,4 +1,4 @@
-//! Gives every element the adaptors that it needs, keeping the order of the passes.
+//! Rewrites a pipeline so that each pass is inside the adaptors that it needs, in the same order.
 
 use passlens_protocol::Level;
 use passlens_syntax::pipeline::Pipeline;
@@ -8,29 +8,29 @@ use super::nesting::{self, Nesting};
 use super::registry::Registry;
 use super::tree::{self, Node};
 
-/// A module pipeline with nothing left for LLVM to infer. An element that belongs further out
-/// splits the adaptors around it, and a loop adaptor whose passes need MemorySSA gets it.
-pub(super) fn explicit(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
-    let pipeline = Pipeline::parse_str(&tree::compact(&nodes));
+/// Returns a module pipeline in which LLVM has no adaptor left to infer. An element of an outer
+/// level splits the adaptors around it, and `loop` becomes `loop-mssa` where a pass needs that.
+pub(super) fn make_explicit(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
+    let pipeline = Pipeline::parse_str(&tree::to_text(&nodes));
     let nodes = Node::wrap(&Nesting::new(&pipeline, registry).top, nodes);
-    explicit_in_module(nodes, registry)
+    make_explicit_in_module(nodes, registry)
 }
 
-/// As [`explicit`], for nodes that stand in a module pipeline whatever their first name is.
-pub(super) fn explicit_in_module(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
-    let settled = nodes
+/// Works like [`make_explicit`], but always treats the nodes as a module pipeline.
+pub(super) fn make_explicit_in_module(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
+    let fixed = nodes
         .into_iter()
-        .flat_map(|it| settle(it, Level::Module, registry));
-    let placed =
-        settled.flat_map(|it| fit(it, Level::Module, registry).unwrap_or_else(|it| vec![it]));
+        .flat_map(|it| fix_children(it, Level::Module, registry));
+    let placed = fixed
+        .flat_map(|it| wrap_for_level(it, Level::Module, registry).unwrap_or_else(|it| vec![it]));
     placed.collect()
 }
 
-/// The nodes as they are if each is sure to be in place, and else [`explicit`].
-pub(super) fn mended(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
-    match is_in_place(&tree::compact(&nodes), registry) {
+/// Returns the nodes unchanged if they are nested correctly, and otherwise calls [`make_explicit`].
+pub(super) fn fix_if_needed(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
+    match is_well_nested(&tree::to_text(&nodes), registry) {
         true => nodes,
-        false => explicit(nodes, registry),
+        false => make_explicit(nodes, registry),
     }
 }
 
@@ -59,19 +59,19 @@ pub(super) fn without_memoryssa(nodes: Vec<Node>, id: u32) -> Vec<Node> {
     })
 }
 
-/// Whether every known name of the pipeline stands at its own level.
-pub(super) fn is_in_place(text: &str, registry: &Registry) -> bool {
+/// Whether every known pass of the pipeline is in a pass manager that accepts it.
+pub(super) fn is_well_nested(text: &str, registry: &Registry) -> bool {
     let pipeline = Pipeline::parse_str(text);
     let nesting = Nesting::new(&pipeline, registry);
     pipeline.ids().all(|id| {
-        let (element, place) = (&pipeline[id], &nesting[id]);
-        let is_taken = |context| {
-            place.inferred.is_empty()
-                || element.brackets.is_none() && registry.accepts_at(context, &element.text)
+        let (element, position) = (&pipeline[id], &nesting[id]);
+        let is_taken = |enclosing| {
+            position.inferred.is_empty()
+                || element.brackets.is_none() && registry.accepts_at(enclosing, &element.text)
         };
-        match (place.context, place.level) {
-            (Some(context), Some(_)) => {
-                is_taken(context) && !nesting.lacks_memoryssa(&pipeline, id)
+        match (position.enclosing, position.level) {
+            (Some(enclosing), Some(_)) => {
+                is_taken(enclosing) && !nesting.lacks_memoryssa(&pipeline, id)
             }
             (Some(_), None) => registry.levels(&element.text).is_empty(),
             (None, _) => true,
@@ -79,8 +79,8 @@ pub(super) fn is_in_place(text: &str, registry: &Registry) -> bool {
     })
 }
 
-/// Makes the inside of `node` right. Returns its pieces, with what had to leave it between them.
-fn settle(mut node: Node, context: Level, registry: &Registry) -> Vec<Node> {
+/// Fixes the nesting inside `node`, and splits it around each child that belongs to an outer level.
+fn fix_children(mut node: Node, enclosing: Level, registry: &Registry) -> Vec<Node> {
     let Some(adaptor) = Adaptor::named(&node.text).filter(|_| node.is_adaptor()) else {
         return vec![node];
     };
@@ -95,14 +95,14 @@ fn settle(mut node: Node, context: Level, registry: &Registry) -> Vec<Node> {
             children: std::mem::take(run),
             ..node.clone()
         };
-        if piece.text == "loop" && context != Level::Loop && wants_memoryssa(&piece) {
+        if piece.text == "loop" && enclosing != Level::Loop && wants_memoryssa(&piece) {
             piece.text = "loop-mssa".to_owned();
         }
-        node.spaced = false;
+        node.follows_blank = false;
         pieces.push(piece);
     };
-    for child in children.flat_map(|it| settle(it, adaptor.inner, registry)) {
-        match fit(child, adaptor.inner, registry) {
+    for child in children.flat_map(|it| fix_children(it, adaptor.inner, registry)) {
+        match wrap_for_level(child, adaptor.inner, registry) {
             Ok(nodes) => run.extend(nodes),
             Err(outsider) => {
                 close(&mut run, &mut pieces);
@@ -114,14 +114,15 @@ fn settle(mut node: Node, context: Level, registry: &Registry) -> Vec<Node> {
     pieces
 }
 
-/// The node in the adaptors that lead to it from `context`, or back if it belongs further out.
-fn fit(node: Node, context: Level, registry: &Registry) -> Result<Vec<Node>, Node> {
+/// Wraps the node in the adaptors that it needs in `enclosing`. Fails if it belongs to an outer
+/// level.
+fn wrap_for_level(node: Node, enclosing: Level, registry: &Registry) -> Result<Vec<Node>, Node> {
     let levels = if node.is_element() {
         registry.levels(&node.text)
     } else {
         Vec::new()
     };
-    match nesting::reach(context, &levels, &node.text) {
+    match nesting::find_path(enclosing, &levels, &node.text) {
         Some((_, adaptors)) => Ok(Node::wrap(&adaptors, vec![node])),
         None if levels.is_empty() => Ok(vec![node]),
         None => Err(node),

@@ -1,4 +1,4 @@
-//! A pipeline as a tree that can be rearranged, with the comments of a `.pipeline` file in it.
+//! An editable tree of a pipeline, which keeps the comments and directives of a `.pipeline` file.
 
 use std::iter::Peekable;
 
@@ -8,26 +8,25 @@ use passlens_syntax::pipeline_file::PipelineFile;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Node {
-    pub kind: Kind,
-    /// An element without its brackets, or a note.
+    pub kind: NodeKind,
+    /// The element without its children, or the comment or directive.
     pub text: String,
-    /// The element that it was made from.
+    /// The index of the parsed element that this node was made from.
     pub id: Option<u32>,
     pub children: Vec<Node>,
-    /// An empty line comes before it.
-    pub spaced: bool,
+    pub follows_blank: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum NodeKind {
     #[default]
     Pass,
-    /// With a comma after its last element, it asks to keep one element a line.
-    Adaptor { open_ended: bool },
+    /// A comma after the last child asks the formatter to keep one element on each line.
+    Adaptor { trailing_comma: bool },
     /// A comment or a directive on a line of its own.
-    Note,
+    OwnLine,
     /// A comment after something else on its line.
-    Remark,
+    TrailingComment,
 }
 
 impl Node {
@@ -38,29 +37,31 @@ impl Node {
         }
     }
 
-    pub fn note(text: &str) -> Self {
+    pub fn own_line(text: &str) -> Self {
         Self {
-            kind: Kind::Note,
+            kind: NodeKind::OwnLine,
             ..Self::pass(text)
         }
     }
 
-    /// `nodes` inside `adaptors`, which are given outermost first.
+    /// Wraps `nodes` in `adaptors`, which are given outermost first.
     pub fn wrap(adaptors: &[&str], nodes: Vec<Node>) -> Vec<Node> {
         adaptors.iter().rev().fold(nodes, |mut children, name| {
-            // What heads or ends a file is about the file, and stays outside.
-            let notes = children.iter().take_while(|it| !it.is_element()).count();
-            let mut nodes: Vec<_> = children.drain(..notes).collect();
-            let last = children.iter().rposition(|it| it.kind != Kind::Note);
+            // Comments and directives at the start or end are about the file, and stay outside.
+            let comments = children.iter().take_while(|it| !it.is_element()).count();
+            let mut nodes: Vec<_> = children.drain(..comments).collect();
+            let last = children.iter().rposition(|it| it.kind != NodeKind::OwnLine);
             let ending = children.split_off(last.map_or(0, |it| it + 1));
-            let spaced = children
+            let follows_blank = children
                 .first_mut()
-                .is_some_and(|it| std::mem::take(&mut it.spaced));
-            let kind = Kind::Adaptor { open_ended: false };
+                .is_some_and(|it| std::mem::take(&mut it.follows_blank));
+            let kind = NodeKind::Adaptor {
+                trailing_comma: false,
+            };
             nodes.push(Node {
                 kind,
                 children,
-                spaced,
+                follows_blank,
                 ..Node::pass(name)
             });
             nodes.extend(ending);
@@ -69,29 +70,23 @@ impl Node {
     }
 
     pub fn is_element(&self) -> bool {
-        matches!(self.kind, Kind::Pass | Kind::Adaptor { .. })
+        matches!(self.kind, NodeKind::Pass | NodeKind::Adaptor { .. })
     }
 
     pub fn is_adaptor(&self) -> bool {
-        matches!(self.kind, Kind::Adaptor { .. })
+        matches!(self.kind, NodeKind::Adaptor { .. })
     }
 
-    /// Gives a remark a line of its own.
-    fn detach(&mut self) {
-        if self.kind == Kind::Remark {
-            self.kind = Kind::Note;
+    /// Moves a trailing comment to a line of its own.
+    fn move_to_own_line(&mut self) {
+        if self.kind == NodeKind::TrailingComment {
+            self.kind = NodeKind::OwnLine;
         }
     }
 }
 
 pub(super) fn of_pipeline(pipeline: &Pipeline) -> Vec<Node> {
-    let notes = Vec::new().into_iter().peekable();
-    Builder {
-        pipeline,
-        text: "",
-        notes,
-    }
-    .list(None, u32::MAX)
+    build(pipeline, "", Vec::new())
 }
 
 pub(super) fn of_text(text: &str) -> Vec<Node> {
@@ -115,106 +110,110 @@ pub(super) fn of_file(file: &PipelineFile, text: &str) -> Vec<Node> {
         let line = format!("{} {}", it.name.text(text), it.argument.text(text));
         (it.name, line.trim_end().to_owned())
     });
-    let mut notes: Vec<_> = comments.chain(directives).collect();
-    notes.sort_unstable();
-    let (pipeline, notes) = (&file.invocation.pipeline, notes.into_iter().peekable());
-    Builder {
-        pipeline,
-        text,
-        notes,
-    }
-    .list(None, u32::MAX)
+    let mut comments: Vec<_> = comments.chain(directives).collect();
+    comments.sort_unstable();
+    build(&file.invocation.pipeline, text, comments)
 }
 
-/// Puts what `change` makes of each node in its place, from the inside out. An adaptor that is left
-/// without elements goes. A comment after something that goes stays, on a line of its own.
+/// Replaces each node by the result of `change`, children first. An adaptor that loses all its
+/// elements is removed. The trailing comment of a removed node moves to a line of its own.
 pub(super) fn rebuild(nodes: Vec<Node>, change: &impl Fn(Node) -> Vec<Node>) -> Vec<Node> {
     let mut rebuilt = Vec::new();
-    let mut previous_went = false;
+    let mut follows_removed = false;
     for mut node in nodes {
-        if previous_went {
-            node.detach();
+        if follows_removed {
+            node.move_to_own_line();
         }
         let had_elements = node.children.iter().any(Node::is_element);
         node.children = rebuild(node.children, change);
         let is_emptied = had_elements && !node.children.iter().any(Node::is_element);
         let pieces = if is_emptied {
-            node.children.iter_mut().for_each(Node::detach);
+            node.children.iter_mut().for_each(Node::move_to_own_line);
             node.children
         } else {
             change(node)
         };
-        previous_went = is_emptied || pieces.is_empty();
+        follows_removed = is_emptied || pieces.is_empty();
         rebuilt.extend(pieces);
     }
     rebuilt
 }
 
-/// As `-passes=` takes it.
-pub(super) fn compact(nodes: &[Node]) -> String {
+/// Prints the nodes as `-passes=` takes them.
+pub(super) fn to_text(nodes: &[Node]) -> String {
     let elements = nodes.iter().filter(|it| it.is_element());
     let texts = elements.map(|node| match node.is_adaptor() {
-        true => format!("{}({})", node.text, compact(&node.children)),
+        true => format!("{}({})", node.text, to_text(&node.children)),
         false => node.text.clone(),
     });
     texts.collect::<Vec<_>>().join(",")
 }
 
+fn build(pipeline: &Pipeline, text: &str, comments: Vec<(Span, String)>) -> Vec<Node> {
+    let comments = comments.into_iter().peekable();
+    Builder {
+        pipeline,
+        text,
+        comments,
+    }
+    .list(None, u32::MAX)
+}
+
 struct Builder<'a> {
     pipeline: &'a Pipeline,
     text: &'a str,
-    notes: Peekable<std::vec::IntoIter<(Span, String)>>,
+    comments: Peekable<std::vec::IntoIter<(Span, String)>>,
 }
 
 impl Builder<'_> {
-    /// What is inside `parent`, which closes at `end`.
+    /// Builds the children of `parent`, which closes at `end`.
     fn list(&mut self, parent: Option<u32>, end: u32) -> Vec<Node> {
         let pipeline = self.pipeline;
         let mut nodes = Vec::new();
         for id in pipeline.children(parent) {
             let element = &pipeline[id];
-            self.notes_before(element.span.start, &mut nodes);
-            let open_ended = pipeline
+            self.comments_before(element.span.start, &mut nodes);
+            let trailing_comma = pipeline
                 .children(Some(id))
                 .all(|it| pipeline[it].comma.is_some());
             let (kind, children) = match element.brackets {
                 Some(_) => (
-                    Kind::Adaptor { open_ended },
+                    NodeKind::Adaptor { trailing_comma },
                     self.list(Some(id), element.full_span.end),
                 ),
-                None => (Kind::Pass, Vec::new()),
+                None => (NodeKind::Pass, Vec::new()),
             };
-            let spaced = self.breaks_before(element.span) > 1;
+            let follows_blank = self.breaks_before(element.span) > 1;
             nodes.push(Node {
                 kind,
                 text: element.text.clone(),
                 id: Some(id),
                 children,
-                spaced,
+                follows_blank,
             });
         }
-        self.notes_before(end, &mut nodes);
+        self.comments_before(end, &mut nodes);
         nodes
     }
 
-    fn notes_before(&mut self, end: u32, nodes: &mut Vec<Node>) {
-        while let Some((span, text)) = self.notes.next_if(|it| it.0.start < end) {
+    fn comments_before(&mut self, end: u32, nodes: &mut Vec<Node>) {
+        while let Some((span, text)) = self.comments.next_if(|it| it.0.start < end) {
             let breaks = self.breaks_before(span);
             let kind = if breaks == 0 && text.starts_with('#') {
-                Kind::Remark
+                NodeKind::TrailingComment
             } else {
-                Kind::Note
+                NodeKind::OwnLine
             };
             nodes.push(Node {
                 kind,
                 text,
-                spaced: breaks > 1,
+                follows_blank: breaks > 1,
                 ..Node::default()
             });
         }
     }
 
-    /// The line breaks in the white space before `span`.
+    /// Counts the line breaks in the white space before `span`.
     fn breaks_before(&self, span: Span) -> usize {
         let before = self.text.get(..span.start as usize).unwrap_or_default();
         let space = &before[before.trim_ascii_end().len()..];

@@ -1,4 +1,4 @@
-//! CHECK lines: FileCheck's verdict, and its variables.
+//! Tests FileCheck's result for each RUN line, and the navigation of its variables.
 
 mod update;
 
@@ -31,7 +31,7 @@ fn open(project: &Project, text: &str) -> Editor {
     editor
 }
 
-fn verdicts(editor: &mut Editor) -> Vec<String> {
+fn filecheck_lenses(editor: &mut Editor) -> Vec<String> {
     let titles = editor
         .lenses("t.ll")
         .into_iter()
@@ -40,13 +40,13 @@ fn verdicts(editor: &mut Editor) -> Vec<String> {
 }
 
 #[test]
-fn the_verdict_follows_edits_of_the_ir_and_of_the_directives() {
+fn the_result_follows_edits_of_the_ir_and_of_the_directives() {
     let project = Project::new();
     let mut editor = open(&project, TEST);
-    assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes"]);
+    assert_eq!(filecheck_lenses(&mut editor), ["✓ FileCheck passes"]);
     assert_eq!(editor.report("t.ll"), "");
     expect![[r#"
-        Matches line 5 of the output of the RUN line on line 1:
+        Matches line 5 of `opt`'s output for the RUN line on line 1:
 
         ```llvm
         %r = shl i32 %x, 1
@@ -58,15 +58,18 @@ fn the_verdict_follows_edits_of_the_ir_and_of_the_directives() {
     .assert_eq(&editor.hover("t.ll", "shl [[TYPE]]"));
 
     editor.replace("t.ll", "%x, 4", "%x, 8");
-    assert_eq!(verdicts(&mut editor), ["✗ FileCheck fails on line 11"]);
+    assert_eq!(
+        filecheck_lenses(&mut editor),
+        ["✗ FileCheck fails on line 11"]
+    );
     expect![[r#"
-        error[check-line] 11 `CHECK-NEXT: [[R:%.*]] = shl i32 %x, [[#BITS+1]]`: No match in the output; the nearest is its line 10: `%s = shl i32 %x, 3`
+        error[check-line] 11 `CHECK-NEXT: [[R:%.*]] = shl i32 %x, [[#BITS+1]]`: No match in the output; the closest is output line 10: `%s = shl i32 %x, 3`
             BITS+1 = 2
           -> 1 `FileCheck`: the RUN line that checks it
     "#]].assert_eq(&editor.report("t.ll"));
 
     editor.replace("t.ll", "BITS+1", "BITS+2");
-    assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes"]);
+    assert_eq!(filecheck_lenses(&mut editor), ["✓ FileCheck passes"]);
 }
 
 #[test]
@@ -95,13 +98,13 @@ define void @f() {
         ✗ FileCheck fails
         ✓ FileCheck fails, as `not` expects
         ✗ FileCheck fails
-        error[check-line] 3 `FileCheck`: The output has what must not be there, on its line 5: `ret`
+        error[check-line] 3 `FileCheck`: Line 5 of the output matches a forbidden pattern: `ret`
         error[check-line] 5 `FileCheck`: FileCheck: no check strings found with prefix 'ABSENT:'
-        hint[unsupported] 6 `sort`: This FileCheck is not evaluated: the output goes through `sort` first
-        error[check-line] 8 `PART: define void`: No match in the output; the nearest is its line 4: `define void @f() {`
+        hint[unsupported] 6 `sort`: passlens cannot evaluate this FileCheck command: the output goes through `sort` first
+        error[check-line] 8 `PART: define void`: No match in the output; the closest is output line 4: `define void @f() {`
           -> 2 `FileCheck`: the RUN line that checks it
         information[check-line] 9 `PATR`: No RUN line uses the prefix `PATR`, so FileCheck never reads this directive
-    "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
 }
 
 #[test]
@@ -117,7 +120,7 @@ define void @f() {
 }
 ",
     );
-    assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes"]);
+    assert_eq!(filecheck_lenses(&mut editor), ["✓ FileCheck passes"]);
 }
 
 #[test]
@@ -148,7 +151,7 @@ fn a_variable_is_found_and_renamed_within_its_function() {
 }
 
 #[test]
-fn a_failing_opt_gets_a_verdict_where_its_output_is_known() {
+fn a_failing_opt_gets_a_result_where_its_output_is_known() {
     let project = Project::new();
     let mut editor = open(
         &project,
@@ -173,12 +176,12 @@ loop:
     expect![[r#"
         ✓ FileCheck passes
         ✗ FileCheck fails on line 9
-        ✗ FileCheck is moot: opt succeeds, against `not`
+        ✗ RUN line fails: opt succeeds despite `not`
         ✓ FileCheck passes
         ✓ FileCheck passes
-        ✗ FileCheck is moot: opt fails without a crash
-        ✗ FileCheck is moot: opt fails
-        hint[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must stand inside `loop-mssa(…)`
+        ✗ RUN line fails: opt exits without the expected crash
+        ✗ RUN line fails: opt fails
+        hint[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must be inside `loop-mssa(…)`
         hint[pipeline] 2 `bogus`: This LLVM has no pass `bogus`
         error[check-line] 3 `opt`: `opt` succeeds, but `not` expects it to fail
         hint[pipeline] 4 `bogus`: This LLVM has no pass `bogus`
@@ -186,15 +189,15 @@ loop:
         error[check-line] 6 `opt`: `opt` fails without the crash that `not --crash` expects
         hint[pipeline] 6 `bogus`: This LLVM has no pass `bogus`
         hint[pipeline] 7 `-O2`: `opt` takes one pipeline, and `default<O2>` is a second one
-        hint[unsupported] 7 `FileCheck`: This FileCheck is not evaluated: it reads a message that only the program `opt` has
-        hint[unsupported] 8 `pgo-instr-use`: This `opt` command is not followed: `pgo-instr-use` cannot read a file: absent: No such file or directory
-        error[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the nearest is its line 1: `opt: unknown pass name 'bogus'`
+        hint[unsupported] 7 `FileCheck`: passlens cannot evaluate this FileCheck command: it reads an error message of `opt` that passlens cannot reproduce
+        hint[unsupported] 8 `pgo-instr-use`: passlens cannot check this `opt` command: `pgo-instr-use` cannot read a file: absent: No such file or directory
+        error[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the closest is output line 1: `opt: unknown pass name 'bogus'`
           -> 2 `FileCheck`: the RUN line that checks it
-    "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
 }
 
 #[test]
-fn the_words_in_which_opt_refuses_ir_are_checked() {
+fn the_error_of_opt_on_invalid_ir_is_checked() {
     let project = Project::new();
     let mut editor = open(
         &project,
@@ -206,12 +209,18 @@ define i32 @f() {
 }
 ",
     );
-    let moot = "✗ FileCheck is moot: opt fails";
-    assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes", moot]);
+    let failed = "✗ RUN line fails: opt fails";
+    assert_eq!(
+        filecheck_lenses(&mut editor),
+        ["✓ FileCheck passes", failed]
+    );
 
-    // A comment changes no token, but the line that `opt` names.
+    // A comment changes no token, but it does change the line number in `opt`'s message.
     editor.replace("t.ll", "define", "; Below.\ndefine");
-    assert_eq!(verdicts(&mut editor), ["✗ FileCheck fails on line 5", moot]);
+    assert_eq!(
+        filecheck_lenses(&mut editor),
+        ["✗ FileCheck fails on line 5", failed]
+    );
 
     editor.replace("t.ll", "  ret i32 %x", "  %x = add i32 %x, 1\n  ret i32 %x");
     editor.replace(
@@ -219,7 +228,10 @@ define i32 @f() {
         "t.ll:5:11: error: use of undefined value '%x'",
         "Only PHI nodes may reference their own value\n; CHECK: input module is broken",
     );
-    assert_eq!(verdicts(&mut editor), ["✓ FileCheck passes", moot]);
+    assert_eq!(
+        filecheck_lenses(&mut editor),
+        ["✓ FileCheck passes", failed]
+    );
 }
 
 const ONE_FUNCTION: &str = "\
@@ -239,7 +251,7 @@ fn a_failure_fails_check_unless_lit_would_let_it_pass() {
         ("; REQUIRES: system-windows\n", "warning"),
     ] {
         project.write("t.ll", [line, failing, ONE_FUNCTION].concat());
-        // This also holds the exit status to the severities.
+        // `check` also asserts that the exit status matches the severities.
         let found = project.check(&["t.ll"]);
         let failure = found.iter().find(|it| it["code"] == "check-line");
         assert_eq!(failure.unwrap()["severity"], severity, "{line}");
@@ -333,7 +345,7 @@ fn arguments_are_refused_where_file_check_refuses_them() {
 }
 
 #[test]
-fn a_refused_argument_is_explained_and_mended() {
+fn a_refused_argument_is_explained_and_fixed() {
     let project = Project::new();
     let script = "; RUN: opt -S %s | FileCheck %s --check-prefix=A,B
 ; RUN: opt -S %s | FileCheck %s --check-prefix=A --allow-emtpy
@@ -352,7 +364,7 @@ fn a_refused_argument_is_explained_and_mended() {
 }
 
 #[test]
-fn a_file_that_opt_wrote_gets_a_verdict() {
+fn a_file_that_opt_wrote_gets_a_result() {
     let project = Project::new();
     let script = "; RUN: opt -passes=instsimplify -S < %s -o %t
 ; RUN: FileCheck %s --input-file=%t --check-prefix=GONE
@@ -377,16 +389,16 @@ fn a_file_that_opt_wrote_gets_a_verdict() {
         ✗ FileCheck fails on line 14
         ✓ FileCheck passes
         ✓ FileCheck passes
-        hint[unsupported] 8 `%t`: This FileCheck is not evaluated: it reads a file that no `opt` command wrote
-        hint[unsupported] 10 `%t.log`: This FileCheck is not evaluated: it reads a file that no `opt` command wrote
-        hint[unsupported] 12 `%t.profile`: This FileCheck is not evaluated: `opt` may need this file, which another command makes
-        error[check-line] 14 `KEPT: %y = add`: No match in the output; the nearest is its line 1: `; ModuleID = '<stdin>'`
+        hint[unsupported] 8 `%t`: passlens cannot evaluate this FileCheck command: it reads a file that no `opt` command wrote
+        hint[unsupported] 10 `%t.log`: passlens cannot evaluate this FileCheck command: it reads a file that no `opt` command wrote
+        hint[unsupported] 12 `%t.profile`: passlens cannot evaluate this FileCheck command: `opt` may need this file, which another command makes
+        error[check-line] 14 `KEPT: %y = add`: No match in the output; the closest is output line 1: `; ModuleID = '<stdin>'`
           -> 3 `FileCheck`: the RUN line that checks it
-    "#]].assert_eq(&(verdicts(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
 }
 
 #[test]
-fn a_failure_is_told_in_full_with_the_warnings_of_opt() {
+fn a_failure_is_reported_in_full_with_the_warnings_of_opt() {
     let project = Project::new();
     let script = "; RUN: opt -S %s | FileCheck %s --check-prefix=NEAR
 ; RUN: opt -S %s | FileCheck %s --check-prefix=UNSET -DSET=1
@@ -408,14 +420,14 @@ define void @debugged() !dbg !0 {
     expect![[r#"
         information[unreported-change] 3 `sample-profile`: `sample-profile` changed @hot and reported no change: it changed the metadata of @hot
           -> 7 `@hot`: in the source: @hot is defined here
-        error[check-line] 4 `NEAR: fine i32 @g(`: No match in the output; the nearest is its line 12: `define i32 @f(i32 %x) {`
+        error[check-line] 4 `NEAR: fine i32 @g(`: No match in the output; the closest is output line 12: `define i32 @f(i32 %x) {`
             `opt` warns: ignoring debug info with an invalid version (0) in t.ll
           -> 1 `FileCheck`: the RUN line that checks it
         error[check-line] 5 `UNSET: add i32 [[X]], [[SET]]`: FileCheck cannot use this pattern: undefined variable: X
             SET = 1
             `opt` warns: ignoring debug info with an invalid version (0) in t.ll
           -> 2 `FileCheck`: the RUN line that checks it
-        error[check-line] 6 `HOT: function_entry_count", i64 11`: No match in the output; the nearest is its line 50: `!29 = !{!"function_entry_count", i64 -1}`
+        error[check-line] 6 `HOT: function_entry_count", i64 11`: No match in the output; the closest is output line 50: `!29 = !{!"function_entry_count", i64 -1}`
             `opt` warns: ignoring debug info with an invalid version (0) in t.ll
             `opt` warns: No debug information found in function hot: Function profile not used
           -> 3 `FileCheck`: the RUN line that checks it
@@ -424,7 +436,7 @@ define void @debugged() !dbg !0 {
 }
 
 #[test]
-fn a_file_that_a_flag_writes_gets_a_verdict_and_spoils_none() {
+fn a_file_that_a_flag_writes_gets_a_result_without_affecting_the_others() {
     let project = Project::new();
     let script = "; RUN: opt -passes=inline -pass-remarks-output=%t.yaml -S %s | FileCheck %s
 ; RUN: FileCheck %s --check-prefix=INLINED --input-file=%t.yaml
@@ -446,11 +458,19 @@ define i32 @g() {
     let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
     let (passes, fails) = ("✓ FileCheck passes", "✗ FileCheck fails on line 10");
     let expected = [passes, passes, fails, fails, passes, passes, passes];
-    assert_eq!(verdicts(&mut editor), expected, "{}", editor.report("t.ll"));
+    assert_eq!(
+        filecheck_lenses(&mut editor),
+        expected,
+        "{}",
+        editor.report("t.ll")
+    );
     assert!(!project.path("Output").exists());
 
     // Nothing is written here, and no earlier command could have made the file.
     let script = "; RUN: opt -info-output-file=%t -S %s | FileCheck %s\n; CHECK: absent\n";
     editor.open("t.ll", &[script, ONE_FUNCTION].concat());
-    assert_eq!(verdicts(&mut editor), ["✗ FileCheck fails on line 2"]);
+    assert_eq!(
+        filecheck_lenses(&mut editor),
+        ["✗ FileCheck fails on line 2"]
+    );
 }

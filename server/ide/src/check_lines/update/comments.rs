@@ -1,4 +1,4 @@
-//! The comments of a test, each with its directive and the function that it stands in.
+//! Lists the comments of a test, each with its directive and its enclosing function.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Module, TokenKind, tokens};
@@ -7,10 +7,10 @@ use crate::check_lines::directive::Directive;
 
 #[derive(Clone, Copy)]
 pub struct Comment<'a> {
-    /// From the `;` on, without blanks at the end.
+    /// The text starts at the `;` and has no trailing blanks.
     pub text: &'a str,
     pub span: Span,
-    /// What to delete to remove it: its line, unless code stands before it.
+    /// The span to delete to remove the comment, which is its whole line unless code precedes it.
     pub extent: Span,
     /// Whether the line above is a comment too.
     pub continues: bool,
@@ -44,14 +44,14 @@ pub fn all(module: &Module) -> Vec<Comment<'_>> {
 }
 
 impl<'a> Comment<'a> {
-    /// The function whose checks start with this directive.
+    /// Returns the function whose checks start with this directive.
     pub fn heading(&self, text: &'a str) -> Option<&'a str> {
         let directive = self.directive.filter(|it| it.suffix != "-NOT")?;
         let is_heading =
             directive.suffix == "-LABEL" || directive.pattern.text(text).starts_with("define");
         self.global(text).filter(|_| is_heading)
     }
-    /// The first function or other global that a pattern names, with its `@`.
+    /// Returns the first function or other global that the pattern names, including its `@`.
     pub fn global(&self, text: &'a str) -> Option<&'a str> {
         let pattern = self.directive?.pattern.text(text);
         let pattern = pattern.rsplit("[^@]").next().unwrap_or(pattern);

@@ -3,11 +3,11 @@
 use passlens_syntax::ir::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::tokens_of;
 use super::options::Options;
+use super::printed_ir::tokens_of;
 
-/// FileCheck can refer to only so many definitions of the same line.
-const MOST_BACK_REFERENCES: usize = 9;
+/// FileCheck can refer back to at most this many definitions on the same line.
+const MAX_BACK_REFERENCES: usize = 9;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Piece<'a> {
@@ -33,7 +33,7 @@ pub struct Variables<'a> {
 
 /// How each block of a function is mentioned in the checked lines.
 #[derive(Default)]
-pub struct Blocks<'a>(FxHashMap<&'a str, Mentions>);
+pub struct BlockMentions<'a>(FxHashMap<&'a str, Mentions>);
 
 #[derive(Clone, Copy, Default)]
 struct Mentions {
@@ -42,7 +42,7 @@ struct Mentions {
     otherwise: bool,
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> BlockMentions<'a> {
     pub fn of(lines: &[&'a str]) -> Self {
         let mut blocks = Self::default();
         for line in lines {
@@ -69,7 +69,7 @@ impl<'a> Blocks<'a> {
     }
 }
 
-pub fn pieces<'a>(line: &'a str, blocks: &Blocks, options: &Options) -> Vec<Piece<'a>> {
+pub fn pieces<'a>(line: &'a str, blocks: &BlockMentions, options: &Options) -> Vec<Piece<'a>> {
     let mut pieces = Vec::new();
     let (mut done, mut attachment) = (0, "");
     for token in tokens_of(line).filter(|it| !it.is_trivia()) {
@@ -77,7 +77,7 @@ pub fn pieces<'a>(line: &'a str, blocks: &Blocks, options: &Options) -> Vec<Piec
         let text = token.text(line);
         let is_numbered = text.len() > 1 && text.bytes().skip(1).all(|it| it.is_ascii_digit());
         let before = std::mem::replace(&mut attachment, text);
-        // The key, what the variable stands for, its regular expression and its stem.
+        // `range` is the text that the variable stands for.
         let (key, range, regex, stem) = match token.kind {
             _ if options.preserve_names => continue,
             TokenKind::Local if is_plain(&text[1..]) && !line[end..].starts_with([']', '>']) => {
@@ -124,14 +124,14 @@ impl<'a> Variables<'a> {
         self.taken = self.names.values().cloned().collect();
     }
 
-    /// Gives a value or block this name, unless either has been given away.
+    /// Gives a value or block this name, unless it has a name or the name is taken.
     pub fn prefer(&mut self, key: &'a str, name: &str) {
         if is_local(key) && !self.names.contains_key(key) && self.taken.insert(name.to_owned()) {
             self.names.insert(key, name.to_owned());
         }
     }
 
-    /// The globals that have a variable.
+    /// Returns the globals that have a variable.
     pub fn globals(&self) -> impl Iterator<Item = &'a str> {
         self.defined.iter().copied().filter(|it| !is_local(it))
     }
@@ -146,7 +146,7 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// The first mention of each variable defines it.
+    /// Returns the pattern for a line. The first mention of each variable defines it.
     pub fn pattern(&mut self, pieces: &[Piece<'a>], options: &Options) -> String {
         let mut pattern = String::new();
         let mut defined_here = Vec::new();
@@ -164,7 +164,7 @@ impl<'a> Variables<'a> {
                     if self.defined.insert(key) {
                         defined_here.push(key);
                         pattern += &format!("[[{name}:{regex}]]");
-                    } else if place.is_some_and(|it| it >= MOST_BACK_REFERENCES) {
+                    } else if place.is_some_and(|it| it >= MAX_BACK_REFERENCES) {
                         pattern += text;
                     } else {
                         pattern += &format!("[[{name}]]");
@@ -192,7 +192,7 @@ impl<'a> Variables<'a> {
     }
 }
 
-/// `%loop.exit` is `LOOP_EXIT`, `%.pre` is `DOTPRE`, and `%3` is `TMP3`.
+/// Derives a variable name: `LOOP_EXIT` for `%loop.exit`, `DOTPRE` for `%.pre`, `TMP3` for `%3`.
 pub fn natural_name(key: &str, stem: &str, options: &Options) -> String {
     let bare = key.trim_start_matches(['@', '#', '!']);
     let is_number = |text: &str| text.parse::<u64>().is_ok();
@@ -223,13 +223,13 @@ fn is_local(key: &str) -> bool {
     !key.starts_with(['@', '#', '!'])
 }
 
-/// A name in quotes may hold anything, so it is matched as it stands.
+/// A quoted name may hold any character, so it gets no variable and is matched literally.
 fn is_plain(name: &str) -> bool {
     let is_allowed = |it: u8| it.is_ascii_alphanumeric() || b"._-".contains(&it);
     !name.is_empty() && name.bytes().all(is_allowed)
 }
 
-/// FileCheck takes `{{` and `[[` for the start of a regular expression and of a variable.
+/// Escapes `{{` and `[[`, which would start a regular expression and a variable.
 fn escape(text: &str) -> String {
     let is_bracket = |it: char| it == '{' || it == '[';
     let mut escaped = String::new();

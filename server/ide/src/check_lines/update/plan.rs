@@ -1,4 +1,4 @@
-//! Which RUN lines an update writes checks for, and which it leaves alone.
+//! Decides which RUN lines an update writes checks for, and which it skips.
 
 use std::sync::LazyLock;
 
@@ -6,16 +6,18 @@ use passlens_syntax::{FileCheck, Invocation, Span, Stream};
 use regex_lite::Regex;
 
 use crate::Snapshot;
-use crate::check_lines::status::Check;
+use crate::check_lines::directive::prefixes_of;
+use crate::check_lines::status::CheckCommand;
+use crate::pipeline::missing_target;
 
 /// A RUN line that pipes IR from `opt` into FileCheck.
 #[derive(Clone)]
 pub struct Run {
     pub pipeline: usize,
-    /// From one.
+    /// The line number counts from one.
     pub line: u32,
     pub prefixes: Vec<String>,
-    /// The commands before FileCheck, if passlens cannot follow them and only a shell can.
+    /// The commands before FileCheck, if passlens cannot run them and a shell must.
     pub shell: Option<Vec<String>>,
     /// Whether FileCheck also reads what `opt` prints to standard error.
     pub has_messages: bool,
@@ -25,21 +27,21 @@ pub struct Run {
 
 pub struct Plan {
     pub runs: Vec<Run>,
-    /// For each RUN line that is left alone, a sentence that says why.
+    /// One sentence for each skipped RUN line, which says why.
     pub skipped: Vec<String>,
 }
 
 impl Plan {
-    /// `has_shell` is whether the RUN lines that passlens cannot follow can be run.
+    /// `has_shell` says whether a shell can run the RUN lines that passlens cannot.
     pub fn new(snapshot: &Snapshot, has_shell: bool) -> Self {
         let mut plan = Plan {
             runs: Vec::new(),
             skipped: Vec::new(),
         };
         let mut others = Vec::new();
-        for check in Check::all(snapshot) {
+        for check in CheckCommand::all(snapshot) {
             let line = snapshot.source.line(check.command.anchor.start) + 1;
-            let prefixes = prefixes(check.command);
+            let prefixes = Vec::from_iter(prefixes_of(check.command).map(str::to_owned));
             let is_piped = |it: &crate::Pipeline| {
                 let piped = it.invocation.check.as_ref();
                 piped.is_some_and(|it| std::ptr::eq(it, check.command))
@@ -51,11 +53,8 @@ impl Plan {
                 others.push((line, prefixes));
                 continue;
             };
-            if crate::pipeline::lacks_target(snapshot, &snapshot.pipelines[pipeline]) {
-                plan.skip(
-                    line,
-                    "the LLVM in use lacks its target, and so gives other IR",
-                );
+            if missing_target(snapshot, &snapshot.pipelines[pipeline]).is_some() {
+                plan.skip(line, "the LLVM in use was built without its target");
                 others.push((line, prefixes));
                 continue;
             }
@@ -82,12 +81,12 @@ impl Plan {
                 output: None,
             });
         }
-        others.extend(unread_lines(snapshot));
-        plan.protect(others);
+        others.extend(unparsed_checks(snapshot));
+        plan.skip_sharing_prefixes(others);
         plan
     }
 
-    /// Leaves a RUN line alone whose output has turned out to hold no function.
+    /// Skips each RUN line whose output turned out to contain no function.
     pub fn drop_runs_without_ir(&mut self) {
         let lacks_ir = |run: &mut Run| {
             let output = run.output.as_deref();
@@ -97,22 +96,16 @@ impl Plan {
         for run in &dropped {
             self.skip(run.line, "`opt` prints no function");
         }
-        self.protect(
-            dropped
-                .into_iter()
-                .map(|it| (it.line, it.prefixes))
-                .collect(),
-        );
+        let skipped = dropped.into_iter().map(|it| (it.line, it.prefixes));
+        self.skip_sharing_prefixes(skipped.collect());
     }
 
-    /// New checks under a prefix would break each other RUN line that reads that prefix.
-    fn protect(&mut self, mut others: Vec<(u32, Vec<String>)>) {
+    /// Skips the RUN lines that share a prefix with one of `others`, which new checks would break.
+    fn skip_sharing_prefixes(&mut self, mut others: Vec<(u32, Vec<String>)>) {
         while let Some((line, prefixes)) = others.pop() {
             let shared = |run: &Run| {
-                run.prefixes
-                    .iter()
-                    .find(|it| prefixes.contains(it))
-                    .cloned()
+                let mut own = run.prefixes.iter();
+                own.find(|it| prefixes.contains(it)).cloned()
             };
             while let Some(index) = self.runs.iter().position(|it| shared(it).is_some()) {
                 let run = self.runs.remove(index);
@@ -127,12 +120,12 @@ impl Plan {
     }
 
     fn skip(&mut self, line: u32, reason: &str) {
-        let sentence = format!("The checks of the RUN line on line {line} stay: {reason}.");
+        let sentence = format!("The checks for line {line} were not updated: {reason}.");
         self.skipped.push(sentence);
     }
 }
 
-/// Whether FileCheck is to find the module, as text, in what the command pipes into it.
+/// Whether the command pipes the module, as text, into FileCheck.
 pub fn pipes_ir(invocation: &Invocation) -> bool {
     let is_plain =
         |it: &FileCheck| it.unsupported.is_none() && it.refused.is_none() && !it.expects_failure;
@@ -143,20 +136,10 @@ pub fn pipes_ir(invocation: &Invocation) -> bool {
         && !invocation.expects_failure
 }
 
-fn prefixes(check: &FileCheck) -> Vec<String> {
-    match check.prefixes.is_empty() {
-        true => vec!["CHECK".to_owned()],
-        false => check.prefixes.iter().map(|it| it.text.clone()).collect(),
-    }
-}
-
-/// The commands of the pipe up to the `opt` that feeds the FileCheck at `anchor`, as written.
+/// Returns the commands as written, up to the `opt` that feeds the FileCheck at `anchor`.
 fn commands(snapshot: &Snapshot, anchor: Span) -> Option<Vec<String>> {
-    let line = snapshot
-        .script
-        .lines
-        .iter()
-        .find(|it| it.contains(anchor))?;
+    let mut lines = snapshot.script.lines.iter();
+    let line = lines.find(|it| it.contains(anchor))?;
     let written = Span::new(line.start as usize, anchor.start as usize).text(snapshot.text());
     let parts = written
         .split(['\n', '\r'])
@@ -168,22 +151,22 @@ fn commands(snapshot: &Snapshot, anchor: Span) -> Option<Vec<String>> {
     Some(commands)
 }
 
-/// What follows the program, if that is `opt` or, say, `/usr/bin/opt-22`.
+/// Returns the arguments of a command whose program is `opt` or, say, `/usr/bin/opt-22`.
 pub fn arguments_of_opt(command: &str) -> Option<&str> {
     static OPT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^\s*([\w./-]*/)?opt(-[\d.]+)?\s").expect("it is valid"));
     Some(&command[OPT.find(command)?.end()..])
 }
 
-/// The RUN lines with a FileCheck that could not be made out, as under a `%if` that does not hold.
-fn unread_lines(snapshot: &Snapshot) -> Vec<(u32, Vec<String>)> {
+/// Returns the line and prefixes of each FileCheck that was not parsed, as under a false `%if`.
+fn unparsed_checks(snapshot: &Snapshot) -> Vec<(u32, Vec<String>)> {
     static PREFIXES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"-check-prefix(?:es)?[= ]["']?([\w,-]+)"#).expect("it is valid")
     });
     if snapshot.script.prefixes.is_some() {
         return Vec::new();
     }
-    let anchors = Vec::from_iter(Check::all(snapshot).map(|it| it.command.anchor));
+    let anchors = Vec::from_iter(CheckCommand::all(snapshot).map(|it| it.command.anchor));
     let lines = snapshot.script.lines.iter();
     let unread = lines.filter(|line| !anchors.iter().any(|it| line.contains(*it)));
     let with_prefixes = unread.map(|line| {

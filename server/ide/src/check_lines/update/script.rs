@@ -1,14 +1,15 @@
-//! The copy of a test that `update_test_checks.py` is given, and the way back from it.
+//! Prepares the copy of a test that `update_test_checks.py` is given, and converts the result back.
 //!
-//! The script hands each RUN line to a shell, and reads it less exactly than lit does. So it sees
-//! none of the test's own RUN lines, only those that passlens writes for it.
+//! The script hands each RUN line to a shell, and parses it less exactly than lit does. So it never
+//! sees the test's own RUN lines, only those that passlens writes for it.
 
 use super::options::ARGUMENTS;
 use super::plan::Run;
 
 const PLACEHOLDER: &str = "; passlens keeps line ";
 
-/// `command` gives the commands before FileCheck for the run with an index.
+/// Replaces the test's RUN lines by one for each of `runs`. Given the index of a run, `command`
+/// returns the commands that come before FileCheck.
 pub fn disguise(text: &str, runs: &[Run], command: impl Fn(usize) -> String) -> String {
     let mut runs = runs.iter().enumerate();
     let mut copy = String::new();
@@ -37,8 +38,8 @@ pub fn restore(text: &str, copy: &str) -> String {
     lines.flat_map(|it| [it, "\n"]).collect()
 }
 
-/// An option after `UTC_ARGS:` that would have the script run a program of the file's choosing.
-/// The script also takes the start of an option's name for that option.
+/// Finds an option after `UTC_ARGS:` that would make the script run a program that the file
+/// chooses. The script also accepts any prefix of an option's name.
 pub fn option_for_program(text: &str) -> Option<String> {
     let lines = text.lines().filter_map(|it| it.split_once(ARGUMENTS));
     lines.into_iter().find_map(|(_, arguments)| {
@@ -54,7 +55,7 @@ pub fn option_for_program(text: &str) -> Option<String> {
     })
 }
 
-/// True of every line that the script could take for one.
+/// Whether the script could take this line for a RUN line.
 fn is_run_line(line: &str) -> bool {
     let before = line.split_once("RUN:").map(|it| it.0);
     before.is_some_and(|it| !it.contains(|it: char| it.is_ascii_alphanumeric()))

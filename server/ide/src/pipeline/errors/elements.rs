@@ -1,171 +1,156 @@
-//! Finds the elements that make LLVM refuse a pipeline, by asking about each where it stands.
+//! Finds the elements that make LLVM refuse a pipeline, by having it parse each one at its level.
 
 use passlens_protocol::{Level, ParsedPipeline};
 
-use super::circumstances::Circumstances;
-use super::{error, names, offer, parameters, requirements};
+use super::diagnostic::{error, offer_fix};
+use super::run_conditions::RunConditions;
+use super::{parameters, requirements, unknown_name};
+use crate::pipeline::context::{self, PipelineContext};
 use crate::pipeline::level::{self, Adaptor, noun};
-use crate::pipeline::subject::{self, Subject};
 use crate::pipeline::tree::{self, Node};
 use crate::pipeline::{registry, renest};
 use crate::{Diagnostic, Severity};
 
-/// Each unknown name costs questions and a search, so no more than this many are explained.
+/// Each unknown name costs several parses and a search, so at most this many errors are explained.
 const MAX_ERRORS: usize = 50;
 
-pub(super) fn check(subject: &Subject, circumstances: &Circumstances) -> Vec<Diagnostic> {
-    let (pipeline, registry) = (subject.pipeline, &subject.registry);
-    let Some(verdict) = (!pipeline.is_empty())
-        .then(|| registry.verdict(&pipeline.text))
-        .flatten()
-    else {
+pub(super) fn check(cx: &PipelineContext, conditions: &RunConditions) -> Vec<Diagnostic> {
+    let (pipeline, registry) = (cx.pipeline, &cx.registry);
+    let parsed = (!pipeline.is_empty()).then(|| registry.parsed(&pipeline.text));
+    let Some(parsed) = parsed.flatten() else {
         return Vec::new();
     };
     let mut found = Vec::new();
-    if let ParsedPipeline::Error(message) = verdict {
+    if let ParsedPipeline::Error(message) = parsed {
         let mut is_explained = false;
         for id in pipeline.ids() {
-            let doubts = registry.doubts();
-            let Some(fault) = (found.len() < MAX_ERRORS)
-                .then(|| fault(subject, id))
-                .flatten()
-            else {
+            let unparsed_count = registry.unparsed_count();
+            let problem = (found.len() < MAX_ERRORS).then(|| problem(cx, id));
+            let Some(problem) = problem.flatten() else {
                 continue;
             };
             is_explained = true;
-            if registry.doubts() == doubts {
-                found.extend(describe(subject, id, fault, circumstances));
+            if registry.unparsed_count() == unparsed_count {
+                found.extend(describe(cx, id, problem, conditions));
             }
         }
-        if !is_explained && registry.doubts() == 0 {
-            found.push(error(
-                pipeline[0].span,
-                format!("LLVM refuses this pipeline: {message}"),
-            ));
+        if !is_explained && registry.unparsed_count() == 0 {
+            let message = format!("LLVM refuses this pipeline: {message}");
+            found.push(error(pipeline[0].span, message));
         }
     }
-    let starved = pipeline
-        .ids()
-        .filter(|&id| subject.nesting.lacks_memoryssa(pipeline, id));
-    found.extend(
-        starved
-            .take(MAX_ERRORS)
-            .map(|id| without_memoryssa(subject, id, circumstances)),
-    );
+    let lacks_memoryssa = |&id: &u32| cx.nesting.lacks_memoryssa(pipeline, id);
+    let ids = pipeline.ids().filter(lacks_memoryssa).take(MAX_ERRORS);
+    found.extend(ids.map(|id| without_memoryssa(cx, id, conditions)));
     found
 }
 
-enum Fault<'a> {
+enum Problem<'a> {
     Unknown,
-    /// With its own level.
+    /// The element belongs at this level.
     Misplaced(Level),
-    /// With the level at which it was tried, and LLVM's words.
+    /// LLVM refuses the parameters at this level, with this message.
     Parameters(Level, &'a str),
     EmptyAdaptor,
-    NoAdaptor,
+    NotAnAdaptor,
 }
 
-fn fault<'a>(subject: &Subject<'a>, id: u32) -> Option<Fault<'a>> {
-    let (pipeline, registry) = (subject.pipeline, &subject.registry);
-    let (element, place) = (&pipeline[id], &subject.nesting[id]);
+fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
+    let (pipeline, registry) = (cx.pipeline, &cx.registry);
+    let (element, position) = (&pipeline[id], &cx.nesting[id]);
     let adaptor = Adaptor::named(&element.text);
     let levels = registry.levels(&element.text);
     if adaptor.is_none() && element.brackets.is_some() {
         // A plugin may have adaptors of its own.
         let text = pipeline.text_of(id);
-        let is_taken = registry.accepts_at(place.context.unwrap_or(Level::Module), &text);
-        let fault = if levels.is_empty() {
-            Fault::Unknown
-        } else {
-            Fault::NoAdaptor
-        };
-        return (!is_taken).then_some(fault);
+        let is_taken = registry.accepts_at(position.enclosing.unwrap_or(Level::Module), &text);
+        let problem = levels
+            .first()
+            .map_or(Problem::Unknown, |_| Problem::NotAnAdaptor);
+        return (!is_taken).then_some(problem);
     }
     let is_in_plugin =
-        |id: u32| Adaptor::named(&pipeline[id].text).is_none() && fault(subject, id).is_none();
+        |id: u32| Adaptor::named(&pipeline[id].text).is_none() && problem(cx, id).is_none();
     if element.parent.is_some_and(is_in_plugin) {
         return None;
     }
     let Some(&own) = levels.first() else {
-        return Some(Fault::Unknown);
+        return Some(Problem::Unknown);
     };
-    let Some(level) = place.level else {
-        return Some(Fault::Misplaced(*levels.last().unwrap_or(&own)));
+    let Some(level) = position.level else {
+        return Some(Problem::Misplaced(*levels.last().unwrap_or(&own)));
     };
     if let Some(ParsedPipeline::Error(message)) =
-        registry.verdict_at(level, &parameters::probe(&element.text))
+        registry.parsed_at(level, &parameters::standalone(&element.text))
     {
-        return Some(Fault::Parameters(level, message));
+        return Some(Problem::Parameters(level, message));
     }
     // LLVM infers adaptors around its own passes, but not around analyses, adaptors or a plugin's.
-    let context = place.context.filter(|_| !place.inferred.is_empty());
-    if context.is_some_and(|it| !registry.accepts_at(it, &parameters::probe(&element.text))) {
-        return Some(Fault::Misplaced(level));
+    let enclosing = position.enclosing.filter(|_| !position.inferred.is_empty());
+    if enclosing.is_some_and(|it| !registry.accepts_at(it, &parameters::standalone(&element.text)))
+    {
+        return Some(Problem::Misplaced(level));
     }
     match element.brackets {
-        Some(_) if element.end == id + 1 => Some(Fault::EmptyAdaptor),
-        None if adaptor.is_some_and(|it| it.inner != Level::Other) => Some(Fault::EmptyAdaptor),
+        Some(_) if element.end == id + 1 => Some(Problem::EmptyAdaptor),
+        None if adaptor.is_some_and(|it| it.inner != Level::Other) => Some(Problem::EmptyAdaptor),
         _ => None,
     }
 }
 
 fn describe(
-    subject: &Subject,
+    cx: &PipelineContext,
     id: u32,
-    fault: Fault,
-    circumstances: &Circumstances,
+    problem: Problem,
+    conditions: &RunConditions,
 ) -> Vec<Diagnostic> {
-    let element = &subject.pipeline[id];
+    let element = &cx.pipeline[id];
     let name = element.pass();
-    let (message, title, nodes) = match fault {
-        Fault::Unknown => {
-            return names::unknown(subject, id, circumstances)
-                .into_iter()
-                .collect();
+    let (message, title, nodes) = match problem {
+        Problem::Unknown => return Vec::from_iter(unknown_name::unknown(cx, id, conditions)),
+        Problem::Parameters(_, message) if requirements::is_refusal_without_target(message) => {
+            let explain = || requirements::without_target(cx, element.span, Some(name));
+            return Vec::from_iter((!conditions.lacks_module).then(explain));
         }
-        Fault::Parameters(_, message) if requirements::is_refusal_without_target(message) => {
-            let explain = || requirements::without_target(subject, element.span, Some(name));
-            return Vec::from_iter((!circumstances.lacks_module).then(explain));
-        }
-        Fault::Parameters(level, message) => return parameters::check(subject, id, level, message),
-        Fault::Misplaced(level) => {
-            let nodes = renest::explicit(subject.tree(), &subject.registry);
-            let text = tree::compact(&nodes);
+        Problem::Parameters(level, message) => return parameters::check(cx, id, level, message),
+        Problem::Misplaced(level) => {
+            let nodes = renest::make_explicit(cx.tree(), &cx.registry);
+            let text = tree::to_text(&nodes);
             let title = match text.len() {
                 ..60 => format!("Change to `{text}`"),
                 _ => format!("Give `{name}` the adaptors that it needs"),
             };
-            (misplaced(subject, id, level), title, nodes)
+            (misplaced(cx, id, level), title, nodes)
         }
-        Fault::EmptyAdaptor => (
-            format!("`{name}` is an adaptor, and needs at least one pass in brackets after it"),
+        Problem::EmptyAdaptor => (
+            format!("`{name}` is an adaptor, and needs at least one pass in parentheses after it"),
             format!("Remove `{name}`"),
-            subject.tree_without(id),
+            cx.tree_without(id),
         ),
-        Fault::NoAdaptor => {
+        Problem::NotAnAdaptor => {
             let flat = |node: Node| [vec![Node::pass(&node.text)], node.children].concat();
             (
-                format!("`{name}` is a pass and not an adaptor, so it holds no other passes"),
-                format!("Run them after `{name}`"),
-                renest::mended(subject.tree_with(id, flat), &subject.registry),
+                format!("`{name}` is a pass and not an adaptor, so it cannot contain other passes"),
+                format!("Move the nested passes after `{name}`"),
+                renest::fix_if_needed(cx.tree_with(id, flat), &cx.registry),
             )
         }
     };
     let mut diagnostic = error(element.span, message).with_pass(name);
-    let edits = subject.replace_all(&nodes);
+    let edits = cx.replace_all(&nodes);
     if edits.is_none() {
-        diagnostic.message += &format!("\nWrite `{}`.", tree::compact(&nodes));
+        diagnostic.message += &format!("\nWrite `{}`.", tree::to_text(&nodes));
     }
-    offer(&mut diagnostic, title, edits);
+    offer_fix(&mut diagnostic, title, edits);
     vec![diagnostic]
 }
 
-fn misplaced(subject: &Subject, id: u32, level: Level) -> String {
-    let (pipeline, element) = (subject.pipeline, &subject.pipeline[id]);
+fn misplaced(cx: &PipelineContext, id: u32, level: Level) -> String {
+    let (pipeline, element) = (cx.pipeline, &cx.pipeline[id]);
     let (name, own) = (element.pass(), noun(level));
-    let context = noun(subject.nesting[id].context.unwrap_or(Level::Module));
+    let enclosing = noun(cx.nesting[id].enclosing.unwrap_or(Level::Module));
     let what = match registry::analysis_in(name) {
-        Some(_) => format!("`{name}` is about a {own} analysis"),
+        Some(_) => format!("`{name}` names a {own} analysis"),
         None if element.brackets.is_some() => {
             format!("`{}(…)` belongs in a {own} pipeline", element.text)
         }
@@ -173,40 +158,40 @@ fn misplaced(subject: &Subject, id: u32, level: Level) -> String {
     };
     match element.parent {
         Some(parent) => format!(
-            "{what}, but `{}(…)` holds a {context} pipeline",
+            "{what}, but `{}(…)` holds a {enclosing} pipeline",
             pipeline[parent].name()
         ),
-        None if id == 0 => format!("{what}, but this is a {context} pipeline"),
+        None if id == 0 => format!("{what}, but this is a {enclosing} pipeline"),
         None => format!(
-            "{what}, but the first pass, `{}`, made this a {context} pipeline",
+            "{what}, but the first pass, `{}`, made this a {enclosing} pipeline",
             pipeline[0].pass()
         ),
     }
 }
 
-fn without_memoryssa(subject: &Subject, id: u32, circumstances: &Circumstances) -> Diagnostic {
-    let (pipeline, place) = (subject.pipeline, &subject.nesting[id]);
+fn without_memoryssa(cx: &PipelineContext, id: u32, conditions: &RunConditions) -> Diagnostic {
+    let (pipeline, position) = (cx.pipeline, &cx.nesting[id]);
     let name = pipeline[id].pass();
-    let message = format!("`{name}` needs MemorySSA, so it must stand inside `loop-mssa(…)`");
+    let message = format!("`{name}` needs MemorySSA, so it must be inside `loop-mssa(…)`");
     let mut diagnostic = error(pipeline[id].span, message).with_pass(name);
-    if circumstances.ran_to_the_end {
+    if conditions.completed {
         diagnostic.severity = Severity::Warning;
-        diagnostic.message += "; `opt` will stop at the first loop that it meets";
+        diagnostic.message += "; `opt` will abort on any input that has a loop";
     }
     let plain = pipeline
         .ancestors(id)
         .take_while(|&it| pipeline[it].name() == "loop")
         .last();
-    let edits = match plain.filter(|&it| subject.nesting[it].context != Some(Level::Loop)) {
+    let edits = match plain.filter(|&it| cx.nesting[it].enclosing != Some(Level::Loop)) {
         Some(adaptor) => {
-            subject::replace(subject.invocation, pipeline[adaptor].name_span, "loop-mssa")
+            context::replace_span(cx.invocation, pipeline[adaptor].name_span, "loop-mssa")
         }
-        None if place.context == Some(Level::Function) && id > 0 => {
+        None if position.enclosing == Some(Level::Function) && id > 0 => {
             let text = level::wrap(&["loop-mssa"], &pipeline[id].text);
-            subject::replace(subject.invocation, pipeline[id].span, &text)
+            context::replace_span(cx.invocation, pipeline[id].span, &text)
         }
-        None => subject.replace_all(&renest::explicit(subject.tree(), &subject.registry)),
+        None => cx.replace_all(&renest::make_explicit(cx.tree(), &cx.registry)),
     };
-    offer(&mut diagnostic, "Use `loop-mssa`", edits);
+    offer_fix(&mut diagnostic, "Use `loop-mssa`", edits);
     diagnostic
 }

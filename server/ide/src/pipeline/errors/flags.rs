@@ -1,84 +1,76 @@
-//! Puts `opt`'s refusal to start on the flags at fault.
+//! Finds the flags that make `opt` refuse to start, and offers fixes.
 
-use passlens_protocol::{FlagEntry, FlagValue, Rejected, Rejection};
+use passlens_protocol::{FlagValue, Rejected, Rejection};
 use passlens_syntax::{Origin, Span, Spelling, Stream, Word};
 
-use super::retired_flags::{RetiredFlag, printer_for, retired};
-use super::{delete_word, did_you_mean, error, not_followed, offer};
-use crate::pipeline::subject::{self, Subject};
+use super::diagnostic::{delete_word, did_you_mean, error, offer_fix, unsupported_hint};
+use super::removed_flags::{RemovedFlag, printer_for, removed};
+use crate::pipeline::context::PipelineContext;
+use crate::pipeline::opt_command::passes_flag;
 use crate::pipeline::tree::{self, Node};
-use crate::pipeline::{polly, renest, spelling};
-use crate::{Diagnostic, Freshness, Llvm, Pipeline, Snapshot, TextEdit, Trial};
+use crate::pipeline::{polly_syntax, renest, suggest};
+use crate::{Diagnostic, Freshness, Llvm, Snapshot, TextEdit, Trial};
 
 pub(super) fn explain(
     snapshot: &Snapshot,
-    subject: &Subject,
+    cx: &PipelineContext,
     trial: &Trial,
     rejection: &Rejection,
 ) -> Vec<Diagnostic> {
-    let flags = Flags { snapshot, subject };
+    let flags = FlagErrors { snapshot, cx };
     let message = rejection.message.trim();
     let mut found = match rejection.what {
         Rejected::Module | Rejected::Plugin | Rejected::Request => return Vec::new(),
-        Rejected::LegacySpelling => flags.legacy_spellings(),
+        Rejected::LegacySpelling => flags.legacy_pass_errors(),
         Rejected::Flags => flags.refused(message),
         Rejected::Target | Rejected::Pipeline => flags.wrong_value(message).into_iter().collect(),
     };
-    // An older refusal may be about a flag that is gone.
+    // An out-of-date refusal may be about a flag that has since been deleted.
     if found.is_empty() && trial.freshness != Freshness::OutOfDate {
-        let (anchor, words) = (subject.invocation.anchor, without_program(message));
-        found.push(
-            match rejection.what == Rejected::Target
-                || super::usage::is_about_a_missing_file(message)
-            {
-                true => not_followed(anchor, words),
-                false => error(anchor, format!("`opt` refuses to start: {words}")),
-            },
-        );
+        let (anchor, words) = (cx.invocation.anchor, without_program(message));
+        let is_unsupported = rejection.what == Rejected::Target
+            || super::usage_errors::is_about_a_missing_file(message);
+        found.push(match is_unsupported {
+            true => unsupported_hint(anchor, words),
+            false => error(anchor, format!("`opt` refuses to start: {words}")),
+        });
     }
     found
 }
 
-/// With no input, no job tells which flags `opt` refuses, so LLVM's catalogue does.
-pub(super) fn without_input(
-    snapshot: &Snapshot,
-    pipeline: &Pipeline,
-    subject: &Subject,
-) -> Vec<Diagnostic> {
-    if pipeline.trials.iter().any(|it| it.input.is_ok()) || !subject.invocation.plugins.is_empty() {
+/// Without an input `opt` is never started, so this checks the flags against LLVM's registry.
+pub(super) fn without_input(snapshot: &Snapshot, cx: &PipelineContext) -> Vec<Diagnostic> {
+    if cx.trials.iter().any(|it| it.input.is_ok()) || !cx.invocation.plugins.is_empty() {
         return Vec::new();
     }
-    let flags = Flags { snapshot, subject };
-    let names = subject
-        .invocation
-        .flags
-        .iter()
-        .filter_map(|it| Some((it, it.flag_name()?)));
-    let unknown = names.filter(|it| entry(subject, it.1).is_none());
+    let flags = FlagErrors { snapshot, cx };
+    let words = cx.invocation.flags.iter();
+    let names = words.filter_map(|it| Some((it, it.flag_name()?)));
+    let unknown = names.filter(|it| cx.registry.flag(it.1).is_none());
     let mut found = Vec::from_iter(unknown.map(|(word, name)| flags.unknown(word, name)));
-    if !subject.pipeline.is_empty() {
+    if !cx.pipeline.is_empty() {
         found.retain(|it| it.pass.is_none());
-        found.extend(flags.legacy_spellings());
+        found.extend(flags.legacy_pass_errors());
     }
     found
 }
 
-/// Asks for the verdicts that the fix of a legacy spelling rests on.
-pub(super) fn ask(subject: &Subject) {
-    if !passes_among_flags(subject).is_empty() {
-        as_pipeline(subject);
+/// Makes the registry record the texts that LLVM must parse for the fix of legacy pass flags.
+pub(super) fn request_parses(cx: &PipelineContext) {
+    if !legacy_pass_flags(cx).is_empty() {
+        as_pipeline(cx);
     }
 }
 
-struct Flags<'a> {
+struct FlagErrors<'a> {
     snapshot: &'a Snapshot,
-    subject: &'a Subject<'a>,
+    cx: &'a PipelineContext<'a>,
 }
 
-impl Flags<'_> {
+impl FlagErrors<'_> {
     fn refused(&self, message: &str) -> Vec<Diagnostic> {
         let mut found = Vec::new();
-        for word in &self.subject.invocation.flags {
+        for word in &self.cx.invocation.flags {
             let Some(name) = word.flag_name() else {
                 continue;
             };
@@ -89,30 +81,26 @@ impl Flags<'_> {
                 .split_once(&format!(" -{complaint}"))
                 .or(message.split_once(&format!(" {complaint}")))
             {
-                let words = rest
-                    .lines()
-                    .next()
-                    .unwrap_or_default()
-                    .trim_end_matches('!');
-                found.extend(self.refused_value(word, name, words));
+                let line = rest.lines().next().unwrap_or_default();
+                found.extend(self.refused_value(word, name, line.trim_end_matches('!')));
             }
         }
         // `opt` stops at `-inline`, which it does not know, before it objects to `-instcombine`.
         if found.iter().any(|it| it.pass.is_some()) {
             found.retain(|it| it.pass.is_none());
-            found.extend(self.legacy_spellings());
+            found.extend(self.legacy_pass_errors());
         }
         found.extend(self.wrong_value(message).filter(|_| found.is_empty()));
         found
     }
 
-    /// None if LLVM's `words` are about another occurrence of the flag.
+    /// Returns None if LLVM's message, `words`, is about another occurrence of the flag.
     fn refused_value(&self, word: &Word, name: &str, words: &str) -> Option<Diagnostic> {
         let is_quoted = |word: &Word| {
             let value = self.value_of(word);
             value.is_some_and(|it| words.contains(&format!("'{}'", it.text)))
         };
-        let mut flags = self.subject.invocation.flags.iter();
+        let mut flags = self.cx.invocation.flags.iter();
         if !is_quoted(word) && flags.any(|it| it.flag_name() == Some(name) && is_quoted(it)) {
             return None;
         }
@@ -121,75 +109,59 @@ impl Flags<'_> {
         Some(error(span, format!("`-{name}`: {words}")))
     }
 
-    /// What follows the flag's `=`, or else the word right after it if that is no flag.
+    /// Returns what follows the flag's `=`, or else the next word if that is not a flag.
     fn value_of(&self, word: &Word) -> Option<Word> {
         let is_next = |next: &&Word| {
-            let gap = Span {
-                start: word.span.end,
-                end: next.span.start,
-            };
-            let gap = gap.text(self.snapshot.text());
+            let (start, end) = (word.span.end, next.span.start);
+            let gap = Span { start, end }.text(self.snapshot.text());
             !gap.is_empty() && gap.trim().is_empty() && !next.text.starts_with(['-', '@'])
         };
-        let mut flags = self.subject.invocation.flags.iter();
+        let mut flags = self.cx.invocation.flags.iter();
         word.flag_value().or_else(|| flags.find(is_next).cloned())
     }
 
     fn unknown(&self, word: &Word, name: &str) -> Diagnostic {
         let span = word.flag_name_span().unwrap_or(word.span);
         if matches!(name, "debug" | "debug-only" | "debug-buffer-size") {
-            return not_followed(
-                span,
-                &format!("`-{name}` needs an LLVM built with assertions"),
-            );
+            let reason = format!("`-{name}` needs an LLVM built with assertions");
+            return unsupported_hint(span, &reason);
         }
-        let llvm = self.snapshot.llvm_of(self.subject.invocation);
+        let llvm = self.snapshot.llvm_of(self.cx.invocation);
         let lacks_polly = matches!(llvm, Llvm::Ready { ready, .. } if !ready.polly);
         if lacks_polly && name.starts_with("polly") {
-            // One substitution stands for several flags, and gets one message.
-            return error(
-                span,
-                "This needs Polly, and this LLVM was built without Polly",
-            );
+            // One lit substitution may stand for several flags. Equal messages are shown only once.
+            let message = "This needs Polly, and this LLVM was built without Polly";
+            return error(span, message);
         }
-        if let Some(flag) = retired(name) {
-            return self.retired_flag(word, name, &flag);
+        if let Some(flag) = removed(name) {
+            return self.removed_flag(word, name, &flag);
         }
         if self.snapshot.script.is_skipped() {
-            return not_followed(span, &format!("this LLVM has no flag `-{name}`"));
+            return unsupported_hint(span, &format!("this LLVM has no flag `-{name}`"));
         }
-        if let Some(pass) = pass_of(self.subject, word) {
-            return self.legacy_spelling(word, Some(&pass));
+        if let Some(pass) = pass_of(self.cx, word) {
+            return self.legacy_pass_error(word, Some(&pass));
         }
-        let flags = self.subject.registry.catalogue.flags.iter();
+        let flags = self.cx.registry.catalogue.flags.iter();
         let fitting = flags.filter(|it| it.value != FlagValue::None || word.flag_value().is_none());
-        let names = spelling::flags_like(name, fitting.map(|it| it.name.as_str()));
+        let names = suggest::similar_flags(name, fitting.map(|it| it.name.as_str()));
         let spelt: Vec<_> = names.iter().map(|it| format!("-{it}")).collect();
-        let mut diagnostic = error(
-            span,
-            format!("This LLVM has no flag `-{name}`{}", did_you_mean(&spelt)),
-        );
+        let message = format!("This LLVM has no flag `-{name}`{}", did_you_mean(&spelt));
+        let mut diagnostic = error(span, message);
         for other in names {
-            offer(
-                &mut diagnostic,
-                format!("Change to `-{other}`"),
-                self.edit(word, TextEdit::replace(span, other)),
-            );
+            let edits = self.edit(word, TextEdit::replace(span, other));
+            offer_fix(&mut diagnostic, format!("Change to `-{other}`"), edits);
         }
-        offer(
-            &mut diagnostic,
-            format!("Remove `-{name}`"),
-            self.edit(word, self.delete(word)),
-        );
+        let edits = self.edit(word, self.delete(word));
+        offer_fix(&mut diagnostic, format!("Remove `-{name}`"), edits);
         diagnostic
     }
 
-    /// The value of a flag that LLVM quotes in its complaint, as in "unknown alias analysis name
-    /// 'x'".
+    /// Reports the flag value that LLVM quotes, as in "unknown alias analysis name 'x'".
     fn wrong_value(&self, message: &str) -> Option<Diagnostic> {
         let quoted = message.split('\'').nth(1).filter(|it| !it.is_empty())?;
         let is_about_aliases = message.contains("alias analysis");
-        let flags = self.subject.invocation.flags.iter();
+        let flags = self.cx.invocation.flags.iter();
         let flags = flags.filter(|it| !is_about_aliases || it.flag_name() == Some("aa-pipeline"));
         let mut values = flags.filter_map(|word| Some((word, self.value_of(word)?)));
         let item = values.clone().find_map(|(word, value)| {
@@ -202,48 +174,41 @@ impl Flags<'_> {
                 Some((word, value.span_of(start..start + quoted.len())))
             })
         })?;
-        let analyses = self.subject.registry.catalogue.analyses.iter();
+        let analyses = self.cx.registry.catalogue.analyses.iter();
         let known = analyses.filter(|it| it.alias_analysis && is_about_aliases);
-        let names = spelling::nearest(quoted, known.map(|it| it.name.as_str()));
+        let names = suggest::nearest(quoted, known.map(|it| it.name.as_str()));
         let words = without_program(message).trim_end_matches('.');
-        let mut diagnostic = error(
-            span,
-            format!("`opt` refuses this: {words}{}", did_you_mean(&names)),
-        );
+        let message = format!("`opt` refuses this value: {words}{}", did_you_mean(&names));
+        let mut diagnostic = error(span, message);
         for name in names {
-            offer(
-                &mut diagnostic,
-                format!("Change to `{name}`"),
-                self.edit(word, TextEdit::replace(span, name)),
-            );
+            let edits = self.edit(word, TextEdit::replace(span, name));
+            offer_fix(&mut diagnostic, format!("Change to `{name}`"), edits);
         }
         Some(diagnostic)
     }
 
-    fn legacy_spellings(&self) -> Vec<Diagnostic> {
-        let passes = passes_among_flags(self.subject);
-        passes
-            .iter()
-            .map(|(word, pass)| self.legacy_spelling(word, pass.as_deref()))
-            .collect()
+    fn legacy_pass_errors(&self) -> Vec<Diagnostic> {
+        let passes = legacy_pass_flags(self.cx).into_iter();
+        Vec::from_iter(passes.map(|(word, pass)| self.legacy_pass_error(word, pass.as_deref())))
     }
 
-    fn legacy_spelling(&self, word: &Word, pass: Option<&str>) -> Diagnostic {
+    fn legacy_pass_error(&self, word: &Word, pass: Option<&str>) -> Diagnostic {
         let name = word.flag_name().unwrap_or_default();
         let advice = match pass {
-            Some(pass) => format!("write `{}`", subject::passes_flag(pass)),
-            None => "the new pass manager needs nothing like it".to_owned(),
+            Some(pass) => format!("write `{}`", passes_flag(pass)),
+            None => "remove it, since the new pass manager has no such pass".to_owned(),
         };
-        let message =
-            format!("`-{name}` is the legacy spelling of a pass, which `opt` refuses; {advice}");
+        let message = format!(
+            "`-{name}` names a pass in the legacy syntax, which `opt` no longer accepts; {advice}"
+        );
         let mut diagnostic = error(word.span, message).with_pass(name);
         self.offer_pipeline(&mut diagnostic);
         diagnostic
     }
 
-    fn retired_flag(&self, word: &Word, name: &str, flag: &RetiredFlag) -> Diagnostic {
+    fn removed_flag(&self, word: &Word, name: &str, flag: &RemovedFlag) -> Diagnostic {
         let message = format!(
-            "`-{name}` is a flag of older LLVMs, which this `opt` refuses\n{}",
+            "`-{name}` is a flag of older LLVM versions, and has been removed\n{}",
             flag.advice
         );
         let mut diagnostic = error(word.span, message);
@@ -251,44 +216,41 @@ impl Flags<'_> {
             return diagnostic;
         }
         // A code generation pass may exist only under the legacy manager, and stays a flag.
-        let passes = passes_among_flags(self.subject);
+        let passes = legacy_pass_flags(self.cx);
         if !passes.is_empty() && passes.iter().all(|it| it.1.is_some()) {
             self.offer_pipeline(&mut diagnostic);
         } else {
             let edits = self.edit(word, self.delete(word));
-            offer(&mut diagnostic, format!("Remove `-{name}`"), edits);
+            offer_fix(&mut diagnostic, format!("Remove `-{name}`"), edits);
         }
         diagnostic
     }
 
-    /// One fix for all the passes among the flags, and the retired flags beside them.
+    /// Offers one fix that moves all legacy pass flags into `-passes=` and deletes the obsolete
+    /// flags.
     fn offer_pipeline(&self, diagnostic: &mut Diagnostic) {
-        let nodes = as_pipeline(self.subject);
-        let title = match self.subject.invocation.spelling {
-            Spelling::Absent => format!(
-                "Change to `{}`",
-                subject::passes_flag(&tree::compact(&nodes))
-            ),
+        let nodes = as_pipeline(self.cx);
+        let title = match self.cx.invocation.spelling {
+            Spelling::Absent => format!("Change to `{}`", passes_flag(&tree::to_text(&nodes))),
             _ => "Move the passes into the pipeline".to_owned(),
         };
-        offer(diagnostic, title, self.move_passes(&nodes));
+        offer_fix(diagnostic, title, self.move_passes(&nodes));
     }
 
     fn move_passes(&self, nodes: &[Node]) -> Option<Vec<TextEdit>> {
-        let invocation = self.subject.invocation;
+        let invocation = self.cx.invocation;
         let is_removable = |word: &&Word| {
-            let name = word
-                .flag_name()
-                .filter(|it| entry(self.subject, it).is_none());
-            name.and_then(retired).is_some_and(|it| it.can_be_removed)
+            let is_unknown = |name: &&str| self.cx.registry.flag(name).is_none();
+            let name = word.flag_name().filter(is_unknown);
+            name.and_then(removed).is_some_and(|it| it.can_be_removed)
         };
-        let passes = passes_among_flags(self.subject).into_iter().map(|it| it.0);
+        let passes = legacy_pass_flags(self.cx).into_iter().map(|it| it.0);
         let words = Vec::from_iter(passes.chain(invocation.flags.iter().filter(is_removable)));
         let deletions = words.iter().map(|it| self.edit(it, self.delete(it)));
         let mut edits = deletions.collect::<Option<Vec<_>>>()?.concat();
         match invocation.spelling {
             Spelling::Absent => {
-                let flag = subject::passes_flag(&tree::compact(nodes));
+                let flag = passes_flag(&tree::to_text(nodes));
                 *edits.first_mut()? = TextEdit::replace(words[0].span, flag);
             }
             Spelling::Free => {
@@ -296,17 +258,18 @@ impl Flags<'_> {
                 let kept = tree::rebuild(nodes.to_vec(), &|it| without_flags(it, &texts));
                 let is_bare = |word: &&Word| word.span.text(self.snapshot.text()) == word.text;
                 let are_bare = words.iter().all(is_bare);
-                return are_bare.then(|| self.subject.replace_all(&kept))?;
+                return are_bare.then(|| self.cx.replace_all(&kept))?;
             }
-            _ => edits.extend(self.subject.replace_all(nodes)?),
+            _ => edits.extend(self.cx.replace_all(nodes)?),
         }
         edits.extend(self.output_of_analyze());
         Some(edits)
     }
 
-    /// `-analyze` wrote no module, and printed to standard output.
+    /// `-analyze` wrote no module and printed to standard output, so this edit keeps that
+    /// behaviour.
     fn output_of_analyze(&self) -> Option<TextEdit> {
-        let invocation = self.subject.invocation;
+        let invocation = self.cx.invocation;
         invocation.flag("analyze")?;
         let mut words = String::new();
         let chosen = invocation.flag("S").or(invocation.flag("disable-output"));
@@ -319,83 +282,63 @@ impl Flags<'_> {
         (!words.is_empty()).then(|| TextEdit::insert(invocation.span.end, words))
     }
 
-    /// Takes the flag's value with it, and an `@option` that would be left empty.
+    /// Deletes a flag with its value, and also its `@option` if nothing else is left there.
     fn delete(&self, word: &Word) -> TextEdit {
         let value = self.value_of(word);
         let span = value.map_or(word.span, |it| word.span.cover(it.span));
         let source = &self.snapshot.source;
-        let mut directives = self
-            .snapshot
-            .pipeline_file()
-            .into_iter()
-            .flat_map(|it| &it.directives);
+        let file = self.snapshot.pipeline_file().into_iter();
+        let mut directives = file.flat_map(|it| &it.directives);
         match directives.find(|it| it.argument == span) {
             Some(it) => {
                 let end = source.line_span(source.line(it.name.start) + 1).start;
-                TextEdit::delete(Span {
-                    start: it.name.start,
-                    end,
-                })
+                TextEdit::delete(Span { end, ..it.name })
             }
             None => delete_word(span, &source.text),
         }
     }
 
-    /// None for a flag that a substitution or the command line gave.
+    /// Returns None for a flag that came from a substitution or from the command line.
     fn edit(&self, word: &Word, edit: TextEdit) -> Option<Vec<TextEdit>> {
-        let is_written =
-            self.subject.invocation.origin != Origin::CommandLine && word.is_verbatim(0..1);
+        let is_written = self.cx.invocation.origin != Origin::CommandLine && word.is_verbatim(0..1);
         is_written.then(|| vec![edit])
     }
 }
 
-fn entry<'a>(subject: &Subject<'a>, name: &str) -> Option<&'a FlagEntry> {
-    subject
-        .registry
-        .catalogue
-        .flags
-        .iter()
-        .find(|it| it.name == name)
-}
-
-/// The flags that name a pass, each with what it is in a pipeline.
-fn passes_among_flags<'a>(subject: &Subject<'a>) -> Vec<(&'a Word, Option<String>)> {
-    let passes = subject.invocation.flags.iter().filter_map(|word| {
-        match entry(subject, word.flag_name()?) {
-            Some(flag) => flag.legacy_pass.then(|| (word, pass_of(subject, word))),
-            None => Some((word, Some(pass_of(subject, word)?))),
-        }
-    });
+/// Returns the flags that name a pass, each with its pipeline element if it has one.
+fn legacy_pass_flags<'a>(cx: &PipelineContext<'a>) -> Vec<(&'a Word, Option<String>)> {
+    let passes =
+        cx.invocation
+            .flags
+            .iter()
+            .filter_map(|word| match cx.registry.flag(word.flag_name()?) {
+                Some(flag) => flag.legacy_pass.then(|| (word, pass_of(cx, word))),
+                None => Some((word, Some(pass_of(cx, word)?))),
+            });
     passes.collect()
 }
 
-fn pass_of(subject: &Subject, word: &Word) -> Option<String> {
+fn pass_of(cx: &PipelineContext, word: &Word) -> Option<String> {
     let name = word.flag_name().filter(|_| word.flag_value().is_none())?;
-    let printer = printer_for(name, &subject.registry);
-    if printer.is_some() && subject.invocation.flag("analyze").is_some() {
+    let printer = printer_for(name, &cx.registry);
+    if printer.is_some() && cx.invocation.flag("analyze").is_some() {
         return printer;
     }
-    let same = subject
-        .registry
-        .passes(name)
-        .next()
-        .map(|it| it.name.clone());
-    let same = same.or_else(|| polly::pass_of_flag(name, &subject.registry));
-    let others = spelling::other_spellings(name, &subject.registry);
+    let same = cx.registry.passes(name).next().map(|it| it.name.clone());
+    let same = same.or_else(|| polly_syntax::pass_of_flag(name, &cx.registry));
+    let others = suggest::current_names(name, &cx.registry);
     same.or(others.into_iter().next()).or(printer)
 }
 
-/// The pipeline with the passes among the flags added at its end.
-fn as_pipeline(subject: &Subject) -> Vec<Node> {
-    let registry = &subject.registry;
-    let passes = passes_among_flags(subject)
-        .into_iter()
-        .filter_map(|it| it.1);
-    let added = polly::joined(passes.map(|it| Node::pass(&it)).collect());
-    renest::mended(subject.tree().into_iter().chain(added).collect(), registry)
+/// Returns the pipeline with the passes of the legacy flags appended.
+fn as_pipeline(cx: &PipelineContext) -> Vec<Node> {
+    let passes = legacy_pass_flags(cx).into_iter();
+    let added =
+        polly_syntax::merge_adjacent(passes.filter_map(|it| Some(Node::pass(&it.1?))).collect());
+    renest::fix_if_needed([cx.tree(), added].concat(), &cx.registry)
 }
 
-/// An `@option` without these words, or nothing if it has no others. Other nodes stay as they are.
+/// Removes these flags from an `@option`, and drops it if it is then empty. Other nodes are kept.
 fn without_flags(node: Node, flags: &[&str]) -> Vec<Node> {
     let Some(words) = node.text.strip_prefix("@option ") else {
         return vec![node];

@@ -1,22 +1,22 @@
-//! Passes that stop or crash because the command lacks something that they need: a target, or a
-//! module analysis that a function pass can read but not compute.
+//! Explains passes that stop or crash because the command lacks a target, or a module analysis that
+//! a function pass can read but not compute.
 
 use passlens_protocol::{AnalysisEvent, Death, DeathCause, Loaded, Outcome};
 use passlens_syntax::{Origin, Span};
 
-use super::{error, not_followed, offer};
+use super::diagnostic::{error, offer_fix, unsupported_hint};
+use crate::pipeline::context::PipelineContext;
 use crate::pipeline::renest;
-use crate::pipeline::subject::Subject;
 use crate::pipeline::tree::{self, Node};
 use crate::{Diagnostic, TextEdit, Trial};
 
 pub enum Requirement {
     Target,
-    /// As `require<…>` names it.
+    /// The name is the one that `require<…>` takes.
     Analysis(&'static str),
 }
 
-/// Up to LLVM 21 these use the target without checking that there is one.
+/// Up to LLVM 21, these passes use the target without checking that there is one.
 const NEED_A_TARGET: &[&str] = &[
     "atomic-expand",
     "codegenprepare",
@@ -37,10 +37,10 @@ const NEED_A_TARGET: &[&str] = &[
     "typepromotion",
 ];
 
-/// Up to LLVM 22 these use the profile summary without checking that it is cached.
+/// Up to LLVM 22, these passes use the profile summary without checking that it is cached.
 const NEED_A_PROFILE_SUMMARY: &[&str] = &["codegenprepare", "select-optimize"];
 
-/// What the pass that ended this trial needed and did not have.
+/// Returns what the pass that ended this pipeline run needed and did not have.
 pub fn unmet_requirement(trial: &Trial, outcome: &Outcome) -> Option<Requirement> {
     let death = outcome.death().filter(|it| it.victim_of.is_none())?;
     let loaded = trial.input.as_ref().ok()?.loaded.as_ref()?;
@@ -66,90 +66,77 @@ pub fn unmet_requirement(trial: &Trial, outcome: &Outcome) -> Option<Requirement
     }
 }
 
-pub(super) fn explain(subject: &Subject, death: &Death, requirement: &Requirement) -> Diagnostic {
-    let span = subject.invocation.span_of(death.element);
+pub(super) fn explain(
+    cx: &PipelineContext,
+    death: &Death,
+    requirement: &Requirement,
+) -> Diagnostic {
+    let span = cx.invocation.span_of(death.element);
     let pass = death.pass.as_deref();
     match requirement {
-        Requirement::Target => without_target(subject, span, pass),
-        Requirement::Analysis(analysis) => without_analysis(subject, span, pass, analysis),
+        Requirement::Target => without_target(cx, span, pass),
+        Requirement::Analysis(analysis) => without_analysis(cx, span, pass, analysis),
     }
 }
 
-/// Whether these are the words in which LLVM's parser refuses a pass for want of a target.
+/// Whether this is the message with which LLVM's parser refuses a pass that needs a target.
 pub(super) fn is_refusal_without_target(message: &str) -> bool {
     message.contains("requires TargetMachine")
 }
 
-pub(super) fn without_target(subject: &Subject, span: Span, pass: Option<&str>) -> Diagnostic {
+pub(super) fn without_target(cx: &PipelineContext, span: Span, pass: Option<&str>) -> Diagnostic {
     let who = pass.map_or("A pass".to_owned(), |it| format!("`{it}`"));
-    let inputs = subject.trials.iter().flat_map(|it| &it.input);
+    let inputs = cx.trials.iter().flat_map(|it| &it.input);
     let mut modules = inputs.flat_map(|it| &it.loaded);
     if let Some(module) = modules.find(|it| names_unbuilt_target(it)) {
         let triple = &module.triple;
         let reason = format!("{who} needs a target, and this LLVM was built without `{triple}`");
-        return not_followed(span, &reason);
+        return unsupported_hint(span, &reason);
     }
-    let flag = format!("-mtriple={}", subject.registry.catalogue.default_triple);
+    let flag = format!("-mtriple={}", cx.registry.catalogue.default_triple);
     let message = format!(
         "{who} needs a target, and the module names none\n\
          Add `{flag}` to the command, or a `target triple` to the module."
     );
     let mut diagnostic = error(span, message);
     diagnostic.pass = pass.map(str::to_owned);
-    let invocation = subject.invocation;
+    let invocation = cx.invocation;
     let edit = match (invocation.origin, invocation.flag("mtriple")) {
         (Origin::CommandLine, _) | (_, Some(_)) => None,
-        (Origin::RunLine, None) => {
-            Some(TextEdit::insert(invocation.anchor.end, format!(" {flag}")))
-        }
-        (Origin::PipelineFile, None) => Some(TextEdit::insert(
-            invocation.span.start,
-            format!("@option {flag}\n"),
-        )),
+        (Origin::RunLine, None) => Some((invocation.anchor.end, format!(" {flag}"))),
+        (Origin::PipelineFile, None) => Some((invocation.span.start, format!("@option {flag}\n"))),
     };
-    offer(
-        &mut diagnostic,
-        format!("Add `{flag}`"),
-        edit.map(|it| vec![it]),
-    );
+    let edits = edit.map(|(at, text)| vec![TextEdit::insert(at, text)]);
+    offer_fix(&mut diagnostic, format!("Add `{flag}`"), edits);
     diagnostic
 }
 
 fn without_analysis(
-    subject: &Subject,
+    cx: &PipelineContext,
     span: Span,
     pass: Option<&str>,
     analysis: &str,
 ) -> Diagnostic {
     let who = pass.map_or("A pass".to_owned(), |it| format!("`{it}`"));
     let require = format!("require<{analysis}>");
-    let mut nodes = renest::explicit(subject.tree(), &subject.registry);
+    let mut nodes = renest::make_explicit(cx.tree(), &cx.registry);
     let first = nodes.iter().position(Node::is_element).unwrap_or(0);
-    let spaced = nodes
-        .get_mut(first)
-        .is_some_and(|it| std::mem::take(&mut it.spaced));
-    nodes.insert(
-        first,
-        Node {
-            spaced,
-            ..Node::pass(&require)
-        },
-    );
+    let mut added = Node::pass(&require);
+    added.follows_blank =
+        (nodes.get_mut(first)).is_some_and(|it| std::mem::take(&mut it.follows_blank));
+    nodes.insert(first, added);
     let message = format!(
         "{who} needs the module analysis `{analysis}`, and no earlier pass has computed it\n\
          A function pass cannot compute a module analysis itself. Write `{}`.",
-        match tree::compact(&nodes) {
+        match tree::to_text(&nodes) {
             text if text.len() < 80 => text,
             _ => format!("{require},…"),
         }
     );
     let mut diagnostic = error(span, message);
     diagnostic.pass = pass.map(str::to_owned);
-    offer(
-        &mut diagnostic,
-        format!("Run `{require}` first"),
-        subject.replace_all(&nodes),
-    );
+    let edits = cx.replace_all(&nodes);
+    offer_fix(&mut diagnostic, format!("Run `{require}` first"), edits);
     diagnostic
 }
 
@@ -162,7 +149,7 @@ fn names_unbuilt_target(loaded: &Loaded) -> bool {
     loaded.printed.contains("failed to create target machine")
 }
 
-/// The legacy manager's code generation passes say the first, and the sanitizers the others.
+/// The first message comes from legacy code generation passes, and the others from the sanitizers.
 fn asks_for_a_target(death: &Death) -> bool {
     let complaints = [
         "without a target machine",

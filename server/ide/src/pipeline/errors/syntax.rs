@@ -1,12 +1,13 @@
-//! The errors that take no LLVM to see: brackets, commas, spaces, directives, a second pipeline.
+//! Reports the errors that can be found without LLVM: brackets, commas, spaces, directives and a
+//! second pipeline.
 
 use passlens_syntax::pipeline::{Error, ErrorKind, MAX_DEPTH};
 use passlens_syntax::pipeline_file::{Directive, DirectiveKind};
 use passlens_syntax::{Invocation, Spelling};
 
-use super::{delete_word, did_you_mean, error, offer};
-use crate::pipeline::subject::{self, Subject};
-use crate::pipeline::{renest, spelling, tree};
+use super::diagnostic::{delete_word, did_you_mean, error, offer_fix};
+use crate::pipeline::context::{self, PipelineContext};
+use crate::pipeline::{renest, suggest, tree};
 use crate::{Code, Diagnostic, Snapshot, TextEdit};
 
 /// `text` is the file that `invocation` is written in.
@@ -15,23 +16,18 @@ pub fn syntax_errors(invocation: &Invocation, text: &str) -> Vec<Diagnostic> {
     errors.map(|it| describe(it, invocation, text)).collect()
 }
 
-/// `-O2` beside `-passes` or another `-O`.
-pub(super) fn conflicts(subject: &Subject, text: &str) -> Vec<Diagnostic> {
-    let conflicts = subject.invocation.conflicts.iter().map(|conflict| {
-        let (first, second) = (&subject.pipeline.text, &conflict.pipeline);
+/// Reports a flag such as `-O2` that is given together with `-passes` or another `-O`.
+pub(super) fn conflicts(cx: &PipelineContext, text: &str) -> Vec<Diagnostic> {
+    let conflicts = cx.invocation.conflicts.iter().map(|conflict| {
+        let (first, second) = (&cx.pipeline.text, &conflict.pipeline);
         let message = format!("`opt` takes one pipeline, and `{second}` is a second one");
         let mut diagnostic = error(conflict.span, message);
-        if matches!(
-            subject.invocation.spelling,
-            Spelling::Passes { .. } | Spelling::Level(_)
-        ) {
+        if let Spelling::Passes { .. } | Spelling::Level(_) = cx.invocation.spelling {
             let parts =
-                [first, second].map(|it| renest::explicit(tree::of_text(it), &subject.registry));
-            let mut edits = subject.replace_all(&parts.concat());
-            edits
-                .iter_mut()
-                .for_each(|it| it.push(delete_word(conflict.span, text)));
-            offer(&mut diagnostic, "Join the two pipelines", edits);
+                [first, second].map(|it| renest::make_explicit(tree::of_text(it), &cx.registry));
+            let edits = cx.replace_all(&parts.concat());
+            let edits = edits.map(|it| [it, vec![delete_word(conflict.span, text)]].concat());
+            offer_fix(&mut diagnostic, "Join the two pipelines", edits);
         }
         diagnostic
     });
@@ -39,13 +35,9 @@ pub(super) fn conflicts(subject: &Subject, text: &str) -> Vec<Diagnostic> {
 }
 
 pub(super) fn of_directives(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let directives = snapshot
-        .pipeline_file()
-        .into_iter()
-        .flat_map(|it| &it.directives);
-    directives
-        .filter_map(|it| of_directive(it, snapshot.text()))
-        .collect()
+    let file = snapshot.pipeline_file().into_iter();
+    let directives = file.flat_map(|it| &it.directives);
+    Vec::from_iter(directives.filter_map(|it| of_directive(it, snapshot.text())))
 }
 
 fn describe(found: &Error, invocation: &Invocation, text: &str) -> Diagnostic {
@@ -62,7 +54,10 @@ fn describe(found: &Error, invocation: &Invocation, text: &str) -> Diagnostic {
         ErrorKind::MissingComma => ("A comma is missing after this", "Add a comma"),
         ErrorKind::StrayComma => ("This comma has no pass on one side", "Remove the comma"),
         ErrorKind::UnclosedBracket => ("This `(` is never closed", "Add `)` at the end"),
-        ErrorKind::StrayBracket => ("This bracket belongs to no adaptor", "Remove the bracket"),
+        ErrorKind::StrayBracket => (
+            "This parenthesis belongs to no adaptor",
+            "Remove the parenthesis",
+        ),
         ErrorKind::UnclosedAngle => ("This `<` is never closed", "Add `>`"),
         ErrorKind::StrayAngle => ("This `>` closes nothing", "Remove `>`"),
         ErrorKind::CommaInParameters => (
@@ -70,7 +65,7 @@ fn describe(found: &Error, invocation: &Invocation, text: &str) -> Diagnostic {
             "Use `;`",
         ),
         ErrorKind::TooDeep => {
-            let message = format!("Adaptors are nested deeper than the limit of {MAX_DEPTH}");
+            let message = format!("Adaptors are nested more than {MAX_DEPTH} deep");
             return Diagnostic::error(Code::Limit, found.span, message);
         }
     };
@@ -78,30 +73,26 @@ fn describe(found: &Error, invocation: &Invocation, text: &str) -> Diagnostic {
     // A space that comes from a continuation line cannot be removed alone.
     let is_local = !found.repair_at.text(text).contains(['\n', '\r']);
     let repair = found.kind.repair().filter(|_| is_local);
-    offer(
-        &mut diagnostic,
-        title,
-        repair.and_then(|it| subject::replace(invocation, found.repair_at, it)),
-    );
+    let edits = repair.and_then(|it| context::replace_span(invocation, found.repair_at, it));
+    offer_fix(&mut diagnostic, title, edits);
     diagnostic
 }
 
 fn of_directive(directive: &Directive, text: &str) -> Option<Diagnostic> {
     let name = directive.name.text(text);
     let Some(kind) = directive.kind else {
-        let names = spelling::nearest(name, DirectiveKind::ALL.map(DirectiveKind::name));
+        let names = suggest::nearest(name, DirectiveKind::ALL.map(DirectiveKind::name));
         let advice = match names.is_empty() {
-            true => "; there are `@input`, `@option` and `@plugin`".to_owned(),
+            true => "; the directives are `@input`, `@option` and `@plugin`".to_owned(),
             false => did_you_mean(&names),
         };
-        let mut diagnostic = error(directive.name, format!("`{name}` is no directive{advice}"));
+        let mut diagnostic = error(
+            directive.name,
+            format!("`{name}` is not a directive{advice}"),
+        );
         for name in names {
-            let edit = TextEdit::replace(directive.name, name);
-            offer(
-                &mut diagnostic,
-                format!("Change to `{name}`"),
-                Some(vec![edit]),
-            );
+            let edits = vec![TextEdit::replace(directive.name, name)];
+            offer_fix(&mut diagnostic, format!("Change to `{name}`"), Some(edits));
         }
         return Some(diagnostic);
     };

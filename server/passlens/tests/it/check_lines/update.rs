@@ -1,4 +1,4 @@
-//! "Update CHECK lines", with LLVM's script and without it.
+//! Tests "Update CHECK lines", with LLVM's script and without it.
 
 use expect_test::expect;
 use serde_json::json;
@@ -15,7 +15,7 @@ define i32 @double(i32 %x) {
 ";
 const DISAGREEING: &str = "; RUN: opt -passes=verify -S < %s | FileCheck %s\n";
 
-/// The buffer afterwards, and what the user was told.
+/// Runs the update, and returns the new text and the messages that were shown.
 fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
     editor.open(name, text);
     editor.click(name, "Update CHECK lines");
@@ -25,7 +25,7 @@ fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
     (editor.text(name).to_owned(), told)
 }
 
-/// Has LLVM's own programs run `opt ARGUMENTS | FileCheck`.
+/// Runs `opt ARGUMENTS | FileCheck` with LLVM's own programs.
 fn assert_passes(project: &Project, text: &str, arguments: &[&str], prefixes: &str) {
     let output = project.write("output", project.llvm.opt(arguments, text));
     let mut file_check = project.llvm.tool("FileCheck");
@@ -213,11 +213,11 @@ define i32 @f(i32 %x) nounwind {{
         ; CHECK-NEXT:    %r = call i32 @f(i32 %v) #1
         ; CHECK-NEXT:    ret i32 %r
         --replace-value-regex x
-        The CHECK lines were not changed. Only LLVM's own script knows `--replace-value-regex x` after `UTC_ARGS:`. Set passlens.updateTestChecks to the path of llvm/utils/update_test_checks.py.
+        The CHECK lines were not changed. Only LLVM's own script supports `--replace-value-regex x` after `UTC_ARGS:`. Set passlens.updateTestChecks to the path of llvm/utils/update_test_checks.py.
     "#]].assert_eq(&options.map(&mut checks).concat());
 }
 
-/// The functions change places, a pass makes one that has checks, or another file holds them.
+/// Covers functions that are reordered, created by a pass, or defined in another file.
 fn assert_checks_go_to_the_end(project: &Project, editor: &mut Editor) {
     let body = "(i32 %x) {\n  %a = mul i32 %x, %x\n  %b = mul i32 %a, %a\n  ret i32 %b\n}\n";
     let twins = format!("define i32 @b{body}define i32 @a{body}");
@@ -243,7 +243,7 @@ declare void @report() cold
         let (updated, told) = update(editor, "t.ll", &text);
         assert!(updated.contains("--include-generated-funcs"), "{told}");
         assert_eq!(updated.matches("CHECK-LABEL").count(), 2, "{updated}");
-        assert_eq!(super::verdicts(editor), ["✓ FileCheck passes"]);
+        assert_eq!(super::filecheck_lenses(editor), ["✓ FileCheck passes"]);
     }
 }
 
@@ -283,7 +283,7 @@ define void @second() {{\n  br label %done\ndone:\n  ret void\n}}
     assert_passes(&project, &updated, &["-passes=globaldce"], "CHECK");
 }
 
-/// Each of these leaves the buffer as it is, and says why.
+/// Asserts that each update leaves the text unchanged, and returns the reasons that were given.
 fn refusals(editor: &mut Editor) -> String {
     let agreed = "define void @same() {\n  ret void\n}\n";
     let texts = [
@@ -328,12 +328,12 @@ fn no_checks_are_lost_where_none_can_be_written() {
         The RUN lines on lines 1 and 2 share the prefix `CHECK` but give different IR for @double, so no checks can be written for it. Give each a prefix of its own too, as in `--check-prefixes=CHECK,A` and `--check-prefixes=CHECK,B`.
         The RUN lines on lines 1 and 2 share the prefix `CHECK` but give different IR for @double, so no checks can be written for it. Give each a prefix of its own too, as in `--check-prefixes=CHECK,A` and `--check-prefixes=CHECK,B`.
         The RUN lines on lines 1 and 2 share the prefix `CHECK` but give different IR for @double, so no checks can be written for it. Give each a prefix of its own too, as in `--check-prefixes=CHECK,A` and `--check-prefixes=CHECK,B`.
-        The checks of the RUN line on line 1 stay: it shares the prefix `CHECK` with line 2, whose checks cannot be written.
-        The checks of the RUN line on line 1 stay: it shares the prefix `CHECK` with line 2, whose checks cannot be written.
+        The checks for line 1 were not updated: it shares the prefix `CHECK` with line 2, whose checks cannot be written.
+        The checks for line 1 were not updated: it shares the prefix `CHECK` with line 2, whose checks cannot be written.
         The RUN line on line 1 fails: unknown pass name 'bogus'
         The RUN line on line 1 fails: the plugin `/./other.so` is not allowed: name it with --plugin or in the settings
         The RUN line on line 1 asks for another LLVM than the one that runs it. The diagnostic on that line says why.
-        The new checks would not pass for the RUN line on line 1: `; CHECK-LABEL: define i32 @double(` fails. No match in the output; the nearest is its line 4: `define i32 @double(i32 %x) {`
+        The new checks would not pass for the RUN line on line 1: `; CHECK-LABEL: define i32 @double(` fails. No match in the output; the closest is output line 4: `define i32 @double(i32 %x) {`
         The first line says that these checks must not be generated.
         `--tool-b` after `UTC_ARGS:` names a program to run in place of the `opt` of the LLVM in use. Remove it.
     "#]].assert_eq(&refusals(&mut Editor::start(&Project::new())));
@@ -348,11 +348,11 @@ fn a_run_line_that_needs_a_shell_is_left_alone_without_the_script() {
     assert!(updated.contains(other) && updated.contains("shl i32"));
     expect![[r#"
         The CHECK lines were updated.
-        The checks of the RUN line on line 2 stay: its input comes from `sed`. To have LLVM's script run it, set passlens.updateTestChecks."#]]
+        The checks for line 2 were not updated: its input comes from `sed`. To have LLVM's script run it, set passlens.updateTestChecks."#]]
     .assert_eq(&told);
 }
 
-/// Stands in for the script. It signs the test, and warns.
+/// Writes a stand-in for the script, which appends its own path to the test and prints warnings.
 fn write_script(project: &Project, path: &str) {
     let script = format!(
         "import sys\n\

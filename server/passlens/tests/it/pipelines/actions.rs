@@ -1,4 +1,4 @@
-//! The rewrites of a pipeline. None of them may change the IR that it gives.
+//! Tests the refactorings of a pipeline, none of which may change the IR that it gives.
 
 use std::process::Command;
 
@@ -8,7 +8,7 @@ use super::{IR, arguments_of, test_with};
 use crate::harness::modules::with_run_line;
 use crate::harness::{Editor, Llvm, Project, Ran};
 
-/// The RUN line's arguments after an action, which must leave `opt`'s output as it was.
+/// Returns the RUN line's arguments after an action, and asserts that `opt`'s output is unchanged.
 fn rewritten(arguments: &str, at: &str, title: &str) -> String {
     let project = Project::new();
     let mut editor = Editor::start(&project);

@@ -1,4 +1,4 @@
-//! Each kind of mistake: its token, its words, and what each of its fixes makes of it.
+//! Tests the position, the message and the fixes of each kind of error in a pipeline.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use expect_test::{Expect, expect};
 use super::{IR, arguments_of, test_with};
 use crate::harness::{Editor, Llvm, Project};
 
-/// The text after each quick fix in the open file, with the fix's title.
+/// Returns the title of each quick fix in the open file, and the text after applying it.
 pub(super) fn fixed_texts(editor: &mut Editor, name: &str) -> Vec<(String, String)> {
     let text = editor.text(name).to_owned();
     let mut actions = editor.actions(name, &text);
@@ -117,11 +117,11 @@ fn wrong_parameters() {
             ## -passes='gvn<no-pree;memdep;zzz>'
             error[pipeline] 1 `no-pree`: `gvn` has no parameter `no-pree`; did you mean `no-pre`?
             error[pipeline] 1 `zzz`: `gvn` has no parameter `zzz`
-                It has `no-pre`, `pre`, `no-load-pre`, `load-pre`, `no-split-backedge-load-pre`, `split-backedge-load-pre`, `no-memdep`, `memdep`, `no-memoryssa`, `memoryssa`.
+                Its parameters are `no-pre`, `pre`, `no-load-pre`, `load-pre`, `no-split-backedge-load-pre`, `split-backedge-load-pre`, `no-memdep`, `memdep`, `no-memoryssa`, `memoryssa`.
               Change to `no-pre`: -passes='gvn<no-pre;memdep;zzz>'
               Remove the wrong parameters: -passes='gvn<memdep>'
             ## -passes='instcombine<max-iterations=many>'
-            error[pipeline] 1 `max-iterations=many`: `instcombine` takes this as `max-iterations=N`: invalid argument to InstCombine pass max-iterations parameter: 'many'
+            error[pipeline] 1 `max-iterations=many`: `instcombine` expects the form `max-iterations=N`: invalid argument to InstCombine pass max-iterations parameter: 'many'
               Remove `max-iterations=many`: -passes='instcombine'
             ## -passes='dce<fast>'
             error[pipeline] 1 `fast`: `dce` takes no parameters
@@ -136,7 +136,7 @@ fn wrong_parameters() {
               Change to `O2`: -passes='default<O2>'
             ## -passes='function<eager>(sroa)'
             error[pipeline] 1 `eager`: `function` has no parameter `eager`
-                It has `eager-inv`, `no-rerun`.
+                Its parameters are `eager-inv`, `no-rerun`.
               Remove `eager`: -passes='function(sroa)'
             ## -passes='print<da><normalised-results>'
             error[pipeline] 1 `normalised-results`: `print<da>` has no parameter `normalised-results`; did you mean `normalized-results`?
@@ -172,13 +172,13 @@ fn wrong_levels() {
             error[pipeline] 1 `loop`: `loop(…)` belongs in a function pipeline, but the first pass, `globaldce`, made this a module pipeline
               Change to `globaldce,function(loop(indvars))`: -passes='globaldce,function(loop(indvars))'
             ## -passes='verify,require<domtree>'
-            error[pipeline] 1 `require<domtree>`: `require<domtree>` is about a function analysis, but the first pass, `verify`, made this a module pipeline
+            error[pipeline] 1 `require<domtree>`: `require<domtree>` names a function analysis, but the first pass, `verify`, made this a module pipeline
               Change to `verify,function(require<domtree>)`: -passes='verify,function(require<domtree>)'
             ## -passes='gvn(dce)'
-            error[pipeline] 1 `gvn`: `gvn` is a pass and not an adaptor, so it holds no other passes
-              Run them after `gvn`: -passes='gvn,dce'
+            error[pipeline] 1 `gvn`: `gvn` is a pass and not an adaptor, so it cannot contain other passes
+              Move the nested passes after `gvn`: -passes='gvn,dce'
             ## -passes='sroa,loop()'
-            error[pipeline] 1 `loop`: `loop` is an adaptor, and needs at least one pass in brackets after it
+            error[pipeline] 1 `loop`: `loop` is an adaptor, and needs at least one pass in parentheses after it
               Remove `loop`: -passes='sroa'
         "#]],
     );
@@ -195,13 +195,13 @@ fn licm_needs_memoryssa() {
         ],
         expect![[r#"
             ## -passes='loop(licm)'
-            error[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must stand inside `loop-mssa(…)`
+            error[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must be inside `loop-mssa(…)`
               Use `loop-mssa`: -passes='loop-mssa(licm)'
             ## -passes=sroa,licm
-            error[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must stand inside `loop-mssa(…)`
+            error[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must be inside `loop-mssa(…)`
               Use `loop-mssa`: -passes='sroa,loop-mssa(licm)'
             ## -passes=loop-rotate,licm
-            error[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must stand inside `loop-mssa(…)`
+            error[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must be inside `loop-mssa(…)`
               Use `loop-mssa`: -passes='function(loop-mssa(loop-rotate,licm))'
             ## -passes=licm,loop-rotate
         "#]],
@@ -224,8 +224,8 @@ fn brackets_commas_and_spaces() {
             error[pipeline] 1 `(`: This `(` is never closed
               Add `)` at the end: -passes='function(sroa)'
             ## -passes='sroa),gvn'
-            error[pipeline] 1 `)`: This bracket belongs to no adaptor
-              Remove the bracket: -passes='sroa,gvn'
+            error[pipeline] 1 `)`: This parenthesis belongs to no adaptor
+              Remove the parenthesis: -passes='sroa,gvn'
             ## -passes='sroa, gvn'
             error[pipeline] 1 ` `: `-passes=` takes no spaces: LLVM reads one as part of a name
               Remove the space: -passes='sroa,gvn'
@@ -258,18 +258,18 @@ fn flags() {
         ],
         expect![[r#"
             ## -mem2reg
-            error[pipeline] 1 `-mem2reg`: `-mem2reg` is the legacy spelling of a pass, which `opt` refuses; write `-passes=mem2reg`
+            error[pipeline] 1 `-mem2reg`: `-mem2reg` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=mem2reg`
               Change to `-passes=mem2reg`: -passes=mem2reg
             ## -instcombine -inline
-            error[pipeline] 1 `-instcombine`: `-instcombine` is the legacy spelling of a pass, which `opt` refuses; write `-passes=instcombine`
-            error[pipeline] 1 `-inline`: `-inline` is the legacy spelling of a pass, which `opt` refuses; write `-passes=inline`
+            error[pipeline] 1 `-instcombine`: `-instcombine` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=instcombine`
+            error[pipeline] 1 `-inline`: `-inline` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=inline`
               Change to `-passes='function(instcombine),cgscc(inline)'`: -passes='function(instcombine),cgscc(inline)'
             ## -passes=sroa -gvn
-            error[pipeline] 1 `-gvn`: `-gvn` is the legacy spelling of a pass, which `opt` refuses; write `-passes=gvn`
+            error[pipeline] 1 `-gvn`: `-gvn` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=gvn`
               Move the passes into the pipeline: -passes=sroa,gvn
             ## -passes=sroa -loop-reduce -structurizecfg
-            error[pipeline] 1 `-loop-reduce`: `-loop-reduce` is the legacy spelling of a pass, which `opt` refuses; write `-passes=loop-reduce`
-            error[pipeline] 1 `-structurizecfg`: `-structurizecfg` is the legacy spelling of a pass, which `opt` refuses; write `-passes=structurizecfg`
+            error[pipeline] 1 `-loop-reduce`: `-loop-reduce` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=loop-reduce`
+            error[pipeline] 1 `-structurizecfg`: `-structurizecfg` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=structurizecfg`
               Move the passes into the pipeline: -passes=sroa,loop-reduce,structurizecfg
             ## -passes=sroa -unroll-cout=2 -unroll-threshold=x
             error[pipeline] 1 `unroll-cout`: This LLVM has no flag `-unroll-cout`; did you mean `-unroll-count`?
@@ -277,15 +277,15 @@ fn flags() {
               Change to `-unroll-count`: -passes=sroa -unroll-count=2 -unroll-threshold=x
               Remove `-unroll-cout`: -passes=sroa -unroll-threshold=x
             ## -passes=sroa -aa-pipeline=tbaa,basicaa
-            error[pipeline] 1 `basicaa`: `opt` refuses this: unknown alias analysis name 'basicaa'; did you mean `basic-aa`?
+            error[pipeline] 1 `basicaa`: `opt` refuses this value: unknown alias analysis name 'basicaa'; did you mean `basic-aa`?
               Change to `basic-aa`: -passes=sroa -aa-pipeline=tbaa,basic-aa
             ## -O2 -passes=sroa
             error[pipeline] 1 `-passes=sroa`: `opt` takes one pipeline, and `sroa` is a second one
               Join the two pipelines: -passes='default<O2>,function(sroa)'
             ## -passes=sroa -debug-only=sroa
-            hint[unsupported] 1 `debug-only`: This `opt` command is not followed: `-debug-only` needs an LLVM built with assertions
+            hint[unsupported] 1 `debug-only`: passlens cannot check this `opt` command: `-debug-only` needs an LLVM built with assertions
             ## -passes=pgo-instr-use -pgo-test-profile-file=absent.profdata
-            hint[unsupported] 1 `absent.profdata`: This `opt` command is not followed: `pgo-instr-use` cannot read a file: absent.profdata: No such file or directory
+            hint[unsupported] 1 `absent.profdata`: passlens cannot check this `opt` command: `pgo-instr-use` cannot read a file: absent.profdata: No such file or directory
         "#]],
     );
 }
@@ -306,7 +306,7 @@ fn the_value_of_a_flag() {
               Change to `-unroll-count`: -passes=sroa -unroll-count 2
               Remove `-unroll-cout`: -passes=sroa
             ## -passes=sroa -mattr=tba -aa-pipeline tbaa,tba
-            error[pipeline] 1 `tba`: `opt` refuses this: unknown alias analysis name 'tba'; did you mean `tbaa`?
+            error[pipeline] 1 `tba`: `opt` refuses this value: unknown alias analysis name 'tba'; did you mean `tbaa`?
               Change to `tbaa`: -passes=sroa -mattr=tba -aa-pipeline tbaa,tbaa
         "#]],
     );
@@ -318,7 +318,7 @@ fn instcombine_without_a_fixpoint() {
     let expected = expect![[r#"
         ## -passes='instcombine<max-iterations=0>'
         error[pipeline] 1 `instcombine<max-iterations=0>`: `instcombine` did not reach a fixpoint in @scale: one more iteration would change the IR again
-            Only a written `instcombine` checks this; the one in `default<O2>` does not.
+            `instcombine` checks this only when it is named, not inside `default<O2>`.
           Change to `instcombine<no-verify-fixpoint>`: -passes='instcombine<max-iterations=0;no-verify-fixpoint>'
     "#]];
     check_on(Llvm::V22, &cases, &expected);
@@ -338,7 +338,7 @@ fn a_pipeline_file_keeps_its_comments_through_a_fix() {
         write!(report, "## {title}\n{text}").unwrap();
     }
     expect![[r#"
-        error[pipeline] 2 `@inptu`: `@inptu` is no directive; did you mean `@input`?
+        error[pipeline] 2 `@inptu`: `@inptu` is not a directive; did you mean `@input`?
         error[pipeline] 3 `unroll-cout`: This LLVM has no flag `-unroll-cout`; did you mean `-unroll-count`?
         error[pipeline] 6 `inline`: `inline` is a CGSCC pass, but the first pass, `sroa`, made this a function pipeline
         ## Change to `@input`
@@ -417,32 +417,32 @@ fn flags_of_older_llvms() {
         &cases,
         expect![[r#"
         ## -analyze --delinearize -enable-new-pm=0
-        error[pipeline] 1 `-analyze`: `-analyze` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-analyze`: `-analyze` is a flag of older LLVM versions, and has been removed
             It printed the analyses of the legacy pass manager. Now a pass such as `print<loops>` prints an analysis, to standard error.
-        error[pipeline] 1 `--delinearize`: `-delinearize` is the legacy spelling of a pass, which `opt` refuses; write `-passes='print<delinearization>'`
-        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `--delinearize`: `-delinearize` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes='print<delinearization>'`
+        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVM versions, and has been removed
             It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
           Change to `-passes='print<delinearization>'`: -passes='print<delinearization>'
         ## -enable-new-pm=0 -scalar-evolution -analyze
-        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVM versions, and has been removed
             It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
-        error[pipeline] 1 `-analyze`: `-analyze` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-analyze`: `-analyze` is a flag of older LLVM versions, and has been removed
             It printed the analyses of the legacy pass manager. Now a pass such as `print<loops>` prints an analysis, to standard error.
           Change to `-passes='print<scalar-evolution>'`: -passes='print<scalar-evolution>'
         ## -enable-new-pm=0 -mem2reg -instcombine
-        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-enable-new-pm=0`: `-enable-new-pm` is a flag of older LLVM versions, and has been removed
             It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
           Change to `-passes=mem2reg,instcombine`: -passes=mem2reg,instcombine
         ## -enable-new-pm=1 -passes=sroa
-        error[pipeline] 1 `-enable-new-pm=1`: `-enable-new-pm` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-enable-new-pm=1`: `-enable-new-pm` is a flag of older LLVM versions, and has been removed
             It chose between the legacy pass manager and the new one, which `opt` now always uses for `-passes=`.
           Remove `-enable-new-pm`: -passes=sroa
         ## -passes=sroa -opaque-pointers
-        error[pipeline] 1 `-opaque-pointers`: `-opaque-pointers` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-opaque-pointers`: `-opaque-pointers` is a flag of older LLVM versions, and has been removed
             All pointers are now opaque.
           Remove `-opaque-pointers`: -passes=sroa
         ## -std-link-opts
-        error[pipeline] 1 `-std-link-opts`: `-std-link-opts` is a flag of older LLVMs, which this `opt` refuses
+        error[pipeline] 1 `-std-link-opts`: `-std-link-opts` is a flag of older LLVM versions, and has been removed
             Write `-passes='lto<O3>'`.
         ## -passes=sroa -enable-gvn-sync -enable-new-gvn -enable-old-pre
         error[pipeline] 1 `enable-gvn-sync`: This LLVM has no flag `-enable-gvn-sync`
@@ -471,7 +471,7 @@ fn a_test_that_used_analyze_passes_again_after_the_fix() {
 }
 
 #[test]
-fn a_pass_that_lacks_a_target_or_an_analysis_is_mended_by_the_fixes() {
+fn a_pass_that_lacks_a_target_or_an_analysis_runs_after_the_fixes() {
     for llvm in Llvm::ALL {
         let project = Project::with(llvm);
         let mut editor = Editor::start(&project);

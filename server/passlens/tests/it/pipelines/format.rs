@@ -1,4 +1,4 @@
-//! `passlens fmt`, and formatting in the editor.
+//! Tests `passlens fmt`, and formatting in the editor.
 
 use expect_test::expect;
 use passlens_syntax::pipeline_file::PipelineFile;

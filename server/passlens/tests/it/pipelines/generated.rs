@@ -1,4 +1,5 @@
-//! On generated pipelines our verdict is `opt`'s, and the quick fixes lead to one that it accepts.
+//! Tests on random pipelines that passlens accepts what `opt` accepts, and that the quick fixes
+//! lead to a valid pipeline.
 
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
@@ -7,10 +8,10 @@ use super::errors::fixed_texts;
 use super::{IR, arguments_of, test_with};
 use crate::harness::{Editor, Llvm, Project, Ran};
 
-/// A level's passes, and the adaptors that may stand there with the level inside them.
-type Offer = (&'static [&'static str], &'static [(&'static str, usize)]);
+/// The passes of one level, and its adaptors, each with the index of the level inside it.
+type LevelElements = (&'static [&'static str], &'static [(&'static str, usize)]);
 
-const LEVELS: [Offer; 4] = [
+const LEVELS: [LevelElements; 4] = [
     (
         &["globaldce", "default<O0>", "require<callgraph>", "verify"],
         &[("module", 0), ("cgscc", 1), ("function<eager-inv>", 2)],
@@ -52,7 +53,7 @@ const MISTAKES: &[&str] = &[
     "dce(sroa)",
 ];
 
-/// Mostly of one level, with a stray from another or a mistake now and then.
+/// Generates a pipeline that is mostly of one level, with an occasional misplaced pass or mistake.
 fn pipeline(random: &mut impl FnMut(usize) -> usize, level: usize, depth: usize) -> String {
     let elements = (0..=random(3)).map(|_| {
         let (passes, adaptors) = LEVELS[if random(6) == 0 { random(4) } else { level }];

@@ -1,14 +1,14 @@
-//! The passes that LLVM 23 has gained and lost.
+//! Tests the passes that LLVM 23 added and removed.
 
 use expect_test::expect;
 use passlens_ide::pipeline::{describe_analysis, describe_pass};
 
-use super::reading::completions;
+use super::editing::completions;
 use super::test_with;
 use crate::harness::{Editor, Llvm, Project, Ran};
 
 #[test]
-fn all_that_is_new_is_described() {
+fn new_passes_and_analyses_are_described() {
     let names = |llvm: Llvm| {
         let listing = Ran::of(llvm.tool("opt").arg("-print-passes")).success();
         let names = listing.lines().filter_map(|it| it.strip_prefix("  "));
@@ -48,7 +48,7 @@ fn os_and_oz_are_offered_only_where_they_exist() {
 }
 
 #[test]
-fn what_it_has_lost_says_what_to_write_instead() {
+fn a_removed_name_gets_its_replacement() {
     let project = Project::with(Llvm::V23);
     let mut editor = Editor::start(&project);
     let lines = [

@@ -1,11 +1,11 @@
-//! Pipelines as a language, in RUN lines and in `.pipeline` files.
+//! Tests the language features for pipelines, in RUN lines and in `.pipeline` files.
 
 mod actions;
+mod editing;
 mod errors;
 mod format;
 mod generated;
 mod llvm_23;
-mod reading;
 mod run_lines;
 
 use crate::harness::modules::with_run_line;
@@ -31,12 +31,12 @@ exit:
 }
 ";
 
-/// A test whose only RUN line is `opt ARGUMENTS -S %s`.
+/// Returns a test whose only RUN line is `opt ARGUMENTS -S %s`.
 fn test_with(arguments: &str) -> String {
     with_run_line(arguments, IR)
 }
 
-/// The arguments of such a test, after any edits.
+/// Returns the arguments of a test from `test_with`, after any edits.
 fn arguments_of(test: &str) -> &str {
     let line = test.lines().next().unwrap_or_default();
     line.trim_start_matches("; RUN: opt")

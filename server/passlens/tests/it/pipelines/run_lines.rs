@@ -1,4 +1,4 @@
-//! RUN lines give the IR that `opt` gives, and what cannot be followed stays quiet.
+//! Tests that RUN lines give the IR that `opt` gives, and that unsupported ones are not errors.
 
 use expect_test::expect;
 
@@ -58,7 +58,7 @@ fn the_flags_of_one_line_do_not_reach_another() {
 }
 
 #[test]
-fn what_is_expected_or_cannot_be_followed_is_no_error() {
+fn what_is_expected_or_unsupported_is_not_an_error() {
     let project = Project::new();
     let mut editor = Editor::start(&project);
     let invalid = "define void @f() {\n  %a = add i32 %a, 1\n  ret void\n}\n";
@@ -85,20 +85,20 @@ fn what_is_expected_or_cannot_be_followed_is_no_error() {
         information[verifier] 3 `%a`: Only PHI nodes may reference their own value
           -> 3 `%a`: %a is defined here
         --
-        hint[unsupported] 2 `%t/a.ll`: This `opt` command is not followed: its input is a file that another tool makes
+        hint[unsupported] 2 `%t/a.ll`: passlens cannot check this `opt` command: its input is a file that another tool makes
             passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
         --
-        hint[unsupported] 1 `sed`: This `opt` command is not followed: its input comes from `sed`
+        hint[unsupported] 1 `sed`: passlens cannot check this `opt` command: its input comes from `sed`
             passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
         --
-        hint[unsupported] 1 `asserts`: `asserts` does not hold for the LLVM in use, so lit would skip this test; its RUN lines still run where `opt` accepts them
-        hint[unsupported] 2 `only-with-assertions`: This `opt` command is not followed: this LLVM has no flag `-only-with-assertions`
+        hint[unsupported] 1 `asserts`: `asserts` is false for the LLVM in use, so lit would skip this test; passlens still runs the RUN lines that `opt` accepts
+        hint[unsupported] 2 `only-with-assertions`: passlens cannot check this `opt` command: this LLVM has no flag `-only-with-assertions`
         --
     "#]].assert_eq(&reports.join("--\n"));
 }
 
 #[test]
-fn a_pass_that_refuses_to_run_is_no_crash() {
+fn a_pass_that_refuses_to_run_is_not_a_crash() {
     let project = Project::new();
     let run = "; RUN: opt -passes=scc-oz-module-inliner -enable-ml-inliner=release -S %s";
     for (requires, severity, code) in [

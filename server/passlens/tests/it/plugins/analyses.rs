@@ -1,4 +1,4 @@
-//! A plugin's own analysis is checked through its printer.
+//! Tests that a plugin's own analysis is verified through its printer.
 
 use expect_test::expect;
 

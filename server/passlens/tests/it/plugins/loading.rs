@@ -1,4 +1,4 @@
-//! A plugin that does not load gets its real cause, once.
+//! Tests that a plugin which fails to load is reported once, with the real cause.
 
 use std::process::Command;
 
@@ -31,7 +31,7 @@ fn library(project: &Project, name: &str, source: &str, flags: &[&str]) {
     .success();
 }
 
-/// Each has two RUN lines that name it.
+/// Each plugin is named by two RUN lines.
 #[test]
 fn each_cause_is_named_once() {
     let project = Project::new();

@@ -1,4 +1,4 @@
-//! A plugin's passes and analyses are treated as LLVM's own are.
+//! Tests that a plugin's passes and analyses are treated like LLVM's own.
 
 mod analyses;
 mod loading;
@@ -28,7 +28,7 @@ exit:
 }
 ";
 
-/// The plugin of `tests/plain-plugin`, built for LLVM 22.
+/// Builds the plugin in `tests/plain-plugin` for LLVM 22, and returns its path.
 fn plain_plugin() -> &'static str {
     static PATH: OnceLock<String> = OnceLock::new();
     PATH.get_or_init(|| {
@@ -44,7 +44,7 @@ fn plain_plugin() -> &'static str {
     })
 }
 
-/// The diagnostics of `opt ARGUMENTS` with the plain plugin, one on each line.
+/// Returns the diagnostics of `opt ARGUMENTS` with the plain plugin, one on each line.
 fn check(project: &Project, arguments: &str) -> String {
     project.write("t.ll", with_run_line(arguments, IR));
     let found = project.check(&["t.ll", "--plugin", plain_plugin()]);
@@ -60,7 +60,7 @@ fn check(project: &Project, arguments: &str) -> String {
     found.iter().map(line).collect()
 }
 
-/// Each case's arguments, and then its diagnostics.
+/// Returns each case's arguments followed by its diagnostics.
 fn check_all(cases: &[&str]) -> String {
     let project = Project::new();
     let report = |it: &&str| format!("## {it}\n{}", check(&project, it));

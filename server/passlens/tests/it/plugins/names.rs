@@ -1,4 +1,4 @@
-//! The names of a plugin's passes, parameters, analyses and flags.
+//! Tests the features for the names of a plugin's passes, parameters, analyses and flags.
 
 use expect_test::expect;
 
@@ -24,7 +24,7 @@ fn mistakes_get_the_same_help_as_for_llvms_own_passes() {
         ## -passes=sroa -plain-misplce
         error[pipeline] This LLVM has no flag `-plain-misplce`; did you mean `-plain-misplace`?
         ## -dump-size
-        error[pipeline] `-dump-size` is the legacy spelling of a pass, which `opt` refuses; write `-passes=dump-size`
+        error[pipeline] `-dump-size` names a pass in the legacy syntax, which `opt` no longer accepts; write `-passes=dump-size`
     "#]].assert_eq(&check_all(&[
         "-passes=dup-stor",
         "-passes='print<store-lst>'",

@@ -1,4 +1,4 @@
-//! Completion, hovers, inlay hints and the outline.
+//! Tests completion, hovers, inlay hints and the outline of a pipeline.
 
 use expect_test::expect;
 use passlens_ide::pipeline::{describe_analysis, describe_pass};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{IR, test_with};
 use crate::harness::{Editor, Llvm, Project, Ran};
 
-/// The labels offered at the `|` of `text`.
+/// Returns the labels that are offered at the `|` of `text`.
 pub(super) fn completions(editor: &mut Editor, name: &str, text: &str) -> Vec<String> {
     editor.open(name, &text.replace('|', ""));
     editor.diagnostics(name);
@@ -25,7 +25,7 @@ pub(super) fn completions(editor: &mut Editor, name: &str, text: &str) -> Vec<St
         .collect()
 }
 
-/// The open file with its hints between `«` and `»`.
+/// Returns the open file with its inlay hints between `«` and `»`.
 fn with_hints(editor: &mut Editor, name: &str) -> String {
     editor.diagnostics(name);
     let mut params = editor.document(name);
@@ -115,7 +115,7 @@ fn hovers_say_what_each_name_is() {
         Parameters: `eager-inv`, `no-rerun`
         =====
         **require\<loops\>** · function analysis · `LoopAnalysis`
-        Finds the natural loops, with their blocks and nesting. This element computes it unless it is cached.
+        Finds the natural loops, with their blocks and nesting. `require` computes this analysis unless it is cached.
         =====
         **loop-mssa** · adaptor from function to loop passes
         Runs its passes on each loop as `loop` does, and gives them MemorySSA, which each of them must preserve.
@@ -184,10 +184,10 @@ fn hints_show_what_llvm_adds_and_what_each_pass_did() {
         line
     });
     expect![[r#"
-        ; RUN: opt -passes='«function(»mem2reg«changed -3»,dce«no change»,loop-mssa(«loop-simplify, lcssa,»licm«changed ±0»),«loop(»«loop-simplify, lcssa,»indvars«changed ±0»«)»«)»' -S %s
-        ; RUN: opt -passes=«function(loop-mssa(»«loop-simplify, lcssa,»licm«changed ±0»«))» -S %s
-        ; RUN: opt -O1«changed -2» -S %s
-        ; RUN: opt «+5 scheduled»-loop-reduce«no change» -S %s"#]].assert_eq(&lines.join("\n"));
+        ; RUN: opt -passes='«function(»mem2reg«-3 instructions»,dce«no change»,loop-mssa(«loop-simplify, lcssa,»licm«changed»),«loop(»«loop-simplify, lcssa,»indvars«changed»«)»«)»' -S %s
+        ; RUN: opt -passes=«function(loop-mssa(»«loop-simplify, lcssa,»licm«changed»«))» -S %s
+        ; RUN: opt -O1«-2 instructions» -S %s
+        ; RUN: opt «+5 implicit»-loop-reduce«no change» -S %s"#]].assert_eq(&lines.join("\n"));
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! What a test's lit script as a whole adds to its diagnostics, and takes from them.
+//! Adds hints about a test's lit script, and suppresses the errors that the script expects.
 
 use passlens_syntax::{Origin, Source};
 
-use super::offer;
+use super::diagnostic::offer_fix;
 use crate::{Code, Diagnostic, Severity, Snapshot, TextEdit};
 
 pub(super) fn hints(snapshot: &Snapshot) -> Vec<Diagnostic> {
@@ -10,46 +10,36 @@ pub(super) fn hints(snapshot: &Snapshot) -> Vec<Diagnostic> {
     if !pipelines.any(|it| it.invocation.origin == Origin::RunLine) {
         return Vec::new();
     }
-    let unmet = snapshot.script.unmet.iter().map(|unmet| {
-        let verb = if unmet.excludes {
-            "holds"
-        } else {
-            "does not hold"
-        };
+    let skipped = |span, cause: String| {
         let message = format!(
-            "`{}` {verb} for the LLVM in use, so lit would skip this test; \
-             its RUN lines still run where `opt` accepts them",
-            unmet.condition.text
+            "{cause}, so lit would skip this test; passlens still runs the RUN lines that `opt` \
+             accepts"
         );
-        Diagnostic::new(
-            Severity::Hint,
-            Code::Unsupported,
-            unmet.condition.span,
-            message,
-        )
+        Diagnostic::new(Severity::Hint, Code::Unsupported, span, message)
+    };
+    let unmet = snapshot.script.unmet.iter().map(|unmet| {
+        let (value, condition) = (unmet.excludes, &unmet.condition);
+        let cause = format!("`{}` is {value} for the LLVM in use", condition.text);
+        skipped(condition.span, cause)
     });
     let unquoted = snapshot.script.unquoted.iter().map(|&span| {
         let message = "A shell would take the `<` in this pipeline for a redirection";
         let mut hint = Diagnostic::new(Severity::Hint, Code::Pipeline, span, message);
         let edits = [span.start, span.end].map(|at| TextEdit::insert(at, "'"));
-        offer(&mut hint, "Put the pipeline in quotes", Some(edits.into()));
+        offer_fix(&mut hint, "Put the pipeline in quotes", Some(edits.into()));
         hint
     });
     let excluded = snapshot.script.suite.exclusion.iter().map(|exclusion| {
-        let message = format!(
-            "{} marks the tests of this folder as unsupported, so lit would skip this test; \
-             its RUN lines still run where `opt` accepts them",
-            exclusion.file.display()
-        );
-        let span = snapshot.pipelines[0].invocation.anchor;
-        Diagnostic::new(Severity::Hint, Code::Unsupported, span, message)
+        let file = exclusion.file.display();
+        let cause = format!("{file} marks the tests of this folder as unsupported");
+        skipped(snapshot.pipelines[0].invocation.anchor, cause)
     });
     unmet.chain(excluded).chain(unquoted).collect()
 }
 
-/// Broken IR is no error in a file that is only raw material for `split-file` or `sed`, or that
-/// every `opt` is expected to refuse.
-pub(super) fn excuse(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
+/// Broken IR is not an error in a file that is only a template for `split-file` or `sed`, or that
+/// every `opt` command is expected to refuse.
+pub(super) fn suppress_expected(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
     let invocations = snapshot.pipelines.iter().map(|it| &it.invocation);
     let readers: Vec<_> = invocations
         .filter(|it| it.inputs.iter().any(|it| it.source == Source::This))

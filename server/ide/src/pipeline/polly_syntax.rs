@@ -1,18 +1,18 @@
-//! Translates between Polly's two spellings: a pass for each step up to LLVM 21, and one pass with
-//! the steps as its parameters from LLVM 22 on.
+//! Translates between Polly's two pipeline syntaxes: one pass for each phase up to LLVM 21, and one
+//! pass with the phases as its parameters from LLVM 22 on.
 
 use passlens_protocol::Catalogue;
 use passlens_syntax::Spelling;
 use passlens_syntax::pipeline::pass_name;
 
+use super::context::PipelineContext;
 use super::registry::Registry;
 use super::renest;
-use super::subject::Subject;
 use super::tree::{self, Node};
 use crate::{CodeAction, TextEdit};
 
 /// Each phase and its pass, in the order in which the phases run.
-const STEPS: &[(&str, &str)] = &[
+const PHASES: &[(&str, &str)] = &[
     ("prepare", "polly-prepare"),
     ("detect", "require<polly-detect>"),
     ("print-detect", "print<polly-detect>"),
@@ -38,7 +38,7 @@ const STEPS: &[(&str, &str)] = &[
     ("codegen", "polly-codegen"),
 ];
 
-/// What the parameters that stand for several phases do, and `polly` by itself.
+/// Each of these parameters stands for several phases.
 const GROUPS: &[(&str, &str)] = &[
     ("simplify", "simplify-0;simplify-1"),
     ("end2end", "codegen"),
@@ -48,7 +48,8 @@ const GROUPS: &[(&str, &str)] = &[
     ),
 ];
 
-/// The passes that have become a phase and a flag `-polly-print-NAME`.
+/// From LLVM 22 on, `print<polly-NAME>` for these names is a phase and the flag
+/// `-polly-print-NAME`.
 const PRINTERS: &[&str] = &["ast", "delicm", "mse", "opt-isl", "optree", "simplify"];
 
 /// Whether this LLVM's Polly is one pass with phases.
@@ -56,52 +57,52 @@ pub(crate) fn has_phases(catalogue: &Catalogue) -> bool {
     catalogue.passes.iter().any(|it| it.name == "polly-custom")
 }
 
-/// The message and the fix, if the unknown element is the other version's spelling.
-pub(super) fn other_version(subject: &Subject, id: u32) -> Option<(String, Option<CodeAction>)> {
-    let (element, registry) = (&subject.pipeline[id], &subject.registry);
+/// Returns a message and a fix if the unknown element uses the syntax of the other version.
+pub(super) fn explain_other_syntax(
+    cx: &PipelineContext,
+    id: u32,
+) -> Option<(String, Option<CodeAction>)> {
+    let (element, registry) = (&cx.pipeline[id], &cx.registry);
     let name = element.pass();
     let (message, nodes) = if has_phases(registry.catalogue) {
         if name != "scop" && phase_of(name).is_none() {
             return None;
         }
         let now = "its steps are parameters of `polly-custom`";
-        let message = format!("`{name}` is Polly's spelling up to LLVM 21; in this LLVM {now}");
-        (message, to_phases(subject.tree()))
+        let message = format!("`{name}` is Polly's syntax up to LLVM 21; in this LLVM, {now}");
+        (message, to_phases(cx.tree()))
     } else {
         registry.passes("polly-codegen").next()?;
         passes_of(&element.text)?;
         let now = "each of its phases is a pass";
-        let message = format!("`{name}` is Polly's spelling from LLVM 22 on; in this LLVM {now}");
-        let spell = |node: Node| match passes_of(&node.text) {
-            Some(passes) => passes,
-            None => vec![node],
-        };
-        (message, tree::rebuild(subject.tree(), &spell))
+        let message = format!("`{name}` is Polly's syntax from LLVM 22 on; in this LLVM, {now}");
+        let spell = |node: Node| passes_of(&node.text).unwrap_or_else(|| vec![node]);
+        (message, tree::rebuild(cx.tree(), &spell))
     };
-    let mut nodes = renest::mended(nodes, registry);
-    let text = tree::compact(&nodes);
+    let mut nodes = renest::fix_if_needed(nodes, registry);
+    let text = tree::to_text(&nodes);
     let title = match text.len() {
         ..60 => format!("Change to `{text}`"),
-        _ => "Spell Polly's passes as this LLVM does".to_owned(),
+        _ => "Convert Polly's passes to the syntax of this LLVM".to_owned(),
     };
-    let printed = (subject.pipeline.elements.iter()).filter_map(|it| printer(it.pass()));
+    let printed = (cx.pipeline.elements.iter()).filter_map(|it| printer(it.pass()));
     let mut flags = Vec::from_iter(printed.map(|it| format!("-polly-print-{it}")));
     flags.sort();
     flags.dedup();
     let mut edits = Vec::new();
     for flag in flags {
-        match subject.invocation.spelling {
+        match cx.invocation.spelling {
             Spelling::Passes { argument, .. } => {
                 edits.push(TextEdit::insert(argument.start, flag + " "));
             }
-            _ => nodes.insert(0, Node::note(&format!("@option {flag}"))),
+            _ => nodes.insert(0, Node::own_line(&format!("@option {flag}"))),
         }
     }
-    let all = subject.replace_all(&nodes).map(|it| [edits, it].concat());
+    let all = cx.replace_all(&nodes).map(|it| [edits, it].concat());
     Some((message, all.map(|it| CodeAction::fix(title, it))))
 }
 
-/// This LLVM's element for a flag that is one of Polly's passes in some version.
+/// Returns this LLVM's pipeline element for a flag that names a Polly pass in some version.
 pub(super) fn pass_of_flag(flag: &str, registry: &Registry) -> Option<String> {
     let step = match flag.strip_prefix("polly-")? {
         "print-dependences" => "print-deps",
@@ -112,7 +113,7 @@ pub(super) fn pass_of_flag(flag: &str, registry: &Registry) -> Option<String> {
         "simplify" => "simplify-0",
         step => step,
     };
-    let known = STEPS.iter().find(|it| it.0 == step);
+    let known = PHASES.iter().find(|it| it.0 == step);
     if has_phases(registry.catalogue) {
         return Some(format!("polly-custom<{}>", known?.0));
     }
@@ -122,9 +123,9 @@ pub(super) fn pass_of_flag(flag: &str, registry: &Registry) -> Option<String> {
     is_listed.then_some(pass)
 }
 
-/// Makes one pass of neighbouring new `polly-custom`s whose phases are in order. Apart, each would
-/// start from a fresh SCoP.
-pub(super) fn joined(nodes: Vec<Node>) -> Vec<Node> {
+/// Merges adjacent `polly-custom` passes that a fix created, if their phases are in order. As
+/// separate passes, each would start from a fresh SCoP.
+pub(super) fn merge_adjacent(nodes: Vec<Node>) -> Vec<Node> {
     let phases = |node: &Node| {
         let list = node.text.strip_prefix("polly-custom<")?.strip_suffix('>')?;
         node.id.is_none().then(|| list.to_owned())
@@ -132,7 +133,7 @@ pub(super) fn joined(nodes: Vec<Node>) -> Vec<Node> {
     let mut all: Vec<Node> = Vec::new();
     for node in nodes {
         let last = all.iter_mut().rfind(|it| it.is_element());
-        let join = |last: &Node| continued(&phases(last)?, &phases(&node)?);
+        let join = |last: &Node| join_phases(&phases(last)?, &phases(&node)?);
         match last.and_then(|it| Some((join(it)?, it))) {
             Some((list, last)) => last.text = format!("polly-custom<{list}>"),
             None => all.push(node),
@@ -141,26 +142,22 @@ pub(super) fn joined(nodes: Vec<Node>) -> Vec<Node> {
     all
 }
 
-/// Both lists as one, if the second can follow the first within a run.
-fn continued(first: &str, second: &str) -> Option<String> {
-    let rank = |phase: &str| STEPS.iter().position(|it| it.0 == phase);
+/// Joins two lists of phases, if the second can follow the first within one run.
+fn join_phases(first: &str, second: &str) -> Option<String> {
+    let rank = |phase: &str| PHASES.iter().position(|it| it.0 == phase);
     let mut phases = Vec::from_iter(first.split(';'));
     for phase in second.split(';') {
         let last = rank(phases.last()?);
         let again = (phase == "simplify-0").then_some("simplify-1");
         if Some(&phase) != phases.last() || phase == "codegen" {
-            phases.push(
-                [phase]
-                    .into_iter()
-                    .chain(again)
-                    .find(|it| rank(it) > last)?,
-            );
+            let mut candidates = [phase].into_iter().chain(again);
+            phases.push(candidates.find(|it| rank(it) > last)?);
         }
     }
     Some(phases.join(";"))
 }
 
-/// What `print<polly-NAME>` prints, if a flag does that now.
+/// Returns the `NAME` of `print<polly-NAME>`, if a flag has replaced that pass.
 fn printer(pass: &str) -> Option<&str> {
     let name = pass.strip_prefix("print<polly-")?.strip_suffix('>')?;
     PRINTERS.contains(&name).then_some(name)
@@ -171,20 +168,20 @@ fn phase_of(pass: &str) -> Option<&str> {
         Some("simplify") => Some("simplify-0"),
         Some(phase) => Some(phase),
         None if pass == "print<polly-detect>" => Some("detect;print-detect"),
-        None => STEPS.iter().find(|it| it.1 == pass).map(|it| it.0),
+        None => PHASES.iter().find(|it| it.1 == pass).map(|it| it.0),
     }
 }
 
 fn to_phases(nodes: Vec<Node>) -> Vec<Node> {
     let spell = |mut node: Node| {
-        node.children = joined(node.children);
+        node.children = merge_adjacent(node.children);
         match phase_of(&node.text) {
             _ if node.text == "scop" => node.children,
             Some(phase) => vec![Node::pass(&format!("polly-custom<{phase}>"))],
             None => vec![node],
         }
     };
-    joined(tree::rebuild(nodes, &spell))
+    merge_adjacent(tree::rebuild(nodes, &spell))
 }
 
 fn phases_in(parameter: &str) -> Vec<&str> {
@@ -194,7 +191,7 @@ fn phases_in(parameter: &str) -> Vec<&str> {
     }
 }
 
-/// The passes for `polly<…>` or `polly-custom<…>`.
+/// Translates `polly<…>` or `polly-custom<…>` into the passes of LLVM 21 and earlier.
 fn passes_of(element: &str) -> Option<Vec<Node>> {
     let name = pass_name(element);
     let mut on = match name {
@@ -210,9 +207,9 @@ fn passes_of(element: &str) -> Option<Vec<Node>> {
             _ => on.extend(phases_in(parameter)),
         }
     }
-    let count = STEPS.iter().position(|it| it.0 == last)? + 1;
+    let count = PHASES.iter().position(|it| it.0 == last)? + 1;
     on.extend((last != "codegen").then_some(last));
-    let steps = STEPS[..count].iter().filter(|it| on.contains(&it.0));
+    let steps = PHASES[..count].iter().filter(|it| on.contains(&it.0));
     let mut passes = Vec::from_iter(steps.map(|it| it.1));
     // A later pass computes what it needs by itself.
     let end = passes.pop().map(|it| match it {
@@ -222,8 +219,8 @@ fn passes_of(element: &str) -> Option<Vec<Node>> {
     passes.retain(|it| !it.starts_with("require<"));
     passes.push(end.unwrap_or("no-op-function"));
 
-    let first_on_scops = STEPS.iter().position(|it| it.0 == "deps")?;
-    let is_on_scops = |pass: &&str| STEPS[first_on_scops..].iter().any(|it| it.1 == *pass);
+    let first_on_scops = PHASES.iter().position(|it| it.0 == "deps")?;
+    let is_on_scops = |pass: &&str| PHASES[first_on_scops..].iter().any(|it| it.1 == *pass);
     let (inner, outer): (Vec<_>, Vec<_>) = passes.into_iter().partition(is_on_scops);
     let mut nodes = Vec::from_iter(outer.into_iter().map(Node::pass));
     if !inner.is_empty() {

@@ -1,15 +1,15 @@
-//! Flags that older versions of `opt` had. None of them is a misspelling of a flag of today.
+//! Knows the flags that only older versions of `opt` had, and what replaces them.
 
 use crate::pipeline::registry::Registry;
 
-pub(super) struct RetiredFlag {
-    /// What it did, and what to do now. It follows "`-NAME` is a flag of older LLVMs".
+pub(super) struct RemovedFlag {
+    /// This says what the flag did, and what to do now.
     pub advice: &'static str,
     /// Whether the command means the same without it, once its passes are in `-passes=`.
     pub can_be_removed: bool,
 }
 
-pub(super) fn retired(name: &str) -> Option<RetiredFlag> {
+pub(super) fn removed(name: &str) -> Option<RemovedFlag> {
     let (advice, can_be_removed) = match name {
         "analyze" => (
             "It printed the analyses of the legacy pass manager. Now a pass such as \
@@ -43,13 +43,13 @@ pub(super) fn retired(name: &str) -> Option<RetiredFlag> {
         ),
         _ => return None,
     };
-    Some(RetiredFlag {
+    Some(RemovedFlag {
         advice,
         can_be_removed,
     })
 }
 
-/// The pass that prints what `-analyze -FLAG` printed.
+/// Returns the pass that prints what `-analyze -FLAG` printed.
 pub(super) fn printer_for(flag: &str, registry: &Registry) -> Option<String> {
     let analysis = match flag {
         "basiccg" => "callgraph",

@@ -1,35 +1,36 @@
-//! FileCheck's verdict on each RUN line, as diagnostics, a lens and hovers.
+//! Shows FileCheck's result for each RUN line as diagnostics, a lens and hovers.
 
 use passlens_protocol::{CheckNoteKind, FileCheckResult};
 use passlens_syntax::Span;
 
 use super::directive::Directive;
 use super::failure;
-use super::status::{Check, End, Status};
+use super::status::{CheckCommand, CheckStatus, OptExit};
+use crate::pipeline::missing_target;
 use crate::{Code, Diagnostic, Hover, Lens, Markdown, Severity, Snapshot};
 
 pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let mut all = Vec::from_iter(Check::all(snapshot).flat_map(diagnose));
+    let mut all = Vec::from_iter(CheckCommand::all(snapshot).flat_map(diagnose));
     for diagnostic in all.iter_mut().filter(|it| it.severity == Severity::Error) {
         if snapshot.script.expected_failure.is_some() {
             diagnostic.severity = Severity::Hint;
         } else if snapshot.script.is_skipped() {
             diagnostic.severity = Severity::Warning;
-            diagnostic.message += "\nThis is no error, since lit skips this test here.";
+            diagnostic.message += "\nThis is only a warning, since lit would skip this test.";
         }
     }
     all
 }
 
 pub(super) fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
-    let lenses = Check::all(snapshot).filter_map(|check| {
+    let lenses = CheckCommand::all(snapshot).filter_map(|check| {
         let mut title = title(check)?;
-        let lacks_target = |it| crate::pipeline::lacks_target(snapshot, it);
+        let lacks_target = |it| missing_target(snapshot, it).is_some();
         if title.starts_with('✗') && check.pipeline.is_some_and(lacks_target) {
             return None;
         }
         if title.starts_with('✗') && snapshot.script.is_skipped() {
-            title += " (lit skips this test here)";
+            title += " (lit would skip this test)";
         }
         Some(Lens {
             span: check.command.anchor,
@@ -43,29 +44,24 @@ pub(super) fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
 pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let line = snapshot.source.line(offset);
     let mut content = Markdown::new();
-    for check in Check::all(snapshot) {
-        let Status::Judged(_, result) = check.status() else {
+    for check in CheckCommand::all(snapshot) {
+        let CheckStatus::Evaluated(_, result) = check.status() else {
             continue;
         };
         let notes = || result.notes.iter().filter(|it| it.line == Some(line));
-        let run = format!(
-            "the RUN line on line {}",
-            snapshot.source.line(check.command.anchor.start) + 1
-        );
+        let run_line = snapshot.source.line(check.command.anchor.start) + 1;
+        let output = format!("`opt`'s output for the RUN line on line {run_line}");
         let is_failing = failure::all(result).any(|it| it.line == Some(line));
         let matched = notes()
             .filter(|it| it.kind == CheckNoteKind::Matched && it.note.is_empty() && !is_failing);
         for note in matched.take(5) {
-            content.paragraph().text(&format!(
-                "Matches line {} of the output of {run}:",
-                note.input_line + 1
-            ));
+            let sentence = format!("Matches line {} of {output}:", note.input_line + 1);
+            content.paragraph().prose(&sentence);
             content.code_block("llvm", &note.matched);
         }
         if !is_failing && notes().any(|it| it.kind == CheckNoteKind::Absent) {
-            content.paragraph().text(&format!(
-                "Absent, as it should be, from the output of {run}."
-            ));
+            let sentence = format!("Passes: nothing matches in {output}.");
+            content.paragraph().prose(&sentence);
         }
         let mut values: Vec<_> = notes()
             .filter(|it| it.kind != CheckNoteKind::Discarded)
@@ -80,67 +76,77 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     (!content.is_empty() && span.touches(offset)).then_some(Hover { span, content })
 }
 
-fn title(check: Check) -> Option<String> {
-    let expected = check.expected_end();
-    let moot = |why: &str| format!("✗ FileCheck is moot: opt {why}");
+fn title(check: CheckCommand) -> Option<String> {
+    let expected = check.expected_exit();
+    let opt_failed = |why: &str| format!("✗ RUN line fails: opt {why}");
     let (passed, line) = match check.status() {
-        Status::Silent | Status::Unknown(..) => return None,
-        Status::Failed(End::Crash) => return Some(moot("crashes")),
-        Status::Failed(_) if expected == End::Crash => return Some(moot("fails without a crash")),
-        Status::Failed(_) => return Some(moot("fails")),
-        Status::Judged(end, _) if end != expected => return Some(moot("succeeds, against `not`")),
-        Status::Refused(_) => (false, None),
-        Status::Judged(_, result) => (result.passed, failure::all(result).find_map(|it| it.line)),
+        CheckStatus::Unreported | CheckStatus::NotEvaluated(..) => return None,
+        CheckStatus::OptFailed(OptExit::Crash) => return Some(opt_failed("crashes")),
+        CheckStatus::OptFailed(_) if expected == OptExit::Crash => {
+            return Some(opt_failed("exits without the expected crash"));
+        }
+        CheckStatus::OptFailed(_) => return Some(opt_failed("fails")),
+        CheckStatus::Evaluated(end, _) if end != expected => {
+            return Some(opt_failed("succeeds despite `not`"));
+        }
+        CheckStatus::InvalidArgument(_) => (false, None),
+        CheckStatus::Evaluated(_, result) => {
+            (result.passed, failure::all(result).find_map(|it| it.line))
+        }
     };
     Some(match (passed, check.command.expects_failure, line) {
         (true, false, _) => "✓ FileCheck passes".to_owned(),
         (false, true, _) => "✓ FileCheck fails, as `not` expects".to_owned(),
-        (true, true, _) => "✗ FileCheck matches, against `not`".to_owned(),
+        (true, true, _) => "✗ FileCheck passes despite `not`".to_owned(),
         (false, false, Some(line)) => format!("✗ FileCheck fails on line {}", line + 1),
         (false, false, None) => "✗ FileCheck fails".to_owned(),
     })
 }
 
-fn diagnose(check: Check) -> Vec<Diagnostic> {
+fn diagnose(check: CheckCommand) -> Vec<Diagnostic> {
     match check.status() {
-        Status::Silent => Vec::new(),
-        Status::Unknown(span, reason) => {
-            let message = format!("This FileCheck is not evaluated: {reason}");
+        CheckStatus::Unreported => Vec::new(),
+        CheckStatus::NotEvaluated(span, reason) => {
+            let message = format!("passlens cannot evaluate this FileCheck command: {reason}");
             let hint = Diagnostic::new(Severity::Hint, Code::Unsupported, span, message);
             vec![hint]
         }
-        Status::Refused(_) if check.command.expects_failure => Vec::new(),
-        Status::Refused(argument) => vec![failure::refusal(argument, check.snapshot.text())],
-        Status::Failed(end) => Vec::from_iter(unexpected_end(check, end)),
-        Status::Judged(end, result) => match unexpected_end(check, end) {
+        CheckStatus::InvalidArgument(_) if check.command.expects_failure => Vec::new(),
+        CheckStatus::InvalidArgument(argument) => {
+            vec![failure::invalid_argument(argument, check.snapshot.text())]
+        }
+        CheckStatus::OptFailed(end) => Vec::from_iter(unexpected_exit(check, end)),
+        CheckStatus::Evaluated(end, result) => match unexpected_exit(check, end) {
             Some(error) => vec![error],
             None => mismatches(check, result),
         },
     }
 }
 
-/// Without `not`, a failure of `opt` has an error of its own.
-fn unexpected_end(check: Check, end: End) -> Option<Diagnostic> {
-    let message = match (check.expected_end(), end) {
-        (End::Failure | End::Crash, End::Success) => "`opt` succeeds, but `not` expects it to fail",
-        (End::Failure, End::Crash) => "`opt` crashes, which only `not --crash` accepts",
-        (End::Crash, End::Failure) => "`opt` fails without the crash that `not --crash` expects",
+/// Reports an exit that `not` does not expect. Without `not`, a failing `opt` has its own error.
+fn unexpected_exit(check: CheckCommand, end: OptExit) -> Option<Diagnostic> {
+    let message = match (check.expected_exit(), end) {
+        (OptExit::Failure | OptExit::Crash, OptExit::Success) => {
+            "`opt` succeeds, but `not` expects it to fail"
+        }
+        (OptExit::Failure, OptExit::Crash) => "`opt` crashes, which only `not --crash` accepts",
+        (OptExit::Crash, OptExit::Failure) => {
+            "`opt` fails without the crash that `not --crash` expects"
+        }
         _ => return None,
     };
     let anchor = check.pipeline?.invocation.anchor;
     Some(Diagnostic::error(Code::CheckLine, anchor, message))
 }
 
-fn mismatches(check: Check, result: &FileCheckResult) -> Vec<Diagnostic> {
+fn mismatches(check: CheckCommand, result: &FileCheckResult) -> Vec<Diagnostic> {
     if result.passed != check.command.expects_failure {
         return Vec::new();
     }
-    let failures = failure::all(result).map(|it| (it.line, failure::explain(result, it)));
-    let errors = (result.error.iter()).map(|it| (it.line, format!("FileCheck: {}", it.message)));
-    let mut found = Vec::from_iter(failures.chain(errors));
+    let mut found = failure::messages(result);
     if found.is_empty() {
         let message = match result.passed {
-            true => "FileCheck matches, although `not` expects it to fail",
+            true => "FileCheck passes, but `not` expects it to fail",
             false => "FileCheck fails",
         };
         found.push((None, message.to_owned()));
@@ -160,7 +166,7 @@ fn mismatches(check: Check, result: &FileCheckResult) -> Vec<Diagnostic> {
     diagnostics.collect()
 }
 
-/// FileCheck finds a directive anywhere in a line, so this falls back on all of it.
+/// FileCheck finds a directive anywhere in a line, so this falls back to the whole line.
 fn directive_span(snapshot: &Snapshot, line: u32) -> Span {
     let directive = Directive::on_line(&snapshot.source, line);
     directive.map_or(snapshot.source.line_span(line), |it| it.span)

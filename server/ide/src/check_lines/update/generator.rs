@@ -1,54 +1,63 @@
-//! Writes the directives for one function or one kind of global, under the prefixes that fit.
+//! Generates the directives for one function or one kind of global, and chooses their prefixes.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::{Listing, Printed, tokens_of};
 use super::options::{Filter, Globals, Options};
-use super::pattern::{Blocks, Piece, Variables, pieces};
-use super::renaming::keep_names;
+use super::pattern::{BlockMentions, Piece, Variables, pieces};
+use super::plan::Run;
+use super::printed_ir::{PrintedFunction, PrintedModule, tokens_of};
+use super::stable_names::keep_names;
 
 /// One RUN line and what its `opt` printed.
-pub struct Output<'a> {
+pub struct RunLineOutput<'a> {
     pub prefixes: &'a [String],
-    pub listing: Listing<'a>,
+    pub module: PrintedModule<'a>,
     /// Whether FileCheck also reads what `opt` prints to standard error.
     pub has_messages: bool,
 }
 
-/// The patterns that each function had, by its name and the prefix.
+impl<'a> RunLineOutput<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        Self {
+            prefixes: &run.prefixes,
+            has_messages: run.has_messages,
+            module: PrintedModule::parse(run.output.as_deref().unwrap_or_default()),
+        }
+    }
+}
+
+/// The patterns of the old checks, by function name and prefix.
 pub type OldPatterns<'a> = FxHashMap<(&'a str, &'a str), Vec<&'a str>>;
 
-pub struct Writer<'a> {
-    outputs: &'a [Output<'a>],
-    /// For each output, by name.
-    functions: Vec<FxHashMap<&'a str, &'a Printed<'a>>>,
+pub struct CheckGenerator<'a> {
+    outputs: &'a [RunLineOutput<'a>],
+    /// The functions of each output, by name.
+    functions: Vec<FxHashMap<&'a str, &'a PrintedFunction<'a>>>,
     /// The functions for which a label of just `@name(` would match a call and not the definition.
     called_just_before: FxHashSet<&'a str>,
     old: OldPatterns<'a>,
     variables: FxHashMap<&'a str, Variables<'a>>,
 }
 
-/// What is checked of a function under the options.
+/// The parts of a function that the options ask to check.
 #[derive(PartialEq)]
-struct Checked<'a> {
+struct CheckedFunction<'a> {
     attributes: Option<&'a str>,
     head: &'a str,
     signature: &'a str,
     body: Vec<&'a str>,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(outputs: &'a [Output<'a>], old: OldPatterns<'a>) -> Self {
-        let by_name = |output: &'a Output| {
-            let functions = output.listing.functions.iter().rev();
+impl<'a> CheckGenerator<'a> {
+    pub fn new(outputs: &'a [RunLineOutput<'a>], old: OldPatterns<'a>) -> Self {
+        let by_name = |output: &'a RunLineOutput| {
+            let functions = output.module.functions.iter().rev();
             functions.map(|it| (it.name, it)).collect()
         };
-        let pairs = outputs
-            .iter()
-            .flat_map(|it| it.listing.functions.windows(2));
+        let pairs = outputs.iter().flat_map(|it| it.module.functions.windows(2));
         let calls = pairs.filter(|pair| {
             let call = format!("{}(", pair[1].name);
             pair[0].body.iter().any(|it| it.contains(&call))
@@ -67,16 +76,16 @@ impl<'a> Writer<'a> {
         self.functions.iter().any(|it| it.contains_key(function))
     }
 
-    /// For each prefix that checks the function, its lines.
+    /// Returns the lines of directives for each prefix that checks the function.
     pub fn function(&mut self, name: &'a str, options: &Options) -> Vec<(&'a str, Vec<String>)> {
         let printed = self.functions.iter().map(|it| it.get(name));
-        let versions = Vec::from_iter(printed.map(|it| Some(Checked::of(it?, options))));
+        let versions = Vec::from_iter(printed.map(|it| Some(CheckedFunction::of(it?, options))));
         let chosen = self.choose_prefixes(&versions).into_iter();
         let blocks = chosen.map(|(prefix, it)| (prefix, self.block(name, prefix, it, options)));
         blocks.collect()
     }
 
-    /// The global variables, which `opt` prints before the functions.
+    /// Checks the global variables, which `opt` prints before the functions.
     pub fn globals_before(&mut self, options: &Options) -> Vec<String> {
         let mut lines = Vec::new();
         if options.globals() == Globals::All {
@@ -85,7 +94,7 @@ impl<'a> Writer<'a> {
         lines
     }
 
-    /// The attributes and the metadata, which `opt` prints after the functions.
+    /// Checks the attributes and the metadata, which `opt` prints after the functions.
     pub fn globals_after(&mut self, options: &Options) -> Vec<String> {
         let mut lines = Vec::new();
         if options.globals() == Globals::All {
@@ -97,8 +106,8 @@ impl<'a> Writer<'a> {
         lines
     }
 
-    /// Gives each RUN line the first of its prefixes under which all RUN lines print the same.
-    /// `versions` has what each prints.
+    /// Gives each RUN line the first of its prefixes whose RUN lines all print the same. `versions`
+    /// holds what each RUN line prints.
     fn choose_prefixes<'v, T: PartialEq>(
         &self,
         versions: &'v [Option<T>],
@@ -126,19 +135,15 @@ impl<'a> Writer<'a> {
         (0..self.outputs.len()).filter(uses).collect()
     }
 
-    /// The globals that are defined wherever `prefix` is read, under it or under another prefix.
+    /// Takes the variables of `prefix`, and adds those for globals from each prefix that is always
+    /// read together with it.
     fn take_variables(&mut self, prefix: &str) -> Variables<'a> {
         let mut variables = self.variables.remove(prefix).unwrap_or_default();
         variables.enter_function();
         let users = self.users(prefix);
-        for other in users
-            .iter()
-            .take(1)
-            .flat_map(|&it| self.outputs[it].prefixes)
-        {
-            let is_wider = users
-                .iter()
-                .all(|&it| self.outputs[it].prefixes.contains(other));
+        let first_user = users.iter().take(1);
+        for other in first_user.flat_map(|&it| self.outputs[it].prefixes) {
+            let is_wider = (users.iter()).all(|&it| self.outputs[it].prefixes.contains(other));
             if let Some(other) = self.variables.get(other.as_str()).filter(|_| is_wider) {
                 variables.inherit(other);
             }
@@ -150,12 +155,12 @@ impl<'a> Writer<'a> {
         &mut self,
         name: &'a str,
         prefix: &'a str,
-        function: &Checked<'a>,
+        function: &CheckedFunction<'a>,
         options: &Options,
     ) -> Vec<String> {
         let blocks = match options.version {
-            ..5 => Blocks::default(),
-            _ => Blocks::of(&function.body),
+            ..5 => BlockMentions::default(),
+            _ => BlockMentions::of(&function.body),
         };
         let (signature, rest) = split_signature(function.signature, options);
         let lines = function.body.iter().copied().filter(|it| !it.is_empty());
@@ -199,15 +204,15 @@ impl<'a> Writer<'a> {
         block
     }
 
-    /// A line `;.` stands before, between and after the groups of lines.
+    /// Checks one kind of global. A line `;.` goes before, between and after the groups of lines.
     fn globals(
         &mut self,
-        kind: impl Fn(&'a Listing<'a>) -> &'a Vec<&'a str>,
+        kind: impl Fn(&'a PrintedModule<'a>) -> &'a Vec<&'a str>,
         options: &Options,
         lines: &mut Vec<String>,
     ) {
         let outputs = self.outputs;
-        let versions = Vec::from_iter(outputs.iter().map(|it| Some(kind(&it.listing))));
+        let versions = Vec::from_iter(outputs.iter().map(|it| Some(kind(&it.module))));
         for (prefix, printed) in self.choose_prefixes(&versions) {
             let mut variables = self.take_variables(prefix);
             let checked = match options.globals() {
@@ -219,8 +224,8 @@ impl<'a> Writer<'a> {
             }
             for line in &checked {
                 let pattern =
-                    variables.pattern(&pieces(line, &Blocks::default(), options), options);
-                lines.push(format!("; {prefix}: {}", without_origin(&pattern)));
+                    variables.pattern(&pieces(line, &BlockMentions::default(), options), options);
+                lines.push(format!("; {prefix}: {}", without_build_details(&pattern)));
             }
             lines.extend((!checked.is_empty()).then(|| ";.".to_owned()));
             self.variables.insert(prefix, variables);
@@ -228,8 +233,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-impl<'a> Checked<'a> {
-    fn of(function: &Printed<'a>, options: &Options) -> Self {
+impl<'a> CheckedFunction<'a> {
+    fn of(function: &PrintedFunction<'a>, options: &Options) -> Self {
         let keeps_by_default = !options.filters.iter().any(|it| it.0 == Filter::Keep);
         let mut body = Vec::new();
         for &line in &function.body {
@@ -265,7 +270,7 @@ impl<'a> Checked<'a> {
     }
 }
 
-/// The part of a signature that is checked as it stands, and a pattern for the rest.
+/// Splits a signature into the part that is checked literally, and a pattern for the rest.
 fn split_signature<'a>(signature: &'a str, options: &Options) -> (&'a str, &'static str) {
     let signature = match options.version {
         ..3 => signature,
@@ -278,7 +283,7 @@ fn split_signature<'a>(signature: &'a str, options: &Options) -> (&'a str, &'sta
     }
 }
 
-/// The lines of metadata that `roots` lead to.
+/// Returns the lines of metadata that are reachable from `roots`.
 fn reachable<'a>(lines: &[&'a str], roots: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let name = |line: &'a str| line.split(' ').next().unwrap_or_default();
     let by_name = FxHashMap::from_iter(lines.iter().map(|&it| (name(it), it)));
@@ -286,7 +291,7 @@ fn reachable<'a>(lines: &[&'a str], roots: impl Iterator<Item = &'a str>) -> Vec
     let mut seen = FxHashSet::default();
     while let Some(next) = waiting.pop() {
         if let Some(line) = by_name.get(next).filter(|_| seen.insert(next)) {
-            for piece in pieces(line, &Blocks::default(), &Options::default()) {
+            for piece in pieces(line, &BlockMentions::default(), &Options::default()) {
                 if let Piece::Variable { key, .. } = piece {
                     waiting.push(key);
                 }
@@ -297,8 +302,8 @@ fn reachable<'a>(lines: &[&'a str], roots: impl Iterator<Item = &'a str>) -> Vec
     reached.copied().collect()
 }
 
-/// Leaves open where and by which compiler the source was compiled.
-fn without_origin(pattern: &str) -> String {
+/// Replaces the compiler version and the source directory by wildcards.
+fn without_build_details(pattern: &str) -> String {
     static RULES: LazyLock<[(Regex, &str); 2]> = LazyLock::new(|| {
         [
             (

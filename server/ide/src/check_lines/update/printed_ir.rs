@@ -1,34 +1,34 @@
-//! Picks the functions and the globals out of what `opt -S` printed.
+//! Extracts the functions and the globals from the output of `opt -S`.
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Token, TokenKind, tokens};
 
-/// Other lines, such as those that passes print, are passed over.
+/// All other lines of the output, such as those that passes print, are ignored.
 #[derive(Default)]
-pub struct Listing<'a> {
-    pub functions: Vec<Printed<'a>>,
+pub struct PrintedModule<'a> {
+    pub functions: Vec<PrintedFunction<'a>>,
     pub variables: Vec<&'a str>,
     pub attributes: Vec<&'a str>,
     pub metadata: Vec<&'a str>,
 }
 
 #[derive(PartialEq, Eq)]
-pub struct Printed<'a> {
-    /// With its `@`.
+pub struct PrintedFunction<'a> {
+    /// The name includes its `@`.
     pub name: &'a str,
-    /// The comment `Function Attrs: …` above it.
+    /// The comment `Function Attrs: …` above the function.
     pub attributes: Option<&'a str>,
-    /// From `define` up to the name.
+    /// The text from `define` up to the name.
     pub head: &'a str,
-    /// From the `(` after the name to the `{`.
+    /// The text from the `(` after the name to the `{`.
     pub signature: &'a str,
-    /// Without comments. An empty line comes before each block but the first.
+    /// The lines of the body without comments. An empty line precedes each block but the first.
     pub body: Vec<&'a str>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> PrintedModule<'a> {
     pub fn parse(output: &'a str) -> Self {
-        let mut listing = Self::default();
+        let mut module = Self::default();
         let mut lines = output.lines();
         let mut previous = "";
         while let Some(line) = lines.next() {
@@ -38,21 +38,21 @@ impl<'a> Listing<'a> {
             match first.map(|it| (it.kind, it.text(line))) {
                 Some((_, "define")) if line.ends_with('{') => {
                     let body = lines.by_ref().take_while(|it| *it != "}");
-                    let function = Printed::new(previous, line, body);
-                    listing.functions.extend(function);
+                    let function = PrintedFunction::new(previous, line, body);
+                    module.functions.extend(function);
                 }
-                Some((_, "attributes")) => listing.attributes.push(line),
-                Some((TokenKind::Global, _)) if is_assigned => listing.variables.push(line),
-                Some((TokenKind::Metadata, _)) if is_assigned => listing.metadata.push(line),
+                Some((_, "attributes")) => module.attributes.push(line),
+                Some((TokenKind::Global, _)) if is_assigned => module.variables.push(line),
+                Some((TokenKind::Metadata, _)) if is_assigned => module.metadata.push(line),
                 _ => {}
             }
             previous = line;
         }
-        listing
+        module
     }
 }
 
-impl<'a> Printed<'a> {
+impl<'a> PrintedFunction<'a> {
     fn new(above: &'a str, header: &'a str, body: impl Iterator<Item = &'a str>) -> Option<Self> {
         let name = tokens_of(header).find(|it| it.kind == TokenKind::Global)?;
         let comment = above.strip_prefix("; ");

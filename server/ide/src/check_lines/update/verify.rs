@@ -1,15 +1,17 @@
-//! Makes sure that an updated test has lost nothing, whoever wrote its checks.
+//! Verifies that an update of the checks, by passlens or by LLVM's script, lost and broke nothing.
 
+use passlens_protocol::FileCheckResult;
 use passlens_syntax::ir::Module;
 use rustc_hash::FxHashMap;
 
 use super::comments;
-use super::layout::ANYTHING;
-use super::listing::Listing;
+use super::layout::MATCH_ANYTHING;
 use super::plan::Run;
+use super::printed_ir::PrintedModule;
+use crate::check_lines::failure;
 
-/// Fails if the IR has changed, or if a function's checks are gone. Otherwise it returns a sentence
-/// on each RUN line that gets no checks for some function.
+/// Fails if the IR has changed, or if a function's checks are gone. Otherwise it returns a warning
+/// for each RUN line that gets no checks for some function.
 pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String> {
     let [old, new] = [old, new].map(|it| Module::parse(it.to_owned()));
     if old.meaning() != new.meaning() {
@@ -19,15 +21,15 @@ pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String>
                 .to_owned(),
         );
     }
-    let listings = runs
+    let modules = runs
         .iter()
-        .map(|it| it.output.as_deref().map(Listing::parse));
-    let listings = Vec::from_iter(listings);
+        .map(|it| it.output.as_deref().map(PrintedModule::parse));
+    let modules = Vec::from_iter(modules);
     let mut warnings = Vec::new();
     for (index, run) in runs.iter().enumerate() {
         let [before, after] = [&old, &new].map(|it| Coverage::of(it, &run.prefixes));
         let printed = |of: usize, name: &str| {
-            let functions = &listings[of].as_ref()?.functions;
+            let functions = &modules[of].as_ref()?.functions;
             functions.iter().find(|it| it.name == name)
         };
         let definitions = old.functions().filter(|it| it.body().is_some());
@@ -37,11 +39,11 @@ pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String>
         let names = definitions.map(|it| it.name()).chain(generated);
         let unchecked = names.filter(|name| {
             !after.get(name).is_some_and(|it| it.is_checked)
-                && (listings[index].is_none() || printed(index, name).is_some())
+                && (modules[index].is_none() || printed(index, name).is_some())
         });
         let mut conflict = None;
         for name in unchecked {
-            let rival = runs.iter().enumerate().find_map(|(other, it)| {
+            let conflicting = runs.iter().enumerate().find_map(|(other, it)| {
                 let prefix = run.prefixes.iter().find(|own| it.prefixes.contains(own))?;
                 let version = printed(other, name);
                 let differs = version.is_none() || version != printed(index, name);
@@ -50,9 +52,9 @@ pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String>
             let [had, has] = [&before, &after].map(|it| it.get(name).map(|it| &it.directives));
             if had.is_some() && had != has {
                 let lost = || format!("The checks of {name} would be removed, and none written.");
-                return Err(rival.unwrap_or_else(lost));
+                return Err(conflicting.unwrap_or_else(lost));
             }
-            conflict = conflict.or(rival);
+            conflict = conflict.or(conflicting);
         }
         match conflict {
             _ if !after.values().any(|it| it.is_checked) => {
@@ -67,6 +69,28 @@ pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String>
     Ok(warnings)
 }
 
+/// Describes a failure of the new checks that the old ones did not have. Each argument is the text
+/// of a test and FileCheck's result for it.
+pub fn new_failure(old: (&str, &FileCheckResult), new: (&str, &FileCheckResult)) -> Option<String> {
+    let [old, new] = [old, new].map(|(text, result)| {
+        let failures = failure::messages(result).into_iter();
+        let lines = Vec::from_iter(text.lines());
+        let directive = |line: Option<u32>| Some(lines.get(line? as usize)?.trim());
+        Vec::from_iter(failures.map(|it| (directive(it.0), it.1)))
+    });
+    // The old checks may have failed before `--implicit-check-not` could.
+    let is_known = |directive: Option<&str>| {
+        old.iter()
+            .any(|it| it.0 == directive || directive.is_none())
+    };
+    let (directive, message) = new.into_iter().find(|it| !is_known(it.0))?;
+    let reason = message.lines().next().unwrap_or_default();
+    Some(match directive {
+        Some(directive) => format!("`{directive}` fails. {reason}"),
+        None => reason.to_owned(),
+    })
+}
+
 fn disagreement(one: &Run, other: &Run, prefix: &str, function: &str) -> String {
     let (first, second) = (one.line.min(other.line), one.line.max(other.line));
     format!(
@@ -79,7 +103,7 @@ fn disagreement(one: &Run, other: &Run, prefix: &str, function: &str) -> String 
 /// What one RUN line's directives say about a function.
 #[derive(Default)]
 struct Coverage<'a> {
-    /// Those in it, those just above it, and the labels that name it.
+    /// The directives in the function, those just above it, and the labels that name it.
     directives: Vec<&'a str>,
     /// Whether one of them is certain to be about this function.
     is_checked: bool,
@@ -95,7 +119,7 @@ impl<'a> Coverage<'a> {
                 continue;
             };
             if !prefixes.iter().any(|it| it == directive.prefix)
-                || directive.pattern.text(text) == ANYTHING
+                || directive.pattern.text(text) == MATCH_ANYTHING
             {
                 continue;
             }

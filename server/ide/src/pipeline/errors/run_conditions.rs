@@ -1,22 +1,22 @@
-//! What the runs of a pipeline add to LLVM's verdicts on its text.
+//! Collects the facts about a pipeline's runs that decide how an error in its text is reported.
 
 use passlens_protocol::{Ending, Rejected};
 
 use crate::{Llvm, Pipeline, Snapshot, Trial};
 
 #[derive(Default)]
-pub(super) struct Circumstances {
-    /// A plugin that was not loaded may own any name.
+pub(super) struct RunConditions {
+    /// A plugin was not loaded, so any unknown name may be one of its passes.
     pub lacks_plugin: bool,
-    /// A target's passes are known only with a module for it.
+    /// No module was loaded, and LLVM knows a target's passes only with a module for that target.
     pub lacks_module: bool,
     pub lacks_polly: bool,
     /// The test says that it is not meant for this LLVM.
-    pub is_for_another_build: bool,
-    pub ran_to_the_end: bool,
+    pub is_skipped_by_lit: bool,
+    pub completed: bool,
 }
 
-impl Circumstances {
+impl RunConditions {
     pub fn of(snapshot: &Snapshot, pipeline: &Pipeline) -> Self {
         let (trials, llvm) = (&pipeline.trials, snapshot.llvm_of(&pipeline.invocation));
         let lacks_plugin = |trial: &Trial| match ending(trial) {
@@ -30,8 +30,8 @@ impl Circumstances {
             lacks_plugin: trials.iter().any(lacks_plugin),
             lacks_module: !loaded.any(|it| it.is_runnable()),
             lacks_polly: matches!(llvm, Llvm::Ready { ready, .. } if !ready.polly),
-            is_for_another_build: snapshot.script.is_skipped(),
-            ran_to_the_end: !trials.is_empty()
+            is_skipped_by_lit: snapshot.script.is_skipped(),
+            completed: !trials.is_empty()
                 && trials.iter().all(|it| ending(it) == Some(&Ending::Done)),
         }
     }

@@ -13,10 +13,10 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\[\[([A-Za-z_]\w*)(?::(?:[^\[\]]|\[[^\]]*\])*)?\]\]").expect("it is valid")
 });
 
-/// Where an old pattern and a new line differ in their variables alone, the old names stay.
+/// Reuses the old names where an old pattern and a new line differ only in their variables.
 ///
-/// Once lines have come or gone, two that look alike may be different instructions. A name that
-/// the IR gives to something is then not handed to anything else.
+/// Once lines have been added or removed, two that look alike may be different instructions. Then
+/// only numbered values get old names, and never a name that a named value would get.
 pub fn keep_names<'a>(
     old: &[&str],
     new: &[Vec<Piece<'a>>],

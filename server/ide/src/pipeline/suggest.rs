@@ -1,9 +1,9 @@
-//! What a misspelt name was probably meant to be.
+//! Suggests what a misspelt or outdated name was meant to be.
 
 use super::level::ADAPTORS;
 use super::registry::Registry;
 
-/// Names of older LLVMs that are too far from today's to be taken for a slip.
+/// These names of older LLVMs differ too much from the current ones to be found as typos.
 const RENAMED: &[(&str, &str)] = &[
     ("callbr-prepare", "inline-asm-prepare"),
     ("constprop", "instsimplify"),
@@ -19,17 +19,17 @@ const RENAMED: &[(&str, &str)] = &[
 
 const MAX_SUGGESTIONS: usize = 3;
 
-/// The candidates that are nearest to `wrong`, if any is near. Case and punctuation do not count.
+/// Returns the candidates nearest to `wrong`, if any is near. Case and punctuation are ignored.
 pub(super) fn nearest<'a>(
     wrong: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Vec<&'a str> {
-    let wanted = letters(wrong);
+    let wanted = normalized(wrong);
     let limit = wanted.len().div_ceil(4).min(3);
     let mut scored: Vec<_> = candidates
         .into_iter()
         .filter(|it| *it != wrong && it.len().abs_diff(wrong.len()) <= limit + 4)
-        .map(|it| (strsim::osa_distance(&wanted, &letters(it)), it))
+        .map(|it| (strsim::osa_distance(&wanted, &normalized(it)), it))
         .filter(|it| it.0 <= limit)
         .collect();
     scored.sort_unstable();
@@ -38,43 +38,41 @@ pub(super) fn nearest<'a>(
     best.take(MAX_SUGGESTIONS).map(|it| it.1).collect()
 }
 
-/// As [`nearest`], but only slips of the finger count. Thousands of flags share their first words,
-/// so one that differs by a whole word is a different flag: `enable-new-pm` is not `enable-newgvn`.
-pub(super) fn flags_like<'a>(
+/// Works like [`nearest`], but accepts only typos. Thousands of flags share their first words, so a
+/// flag that differs by a whole word is a different one: `enable-new-pm` is not `enable-newgvn`.
+pub(super) fn similar_flags<'a>(
     wrong: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Vec<&'a str> {
-    let is_slip = |flag: &&str| {
+    let is_typo = |flag: &&str| {
         let [typed, meant] = [wrong, *flag].map(|it| Vec::from_iter(it.split(['-', '_'])));
         let is_near = |(typed, meant): (&&str, &&str)| {
             strsim::osa_distance(typed, meant) <= typed.len().max(meant.len()) / 4
         };
-        strsim::osa_distance(&letters(wrong), &letters(flag)) <= 1
+        strsim::osa_distance(&normalized(wrong), &normalized(flag)) <= 1
             || typed.len() == meant.len() && typed.iter().zip(&meant).all(is_near)
     };
-    nearest(wrong, candidates.into_iter().filter(is_slip))
+    nearest(wrong, candidates.into_iter().filter(is_typo))
 }
 
-pub(super) fn adaptors_like(wrong: &str) -> Vec<&'static str> {
-    nearest(wrong, ADAPTORS.iter().map(|it| it.name))
+pub(super) fn similar_adaptors(wrong: &str) -> Vec<String> {
+    let names = nearest(wrong, ADAPTORS.iter().map(|it| it.name));
+    names.into_iter().map(str::to_owned).collect()
 }
 
-/// Passes that `wrong` may be a slip of, or another way to say.
-pub(super) fn passes_like(wrong: &str, registry: &Registry) -> Vec<String> {
-    let exact = other_spellings(wrong, registry);
+/// Returns the passes of which `wrong` may be a typo or another name.
+pub(super) fn similar_passes(wrong: &str, registry: &Registry) -> Vec<String> {
+    let exact = current_names(wrong, registry);
     if !exact.is_empty() {
         return exact;
     }
     let catalogue = registry.catalogue;
     let passes = catalogue.passes.iter().map(|it| it.name.as_str());
     let Some((verb, name)) = wrong.strip_suffix('>').and_then(|it| it.split_once('<')) else {
-        return nearest(wrong, passes)
-            .into_iter()
-            .map(str::to_owned)
-            .collect();
+        return Vec::from_iter(nearest(wrong, passes).into_iter().map(str::to_owned));
     };
-    // Only what is between the angles counts, or every short name would be near.
-    let mut names: Vec<_> = passes.filter_map(|it| inside(it, verb)).collect();
+    // Only the name in angle brackets is compared, or all short names would be near each other.
+    let mut names: Vec<_> = passes.filter_map(|it| inside_angles(it, verb)).collect();
     if matches!(verb, "require" | "invalidate") {
         names.extend(catalogue.analyses.iter().map(|it| it.name.as_str()));
     }
@@ -83,28 +81,25 @@ pub(super) fn passes_like(wrong: &str, registry: &Registry) -> Vec<String> {
     found.iter().map(|it| format!("{verb}<{it}>")).collect()
 }
 
-/// Today's spellings of an old name, a class, a flag or a bare analysis.
-pub(super) fn other_spellings(wrong: &str, registry: &Registry) -> Vec<String> {
+/// Returns the pipeline elements for an old pass name, a class name, a flag or a bare analysis.
+pub(super) fn current_names(wrong: &str, registry: &Registry) -> Vec<String> {
     let catalogue = registry.catalogue;
-    let wanted = letters(renamed(wrong).unwrap_or(wrong));
+    let wanted = normalized(renamed(wrong).unwrap_or(wrong));
     let mut found = Vec::new();
     for pass in &catalogue.passes {
-        let is_class = |class: &String| letters(class) == wanted;
-        if letters(&pass.name) == wanted || pass.class.iter().any(is_class) {
+        let is_class = |class: &String| normalized(class) == wanted;
+        if normalized(&pass.name) == wanted || pass.class.iter().any(is_class) {
             found.push(pass.name.clone());
         }
         // `early-cse-memssa` is `early-cse<memssa>`, and `O2` is `default<O2>`.
-        let rest = wanted.strip_prefix(&letters(&pass.name));
+        let rest = wanted.strip_prefix(&normalized(&pass.name));
         if let Some(rest) = rest.or((pass.name == "default").then_some(&wanted)) {
-            let parameters = pass.parameters.iter().filter(|it| letters(it) == rest);
+            let parameters = pass.parameters.iter().filter(|it| normalized(it) == rest);
             found.extend(parameters.map(|it| format!("{}<{it}>", pass.name)));
         }
     }
-    if let Some(analysis) = catalogue
-        .analyses
-        .iter()
-        .find(|it| letters(&it.name) == wanted)
-    {
+    let mut analyses = catalogue.analyses.iter();
+    if let Some(analysis) = analyses.find(|it| normalized(&it.name) == wanted) {
         let printer = format!("print<{}>", analysis.name);
         found.push(format!("require<{}>", analysis.name));
         found.extend(registry.passes(&printer).map(|it| it.name.clone()));
@@ -114,14 +109,14 @@ pub(super) fn other_spellings(wrong: &str, registry: &Registry) -> Vec<String> {
     found
 }
 
-/// What stands between the angles of `verb<…>`.
-pub(super) fn inside<'a>(name: &'a str, verb: &str) -> Option<&'a str> {
+/// Returns the text between the angle brackets of `verb<…>`.
+pub(super) fn inside_angles<'a>(name: &'a str, verb: &str) -> Option<&'a str> {
     name.strip_prefix(verb)?
         .strip_prefix('<')?
         .strip_suffix('>')
 }
 
-/// What a later LLVM calls this parameter of a pass.
+/// Returns the name that a later LLVM gives to this parameter of a pass.
 pub(super) fn renamed_parameter(pass: &str, parameter: &str) -> Option<&'static str> {
     match (pass, parameter) {
         ("gvn", "pre") => Some("scalar-pre"),
@@ -134,7 +129,7 @@ fn renamed(name: &str) -> Option<&'static str> {
     RENAMED.iter().find(|it| it.0 == name).map(|it| it.1)
 }
 
-fn letters(text: &str) -> String {
+fn normalized(text: &str) -> String {
     let kept = text.chars().filter(char::is_ascii_alphanumeric);
     kept.map(|it| it.to_ascii_lowercase()).collect()
 }
