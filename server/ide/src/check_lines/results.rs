@@ -78,7 +78,7 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
 
 fn title(check: CheckCommand) -> Option<String> {
     let expected = check.expected_exit();
-    let opt_failed = |why: &str| format!("✗ RUN line fails: opt {why}");
+    let opt_failed = |why: &str| format!("✗ Fails before FileCheck: opt {why}");
     let (passed, line) = match check.status() {
         CheckStatus::Unreported | CheckStatus::NotEvaluated(..) => return None,
         CheckStatus::OptFailed(OptExit::Crash) => return Some(opt_failed("crashes")),

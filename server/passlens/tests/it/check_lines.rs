@@ -176,11 +176,11 @@ loop:
     expect![[r#"
         ✓ FileCheck passes
         ✗ FileCheck fails on line 9
-        ✗ RUN line fails: opt succeeds despite `not`
+        ✗ Fails before FileCheck: opt succeeds despite `not`
         ✓ FileCheck passes
         ✓ FileCheck passes
-        ✗ RUN line fails: opt exits without the expected crash
-        ✗ RUN line fails: opt fails
+        ✗ Fails before FileCheck: opt exits without the expected crash
+        ✗ Fails before FileCheck: opt fails
         hint[pipeline] 1 `licm`: `licm` needs MemorySSA, so it must be inside `loop-mssa(…)`
         hint[pipeline] 2 `bogus`: This LLVM has no pass `bogus`
         error[check-line] 3 `opt`: `opt` succeeds, but `not` expects it to fail
@@ -209,7 +209,7 @@ define i32 @f() {
 }
 ",
     );
-    let failed = "✗ RUN line fails: opt fails";
+    let failed = "✗ Fails before FileCheck: opt fails";
     assert_eq!(
         filecheck_lenses(&mut editor),
         ["✓ FileCheck passes", failed]

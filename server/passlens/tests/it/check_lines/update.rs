@@ -313,6 +313,7 @@ fn refusals(editor: &mut Editor) -> String {
         [RUN, "; UTC_ARGS: '--tool-b'=./other/opt\n", DOUBLE].concat(),
     ];
     let folder = editor.uri("").replace("file://", "");
+    std::fs::write(format!("{folder}/other.so"), "").unwrap();
     let told = texts.map(|text| {
         let (updated, told) = update(editor, "t.ll", &text);
         assert_eq!(updated, text, "{told}");
