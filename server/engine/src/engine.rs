@@ -1,6 +1,6 @@
-//! The handle through which documents are opened, edited and read.
+//! Defines the [`Engine`], the handle through which documents are opened, edited and read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
@@ -10,14 +10,21 @@ use passlens_protocol::{Rejected, Rejection};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Notify, watch};
+use tokio_util::task::AbortOnDropHandle;
 
-use crate::schedule::{Buffer, Located, Programs, State, names};
-use crate::spawned::Spawned;
-use crate::supervisor::{Need, News, Supervisor, Tools};
-use crate::toolchains::{LlvmId, Starter, Toolchains};
-use crate::{Error, Event, Language, Session, Settings, Toolchain};
+use crate::error::Error;
+use crate::event::Event;
+use crate::llvm::registry::{LlvmId, LlvmRegistry, StartSupervisor};
+use crate::llvm::supervisor::{LlvmState, LlvmUpdate, ReadyLlvm, SetupLevel, Supervisor};
+use crate::llvm::toolchain::Toolchain;
+use crate::session::Session;
+use crate::settings::{Language, Settings};
+use crate::snapshot::buffer::Buffer;
+use crate::snapshot::programs::{BuildCandidates, ProgramName, Programs, names};
+use crate::snapshot::setup::SelectedLlvm;
+use crate::state::State;
 
-/// Cheap to clone. When the last handle goes, so do all jobs and worker processes.
+/// The handle is cheap to clone. Dropping the last clone ends all jobs and worker processes.
 #[derive(Clone)]
 pub struct Engine(Arc<Shared>);
 
@@ -26,33 +33,32 @@ struct Shared {
     /// Signals each change of an LLVM, or of the settings that choose among them.
     llvms_changed: watch::Sender<()>,
     events: UnboundedSender<Event>,
-    _driver: Spawned,
+    _driver: AbortOnDropHandle<()>,
 }
 
 impl Engine {
-    /// Must be called inside a tokio runtime. Each LLVM is looked for when it is first needed.
+    /// Creates an engine inside the current tokio runtime. Each LLVM is looked for on first use.
     pub fn new(settings: Settings) -> (Engine, UnboundedReceiver<Event>) {
         let (events, receiver) = mpsc::unbounded_channel();
         let wake = Arc::new(Notify::new());
         let engine = Engine(Arc::new_cyclic(|shared| {
-            let toolchains = Toolchains::new(starter(shared.clone(), events.clone()));
-            let state = State::new(settings, toolchains, events.clone(), wake.clone());
+            let registry = LlvmRegistry::new(starter(shared.clone(), events.clone()));
+            let state = State::new(settings, registry, events.clone(), wake.clone());
             Shared {
                 state: Mutex::new(state),
                 llvms_changed: watch::Sender::default(),
                 events,
-                _driver: Spawned::on(&Handle::current(), drive(shared.clone(), wake)),
+                _driver: AbortOnDropHandle::new(tokio::spawn(drive(shared.clone(), wake))),
             }
         }));
         (engine, receiver)
     }
 
-    /// Opens a document or replaces its text. Parses what changed before it returns, and starts
-    /// the rest.
+    /// Opens a document or replaces its text, parses that, and starts its jobs in the background.
     pub fn set_text(&self, source: Source, language: Language) {
         let path = source.path.clone();
-        let earlier = self.0.state.lock().buffer(&path);
-        let buffer = Buffer::new(source, language, earlier.as_ref());
+        let previous = self.0.state.lock().buffer(&path);
+        let buffer = Buffer::new(source, language, previous.as_ref());
         self.0.state.lock().set_buffer(&path, buffer);
     }
 
@@ -60,12 +66,12 @@ impl Engine {
         self.0.state.lock().close(path);
     }
 
-    /// What is known now about the latest text. None if the document is not open.
+    /// Returns the latest snapshot without waiting, or None if the document is not open.
     pub fn snapshot(&self, path: &Path) -> Option<Snapshot> {
         Some(self.0.state.lock().subscribe(path)?.borrow().clone())
     }
 
-    /// Waits until all is known about the latest text. None if the document is closed first.
+    /// Waits until all jobs on the latest text have ended. Returns None if the document closes.
     pub async fn settled(&self, path: &Path) -> Option<Snapshot> {
         let mut snapshots = self.0.state.lock().subscribe(path)?;
         Some(snapshots.wait_for(|it| it.settled).await.ok()?.clone())
@@ -75,22 +81,20 @@ impl Engine {
     pub(crate) async fn superseded(&self, source: &Source) {
         let snapshots = self.0.state.lock().subscribe(&source.path);
         if let Some(mut snapshots) = snapshots {
-            let _ = snapshots
-                .wait_for(|it| it.source.version != source.version)
-                .await;
+            let is_edited = |it: &Snapshot| it.source.version != source.version;
+            let _ = snapshots.wait_for(is_edited).await;
         }
     }
 
-    /// The snapshot of a text that is not opened, and on which nothing is run. Its `llvm` may
-    /// still be pending.
+    /// Builds a snapshot without opening the text or running a job. Its `llvm` may be pending.
     pub async fn survey(&self, path: &Path, language: Language, text: String) -> Snapshot {
         let buffer = Buffer::new(Source::new(path, None, text), language, None);
-        // Only then do its commands depend on what this LLVM has.
-        let need = match buffer.source().text.contains("%if ") {
-            true => Need::Catalogue,
-            false => Need::Worker,
+        // Only with `%if` do the RUN lines depend on the features of the LLVM.
+        let level = match buffer.source().text.contains("%if ") {
+            true => SetupLevel::Catalogue,
+            false => SetupLevel::Worker,
         };
-        self.wait(|state| state.survey(&buffer, need)).await
+        self.wait(|state| state.survey(&buffer, level)).await
     }
 
     /// Stops the document's jobs until its next edit.
@@ -116,44 +120,37 @@ impl Engine {
         }
     }
 
-    /// The default LLVM. It stays pending for as long as nothing needs it.
+    /// Returns the default LLVM, which stays pending until something needs it.
     pub fn llvm(&self) -> Llvm {
-        self.0
-            .state
-            .lock()
-            .toolchains()
-            .get(&LlvmId::Default)
-            .llvm()
+        self.0.state.lock().registry().get(&LlvmId::Default).llvm()
     }
 
-    /// Waits until [`llvm`](Self::llvm) is known, and so for the worker to be built if it must be.
+    /// Waits until the default LLVM is ready, which may include compiling its worker.
     pub async fn toolchain(&self) -> Result<Arc<Toolchain>, Error> {
-        Ok(self.provided(&LlvmId::Default, Need::Catalogue).await?.0)
+        let llvm = self.wait_for_llvm(&LlvmId::Default, SetupLevel::Catalogue);
+        Ok(llvm.await?.toolchain.clone())
     }
 
-    /// The LLVM that runs one pipeline. If there is no such pipeline, the document's own.
+    /// Returns the LLVM of a pipeline or, if there is no such pipeline, of the document.
     pub async fn toolchain_of(
         &self,
         snapshot: &Snapshot,
         pipeline: usize,
     ) -> Result<Arc<Toolchain>, Error> {
-        let invocation = snapshot.pipelines.get(pipeline).map(|it| &*it.invocation);
-        let names = match invocation {
-            Some(invocation) => vec![invocation.program.clone()],
-            None => names(snapshot.pipelines.iter().map(|it| &*it.invocation)),
+        let names = match snapshot.pipelines.get(pipeline) {
+            Some(it) => vec![it.invocation.program.clone()],
+            None => program_names(snapshot),
         };
-        let context = self.with_programs(&snapshot.source.path, &names, Need::Worker, |it| {
-            it.own_context()
-        });
-        Ok(context.await?.toolchain)
+        let own = self.own_llvm(&snapshot.source.path, &names).await?;
+        Ok(own.toolchain)
     }
 
     /// Waits until the LLVMs of a snapshot are known, and puts them into it. Fails if the one that
     /// reads the document's own text is not usable.
     pub async fn describe_llvms(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
-        let names = names(snapshot.pipelines.iter().map(|it| &*it.invocation));
-        let known = self.with_programs(&snapshot.source.path, &names, Need::Catalogue, |it| {
-            let own = it.own_context().filter(|_| it.provide(Need::Catalogue))?;
+        let (names, level) = (program_names(snapshot), SetupLevel::Catalogue);
+        let known = self.with_programs(&snapshot.source.path, &names, level, |it| {
+            let own = it.own_selected().filter(|_| it.has_reached(level))?;
             Some(own.map(|_| (it.own_llvm(), it.for_snapshot())))
         });
         (snapshot.llvm, snapshot.programs) = known.await?;
@@ -163,104 +160,101 @@ impl Engine {
     /// Fails if the default LLVM is not found, if it was needed and is not usable, or if a plugin
     /// of the settings does not load.
     pub async fn verify_setup(&self) -> Result<(), Error> {
-        let mut used = self.0.state.lock().toolchains().in_use();
-        let default = self.0.state.lock().toolchains().get(&LlvmId::Default);
-        if used.is_empty() || matches!(default, Tools::Unavailable(_)) {
+        let mut used = self.0.state.lock().registry().in_use();
+        let default = self.0.state.lock().registry().get(&LlvmId::Default);
+        if used.is_empty() || matches!(default, LlvmState::Unavailable(_)) {
             used = vec![LlvmId::Default];
         }
         for id in used {
-            match self.provided(&id, Need::Worker).await {
-                Ok((toolchain, plugins)) => _ = toolchain.worker_with(plugins).ready().await?,
+            match self.wait_for_llvm(&id, SetupLevel::Worker).await {
+                Ok(llvm) => {
+                    let plugins = llvm.loadable_plugins(&self.settings().plugins);
+                    llvm.toolchain.worker_with(plugins).ready().await?;
+                }
                 Err(error) if id == LlvmId::Default => return Err(error),
-                // The files that ask for it got the default LLVM, and say so.
+                // The files that ask for this LLVM ran on the default one, with a warning.
                 Err(_) => {}
             }
         }
         Ok(())
     }
 
-    /// One input of one pipeline, under that pipeline's flags and plugins.
+    /// Opens a session on one input of a pipeline, with that pipeline's flags and plugins.
     pub async fn session(
         &self,
         snapshot: &Snapshot,
         pipeline: usize,
         input: usize,
     ) -> Result<Session, Error> {
-        let missing = |what: &str| Error::Unsupported(what.to_owned());
         let found = snapshot.pipelines.get(pipeline);
-        let found = found.ok_or_else(|| missing("there is no such pipeline"))?;
+        let found = found.ok_or_else(|| Error::unsupported("there is no such pipeline"))?;
         if let Some(unsupported) = &found.invocation.unsupported {
-            let reason = &unsupported.reason;
-            return Err(missing(&format!("the RUN line is not followed: {reason}")));
+            let message = format!("this RUN line is not supported: {}", unsupported.reason);
+            return Err(Error::Unsupported(message));
         }
         if !found.invocation.is_runnable() {
             return Err(Error::Rejected(Rejection {
                 what: Rejected::Pipeline,
-                message: "the pipeline has errors".to_owned(),
+                message: "the pipeline has errors: `passlens check` shows them".to_owned(),
                 passes: Vec::new(),
             }));
         }
-        let trial = found.trials.get(input);
-        let trial =
-            trial.ok_or_else(|| missing("the pipeline has no input: add an `@input` line"))?;
-        let file = trial.input.as_ref().map_err(|it| match &it.forbidden {
+        let no_input = || Error::unsupported("the pipeline has no input: add an `@input` line");
+        let run = found.trials.get(input).ok_or_else(no_input)?;
+        let file = run.input.as_ref().map_err(|it| match &it.forbidden {
             Some(forbidden) => Error::Forbidden(forbidden.clone()),
-            None => missing(&format!(
-                "cannot read {}: {}",
-                it.path.display(),
-                it.message
-            )),
+            None => {
+                Error::Unsupported(format!("cannot read {}: {}", it.path.display(), it.message))
+            }
         })?;
         let (path, names) = (&snapshot.source.path, names([&*found.invocation]));
-        let context = |it: Programs| it.context(&found.invocation);
-        let context = self
-            .with_programs(path, &names, Need::Worker, context)
-            .await?;
-        let setup = context.setup(path, &found.invocation)?;
+        let select = |it: Programs| it.selected(&found.invocation);
+        let llvm = self.with_programs(path, &names, SetupLevel::Worker, select);
+        let llvm = llvm.await?;
+        let setup = llvm.setup(path, &found.invocation)?;
         Ok(setup.session(input, &file.source.path, file.tree.clone()))
     }
 
-    /// A module with no flags and with the plugins of the settings, on the LLVM of its document.
+    /// Opens a session with the document's LLVM, the plugins of the settings and no flags.
     pub async fn plain_session(&self, file: &IrFile) -> Result<Session, Error> {
         let path = &file.source.path;
-        let open = self.snapshot(path);
-        let pipelines = open.iter().flat_map(|it| &it.pipelines);
-        let names = names(pipelines.map(|it| &*it.invocation));
-        let context = self.with_programs(path, &names[..1], Need::Worker, |it| it.own_context());
-        let context = context.await?;
-        Ok(context.plain_session(context.plugins.clone(), path, file.tree.clone()))
+        let names = self
+            .snapshot(path)
+            .map_or(vec![None], |it| program_names(&it));
+        let llvm = self.own_llvm(path, &names[..1]).await?;
+        Ok(llvm.plain_session(llvm.plugins.clone(), path, file.tree.clone()))
     }
 
-    /// Waits until `look` makes something of the LLVMs that these programs get in a document.
+    /// Waits for the LLVM of the first of `names`, which parses the document.
+    async fn own_llvm(&self, path: &Path, names: &[ProgramName]) -> Result<SelectedLlvm, Error> {
+        let llvm = self.with_programs(path, names, SetupLevel::Worker, |it| it.own_selected());
+        llvm.await
+    }
+
+    /// Waits until `look` returns a value for the LLVMs that are selected for these programs.
     async fn with_programs<T>(
         &self,
         document: &Path,
-        names: &[Option<String>],
-        need: Need,
+        names: &[ProgramName],
+        level: SetupLevel,
         look: impl Fn(Programs) -> Option<T>,
     ) -> T {
-        let mut located = Located::new(document);
-        let programs = |state: &mut State| look(state.programs(names, need, &mut located));
+        let mut candidates = BuildCandidates::new(document);
+        let programs = |state: &mut State| look(state.programs(names, level, &mut candidates));
         self.wait(programs).await
     }
 
-    /// An LLVM, and the plugins of the settings that fit it.
-    async fn provided(
-        &self,
-        id: &LlvmId,
-        need: Need,
-    ) -> Result<(Arc<Toolchain>, Vec<PathBuf>), Error> {
-        let provided = |state: &mut State| {
+    async fn wait_for_llvm(&self, id: &LlvmId, level: SetupLevel) -> Result<Arc<ReadyLlvm>, Error> {
+        let ready = |state: &mut State| {
             let settings = state.settings();
-            match state.toolchains().demand(id, need, &settings) {
-                Tools::Unavailable(error) => Some(Err(error)),
-                ref tools @ Tools::Ready(ref it) if tools.provide(need) => {
-                    Some(Ok((it.toolchain.clone(), it.fitting(&settings.plugins))))
-                }
-                _ => None,
+            match state.registry().demand(id, level, &settings) {
+                llvm if !llvm.has_reached(level) => None,
+                LlvmState::Ready(llvm) => Some(Ok(llvm)),
+                LlvmState::Unavailable(error) => Some(Err(error)),
+                LlvmState::Pending => None,
             }
         };
-        self.wait(provided).await
+        self.wait(ready).await
     }
 
     /// Calls `look` now and after each change of an LLVM, until it has an answer.
@@ -275,9 +269,13 @@ impl Engine {
     }
 }
 
-fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> Starter {
+fn program_names(snapshot: &Snapshot) -> Vec<ProgramName> {
+    names(snapshot.pipelines.iter().map(|it| &*it.invocation))
+}
+
+fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> StartSupervisor {
     let (runtime, builds) = (Handle::current(), Arc::new(AtomicUsize::new(0)));
-    Box::new(move |id, serial, settings, need| {
+    Box::new(move |id, serial, settings, level| {
         let supervisor = Supervisor {
             llvm_config: match id {
                 LlvmId::Default => settings.llvm_config.clone(),
@@ -287,24 +285,24 @@ fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> Starter {
             plugins: settings.plugins.clone(),
             events: events.clone(),
             builds: builds.clone(),
-            need,
+            level,
         };
         let (shared, id) = (shared.clone(), id.clone());
-        let work = supervisor.run(move |news| {
+        let work = supervisor.run(move |update| {
             if let Some(shared) = shared.upgrade() {
-                let is_visible = matches!(news, News::Tools(_));
-                shared.state.lock().take_news(&id, serial, news);
+                let is_visible = matches!(update, LlvmUpdate::State(_));
+                shared.state.lock().apply_update(&id, serial, update);
                 shared.llvms_changed.send_replace(());
                 if is_visible {
                     let _ = shared.events.send(Event::Llvm);
                 }
             }
         });
-        Spawned::on(&runtime, work)
+        AbortOnDropHandle::new(runtime.spawn(work))
     })
 }
 
-/// Brings the snapshots up to date whenever a job has news, or time has passed.
+/// Updates the snapshots whenever a job has a new result or a timer is due.
 async fn drive(shared: Weak<Shared>, wake: Arc<Notify>) {
     wake.notified().await;
     while let Some(pause) = shared.upgrade().map(|it| it.state.lock().advance()) {

@@ -1,4 +1,4 @@
-//! Why work on a module gave no result.
+//! Defines the errors of the engine and their messages.
 
 use std::path::PathBuf;
 
@@ -14,12 +14,12 @@ pub enum Error {
     Untrusted(PathBuf),
     #[error("{}", passlens_ide::run::explain_forbidden(.0))]
     Forbidden(Forbidden),
-    /// There is no such pipeline or input, or it cannot be followed.
+    /// The request cannot be carried out, for the reason in the message.
     #[error("{0}")]
     Unsupported(String),
     #[error("{0}")]
     Limit(String),
-    /// LLVM's first complaint.
+    /// The IR does not parse or verify. The text is LLVM's first error.
     #[error("the IR is not valid: {0}")]
     Invalid(String),
     /// `opt` would refuse to start.
@@ -27,12 +27,16 @@ pub enum Error {
     Rejected(Rejection),
     #[error("{}", describe(.0))]
     Died(Box<Death>),
-    /// The worker went without a word, or talks nonsense.
-    #[error("the worker was lost: {0}")]
+    /// The worker was killed from outside, or sent a message that breaks the protocol.
+    #[error("the connection to the LLVM worker process was lost: {0}")]
     Lost(String),
 }
 
 impl Error {
+    pub(crate) fn unsupported(message: &str) -> Error {
+        Error::Unsupported(message.to_owned())
+    }
+
     pub(crate) fn invalid(loaded: &Loaded) -> Error {
         let unparsed = loaded.parse_error.iter().map(|it| &it.message);
         let fatal = loaded.problems.iter().filter(|it| it.is_fatal());
@@ -61,11 +65,11 @@ fn describe(death: &Death) -> String {
     let who = death.pass.as_ref();
     let who = who.map_or_else(|| "LLVM".to_owned(), |pass| format!("`{pass}`"));
     let mut text = match death.cause {
-        DeathCause::InvalidOutput => "the pipeline left invalid IR".to_owned(),
+        DeathCause::InvalidOutput => "the pipeline produced invalid IR".to_owned(),
         DeathCause::JobTimeout => "the pipeline ran out of time".to_owned(),
         DeathCause::Timeout => format!("{who} ran out of time"),
         DeathCause::Memory => format!("{who} ran out of memory"),
-        DeathCause::OutputFlood => format!("{who} printed too much"),
+        DeathCause::OutputFlood => format!("{who} printed more than the output limit"),
         DeathCause::StackOverflow => format!("{who} overflowed the stack"),
         DeathCause::Signal | DeathCause::Audit => format!("{who} crashed ({})", death.status),
         _ => format!("{who} failed"),

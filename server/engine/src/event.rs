@@ -1,4 +1,4 @@
-//! What the engine tells whoever shows its results.
+//! Defines the events that the engine sends to the language server or the command line.
 
 use std::path::PathBuf;
 
@@ -6,21 +6,21 @@ use passlens_ide::Snapshot;
 
 #[derive(Debug)]
 pub enum Event {
-    /// A snapshot that is worth showing. After an edit this waits for the first result, or
-    /// for a moment if that takes long, so that diagnostics do not flicker.
+    /// A document has a new snapshot. After an edit, this is delayed until the first result or for
+    /// a moment, so that diagnostics do not flicker.
     Changed(Box<Snapshot>),
     /// [`Engine::llvm`](crate::Engine::llvm) has changed.
     Llvm,
-    /// Only slow work reports progress.
+    /// A slow piece of work has made progress. Quick work sends no such event.
     Progress { work: Work, permille: Option<u16> },
-    /// Follows the last `Progress` of that work.
+    /// Work that reported progress has ended.
     Finished(Work),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Work {
-    /// Compiling the worker.
+    /// The worker is being compiled.
     Build,
-    /// Running the pipelines of a document.
+    /// The pipelines of a document are running.
     Run(PathBuf),
 }

@@ -1,4 +1,4 @@
-//! The name of a piece of work: a hash of all that its result depends on.
+//! Defines the cache key of a job, which is a hash of everything that its result depends on.
 
 use std::hash::Hash;
 

@@ -1,41 +1,48 @@
-//! Documents, scheduling, the result cache and the supervision of workers.
+//! Keeps a snapshot of each open document, by running jobs in worker processes.
 //!
-//! An [`Engine`] is told the text of each document and keeps a snapshot of it. A snapshot is put
-//! together from jobs that are named by a hash of all that they depend on. So an edit needs no
-//! invalidation: it asks for other names, a job that nobody asks for any more is killed, and a
-//! settled snapshot holds only results of its own text.
+//! An [`Engine`] is given the text of each document. Each job is keyed by a hash of everything that
+//! its result depends on, so an edit invalidates nothing: the new text asks for other keys, and a
+//! job that no document needs is killed. A settled snapshot holds only results of its own text.
 //!
-//! Work that the user asks for, such as a replay, goes through a [`Session`].
+//! Work that the user asks for, such as replaying a pass run, goes through a [`Session`].
+//!
+//! The modules are layered, and each imports only from lower layers: `files` < `worker` <
+//! `session` < `llvm` < `jobs` < `snapshot` < `state` < `engine` < `inspect`, `investigate` and
+//! `update_checks`. The other modules are below them all.
 
 mod engine;
 mod error;
 mod event;
 mod files;
-mod insight;
+mod inspect;
 mod investigate;
+mod jobs;
 mod key;
 pub mod limits;
-mod locate;
-mod schedule;
+mod llvm;
 mod session;
 mod settings;
-mod spawned;
-mod supervisor;
-mod toolchain;
-mod toolchains;
+mod snapshot;
+mod state;
 mod update_checks;
 mod worker;
 
 pub use engine::Engine;
 pub use error::Error;
 pub use event::{Event, Work};
-pub use files::{Encoding, Project, ReadError, read_text, write_atomically};
-pub use insight::{Followed, Follower};
-pub use investigate::{
-    Bisection, Culprit, Debuggee, Investigation, Reduced, Reporter, Search, UserTest,
-};
-pub use locate::real_llvm_config;
+pub use files::decode::Encoding;
+pub use files::project::Project;
+pub use files::read::{ReadError, read_text};
+pub use files::write::write_atomically;
+pub use inspect::{Followed, Follower};
+pub use investigate::bisect::{Bisection, Culprit, Search};
+pub use investigate::debug::Debuggee;
+pub use investigate::investigation::{Investigation, Reporter};
+pub use investigate::reduce::Reduced;
+pub use investigate::user_test::UserTest;
+pub use llvm::locate::real_llvm_config;
+pub use llvm::toolchain::Toolchain;
 pub use session::Session;
 pub use settings::{Language, Settings};
-pub use toolchain::Toolchain;
-pub use update_checks::{CheckUpdate, NotUpdated, UpdatedChecks, find_update_script};
+pub use update_checks::script::find_update_script;
+pub use update_checks::update::{CheckUpdate, NotUpdated, UpdatedChecks};

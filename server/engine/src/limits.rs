@@ -1,5 +1,6 @@
-//! Every bound on size, memory and time. `docs/limits.md` states them.
+//! Holds every limit on size, memory and time. `docs/limits.md` documents them.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 const MIB: usize = 1 << 20;
@@ -13,49 +14,52 @@ pub const PIPELINE_FILE_SIZE: usize = MIB;
 /// How long one run of one pass may take, unless the user says otherwise.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// The most pairs of a pipeline and an input that are run for one file.
-pub(crate) const TRIALS: usize = 256;
+/// How many pairs of a pipeline and an input are run for one file.
+pub(crate) const PIPELINE_RUNS: usize = 256;
 
-/// The most bytes of inputs that are read while a snapshot is put together. That takes about as
-/// long as handing them to another thread, which reads the rest.
+/// How many bytes of inputs are read under the engine's lock. Reading this much takes about as long
+/// as handing a file to another thread, which is done for the rest.
 pub(crate) const READ_IN_PLACE: u64 = 64 << 10;
 
-/// The most inputs that such threads read at once.
+/// How many inputs are read on other threads at once.
 pub(crate) const READERS: usize = 4;
 
-/// The most parse errors that LLVM is asked for, after its first.
+/// How many parse errors LLVM is asked for after its first.
 pub(crate) const PARSE_ERRORS: usize = 50;
 
-/// From this many bytes on, a module stays parsed in a process, an edited function is run before
-/// the rest, and prefixes of pipelines are kept. Below it, starting afresh is quicker.
+/// A module of at least this many bytes stays parsed in a process, has its edited functions run
+/// first, and gets checkpoints. A smaller one is quicker to run from scratch.
 pub const LARGE_MODULE: usize = 32 << 10;
 
-/// In an editor, jobs on a module of this many bytes give way to others. It is above the size of
-/// nearly every function that is cut out to be run first.
+/// In an editor, jobs on a module of at least this many bytes run at low priority. Nearly every
+/// function that is extracted to be run first is smaller.
 pub(crate) const BACKGROUND_MODULE: usize = 256 << 10;
 
-/// The most large modules that stay parsed.
-pub(crate) const RESIDENT_MODULES: usize = 6;
+/// How many large modules stay parsed for each LLVM.
+pub(crate) const CACHED_MODULES: usize = 6;
 
-/// The most prefixes of a pipeline that stay paused, for each of those.
+/// How many paused prefixes of a pipeline are kept for each large module.
 pub(crate) const CHECKPOINTS: usize = 3;
 
-/// The most sets of plugins that have a warm worker.
-pub(crate) const WORKERS: usize = 4;
+/// How many sets of plugins have a running worker for each LLVM.
+pub(crate) const WORKERS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
-/// The most results of each kind that are kept for texts that are gone, as after an undo.
-pub(crate) const CACHED_RESULTS: usize = 128;
+/// How many results of each kind of job are cached, so that an undo reruns nothing.
+pub(crate) const CACHED_RESULTS: NonZeroUsize = NonZeroUsize::new(128).unwrap();
 
-/// The most that those results may weigh, in bytes.
+/// How many bytes the cached results of each kind of job may take.
 pub(crate) const CACHED_BYTES: usize = 64 * MIB;
 
 /// Below this many bytes, one run follows every function of a module for hovers and remark hints.
 pub(crate) const FOLLOWED_WHOLE: usize = 2 * MIB;
 
-/// The most of those runs that are kept.
-pub(crate) const FOLLOWED_RUNS: usize = 6;
+/// How many pipeline runs that follow instructions are cached.
+pub(crate) const FOLLOWED_RUNS: NonZeroUsize = NonZeroUsize::new(6).unwrap();
 
-/// The address space that a job on a module of this many bytes may add, in MiB.
+/// How many folders have their lit configuration cached.
+pub(crate) const LIT_CONFIGS: NonZeroUsize = NonZeroUsize::new(32).unwrap();
+
+/// Returns the address space, in MiB, that a job may allocate for a module of this many bytes.
 pub(crate) fn memory_mib(module_size: usize) -> u64 {
     (4096 + 40 * module_size / MIB) as u64
 }

@@ -1,4 +1,4 @@
-//! What the user chooses, in the editor or on the command line.
+//! Defines the settings that the user gives in the editor or on the command line.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,10 @@ pub struct Settings {
     /// Whether each LLVM that is not on `PATH` may run for the files that ask for it, by the
     /// [real path](crate::real_llvm_config) of its `llvm-config`.
     pub allowed_llvms: BTreeMap<PathBuf, bool>,
-    /// Loaded for every pipeline whose LLVM they fit. A RUN line that names plugins gets only those.
+    /// These plugins are loaded for every pipeline whose LLVM they were built for. A RUN line that
+    /// names plugins gets only those that it names.
     pub plugins: Vec<PathBuf>,
-    /// Loaded for a pipeline that names them.
+    /// These plugins are loaded only for a pipeline that names them.
     pub allowed_plugins: Vec<PathBuf>,
     /// What `%name` stands for in a RUN line, whatever the lit configuration says.
     pub substitutions: BTreeMap<String, String>,
@@ -23,18 +24,18 @@ pub struct Settings {
     pub workspaces: Vec<PathBuf>,
     /// Files and folders that any pipeline may read, beside its own project.
     pub readable: Vec<PathBuf>,
-    /// The longest that one run of one pass may take. Zero is no limit.
+    /// The longest that one pass run may take. Zero means no limit.
     pub timeout: Duration,
-    /// The memory that one job may take. Without it, that follows the module's size.
+    /// The memory that one job may take. By default it grows with the size of the module.
     pub memory_mib: Option<u64>,
-    /// Replaces the pipelines of every file.
+    /// This pipeline replaces those of every file.
     pub passes: Option<String>,
-    /// Added to the flags of every pipeline.
+    /// These flags are added to those of every pipeline.
     pub flags: Vec<String>,
-    /// Leaves out CHECK lines, and all pipelines of a file but the first.
+    /// Whether to skip CHECK lines, and all pipelines of a file but the first.
     pub first_pipeline_only: bool,
-    /// Someone is typing. Work is spent to have the next job start at once, and jobs on large
-    /// modules give way to those on small ones.
+    /// Whether the engine serves an editor. It then prepares forks so that the next job starts at
+    /// once, and runs jobs on large modules at low priority.
     pub for_editor: bool,
 }
 
@@ -67,19 +68,19 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// None if the user has not said.
+    /// Returns None if the user has neither allowed nor declined this LLVM.
     pub(crate) fn allows_llvm(&self, config: &Path) -> Option<bool> {
         self.allowed_llvms.get(config).copied()
     }
 }
 
 impl Language {
-    /// By the extension, in either case. Whatever is no `.pipeline` file is taken for IR.
+    /// Returns the language of a path. Every file but a `.pipeline` file is taken for IR.
     pub fn of(path: &Path) -> Language {
         Language::claiming(path).unwrap_or(Language::Ir)
     }
 
-    /// The language that has this path's extension, if one has.
+    /// Returns the language that this path's extension stands for, in upper or lower case.
     pub fn claiming(path: &Path) -> Option<Language> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "pipeline" => Some(Language::Pipeline),

@@ -1,4 +1,5 @@
-//! A warm worker with one set of plugins. It starts when needed, and again if it was killed.
+//! Keeps a worker process running with one set of plugins, and forks it for each job. The process
+//! starts on first use, and again if it was killed.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -8,20 +9,19 @@ use std::time::Duration;
 use passlens_protocol::{Death, Event, Ready, Request};
 use passlens_worker::{Origin, Process, Root};
 use serde::de::{DeserializeOwned, IgnoredAny};
-use tokio::runtime::Handle;
+
 use tokio::sync::oneshot::{self, error::TryRecvError};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 use tokio::time::sleep;
+use tokio_util::task::AbortOnDropHandle;
 
-use crate::Error;
+use crate::error::Error;
 use crate::key::Key;
-use crate::session::Residents;
-use crate::spawned::Spawned;
 
 pub(crate) struct Worker {
     pub key: Key,
     pub plugins: Vec<PathBuf>,
-    pub residents: Residents,
+
     executable: PathBuf,
     origin: Origin,
     root: Mutex<Option<Root>>,
@@ -29,16 +29,16 @@ pub(crate) struct Worker {
     keeps_spares: AtomicBool,
 }
 
-/// One is ready while the other is being warmed up, however quickly edits come.
+/// With two spare forks, one is ready while the other is warming up, however quickly edits come.
 const SPARES: usize = 2;
 
-/// Longer than it takes to word an answer and send it.
-const LULL: Duration = Duration::from_millis(4);
+/// Cleanup waits this long, which is more than it takes to format an answer and send it.
+const CLEANUP_DELAY: Duration = Duration::from_millis(4);
 
 /// A fork that is being warmed up, or has been.
 struct Spare {
     process: oneshot::Receiver<Process>,
-    _warming: Spawned,
+    _warming: AbortOnDropHandle<()>,
 }
 
 impl Worker {
@@ -46,7 +46,7 @@ impl Worker {
         Self {
             key,
             plugins,
-            residents: Residents::default(),
+
             executable,
             origin,
             root: Mutex::default(),
@@ -59,7 +59,7 @@ impl Worker {
         Ok(self.root().await?.ready.clone())
     }
 
-    /// A process with no flags and no module.
+    /// Returns a new process that has no flags and no module.
     pub async fn fork(&self) -> Result<Process, Error> {
         match self.take_spare() {
             Some(process) => Ok(process),
@@ -67,7 +67,7 @@ impl Worker {
         }
     }
 
-    /// A spare has all of LLVM mapped in, so there are none until quick jobs are known to recur.
+    /// Turns on spare forks, which are off by default because each has all of LLVM mapped in.
     pub fn keep_spares(&self) {
         self.keeps_spares.store(true, Ordering::Relaxed);
     }
@@ -76,7 +76,7 @@ impl Worker {
     /// milliseconds, so they wait until the job's answer has reached the user.
     pub async fn replace(&self, used: Process) {
         tokio::spawn(async move {
-            sleep(LULL).await;
+            sleep(CLEANUP_DELAY).await;
             drop(used);
         });
         if !self.keeps_spares.load(Ordering::Relaxed) {
@@ -86,14 +86,15 @@ impl Worker {
         let mut spares = self.spares.lock();
         while spares.len() < SPARES {
             let (parent, (sender, process)) = (root.parent.clone(), oneshot::channel());
-            let _warming = Spawned::on(&Handle::current(), async move {
-                sleep(LULL).await;
+            let task = tokio::spawn(async move {
+                sleep(CLEANUP_DELAY).await;
                 let Ok(mut fork) = parent.fork() else { return };
                 let warmed = ask::<IgnoredAny>(&mut fork, &Request::Warm {}, None).await;
                 if warmed.is_ok() {
                     let _ = sender.send(fork);
                 }
             });
+            let _warming = AbortOnDropHandle::new(task);
             spares.push_back(Spare { process, _warming });
         }
     }
@@ -121,7 +122,7 @@ impl Worker {
     }
 }
 
-/// Sends a request that has one answer. `T` is what stands under that answer's name.
+/// Sends a request that has one answer, and deserializes the answer's content as `T`.
 pub(crate) async fn ask<T: DeserializeOwned>(
     process: &mut Process,
     request: &Request,
@@ -139,32 +140,34 @@ pub(crate) async fn ask<T: DeserializeOwned>(
     serde_json::from_value(content).map_err(garbled)
 }
 
-/// What an event means that came in place of an answer.
+/// Returns the error for an event that came instead of the expected answer.
 pub(crate) fn unexpected(event: Event) -> Error {
     match event {
         Event::Rejected(rejection) => Error::Rejected(rejection),
         Event::Forbidden(forbidden) => Error::Forbidden(forbidden),
-        Event::Died(death) if was_killed(&death) => Error::Lost("it was killed".to_owned()),
+        Event::Died(death) if was_killed(&death) => {
+            Error::Lost("it was killed from outside".to_owned())
+        }
         Event::Died(death) => Error::Died(Box::new(death)),
-        _ => Error::Lost("it answered out of turn".to_owned()),
+        _ => Error::Lost("it sent an unexpected message".to_owned()),
     }
 }
 
-/// Whether something outside ended the process, so that no pass is to blame.
+/// Whether the process was killed from outside, so that no pass is to blame.
 pub(crate) fn was_killed(death: &Death) -> bool {
     death.cause == passlens_protocol::DeathCause::Signal
         && matches!(death.status.as_str(), "SIGKILL" | "SIGTERM")
 }
 
 /// Tries once more if the worker was lost, as when someone killed it.
-pub(crate) async fn retrying<T, F>(attempt: impl Fn() -> F) -> Result<T, Error>
+pub(crate) async fn retry_if_lost<T, F>(attempt: impl Fn() -> F) -> Result<T, Error>
 where
     F: Future<Output = Result<T, Error>>,
 {
     match attempt().await {
         Err(Error::Lost(reason)) => {
             tracing::warn!("the worker was lost ({reason}), so its job starts again");
-            // Its ancestors may have been killed too, and look alive until they have wound up.
+            // Its ancestors may have been killed too, and look alive until they have exited.
             sleep(Duration::from_millis(250)).await;
             attempt().await
         }

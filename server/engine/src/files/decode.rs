@@ -1,11 +1,10 @@
-//! From the bytes of a file to its text, and back.
+//! Converts the bytes of a file to text, and back.
 
 use std::fmt::Write;
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::Language;
-
+/// The encoding of a file. A file without a byte order mark is UTF-8.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
     #[default]
@@ -13,11 +12,10 @@ pub enum Encoding {
     Utf8WithBom,
     Utf16Le,
     Utf16Be,
-    Latin1,
 }
 
 impl Encoding {
-    /// The bytes of a file in this encoding. UTF-16 gets a byte order mark.
+    /// Returns the bytes of a file in this encoding, with its byte order mark.
     pub fn encode(self, text: &str) -> Vec<u8> {
         let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
         match self {
@@ -25,59 +23,52 @@ impl Encoding {
             Encoding::Utf8WithBom => format!("\u{feff}{text}").into(),
             Encoding::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
             Encoding::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Latin1 => {
-                let bytes: Result<_, _> = text.chars().map(u8::try_from).collect();
-                bytes.unwrap_or_else(|_| text.into())
-            }
         }
     }
 }
 
-pub(super) fn decode(mut bytes: Vec<u8>, language: Language) -> (String, Encoding) {
-    let mut encoding = Encoding::Utf8;
-    match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => {
-            return (UTF_16LE.decode(&bytes).0.into(), Encoding::Utf16Le);
-        }
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => {
-            return (UTF_16BE.decode(&bytes).0.into(), Encoding::Utf16Be);
-        }
-        [0xEF, 0xBB, 0xBF, ..] => {
-            bytes.drain(..3);
-            encoding = Encoding::Utf8WithBom;
-        }
-        _ => {}
+/// The error is a clause that says why the bytes are not text.
+pub(super) fn decode(bytes: &[u8], is_ir: bool) -> Result<(String, Encoding), String> {
+    // NUL is valid UTF-8, so such a file would decode, and then fail to parse for no visible reason.
+    if matches!(
+        bytes,
+        [1..=0x7F, 0, 1..=0x7F, 0, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..]
+    ) {
+        return Err("it looks like UTF-16 without a byte order mark: save it as UTF-8".to_owned());
     }
-    match String::from_utf8(bytes) {
-        Ok(text) => (text, encoding),
-        Err(error) if language == Language::Pipeline => {
-            let text = error.as_bytes().iter().map(|&it| char::from(it));
-            (text.collect(), Encoding::Latin1)
-        }
-        Err(error) => (mend_ir(error.as_bytes()), Encoding::Latin1),
+    let (text, used, is_malformed) = UTF_8.decode(bytes);
+    let (encoding, content) = match bytes.strip_prefix("\u{feff}".as_bytes()) {
+        Some(rest) => (Encoding::Utf8WithBom, rest),
+        None if used == UTF_16LE => (Encoding::Utf16Le, bytes),
+        None if used == UTF_16BE => (Encoding::Utf16Be, bytes),
+        None => (Encoding::Utf8, bytes),
+    };
+    if !is_malformed {
+        Ok((text.into_owned(), encoding))
+    } else if is_ir && used == UTF_8 {
+        Ok((escape_invalid_bytes(content), encoding))
+    } else {
+        let valid = text.split(char::REPLACEMENT_CHARACTER).next();
+        let (line, name) = (valid.unwrap_or_default().split('\n').count(), used.name());
+        Err(format!(
+            "line {line} is not valid {name}: save the file as UTF-8"
+        ))
     }
 }
 
-/// Bytes that are not UTF-8 are read as Latin-1. Between quotes they become escapes, because there
-/// LLVM counts and keeps every byte.
-fn mend_ir(bytes: &[u8]) -> String {
+/// LLVM reads IR as bytes, so each byte that is not UTF-8 is written as an escape such as `\E9`.
+/// In a string LLVM reads that as the same byte, and in a comment it skips it.
+fn escape_invalid_bytes(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
-    let (mut in_string, mut in_comment) = (false, false);
     for chunk in bytes.utf8_chunks() {
-        for byte in chunk.valid().bytes() {
-            match byte {
-                b'"' if !in_comment => in_string = !in_string,
-                b';' if !in_string => in_comment = true,
-                b'\n' | b'\r' => in_comment = false,
-                _ => {}
-            }
-        }
         text.push_str(chunk.valid());
-        for &byte in chunk.invalid() {
-            match in_string {
-                true => _ = write!(text, "\\{byte:02X}"),
-                false => text.push(byte.into()),
-            }
+        // An unpaired backslash stands for itself, and must not pair up with that of the escape.
+        let backslashes = text.len() - text.trim_end_matches('\\').len();
+        if backslashes % 2 == 1 && !chunk.invalid().is_empty() {
+            text.push('\\');
+        }
+        for byte in chunk.invalid() {
+            _ = write!(text, "\\{byte:02X}");
         }
     }
     text
@@ -90,17 +81,9 @@ mod tests {
     #[test]
     fn each_encoding_is_recognised_and_written_back() {
         use Encoding::*;
-        for encoding in [Utf8, Utf8WithBom, Utf16Le, Utf16Be, Latin1] {
+        for encoding in [Utf8, Utf8WithBom, Utf16Le, Utf16Be] {
             let text = "# café\r\nsroa\r\n".to_owned();
-            let decoded = decode(encoding.encode(&text), Language::Pipeline);
-            assert_eq!(decoded, (text, encoding));
+            assert_eq!(decode(&encoding.encode(&text), false), Ok((text, encoding)));
         }
-    }
-
-    #[test]
-    fn a_latin1_byte_in_a_string_stays_one_byte() {
-        let bytes = b"; \"caf\xE9\n@s = constant [2 x i8] c\";\xE9\" ; \xE9".to_vec();
-        let (text, _) = decode(bytes, Language::Ir);
-        assert_eq!(text, "; \"café\n@s = constant [2 x i8] c\";\\E9\" ; é");
     }
 }

@@ -1,15 +1,16 @@
-//! Which files a document may have read: those of its own project, and what the user allowed.
+//! Decides which files a document may read: those of its project, and those that the user allowed.
 
 use std::path::{Path, PathBuf};
 
 use passlens_protocol::{Forbidden, Prohibition, Readable};
 
-use crate::{Language, ReadError, Settings};
+use super::read::ReadError;
+use crate::settings::{Language, Settings};
 
 /// One of these marks the top folder of a repository.
 const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
-/// All paths are absolute and have no symbolic links.
+/// The paths that a document may read. They are absolute and have no symbolic links.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
     roots: Vec<PathBuf>,
@@ -17,7 +18,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The document's folder, with the repository and the workspace folders that hold it.
+    /// The project is the document's folder, and the repository and workspaces that hold it.
     pub fn of(document: &Path, settings: &Settings) -> Project {
         let mut roots = real_paths(&settings.workspaces);
         // An editor's buffer without a file has a relative path, and belongs to the workspace.
@@ -66,8 +67,8 @@ impl Project {
         admitted.map_err(|_| ReadError::LinkOutOfProject)
     }
 
-    /// The same for a document that the user named, perhaps by `*.ll`. That may be a link to IR or
-    /// to a pipeline anywhere.
+    /// Fails for a document that the user named, perhaps by `*.ll`, if it is a link out of its
+    /// project. A link to an IR or pipeline file is accepted wherever it leads.
     pub fn admit_named(document: &Path, settings: &Settings) -> Result<(), ReadError> {
         let is_source = |it: &Path| Language::claiming(it).is_some();
         match document.canonicalize() {
@@ -92,7 +93,7 @@ impl Project {
     }
 }
 
-/// A home folder can be a repository of configuration files, and is no project for that.
+/// Finds the repository that holds a folder, unless that is the user's home folder or above it.
 fn repository(folder: &Path) -> Option<PathBuf> {
     let is_top = |it: &&Path| REPOSITORY_MARKS.iter().any(|mark| it.join(mark).exists());
     let top = folder.ancestors().find(is_top)?;
@@ -100,19 +101,15 @@ fn repository(folder: &Path) -> Option<PathBuf> {
     (!home.is_some_and(|it| it.starts_with(top))).then(|| top.to_owned())
 }
 
-/// The values of the flags and pass parameters that the user gave on the command line.
+/// Returns the values of the flags and pass parameters that the user gave on the command line.
 fn typed_paths(settings: &Settings) -> impl Iterator<Item = &Path> {
-    let flags = settings
-        .flags
-        .iter()
-        .filter_map(|flag| match flag.starts_with('-') {
-            true => Some(flag.split_once('=')?.1),
-            false => Some(flag.trim_start_matches('@')),
-        });
-    let parameters = settings
-        .passes
-        .iter()
-        .flat_map(|it| it.split(['<', ';', '>']));
+    let flags = settings.flags.iter();
+    let flags = flags.filter_map(|flag| match flag.starts_with('-') {
+        true => Some(flag.split_once('=')?.1),
+        false => Some(flag.trim_start_matches('@')),
+    });
+    let passes = settings.passes.iter();
+    let parameters = passes.flat_map(|it| it.split(['<', ';', '>']));
     let parameters = parameters.filter_map(|it| Some(it.split_once('=')?.1));
     // A value such as `4` is no path, even if a repository has a link of that name.
     let is_meant = |it: &&str| it.contains('/') || !Path::new(it).is_symlink();

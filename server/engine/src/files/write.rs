@@ -1,4 +1,4 @@
-//! Replacing a file so that it is either all old or all new.
+//! Replaces the content of a file so that it is either all old or all new.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Write};
@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{FallocateFlags, XattrFlags};
 use tempfile::NamedTempFile;
 
-/// As many symbolic links as Linux follows in a row.
-const MOST_LINKS: usize = 40;
+/// Linux follows this many symbolic links in a row.
+const MAX_LINKS: usize = 40;
 
 /// Changes only the content. The file keeps its owner, its permissions and every link to it, and a
 /// read-only file is refused. A device or a pipe is written to.
@@ -19,11 +19,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Ok(_) => return fs::write(path, bytes),
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let target = follow_links(path);
-            return publish(draft_beside(&target)?, bytes, &target);
+            return write_and_rename(temporary_beside(&target)?, bytes, &target);
         }
         Err(error) => return Err(error),
     };
-    // The system would let root write to it.
+    // The system alone would let root write to a read-only file.
     if existing.permissions().readonly() {
         let message = "the file is read-only";
         return Err(io::Error::new(ErrorKind::PermissionDenied, message));
@@ -33,9 +33,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return write_in_place(file, bytes);
     }
     let target = follow_links(path);
-    match draft_like(&file, &existing, &target) {
-        Ok(draft) => publish(draft, bytes, &target),
-        // The file is someone else's, or its folder takes no new file.
+    match temporary_like(&file, &existing, &target) {
+        Ok(temporary) => write_and_rename(temporary, bytes, &target),
+        // The file belongs to another user, or no file can be created in its folder.
         Err(error) if error.kind() == ErrorKind::PermissionDenied => write_in_place(file, bytes),
         Err(error) => Err(error),
     }
@@ -44,7 +44,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
 fn follow_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         match path.read_link() {
             Ok(target) => path.set_file_name(target),
             Err(_) => break,
@@ -53,40 +53,40 @@ fn follow_links(path: &Path) -> PathBuf {
     path
 }
 
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     // The umask applies, as it does to any new file.
     builder.permissions(Permissions::from_mode(0o666));
     let path = std::path::absolute(path)?;
-    let draft = (builder.prefix(".passlens")).tempfile_in(path.parent().unwrap_or(&path));
-    // The draft's name would only confuse.
-    draft.map_err(|error| io::Error::from(error.kind()))
+    let temporary = (builder.prefix(".passlens")).tempfile_in(path.parent().unwrap_or(&path));
+    // The name of the temporary file would only confuse the user.
+    temporary.map_err(|error| io::Error::from(error.kind()))
 }
 
-/// An empty draft with the owner, the mode and the extended attributes (such as an ACL) of `file`.
-fn draft_like(file: &File, existing: &Metadata, path: &Path) -> io::Result<NamedTempFile> {
-    let draft = draft_beside(path)?;
-    let new = draft.as_file().metadata()?;
+/// Creates a temporary file with the owner, mode and extended attributes (such as ACLs) of `file`.
+fn temporary_like(file: &File, existing: &Metadata, path: &Path) -> io::Result<NamedTempFile> {
+    let temporary = temporary_beside(path)?;
+    let new = temporary.as_file().metadata()?;
     if (new.uid(), new.gid()) != (existing.uid(), existing.gid()) {
-        fchown(&draft, Some(existing.uid()), Some(existing.gid()))?;
+        fchown(&temporary, Some(existing.uid()), Some(existing.gid()))?;
     }
-    draft.as_file().set_permissions(existing.permissions())?;
+    temporary
+        .as_file()
+        .set_permissions(existing.permissions())?;
     let (mut names, mut value) = (vec![0; 1 << 16], vec![0; 1 << 16]);
     let length = rustix::fs::flistxattr(file, &mut names[..]).unwrap_or(0);
-    for name in names[..length]
-        .split(|it| *it == 0)
-        .filter(|it| !it.is_empty())
-    {
+    let names = names[..length].split(|it| *it == 0);
+    for name in names.filter(|it| !it.is_empty()) {
         let length = rustix::fs::fgetxattr(file, name, &mut value[..])?;
-        rustix::fs::fsetxattr(&draft, name, &value[..length], XattrFlags::empty())?;
+        rustix::fs::fsetxattr(&temporary, name, &value[..length], XattrFlags::empty())?;
     }
-    Ok(draft)
+    Ok(temporary)
 }
 
-fn publish(mut draft: NamedTempFile, bytes: &[u8], path: &Path) -> io::Result<()> {
-    draft.as_file_mut().write_all(bytes)?;
-    draft.as_file().sync_data()?;
-    draft.persist(path)?;
+fn write_and_rename(mut temporary: NamedTempFile, bytes: &[u8], path: &Path) -> io::Result<()> {
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.as_file().sync_data()?;
+    temporary.persist(path)?;
     Ok(())
 }
 

@@ -6,12 +6,12 @@ use passlens_ide::run::Replay;
 use passlens_ide::{Comparison, pipeline};
 use passlens_protocol::{IrSnapshot, Outcome, RunId};
 
-use super::user_test::{Failure, Way};
-use super::{Investigation, Reporter, UserTest, not_repeatable};
-use crate::Error;
+use super::investigation::{Investigation, Reporter, nondeterministic};
+use super::user_test::{Failure, FailureKind, UserTest};
+use crate::error::Error;
 
 pub enum Bisection {
-    /// The command passes on the pipeline's output. Holds a sentence that says so.
+    /// The command passes on the pipeline's output. The text is a sentence that says so.
     Passes(String),
     Fails(Box<Culprit>),
 }
@@ -24,7 +24,7 @@ pub struct Culprit {
     pub comparison: Comparison,
     /// An `opt` command on whose output the user's command fails.
     pub command: String,
-    /// Whether that stops after the run. Otherwise it runs the whole pipeline.
+    /// Whether `command` stops after the pass run. Otherwise it runs the whole pipeline.
     pub stops_there: bool,
     pub run: RunId,
     /// How often the user's command ran.
@@ -33,14 +33,14 @@ pub struct Culprit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Search {
-    /// Takes it that IR stays bad once it is bad.
+    /// Assumes that the IR stays bad once it is bad.
     Binary,
     /// Tests after each change in turn, and so finds a fault that a later pass hides.
     Linear,
 }
 
 impl Investigation {
-    /// Fails if the command fails on the input, or if the pipeline dies while it still passes.
+    /// It is an error if the command fails on the input, or if the pipeline crashes first.
     pub async fn bisect(
         &self,
         test: &mut UserTest,
@@ -54,18 +54,18 @@ impl Investigation {
             return Ok(Bisection::Passes(sentence));
         };
         report("finding the command that reproduces it".to_owned());
-        let tried = self.tried(&outcome)?;
-        let (pass, unit) = (tried.culprit(run), tried.unit_name(outcome[run].unit));
+        let view = self.tried(&outcome)?;
+        let (pass, unit) = (view.culprit(run), view.unit_name(outcome[run].unit));
         let limit = self.bisect_limit(run, test).await?;
         let command = pipeline::opt_command(&self.snapshot, self.pipeline, self.input, self.text());
         let flag = limit.map(|it| format!(" -opt-bisect-limit={it}"));
         Ok(Bisection::Fails(Box::new(Culprit {
             headline: format!(
                 "`{}` first fails after {pass} on {unit}: {}",
-                test.command, failure.way
+                test.command, failure.kind
             ),
             printed: failure.printed,
-            comparison: self.compare(Replay::of_step(tried, [run, run])).await?,
+            comparison: self.compare(Replay::of_step(view, [run, run])).await?,
             command: command.unwrap_or_default() + &flag.unwrap_or_default(),
             stops_there: limit.is_some() || in_order_of_ending(&outcome).all(|it| it <= run),
             run,
@@ -83,14 +83,14 @@ impl Investigation {
         report(format!("testing the input: {}", test.script()));
         let ended = Vec::from_iter(in_order_of_ending(outcome));
         let input = match ended.iter().min() {
-            Some(&first) => self.around(&self.session, first).await?.before,
+            Some(&first) => self.ir_around(&self.session, first).await?.before,
             None => self.session.transform("", None).await?,
         };
         if let Some(failure) = test.failure(input.as_bytes()).await? {
             return Err(fails_on_input(test, &failure));
         }
 
-        let mut steps = Steps {
+        let mut bisector = Bisector {
             investigation: self,
             outcome,
             test,
@@ -98,24 +98,23 @@ impl Investigation {
         };
         let mut changes = ended.clone();
         changes.retain(|it| outcome[*it].changed() || Some(it) == ended.last());
-        let Some(found) = steps.search(&changes, search).await? else {
+        let Some(found) = bisector.search(&changes, search).await? else {
             let death = outcome.death().cloned();
             return death.map_or(Ok(None), |it| Err(Error::Died(Box::new(it))));
         };
         // A pass that changes something outside its unit counts as one that changed nothing.
         let earlier = ended.split(|it| *it == found.0).next().unwrap_or_default();
-        let quiet = earlier.rsplit(|it| outcome[*it].changed()).next();
-        let sooner = steps.search(quiet.unwrap_or_default(), Search::Binary);
+        let unchanged = earlier.rsplit(|it| outcome[*it].changed()).next();
+        let sooner = bisector.search(unchanged.unwrap_or_default(), Search::Binary);
         Ok(sooner.await?.or(Some(found)))
     }
 
-    /// The run's unit before and after, or the whole module if the unit is the same.
+    /// Compares the IR unit around the pass run, or the whole module if the unit is unchanged.
     async fn compare(&self, replay: Replay) -> Result<Comparison, Error> {
         let compare = async |whole| {
             let replayed = self.session.replay(self.text(), replay.runs.clone(), whole);
-            replay
-                .comparison(&replayed.await?)
-                .ok_or_else(not_repeatable)
+            let comparison = replay.comparison(&replayed.await?);
+            comparison.ok_or_else(nondeterministic)
         };
         match compare(false).await? {
             unit if unit.before.text == unit.after.text => compare(true).await,
@@ -123,8 +122,8 @@ impl Investigation {
         }
     }
 
-    /// LLVM's own number of the run. None if the test passes under it, as it can when passes that
-    /// cannot be skipped come later.
+    /// Returns the `-opt-bisect-limit` that stops after the pass run. Returns None if the test
+    /// passes under that limit, as it can when required passes come later.
     async fn bisect_limit(&self, run: RunId, test: &mut UserTest) -> Result<Option<u32>, Error> {
         let limited = |limit: u32| {
             let mut flags = self.session.load().flags.clone();
@@ -137,7 +136,7 @@ impl Investigation {
             // To LLVM 19, the greatest number means that there is nothing to count.
             false => limited(i32::MAX as u32 - 1),
         };
-        let IrSnapshot { bisect_limit, .. } = self.around(&counting, run).await?;
+        let IrSnapshot { bisect_limit, .. } = self.ir_around(&counting, run).await?;
         let Ok(output) = limited(bisect_limit).transform(self.text(), None).await else {
             return Ok(None);
         };
@@ -146,14 +145,14 @@ impl Investigation {
     }
 }
 
-struct Steps<'a> {
+struct Bisector<'a> {
     investigation: &'a Investigation,
     outcome: &'a Outcome,
     test: &'a mut UserTest,
     report: Reporter<'a>,
 }
 
-impl Steps<'_> {
+impl Bisector<'_> {
     async fn search(
         &mut self,
         mut runs: &[RunId],
@@ -168,13 +167,11 @@ impl Steps<'_> {
             };
             let run = runs[index];
             let pass = &self.outcome[self.outcome[run].slot].pass;
-            (self.report)(format!(
-                "bisecting: after {pass}, one of {} runs",
-                runs.len()
-            ));
+            let count = runs.len();
+            (self.report)(format!("bisecting: after {pass}, one of {count} runs"));
             let of = self.investigation;
-            let after = of.around(&of.session, run).await?.after;
-            let after = after.ok_or_else(not_repeatable)?;
+            let after = of.ir_around(&of.session, run).await?.after;
+            let after = after.ok_or_else(nondeterministic)?;
             runs = match self.test.failure(after.as_bytes()).await? {
                 Some(failure) => {
                     found = Some((run, failure));
@@ -187,27 +184,25 @@ impl Steps<'_> {
     }
 }
 
-/// An adaptor comes after the passes inside it.
+/// Returns the pass runs in the order in which they end: an adaptor follows its passes.
 fn in_order_of_ending(outcome: &Outcome) -> impl Iterator<Item = RunId> {
     let mut runs = Vec::from_iter(outcome.run_ids().filter(|&it| outcome[it].end().is_some()));
-    runs.sort_by_key(|&it| {
-        (
-            outcome.descendants(it).next_back().unwrap_or(it),
-            Reverse(it),
-        )
-    });
+    let last_inside = |it| outcome.descendants(it).next_back().unwrap_or(it);
+    runs.sort_by_key(|&it| (last_inside(it), Reverse(it)));
     runs.into_iter()
 }
 
 fn fails_on_input(test: &UserTest, failure: &Failure) -> Error {
-    let Failure { way, printed } = failure;
-    let advice = match way {
-        Way::Status(126 | 127) => "The shell may not have found the command, or could not run it.",
-        _ => "It must exit with 0 on good IR.",
+    let Failure { kind, printed } = failure;
+    let advice = match kind {
+        FailureKind::Status(126 | 127) => {
+            "The shell may not have found the command, or could not run it."
+        }
+        _ => "The command must exit with status 0 on good IR.",
     };
     let command = &test.command;
     let message = format!(
-        "`{command}` already fails on the input, before any pass ({way}). {advice}\n{printed}"
+        "`{command}` already fails on the input, before any pass ({kind}). {advice}\n{printed}"
     );
     Error::Unsupported(message.trim_end().to_owned())
 }

@@ -3,26 +3,38 @@
 use std::path::{Path, PathBuf};
 
 use passlens_protocol::{Job, Load, Outcome, RunId};
-use passlens_worker::on_path;
+use passlens_worker::{SUPPORTED, on_path};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Investigation, scratch_folder, unwritable};
-use crate::Error;
+use super::investigation::{Investigation, scratch_folder, unwritable};
+use crate::error::Error;
+
+// Both debuggers must pass SIGSYS on, with which the sandbox stops a pass from writing a file.
+const GDB_SETUP: [&str; 3] = [
+    "handle SIGSYS nostop noprint pass",
+    "set breakpoint pending off",
+    "run",
+];
+const LLDB_SETUP: [&str; 3] = [
+    "process launch --stop-at-entry",
+    "process handle SIGSYS --stop false --notify false --pass true",
+    "continue",
+];
 
 pub struct Debuggee {
-    /// "licm on %body in @f"
+    /// The pass and its IR unit, as in "licm on %body in @f".
     pub name: String,
     pub program: PathBuf,
     pub arguments: Vec<String>,
     /// The C++ function of the pass, if it has one that a breakpoint can name.
     entry: Option<String>,
-    /// Holds the module and the job, for as long as this lives.
+    /// This folder holds the module and the job, and is deleted on drop.
     _folder: TempDir,
 }
 
 impl Investigation {
-    /// `outcome` is of this pipeline, and has the run.
+    /// Prepares to stop before `run`. `outcome` must be an outcome of this pipeline.
     pub async fn debug(&self, outcome: &Outcome, run: RunId) -> Result<Debuggee, Error> {
         let refuse = |reason: &str| Err(Error::Unsupported(format!("run {} {reason}", run.0)));
         match outcome.runs.get(run.index()) {
@@ -58,8 +70,8 @@ impl Investigation {
         let paths = paths.iter().chain(self.session.plugins());
         let paths = paths.map(|it| it.to_string_lossy().into_owned());
 
-        let tried = self.tried(outcome)?;
-        let slot = tried.slot(run);
+        let view = self.tried(outcome)?;
+        let slot = view.slot(run);
         // Compilers and debuggers spell an anonymous namespace differently.
         let head = slot.class.split('<').next().unwrap_or_default();
         let class = &slot.class[head.rfind("::").map_or(0, |it| it + 2)..];
@@ -67,7 +79,7 @@ impl Investigation {
         let is_legacy = self.text().is_empty();
         let has_entry = !is_legacy && class.chars().all(is_plain);
         Ok(Debuggee {
-            name: format!("{} on {}", slot.pass, tried.unit_name(outcome[run].unit)),
+            name: format!("{} on {}", slot.pass, view.unit_name(outcome[run].unit)),
             program: self.toolchain.worker.clone(),
             arguments: ["--debug".to_owned()].into_iter().chain(paths).collect(),
             entry: has_entry.then(|| format!("'{class}::run'")),
@@ -77,45 +89,23 @@ impl Investigation {
 }
 
 impl Debuggee {
-    /// gdb, or else lldb.
+    /// Finds gdb, or else lldb.
     pub fn installed_debugger() -> Option<PathBuf> {
-        let versioned = passlens_worker::SUPPORTED
-            .rev()
-            .map(|it| format!("lldb-{it}"));
+        let versioned = SUPPORTED.rev().map(|it| format!("lldb-{it}"));
         let names = ["gdb", "lldb"].map(str::to_owned);
         names.into_iter().chain(versioned).find_map(on_path)
     }
 
-    /// Runs to the stop, sets a breakpoint in the pass so that `continue` enters it, and then runs
-    /// the user's `commands`.
+    /// Returns a command that runs to the stop, sets a breakpoint in the pass so that `continue`
+    /// enters it, and then runs the user's `commands`.
     pub fn command_line(&self, debugger: &Path, commands: &[String]) -> Vec<String> {
         let name = debugger.file_name().unwrap_or_default().to_string_lossy();
-        // The worker's sandbox answers a pass's attempt to write a file with SIGSYS.
-        let (options, each, setup, enter, before_program): (&[_], _, &[_], _, _) =
-            match name.contains("lldb") {
-                true => (
-                    &[],
-                    "-o",
-                    &[
-                        "process launch --stop-at-entry",
-                        "process handle SIGSYS --stop false --notify false --pass true",
-                        "continue",
-                    ],
-                    "breakpoint set --one-shot true --name",
-                    "--",
-                ),
-                false => (
-                    &["-q"],
-                    "-ex",
-                    &[
-                        "handle SIGSYS nostop noprint pass",
-                        "set breakpoint pending off",
-                        "run",
-                    ],
-                    "tbreak",
-                    "--args",
-                ),
-            };
+        let is_lldb = name.contains("lldb");
+        let setup = if is_lldb { LLDB_SETUP } else { GDB_SETUP };
+        let (options, each, enter, before_program): (&[_], _, _, _) = match is_lldb {
+            true => (&[], "-o", "breakpoint set --one-shot true --name", "--"),
+            false => (&["-q"], "-ex", "tbreak", "--args"),
+        };
         let enter = self.entry.as_ref().map(|it| format!("{enter} {it}"));
         let all = setup.iter().copied().chain(enter.as_deref());
         let all = all.chain(commands.iter().map(String::as_str));

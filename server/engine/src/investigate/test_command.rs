@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use passlens_ide::pipeline::quote;
 
-/// The script for `sh`, which is also given `path` as `$1`. The error says what to write.
+/// Returns the script for `sh`, which also gets `path` as `$1`. An error says what to write.
 pub(super) fn with_path(command: &str, path: &str) -> Result<String, String> {
     let scan = Scan::of(command);
     let placeholders = scan.placeholders().map_err(|reason| {
@@ -104,7 +104,7 @@ impl<'a> Scan<'a> {
         scan
     }
 
-    /// None means that the path is the last argument.
+    /// Returns the placeholders to replace. If there are none, the path is the last argument.
     fn placeholders(&self) -> Result<Vec<Placeholder>, &'static str> {
         if self.function == Some(self.last_command) {
             return Ok(Vec::new());

@@ -1,4 +1,4 @@
-//! The user's command that tells good IR from bad.
+//! Runs the user's command that tells good IR from bad, and caches its results.
 
 use std::fmt;
 use std::os::unix::process::ExitStatusExt;
@@ -10,62 +10,62 @@ use passlens_worker::{leashed, run_leashed};
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::{scratch_folder, test_command, unwritable};
-use crate::Error;
+use super::investigation::{scratch_folder, unwritable};
+use super::test_command;
+use crate::error::Error;
 use crate::key::Key;
 
 /// Miscompiled code may never end. The command gets this many times what it took on the input.
 const SLOWDOWN: u32 = 10;
-const MOST_PRINTED: u64 = 2000;
+const MAX_OUTPUT_BYTES: u64 = 2000;
 
 pub struct UserTest {
     pub(super) command: String,
     /// The command gets at least this long. Zero is no limit.
-    pub(super) patience: Duration,
+    pub(super) min_timeout: Duration,
     directory: PathBuf,
     /// The command with the path of `file` in its place.
     script: String,
     file: PathBuf,
     _scratch: TempDir,
-    /// What the first run took, which is that on the input and has no limit.
-    usual: Option<Duration>,
-    /// Most runs change nothing, so the same text comes up again and again.
+    /// How long the first run took, which is on the input and has no time limit.
+    baseline: Option<Duration>,
+    /// Most pass runs change nothing, so the same text is tested again and again.
     known: FxHashMap<Key, Option<Failure>>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Failure {
-    pub way: Way,
-    /// The start of what it printed, on either stream.
+    pub kind: FailureKind,
+    /// The start of what the command printed, on either stream.
     pub printed: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Way {
+pub(super) enum FailureKind {
     Status(i32),
     Signal(i32),
     Timeout,
 }
 
 impl UserTest {
-    /// `command` is for `sh`, and runs in `directory`. Fails if it is not clear where in it the
-    /// path of the IR goes.
-    pub fn new(command: &str, directory: &Path, patience: Duration) -> Result<Self, Error> {
+    /// Prepares a shell command. Fails if it is not clear where in it the path of the IR goes.
+    pub fn new(command: &str, directory: &Path, min_timeout: Duration) -> Result<Self, Error> {
         let command = command.trim().trim_end_matches(';').to_owned();
         if command.is_empty() {
-            return Err(Error::Unsupported("the test command is empty".to_owned()));
+            return Err(Error::unsupported("the test command is empty"));
         }
         let scratch = scratch_folder()?;
         let file = scratch.path().join("step.ll");
         let script = test_command::with_path(&command, &file.to_string_lossy());
         Ok(Self {
             command,
-            patience,
+            min_timeout,
             directory: directory.to_owned(),
             script: script.map_err(Error::Unsupported)?,
             file,
             _scratch: scratch,
-            usual: None,
+            baseline: None,
             known: FxHashMap::default(),
         })
     }
@@ -80,7 +80,7 @@ impl UserTest {
         self.known.len()
     }
 
-    /// None if the command passes.
+    /// Returns how the command fails on `ir`, or None if it passes.
     pub(super) async fn failure(&mut self, ir: &[u8]) -> Result<Option<Failure>, Error> {
         let key = Key::of(ir);
         if !self.known.contains_key(&key) {
@@ -94,38 +94,37 @@ impl UserTest {
         tokio::fs::write(&self.file, ir).await.map_err(unwritable)?;
         let script = format!("exec 2>&1\n{}", self.script);
         let mut command = leashed();
-        command
-            .args(["/bin/sh", "-c", &script, "sh"])
-            .arg(&self.file);
+        command.args(["/bin/sh", "-c", &script, "sh"]);
+        command.arg(&self.file);
         command.current_dir(&self.directory).stderr(Stdio::null());
 
-        let limit = self.usual.filter(|_| !self.patience.is_zero());
-        let limit = limit.map_or(Duration::MAX, |it| self.patience.max(it * SLOWDOWN));
+        let limit = self.baseline.filter(|_| !self.min_timeout.is_zero());
+        let limit = limit.map_or(Duration::MAX, |it| self.min_timeout.max(it * SLOWDOWN));
         let start = Instant::now();
-        let ran = tokio::time::timeout(limit, run_leashed(&mut command, MOST_PRINTED)).await;
-        self.usual.get_or_insert(start.elapsed());
+        let ran = tokio::time::timeout(limit, run_leashed(&mut command, MAX_OUTPUT_BYTES)).await;
+        self.baseline.get_or_insert(start.elapsed());
         let Ok(ran) = ran else {
-            let (way, printed) = (Way::Timeout, String::new());
-            return Ok(Some(Failure { way, printed }));
+            let (kind, printed) = (FailureKind::Timeout, String::new());
+            return Ok(Some(Failure { kind, printed }));
         };
         let unstarted = |error| Error::Unsupported(format!("cannot run the test command: {error}"));
         let (status, printed) = ran.map_err(unstarted)?;
-        let way = match status.code() {
+        let kind = match status.code() {
             Some(0) => return Ok(None),
-            Some(code) => Way::Status(code),
-            None => Way::Signal(status.signal().unwrap_or_default()),
+            Some(code) => FailureKind::Status(code),
+            None => FailureKind::Signal(status.signal().unwrap_or_default()),
         };
         let printed = String::from_utf8_lossy(&printed).trim_end().to_owned();
-        Ok(Some(Failure { way, printed }))
+        Ok(Some(Failure { kind, printed }))
     }
 }
 
-impl fmt::Display for Way {
+impl fmt::Display for FailureKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Way::Status(code) => write!(f, "exit status {code}"),
-            Way::Signal(signal) => write!(f, "signal {signal}"),
-            Way::Timeout => write!(f, "it did not end in time"),
+            FailureKind::Status(code) => write!(f, "exit status {code}"),
+            FailureKind::Signal(signal) => write!(f, "signal {signal}"),
+            FailureKind::Timeout => write!(f, "it did not end in time"),
         }
     }
 }

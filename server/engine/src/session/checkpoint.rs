@@ -1,7 +1,7 @@
-//! Reusing the unchanged start of an edited pipeline.
+//! Reuses the unchanged start of an edited pipeline.
 //!
-//! A checkpoint is a process that is paused between two module passes, with its IR and its analysis
-//! caches as they were. A fork of it goes on exactly as the whole pipeline would have.
+//! A checkpoint is a process that is paused between two module passes, with its IR and its cached
+//! analyses. A fork of it continues exactly as the whole pipeline would have.
 
 use std::sync::Arc;
 
@@ -10,22 +10,22 @@ use passlens_protocol::{Ending, Job, Outcome, Output};
 use passlens_syntax::pipeline::Pipeline;
 use passlens_worker::{Parent, Process};
 
-use super::stream::{self, Observer};
-use crate::{Error, limits};
+use super::stream;
+use super::stream::Observer;
+use crate::error::Error;
+use crate::limits;
 
-/// Up to this size, a module is also kept as the whole pipeline left it, for passes to be appended.
-const SMALL_ENOUGH_TO_KEEP_TWICE: usize = 4 << 20;
+/// A module up to this size also gets a checkpoint at the end, in case the user appends a pass.
+const MAX_SIZE_FOR_FINAL_CHECKPOINT: usize = 4 << 20;
 
-pub(super) struct Checkpoints {
-    module_size: usize,
-    history: Mutex<History>,
-}
+#[derive(Default)]
+pub(super) struct Checkpoints(Mutex<History>);
 
 #[derive(Default)]
 struct History {
     /// The top-level elements of the last pipeline.
     last: Vec<String>,
-    /// Each is a fork of the one before it.
+    /// Each checkpoint is a fork of the one before it.
     chain: Vec<Arc<Checkpoint>>,
 }
 
@@ -36,27 +36,22 @@ struct Checkpoint {
 }
 
 impl Checkpoints {
-    pub fn new(module_size: usize) -> Self {
-        Self {
-            module_size,
-            history: Mutex::default(),
-        }
-    }
-
-    /// `fresh` has the module loaded and nothing run. All jobs must be watched alike.
+    /// Runs a job from the last checkpoint that matches it, or else on `fresh`, which has the
+    /// module loaded and has run nothing. All jobs must have the same `watch`.
     pub async fn run(
         &self,
         fresh: Process,
+        module_size: usize,
         job: &Job,
         observer: Observer<'_>,
     ) -> Result<Outcome, Error> {
         let (mut process, mut outcome) = (fresh, Outcome::default());
         let elements = top_level_elements(&job.pipeline);
-        // What a prefix wrote to a stream cannot be had again.
+        // A checkpoint lacks what its passes printed, so a job with output starts afresh.
         if elements.is_empty() || job.output != Output::Nothing {
             return stream::run(&mut process, job, outcome, observer).await;
         }
-        let (mut chain, pauses) = self.plan(&elements);
+        let (mut chain, pauses) = self.plan(&elements, module_size);
         if let Some(checkpoint) = chain.last() {
             let reused = checkpoint.prefix.len();
             tracing::debug!("going on after {reused} of {} elements", elements.len());
@@ -68,7 +63,7 @@ impl Checkpoints {
                 ..job.clone()
             };
             outcome = stream::run(&mut process, &prefix, outcome, observer).await?;
-            // It cannot pause if LLVM put all elements into one adaptor, and then runs to its end.
+            // If LLVM put all elements into one adaptor, the job could not pause and has ended.
             if outcome.ending != Some(Ending::Paused) {
                 return Ok(outcome);
             }
@@ -79,15 +74,16 @@ impl Checkpoints {
                 parent,
                 outcome: outcome.clone(),
             }));
-            self.history.lock().chain = chain.clone();
+            self.0.lock().chain = chain.clone();
         }
         stream::run(&mut process, job, outcome, observer).await
     }
 
-    /// The checkpoints that fit, and after how many elements to make new ones: where this edit
-    /// was, or at first near the end, since that is where the next edit is likely to be.
-    fn plan(&self, elements: &[String]) -> (Vec<Arc<Checkpoint>>, Vec<usize>) {
-        let mut history = self.history.lock();
+    /// Returns the checkpoints that match this pipeline, and the numbers of elements after which to
+    /// make new ones. A new one goes just before the edited element, or at first near the end,
+    /// since the next edit is likely to be there.
+    fn plan(&self, elements: &[String], size: usize) -> (Vec<Arc<Checkpoint>>, Vec<usize>) {
+        let mut history = self.0.lock();
         let last = std::mem::replace(&mut history.last, elements.to_vec());
         let chain = history.chain.iter();
         let chain = chain.take_while(|it| elements.starts_with(&it.prefix) && it.parent.is_alive());
@@ -98,7 +94,7 @@ impl Checkpoints {
             0 => vec![elements.len() - 1],
             unchanged => vec![unchanged],
         };
-        if last.is_empty() && self.module_size <= SMALL_ENOUGH_TO_KEEP_TWICE {
+        if last.is_empty() && size <= MAX_SIZE_FOR_FINAL_CHECKPOINT {
             pauses.push(elements.len());
         }
         let reused = chain.last().map_or(0, |it| it.prefix.len());

@@ -1,10 +1,11 @@
-//! One module under one set of flags and plugins, and the jobs that can be run on it.
+//! Runs jobs on one module, under one set of flags and plugins.
 
 mod checkpoint;
-mod edit;
-mod recipe;
-mod resident;
-mod stream;
+mod file_check;
+pub(crate) mod module_cache;
+pub(crate) mod module_spec;
+pub(crate) mod stream;
+mod text_edits;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,46 +17,44 @@ use passlens_syntax::ir::Module;
 use passlens_worker::Process;
 use serde::de::DeserializeOwned;
 
-pub(crate) use recipe::{Input, Recipe};
-pub(crate) use resident::Residents;
-pub(crate) use stream::Observer;
+use module_cache::{CachedModule, ModuleCache};
+use module_spec::{ModuleInput, ModuleSpec};
+use stream::Observer;
 
+use crate::error::Error;
 use crate::key::Key;
-use crate::worker::{ask, retrying};
-use crate::{Error, limits};
-use resident::Resident;
+use crate::limits;
+use crate::worker::{ask, retry_if_lost};
 
-/// Cheap to clone. Dropping the future of a job kills that job.
+/// A session is cheap to clone. Dropping the future of a job kills that job.
 #[derive(Clone)]
 pub struct Session {
-    recipe: Arc<Recipe>,
+    spec: Arc<ModuleSpec>,
+    cache: Arc<ModuleCache>,
     /// A large module is parsed once, and each job is a fork.
-    resident: Option<Arc<Resident>>,
+    cached: Option<Arc<CachedModule>>,
 }
 
 impl Session {
-    /// A job that is not watched and has no output, with the user's time limit.
+    /// Returns a job with no tracing, no output and the user's time limit.
     pub fn job(&self, pipeline: &str) -> Job {
-        self.recipe.job(pipeline)
+        self.spec.job(pipeline)
     }
 
-    /// A crash, a time-out or a pipeline that LLVM refuses is the outcome's ending, and no error.
+    /// Runs a job. A crash, a time-out or a rejected pipeline is the outcome's ending, not an
+    /// error.
     pub async fn run(&self, job: &Job) -> Result<Outcome, Error> {
-        self.run_observed(job, &|_| {}).await
+        self.symbolize(self.run_unsymbolized(job, &|_| {}).await)
+            .await
     }
 
-    /// As [`run`](Self::run), and shows `observer` the outcome so far, a few times a second.
-    pub async fn run_observed(&self, job: &Job, observer: Observer<'_>) -> Result<Outcome, Error> {
-        self.conclude(self.run_quickly(job, observer).await).await
-    }
-
-    /// Gives the frames of a crash no source lines, which can take longer than the job.
-    pub(crate) async fn run_quickly(
+    /// Runs a job without finding the source lines of a crash, which can take longer than the job.
+    pub(crate) async fn run_unsymbolized(
         &self,
         job: &Job,
         observer: Observer<'_>,
     ) -> Result<Outcome, Error> {
-        retrying(|| async {
+        retry_if_lost(|| async {
             let (loaded, process) = self.open().await?;
             let mut process = process.ok_or_else(|| Error::invalid(&loaded))?;
             let mut outcome = Outcome::default();
@@ -65,7 +64,7 @@ impl Session {
         .await
     }
 
-    /// The module after the pipeline, as `opt -S` prints it.
+    /// Returns the module after the pipeline, as `opt -S` prints it.
     pub async fn transform(
         &self,
         pipeline: &str,
@@ -86,7 +85,7 @@ impl Session {
         Ok(String::from_utf8(output).unwrap_or_else(lossy))
     }
 
-    /// Runs the pipeline again as far as these runs, for the IR before and after each.
+    /// Reruns the pipeline as far as these pass runs, to get the IR before and after each.
     pub async fn replay(
         &self,
         pipeline: &str,
@@ -102,166 +101,160 @@ impl Session {
         self.run(&job).await
     }
 
-    /// Puts one request to a process that has the module loaded. `T` is what stands under the
-    /// answer's name.
+    /// Sends one request about the loaded module, and deserializes the answer's content as `T`.
     pub async fn ask<T: DeserializeOwned>(
         &self,
         request: &Request,
         payload: Option<&[u8]>,
     ) -> Result<T, Error> {
-        retrying(|| async {
-            let mut process = self.process().await?;
-            let answer = self
-                .recipe
-                .in_time(ask(&mut process, request, payload))
-                .await;
-            self.retire(process).await;
+        retry_if_lost(|| async {
+            let (loaded, process) = self.open().await?;
+            let mut process = process.ok_or_else(|| Error::invalid(&loaded))?;
+            let answer = ask(&mut process, request, payload);
+            let answer = self.spec.with_timeout(answer).await;
+            self.release(process).await;
             answer
         })
         .await
     }
 
-    /// A process of the caller's own that has the module loaded.
-    pub async fn process(&self) -> Result<Process, Error> {
-        let (loaded, process) = self.open().await?;
-        process.ok_or_else(|| Error::invalid(&loaded))
-    }
-
-    /// The same flags and plugins on another module, as text or bitcode.
+    /// Returns a session with the same flags and plugins on another module, as text or bitcode.
     pub fn with_text(&self, text: impl Into<Vec<u8>>) -> Session {
-        let mut recipe = Recipe::clone(&self.recipe);
-        recipe.input = Input::Bytes(text.into().into());
-        recipe.earlier.clear();
-        Session::new(recipe)
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.input = ModuleInput::Bytes(text.into().into());
+        spec.earlier.clear();
+        Session::new(spec, &self.cache)
     }
 
-    /// The same module under other flags.
+    /// Returns a session on the same module with other flags.
     pub fn with_flags(&self, flags: Vec<String>) -> Session {
-        let mut recipe = Recipe::clone(&self.recipe);
-        recipe.load.flags = flags;
-        Session::new(recipe)
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.load.flags = flags;
+        Session::new(spec, &self.cache)
     }
 
-    /// The same, but each job parses the module for itself. That is quickest for a single job.
+    /// Returns a session in which each job parses the module, which is quickest for one job.
     pub fn unshared(&self) -> Session {
-        let mut recipe = Recipe::clone(&self.recipe);
-        recipe.load.lcssa = false;
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.load.lcssa = false;
         Session {
-            recipe: Arc::new(recipe),
-            resident: None,
+            spec: Arc::new(spec),
+            cache: self.cache.clone(),
+            cached: None,
         }
     }
 
-    /// The module that the pipeline is given: the text, or what an earlier `opt |` made of it.
+    /// Returns the pipeline's input: the text, or the output of an earlier `opt |`.
     pub(crate) async fn input(&self) -> Result<Vec<u8>, Error> {
-        Ok(self.recipe.payload().await?.1.into_owned())
+        Ok(self.spec.payload().await?.1.into_owned())
     }
 
     pub fn load(&self) -> &Load {
-        &self.recipe.load
+        &self.spec.load
     }
 
-    pub fn plugins(&self) -> &[PathBuf] {
-        &self.recipe.worker.plugins
+    pub(crate) fn plugins(&self) -> &[PathBuf] {
+        &self.spec.worker.plugins
     }
 
-    pub(crate) fn new(recipe: Recipe) -> Session {
-        let recipe = Arc::new(recipe);
-        let is_large = recipe.tree().is_some_and(is_large);
-        match is_large.then(|| recipe.worker.residents.share(&recipe)) {
-            Some(resident) => Session {
-                recipe: resident.recipe.clone(),
-                resident: Some(resident),
-            },
-            None => Session {
-                recipe,
-                resident: None,
-            },
+    pub(crate) fn new(spec: ModuleSpec, cache: &Arc<ModuleCache>) -> Session {
+        let spec = Arc::new(spec);
+        let cached = spec.tree().is_some_and(is_large).then(|| cache.get(&spec));
+        Session {
+            spec: cached.as_ref().map_or(spec, |it| it.spec.clone()),
+            cache: cache.clone(),
+            cached,
         }
     }
 
     pub(crate) fn key(&self) -> Key {
-        self.recipe.key()
+        self.spec.key()
     }
 
     pub(crate) fn is_large(&self) -> bool {
-        self.resident.is_some()
+        self.cached.is_some()
     }
 
-    /// The text that LLVM's offsets count in. Its comments may be those of an earlier version.
+    /// Returns the text that LLVM's offsets refer to, whose comments may be out of date.
     pub(crate) fn tree(&self) -> Option<&Arc<Module>> {
-        self.recipe.tree()
+        self.spec.tree()
     }
 
-    /// Says that a user waits for jobs like this one, time and again.
-    pub(crate) fn expect_more(&self) {
-        self.recipe.worker.keep_spares();
+    /// Has the worker keep forks ready, because a user will wait for more jobs like this one.
+    pub(crate) fn keep_spare_forks(&self) {
+        self.spec.worker.keep_spares();
     }
 
-    /// Called as a job ends, so that warming up takes nothing from it.
-    async fn retire(&self, used: Process) {
-        if self.recipe.for_editor {
-            self.recipe.worker.replace(used).await;
+    /// Ends a job's process. Spare forks are made only now, so that they do not slow the job down.
+    async fn release(&self, used: Process) {
+        if self.spec.for_editor {
+            self.spec.worker.replace(used).await;
         }
     }
 
-    /// What LLVM thinks of the module, and a process that has it loaded if it can be run.
+    /// Loads the module, and returns LLVM's diagnostics and, if the IR is valid, the process.
     pub(crate) async fn open(&self) -> Result<(Arc<Loaded>, Option<Process>), Error> {
-        match &self.resident {
-            Some(resident) => resident.fork().await,
-            None => self.recipe.start().await,
+        match &self.cached {
+            Some(cached) => {
+                self.cache.mark_used(cached);
+                cached.fork().await
+            }
+            None => self.spec.start().await,
         }
     }
 
-    /// For a job that `opt` may refuse, with this very text, since its words quote lines.
+    /// Runs a job so that its output has `opt`'s own error messages. Those quote source lines, so
+    /// `tree` must be the exact text, comments included.
     pub(crate) async fn run_as_opt(&self, tree: Arc<Module>, job: &Job) -> Result<Outcome, Error> {
-        let mut recipe = Recipe::clone(&self.recipe);
-        recipe.input = Input::Tree(tree);
-        retrying(|| recipe.run_as_opt(job)).await
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.input = ModuleInput::Tree(tree);
+        retry_if_lost(|| spec.run_as_opt(job)).await
     }
 
-    /// The parse errors after `first`, at most one in each item.
+    /// Returns the parse errors after `first`, at most one in each top-level item.
     pub(crate) async fn more_parse_errors(&self, first: &ParseError) -> Vec<ParseError> {
         let mut errors = Vec::new();
         while errors.len() < limits::PARSE_ERRORS
-            && let Some(next) = self
-                .recipe
-                .error_after(errors.last().unwrap_or(first))
-                .await
+            && let Some(next) = self.spec.error_after(errors.last().unwrap_or(first)).await
         {
             errors.push(next);
         }
         errors
     }
 
-    /// Runs an audited job on `process`, and again with other means if it ends without a culprit.
-    /// In an editor, it also prepares for the next version of the module or the pipeline.
+    /// Runs an audited job on `process`. If an audit crashes, it reruns the job without audits. If
+    /// the output is invalid and no pass was blamed, it reruns the job with thorough audits. In an
+    /// editor, it also prepares for the next edit.
     pub(crate) async fn audit(
         &self,
         mut process: Process,
         job: &Job,
         observer: Observer<'_>,
     ) -> Result<Outcome, Error> {
-        let outcome = match self.resident.as_ref().filter(|_| self.recipe.for_editor) {
-            Some(resident) => resident.checkpoints().run(process, job, observer).await?,
+        let outcome = match self.cached.as_ref().filter(|_| self.spec.for_editor) {
+            Some(cached) => {
+                let (checkpoints, size) = (cached.checkpoints(), self.spec.bytes().len());
+                checkpoints.run(process, size, job, observer).await?
+            }
             None => {
                 let outcome = stream::run(&mut process, job, Outcome::default(), observer).await?;
-                self.expect_more();
-                self.retire(process).await;
+                self.keep_spare_forks();
+                self.release(process).await;
                 outcome
             }
         };
         let watch = match outcome.death().map(|it| (it.cause, it.victim_of)) {
             Some((DeathCause::Audit, _)) => Watch::Trace,
             Some((DeathCause::InvalidOutput, None)) => Watch::Thorough,
-            _ => return self.conclude(Ok(outcome)).await,
+            _ => return self.symbolize(Ok(outcome)).await,
         };
         let job = Job {
             watch,
             ..job.clone()
         };
-        let mut again = self.run_observed(&job, observer).await?;
-        // Runs are numbered alike, and what the audits found before one of them died still holds.
+        let again = self.run_unsymbolized(&job, observer).await;
+        let mut again = self.symbolize(again).await?;
+        // Both jobs number their pass runs alike, so the findings before the crash still hold.
         if watch == Watch::Trace {
             let runs = again.runs.len();
             again.findings = outcome.findings;
@@ -270,19 +263,17 @@ impl Session {
         Ok(again)
     }
 
-    async fn conclude(&self, result: Result<Outcome, Error>) -> Result<Outcome, Error> {
+    async fn symbolize(&self, result: Result<Outcome, Error>) -> Result<Outcome, Error> {
         let mut outcome = match result {
             Err(Error::Rejected(rejection)) => stream::rejected(rejection),
             result => result?,
         };
         if let Some(Ending::Died(death)) = &mut outcome.ending {
-            self.recipe.worker.symbolize(death).await;
+            self.spec.worker.symbolize(death).await;
         }
         Ok(outcome)
     }
 }
-
-pub(crate) use stream::rejected;
 
 pub(crate) fn is_large(tree: &Arc<Module>) -> bool {
     tree.text().len() >= limits::LARGE_MODULE

@@ -1,4 +1,4 @@
-//! Following the events of one job to its end.
+//! Sends a job to a process, and collects its events into an outcome.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use passlens_protocol::{Ending, Event, Job, Outcome, Rejection, Request};
 use passlens_worker::Process;
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
-use crate::Error;
+use crate::error::Error;
 use crate::worker::{unexpected, was_killed};
 
 pub(crate) type Observer<'a> = &'a (dyn Fn(&Outcome) + Sync);
@@ -43,8 +43,8 @@ pub(super) async fn run(
     Ok(outcome)
 }
 
-/// What a job wrote, or why it did not get that far.
-pub(super) fn output(outcome: Outcome) -> Result<Vec<u8>, Error> {
+/// Returns the output of a job, or the error that ended it.
+pub(crate) fn output(outcome: Outcome) -> Result<Vec<u8>, Error> {
     match outcome.ending {
         Some(Ending::Died(death)) => Err(Error::Died(Box::new(death))),
         Some(Ending::Rejected(rejection)) => Err(Error::Rejected(rejection)),
@@ -52,7 +52,7 @@ pub(super) fn output(outcome: Outcome) -> Result<Vec<u8>, Error> {
     }
 }
 
-/// The outcome of a job whose flags `opt` refuses.
+/// Returns the outcome of a job whose flags `opt` rejects.
 pub(crate) fn rejected(rejection: Rejection) -> Outcome {
     let mut outcome = Outcome::default();
     outcome.ending = Some(Ending::Rejected(rejection));

@@ -1,4 +1,4 @@
-//! `passlens bisect` and its editor command.
+//! Tests `passlens bisect` and its editor command.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! `passlens debug` under real gdb, and the links from a crash to its source.
+//! Tests `passlens debug` under real gdb, and the links from a crash to its source.
 
 use std::process::{Command, Stdio};
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::harness::{Editor, Project, Ran, Setup};
 use crate::inputs::{LOOP, TWO_FUNCTIONS, with_run_line};
 
-/// All that gdb and the worker print. gdb quits at the end of its empty input.
+/// Returns all that gdb and the worker print. gdb quits at the end of its empty input.
 fn debug(project: &Project, passes: &str, options: &[&str], commands: &[&str]) -> String {
     project.write("a.ll", with_run_line(passes, TWO_FUNCTIONS));
     let mut passlens = project.command();

@@ -1,4 +1,4 @@
-//! Ordinary files give the same result as clean ones.
+//! Tests that encodings, line ends and unusual file names do not change any result.
 
 use passlens_engine::Encoding;
 use serde_json::Value;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::harness::modules::{FOLDABLE, FUSION, codes};
 use crate::harness::{Editor, Project, Ran};
 
-/// Each differs from `text` in nothing that counts, and has the same lines and columns.
+/// Returns files that mean the same as `text`, with the same lines and columns.
 fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let crlf = text.replace('\n', "\r\n");
     vec![
@@ -14,10 +14,7 @@ fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("bom.ll", Encoding::Utf8WithBom.encode(text)),
         ("powershell.ll", Encoding::Utf16Le.encode(&crlf)),
         ("big-endian.ll", Encoding::Utf16Be.encode(text)),
-        (
-            "latin1.ll",
-            Encoding::Latin1.encode(&format!("{text}; café\n")),
-        ),
+        ("latin1.ll", [text.as_bytes(), b"; caf\xE9\n"].concat()),
         ("no-newline.ll", text.trim_end().into()),
         ("tabs.ll", text.replace("\n  ", "\n\t\t").into()),
         ("a [b] (c)/d é's.ll", text.into()),
@@ -63,7 +60,7 @@ fn every_variant_is_the_same_input_to_a_pipeline_in_any_encoding() {
     let text = format!("source_filename = \"f.c\"\n{FOLDABLE}");
     let body = |ir: String| ir.split_once('\n').unwrap().1.to_owned();
     let expected = body(project.llvm.opt(&["-passes=instcombine"], &text));
-    let encodings = [Encoding::Utf16Le, Encoding::Utf8WithBom, Encoding::Latin1];
+    let encodings = [Encoding::Utf16Le, Encoding::Utf8WithBom, Encoding::Utf16Be];
     for ((name, bytes), encoding) in variants(&text).into_iter().zip(encodings.iter().cycle()) {
         project.write(name, bytes);
         let pipeline = format!("# café\r\n@input {name}\r\ninstcombine");
@@ -77,12 +74,36 @@ fn every_variant_is_the_same_input_to_a_pipeline_in_any_encoding() {
 }
 
 #[test]
-fn bytes_in_a_string_reach_llvm_as_they_are() {
+fn bytes_that_are_not_utf8_give_the_same_module_as_in_opt() {
     let project = Project::new();
-    let file = project.write("a.ll", b"@s = constant [4 x i8] c\"caf\xE9\"\n");
+    let ir = b"; \"caf\xE9\n@s = constant [6 x i8] c\"\xE9\\\xE9;\\\\\xFF\" ; \xE9\n";
+    let file = project.write("a.ll", ir);
     let ours = project.run(&["run", file.to_str().unwrap(), "--passes=verify"]);
     let theirs = Ran::of(project.llvm.tool("opt").arg("-S").arg(&file));
     assert_eq!(ours.success(), theirs.success());
+}
+
+#[test]
+fn a_file_that_does_not_decode_gets_the_cause() {
+    let project = Project::new();
+    let utf16 = Encoding::Utf16Le.encode("; a\n");
+    for (name, bytes, cause) in [
+        (
+            "latin1.pipeline",
+            &b"dce\n# caf\xE9\n"[..],
+            "line 2 is not valid UTF-8",
+        ),
+        (
+            "no-mark.ll",
+            &utf16[2..],
+            "UTF-16 without a byte order mark",
+        ),
+        ("cut.ll", &utf16[..5], "line 1 is not valid UTF-16LE"),
+    ] {
+        project.write(name, bytes);
+        let message = project.check(&[name])[0]["message"].to_string();
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]

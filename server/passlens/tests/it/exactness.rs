@@ -1,4 +1,4 @@
-//! After any edits, a server has settled on what a fresh one finds for the final text.
+//! Tests that after any edits, a server gives the same results as a fresh server on the final text.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -52,7 +52,7 @@ function(<<gvn|simplifycfg, adce|loop(licm)>>),
 
 const NAMES: [&str; 2] = ["a.ll", "a.pipeline"];
 
-/// The two texts, with a choice for each place.
+/// Returns the module and the pipeline, with one choice for each place.
 fn texts(choices: &[usize], is_large: bool) -> [String; 2] {
     let mut choices = choices.iter();
     let [module, pipeline] = [MODULE, PIPELINE].map(|template| {
@@ -69,6 +69,19 @@ fn texts(choices: &[usize], is_large: bool) -> [String; 2] {
     [if is_large { enlarged(&module) } else { module }, pipeline]
 }
 
+/// Replaces each choice that is an error by a valid one.
+fn repair(text: String) -> String {
+    let repairs = [
+        ("gvm", "gvn"),
+        ("(i32 %sum)", "(i32 1)"),
+        ("%nowhere", "1"),
+        ("oops", "1"),
+    ];
+    repairs
+        .iter()
+        .fold(text, |text, (wrong, right)| text.replace(wrong, right))
+}
+
 fn places() -> usize {
     MODULE.matches("<<").count() + PIPELINE.matches("<<").count()
 }
@@ -81,7 +94,8 @@ fn open(project: &Project, texts: &[String; 2]) -> Editor {
     editor
 }
 
-/// Waits for both files. The pipeline gets a new version, which it does not when its input changes.
+/// Waits for the results of both files. A change of its input does not give the pipeline a new
+/// version to wait for, so it is edited first.
 fn settle(editor: &mut Editor) {
     editor.replace("a.pipeline", "@input", "@input");
     for name in NAMES {
@@ -89,9 +103,19 @@ fn settle(editor: &mut Editor) {
     }
 }
 
-/// The diagnostics, the hover on each word of the pipeline, and the trace, all without times.
-fn observe(editor: &mut Editor, name: &str) -> String {
-    let mut seen = editor.report(name);
+/// What a user sees of one file, without the times.
+#[derive(Debug, Default, PartialEq)]
+struct Observation {
+    diagnostics: String,
+    hovers: String,
+    trace: Vec<Value>,
+}
+
+fn observe(editor: &mut Editor, name: &str) -> Observation {
+    let mut seen = Observation {
+        diagnostics: editor.report(name),
+        ..Observation::default()
+    };
     let text = editor.text(name).to_owned();
     let end = text.find(" -S %s").unwrap_or(text.len());
     for (at, _) in text[..end].match_indices(['\'', '(', ',', '\n']) {
@@ -105,7 +129,7 @@ fn observe(editor: &mut Editor, name: &str) -> String {
         let timeless = words
             .windows(2)
             .filter(|it| !it.iter().any(|word| is_unit(word)));
-        seen.extend(timeless.flat_map(|it| [it[0], " "]));
+        seen.hovers.extend(timeless.flat_map(|it| [it[0], " "]));
     }
     let mut pending = vec![Value::Null];
     while let Some(id) = pending.pop() {
@@ -117,15 +141,33 @@ fn observe(editor: &mut Editor, name: &str) -> String {
         {
             pending.extend((node["hasChildren"] == true).then(|| node["id"].clone()));
             node["nanos"].take();
-            seen += &format!("\n{node}");
+            seen.trace.push(node.take());
         }
     }
     seen
 }
 
+fn set_texts(editor: &mut Editor, texts: [String; 2]) {
+    for (name, text) in NAMES.into_iter().zip(texts) {
+        let range = editor.buffer(name).range(0..editor.text(name).len());
+        editor.edit(name, &json!([{"range": range, "newText": text}]));
+    }
+}
+
+/// Asserts that a fresh server shows the same for both files, and returns what both show.
+fn compare_with_fresh(project: &Project, editor: &mut Editor) -> [Observation; 2] {
+    settle(editor);
+    let mut fresh = open(project, &NAMES.map(|it| editor.text(it).to_owned()));
+    NAMES.map(|name| {
+        let seen = observe(editor, name);
+        assert_eq!(seen, observe(&mut fresh, name), "{name}");
+        seen
+    })
+}
+
 proptest! {
     #![proptest_config(Config {
-        cases: std::env::var("PROPTEST_CASES").map_or(12, |it| it.parse().unwrap()),
+        cases: std::env::var("PROPTEST_CASES").map_or(12, |it| it.parse().unwrap()).max(1),
         rng_seed: RngSeed::Fixed(5),
         max_shrink_iters: 40,
         failure_persistence: None,
@@ -135,7 +177,7 @@ proptest! {
     #[test]
     fn edits_end_where_a_fresh_server_starts(
         is_large in proptest::bool::weighted(0.75),
-        // A place, its new text, and whether the user waits for the result.
+        // Each edit has a place, a choice for it, and whether the user first waits for the results.
         edits in vec((0..places(), 0..24usize, proptest::bool::weighted(0.6)), 4..24),
     ) {
         let project = Project::new();
@@ -146,15 +188,18 @@ proptest! {
                 settle(&mut editor);
             }
             choices[place] = choice;
-            for (name, text) in NAMES.into_iter().zip(texts(&choices, is_large)) {
-                let range = editor.buffer(name).range(0..editor.text(name).len());
-                editor.edit(name, &json!([{"range": range, "newText": text}]));
-            }
+            set_texts(&mut editor, texts(&choices, is_large));
         }
-        settle(&mut editor);
-        let mut fresh = open(&project, &texts(&choices, is_large));
-        for name in NAMES {
-            prop_assert_eq!(observe(&mut editor, name), observe(&mut fresh, name));
+        let mut seen = compare_with_fresh(&project, &mut editor);
+        // No pass runs on a text with an error, so that is repaired and compared again.
+        let edited = texts(&choices, is_large);
+        let repaired = edited.clone().map(repair);
+        if repaired != edited {
+            set_texts(&mut editor, repaired);
+            seen = compare_with_fresh(&project, &mut editor);
+        }
+        for it in seen {
+            prop_assert!(!it.hovers.is_empty() && it.trace.len() >= 3, "{it:#?}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! An edit costs what it touched.
+//! Tests that an edit reruns only the work that it affects.
 
 use expect_test::expect;
 use serde_json::Value;
@@ -8,13 +8,13 @@ use crate::harness::{Editor, Log, Project};
 
 const PUBLISH: &str = "textDocument/publishDiagnostics";
 
-/// The work that it takes to settle after an edit.
+/// Makes an edit, and returns the work that the server logs for it.
 fn work(editor: &mut Editor, log: &mut Log, old: &str, new: &str) -> Vec<String> {
     editor.diagnostics("a.ll");
     log.news();
     editor.replace("a.ll", old, new);
     editor.diagnostics("a.ll");
-    // Questions about the pipeline's text are put to an empty module that has no name.
+    // The pipeline's text is parsed with an empty module that has no name.
     log.news()
         .into_iter()
         .filter(|it| it.trim() != "reading")

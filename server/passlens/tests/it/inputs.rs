@@ -1,4 +1,4 @@
-//! Small modules that several subjects run passes on.
+//! Holds small modules that several test files run passes on.
 
 pub use crate::harness::modules::with_run_line;
 

@@ -1,4 +1,4 @@
-//! A large `@input` is read and parsed while the other documents go on.
+//! Tests that reading a large `@input` does not hold up other documents.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Past a limit, passlens refuses with a message and goes on.
+//! Tests that exceeding a limit gives a message, and not a crash or a hang.
 
 use std::fs::File;
 

@@ -1,4 +1,4 @@
-//! `passlens reduce` and its code action. `check` and `opt` judge what they write.
+//! Tests `passlens reduce` and its code action, by running `check` and `opt` on what they write.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::harness::{Editor, Llvm, Project, Ran, repository};
 use crate::inputs::{LOOP, TWO_FUNCTIONS, with_run_line};
 
-/// A case without its RUN line, among functions that have nothing to do with it.
+/// Returns a case without its RUN line, among unrelated functions.
 fn padded(case: &str) -> String {
     let path = repository(&format!("server/passlens/tests/cases/{case}.ll"));
     let text = std::fs::read_to_string(path).unwrap();
@@ -61,7 +61,7 @@ fn run_in_shell(project: &Project, text: &str) -> Vec<bool> {
 }
 
 #[test]
-fn a_false_report_comes_with_run_lines_that_fail_in_opt_until_the_pass_is_mended() {
+fn a_wrongly_preserved_analysis_gets_run_lines_that_fail_in_opt_until_the_pass_is_fixed() {
     let project = Project::new();
     let plugin = project.llvm.sample_plugin();
     for passes in [

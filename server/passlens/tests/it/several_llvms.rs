@@ -1,4 +1,4 @@
-//! Which LLVM a command gets: the one that its RUN line names, or the build of its checkout.
+//! Tests which LLVM a command gets: the one that its RUN line names, or the build of its checkout.
 
 use std::fs;
 use std::path::PathBuf;

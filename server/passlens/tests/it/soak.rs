@@ -1,16 +1,19 @@
-//! Many edits leave memory, descriptors and processes where they were.
+//! Tests that many edits leak no memory, file descriptors or processes.
 
 use crate::harness::modules::{FOLDABLE, enlarged, with_run_line};
 use crate::harness::processes::{family, resident_kib};
-use crate::harness::{Editor, Project, wait_until};
+use crate::harness::{Editor, Project};
 
 const FILES: usize = 50;
 
-/// The first count is of an instant, at which the spare forks may not have been made yet.
-const PASSING: usize = 6;
+/// The footprint is sampled after this many of the last bursts of edits.
+const SAMPLES: usize = 10;
 
-/// More than a fork holds, with those that its parent and the server hold for it.
-const DESCRIPTORS: usize = 20;
+/// The first sample may lack this many processes, such as spare forks that are not made yet.
+const SPARE_PROCESSES: usize = 6;
+
+/// One fork accounts for fewer descriptors than this, counting those in its parent and the server.
+const DESCRIPTORS_PER_FORK: usize = 20;
 
 #[derive(Debug)]
 struct Footprint {
@@ -24,7 +27,8 @@ impl Footprint {
         let all = family(editor.connection.process.id());
         let open = |id| std::fs::read_dir(format!("/proc/{id}/fd")).map_or(0, Iterator::count);
         Footprint {
-            // The server and the first worker. All others are forks of that, and come and go.
+            // Only the server and the first worker count. All others are forks of that worker, and
+            // come and go.
             kib: all[..2].iter().filter_map(|&it| resident_kib(it)).sum(),
             descriptors: all.iter().map(open).sum(),
             processes: all.len(),
@@ -36,7 +40,7 @@ fn name(file: usize) -> String {
     format!("{file}.ll")
 }
 
-/// Bursts of edits, of which all but the last are superseded. Some files are closed and opened.
+/// Types bursts of five edits, and waits for the diagnostics of each burst. Some files are reopened.
 fn type_in(editor: &mut Editor, edits: std::ops::Range<usize>) {
     for edit in edits {
         let name = name(edit / 5 % FILES);
@@ -69,16 +73,20 @@ fn soak(edits: usize) {
     // The caches fill in the first half.
     type_in(&mut editor, 0..edits / 2);
     let warm = Footprint::of(&editor);
-    type_in(&mut editor, edits / 2..edits);
-    // The processes of the last jobs may still be on their way out. A leak would add hundreds.
-    let after = wait_until(|| {
-        let now = Footprint::of(&editor);
-        let is_flat = now.processes <= warm.processes + PASSING
-            && now.descriptors <= warm.descriptors + PASSING * DESCRIPTORS;
-        is_flat.then_some(now)
-    });
-    println!("after half the edits {warm:?}, after all {after:?}");
-    assert!(after.kib <= warm.kib + warm.kib / 10);
+    let sampled = edits - 5 * SAMPLES;
+    type_in(&mut editor, edits / 2..sampled);
+    // A sample may count processes of cancelled jobs that are still exiting. A leak shows in all.
+    let samples = Vec::from_iter((sampled..edits).step_by(5).map(|first| {
+        type_in(&mut editor, first..first + 5);
+        Footprint::of(&editor)
+    }));
+    let is_flat = |it: &Footprint| {
+        it.processes <= warm.processes + SPARE_PROCESSES
+            && it.descriptors <= warm.descriptors + SPARE_PROCESSES * DESCRIPTORS_PER_FORK
+    };
+    assert!(samples.iter().any(is_flat), "{warm:?} became {samples:#?}");
+    let kib = samples[SAMPLES - 1].kib;
+    assert!(kib <= warm.kib + warm.kib / 10, "{warm:?} became {kib} KiB");
 }
 
 #[test]

@@ -1,113 +1,117 @@
-//! What makes two faults the same, in cases that share no names.
+//! Decides whether a reduced test case still has the original fault, whatever its names now are.
 
 use passlens_protocol::{Death, DeathCause, Finding, Outcome, ProblemKind, RunId};
 
-/// A fault, and those that may come before it because they did in the original.
+/// A fault to keep, with the faults that came before it in the original and so may still do so.
 pub(super) struct Fault {
-    own: Mark,
-    earlier: Vec<Mark>,
-    crash: Crash,
+    signature: Signature,
+    earlier: Vec<Signature>,
+    crash: CrashSite,
 }
 
-/// What more is known of a death by a signal.
+/// Where a pass crashes with a signal.
 #[derive(PartialEq)]
-enum Crash {
-    Unseen,
-    /// In the function of this symbol. It is a trial's, which knows fewer than the original does.
+enum CrashSite {
+    Unknown,
+    /// The crash is in the function with this symbol, as an unsymbolized run reports it.
     In(Option<String>),
     /// The pass corrupts memory, so the signal and the place change with the heap.
-    Erratic,
+    Unstable,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Mark {
+struct Signature {
     pass: Option<String>,
-    way: Way,
+    kind: FaultKind,
     /// LLVM's sentence, or the analysis that went stale.
     detail: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Way {
+enum FaultKind {
     Finding(ProblemKind),
     Death { cause: DeathCause, status: String },
 }
 
 impl Fault {
-    /// One of the findings, or else the death. Also gives the run at fault, if there is one.
+    /// Picks the finding with this index, or else the crash, and returns it with its pass run.
     pub fn pick(outcome: &Outcome, finding: Option<usize>) -> Option<(Fault, Option<RunId>)> {
         let index = finding.unwrap_or(outcome.findings.len());
-        let mut earlier = Vec::from_iter(marks(outcome).take(index + 1));
-        let own = earlier.pop().filter(|_| earlier.len() == index)?;
-        let crash = Crash::Unseen;
-        Some((
-            Fault {
-                own,
-                earlier,
-                crash,
-            },
-            outcome.run_at_fault(finding),
-        ))
+        let mut earlier = Vec::from_iter(signatures(outcome).take(index + 1));
+        let signature = earlier.pop().filter(|_| earlier.len() == index)?;
+        let fault = Fault {
+            signature,
+            earlier,
+            crash: CrashSite::Unknown,
+        };
+        Some((fault, outcome.run_at_fault(finding)))
     }
 
-    /// Whether it happens, and not as the victim of a new error.
-    pub fn is_in(&self, outcome: &Outcome) -> bool {
-        let is_own = |it: &Mark| match self.crash {
-            Crash::Erratic => it.pass == self.own.pass && it.is_signal(),
-            _ => *it == self.own,
+    /// Whether the fault occurs in `outcome`, with no new fault before it that could be its cause.
+    pub fn occurs_in(&self, outcome: &Outcome) -> bool {
+        let is_same = |it: &Signature| match self.crash {
+            CrashSite::Unstable => it.pass == self.signature.pass && it.is_signal(),
+            _ => *it == self.signature,
         };
-        let matters = |it: &Mark| is_own(it) || it.is_harmful() && !self.earlier.contains(it);
-        let is_in_place = !matches!(self.crash, Crash::In(_)) || self.crash == Crash::of(outcome);
-        is_in_place && marks(outcome).find(matters).is_some_and(|it| is_own(&it))
+        let matters = |it: &Signature| is_same(it) || it.is_harmful() && !self.earlier.contains(it);
+        let is_in_place =
+            !matches!(self.crash, CrashSite::In(_)) || self.crash == CrashSite::of(outcome);
+        is_in_place
+            && signatures(outcome)
+                .find(matters)
+                .is_some_and(|it| is_same(&it))
     }
 
     pub fn is_signal(&self) -> bool {
-        self.own.is_signal()
+        self.signature.is_signal()
     }
 
-    /// Learns how steady a crash is, from the outcome of a case that means the same as the original.
+    /// Learns whether the crash site is stable, from the outcome of an equivalent case.
     pub fn calibrate(&mut self, outcome: &Outcome) {
-        let death = outcome.death().map(Mark::of_death);
-        if let Some(death) = death.filter(|it| it.is_signal() && it.pass == self.own.pass) {
-            let seen = Crash::of(outcome);
+        let death = outcome.death().map(Signature::of_death);
+        if let Some(death) = death.filter(|it| it.is_signal() && it.pass == self.signature.pass) {
+            let seen = CrashSite::of(outcome);
             let is_steady =
-                death == self.own && (self.crash == Crash::Unseen || self.crash == seen);
-            self.crash = if is_steady { seen } else { Crash::Erratic };
+                death == self.signature && (self.crash == CrashSite::Unknown || self.crash == seen);
+            self.crash = if is_steady { seen } else { CrashSite::Unstable };
         }
     }
 
-    /// The analysis that has to be cached for it to show.
+    /// Returns the analysis that must be cached for the fault to occur.
     pub fn analysis(&self) -> Option<&str> {
-        (self.own.way == Way::Finding(ProblemKind::StaleAnalysis)).then_some(&self.own.detail)
+        (self.signature.kind == FaultKind::Finding(ProblemKind::StaleAnalysis))
+            .then_some(&self.signature.detail)
     }
 
-    /// Whether it is about what the pass reported as preserved, which `opt` takes on trust.
-    pub fn is_false_report(&self) -> bool {
+    /// Whether the fault is in the pass's `PreservedAnalyses`, which `opt` trusts by default.
+    pub fn is_preservation_fault(&self) -> bool {
         use ProblemKind::{FalseClaim, StaleAnalysis, UnreportedChange, UnreportedDetail};
         matches!(
-            self.own.way,
-            Way::Finding(StaleAnalysis | FalseClaim | UnreportedChange | UnreportedDetail)
+            self.signature.kind,
+            FaultKind::Finding(StaleAnalysis | FalseClaim | UnreportedChange | UnreportedDetail)
         )
     }
 
-    /// A clause.
+    /// Describes the fault in a clause.
     pub fn describe(&self) -> String {
-        let Mark { pass, way, detail } = &self.own;
-        let deed = match way {
-            Way::Finding(ProblemKind::Dominance) => "breaks dominance",
-            Way::Finding(ProblemKind::Verifier) => "makes the IR invalid",
-            Way::Finding(ProblemKind::DebugInfo) => "breaks the debug info",
-            Way::Finding(ProblemKind::Lcssa) => "breaks LCSSA form",
-            Way::Finding(ProblemKind::LoopForm | ProblemKind::OtherLoopForm) => {
+        let Signature { pass, kind, detail } = &self.signature;
+        let effect = match kind {
+            FaultKind::Finding(ProblemKind::Dominance) => "breaks dominance",
+            FaultKind::Finding(ProblemKind::Verifier) => "makes the IR invalid",
+            FaultKind::Finding(ProblemKind::DebugInfo) => "breaks the debug info",
+            FaultKind::Finding(ProblemKind::Lcssa) => "breaks LCSSA form",
+            FaultKind::Finding(ProblemKind::LoopForm | ProblemKind::OtherLoopForm) => {
                 "breaks loop-simplify form"
             }
-            Way::Finding(ProblemKind::StaleAnalysis) => "keeps a stale analysis",
-            Way::Finding(ProblemKind::FalseClaim) => "wrongly claims the CFG analyses",
-            Way::Finding(ProblemKind::UnreportedChange | ProblemKind::UnreportedDetail) => {
-                "changes the IR and reports no change"
+            FaultKind::Finding(ProblemKind::StaleAnalysis) => "leaves a stale analysis cached",
+            FaultKind::Finding(ProblemKind::FalseClaim) => {
+                "changes the CFG but reports CFGAnalyses as preserved"
             }
-            Way::Finding(ProblemKind::MemoryssaNotPreserved) => "does not preserve MemorySSA",
-            Way::Death { cause, status } => match cause {
+            FaultKind::Finding(ProblemKind::UnreportedChange | ProblemKind::UnreportedDetail) => {
+                "changes the IR but reports all analyses as preserved"
+            }
+            FaultKind::Finding(ProblemKind::MemoryssaNotPreserved) => "does not preserve MemorySSA",
+            FaultKind::Death { cause, status } => match cause {
                 DeathCause::Timeout | DeathCause::JobTimeout => "does not end in time",
                 DeathCause::Memory => "runs out of memory",
                 DeathCause::Signal | DeathCause::StackOverflow => &format!("crashes with {status}"),
@@ -116,44 +120,44 @@ impl Fault {
         };
         let pass = pass.as_ref();
         let pass = pass.map_or("the pipeline".to_owned(), |it| format!("`{it}`"));
-        match (self.analysis(), way) {
-            (Some(_), _) | (_, Way::Finding(ProblemKind::Verifier)) => {
-                format!("{pass} {deed} ({detail})")
+        match (self.analysis(), kind) {
+            (Some(_), _) | (_, FaultKind::Finding(ProblemKind::Verifier)) => {
+                format!("{pass} {effect} ({detail})")
             }
-            _ => format!("{pass} {deed}"),
+            _ => format!("{pass} {effect}"),
         }
     }
 }
 
-impl Crash {
-    fn of(outcome: &Outcome) -> Crash {
+impl CrashSite {
+    fn of(outcome: &Outcome) -> CrashSite {
         let mut frames = outcome.death().into_iter().flat_map(|it| &it.frames);
-        Crash::In(frames.find_map(|it| it.symbol.clone()))
+        CrashSite::In(frames.find_map(|it| it.symbol.clone()))
     }
 }
 
-impl Mark {
-    fn of_finding(outcome: &Outcome, Finding { run, problem }: &Finding) -> Mark {
+impl Signature {
+    fn of_finding(outcome: &Outcome, Finding { run, problem }: &Finding) -> Signature {
         let detail = match problem.kind {
             ProblemKind::Verifier | ProblemKind::DebugInfo => without_names(&problem.detail),
             ProblemKind::StaleAnalysis => problem.analyses.first().cloned().unwrap_or_default(),
             _ => String::new(),
         };
-        Mark {
+        Signature {
             pass: Some(outcome[outcome[*run].slot].pass.clone()),
-            way: Way::Finding(problem.kind),
+            kind: FaultKind::Finding(problem.kind),
             detail,
         }
     }
 
-    fn of_death(death: &Death) -> Mark {
+    fn of_death(death: &Death) -> Signature {
         let message = match &death.unit {
             Some(unit) if !unit.is_empty() => without_word(&death.message, unit),
             _ => death.message.clone(),
         };
-        Mark {
+        Signature {
             pass: death.pass.clone(),
-            way: Way::Death {
+            kind: FaultKind::Death {
                 cause: death.cause,
                 status: death.status.clone(),
             },
@@ -162,23 +166,23 @@ impl Mark {
     }
 
     fn is_signal(&self) -> bool {
-        matches!(&self.way, Way::Death { cause, .. } if *cause == DeathCause::Signal)
+        matches!(&self.kind, FaultKind::Death { cause, .. } if *cause == DeathCause::Signal)
     }
 
     /// Whether a later pass can suffer from it.
     fn is_harmful(&self) -> bool {
         use ProblemKind::{FalseClaim, UnreportedChange, UnreportedDetail};
         !matches!(
-            self.way,
-            Way::Finding(FalseClaim | UnreportedChange | UnreportedDetail)
+            self.kind,
+            FaultKind::Finding(FalseClaim | UnreportedChange | UnreportedDetail)
         )
     }
 }
 
-fn marks(outcome: &Outcome) -> impl Iterator<Item = Mark> {
+fn signatures(outcome: &Outcome) -> impl Iterator<Item = Signature> {
     let findings = outcome.findings.iter();
-    let findings = findings.map(|it| Mark::of_finding(outcome, it));
-    findings.chain(outcome.death().map(Mark::of_death))
+    let findings = findings.map(|it| Signature::of_finding(outcome, it));
+    findings.chain(outcome.death().map(Signature::of_death))
 }
 
 fn without_word(text: &str, word: &str) -> String {
@@ -186,14 +190,11 @@ fn without_word(text: &str, word: &str) -> String {
     Vec::from_iter(words.filter(|it| it.trim_matches(['\'', '"', ':']) != word)).join(" ")
 }
 
-/// The first line, without the words that name a value or hold a number.
+/// Returns the first line, without the words that name a value or hold a number.
 fn without_names(message: &str) -> String {
     let is_name = |word: &str| word.contains(|it: char| it.is_ascii_digit() || "%@".contains(it));
-    let words = message
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .split_whitespace();
+    let line = message.lines().next().unwrap_or_default();
+    let words = line.split_whitespace();
     Vec::from_iter(words.filter(|it| !is_name(it))).join(" ")
 }
 
@@ -218,9 +219,9 @@ mod tests {
     #[test]
     fn a_message_stays_the_same_when_its_names_change() {
         let (fault, _) = Fault::pick(&died("cannot split %a in 'f' (3 uses)", "f"), None).unwrap();
-        assert!(fault.is_in(&died("cannot split %0 in 'g' (1 uses)", "g")));
-        assert!(!fault.is_in(&died("cannot merge %a in 'f' (3 uses)", "f")));
-        assert!(!fault.is_in(&Outcome::default()));
+        assert!(fault.occurs_in(&died("cannot split %0 in 'g' (1 uses)", "g")));
+        assert!(!fault.occurs_in(&died("cannot merge %a in 'f' (3 uses)", "f")));
+        assert!(!fault.occurs_in(&Outcome::default()));
     }
 
     #[test]
@@ -241,13 +242,13 @@ mod tests {
         let original = crashed("SIGSEGV", "f");
         let (mut fault, _) = Fault::pick(&original, None).unwrap();
         fault.calibrate(&original);
-        assert!(fault.is_in(&original));
-        assert!(!fault.is_in(&crashed("SIGSEGV", "g")));
-        assert!(!fault.is_in(&crashed("SIGBUS", "f")));
+        assert!(fault.occurs_in(&original));
+        assert!(!fault.occurs_in(&crashed("SIGSEGV", "g")));
+        assert!(!fault.occurs_in(&crashed("SIGBUS", "f")));
 
         fault.calibrate(&crashed("SIGSEGV", "g"));
         fault.calibrate(&original);
-        assert!(fault.is_in(&crashed("SIGBUS", "h")));
+        assert!(fault.occurs_in(&crashed("SIGBUS", "h")));
     }
 
     #[test]

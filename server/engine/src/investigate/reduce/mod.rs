@@ -3,104 +3,91 @@
 //! Every step proposes a smaller case, and the case is kept only if it still shows the symptom. So
 //! a step need not be right, and what is written at the end has been seen to fail.
 
-mod demonstration;
 mod fault;
 mod ir;
 mod passes;
 mod reducer;
+mod reproducer;
 mod test_file;
 
 use std::time::Duration;
 
 use passlens_protocol::{DeathCause, Outcome, RunId};
 
-use super::{Investigation, Reporter, Search, UserTest, not_repeatable};
-use crate::Error;
-use demonstration::Demonstration;
+use super::bisect::Search;
+use super::case::{Reduction, TestCase};
+use super::investigation::{Investigation, Reporter, nondeterministic};
+use super::user_test::UserTest;
+use crate::error::Error;
 use fault::Fault;
-use reducer::{Case, Reducer, Symptom};
+use reducer::{Reducer, Symptom};
+use reproducer::OptReproducer;
 
 pub struct Reduced {
-    /// One file, with its RUN line.
+    /// The reduced test file, with its RUN line.
     pub text: String,
     /// A sentence on how much smaller it is.
     pub summary: String,
-    /// Why the IR is larger than it need be.
+    /// A sentence on why the IR may not be minimal.
     pub caveat: Option<String>,
 }
 
-/// A reduction that is under way.
-#[derive(Clone)]
-pub(super) struct Reduction {
-    /// What goes wrong, as a clause.
-    heading: String,
-    original: Case,
-    best: Case,
-}
+/// Many of `llvm-reduce`'s proposals hang, so a quick pass gets little more time than this.
+const MIN_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Smaller cases are no slower than this, unless they hang, which many of `llvm-reduce`'s do.
-const PATIENCE: Duration = Duration::from_secs(2);
-
-/// While reducing a time-out, a run counts as hanging after this part of the real limit.
-const HASTE: u64 = 20;
+/// While a time-out is reduced, the user's limit is divided by this.
+const TIMEOUT_DIVISOR: u64 = 20;
 
 impl Investigation {
-    /// Keeps one of `outcome`'s findings or, without one, its death.
+    /// Reduces the case while it keeps the finding with this index or, given None, the crash.
     pub async fn reduce_fault(
         &self,
         outcome: &Outcome,
         finding: Option<usize>,
         report: Reporter<'_>,
     ) -> Result<Reduced, Error> {
-        let (fault, run) = Fault::pick(outcome, finding).ok_or_else(not_repeatable)?;
+        let (fault, run) = Fault::pick(outcome, finding).ok_or_else(nondeterministic)?;
         let heading = fault.describe();
         let analysis = fault.analysis().map(str::to_owned);
-        let is_false_report = fault.is_false_report();
+        let is_preservation_fault = fault.is_preservation_fault();
         let limit = self.traced_job().timeout_ms;
-        let mut reducer = self
-            .reducer(Symptom::Fault(fault), &heading, outcome, report)
-            .await?;
-        let original = reducer.best.clone();
+        let symptom = Symptom::Fault(fault);
+        let mut reducer = self.reducer(symptom, heading, outcome, report).await?;
         let hangs = finding.is_none()
             && (outcome.death()).is_some_and(|it| it.cause == DeathCause::Timeout);
         if hangs {
-            reducer.timeout_ms = (limit / HASTE).max(limit.min(200));
+            reducer.timeout_ms = (limit / TIMEOUT_DIVISOR).max(limit.min(200));
         }
-        let mut caveat = self
-            .shrink(&mut reducer, outcome, run, analysis.as_deref())
-            .await?;
+        let analysis = analysis.as_deref();
+        let mut caveat = self.shrink(&mut reducer, outcome, run, analysis).await?;
         if hangs && reducer.timeout_ms != limit {
             reducer.timeout_ms = limit;
-            reducer.announce("confirming the time-out");
+            reducer.report_phase("confirming the time-out");
             // The pass was only slow, and the case has shrunk until it is quick enough.
-            if !reducer.adopt(reducer.best.clone()).await? {
-                reducer.best = original.clone();
+            if !reducer.try_case(reducer.best.clone()).await? {
+                reducer.best = reducer.reduction().original;
                 caveat = self.shrink(&mut reducer, outcome, run, None).await?;
             }
         }
-        let mut shown = None;
-        if is_false_report {
-            reducer.announce("making opt show it");
-            shown = demonstration::find(&reducer, analysis.as_deref()).await?;
+        let mut reproducer = None;
+        if is_preservation_fault {
+            reducer.report_phase("looking for an opt command that shows the fault");
+            reproducer = reproducer::find(&reducer, analysis).await?;
         }
-        let reduction = Reduction {
-            heading,
-            original,
-            best: reducer.best,
-        };
-        Ok(self.conclude(&reduction, shown.as_ref(), caveat))
+
+        Ok(self.write_result(&reducer.reduction(), reproducer.as_ref(), caveat))
     }
 
-    /// The smallest case of a reduction that was dropped. None if it had not found a smaller one.
+    /// Returns the smallest case of a cancelled reduction, if it had found a smaller one.
     pub fn reduced_so_far(&self) -> Option<Reduced> {
-        let reduction = self.reduction.lock().clone();
-        let reduction = reduction.filter(|it| it.best != it.original)?;
-        let caveat = "It was interrupted, so this is the smallest case so far. Reduce it to go on.";
-        Some(self.conclude(&reduction, None, Some(caveat.to_owned())))
+        let reduction = Some(self.reduction.lock().clone()).filter(|it| it.best != it.original)?;
+        let caveat = "The reduction was interrupted, so this is the smallest case so far. \
+                      Reduce this file to continue.";
+        Some(self.write_result(&reduction, None, Some(caveat.to_owned())))
     }
 
-    /// Keeps that `test` passes on the input, and fails on the output because of the same pass.
-    /// None if it passes on the output.
+    /// Reduces the case while `test` passes on the input and fails on the output because of the
+    /// same pass. Returns None if the test passes on the original output.
     pub async fn reduce_failure(
         &self,
         test: &mut UserTest,
@@ -113,47 +100,41 @@ impl Investigation {
             return Ok(None);
         };
         let pass = outcome[outcome[run].slot].pass.clone();
-        let heading = format!(
-            "`{}` passes on this IR, and fails after `{pass}`",
-            test.command
-        );
-        test.patience = test.patience.min(PATIENCE);
-        let way = failure.way;
-        let symptom = Symptom::Failure { test, pass, way };
-        let mut reducer = self.reducer(symptom, &heading, &outcome, report).await?;
-        let original = reducer.best.clone();
+        let command = &test.command;
+        let heading = format!("`{command}` passes on this IR, and fails after `{pass}`");
+        test.min_timeout = test.min_timeout.min(MIN_TIMEOUT);
+        let kind = failure.kind;
+        let symptom = Symptom::Failure { test, pass, kind };
+        let mut reducer = self.reducer(symptom, heading, &outcome, report).await?;
+
         let caveat = self.shrink(&mut reducer, &outcome, Some(run), None).await?;
-        let reduction = Reduction {
-            heading,
-            original,
-            best: reducer.best,
-        };
-        Ok(Some(self.conclude(&reduction, None, caveat)))
+
+        Ok(Some(self.write_result(&reducer.reduction(), None, caveat)))
     }
 
     async fn reducer<'a>(
         &'a self,
         symptom: Symptom<'a>,
-        heading: &str,
+        heading: String,
         outcome: &Outcome,
         report: Reporter<'a>,
     ) -> Result<Reducer<'a>, Error> {
-        let case = Case {
+        let case = TestCase {
             ir: self.session.input().await?.into(),
             pipeline: self.text().to_owned(),
             flags: self.session.load().flags.clone(),
         };
-        *self.reduction.lock() = Some(Reduction {
-            heading: heading.to_owned(),
+        *self.reduction.lock() = Reduction {
+            heading,
             original: case.clone(),
-            best: case.clone(),
-        });
-        let mut reducer = Reducer::new(&self.session, symptom, case, report, &self.reduction);
+            best: case,
+        };
+        let mut reducer = Reducer::new(&self.session, symptom, report, &self.reduction);
         let is_pass = |&run: &RunId| outcome.children(Some(run)).next().is_none();
         let times = outcome.run_ids().filter(is_pass);
         let slowest = times.filter_map(|it| Some(outcome[it].end()?.nanos)).max();
         if reducer.timeout_ms != 0 {
-            let enough = PATIENCE + 10 * Duration::from_nanos(slowest.unwrap_or(0));
+            let enough = MIN_TIMEOUT + 10 * Duration::from_nanos(slowest.unwrap_or(0));
             reducer.timeout_ms = reducer.timeout_ms.min(enough.as_millis() as u64);
         }
         Ok(reducer)
@@ -167,11 +148,11 @@ impl Investigation {
         culprit: Option<RunId>,
         analysis: Option<&str>,
     ) -> Result<Option<String>, Error> {
-        reducer.announce("reproducing it");
+        reducer.report_phase("reproducing the fault");
         if !reducer.confirm().await? {
-            return Err(not_repeatable());
+            return Err(nondeterministic());
         }
-        reducer.announce("shrinking the pipeline");
+        reducer.report_phase("shrinking the pipeline");
         if let Some(run) = culprit {
             passes::isolate(reducer, outcome, run, analysis).await?;
             ir::cut(reducer, &outcome[outcome[run].unit].functions).await?;
@@ -180,11 +161,11 @@ impl Investigation {
         let major = self.snapshot.llvm_at(self.pipeline).major();
         let program = major.and_then(|it| self.toolchain.origin.llvm_reduce(it));
         loop {
-            reducer.announce("shrinking the IR");
+            reducer.report_phase("shrinking the IR");
             let caveat = ir::shrink(reducer, program.as_deref()).await?;
             // Smaller IR may need fewer passes, and those may need less IR.
             let before = reducer.best.clone();
-            reducer.announce("shrinking the pipeline");
+            reducer.report_phase("shrinking the pipeline");
             passes::shrink(reducer).await?;
             if caveat.is_some() || reducer.best == before {
                 return Ok(caveat);
@@ -192,19 +173,16 @@ impl Investigation {
         }
     }
 
-    fn conclude(
+    fn write_result(
         &self,
-        Reduction {
-            heading,
-            original,
-            best,
-        }: &Reduction,
-        shown: Option<&Demonstration>,
+        reduction: &Reduction,
+        reproducer: Option<&OptReproducer>,
         caveat: Option<String>,
     ) -> Reduced {
         let llvm = self.snapshot.llvm_at(self.pipeline).major();
         let llvm = llvm.map(|it| format!(" {it}")).unwrap_or_default();
-        let heading = format!("With LLVM{llvm}, {heading}.");
+        let heading = format!("With LLVM{llvm}, {}.", reduction.heading);
+        let Reduction { original, best, .. } = reduction;
         // A line that named its LLVM must lead to the same one.
         let program = &self.snapshot.pipelines[self.pipeline].invocation.program;
         let named = self.toolchain.origin.llvm().filter(|_| program.is_some());
@@ -215,7 +193,7 @@ impl Investigation {
             (Some(_), opt) => opt,
         };
         Reduced {
-            text: test_file::write(best, &heading, shown, &opt, &self.session),
+            text: test_file::write(best, &heading, reproducer, &opt, &self.session),
             summary: format!("Reduced {} to {}.", original.size(), best.size()),
             caveat,
         }

@@ -3,11 +3,12 @@
 use passlens_protocol::{Level, Outcome, Role, RunId, Watch};
 use passlens_syntax::pipeline::Pipeline;
 
-use super::reducer::{Case, Reducer};
-use crate::Error;
+use super::reducer::Reducer;
+use crate::error::Error;
+use crate::investigate::case::{TestCase, keep_passes, leaf_passes};
 
-/// Tries the pass at fault alone, on the IR that it was given. That mostly works, and then spares
-/// all trials of the whole pipeline. A stale `analysis` has to be computed first.
+/// Tries the pass at fault alone, on the IR that it was given. That mostly works, and then saves
+/// reducing the whole pipeline. A stale `analysis` has to be computed first.
 pub(super) async fn isolate(
     reducer: &mut Reducer<'_>,
     outcome: &Outcome,
@@ -24,8 +25,8 @@ pub(super) async fn isolate(
     };
     let slot = &outcome[outcome[run].slot];
     let in_adaptors = |passes: &str| match (slot.level, slot.parent) {
-        (Level::Loop | Level::LoopNest, Some(around)) => {
-            format!("function({}({passes}))", outcome[around].pass)
+        (Level::Loop | Level::LoopNest, Some(ir_around)) => {
+            format!("function({}({passes}))", outcome[ir_around].pass)
         }
         (Level::Function, _) => format!("function({passes})"),
         (Level::Cgscc, _) => format!("cgscc({passes})"),
@@ -48,7 +49,7 @@ pub(super) async fn isolate(
             ],
         };
         for pipeline in proposals {
-            if reducer.adopt(given.with_pipeline(pipeline)).await? {
+            if reducer.try_case(given.with_pipeline(pipeline)).await? {
                 return Ok(());
             }
         }
@@ -58,36 +59,19 @@ pub(super) async fn isolate(
 
 pub(super) async fn shrink(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     drop_passes(reducer).await?;
-    if spell_out(reducer).await? {
+    if expand_aliases(reducer).await? {
         drop_passes(reducer).await?;
     }
     apply_leading_passes(reducer).await?;
-    drop_details(reducer).await?;
+    drop_parameters_and_adaptors(reducer).await?;
     drop_flags(reducer).await
-}
-
-/// The elements that are no adaptors.
-pub(super) fn leaves(pipeline: &Pipeline) -> Vec<u32> {
-    Vec::from_iter(pipeline.ids().filter(|&it| pipeline[it].brackets.is_none()))
-}
-
-pub(super) fn without(text: &str, pass: &str) -> String {
-    let pipeline = Pipeline::parse_str(text);
-    let mut others = leaves(&pipeline);
-    others.retain(|&it| pipeline[it].pass() != pass);
-    only(&pipeline, &others)
-}
-
-/// These leaves, in their adaptors.
-fn only(pipeline: &Pipeline, kept: &[u32]) -> String {
-    pipeline.text_with(|id| kept.iter().any(|it| (id..pipeline[id].end).contains(it)))
 }
 
 /// Drops halves, then quarters, and so on down to single passes. The last go first, since what
 /// comes after the fault is never needed.
 async fn drop_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     let pipeline = Pipeline::parse_str(&reducer.best.pipeline);
-    let mut kept = leaves(&pipeline);
+    let mut kept = leaf_passes(&pipeline);
     let mut size = kept.len();
     while size > 1 {
         size = size.div_ceil(2);
@@ -95,8 +79,8 @@ async fn drop_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
         while end > 0 {
             let start = end.saturating_sub(size);
             let rest = [&kept[..start], &kept[end..]].concat();
-            let case = reducer.best.with_pipeline(only(&pipeline, &rest));
-            if !rest.is_empty() && reducer.adopt(case).await? {
+            let case = reducer.best.with_pipeline(keep_passes(&pipeline, &rest));
+            if !rest.is_empty() && reducer.try_case(case).await? {
                 kept = rest;
             }
             end = start;
@@ -106,7 +90,7 @@ async fn drop_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
 }
 
 /// Replaces `default<O2>` and its kin by the passes that they stand for.
-async fn spell_out(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
+async fn expand_aliases(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
     let traced = reducer.run(&reducer.best, |job| job.watch = Watch::Trace);
     let Some(outcome) = traced.await? else {
         return Ok(false);
@@ -116,18 +100,15 @@ async fn spell_out(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
         let mut own = outcome.slots.iter().filter(|it| it.element == Some(id));
         !own.clone().any(|it| it.role == Role::Written) && own.any(|it| it.role == Role::Member)
     };
-    if !leaves(&written).into_iter().any(stands_for_others) {
+    if !leaf_passes(&written).into_iter().any(stands_for_others) {
         return Ok(false);
     }
     // LLVM prints the class of a pass that has not told it its name, as a plugin's often has not.
-    let mut text = outcome
-        .expanded
-        .replace("(anonymous namespace)", "{anonymous}");
+    let without_brackets = |it: &str| it.replace("(anonymous namespace)", "{anonymous}");
+    let mut text = without_brackets(&outcome.expanded);
     for slot in outcome.slots.iter().filter(|it| it.role == Role::Written) {
-        let class = slot.class.replace("(anonymous namespace)", "{anonymous}");
-        let element = slot
-            .element
-            .and_then(|it| written.elements.get(it as usize));
+        let class = without_brackets(&slot.class);
+        let element = (slot.element).and_then(|it| written.elements.get(it as usize));
         if let Some(element) = element.filter(|it| it.brackets.is_none()) {
             let words = text.split_inclusive([',', '(', ')']);
             let renamed = words.map(|word| match word.trim_end_matches([',', ')']) == class {
@@ -138,10 +119,10 @@ async fn spell_out(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
         }
     }
     let expanded = Pipeline::parse_str(&text);
-    let mut named = leaves(&expanded);
+    let mut named = leaf_passes(&expanded);
     named.retain(|&it| !is_class(expanded[it].name()));
-    let case = reducer.best.with_pipeline(only(&expanded, &named));
-    reducer.adopt(case).await
+    let case = reducer.best.with_pipeline(keep_passes(&expanded, &named));
+    reducer.try_case(case).await
 }
 
 fn is_class(name: &str) -> bool {
@@ -151,13 +132,15 @@ fn is_class(name: &str) -> bool {
 /// A pass that only prepares the IR for the others need not run again and again.
 async fn apply_leading_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     let pipeline = Pipeline::parse_str(&reducer.best.pipeline);
-    let all = leaves(&pipeline);
+    let all = leaf_passes(&pipeline);
     for count in (1..all.len()).rev() {
         let (leading, rest) = all.split_at(count);
-        let applied = reducer.best.with_pipeline(only(&pipeline, leading));
+        let applied = reducer.best.with_pipeline(keep_passes(&pipeline, leading));
         if let Some(ir) = reducer.output(&applied).await? {
-            let case = applied.with_ir(ir).with_pipeline(only(&pipeline, rest));
-            if reducer.adopt(case).await? {
+            let case = applied
+                .with_ir(ir)
+                .with_pipeline(keep_passes(&pipeline, rest));
+            if reducer.try_case(case).await? {
                 break;
             }
         }
@@ -165,14 +148,16 @@ async fn apply_leading_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-/// Parameters, and adaptors that LLVM infers or that make no difference.
-async fn drop_details(reducer: &mut Reducer<'_>) -> Result<(), Error> {
+/// Drops pass parameters, and adaptors that LLVM infers or that make no difference.
+async fn drop_parameters_and_adaptors(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     let count = Pipeline::parse_str(&reducer.best.pipeline).ids().end;
     for id in (0..count).rev() {
         let mut pipeline = Pipeline::parse_str(&reducer.best.pipeline);
         let unwrapped = pipeline.text_with(|it| it != id);
         if pipeline[id].brackets.is_some()
-            && reducer.adopt(reducer.best.with_pipeline(unwrapped)).await?
+            && reducer
+                .try_case(reducer.best.with_pipeline(unwrapped))
+                .await?
         {
             continue;
         }
@@ -180,7 +165,7 @@ async fn drop_details(reducer: &mut Reducer<'_>) -> Result<(), Error> {
         if !element.options().is_empty() {
             element.text = element.pass().to_owned();
             let plain = pipeline.text_with(|_| true);
-            reducer.adopt(reducer.best.with_pipeline(plain)).await?;
+            reducer.try_case(reducer.best.with_pipeline(plain)).await?;
         }
     }
     Ok(())
@@ -191,21 +176,10 @@ async fn drop_flags(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     let mut end = reducer.best.flags.len();
     // A flag's value may be the next word.
     while let Some(start) = (reducer.best.flags[..end].iter()).rposition(|it| it.starts_with('-')) {
-        let mut case: Case = reducer.best.clone();
+        let mut case: TestCase = reducer.best.clone();
         case.flags.drain(start..end);
-        reducer.adopt(case).await?;
+        reducer.try_case(case).await?;
         end = start;
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_adaptor_goes_with_its_last_pass() {
-        let text = "function(sroa,loop-mssa(licm<allowspeculation>)),cgscc(function(licm)),dce";
-        assert_eq!(without(text, "licm"), "function(sroa),dce");
-    }
 }

@@ -1,26 +1,17 @@
-//! The smallest case so far, and the judge of each smaller one.
-
-use std::sync::Arc;
+//! Holds the smallest test case so far, and tests whether a smaller one fails in the same way.
 
 use parking_lot::Mutex;
 use passlens_ide::run::wording::counted;
 use passlens_protocol::{Ending, Job, Outcome, Output, Watch};
-use passlens_syntax::pipeline::Pipeline;
 use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
-use super::{Reduction, passes};
-use crate::investigate::user_test::Way;
-use crate::investigate::{Reporter, UserTest};
+use crate::error::Error;
+use crate::investigate::case::{Reduction, TestCase, without_pass};
+use crate::investigate::investigation::Reporter;
+use crate::investigate::user_test::{FailureKind, UserTest};
 use crate::key::Key;
-use crate::{Error, Session};
-
-#[derive(Clone, PartialEq, Hash)]
-pub(super) struct Case {
-    pub ir: Arc<[u8]>,
-    pub pipeline: String,
-    pub flags: Vec<String>,
-}
+use crate::session::Session;
 
 pub(super) enum Symptom<'a> {
     Fault(Fault),
@@ -28,34 +19,33 @@ pub(super) enum Symptom<'a> {
     Failure {
         test: &'a mut UserTest,
         pass: String,
-        way: Way,
+        kind: FailureKind,
     },
 }
 
 pub(super) struct Reducer<'a> {
-    pub best: Case,
+    pub best: TestCase,
     pub timeout_ms: u64,
     session: &'a Session,
     symptom: Symptom<'a>,
     watch: Watch,
     report: Reporter<'a>,
-    /// Has a copy of `best`, for when the work is dropped.
-    reduction: &'a Mutex<Option<Reduction>>,
+    /// This gets a copy of `best`, which is used if the reduction is cancelled.
+    reduction: &'a Mutex<Reduction>,
     phase: &'static str,
     /// `llvm-reduce` proposes the same text again and again.
-    trials: FxHashMap<Key, bool>,
+    attempts: FxHashMap<Key, bool>,
 }
 
 impl<'a> Reducer<'a> {
     pub fn new(
         session: &'a Session,
         symptom: Symptom<'a>,
-        best: Case,
         report: Reporter<'a>,
-        reduction: &'a Mutex<Option<Reduction>>,
+        reduction: &'a Mutex<Reduction>,
     ) -> Self {
         Self {
-            best,
+            best: reduction.lock().best.clone(),
             timeout_ms: session.job("").timeout_ms,
             session,
             symptom,
@@ -63,24 +53,28 @@ impl<'a> Reducer<'a> {
             report,
             reduction,
             phase: "",
-            trials: FxHashMap::default(),
+            attempts: FxHashMap::default(),
         }
     }
 
-    pub fn announce(&mut self, phase: &'static str) {
-        self.phase = phase;
-        let (size, trials) = (self.best.size(), counted(self.trials.len(), "trial"));
-        (self.report)(format!("{phase}: {size} after {trials}"));
+    pub fn reduction(&self) -> Reduction {
+        self.reduction.lock().clone()
     }
 
-    /// Whether the case shows the symptom at all. Picks the cheapest audit that sees it, and gives
-    /// up a shorter time limit if that hides it.
+    pub fn report_phase(&mut self, phase: &'static str) {
+        self.phase = phase;
+        let (size, attempts) = (self.best.size(), counted(self.attempts.len(), "attempt"));
+        (self.report)(format!("{phase}: {size} after {attempts}"));
+    }
+
+    /// Checks that the original case has the symptom. It picks the cheapest audit that detects it,
+    /// and returns to the user's time limit if a shorter one hides it.
     pub async fn confirm(&mut self) -> Result<bool, Error> {
         self.calibrate().await?;
         for timeout_ms in [self.timeout_ms, self.session.job("").timeout_ms] {
             for watch in [Watch::Audit, Watch::Thorough, Watch::Trace] {
                 (self.timeout_ms, self.watch) = (timeout_ms, watch);
-                if self.adopt(self.best.clone()).await? {
+                if self.try_case(self.best.clone()).await? {
                     return Ok(true);
                 }
             }
@@ -89,27 +83,25 @@ impl<'a> Reducer<'a> {
     }
 
     /// Makes `case` the best if it shows the symptom, and tells whether it does.
-    pub async fn adopt(&mut self, case: Case) -> Result<bool, Error> {
+    pub async fn try_case(&mut self, case: TestCase) -> Result<bool, Error> {
         let key = Key::of((&case, self.watch, self.timeout_ms));
-        let shows = match self.trials.get(&key) {
+        let reproduces = match self.attempts.get(&key) {
             Some(&known) => known,
-            None => self.shows(&case).await?,
+            None => self.reproduces(&case).await?,
         };
-        self.trials.insert(key, shows);
-        if shows {
-            if let Some(reduction) = &mut *self.reduction.lock() {
-                reduction.best = case.clone();
-            }
+        self.attempts.insert(key, reproduces);
+        if reproduces {
+            self.reduction.lock().best = case.clone();
             self.best = case;
         }
-        self.announce(self.phase);
-        Ok(shows)
+        self.report_phase(self.phase);
+        Ok(reproduces)
     }
 
-    /// None if LLVM refuses the case.
+    /// Runs a case, and returns None if LLVM rejects it.
     pub async fn run(
         &self,
-        case: &Case,
+        case: &TestCase,
         adjust: impl FnOnce(&mut Job),
     ) -> Result<Option<Outcome>, Error> {
         let session = self.session.with_text(&*case.ir);
@@ -119,7 +111,7 @@ impl<'a> Reducer<'a> {
             ..session.job(&case.pipeline)
         };
         adjust(&mut job);
-        match session.run_quickly(&job, &|_| {}).await {
+        match session.run_unsymbolized(&job, &|_| {}).await {
             Ok(outcome) if matches!(outcome.ending, Some(Ending::Rejected(_))) => Ok(None),
             Ok(outcome) => Ok(Some(outcome)),
             Err(error @ (Error::Setup(_) | Error::Lost(_))) => Err(error),
@@ -127,8 +119,8 @@ impl<'a> Reducer<'a> {
         }
     }
 
-    /// The module after the case's pipeline. None if that does not end well.
-    pub async fn output(&self, case: &Case) -> Result<Option<Vec<u8>>, Error> {
+    /// Returns the module after the case's pipeline, or None if the pipeline fails.
+    pub async fn output(&self, case: &TestCase) -> Result<Option<Vec<u8>>, Error> {
         let outcome = self.run(case, |job| job.output = Output::Module).await?;
         Ok(outcome.and_then(|it| it.output))
     }
@@ -151,12 +143,12 @@ impl<'a> Reducer<'a> {
         Ok(())
     }
 
-    async fn shows(&mut self, case: &Case) -> Result<bool, Error> {
-        let (pass, way) = match &self.symptom {
-            Symptom::Failure { pass, way, .. } => (pass.clone(), *way),
+    async fn reproduces(&mut self, case: &TestCase) -> Result<bool, Error> {
+        let (pass, kind) = match &self.symptom {
+            Symptom::Failure { pass, kind, .. } => (pass.clone(), *kind),
             Symptom::Fault(fault) => {
                 let outcome = self.run(case, |job| job.watch = self.watch).await?;
-                return Ok(outcome.is_some_and(|it| fault.is_in(&it)));
+                return Ok(outcome.is_some_and(|it| fault.occurs_in(&it)));
             }
         };
         let traced = self.run(case, |job| {
@@ -165,70 +157,34 @@ impl<'a> Reducer<'a> {
         let Some(outcome) = traced.await? else {
             return Ok(false);
         };
-        let has_run = outcome
-            .runs
-            .iter()
-            .any(|it| outcome[it.slot].pass == pass && !it.skipped());
-        if !has_run || self.verdict(outcome.output).await? != Some(Err(way)) {
+        let mut runs = outcome.runs.iter();
+        let has_run = runs.any(|it| outcome[it.slot].pass == pass && !it.skipped());
+        if !has_run || self.run_user_test(outcome.output).await? != Some(Err(kind)) {
             return Ok(false);
         }
-        let mut controls = vec![case.idle()];
-        let others = passes::without(&case.pipeline, &pass);
+        let mut controls = vec![case.without_passes()];
+        let others = without_pass(&case.pipeline, &pass);
         if others != case.pipeline && !others.is_empty() {
             controls.push(case.with_pipeline(others));
         }
         for control in controls {
             let output = self.output(&control).await?;
-            if self.verdict(output).await? != Some(Ok(())) {
+            if self.run_user_test(output).await? != Some(Ok(())) {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    /// What the user's command says of a module, if there is one.
-    async fn verdict(&mut self, ir: Option<Vec<u8>>) -> Result<Option<Result<(), Way>>, Error> {
+    /// Runs the user's command on `ir`. Returns None if there is no command or no IR.
+    async fn run_user_test(
+        &mut self,
+        ir: Option<Vec<u8>>,
+    ) -> Result<Option<Result<(), FailureKind>>, Error> {
         let (Symptom::Failure { test, .. }, Some(ir)) = (&mut self.symptom, ir) else {
             return Ok(None);
         };
-        Ok(Some(
-            test.failure(&ir).await?.map_or(Ok(()), |it| Err(it.way)),
-        ))
-    }
-}
-
-impl Case {
-    pub fn with_ir(&self, ir: impl Into<Arc<[u8]>>) -> Case {
-        let ir = ir.into();
-        Case { ir, ..self.clone() }
-    }
-
-    pub fn with_pipeline(&self, pipeline: String) -> Case {
-        Case {
-            pipeline,
-            ..self.clone()
-        }
-    }
-
-    /// Its output is the IR as LLVM prints it. Flags are left out, since some name passes.
-    pub fn idle(&self) -> Case {
-        Case {
-            ir: self.ir.clone(),
-            pipeline: String::new(),
-            flags: Vec::new(),
-        }
-    }
-
-    /// "31 lines of IR and `licm`"
-    pub fn size(&self) -> String {
-        let is_code = |line: &&[u8]| line.trim_ascii().first().is_some_and(|it| *it != b';');
-        let lines = self.ir.split(|it| *it == b'\n').filter(is_code).count();
-        let pipeline = Pipeline::parse_str(&self.pipeline);
-        let passes = match &passes::leaves(&pipeline)[..] {
-            [] => String::new(),
-            &[only] => format!(" and `{}`", pipeline[only].text),
-            several => format!(" and {} passes", several.len()),
-        };
-        format!("{} of IR{passes}", counted(lines, "line"))
+        let failure = test.failure(&ir).await?;
+        Ok(Some(failure.map_or(Ok(()), |it| Err(it.kind))))
     }
 }

@@ -1,0 +1,78 @@
+//! Tracks the files that jobs read, so that a change to one of them changes the jobs' keys.
+//!
+//! Which files a job reads is known only once it has run, but its key is needed before. So the
+//! files that the worker reports are recorded for the group of all jobs with the same flags, and
+//! each key includes the number of changes to those files so far.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use passlens_protocol::Lookup;
+use passlens_worker::{Stamp, Stamps};
+use rustc_hash::FxHashMap;
+
+use crate::key::Key;
+
+/// The state, at one moment, of the files that the jobs of one group are known to use.
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct FileDependencies {
+    plugins: Stamps,
+    group: Key,
+    changes: u64,
+}
+
+#[derive(Default)]
+struct Record {
+    stamps: FxHashMap<PathBuf, Stamp>,
+    changes: u64,
+}
+
+/// Only a group that has used a file has a record. It is kept for good, since a result can be
+/// cached for longer than any document or worker lives.
+static RECORDS: LazyLock<Mutex<FxHashMap<Key, Record>>> = LazyLock::new(Mutex::default);
+
+impl FileDependencies {
+    /// Takes the current state. `group` must be computed only from what is in the keys of its jobs.
+    pub fn now(group: Key, plugins: Stamps) -> Self {
+        Self {
+            plugins,
+            group,
+            changes: count_changes(group),
+        }
+    }
+
+    pub fn are_current(&self) -> bool {
+        self.plugins.are_current() && count_changes(self.group) == self.changes
+    }
+
+    /// Returns a callback that records each file that a process of this group looks up.
+    pub fn recorder(&self) -> impl Fn(Lookup) + Send + Sync + use<> {
+        let group = self.group;
+        move |lookup| {
+            let path = PathBuf::from(lookup.path);
+            let mut records = RECORDS.lock();
+            let record = records.entry(group).or_default();
+            record.stamps.entry(path).or_insert_with_key(|path| {
+                let stamp = Stamp::of(path);
+                // The file may have changed since the worker saw it.
+                let modified = path.metadata().map(|it| (it.mtime(), it.mtime_nsec()));
+                record.changes += u64::from(modified.ok() != lookup.modified);
+                stamp
+            });
+        }
+    }
+}
+
+fn count_changes(group: Key) -> u64 {
+    let mut records = RECORDS.lock();
+    let Some(record) = records.get_mut(&group) else {
+        return 0;
+    };
+    for (path, stamp) in &mut record.stamps {
+        let now = Stamp::of(path);
+        record.changes += u64::from(std::mem::replace(stamp, now) != now);
+    }
+    record.changes
+}

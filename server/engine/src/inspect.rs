@@ -1,0 +1,251 @@
+//! Answers hovers by querying a function's analyses, or by following it through a pipeline run.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use lru::LruCache;
+use parking_lot::Mutex;
+use passlens_ide::run::Tried;
+use passlens_ide::{Freshness, IrFile, Snapshot};
+use passlens_protocol::{Befell, Follow, Inspect, Inspection, Job, Outcome, Place, Request, Watch};
+use passlens_syntax::ir::Module;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::engine::Engine;
+use crate::error::Error;
+use crate::key::Key;
+use crate::limits;
+use crate::session::Session;
+
+/// A pipeline that is faster than this is rerun while the user waits for a hover.
+const INTERACTIVE_LIMIT: Duration = Duration::from_secs(1);
+
+/// Caches the pipeline runs that follow instructions, since one run serves many hovers.
+pub struct Follower(Mutex<LruCache<Key, Entry>>);
+
+pub struct Followed {
+    pub outcome: Arc<Outcome>,
+    /// This names the function if it ran without its module, so that the outcome is provisional.
+    pub only: Option<String>,
+}
+
+struct Entry {
+    is_slow: bool,
+    result: PendingOutcome,
+    _task: AbortOnDropHandle<()>,
+}
+
+type PendingOutcome = Shared<BoxFuture<'static, Option<Arc<Outcome>>>>;
+
+impl Engine {
+    /// Queries the analyses of a function under the flags of the file's first pipeline, which may
+    /// choose the target. The function is extracted first, so neither the size of the module nor
+    /// errors elsewhere in it matter.
+    pub async fn inspect(&self, snapshot: &Snapshot, query: Inspect) -> Result<Inspection, Error> {
+        let no_function = || Error::unsupported("there is no such function");
+        let file = snapshot.ir().ok_or_else(no_function)?;
+        let function = query.place.function;
+        let (text, position) = extract(file, function).ok_or_else(no_function)?;
+        let moved = |place| Place {
+            function: position,
+            ..place
+        };
+        let request = Request::Inspect(Inspect {
+            place: moved(query.place),
+            user: query.user.map(moved),
+            ..query
+        });
+        let ask = async |session: Session| {
+            let session = session.with_text(text.as_str()).unshared();
+            session.keep_spare_forks();
+            session.ask::<serde_json::Value>(&request, None).await
+        };
+        let mut answer = match async { ask(self.session(snapshot, 0, 0).await?).await }.await {
+            Err(Error::Unsupported(_) | Error::Rejected(_) | Error::Untrusted(_)) => {
+                ask(self.plain_session(file).await?).await?
+            }
+            answer => answer?,
+        };
+        relocate(&mut answer, function);
+        serde_json::from_value(answer).map_err(|it| Error::Lost(it.to_string()))
+    }
+}
+
+impl Default for Follower {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(limits::FOLLOWED_RUNS)))
+    }
+}
+
+impl Follower {
+    /// Returns a run that follows every function, or None if that would be slow.
+    pub async fn all(&self, engine: &Engine, view: Tried<'_>) -> Option<Arc<Outcome>> {
+        let is_small = view.input.text().len() < limits::FOLLOWED_WHOLE;
+        (is_small && cost(view)? < INTERACTIVE_LIMIT).then_some(())?;
+        self.start(engine, view, None).await?.await
+    }
+
+    /// Returns a run that follows one function, or None until the pipeline's own run has ended. A
+    /// slow pipeline is rerun in the background, and meanwhile the result is that of the function
+    /// alone.
+    pub async fn one(&self, engine: &Engine, view: Tried<'_>, function: u32) -> Option<Followed> {
+        let whole = |outcome| Followed {
+            outcome,
+            only: None,
+        };
+        if let Some(outcome) = self.all(engine, view).await {
+            return Some(whole(outcome));
+        }
+        let is_quick = cost(view)? < INTERACTIVE_LIMIT;
+        let pending = self.start(engine, view, Some(function)).await?;
+        if is_quick || pending.peek().is_some() {
+            return pending.await.map(whole);
+        }
+        let (text, position) = extract(view.input, function)?;
+        let session = session_of(engine, view).await?.with_text(text);
+        let job = job(&session, view, Some(position), true);
+        let mut outcome = session.run_unsymbolized(&job, &|_| {}).await.ok()?;
+        relocate_followed(&mut outcome, position, function);
+        Some(Followed {
+            outcome: outcome.into(),
+            only: Some(view.input.tree.function(function)?.name().to_owned()),
+        })
+    }
+
+    async fn start(
+        &self,
+        engine: &Engine,
+        view: Tried<'_>,
+        function: Option<u32>,
+    ) -> Option<PendingOutcome> {
+        let session = session_of(engine, view).await?;
+        let jobs = [true, false].map(|number_lines| job(&session, view, function, number_lines));
+        let key = Key::of((session.key(), &jobs[0].pipeline, function));
+        let is_slow = cost(view)? >= INTERACTIVE_LIMIT;
+        let mut entries = self.0.lock();
+        entries.retain(|_, it| !matches!(it.result.peek(), Some(None)));
+        if let Some(known) = entries.get(&key) {
+            return Some(known.result.clone());
+        }
+        // Only one slow run may be in progress, so a new one cancels the last.
+        entries.retain(|_, it| !(is_slow && it.is_slow && it.result.peek().is_none()));
+
+        let (engine, source) = (engine.clone(), view.snapshot.source.clone());
+        let real = view.trial.outcome.clone()?;
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        let work = async move {
+            tokio::select! {
+                outcome = follow(&session, jobs, &real) => drop(sender.send(outcome)),
+                () = engine.superseded(&source) => {}
+            }
+        };
+        let result = receiver.map(|it| it.ok().flatten()).boxed().shared();
+        // The task polls the result too, so that `peek` sees it even if nobody awaits it.
+        let work = futures::future::join(work, result.clone()).map(drop);
+        let _task = AbortOnDropHandle::new(tokio::spawn(work));
+        let entry = Entry {
+            is_slow,
+            result: result.clone(),
+            _task,
+        };
+        entries.put(key, entry);
+        Some(result)
+    }
+}
+
+/// Returns one function as a module of its own, and its index in that module.
+fn extract(file: &IrFile, function: u32) -> Option<(String, u32)> {
+    let function = file.tree.function(function)?;
+    let tree = Module::parse(function.cut());
+    let position = tree.function_named(function.name())?.position();
+    Some((tree.text().to_owned(), position))
+}
+
+/// Runs the job that gives each instruction a debug location. If those locations change what the
+/// passes do, it runs the job without them instead.
+async fn follow(session: &Session, jobs: [Job; 2], real: &Outcome) -> Option<Arc<Outcome>> {
+    let [numbered, plain] = jobs;
+    let shape = |it: &passlens_protocol::Run| (it.slot, it.end().map(|it| (it.changed, it.growth)));
+    let mut outcome = session.run_unsymbolized(&numbered, &|_| {}).await.ok()?;
+    let shapes = |it: &Outcome| Vec::from_iter(it.runs.iter().map(shape));
+    if shapes(&outcome) != shapes(real) {
+        outcome = session.run_unsymbolized(&plain, &|_| {}).await.ok()?;
+    }
+    // The last verifier may object to the made-up locations, and that is no failure of a pass.
+    outcome.ending = real.ending.clone();
+    outcome.analysis_events = Vec::new();
+    Some(outcome.into())
+}
+
+/// Returns None if the input is piped through another `opt`, and so is not the text on screen.
+async fn session_of(engine: &Engine, view: Tried<'_>) -> Option<Session> {
+    view.invocation().earlier.is_empty().then_some(())?;
+    let session = engine.session(view.snapshot, view.pipeline, view.input_index);
+    session.await.ok()
+}
+
+fn job(session: &Session, view: Tried<'_>, function: Option<u32>, number_lines: bool) -> Job {
+    let mut job = Job {
+        watch: Watch::Trace,
+        follow: Some(Follow {
+            function,
+            number_lines,
+        }),
+        ..session.job(&view.invocation().pipeline.text)
+    };
+    // A pass that hangs need not be waited for again.
+    if job.timeout_ms != 0 && view.outcome.death().is_some() {
+        let enough = INTERACTIVE_LIMIT + 10 * cost(view).unwrap_or_default();
+        job.timeout_ms = job.timeout_ms.min(enough.as_millis() as u64);
+    }
+    job
+}
+
+/// Returns the time that the passes took, or None unless they have run on the current text.
+fn cost(view: Tried<'_>) -> Option<Duration> {
+    let outcome = view.outcome;
+    let has_run = outcome.ending.is_some() && !outcome.runs.is_empty();
+    (has_run && view.trial.freshness == Freshness::Current).then_some(())?;
+    let is_open = |it: &passlens_protocol::RunId| outcome[*it].end().is_none();
+    let runs = outcome.runs.iter();
+    let outermost = runs.filter(|it| it.parent.as_ref().is_none_or(is_open));
+    let nanos = outermost.filter_map(|it| Some(it.end()?.nanos)).sum();
+    Some(Duration::from_nanos(nanos))
+}
+
+/// Sets the function index of every place in an inspection, all of which lie in one function.
+fn relocate(answer: &mut serde_json::Value, function: u32) {
+    use serde_json::Value;
+    match answer {
+        Value::Array(items) => items.iter_mut().for_each(|it| relocate(it, function)),
+        Value::Object(fields) => match fields.get_mut("function") {
+            Some(position) => *position = function.into(),
+            None => fields.values_mut().for_each(|it| relocate(it, function)),
+        },
+        _ => {}
+    }
+}
+
+/// Maps the function's index in an outcome from the extracted module to the whole one.
+fn relocate_followed(outcome: &mut Outcome, from: u32, function: u32) {
+    let moved = |place: Place| (place.function == from).then_some(Place { function, ..place });
+    for fate in &mut outcome.fates {
+        fate.place.function = function;
+        if let Befell::Moved(mention) | Befell::Replaced { with: mention, .. } = &mut fate.what {
+            mention.place = mention.place.and_then(moved);
+        }
+    }
+    // Here no callee has a definition, so the inliner's reasons are not the real ones.
+    let slots = Vec::from_iter(outcome.runs.iter().map(|it| it.slot.index()));
+    let is_inliner = Vec::from_iter(outcome.slots.iter().map(|it| it.pass.contains("inline")));
+    let remarks = &mut outcome.remarks;
+    remarks.retain(|it| !is_inliner[slots[it.run.index()]]);
+    for remark in remarks {
+        remark.place.function = function;
+        for mention in &mut remark.message {
+            mention.place = mention.place.and_then(moved);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Runs FileCheck on what `opt` would have piped into it or written to a file.
+
+use std::sync::Arc;
+
+use passlens_ide::Checked;
+use passlens_protocol::{FileCheckRequest, Job, Outcome};
+use passlens_syntax::ir::Module;
+
+use super::cache::JobValue;
+use crate::error::Error;
+use crate::session::Session;
+
+pub(crate) enum CheckInput {
+    /// The audited job captured the input.
+    Ran(Arc<Outcome>),
+    /// A job of its own must produce the input, because the audited job captured another stream or
+    /// ended before any pass and so lacks `opt`'s error message.
+    ToRun {
+        tree: Arc<Module>,
+        job: Job,
+        /// FileCheck reads this file, which a flag has `opt` write, and not the job's output.
+        file: Option<String>,
+    },
+}
+
+pub(crate) async fn run(
+    session: Session,
+    source: CheckInput,
+    request: FileCheckRequest,
+) -> Result<Checked, Error> {
+    let (outcome, file) = match source {
+        CheckInput::Ran(outcome) => (outcome, None),
+        CheckInput::ToRun { tree, job, file } => {
+            (session.run_as_opt(tree, &job).await?.into(), file)
+        }
+    };
+    let mut written = outcome.written.iter();
+    let input = match file {
+        Some(path) => written.rfind(|it| it.0 == path).map(|it| &it.1),
+        None => outcome.output.as_ref(),
+    };
+    let mut result = None;
+    if let Some(input) = input {
+        result = Some(session.file_check(request, input).await?);
+    }
+    Ok(Checked {
+        ending: outcome.ending.clone(),
+        was_hindered: !outcome.refused.is_empty(),
+        written: outcome.written.iter().map(|it| it.0.clone()).collect(),
+        result,
+    })
+}
+
+impl JobValue for Option<Arc<Checked>> {
+    fn cache_size(&self) -> Option<usize> {
+        let notes = self.as_ref()?.result.as_ref()?.notes.iter();
+        Some(notes.map(|it| size_of_val(it) + it.matched.len()).sum())
+    }
+}

@@ -1,0 +1,7 @@
+//! Runs the background jobs that snapshots are made from, and caches their results.
+
+pub(crate) mod audit;
+pub(crate) mod cache;
+pub(crate) mod file_check;
+pub(crate) mod parse_pipelines;
+pub(crate) mod scheduler;

@@ -1,0 +1,138 @@
+//! Gives each kind of job its key, and decides when the job may start.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::Duration;
+
+use passlens_ide::Checked;
+use passlens_protocol::{Catalogue, FileCheckRequest, Request};
+use passlens_syntax::Invocation;
+use tokio::sync::{Notify, Semaphore};
+
+use super::audit::{JobResult, JobSpec};
+use super::cache::{JobCache, JobStatus};
+use super::file_check::CheckInput;
+use super::parse_pipelines::ParsedPipelines;
+use super::{file_check, parse_pipelines};
+use crate::key::Key;
+use crate::session::Session;
+
+pub(crate) struct Scheduler {
+    audits: JobCache<JobResult>,
+    parsed_pipelines: JobCache<Option<ParsedPipelines>>,
+    catalogues: JobCache<Option<Arc<Catalogue>>>,
+    checks: JobCache<Option<Arc<Checked>>>,
+    /// Small modules have a queue of their own, so that they never wait for a large one.
+    small: Arc<Semaphore>,
+    large: Arc<Semaphore>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Start {
+    /// The job starts without waiting in a queue.
+    AtOnce,
+    /// The job starts when this long has passed without another edit, and a core is free.
+    After(Duration),
+    /// The job does not start, and only a cached result is used.
+    Never,
+}
+
+impl Scheduler {
+    pub fn new(wake: &Arc<Notify>) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self {
+            audits: JobCache::new(wake.clone()),
+            parsed_pipelines: JobCache::new(wake.clone()),
+            catalogues: JobCache::new(wake.clone()),
+            checks: JobCache::new(wake.clone()),
+            small: Arc::new(Semaphore::new(2 * cores + 2)),
+            large: Arc::new(Semaphore::new(cores.max(2))),
+        }
+    }
+
+    pub fn audit(&mut self, spec: &JobSpec, start: Start) -> Option<JobStatus<JobResult>> {
+        let queue = match spec.session.is_large() {
+            true => &self.large,
+            false => &self.small,
+        };
+        let wait = match start {
+            Start::AtOnce => None,
+            Start::After(delay) => Some((delay, queue.clone())),
+            Start::Never => return self.audits.finished(key(spec)),
+        };
+        Some(self.audits.demand(key(spec), |slot| {
+            let spec = spec.clone();
+            async move {
+                let mut _permit = None;
+                if let Some((delay, queue)) = wait {
+                    // Even a sleep of no length lasts until the timer's next tick.
+                    if !delay.is_zero() {
+                        tokio::time::sleep(delay).await;
+                    }
+                    _permit = queue.acquire_owned().await.ok();
+                }
+                let job = spec.job.as_ref().map_or("nothing", |it| &it.pipeline);
+                tracing::debug!("running {job} on {}", spec.session.load().name);
+                spec.run(&slot).await;
+            }
+        }))
+    }
+
+    /// Lists the passes and flags with the session's plugins loaded, or None if those do not load.
+    pub fn catalogue(&mut self, session: &Session) -> JobStatus<Option<Arc<Catalogue>>> {
+        let session = session.with_flags(Vec::new()).with_text("");
+        self.catalogues.demand(session.key(), |slot| async move {
+            let catalogue = session.ask(&Request::Catalogue {}, None).await;
+            slot.update(|it| *it = catalogue.ok().map(Arc::new));
+        })
+    }
+
+    pub fn parsed_pipelines(
+        &mut self,
+        session: Session,
+        invocation: &Arc<Invocation>,
+        catalogue: &Arc<Catalogue>,
+    ) -> JobStatus<Option<ParsedPipelines>> {
+        let pipeline = &invocation.pipeline;
+        let conflicts: Vec<_> = invocation.conflicts.iter().map(|it| &it.pipeline).collect();
+        let errors = pipeline.errors.len();
+        let key = Key::of((session.key(), &pipeline.text, errors, conflicts));
+        self.parsed_pipelines.demand(key, |slot| {
+            let (invocation, catalogue) = (invocation.clone(), catalogue.clone());
+            let queue = self.small.clone();
+            async move {
+                let _permit = queue.acquire().await;
+                let parsed_pipelines = parse_pipelines::run(session, &invocation, &catalogue).await;
+                slot.update(|it| *it = parsed_pipelines.ok());
+            }
+        })
+    }
+
+    /// The request has the whole text, so its key also covers the comments that `opt` may quote.
+    pub fn file_check(
+        &mut self,
+        spec: &JobSpec,
+        source: CheckInput,
+        (request, request_key): &(Arc<FileCheckRequest>, Key),
+    ) -> JobStatus<Option<Arc<Checked>>> {
+        // A job that ran out of time or memory may well end otherwise the next time.
+        let death = match &source {
+            CheckInput::Ran(outcome) => outcome.death().map(|it| it.cause as u8),
+            CheckInput::ToRun { .. } => None,
+        };
+        let key = Key::of((key(spec), request_key, death));
+        self.checks.demand(key, |slot| {
+            let (session, request) = (spec.session.clone(), FileCheckRequest::clone(request));
+            let queue = self.small.clone();
+            async move {
+                let _permit = queue.acquire().await;
+                let checked = file_check::run(session, source, request).await;
+                slot.update(|it| *it = checked.ok().map(Arc::new));
+            }
+        })
+    }
+}
+
+fn key(spec: &JobSpec) -> Key {
+    Key::of((spec.session.key(), &spec.job))
+}

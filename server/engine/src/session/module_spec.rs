@@ -1,0 +1,213 @@
+//! Describes a module with its flags, plugins and earlier pipe stages, and loads it into a process.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use passlens_protocol::{
+    Death, DeathCause, Event, Job, Load, Loaded, Outcome, Output, ParseError, Request,
+};
+use passlens_syntax::Stage;
+use passlens_syntax::ir::{Module, is_unresolved_at_end};
+use passlens_worker::Process;
+
+use super::stream;
+use crate::error::Error;
+use crate::files::dependencies::FileDependencies;
+use crate::key::Key;
+use crate::limits;
+use crate::worker::{Worker, unexpected};
+
+#[derive(Clone)]
+pub(crate) struct ModuleSpec {
+    pub worker: Arc<Worker>,
+    pub load: Load,
+    pub input: ModuleInput,
+    /// The `opt` commands that the input is piped through first, each with its own LLVM.
+    pub earlier: Vec<(Stage, Arc<Worker>)>,
+    /// The plugins, and the files that flags and passes read, such as profiles.
+    pub files: FileDependencies,
+    pub timeout: Duration,
+    pub for_editor: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum ModuleInput {
+    Tree(Arc<Module>),
+    Bytes(Arc<Vec<u8>>),
+}
+
+impl ModuleSpec {
+    /// Returns a key that ignores the comments and white space of the IR.
+    pub fn key(&self) -> Key {
+        let input = match &self.input {
+            ModuleInput::Tree(tree) => Key::of(tree.meaning()),
+            ModuleInput::Bytes(bytes) => Key::of(bytes),
+        };
+        let setting = (self.worker.key, &self.load, &self.files, self.timeout);
+        let earlier = Vec::from_iter(self.earlier.iter().map(|(stage, it)| (stage, it.key)));
+        Key::of((setting, input, earlier))
+    }
+
+    pub fn tree(&self) -> Option<&Arc<Module>> {
+        match &self.input {
+            ModuleInput::Tree(tree) => Some(tree),
+            ModuleInput::Bytes(_) => None,
+        }
+    }
+
+    pub fn job(&self, pipeline: &str) -> Job {
+        Job {
+            pipeline: pipeline.to_owned(),
+            timeout_ms: self.timeout.as_micros().div_ceil(1000) as u64,
+            ..Job::default()
+        }
+    }
+
+    /// Loads the module, and returns LLVM's diagnostics and, if the IR is valid, the process.
+    pub async fn start(&self) -> Result<(Arc<Loaded>, Option<Process>), Error> {
+        tracing::debug!("reading {}", self.load.name);
+        let (load, payload) = self.payload().await?;
+        self.load(load, &payload).await
+    }
+
+    /// Runs the earlier commands of the pipe, and returns the load request with the bytes to load.
+    pub async fn payload(&self) -> Result<(Load, Cow<'_, [u8]>), Error> {
+        let mut payload = without_bom(self.bytes());
+        let mut load = self.load.clone();
+        for (stage, worker) in &self.earlier {
+            load.flags = stage.flags.clone();
+            let spec = ModuleSpec {
+                worker: worker.clone(),
+                ..self.clone()
+            };
+            payload = Cow::Owned(spec.pipe(stage, &load, &payload).await?);
+            load.name = "<stdin>".to_owned();
+        }
+        load.flags = self.load.flags.clone();
+        Ok((load, payload))
+    }
+
+    /// Loads the module and runs the job so that the output has `opt`'s own error messages.
+    pub async fn run_as_opt(&self, job: &Job) -> Result<Outcome, Error> {
+        let (mut load, payload) = self.payload().await?;
+        load.output = job.output;
+        let mut process = self.fork().await?;
+        process.send(&Request::Load(load), Some(&payload)).await;
+        let outcome = stream::run(&mut process, job, Outcome::default(), &|_| {});
+        self.with_timeout(outcome).await
+    }
+
+    /// Returns the parse error that LLVM would report next if it did not stop at `last`.
+    pub async fn error_after(&self, last: &ParseError) -> Option<ParseError> {
+        let text = self.tree()?.text_past(last.offset?, &last.message)?;
+        let payload = without_bom(text.as_bytes());
+        let (loaded, _) = self.load(self.load.clone(), &payload).await.ok()?;
+        let next = loaded.parse_error.clone()?;
+        (next.offset > last.offset && !is_unresolved_at_end(&next.message)).then_some(next)
+    }
+
+    async fn fork(&self) -> Result<Process, Error> {
+        let mut process = self.worker.fork().await?;
+        process.record_lookups(self.files.recorder());
+        Ok(process)
+    }
+
+    async fn load(
+        &self,
+        mut load: Load,
+        payload: &[u8],
+    ) -> Result<(Arc<Loaded>, Option<Process>), Error> {
+        load.in_background = self.for_editor && payload.len() >= limits::BACKGROUND_MODULE;
+        let mut process = self.fork().await?;
+        let answer = self.with_timeout(async {
+            process.send(&Request::Load(load), Some(payload)).await;
+            Ok(process.receive().await?.event)
+        });
+        let loaded = match answer.await? {
+            Event::Loaded(loaded) => loaded,
+            event => match unexpected(event) {
+                Error::Died(death) => self.explain(*death)?,
+                error => return Err(error),
+            },
+        };
+        let process = loaded.is_runnable().then_some(process);
+        Ok((Arc::new(loaded), process))
+    }
+
+    /// Puts a time limit on work outside any pass, for which the worker has no limit of its own.
+    pub async fn with_timeout<T>(
+        &self,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        if self.timeout.is_zero() {
+            return work.await;
+        }
+        let megabytes = self.bytes().len() as u32 >> 20;
+        let limit = self.timeout.max(limits::DEFAULT_TIMEOUT);
+        let limit = limit.saturating_mul(1 + megabytes);
+        let late = |_| Error::Limit(format!("LLVM did not answer within {} s", limit.as_secs()));
+        tokio::time::timeout(limit, work).await.map_err(late)?
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.input {
+            ModuleInput::Tree(tree) => tree.text().as_bytes(),
+            ModuleInput::Bytes(bytes) => bytes,
+        }
+    }
+
+    async fn pipe(&self, stage: &Stage, load: &Load, payload: &[u8]) -> Result<Vec<u8>, Error> {
+        let job = Job {
+            output: Output::Stdout,
+            ..self.job(&stage.pipeline)
+        };
+        let output = async {
+            let (loaded, process) = self.load(load.clone(), payload).await?;
+            let mut process = process.ok_or_else(|| Error::invalid(&loaded))?;
+            stream::output(stream::run(&mut process, &job, Outcome::default(), &|_| {}).await?)
+        };
+        output.await.map_err(|error| match error {
+            Error::Invalid(_) | Error::Rejected(_) | Error::Died(_) => {
+                Error::Unsupported(format!("an earlier `opt` in the pipe fails: {error}"))
+            }
+            error => error,
+        })
+    }
+
+    /// Turns a crash of LLVM while it loads the module into a parse error or an exceeded limit.
+    fn explain(&self, death: Death) -> Result<Loaded, Error> {
+        let message = match death.cause {
+            DeathCause::StackOverflow => {
+                let message = "the IR is nested too deeply: reading it overflows LLVM's stack";
+                return Err(Error::Limit(message.to_owned()));
+            }
+            DeathCause::Memory => {
+                let limit = self.load.memory_mib;
+                let message = format!("reading the IR takes more than the limit of {limit} MiB");
+                return Err(Error::Limit(message));
+            }
+            DeathCause::Exit if death.status == "0" => {
+                let message = "with these flags, `opt` exits before it reads its input";
+                return Err(Error::Unsupported(message.to_owned()));
+            }
+            _ if death.message.is_empty() => {
+                format!("LLVM crashes ({}) as it reads this module", death.status)
+            }
+            _ => death.message,
+        };
+        let offset = None;
+        Ok(Loaded {
+            parse_error: Some(ParseError { offset, message }),
+            ..Loaded::default()
+        })
+    }
+}
+
+/// LLVM refuses a byte order mark. Blanks in its place keep every offset.
+fn without_bom(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match bytes.strip_prefix("\u{feff}".as_bytes()) {
+        Some(rest) => Cow::Owned([b"   ", rest].concat()),
+        None => Cow::Borrowed(bytes),
+    }
+}

@@ -1,0 +1,99 @@
+//! Lists the pipelines to run for a document, with the command line's options applied.
+
+use std::sync::Arc;
+
+use passlens_ide::{Llvm, Source};
+use passlens_protocol::FileCheckRequest;
+use passlens_syntax::Invocation;
+use passlens_syntax::pipeline_file::PipelineFile;
+use passlens_syntax::run_line::{Features, Script};
+
+use super::buffer::Buffer;
+use super::lit_config::LitConfig;
+use super::plugin_match::match_plugins;
+use crate::key::Key;
+use crate::settings::Settings;
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub script: Arc<Script>,
+    pub file: Arc<PipelineFile>,
+    pub pipelines: Vec<PlannedPipeline>,
+    pub lit: LitConfig,
+}
+
+pub(crate) struct PlannedPipeline {
+    pub invocation: Arc<Invocation>,
+    /// For each of the invocation's checks that is evaluated, the request and its hash.
+    pub checks: Vec<Option<(Arc<FileCheckRequest>, Key)>>,
+}
+
+impl Plan {
+    pub fn new(buffer: &Buffer, settings: &Settings, llvm: &Llvm) -> Plan {
+        let mut plan = Plan::default();
+        let Source { path, text, .. } = buffer.source();
+        let mut invocations = match (buffer, &settings.passes) {
+            (Buffer::Ir(_), Some(passes)) => vec![Invocation::from_command_line(passes, &[], path)],
+            (Buffer::Ir(ir), None) => {
+                let text = ir.script.part_of(text);
+                let features = features(llvm);
+                if !text.is_empty() {
+                    plan.lit = LitConfig::of(path, &features, settings);
+                }
+                plan.script = Arc::new(Script::parse_in(&plan.lit.suite, text, path, &features));
+                plan.script.invocations.clone()
+            }
+            (Buffer::Pipeline(_), passes) => {
+                plan.file = Arc::new(PipelineFile::parse(text, path));
+                let mut invocation = plan.file.invocation.clone();
+                if let Some(passes) = passes {
+                    invocation.replace_pipeline(passes);
+                }
+                vec![invocation]
+            }
+            _ => Vec::new(),
+        };
+        // Flags can name a pipeline too: `-O2`, or passes of the legacy manager.
+        if invocations.is_empty() && !settings.flags.is_empty() && buffer.ir().is_some() {
+            invocations.push(Invocation::from_command_line("", &[], path));
+        }
+        for invocation in &mut invocations {
+            match_plugins(invocation, settings);
+        }
+        if settings.first_pipeline_only && !invocations.is_empty() {
+            // If none can be followed, the first one says why.
+            let first = Invocation::first(&invocations).unwrap_or(0);
+            invocations = vec![invocations.swap_remove(first)];
+            invocations[0].check = None;
+            invocations[0].is_requested = true;
+            invocations[0].file_checks.clear();
+        }
+        for mut invocation in invocations {
+            invocation.add_flags(&settings.flags);
+            let checks = invocation.checks().map(|check| {
+                let request = passlens_ide::check_lines::request(check, text)?;
+                let file = check.file.as_ref().map(|it| &it.text);
+                let key = Key::of((&request, check.stream, file));
+                Some((Arc::new(request), key))
+            });
+            let checks = checks.collect();
+            let invocation = Arc::new(invocation);
+            plan.pipelines.push(PlannedPipeline { invocation, checks });
+        }
+        plan
+    }
+}
+
+fn features(llvm: &Llvm) -> Features {
+    match llvm {
+        Llvm::Ready {
+            ready, catalogue, ..
+        } => Features {
+            assertions: ready.assertions,
+            targets: catalogue.targets.clone(),
+            default_triple: catalogue.default_triple.clone(),
+            major: llvm.major(),
+        },
+        _ => Features::default(),
+    }
+}

@@ -1,0 +1,169 @@
+//! Runs a test's RUN lines, writes CHECK lines for their output, and verifies those with FileCheck.
+
+use std::path::{Path, PathBuf};
+
+use passlens_ide::Snapshot;
+use passlens_ide::check_lines::{self, update};
+
+use super::script;
+use crate::engine::Engine;
+use crate::error::Error;
+use crate::session::{Session, stream};
+
+/// An update that is planned, and has not run anything yet.
+pub struct CheckUpdate<'a> {
+    engine: &'a Engine,
+    snapshot: &'a Snapshot,
+    /// LLVM's `update_test_checks.py`. Without it, passlens writes the checks.
+    script: Option<&'a Path>,
+    text: String,
+    plan: update::Plan,
+}
+
+pub struct UpdatedChecks {
+    pub text: String,
+    /// Whole sentences about what was left alone, and the script's own warnings.
+    pub warnings: Vec<String>,
+}
+
+/// Why the checks stay as they are, in whole sentences.
+#[derive(Debug, thiserror::Error)]
+#[error("The CHECK lines were not changed. {0}")]
+pub struct NotUpdated(String);
+
+impl<'a> CheckUpdate<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        snapshot: &'a Snapshot,
+        script: Option<&'a Path>,
+    ) -> Result<Self, NotUpdated> {
+        let text = update::plain_text(&snapshot.source).map_err(NotUpdated)?;
+        if let Some(option) = update::script::option_for_program(&text) {
+            return Err(NotUpdated(format!(
+                "`{option}` after `UTC_ARGS:` names a program to run in place of the `opt` of the \
+                 LLVM in use. Remove it."
+            )));
+        }
+        let plan = update::Plan::new(snapshot, script.is_some());
+        for run in &plan.runs {
+            let name = &snapshot.pipelines[run.pipeline].invocation.program;
+            let program = snapshot.programs.get(name);
+            if program.is_some_and(|it| it.selection.is_substitute()) {
+                return Err(NotUpdated(format!(
+                    "The RUN line on line {} asks for another LLVM than the one that runs it. The \
+                     diagnostic on that line says why.",
+                    run.line
+                )));
+            }
+        }
+        Ok(Self {
+            engine,
+            snapshot,
+            script,
+            text,
+            plan,
+        })
+    }
+
+    /// Returns the shell commands that the update will run, to which the user must agree first.
+    pub fn shell_commands(&self) -> Vec<String> {
+        let pipes = self.plan.runs.iter().filter_map(|it| it.shell.as_ref());
+        pipes.map(|it| it.join("|").trim().to_owned()).collect()
+    }
+
+    pub async fn run(mut self) -> Result<UpdatedChecks, NotUpdated> {
+        for index in 0..self.plan.runs.len() {
+            let run = &self.plan.runs[index];
+            if run.shell.is_none() {
+                let output = Box::pin(self.output(run)).await;
+                self.plan.runs[index].output = Some(output.map_err(|it| failed(run, it))?);
+            }
+        }
+        self.plan.drop_runs_without_ir();
+        let runs = &self.plan.runs;
+        let mut warnings = self.plan.skipped.clone();
+        if runs.is_empty() {
+            let none = "No RUN line pipes the output of `opt -S` into FileCheck.";
+            warnings.extend(warnings.is_empty().then(|| none.to_owned()));
+            return Err(NotUpdated(warnings.join(" ")));
+        }
+        let written = match self.script {
+            Some(path) => {
+                let opts = self.opt_programs().await?;
+                script::run(path, &self.snapshot.source, &self.text, runs, &opts).await
+            }
+            None => update::write(&self.text, runs).map(|it| (it, Vec::new())),
+        };
+        let (text, script_warnings) = written.map_err(NotUpdated)?;
+        warnings.extend(update::review(&self.text, &text, runs).map_err(NotUpdated)?);
+        warnings.extend(script_warnings);
+        for run in runs {
+            let failure = Box::pin(self.failure(run, &text)).await;
+            if let Some(failure) = failure.map_err(|it| failed(run, it))? {
+                let line = run.line;
+                return Err(NotUpdated(format!(
+                    "The new checks would not pass for the RUN line on line {line}: {failure}"
+                )));
+            }
+        }
+        Ok(UpdatedChecks { text, warnings })
+    }
+
+    /// For each RUN line that needs a shell, returns the `opt` of that line's LLVM.
+    async fn opt_programs(&self) -> Result<Vec<Option<PathBuf>>, NotUpdated> {
+        let mut opts = Vec::new();
+        for run in &self.plan.runs {
+            let mut opt = None;
+            if run.shell.is_some() {
+                let toolchain = self.engine.toolchain_of(self.snapshot, run.pipeline).await;
+                let toolchain = toolchain.map_err(|it| failed(run, it))?;
+                opt = toolchain.origin.llvm().and_then(|it| it.tool("opt"));
+                if opt.is_none() {
+                    return Err(NotUpdated(format!(
+                        "The RUN line on line {} needs the program `opt`, which the LLVM in use lacks. \
+                         Choose an LLVM that has it.",
+                        run.line
+                    )));
+                }
+            }
+            opts.push(opt);
+        }
+        Ok(opts)
+    }
+
+    async fn session(&self, run: &update::Run) -> Result<Session, Error> {
+        self.engine.session(self.snapshot, run.pipeline, 0).await
+    }
+
+    /// Returns what the RUN line pipes into FileCheck.
+    async fn output(&self, run: &update::Run) -> Result<String, Error> {
+        let session = self.session(run).await?;
+        let invocation = &self.snapshot.pipelines[run.pipeline].invocation;
+        let check = invocation.check.clone().unwrap_or_default();
+        let job = session.job_for_check(invocation, &check);
+        let output = stream::output(session.run(&job).await?)?;
+        Ok(String::from_utf8_lossy(&output).into_owned())
+    }
+
+    /// Returns why the new checks in `text` fail on the RUN line's output, if they do.
+    async fn failure(&self, run: &update::Run, text: &str) -> Result<Option<String>, Error> {
+        let invocation = &self.snapshot.pipelines[run.pipeline].invocation;
+        let request = |text| check_lines::request(invocation.check.as_ref()?, text);
+        let (Some(old), Some(new), Some(output)) =
+            (request(&self.text), request(text), &run.output)
+        else {
+            return Ok(None);
+        };
+        let session = self.session(run).await?;
+        let new = session.file_check(new, output.as_bytes()).await?;
+        if new.passed {
+            return Ok(None);
+        }
+        let old = session.file_check(old, output.as_bytes()).await?;
+        Ok(update::new_failure((&self.text, &old), (text, &new)))
+    }
+}
+
+fn failed(run: &update::Run, error: Error) -> NotUpdated {
+    NotUpdated(format!("The RUN line on line {} fails: {error}", run.line))
+}
