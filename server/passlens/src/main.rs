@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
-/// Each edit copies the text. The C library would map and unmap those megabytes each time.
+/// Each edit copies the document's text, and the C library's allocator would map and unmap those
+/// megabytes every time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -23,7 +24,8 @@ fn main() -> ExitCode {
 
     let result = tokio::runtime::Runtime::new().map(|runtime| {
         let result = runtime.block_on(arguments.execute());
-        // Workers end with this process, and a thread that reads standard input never would.
+        // Waiting would hang on the thread that reads standard input. Workers end with this
+        // process.
         runtime.shutdown_background();
         result
     });

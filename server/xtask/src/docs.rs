@@ -27,7 +27,7 @@ pub struct Docs {
 /// A field or variant, with its doc comment.
 struct Member {
     name: String,
-    /// The rest of its first line.
+    /// Holds the rest of the member's first line, which has its type.
     rest: String,
     doc: String,
 }
@@ -51,21 +51,16 @@ impl Docs {
     }
 }
 
-/// The first paragraph of each code's page.
+/// Lists the first paragraph of each diagnostic code's page.
 fn diagnostics(page: &mut String) -> Result<()> {
     *page += "\n## Diagnostics\n\n| Code | Meaning |\n|---|---|\n";
     for code in passlens_ide::Code::ALL {
         let path = format!("diagnostics/{code}.md");
         let text = read(&format!("docs/{path}"))?;
-        let summary = text
-            .split("\n\n")
-            .nth(1)
-            .with_context(|| format!("{path} has no summary"))?;
-        writeln!(
-            page,
-            "| [`{code}`]({path}) | {} |",
-            summary.trim().replace('\n', " ")
-        )?;
+        let summary = text.split("\n\n").nth(1);
+        let summary = summary.with_context(|| format!("{path} has no summary"))?;
+        let summary = summary.trim().replace('\n', " ");
+        writeln!(page, "| [`{code}`]({path}) | {summary} |")?;
     }
     Ok(())
 }
@@ -76,10 +71,8 @@ fn settings(page: &mut String, extension: &Value) -> Result<()> {
     let mut all = members(&source, "pub struct Settings")?;
     all.retain(|it| it.name != "inlayHints");
     for hint in members(&source, "pub struct InlayHints")? {
-        all.push(Member {
-            name: format!("inlayHints.{}", hint.name),
-            ..hint
-        });
+        let name = format!("inlayHints.{}", hint.name);
+        all.push(Member { name, ..hint });
     }
     let declared = &extension["configuration"]["properties"];
     for Member { name, rest, doc } in &all {
@@ -94,10 +87,8 @@ fn settings(page: &mut String, extension: &Value) -> Result<()> {
             ("f64", "number"),
             ("bool", "boolean"),
         ];
-        let kind = kinds
-            .iter()
-            .find(|(rust, _)| rest.contains(rust))
-            .map_or("text", |it| it.1);
+        let kind = kinds.iter().find(|(rust, _)| rest.contains(rust));
+        let kind = kind.map_or("text", |it| it.1);
         writeln!(page, "| `{name}` | {kind} | {doc} |")?;
     }
 
@@ -136,42 +127,29 @@ fn commands(page: &mut String, extension: &Value) -> Result<()> {
     Ok(())
 }
 
-/// The options of all commands are listed once, at the top.
+/// Adds the help of each subcommand. The shared options are listed once, at the top.
 fn command_line(page: &mut String, server: &Path) -> Result<()> {
     let overview = output(Command::new(server).arg("-h"))?;
-    write!(
-        page,
-        "\n## Command line\n\n```text\n{}\n```\n",
-        overview.trim_end()
-    )?;
+    let text = overview.trim_end();
+    write!(page, "\n## Command line\n\n```text\n{text}\n```\n")?;
     let listed = overview.lines().skip_while(|it| *it != "Commands:").skip(1);
-    for name in listed
-        .map_while(|it| it.split_whitespace().next())
-        .filter(|it| *it != "help")
-    {
+    let names = listed.map_while(|it| it.split_whitespace().next());
+    for name in names.filter(|it| *it != "help") {
         let help = output(Command::new(server).args([name, "-h"]))?;
-        let own = help
-            .split("\nOptions of all commands:")
-            .next()
-            .unwrap_or_default();
-        write!(
-            page,
-            "\n### `passlens {name}`\n\n```text\n{}\n```\n",
-            own.trim_end()
-        )?;
+        let own = help.split("\nOptions of all commands:").next();
+        let own = own.unwrap_or_default().trim_end();
+        write!(page, "\n### `passlens {name}`\n\n```text\n{own}\n```\n")?;
     }
     Ok(())
 }
 
-/// Those of the item that starts with `head`, named in camel case as serde names them.
+/// Returns the members of the item that starts with `head`, named in camel case as serde does.
 fn members(source: &str, head: &str) -> Result<Vec<Member>> {
     let (_, body) = source
         .split_once(&format!("{head} {{\n"))
         .with_context(|| format!("no {head}"))?;
-    let lines = body
-        .lines()
-        .take_while(|it| *it != "}")
-        .filter_map(|it| it.strip_prefix("    "));
+    let lines = body.lines().take_while(|it| *it != "}");
+    let lines = lines.filter_map(|it| it.strip_prefix("    "));
     let (mut members, mut doc) = (Vec::new(), Vec::new());
     for line in lines.map(|it| it.trim_start_matches("pub ")) {
         if let Some(comment) = line.strip_prefix("/// ") {
@@ -180,11 +158,8 @@ fn members(source: &str, head: &str) -> Result<Vec<Member>> {
             let (name, rest) = line.split_at(line.find([':', ' ', '(', ',']).unwrap_or(line.len()));
             ensure!(!doc.is_empty(), "{name} in {head} has no doc comment");
             let doc = std::mem::take(&mut doc).join(" ");
-            members.push(Member {
-                name: camel_case(name),
-                rest: rest.into(),
-                doc,
-            });
+            let (name, rest) = (camel_case(name), rest.to_owned());
+            members.push(Member { name, rest, doc });
         }
     }
     Ok(members)

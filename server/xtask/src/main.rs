@@ -1,4 +1,5 @@
-//! Tasks for maintainers.
+//! `cargo xtask` runs the maintainers' tasks: packaging, the benchmark, conformance and generated
+//! docs.
 
 mod bench;
 mod conformance;

@@ -1,4 +1,5 @@
-//! What the packaged programs hold of other people's work, with the texts of its licences.
+//! Writes the NOTICE file, which lists the third-party code in the packaged programs and its
+//! licences.
 
 use std::collections::BTreeMap;
 use std::env::consts::ARCH;
@@ -23,13 +24,10 @@ pub fn text(llvm: &Llvm) -> Result<String> {
             users.entry(text).or_default().push(name.clone());
         }
     }
-    // It has the texts for the work that LLVM includes.
+    // Debian's copyright file has the licences of the third-party code in LLVM.
     let debian = format!("/usr/share/doc/llvm-{}-dev/copyright", llvm.major);
     if let Ok(text) = fs::read_to_string(debian) {
-        users.insert(
-            text,
-            vec!["LLVM and Polly, as Debian lists them".to_owned()],
-        );
+        users.insert(text, vec!["LLVM and Polly, as Debian lists them".into()]);
     }
     for (text, names) in users {
         notice += &format!("\n{}\n{}\n\n{text}\n", "-".repeat(80), names.join(", "));
@@ -37,7 +35,8 @@ pub fn text(llvm: &Llvm) -> Result<String> {
     Ok(notice)
 }
 
-/// Their entries in `cargo metadata`.
+/// Returns the entries in `cargo metadata` of the third-party crates that are linked into
+/// `passlens`.
 fn linked_crates() -> Result<Vec<Value>> {
     let mut tree = cargo();
     tree.args(["tree", "--package=passlens", "--edges=normal,no-proc-macro"]);
@@ -61,11 +60,8 @@ fn licence_files(folder: &Path) -> Result<Vec<String>> {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_ascii_uppercase();
         let name = name.to_string_lossy();
-        if path.is_file()
-            && ["LICEN", "COPY", "NOTICE"]
-                .iter()
-                .any(|it| name.starts_with(it))
-        {
+        let prefixes = ["LICEN", "COPY", "NOTICE"];
+        if path.is_file() && prefixes.iter().any(|it| name.starts_with(it)) {
             texts.push(String::from_utf8_lossy(&fs::read(path)?).trim().to_owned());
         }
     }

@@ -12,16 +12,16 @@ use crate::notice;
 use crate::prerequisites::{self, DEBIAN_LLVM};
 use crate::programs::{block_on, build_server, output, root};
 
-/// Writes `dist/passlens-<platform>.vsix` and `.tar.gz`, which need no LLVM and no compiler
+/// Write `dist/passlens-<platform>.vsix` and `.tar.gz`, which need no LLVM and no compiler
 #[derive(clap::Args)]
 pub struct Package {
     /// The LLVM to link into the worker. It needs its static libraries, and Polly's
     #[arg(long, value_name = "PATH", default_value = DEBIAN_LLVM)]
     llvm_config: PathBuf,
-    /// Packs the server's debug build, which tests have built already
+    /// Pack the server's debug build, which the tests have built already
     #[arg(long)]
     debug: bool,
-    /// Keeps the worker of the last packaging, to save its minute of compiling
+    /// Reuse the worker of the last packaging, to save a minute of compiling
     #[arg(long)]
     keep_worker: bool,
 }
@@ -37,12 +37,8 @@ impl Package {
         fs::create_dir_all(&dist)?;
 
         let server = build_server(!self.debug)?;
-        output(
-            Command::new("strip")
-                .arg(server)
-                .arg("-o")
-                .arg(staged.join("passlens")),
-        )?;
+        let stripped = staged.join("passlens");
+        output(Command::new("strip").arg(server).arg("-o").arg(stripped))?;
         let worker = staged.join("passlens-worker");
         if !(self.keep_worker && worker.exists()) {
             eprintln!("Building the worker, with LLVM {} linked in", llvm.version);
@@ -81,7 +77,7 @@ fn pack_extension(extension: &Path, vsix: &Path) -> Result<()> {
     Ok(())
 }
 
-/// As VS Code names it.
+/// Returns this platform's name, as VS Code spells it.
 fn platform() -> String {
     match ARCH {
         "x86_64" => format!("{OS}-x64"),

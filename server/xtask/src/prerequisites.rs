@@ -1,4 +1,4 @@
-//! Makes sure of all that packaging needs, before the minutes that it takes.
+//! Checks that the tools for packaging are installed, before the slow build starts.
 
 use std::path::Path;
 use std::process::Command;
@@ -21,7 +21,7 @@ const DEBIAN_PACKAGES: [&str; 6] = [
 
 const OLDEST_NODE: u32 = 20;
 
-/// The LLVM to link into the worker. For Debian's, the packages that are missing are installed.
+/// Returns the LLVM to link into the worker. If that is Debian's, missing packages are installed.
 pub fn ensure_all(llvm_config: &Path) -> Result<Llvm> {
     check_node()?;
     let checked = check_worker_tools(llvm_config);

@@ -1,11 +1,11 @@
-//! Running cargo and other programs for a task.
+//! Runs cargo and other programs for a task.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-/// The top of the repository.
+/// Returns the root of the repository.
 pub fn root() -> PathBuf {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
     root.expect("xtask is two folders down").to_owned()
@@ -35,7 +35,7 @@ pub fn build_server(release: bool) -> Result<PathBuf> {
     built.context("cargo named no executable")
 }
 
-/// The standard output of a program that must succeed. Its errors go to the terminal.
+/// Returns the standard output of a program that must succeed. Its errors go to the terminal.
 pub fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();
     let output = command.stderr(Stdio::inherit()).output();

@@ -1,4 +1,4 @@
-//! `passlens bisect`: the first run of a pass after which the user's command fails.
+//! `passlens bisect` finds the first pass run after which the user's test command fails.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,19 +6,19 @@ use std::path::Path;
 use clap::Args;
 use passlens_engine::{Bisection, Culprit, Investigation, Search, Settings, UserTest};
 
-use super::Status;
-use super::progress::Progress;
-use super::target::Target;
+use super::exit::Status;
+
+use super::target::FileArguments;
 
 #[derive(Args)]
 pub struct Bisect {
     #[command(flatten)]
-    target: Target,
-    /// A shell command that exits with 0 on good IR. `$1`, `{}` or `%s` in it is the path of the IR.
-    /// A single command without one gets the path as its last argument
+    target: FileArguments,
+    /// A shell command that exits with 0 on good IR. `$1`, `{}` or `%s` stands for the path of the
+    /// IR. A single command with none of these gets the path as its last argument
     #[arg(long, value_name = "CMD")]
     test: String,
-    /// Test after each change in turn, to find a fault that a later pass hides
+    /// Test after every change in order, to find a fault that a later pass hides
     #[arg(long)]
     linear: bool,
 }
@@ -27,33 +27,28 @@ impl Bisect {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
         let mut test = UserTest::new(&self.test, Path::new("."), settings.timeout)?;
         let opened = self.target.open(settings).await?;
-        announce(&test, &opened.progress)?;
+        opened.announce(&test)?;
         let search = if self.linear {
             Search::Linear
         } else {
             Search::Binary
         };
         let bisection = async {
-            let case = Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?;
-            case.bisect(&mut test, search, &opened.progress.spinner())
+            let investigation = Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?;
+            investigation
+                .bisect(&mut test, search, &opened.progress.spinner())
                 .await
         };
         let (text, status) = match bisection.await {
-            Ok(Bisection::Passes(sentence)) => (sentence + "\n", Status::Clean),
+            Ok(Bisection::Passes(sentence)) => (sentence + "\n", Status::Success),
             Ok(Bisection::Fails(culprit)) => (describe(&culprit)?, Status::Failed),
             Err(error) => return opened.explain(error).await,
         };
-        // The command's words and the IR's names are not to steer the terminal.
+        // Control characters in the test's output or in names must not reach the terminal.
         let text = text.replace(|it: char| it.is_control() && !"\n\t".contains(it), " ");
         opened.progress.print(std::io::stdout(), &text)?;
         Ok(status)
     }
-}
-
-/// Shows the command as it runs, so that a path in the wrong place is seen.
-pub fn announce(test: &UserTest, progress: &Progress) -> std::io::Result<()> {
-    let line = format!("Each test runs: {}\n", test.script());
-    progress.print(anstream::stderr(), &line)
 }
 
 fn describe(culprit: &Culprit) -> Result<String, std::fmt::Error> {
@@ -64,7 +59,7 @@ fn describe(culprit: &Culprit) -> Result<String, std::fmt::Error> {
     writeln!(text, "\n{}", culprit.comparison.unified())?;
     let introduction = match culprit.stops_there {
         true => "To reproduce it",
-        false => "No -opt-bisect-limit stops there. To run the whole pipeline",
+        false => "No -opt-bisect-limit stops at this pass. To run the whole pipeline",
     };
     writeln!(text, "{introduction}:\n  {}", culprit.command)?;
     let (run, tests) = (culprit.run.0, culprit.tests);

@@ -1,34 +1,34 @@
-//! `passlens check`: the diagnostics of files and folders.
+//! `passlens check` prints the diagnostics of files and folders.
 
 mod search;
-mod tally;
+mod summary;
 
 use std::collections::HashSet;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::{Args, ValueEnum};
 use futures::{StreamExt, stream};
 use passlens_engine::{Engine, Language, ReadError, Settings, read_text};
-use passlens_ide::{Code, Diagnostic, Llvm, Severity, Snapshot};
+use passlens_ide::{Code, Diagnostic, Llvm, Severity};
 
 use self::search::Search;
-use self::tally::{Commands, Tally};
-use super::Status;
+use self::summary::{CommandCounts, Summary};
 use super::diagnostics::{self, Format};
+use super::exit::Status;
 use super::progress::Progress;
-use super::target::Overrides;
+use super::target::{Overrides, settle};
 
 #[derive(Args)]
 pub struct Check {
     /// Files, or folders to search for `.ir`, `.ll` and `.pipeline` files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// `json` prints one object a line
+    /// The output format. `json` prints one object per line
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// The least severity that human output prints [default: all, with `info[lcssa]` only counted]
+    /// Print only diagnostics of at least this severity, in human output [default: all, but
+    /// `info[lcssa]` is only counted]
     #[arg(long, value_enum, value_name = "LEVEL")]
     severity: Option<Level>,
     #[command(flatten)]
@@ -44,28 +44,29 @@ enum Level {
     Hint,
 }
 
-/// Each diagnostic of one file, with its text.
-struct Checked {
+/// Holds each diagnostic of one file with its rendered text.
+struct FileResult {
     diagnostics: Vec<(Diagnostic, String)>,
-    commands: Commands,
+    commands: CommandCounts,
 }
 
-/// How many files may be done and waiting for a slow one, since they are printed in order.
+/// Files are printed in order, so up to this many finished ones may wait for a slow one.
 const LOOKAHEAD: usize = 256;
 
 impl Check {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
-        // A pattern such as `*` can name a link that a repository holds, to a folder above it.
+        // A symlink does not become a workspace, since a pattern such as `*` can match a link in a
+        // repository that points to a folder above it.
         let is_folder = |it: &&PathBuf| it.is_dir() && !it.is_symlink();
         let settings = Settings {
             workspaces: self.files.iter().filter(is_folder).cloned().collect(),
             ..settings
         };
         let Search { files, failures } = Search::of(&self.files, &settings);
-        let (mut status, mut tally) = (Status::Clean, Tally::default());
+        let (mut status, mut summary) = (Status::Success, Summary::default());
         for failure in failures {
-            diagnostics::complain(failure);
-            (status, tally.unreadable) = (Status::Unusable, tally.unreadable + 1);
+            diagnostics::print_error(failure);
+            (status, summary.unreadable) = (Status::UsageError, summary.unreadable + 1);
         }
         if files.is_empty() {
             return Ok(status);
@@ -83,37 +84,37 @@ impl Check {
             checked?
         });
         let mut checks = checks.buffered(LOOKAHEAD);
-        let mut told = HashSet::new();
+        let mut reported = HashSet::new();
         while let Some(checked) = checks.next().await {
             let checked = match checked {
                 Ok(checked) => checked,
                 Err(error) => {
-                    diagnostics::complain(format_args!("{error:#}"));
-                    (status, tally.unreadable) = (Status::Unusable, tally.unreadable + 1);
+                    diagnostics::print_error(format_args!("{error:#}"));
+                    (status, summary.unreadable) = (Status::UsageError, summary.unreadable + 1);
                     continue;
                 }
             };
-            tally.add_file(checked.commands);
+            summary.add_file(checked.commands);
             let mut printed = String::new();
             for (diagnostic, text) in checked.diagnostics {
                 status = status.max(diagnostics::status(std::slice::from_ref(&diagnostic)));
-                // A person is told once, and not for each file.
+                // Human output reports a problem of the set-up once, not for each file.
                 let is_about_setup =
                     self.format == Format::Human && diagnostic.code == Code::Toolchain;
                 // A `--plugin` that does not load stops every file, and is the command's own error.
                 if is_about_setup && !engine.settings().plugins.is_empty() {
                     engine.verify_setup().await?;
                 }
-                if is_about_setup && !told.insert(diagnostic.message.clone()) {
+                if is_about_setup && !reported.insert(diagnostic.message.clone()) {
                     continue;
                 }
                 let is_shown = self.shows(&diagnostic);
-                tally.add(&diagnostic, is_shown);
+                summary.add(&diagnostic, is_shown);
                 printed.extend(is_shown.then_some(text));
             }
             progress.print(anstream::stdout(), &printed)?;
-            // Without a reader only the status matters, and it is known to be a failure.
-            if progress.has_lost_reader() && status != Status::Clean {
+            // Once nobody reads the output, only the status matters, and it is already a failure.
+            if progress.is_pipe_broken() && status != Status::Success {
                 return Ok(status);
             }
         }
@@ -121,7 +122,7 @@ impl Check {
         engine.verify_setup().await?;
         progress.end().await;
         if self.format == Format::Human {
-            progress.print(anstream::stderr(), &tally.summary())?;
+            progress.print(anstream::stderr(), &summary.text())?;
         }
         Ok(status)
     }
@@ -142,16 +143,7 @@ impl Check {
     }
 }
 
-/// All that there is to know about a text, which is not kept open.
-pub async fn settle(engine: &Engine, path: &Path, text: String) -> anyhow::Result<Snapshot> {
-    let source = passlens_ide::Source::new(path, None, text);
-    engine.set_text(source, Language::of(path));
-    let snapshot = engine.settled(path).await;
-    engine.close(path);
-    snapshot.context("the file was closed while it was checked")
-}
-
-async fn check(engine: Engine, path: PathBuf, format: Format) -> anyhow::Result<Checked> {
+async fn check(engine: Engine, path: PathBuf, format: Format) -> anyhow::Result<FileResult> {
     let snapshot = match read_text(&path) {
         Ok((text, _)) => settle(&engine, &path, text).await?,
         Err(error @ ReadError::Io(_)) => anyhow::bail!("cannot read {}: {error}", path.display()),
@@ -166,7 +158,7 @@ async fn check(engine: Engine, path: PathBuf, format: Format) -> anyhow::Result<
         }
     };
     let mut diagnostics = passlens_ide::diagnostics(&snapshot);
-    // A person is told once, at the end, and not for each file.
+    // Human output reports a missing LLVM once, at the end.
     if format == Format::Human && matches!(snapshot.llvm, Llvm::Unavailable(_)) {
         diagnostics.retain(|it| it.code != Code::Toolchain);
     }
@@ -174,8 +166,8 @@ async fn check(engine: Engine, path: PathBuf, format: Format) -> anyhow::Result<
         let text = diagnostics::render(&snapshot, std::slice::from_ref(&diagnostic), format);
         (diagnostic, text)
     };
-    Ok(Checked {
+    Ok(FileResult {
         diagnostics: diagnostics.into_iter().map(with_text).collect(),
-        commands: Commands::of(&snapshot),
+        commands: CommandCounts::of(&snapshot),
     })
 }

@@ -1,4 +1,4 @@
-//! `passlens debug`: gdb or lldb on the worker, stopped just before one run of a pass.
+//! `passlens debug` starts gdb or lldb on the worker, stopped just before one pass run.
 
 use std::path::PathBuf;
 
@@ -11,26 +11,27 @@ use passlens_syntax::ir::Ident;
 use tokio::process::Command;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::Status;
-use super::target::{Opened, Target};
+use super::exit::Status;
+use super::target::{FileArguments, OpenFile};
 
 #[derive(Args)]
 pub struct Debug {
     #[command(flatten)]
-    target: Target,
-    /// Stop before the first run of this pass [default: the run at fault]
+    target: FileArguments,
+    /// Stop before the first run of this pass [default: the pass that caused the first error]
     #[arg(long, value_name = "NAME")]
     pass: Option<String>,
-    /// Stop before the first run on this function, or on a loop in it
+    /// Stop before the first pass run on this function, or on a loop in it
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// Stop before this run: its line in `trace --format json`, counted from zero
+    /// Stop before this pass run. The number is its line in `trace --format json`, counted from
+    /// zero
     #[arg(long, value_name = "NUMBER", conflicts_with_all = ["pass", "function"])]
     run: Option<u32>,
-    /// A gdb or an lldb [default: the first of the two on PATH]
+    /// The gdb or lldb to start [default: the first of the two on PATH]
     #[arg(long, value_name = "PROGRAM")]
     debugger: Option<PathBuf>,
-    /// Give the debugger this command once it has stopped. May be repeated
+    /// Run this debugger command after stopping. May be repeated
     #[arg(long = "ex", value_name = "COMMAND")]
     commands: Vec<String>,
 }
@@ -61,15 +62,15 @@ impl Debug {
         let status = Command::new(&debugger).args(&words[1..]).status().await;
         let status = status.with_context(|| format!("cannot start {}", debugger.display()))?;
         Ok(if status.success() {
-            Status::Clean
+            Status::Success
         } else {
             Status::Failed
         })
     }
 
-    async fn at_chosen_run(&self, opened: &Opened) -> anyhow::Result<Debuggee> {
-        let case = Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?;
-        let outcome = case.trace().await?;
+    async fn at_chosen_run(&self, opened: &OpenFile) -> anyhow::Result<Debuggee> {
+        let investigation = Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?;
+        let outcome = investigation.trace().await?;
         let run = self.run.map(RunId);
         let run = run.or_else(|| outcome.run_ids().find(|&it| self.picks(&outcome, it)));
         let run = run.with_context(|| {
@@ -78,7 +79,7 @@ impl Debug {
             let [pass, function] = [pass, function].map(Option::unwrap_or_default);
             format!("the pipeline has no run{pass}{function}: `passlens trace` lists those it has")
         })?;
-        Ok(case.debug(&outcome, run).await?)
+        Ok(investigation.debug(&outcome, run).await?)
     }
 
     fn picks(&self, outcome: &Outcome, id: RunId) -> bool {
@@ -95,7 +96,7 @@ impl Debug {
     }
 }
 
-async fn at_fault(opened: &Opened) -> anyhow::Result<Debuggee> {
+async fn at_fault(opened: &OpenFile) -> anyhow::Result<Debuggee> {
     let snapshot = opened.settled().await?;
     let found = first_fault(&snapshot).and_then(|fault| {
         let outcome = Tried::whole(&snapshot, fault.pipeline, fault.input)?.outcome;
@@ -104,6 +105,7 @@ async fn at_fault(opened: &Opened) -> anyhow::Result<Debuggee> {
     opened.report_errors(&snapshot)?;
     let (fault, outcome, run) =
         found.context("no pass is at fault here: choose a run with --pass, --function or --run")?;
-    let case = Investigation::open(&opened.engine, &snapshot, fault.pipeline, fault.input).await?;
-    Ok(case.debug(outcome, run).await?)
+    let investigation =
+        Investigation::open(&opened.engine, &snapshot, fault.pipeline, fault.input).await?;
+    Ok(investigation.debug(outcome, run).await?)
 }

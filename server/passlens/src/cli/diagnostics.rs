@@ -1,4 +1,4 @@
-//! Diagnostics as text: with snippets of the source for people, and as JSON for programs.
+//! Renders diagnostics with source snippets for people, or as JSON for programs.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -10,7 +10,7 @@ use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::{Span, Spelling};
 use serde_json::{Value, json};
 
-use super::Status;
+use super::exit::Status;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -22,7 +22,7 @@ pub enum Format {
 /// Marks that are at most this many lines apart share a snippet.
 const NEAR: u32 = 200;
 
-/// Human text has colours, which `anstream` takes out where they do not belong.
+/// Human output has colours, which `anstream` removes unless it writes to a terminal.
 pub fn render(snapshot: &Snapshot, diagnostics: &[Diagnostic], format: Format) -> String {
     let each = diagnostics.iter().map(|it| match format {
         Format::Human => human(snapshot, it) + "\n\n",
@@ -33,21 +33,18 @@ pub fn render(snapshot: &Snapshot, diagnostics: &[Diagnostic], format: Format) -
 
 pub fn status(diagnostics: &[Diagnostic]) -> Status {
     let each = diagnostics.iter().map(|it| match (it.severity, it.code) {
-        (Severity::Error, Code::Toolchain) => Status::Unusable,
+        (Severity::Error, Code::Toolchain) => Status::UsageError,
         (Severity::Error, _) => Status::Failed,
-        _ => Status::Clean,
+        _ => Status::Success,
     });
-    each.max().unwrap_or(Status::Clean)
+    each.max().unwrap_or(Status::Success)
 }
 
 /// Prints an error that has no place in a file.
-pub fn complain(message: impl Display) {
+pub fn print_error(message: impl Display) {
     let group = Group::with_title(Level::ERROR.primary_title(message.to_string()));
-    let _ = writeln!(
-        anstream::stderr(),
-        "{}",
-        Renderer::styled().render(&[group])
-    );
+    let text = Renderer::styled().render(&[group]);
+    let _ = writeln!(anstream::stderr(), "{text}");
 }
 
 fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
@@ -77,7 +74,7 @@ fn range(source: &Source, span: Span) -> Value {
     json!({"start": position(span.start), "end": position(span.end)})
 }
 
-/// Some marks that are near each other in one text. The diagnostic's own has no label.
+/// Holds marks that are near each other in one text. The primary mark has no label.
 struct Excerpt<'a> {
     source: &'a Source,
     marks: Vec<(Span, Option<&'a str>)>,
@@ -136,7 +133,7 @@ fn human(snapshot: &Snapshot, diagnostic: &Diagnostic) -> String {
         group = group.element(Level::NOTE.message(&related.message));
     }
     group = group.elements(about_given.iter().map(|it| Level::NOTE.message(it)));
-    // Only a title is cleaned of the terminal's control characters, which a pass may print.
+    // The renderer removes control characters only from titles, and a pass may print some.
     let detail = detail.replace(|it: char| it.is_control() && it != '\n', " ");
     if !detail.is_empty() {
         group = group.element(Level::NOTE.message(detail.trim_start_matches('\n')));
@@ -146,7 +143,8 @@ fn human(snapshot: &Snapshot, diagnostic: &Diagnostic) -> String {
     Renderer::styled().render(&[group.elements(fixes)])
 }
 
-/// The pipeline of the command line, if `span` only stands in for a place in that.
+/// Returns the pipeline of `--passes` if `span` stands for it, since that pipeline is not in the
+/// file.
 fn given_pipeline(snapshot: &Snapshot, span: Span) -> Option<&Pipeline> {
     let invocations = snapshot.pipelines.iter().map(|it| &*it.invocation);
     let mut given = invocations.filter(|it| {
@@ -156,7 +154,7 @@ fn given_pipeline(snapshot: &Snapshot, span: Span) -> Option<&Pipeline> {
     given.find(|it| it.anchor == span).map(|it| &it.pipeline)
 }
 
-/// Where the pass that a diagnostic is about is in a pipeline's text, if it is there just once.
+/// Finds the diagnostic's pass in the text of a pipeline, if it occurs exactly once.
 fn span_of_pass(text: &str, diagnostic: &Diagnostic) -> Option<Span> {
     let first_quoted = || diagnostic.message.split('`').nth(1);
     let pass = diagnostic.pass.as_deref().or_else(first_quoted)?;
@@ -171,7 +169,7 @@ impl<'a> Excerpt<'a> {
         self.source.path == source.path && line(self.marks[0].0).abs_diff(line(span)) <= NEAR
     }
 
-    /// Of these lines alone, since the renderer reads all the text that it is given.
+    /// Passes only the marked lines to the renderer, which reads all the text that it is given.
     fn snippet(&self) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
         let source = self.source;
         let all = (self.marks.iter().map(|it| it.0)).fold(self.marks[0].0, Span::cover);
@@ -196,7 +194,7 @@ impl<'a> Excerpt<'a> {
     }
 }
 
-/// The renderer ends no line at a carriage return alone. Every offset stays as it is.
+/// Turns each lone carriage return into a line feed for the renderer, and keeps all offsets.
 fn with_line_feeds(text: &str) -> String {
     let parts = text.split("\r\n").map(|it| it.replace('\r', "\n"));
     parts.collect::<Vec<_>>().join("\r\n")

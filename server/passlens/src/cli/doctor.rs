@@ -1,4 +1,4 @@
-//! `passlens doctor`: which LLVM is in use, and whether a pipeline runs on it.
+//! `passlens doctor` shows which LLVM is in use, and checks that a pipeline runs on it.
 
 use std::io::Write;
 use std::path::Path;
@@ -8,7 +8,7 @@ use passlens_engine::{Engine, Language, Settings};
 use passlens_ide::Llvm;
 use passlens_worker::Origin;
 
-use super::Status;
+use super::exit::Status;
 use super::progress::Progress;
 
 const PROBE: &str = "define i32 @f(i32 %x) {\n  %y = add i32 %x, 0\n  ret i32 %y\n}\n";
@@ -24,11 +24,11 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         ready, catalogue, ..
     } = engine.llvm()
     else {
-        anyhow::bail!("LLVM changed while it was looked at");
+        anyhow::bail!("the LLVM changed while it was being checked, so run this again");
     };
     let probe = (engine.survey(Path::new("probe.ll"), Language::Ir, PROBE.to_owned())).await;
     let session = engine
-        .plain_session(probe.ir().context("the probe is no IR")?)
+        .plain_session(probe.ir().context("the test module is not IR")?)
         .await?;
     let ran = session.transform("default<O2>", None).await;
     ran.context("the worker starts, but cannot run a pipeline")?;
@@ -59,7 +59,7 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         catalogue.targets.len()
     );
     let confinement = match ready.confinement.join(", ") {
-        none if none.is_empty() => "nothing: open only files that you trust".to_owned(),
+        none if none.is_empty() => "nothing, so open only files that you trust".to_owned(),
         means => means,
     };
     let mut rows = vec![
@@ -72,34 +72,26 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         ("confined by", confinement),
     ];
     rows.extend((settings.plugins.iter()).map(|it| ("plugin", it.display().to_string())));
-    let reducer = engine
-        .llvm()
-        .major()
-        .and_then(|it| toolchain.origin.llvm_reduce(it));
+    let reducer = (engine.llvm().major()).and_then(|it| toolchain.origin.llvm_reduce(it));
     let symbolizer = toolchain.origin.tool("llvm-symbolizer");
     for (tool, found, purpose) in [
         ("llvm-reduce", reducer, "`passlens reduce`"),
         ("llvm-symbolizer", symbolizer, "the source lines of a crash"),
     ] {
         let found = found.map(|it| it.display().to_string());
-        rows.push((
-            tool,
-            found.unwrap_or_else(|| format!("not found; needed for {purpose}")),
-        ));
+        let missing = format!("not found; needed for {purpose}");
+        rows.push((tool, found.unwrap_or(missing)));
     }
     let in_use = toolchain.origin.llvm().map(|it| &it.bindir);
     let others = passlens_worker::Llvm::all_on_path().into_iter();
-    let others = others.filter(|it| Some(&it.bindir) != in_use);
-    rows.extend(others.map(|it| {
-        (
-            "also on PATH",
-            format!("{} ({})", it.config.display(), it.version),
-        )
-    }));
+    for other in others.filter(|it| Some(&it.bindir) != in_use) {
+        let name = format!("{} ({})", other.config.display(), other.version);
+        rows.push(("also on PATH", name));
+    }
 
     let mut out = std::io::stdout().lock();
     for (label, value) in rows {
         writeln!(out, "{label:<16}{value}")?;
     }
-    Ok(Status::Clean)
+    Ok(Status::Success)
 }

@@ -1,4 +1,4 @@
-//! `passlens fmt`: lays out `.pipeline` files. It needs no LLVM.
+//! `passlens fmt` formats `.pipeline` files. It needs no LLVM.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,11 +10,13 @@ use passlens_ide::{Columns, Source, pipeline};
 use passlens_syntax::pipeline_file::PipelineFile;
 use similar::TextDiff;
 
-use super::{Status, diagnostics};
+use super::diagnostics;
+use super::exit::Status;
 
 #[derive(Args)]
 pub struct Fmt {
-    /// `.pipeline` files. Without any, or with `-`, standard input goes to standard output
+    /// The `.pipeline` files to format in place. With none, or with `-`, format standard input to
+    /// standard output
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     files: Vec<PathBuf>,
     /// Write nothing, but show what would change and exit with 1 if anything would
@@ -26,11 +28,11 @@ impl Fmt {
     pub fn execute(self) -> Status {
         let statuses = self.files.iter().map(|path| {
             self.format(path).unwrap_or_else(|error| {
-                diagnostics::complain(format_args!("{}: {error:#}", path.display()));
-                Status::Unusable
+                diagnostics::print_error(format_args!("{}: {error:#}", path.display()));
+                Status::UsageError
             })
         });
-        statuses.max().unwrap_or(Status::Clean)
+        statuses.max().unwrap_or(Status::Success)
     }
 
     fn format(&self, path: &Path) -> anyhow::Result<Status> {
@@ -47,12 +49,8 @@ impl Fmt {
         let Some(formatted) = pipeline::format(&file, text) else {
             for error in pipeline::syntax_errors(&file.invocation, text) {
                 let (line, column) = source.position(error.span.start, Columns::Utf16);
-                diagnostics::complain(format_args!(
-                    "{name}:{}:{}: {}",
-                    line + 1,
-                    column + 1,
-                    error.message
-                ));
+                let place = format!("{name}:{}:{}", line + 1, column + 1);
+                diagnostics::print_error(format_args!("{place}: {}", error.message));
             }
             return Ok(Status::Failed);
         };
@@ -63,7 +61,7 @@ impl Fmt {
                 diff.unified_diff()
                     .header(&name, &name)
                     .to_writer(io::stdout())
-                    .or_else(super::unless_reader_left)?;
+                    .or_else(super::exit::ignore_broken_pipe)?;
                 return Ok(Status::Failed);
             }
             (false, _) if is_stdin => io::stdout().write_all(formatted.as_bytes())?,
@@ -72,6 +70,6 @@ impl Fmt {
             }
             (_, true) => {}
         }
-        Ok(Status::Clean)
+        Ok(Status::Success)
     }
 }

@@ -1,10 +1,11 @@
-//! The command line: its arguments, and what its exit status means.
+//! The command line: its subcommands and the options that they share.
 
 mod bisect;
 mod check;
 mod debug;
 mod diagnostics;
 mod doctor;
+mod exit;
 mod fmt;
 mod html;
 mod progress;
@@ -20,15 +21,17 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use passlens_engine::{Settings, limits};
-use tokio::signal::unix::{SignalKind, signal};
+
 use tracing::level_filters::LevelFilter;
+
+use exit::{Status, interruptible};
 
 /// Shows what LLVM's pass manager does to a file of IR.
 #[derive(Parser)]
 #[command(
     name = "passlens",
     version,
-    after_help = "Exit status: 0 no error, 1 an error diagnostic, 2 wrong usage or set-up."
+    after_help = "Exit status: 0 if no error was found, 1 if one was, 2 for wrong usage or set-up."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -39,25 +42,25 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve an editor, on standard input and output
+    /// Run the language server on standard input and output
     Lsp {
-        /// Some editors pass this. It changes nothing
+        /// Has no effect. Some editors pass it
         #[arg(long)]
         stdio: bool,
     },
-    /// Report the diagnostics of each file, for every pipeline in it
+    /// Run every pipeline of each file, and report errors and warnings
     Check(check::Check),
     /// Print the IR after the first pipeline, as `opt -S` prints it
     Run(run::Run),
     /// Show what each pass of the first pipeline did
     Trace(trace::Trace),
-    /// Lay out `.pipeline` files
+    /// Format `.pipeline` files
     Fmt(fmt::Fmt),
     /// Shrink the IR and the pipeline for as long as the same pass fails in the same way
     Reduce(reduce::Reduce),
-    /// Find the first run of a pass after which a command fails
+    /// Find the first pass run after which your test command fails
     Bisect(bisect::Bisect),
-    /// Start gdb or lldb, stopped just before one run of a pass
+    /// Start gdb or lldb, stopped just before a pass runs
     Debug(debug::Debug),
     /// Show which LLVM is in use, and build the worker if needed
     Doctor,
@@ -65,38 +68,26 @@ enum Command {
 
 #[derive(Args)]
 struct Options {
-    /// The LLVM to use [default: LLVM_CONFIG, else the newest on PATH, else the bundled worker]
+    /// The llvm-config of the LLVM to use [default: LLVM_CONFIG, else the newest on PATH, else the bundled worker]
     #[arg(long, global = true, value_name = "PATH")]
     llvm_config: Option<PathBuf>,
-    /// Load this pass plugin, and let files name it. May be repeated
+    /// Load this pass plugin, and allow RUN lines and `.pipeline` files to load it. May be repeated
     #[arg(long = "plugin", global = true, value_name = "PATH")]
     plugins: Vec<PathBuf>,
-    /// Let pipelines read this file or folder, beside their own project. May be repeated
+    /// Allow pipelines to read this file or folder outside their project. May be repeated
     #[arg(long, global = true, value_name = "PATH")]
     allow_read: Vec<PathBuf>,
-    /// What `%NAME` stands for in a RUN line. May be repeated
+    /// Replace `%NAME` in RUN lines with TEXT. May be repeated
     #[arg(long = "substitute", global = true, value_name = "NAME=TEXT", value_parser = substitution)]
     substitutions: Vec<(String, String)>,
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help = format!(
-        "The longest that one run of one pass may take, or 0 for no limit [default: {}]",
+        "Time limit for one pass on one IR unit, or 0 for none [default: {}]",
         limits::DEFAULT_TIMEOUT.as_secs()
     ))]
     timeout: Option<Duration>,
-    /// The memory that one job may take, or 0 for no limit [default: follows the module's size]
+    /// Memory limit for one pipeline run, or 0 for none [default: grows with the module]
     #[arg(long, global = true, value_name = "MIB")]
     memory: Option<u64>,
-}
-
-/// The gravest is the greatest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Clean = 0,
-    /// There was an error diagnostic.
-    Failed = 1,
-    /// Wrong usage or set-up.
-    Unusable = 2,
-    /// As a shell reports Ctrl-C.
-    Interrupted = 130,
 }
 
 impl Arguments {
@@ -109,7 +100,7 @@ impl Arguments {
                     ..settings
                 };
                 Ok(match crate::lsp::serve(settings).await {
-                    true => Status::Clean,
+                    true => Status::Success,
                     false => Status::Failed,
                 })
             }
@@ -138,7 +129,7 @@ impl Arguments {
 
 impl Options {
     fn settings(self) -> io::Result<Settings> {
-        // A bare name would be looked for among the system's libraries.
+        // The dynamic loader would look for a bare name among the system's libraries.
         let plugins = self.plugins.iter().map(std::path::absolute);
         Ok(Settings {
             llvm_config: self.llvm_config,
@@ -152,35 +143,17 @@ impl Options {
     }
 }
 
-/// Drops the work at a signal, so that its temporary files and other programs go too. None then.
-async fn interruptible<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(tokio::select! {
-        result = work => Some(result),
-        _ = interrupt.recv() => None,
-        _ = terminate.recv() => None,
-    })
-}
-
-/// A reader that has read enough, as `head` does, must not change the exit status.
-fn unless_reader_left(error: io::Error) -> io::Result<()> {
-    match error.kind() {
-        io::ErrorKind::BrokenPipe => Ok(()),
-        _ => Err(error),
-    }
-}
-
-/// Prints the error, if there is one.
+/// Converts the result of a command to an exit code, and prints its error if it has one.
 pub fn exit_code(result: anyhow::Result<Status>) -> ExitCode {
     let status = result.unwrap_or_else(|error| {
         let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
-        // As in `passlens run … | head`. A command that may yet fail does not get here.
+        // This happens in `passlens run … | head`. Commands that can still fail after they have
+        // printed ignore the broken pipe themselves.
         if cause == Some(io::ErrorKind::BrokenPipe) {
-            return Status::Clean;
+            return Status::Success;
         }
-        diagnostics::complain(format_args!("{error:#}"));
-        Status::Unusable
+        diagnostics::print_error(format_args!("{error:#}"));
+        Status::UsageError
     });
     ExitCode::from(status as u8)
 }

@@ -1,4 +1,5 @@
-//! Shows slow work on standard error: as bars on a terminal, and else as a line now and then.
+//! Shows the progress of slow work on standard error, as bars on a terminal and as occasional lines
+//! elsewhere.
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
@@ -14,7 +15,7 @@ pub struct Progress {
     bars: MultiProgress,
     files: ProgressBar,
     listener: JoinHandle<()>,
-    has_lost_reader: AtomicBool,
+    is_pipe_broken: AtomicBool,
 }
 
 impl Progress {
@@ -24,7 +25,7 @@ impl Progress {
             files: bar("{bar:24} {pos}/{len} files"),
             listener: tokio::spawn(listen(events, bars.clone())),
             bars,
-            has_lost_reader: AtomicBool::new(false),
+            is_pipe_broken: AtomicBool::new(false),
         }
     }
 
@@ -38,8 +39,8 @@ impl Progress {
         self.files.inc(1);
     }
 
-    /// Shows each step of work whose length is not known. Without a terminal, it writes a line when
-    /// the phase before the colon changes, and now and then.
+    /// Returns a function that shows the steps of work of unknown length. Without a terminal, it
+    /// prints a line when the text before the colon changes, and every five seconds.
     pub fn spinner(&self) -> impl Fn(String) + Sync + use<> {
         let spinner = self.bars.add(bar("{spinner} {wide_msg} {elapsed}"));
         spinner.enable_steady_tick(Duration::from_millis(100));
@@ -55,24 +56,24 @@ impl Progress {
         }
     }
 
-    /// Shows no more events, so that what is printed next is the last line.
+    /// Stops showing events, so that the next line printed is the last.
     pub async fn end(&mut self) {
         self.listener.abort();
         let _ = (&mut self.listener).await;
     }
 
-    /// Writes without tearing the bars. A reader that has gone is no error.
+    /// Prints without garbling the bars. A broken pipe is not an error.
     pub fn print(&self, mut stream: impl Write, text: &str) -> io::Result<()> {
         let written = match text {
             "" => Ok(()),
             _ => self.bars.suspend(|| stream.write_all(text.as_bytes())),
         };
-        (self.has_lost_reader).fetch_or(written.is_err(), Ordering::Relaxed);
-        written.or_else(super::unless_reader_left)
+        (self.is_pipe_broken).fetch_or(written.is_err(), Ordering::Relaxed);
+        written.or_else(super::exit::ignore_broken_pipe)
     }
 
-    pub fn has_lost_reader(&self) -> bool {
-        self.has_lost_reader.load(Ordering::Relaxed)
+    pub fn is_pipe_broken(&self) -> bool {
+        self.is_pipe_broken.load(Ordering::Relaxed)
     }
 }
 

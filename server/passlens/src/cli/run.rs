@@ -1,20 +1,19 @@
-//! `passlens run`: the IR after the first pipeline.
+//! `passlens run` prints the IR after a file's first pipeline.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::Args;
-use passlens_engine::{Error, Session, Settings, write_atomically};
+use passlens_engine::{Error, Session, Settings};
 use passlens_protocol::{Ending, Job, Output};
 
-use super::Status;
-use super::target::Target;
+use super::exit::Status;
+use super::target::{FileArguments, write_output};
 
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
-    target: Target,
+    target: FileArguments,
     /// Write to this file, which is left as it was if the pipeline fails
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -22,13 +21,16 @@ pub struct Run {
 
 impl Run {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
-        let opened = self.target.open_without_catalogue(settings).await?;
+        let opened = self.target.open_without_llvm_info(settings).await?;
         let result = async {
             let session = opened.session().await?;
             // Passes may print to standard output too, which is not where `-o` writes.
             let (session, output) = match self.output {
                 Some(_) => (session, Output::Module),
-                None => (session.with_flags(printing(&session)), Output::Stdout),
+                None => (
+                    session.with_flags(flags_to_print_ir(&session)),
+                    Output::Stdout,
+                ),
             };
             let session = session.unshared();
             let job = Job {
@@ -47,34 +49,19 @@ impl Run {
             }
         };
         match result.await {
-            Ok(module) => write_output(self.output.as_deref(), &module).map(|()| Status::Clean),
+            Ok(module) => write_output(self.output.as_deref(), &module).map(|()| Status::Success),
             Err(error) => opened.explain(error).await,
         }
     }
 }
 
-/// To the file of `-o`, all at once, or else to standard output.
-pub fn write_output(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
-    match path.filter(|it| *it != Path::new("-")) {
-        Some(path) => write_atomically(path, bytes)
-            .with_context(|| format!("cannot write {}", path.display())),
-        None => {
-            let mut stdout = io::stdout().lock();
-            Ok(stdout.write_all(bytes).and_then(|()| stdout.flush())?)
-        }
-    }
-}
-
-/// The session's flags, changed so that `opt` prints the module as text.
-fn printing(session: &Session) -> Vec<String> {
+/// Returns the session's flags, changed so that `opt` prints the module as text.
+fn flags_to_print_ir(session: &Session) -> Vec<String> {
     let is_about_output = |flag: &&String| {
         let name = flag.trim_start_matches('-').split('=').next();
         flag.starts_with('-') && matches!(name, Some("S" | "disable-output"))
     };
-    let others = session
-        .load()
-        .flags
-        .iter()
-        .filter(|it| !is_about_output(it));
+    let flags = &session.load().flags;
+    let others = flags.iter().filter(|it| !is_about_output(it));
     others.cloned().chain(["-S".to_owned()]).collect()
 }

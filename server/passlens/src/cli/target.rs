@@ -1,20 +1,23 @@
-//! The file that a command works on, and the first pipeline of that file.
+//! Opens the file that a subcommand works on, and reports its diagnostics and results.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::Args;
-use passlens_engine::{Engine, Error, Language, Project, Session, Settings, read_text};
+use passlens_engine::{
+    Engine, Error, Language, Project, Session, Settings, UserTest, read_text, write_atomically,
+};
 use passlens_ide::{Code, Severity, Snapshot};
 use passlens_protocol::Refusal;
 use passlens_syntax::Invocation;
 
 use super::diagnostics::{self, Format};
+use super::exit::Status;
 use super::progress::Progress;
-use super::{Status, check};
 
 #[derive(Args)]
-pub struct Target {
+pub struct FileArguments {
     /// A `.ir` or `.ll` file with a RUN line of `opt`, or a `.pipeline` file
     pub file: PathBuf,
     #[command(flatten)]
@@ -23,7 +26,7 @@ pub struct Target {
 
 #[derive(Args)]
 pub struct Overrides {
-    /// Run this pipeline in place of the file's own
+    /// Run this pipeline instead of the file's own
     #[arg(long, value_name = "TEXT")]
     passes: Option<String>,
     /// Flags of `opt`, added to those of each pipeline
@@ -31,8 +34,8 @@ pub struct Overrides {
     flags: Vec<String>,
 }
 
-/// A file on which nothing has been run yet.
-pub struct Opened {
+/// A file that has been parsed, and on which no pipeline has run yet.
+pub struct OpenFile {
     pub engine: Engine,
     pub snapshot: Snapshot,
     pub progress: Progress,
@@ -48,16 +51,17 @@ impl Overrides {
     }
 }
 
-impl Target {
-    /// Fails if LLVM is not usable, or if the file has no pipeline.
-    pub async fn open(&self, settings: Settings) -> anyhow::Result<Opened> {
-        let mut opened = self.open_without_catalogue(settings).await?;
+impl FileArguments {
+    /// Opens the file with only its first pipeline. Fails if LLVM is unusable or there is no
+    /// pipeline.
+    pub async fn open(&self, settings: Settings) -> anyhow::Result<OpenFile> {
+        let mut opened = self.open_without_llvm_info(settings).await?;
         opened.engine.describe_llvms(&mut opened.snapshot).await?;
         Ok(opened)
     }
 
-    /// Quicker, for a command that never reads the snapshot's `llvm`.
-    pub async fn open_without_catalogue(&self, settings: Settings) -> anyhow::Result<Opened> {
+    /// Does the same faster, for a command that never reads the snapshot's `llvm`.
+    pub async fn open_without_llvm_info(&self, settings: Settings) -> anyhow::Result<OpenFile> {
         let settings = Settings {
             first_pipeline_only: true,
             ..settings
@@ -65,8 +69,8 @@ impl Target {
         self.open_all(settings).await
     }
 
-    /// The same, with all of the file's pipelines.
-    pub async fn open_all(&self, settings: Settings) -> anyhow::Result<Opened> {
+    /// Opens the file with all of its pipelines, and without waiting for LLVM's list of passes.
+    pub async fn open_all(&self, settings: Settings) -> anyhow::Result<OpenFile> {
         let (engine, events) = Engine::new(self.overrides.apply(settings));
         let progress = Progress::show(events);
         let name = self.file.display();
@@ -85,7 +89,7 @@ impl Target {
         if snapshot.pipelines.is_empty() {
             bail!("{name} has no pipeline: add a line `; RUN: opt -passes=… %s`, or give --passes");
         }
-        Ok(Opened {
+        Ok(OpenFile {
             engine,
             snapshot,
             progress,
@@ -93,12 +97,12 @@ impl Target {
     }
 }
 
-impl Opened {
+impl OpenFile {
     pub fn invocation(&self) -> &Invocation {
         &self.snapshot.pipelines[0].invocation
     }
 
-    /// The pipeline's first input, under its flags.
+    /// Starts a session on the first input of the first pipeline, with that pipeline's flags.
     pub async fn session(&self) -> Result<Session, Error> {
         self.engine.session(&self.snapshot, 0, 0).await
     }
@@ -106,7 +110,13 @@ impl Opened {
     /// Runs the pipeline with every audit, as `check` does.
     pub async fn settled(&self) -> anyhow::Result<Snapshot> {
         let source = &self.snapshot.source;
-        check::settle(&self.engine, &source.path, String::clone(&source.text)).await
+        settle(&self.engine, &source.path, String::clone(&source.text)).await
+    }
+
+    /// Prints the test command as it will be run, so that the user sees a misplaced path.
+    pub fn announce(&self, test: &UserTest) -> io::Result<()> {
+        let line = format!("Each test runs: {}\n", test.script());
+        self.progress.print(anstream::stderr(), &line)
     }
 
     /// Prints on standard error what a job tried and was not allowed to do.
@@ -137,19 +147,41 @@ impl Opened {
         Ok(self.progress.print(anstream::stderr(), &text)?)
     }
 
-    /// Says why the pipeline gave no result: in diagnostics if there are any, else by `error`.
+    /// Explains why the pipeline gave no result, with diagnostics if there are any and else with
+    /// `error`.
     pub async fn explain(&self, error: Error) -> anyhow::Result<Status> {
         use passlens_protocol::DeathCause::{JobTimeout, Timeout};
         match &error {
             Error::Setup(_) | Error::Lost(_) | Error::Unsupported(_) => return Err(error.into()),
-            // That would take as long again.
+            // Running the pipeline again for its diagnostics would time out again.
             Error::Died(death) if matches!(death.cause, Timeout | JobTimeout) => {}
             _ => match self.report_errors(&self.settled().await?)? {
-                Status::Clean => {}
+                Status::Success => {}
                 status => return Ok(status),
             },
         }
-        diagnostics::complain(error);
+        diagnostics::print_error(error);
         Ok(Status::Failed)
+    }
+}
+
+/// Analyses a text to the end, and closes it again.
+pub async fn settle(engine: &Engine, path: &Path, text: String) -> anyhow::Result<Snapshot> {
+    let source = passlens_ide::Source::new(path, None, text);
+    engine.set_text(source, Language::of(path));
+    let snapshot = engine.settled(path).await;
+    engine.close(path);
+    snapshot.context("the file was closed while it was checked")
+}
+
+/// Writes atomically to the file of `-o`, or else to standard output.
+pub fn write_output(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
+    match path.filter(|it| *it != Path::new("-")) {
+        Some(path) => write_atomically(path, bytes)
+            .with_context(|| format!("cannot write {}", path.display())),
+        None => {
+            let mut stdout = io::stdout().lock();
+            Ok(stdout.write_all(bytes).and_then(|()| stdout.flush())?)
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! `passlens trace`: what each pass of the first pipeline did.
+//! `passlens trace` prints what each pass of a file's first pipeline did.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
@@ -11,15 +11,16 @@ use passlens_ide::run::is_added;
 use passlens_protocol::{AnalysisEvent, NameId, Outcome, RunId, RunState, SkipReason, Statistic};
 use serde::Serialize;
 
-use super::target::Target;
-use super::{Status, html};
+use super::exit::Status;
+use super::html;
+use super::target::FileArguments;
 
 #[derive(Args)]
 pub struct Trace {
     #[command(flatten)]
-    target: Target,
-    /// `json` prints one object for each run of a pass, and `html` a page with the timeline
-    /// and the diffs
+    target: FileArguments,
+    /// The output format. `json` prints one object for each pass run, and `html` a page with the
+    /// timeline and the diffs
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -32,13 +33,13 @@ enum Format {
     Html,
 }
 
-/// One run of a pass or adaptor. An analysis is listed once for each unit.
+/// Describes one run of a pass or adaptor. An analysis is listed once for each IR unit.
 #[derive(Serialize)]
-struct Row<'a> {
+struct TraceRow<'a> {
     pass: &'a str,
     class: &'a str,
     unit: &'a str,
-    /// How many runs it is inside.
+    /// Counts the runs that enclose this one.
     depth: usize,
     adaptor: bool,
     implicit: bool,
@@ -48,29 +49,29 @@ struct Row<'a> {
     invalidated: Vec<&'a str>,
     cleared: Vec<&'a str>,
     preserved: Vec<&'a str>,
-    /// The regions of the SCoPs that Polly detected in it.
+    /// Names the regions of the SCoPs that Polly detected in this run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scops: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     phases: Vec<Phase<'a>>,
-    /// What it wrote to either stream.
+    /// Holds what the pass wrote to standard output or standard error.
     #[serde(skip_serializing_if = "String::is_empty")]
     printed: String,
-    /// How much it raised each statistic, named as by `-stats-json`.
+    /// Holds how much the pass raised each statistic, named as in `-stats-json`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     statistics: BTreeMap<String, i64>,
 }
 
-/// What each run printed and counted. The outcome has these in the order of sending.
+/// Groups the output and the statistics of an outcome by pass run.
 #[derive(Default)]
-struct Output<'a> {
+struct RunOutput<'a> {
     printed: BTreeMap<RunId, String>,
     raised: BTreeMap<RunId, Vec<(&'a Statistic, i64)>>,
 }
 
-impl<'a> Output<'a> {
+impl<'a> RunOutput<'a> {
     fn of(outcome: &'a Outcome) -> Self {
-        let mut output = Output::default();
+        let mut output = RunOutput::default();
         for printed in &outcome.printed {
             if let Some(run) = printed.run {
                 *output.printed.entry(run).or_default() += &printed.text;
@@ -89,18 +90,18 @@ impl<'a> Output<'a> {
 struct Phase<'a> {
     phase: &'a str,
     scop: Option<&'a str>,
-    /// The IR or the SCoP's model.
+    /// The phase changed the IR or the SCoP's model.
     changed: bool,
 }
 
 const PASS: Style = Style::new().bold();
 const CHANGE: Style = AnsiColor::Green.on_default();
 const FAULT: Style = AnsiColor::Red.on_default().bold();
-const QUIET: Style = Style::new().dimmed();
+const DIM: Style = Style::new().dimmed();
 
 impl Trace {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
-        let opened = self.target.open_without_catalogue(settings).await?;
+        let opened = self.target.open_without_llvm_info(settings).await?;
         let session = match opened.session().await {
             Ok(session) => session,
             Err(error) => return opened.explain(error).await,
@@ -116,7 +117,7 @@ impl Trace {
                     io::stdout().write_all(page.as_bytes())
                 }
             };
-            printed.or_else(super::unless_reader_left)?;
+            printed.or_else(super::exit::ignore_broken_pipe)?;
         }
         if let Some(Blocked::Forbidden(it)) = trial.and_then(|it| it.blocked.clone()) {
             return opened.explain(Error::Forbidden(it)).await;
@@ -125,7 +126,7 @@ impl Trace {
         let status = opened.report_errors(&snapshot)?;
         let has_run =
             trial.is_some_and(|it| it.outcome.as_ref().is_some_and(|it| it.ending.is_some()));
-        if status == Status::Clean && !has_run {
+        if status == Status::Success && !has_run {
             anyhow::bail!("the pipeline did not run, and `passlens check` says why");
         }
         Ok(status)
@@ -135,28 +136,33 @@ impl Trace {
 fn print(
     stream: impl Write,
     outcome: &Outcome,
-    write: fn(&mut dyn Write, &Outcome, RunId, Row) -> io::Result<()>,
+    write: fn(&mut dyn Write, &Outcome, RunId, TraceRow) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut out = BufWriter::new(stream);
-    let mut output = Output::of(outcome);
+    let mut output = RunOutput::of(outcome);
     for id in outcome.run_ids() {
-        write(&mut out, outcome, id, Row::of(outcome, id, &mut output))?;
+        write(
+            &mut out,
+            outcome,
+            id,
+            TraceRow::of(outcome, id, &mut output),
+        )?;
     }
     out.flush()
 }
 
-fn write_json(out: &mut dyn Write, _: &Outcome, _: RunId, row: Row) -> io::Result<()> {
+fn write_json(out: &mut dyn Write, _: &Outcome, _: RunId, row: TraceRow) -> io::Result<()> {
     let mut line = serde_json::to_vec(&row)?;
     line.push(b'\n');
     out.write_all(&line)
 }
 
-fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: Row) -> io::Result<()> {
+fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: TraceRow) -> io::Result<()> {
     let indent = "  ".repeat(row.depth);
     let unit = row.unit.replace(char::is_control, " ");
     write!(out, "{indent}{PASS}{}{PASS:#} on {unit}", row.pass)?;
     if row.implicit {
-        write!(out, " {QUIET}(added by LLVM){QUIET:#}")?;
+        write!(out, " {DIM}(added by LLVM){DIM:#}")?;
     }
     match outcome[id].state {
         RunState::Running => write!(out, ": {FAULT}did not end{FAULT:#}")?,
@@ -194,24 +200,21 @@ fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: Row) -> i
     for (label, mut names) in lists.into_iter().filter(|(_, it)| !it.is_empty()) {
         names.sort_unstable();
         names.dedup();
-        writeln!(
-            out,
-            "{indent}  {QUIET}· {label}: {}{QUIET:#}",
-            names.join(", ")
-        )?;
+        let names = names.join(", ");
+        writeln!(out, "{indent}  {DIM}· {label}: {names}{DIM:#}")?;
     }
     for (name, amount) in &row.statistics {
-        writeln!(out, "{indent}  {QUIET}· {name}: {amount:+}{QUIET:#}")?;
+        writeln!(out, "{indent}  {DIM}· {name}: {amount:+}{DIM:#}")?;
     }
     for line in row.printed.trim_end().lines() {
         let line = line.replace(|it: char| it.is_control() && it != '\t', " ");
-        writeln!(out, "{indent}  {QUIET}│{QUIET:#} {line}")?;
+        writeln!(out, "{indent}  {DIM}│{DIM:#} {line}")?;
     }
     Ok(())
 }
 
-impl<'a> Row<'a> {
-    fn of(outcome: &'a Outcome, id: RunId, output: &mut Output) -> Row<'a> {
+impl<'a> TraceRow<'a> {
+    fn of(outcome: &'a Outcome, id: RunId, output: &mut RunOutput) -> TraceRow<'a> {
         let run = &outcome[id];
         let slot = &outcome[run.slot];
         let (mut computed, mut invalidated, mut cleared) = (Vec::new(), Vec::new(), Vec::new());
@@ -223,8 +226,8 @@ impl<'a> Row<'a> {
             };
             list.push(event.analysis());
         }
-        let verdict = run.end().and_then(|it| it.verdict);
-        let mut preserved = verdict.map_or_else(Vec::new, |it| outcome[it].kept.clone());
+        let invalidation = run.end().and_then(|it| it.verdict);
+        let mut preserved = invalidation.map_or_else(Vec::new, |it| outcome[it].kept.clone());
         preserved.retain(|it| !invalidated.contains(it) && !cleared.contains(it));
         let names = |ids: Vec<NameId>| {
             let analyses = ids.into_iter().filter(|&it| outcome.is_analysis(it));
@@ -243,7 +246,7 @@ impl<'a> Row<'a> {
             let name = format!("{}.{}", statistic.group, statistic.name);
             *statistics.entry(name).or_insert(0) += amount;
         }
-        Row {
+        TraceRow {
             printed: output.printed.remove(&id).unwrap_or_default(),
             statistics,
             scops: scops.map(|it| it.region.as_str()).collect(),

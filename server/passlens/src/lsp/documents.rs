@@ -1,7 +1,9 @@
-//! The buffers that the editor has open.
+//! Keeps the text of each document that the editor has open, and applies the editor's changes to
+//! it.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 use passlens_engine::Language;
@@ -9,21 +11,28 @@ use passlens_ide::{Columns, Source};
 use passlens_syntax::Span;
 use ropey::Rope;
 
-/// Of the texts that the extension shows for us, such as the sides of a diff.
-const SHOWN_SCHEME: &str = "passlens";
+/// A command says this when the text that it worked on is no longer the document's.
+pub const CHANGED: &str = "The buffer changed meanwhile, so nothing was done. Try again.";
 
-/// By the path under which the engine knows each.
+/// The extension uses this scheme for the read-only texts that it shows, such as the sides of a diff.
+const READ_ONLY_SCHEME: &str = "passlens";
+
+/// Maps the path of each open document to its URI, as the editor spells it.
+pub type OpenUris = Arc<HashMap<PathBuf, Url>>;
+
 #[derive(Default)]
-pub struct Documents(HashMap<PathBuf, Document>);
+pub struct Documents {
+    by_path: HashMap<PathBuf, Document>,
+    pub uris: OpenUris,
+}
 
 pub struct Document {
-    /// As the editor spells it.
-    pub uri: Url,
     pub language: Language,
     source: Source,
 }
 
-/// A buffer without a file gets a relative path, which lies in no folder.
+/// Returns the path under which the engine knows a document. A buffer without a file gets a
+/// relative path, which is in no folder.
 pub fn path_of(uri: &Url) -> PathBuf {
     let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
     file.unwrap_or_else(|| uri.as_str().replace('/', "%2F").into())
@@ -33,41 +42,32 @@ impl Documents {
     pub fn open(&mut self, item: TextDocumentItem) -> (Source, Language) {
         let (uri, path) = (item.uri.clone(), path_of(&item.uri));
         let language = match &*item.language_id {
-            _ if uri.scheme() == SHOWN_SCHEME => Language::ReadOnlyIr,
+            _ if uri.scheme() == READ_ONLY_SCHEME => Language::ReadOnlyIr,
             "llvm" => Language::Ir,
             "llvm-pipeline" => Language::Pipeline,
             _ => Language::of(Path::new(uri.path())),
         };
         let source = Source::new(&path, Some(item.version), item.text);
         let document = Document {
-            uri,
             language,
             source: source.clone(),
         };
-        self.0.insert(path, document);
+        Arc::make_mut(&mut self.uris).insert(path.clone(), uri);
+        self.by_path.insert(path, document);
         (source, language)
     }
 
-    pub fn close(&mut self, path: &Path) -> Option<Document> {
-        self.0.remove(path)
+    pub fn close(&mut self, path: &Path) -> Option<Url> {
+        self.by_path.remove(path);
+        Arc::make_mut(&mut self.uris).remove(path)
     }
 
     pub fn get(&self, path: &Path) -> Option<&Document> {
-        self.0.get(path)
+        self.by_path.get(path)
     }
 
     pub fn get_mut(&mut self, path: &Path) -> Option<&mut Document> {
-        self.0.get_mut(path)
-    }
-
-    pub fn uris(&self) -> Vec<Url> {
-        self.0.values().map(|it| it.uri.clone()).collect()
-    }
-
-    /// The editor's own spelling, if it has the file open.
-    pub fn uri_of(&self, path: &Path) -> Option<Url> {
-        let open = self.get(path).map(|it| it.uri.clone());
-        open.or_else(|| Url::from_file_path(path).ok())
+        self.by_path.get_mut(path)
     }
 }
 
@@ -88,7 +88,7 @@ impl Document {
         let ranges = changes
             .iter()
             .filter_map(|it| Some((ordered(it.range?), &it.text)));
-        let lines = self.lines_within_reach(ranges.clone().map(|it| it.0));
+        let lines = self.affected_lines(ranges.clone().map(|it| it.0));
         let span = Span {
             start: self.source.line_span(lines.start).start,
             end: self.source.line_span(lines.end).start,
@@ -106,16 +106,14 @@ impl Document {
         self.source.clone()
     }
 
-    /// Each range counts in the text that the changes before it have left.
-    fn lines_within_reach(&self, ranges: impl Iterator<Item = Range>) -> std::ops::Range<u32> {
+    /// Returns lines that include all those which the changes can affect. Each range refers to the
+    /// text after the changes before it.
+    fn affected_lines(&self, ranges: impl Iterator<Item = Range>) -> std::ops::Range<u32> {
         let last = self.source.line(self.source.text.len() as u32);
         let (mut first, mut end, mut removed) = (last, 0, 0u32);
-        for Range {
-            start: from,
-            end: to,
-        } in ranges
-        {
-            // Two more, since a `\r` and a `\n` may meet at either end of what is typed.
+        for (from, to) in ranges.map(|it| (it.start, it.end)) {
+            // Two more lines are included, since a `\r` and a `\n` may join at either end of the
+            // new text.
             removed = removed
                 .saturating_add(to.line - from.line)
                 .saturating_add(2);

@@ -1,7 +1,7 @@
-//! What the server asks of the editor.
+//! Sends the server's requests and notifications to the editor.
 //!
-//! The VS Code extension answers `passlens/…` requests. Each has a stand-in in plain LSP, so that
-//! every command works in any editor.
+//! The VS Code extension answers the `passlens/…` requests. Each has a fallback in plain LSP, so
+//! that every command works in any editor.
 
 use std::io::Write;
 use std::path::Path;
@@ -9,65 +9,63 @@ use std::sync::OnceLock;
 
 use anyhow::Context;
 use lsp_types::notification::{Notification, ShowMessage};
-use lsp_types::request::{ApplyWorkspaceEdit, Request, ShowDocument, ShowMessageRequest};
+use lsp_types::request::{
+    ApplyWorkspaceEdit, CodeLensRefresh, InlayHintRefreshRequest, Request, ShowDocument,
+    ShowMessageRequest,
+};
 use lsp_types::{
-    ApplyWorkspaceEditParams, MessageActionItem, MessageType, Position, Range, ShowDocumentParams,
+    ApplyWorkspaceEditParams, MessageActionItem, MessageType, ShowDocumentParams,
     ShowMessageParams, ShowMessageRequestParams, Url, WorkspaceEdit,
 };
 use parking_lot::Mutex;
 use passlens_ide::{Comparison, MarkedText, Source};
-use passlens_syntax::Span;
-use serde::Serialize;
-use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 use tower_lsp::{Client, jsonrpc};
 
-use super::capabilities::Abilities;
+use super::messages::*;
+use super::support::ClientSupport;
 
 pub struct Editor {
     client: Client,
-    abilities: OnceLock<Abilities>,
-    /// Texts shown as files. They are deleted when the server ends.
-    shown: Mutex<Vec<NamedTempFile>>,
-}
-
-#[derive(Serialize)]
-pub struct Choice {
-    pub label: String,
-    pub description: String,
+    support: OnceLock<ClientSupport>,
+    /// These files show texts in editors without the extension. They are deleted when the server
+    /// ends.
+    temporary_files: Mutex<Vec<NamedTempFile>>,
 }
 
 impl Editor {
     pub fn new(client: Client) -> Self {
         Self {
             client,
-            abilities: OnceLock::new(),
-            shown: Mutex::default(),
+            support: OnceLock::new(),
+            temporary_files: Mutex::default(),
         }
     }
 
-    pub fn introduce(&self, abilities: Abilities) {
-        self.abilities.get_or_init(|| abilities);
+    pub fn set_support(&self, support: ClientSupport) {
+        self.support.get_or_init(|| support);
     }
 
-    pub fn abilities(&self) -> &Abilities {
-        self.abilities.get_or_init(Abilities::default)
+    pub fn support(&self) -> ClientSupport {
+        self.support.get().copied().unwrap_or_default()
     }
 
-    pub fn range(&self, source: &Source, span: Span) -> Range {
-        let position = |offset| {
-            let (line, column) = source.position(offset, self.abilities().columns);
-            Position::new(line, column)
-        };
-        Range::new(position(span.start), position(span.end))
+    /// Has the editor request its code lenses and inlay hints again.
+    pub fn refresh(&self) {
+        if self.support().refresh_lenses {
+            drop(self.request::<CodeLensRefresh>(()));
+        }
+        if self.support().refresh_hints {
+            drop(self.request::<InlayHintRefreshRequest>(()));
+        }
     }
 
     pub async fn notify<N: Notification>(&self, params: N::Params) {
         self.client.send_notification::<N>(params).await;
     }
 
-    /// It is sent at once, and may be dropped. tower-lsp panics at the answer to a dropped request,
-    /// so a task of its own waits for each.
+    /// Sends a request at once, even if the future is dropped. tower-lsp panics at the answer to a
+    /// dropped request, so a separate task waits for each.
     pub fn request<R>(
         &self,
         params: R::Params,
@@ -80,13 +78,13 @@ impl Editor {
         async { task.await.unwrap_or(Err(jsonrpc::Error::internal_error())) }
     }
 
-    pub async fn say(&self, typ: MessageType, message: impl Into<String>) {
-        let message = inert(&message.into());
+    pub async fn show_message(&self, typ: MessageType, message: impl Into<String>) {
+        let message = without_links(&message.into());
         self.notify::<ShowMessage>(ShowMessageParams { typ, message })
             .await;
     }
 
-    /// The answer that the user chose, if any.
+    /// Asks a question with buttons. Returns `None` if the user dismisses it.
     pub async fn ask(&self, typ: MessageType, question: &str, answers: &[&str]) -> Option<String> {
         let action = |title: &&str| MessageActionItem {
             title: title.to_string(),
@@ -94,55 +92,45 @@ impl Editor {
         };
         let params = ShowMessageRequestParams {
             typ,
-            message: inert(question),
+            message: without_links(question),
             actions: Some(answers.iter().map(action).collect()),
         };
-        Some(
-            self.request::<ShowMessageRequest>(params)
-                .await
-                .ok()??
-                .title,
-        )
+        let answer = self.request::<ShowMessageRequest>(params).await;
+        Some(answer.ok()??.title)
     }
 
-    /// The label of a choice or, with `free_text` and the extension, whatever the user typed.
-    pub async fn pick(&self, title: &str, choices: &[Choice], free_text: bool) -> Option<String> {
-        if self.abilities().extension.pick {
-            let params = json!({"title": title, "items": choices, "freeText": free_text});
+    /// Returns the label of the chosen item or, where the editor allows it, a text that the user
+    /// typed.
+    pub async fn pick(&self, params: PickParams) -> Option<String> {
+        if self.support().extension.pick {
             return self.request::<Pick>(params).await.ok()?;
         }
-        let labels: Vec<_> = choices.iter().map(|it| it.label.as_str()).collect();
-        self.ask(MessageType::INFO, title, &labels).await
+        let labels: Vec<_> = params.items.iter().map(|it| it.label.as_str()).collect();
+        self.ask(MessageType::INFO, &params.title, &labels).await
     }
 
-    /// A line that the user types. Plain LSP cannot ask for one.
-    pub async fn input(
-        &self,
-        title: &str,
-        prompt: &str,
-        value: &str,
-    ) -> anyhow::Result<Option<String>> {
+    /// Asks the user to type a command. Plain LSP cannot do that.
+    pub async fn input(&self, params: InputParams) -> anyhow::Result<Option<String>> {
         anyhow::ensure!(
-            self.abilities().extension.input,
+            self.support().extension.input,
             "This editor cannot ask for a command. Pass it as `test` in the command's argument, \
              or run `passlens {} FILE --test CMD` in a terminal.",
-            title.to_lowercase()
+            params.title.to_lowercase()
         );
-        let params = json!({"title": title, "prompt": prompt, "value": value});
+
         Ok(self.request::<Input>(params).await?)
     }
 
-    /// Another editor is given the debugger's command, to run in a terminal.
-    pub async fn debug(&self, launch: Value) -> anyhow::Result<()> {
-        if self.abilities().extension.debug {
-            self.request::<Debug>(launch).await?;
+    /// Starts a debugger. An editor without the extension gets the command to run in a terminal.
+    pub async fn debug(&self, launch: DebugParams) -> anyhow::Result<()> {
+        if self.support().extension.debug {
+            self.request::<StartDebugger>(launch).await?;
             return Ok(());
         }
-        let words = launch["commandLine"].as_array();
-        let words = words.context("Neither gdb nor lldb is on PATH.")?.iter();
-        let words = words
-            .filter_map(Value::as_str)
-            .map(passlens_ide::pipeline::quote);
+        let words = launch
+            .command_line
+            .context("Neither gdb nor lldb is on PATH.")?;
+        let words = words.iter().map(|it| passlens_ide::pipeline::quote(it));
         self.copy(&Vec::from_iter(words).join(" ")).await
     }
 
@@ -159,61 +147,67 @@ impl Editor {
     }
 
     pub async fn show_diff(&self, comparison: &Comparison) -> anyhow::Result<()> {
-        if !self.abilities().extension.show_diff {
+        if !self.support().extension.show_diff {
             return self.show_file("passlens.diff", &comparison.unified()).await;
         }
         self.request::<ShowDiff>(self.diff(comparison)).await?;
         Ok(())
     }
 
-    pub fn diff(&self, comparison: &Comparison) -> Value {
-        let (before, after) = (self.side(&comparison.before), self.side(&comparison.after));
-        json!({"title": comparison.title, "before": before, "after": after})
+    pub fn diff(&self, comparison: &Comparison) -> Diff {
+        Diff {
+            title: comparison.title.clone(),
+            before: self.shown_text(&comparison.before),
+            after: self.shown_text(&comparison.after),
+        }
     }
 
-    pub async fn show_text(&self, shown: &MarkedText, language: &str) -> anyhow::Result<()> {
-        if !self.abilities().extension.show_text {
-            let name = if language == "llvm" {
-                "passlens.ll"
-            } else {
-                "passlens.txt"
-            };
-            return self.show_file(name, &shown.annotated()).await;
+    pub async fn show_ir(&self, ir: &MarkedText) -> anyhow::Result<()> {
+        if !self.support().extension.show_text {
+            return self.show_file("passlens.ll", &ir.annotated()).await;
         }
-        let mut params = self.side(shown);
-        params["language"] = language.into();
+        let params = ShowTextParams {
+            text: self.shown_text(ir),
+            language: "llvm".into(),
+        };
         self.request::<ShowText>(params).await?;
         Ok(())
     }
 
     pub async fn copy(&self, text: &str) -> anyhow::Result<()> {
-        if self.abilities().extension.copy {
-            self.request::<Copy>(json!({"text": text})).await?;
+        if self.support().extension.copy {
+            let text = text.to_owned();
+            self.request::<CopyText>(CopyParams { text }).await?;
         } else {
-            self.say(MessageType::INFO, text).await;
+            self.show_message(MessageType::INFO, text).await;
         }
         Ok(())
     }
 
-    fn side(&self, shown: &MarkedText) -> Value {
+    fn shown_text(&self, shown: &MarkedText) -> ShownText {
         let source = Source::new(&shown.name, None, shown.text.clone());
-        let marks = shown.marks.iter();
-        let marks =
-            marks.map(|it| json!({"range": self.range(&source, it.span), "label": it.label}));
-        json!({"name": shown.name, "text": shown.text, "marks": marks.collect::<Vec<_>>()})
+        let marks = shown.marks.iter().map(|it| LabeledRange {
+            range: self.support().range(&source, it.span),
+            label: it.label.clone(),
+        });
+        ShownText {
+            name: shown.name.clone(),
+            text: shown.text.clone(),
+            marks: marks.collect(),
+        }
     }
 
     async fn show_file(&self, name: &str, text: &str) -> anyhow::Result<()> {
         let mut file = NamedTempFile::with_suffix(format!("-{name}"))?;
         file.write_all(text.as_bytes())?;
         let path = file.path().to_owned();
-        self.shown.lock().push(file);
+        self.temporary_files.lock().push(file);
         self.open(&path).await
     }
 
     pub async fn open(&self, path: &Path) -> anyhow::Result<()> {
         if let Ok(uri) = Url::from_file_path(path)
-            && self.abilities().show_document
+            && self.support().show_document
         {
             let params = ShowDocumentParams {
                 uri,
@@ -225,38 +219,18 @@ impl Editor {
                 return Ok(());
             }
         }
-        self.say(MessageType::INFO, format!("Written to {}", path.display()))
+        self.show_message(MessageType::INFO, format!("Written to {}", path.display()))
             .await;
         Ok(())
     }
 
-    pub fn delete_shown_files(&self) {
-        self.shown.lock().clear();
+    pub fn delete_temporary_files(&self) {
+        self.temporary_files.lock().clear();
     }
 }
 
-/// VS Code makes a link of `[label](command:…)` in a message, and a name from the IR can hold one.
-pub fn inert(message: &str) -> String {
+/// Breaks up Markdown links. VS Code turns `[label](command:…)` in a message into a link that runs
+/// a command, and a name from the IR can contain one.
+pub fn without_links(message: &str) -> String {
     message.replace("](", "] (")
-}
-
-macro_rules! requests {
-    ($($name:ident = $method:literal -> $result:ty),* $(,)?) => {$(
-        enum $name {}
-
-        impl Request for $name {
-            type Params = Value;
-            type Result = $result;
-            const METHOD: &str = $method;
-        }
-    )*};
-}
-
-requests! {
-    ShowDiff = "passlens/showDiff" -> Value,
-    ShowText = "passlens/showText" -> Value,
-    Pick = "passlens/pick" -> Option<String>,
-    Input = "passlens/input" -> Option<String>,
-    Debug = "passlens/debug" -> Value,
-    Copy = "passlens/copy" -> Value,
 }

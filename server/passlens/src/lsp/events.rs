@@ -1,28 +1,28 @@
-//! Passes on what the engine learns: diagnostics, progress, and the need to ask again.
+//! Forwards the engine's events to the editor, as diagnostics, progress and requests to refresh.
 
 use lsp_types::notification::{Notification, PublishDiagnostics};
-use lsp_types::request::{CodeLensRefresh, InlayHintRefreshRequest, SemanticTokensRefresh};
+use lsp_types::request::SemanticTokensRefresh;
 use lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Url};
 use passlens_engine::{Event, Work};
 use passlens_ide::{Freshness, Llvm, Snapshot};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use super::convert::View;
 use super::server::Server;
-use super::{trust, views};
+use super::snapshot::DocumentSnapshot;
+use super::{trust_prompts, views};
 
-/// `textDocument/publishDiagnostics`, with one more field for scripts that wait for a result.
+/// Extends `textDocument/publishDiagnostics` with a field for scripts that wait for a result.
 #[derive(Serialize, Deserialize)]
-struct Published {
+struct DiagnosticsWithState {
     #[serde(flatten)]
     params: PublishDiagnosticsParams,
-    state: State,
+    state: ResultState,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum State {
+enum ResultState {
     /// No pipeline has a result for this text yet.
     Pending,
     /// There is a result, from part of the module or part of a run.
@@ -30,23 +30,23 @@ enum State {
     Settled,
 }
 
-impl Notification for Published {
+impl Notification for DiagnosticsWithState {
     type Params = Self;
     const METHOD: &str = PublishDiagnostics::METHOD;
 }
 
-/// The one task that publishes, so that diagnostics arrive in the order of their texts.
+/// Only this task publishes diagnostics, so they arrive in the order of the texts.
 pub async fn relay(
     server: Server,
     mut events: UnboundedReceiver<Event>,
     mut closed: UnboundedReceiver<Url>,
 ) {
-    let mut told = None;
+    let mut last_problem = None;
     loop {
         let event = tokio::select! {
             biased;
             Some(uri) = closed.recv() => {
-                send(&server, uri, Vec::new(), None, State::Settled).await;
+                send(&server, uri, Vec::new(), None, ResultState::Settled).await;
                 continue;
             }
             Some(event) = events.recv() => event,
@@ -55,63 +55,47 @@ pub async fn relay(
         views::announce(&server, &event).await;
         match event {
             Event::Changed(snapshot) => {
-                // The editor has no use for news of a text that it has replaced since.
-                let view = server.view_of(snapshot.source.path.to_path_buf());
-                if let Some(view) = view
-                    .filter(View::is_editable)
-                    .and_then(|it| it.with(*snapshot))
-                {
-                    publish(view).await;
+                // Results for a text that the editor has replaced since are not published.
+                let doc = server.document_at(&snapshot.source.path);
+                if let Some(doc) = doc.filter(|it| it.is_editable && it.has_text_of(&snapshot)) {
+                    let snapshot = *snapshot;
+                    publish(&server, DocumentSnapshot { snapshot, ..doc }).await;
                 }
             }
-            Event::Llvm => llvm_changed(&server, &mut told).await,
+            Event::Llvm => llvm_changed(&server, &mut last_problem).await,
             Event::Progress { work, permille } => progress(&server, work, permille),
-            Event::Finished(work) => drop(server.bars.lock().of_engine.remove(&work)),
+            Event::Finished(work) => drop(server.progress.slow_work.lock().remove(&work)),
         }
     }
 }
 
-/// Has the editor ask again for what it shows between the lines.
-pub fn refresh(server: &Server) {
-    let editor = &server.editor;
-    if editor.abilities().refresh_lenses {
-        drop(editor.request::<CodeLensRefresh>(()));
-    }
-    if editor.abilities().refresh_hints {
-        drop(editor.request::<InlayHintRefreshRequest>(()));
-    }
-}
-
-async fn publish(view: View) {
-    let copy = view.clone();
+async fn publish(server: &Server, doc: DocumentSnapshot) {
+    let copy = doc.clone();
     let diagnostics = tokio::task::spawn_blocking(move || {
         let diagnostics = passlens_ide::diagnostics(&copy.snapshot);
         diagnostics.iter().map(|it| copy.diagnostic(it)).collect()
     });
-    let (server, source) = (&view.server, &view.snapshot.source);
+    let (snapshot, source) = (&doc.snapshot, &doc.snapshot.source);
     match diagnostics.await {
         Ok(diagnostics) => {
-            send(
-                server,
-                view.uri.clone(),
-                diagnostics,
-                source.version,
-                state(&view.snapshot),
-            )
-            .await
+            let uri = doc.uri.clone();
+            send(server, uri, diagnostics, source.version, state(snapshot)).await
         }
         Err(error) => {
             let message = format!(
                 "A bug in passlens stopped the diagnostics of {}: {error}",
                 source.name()
             );
-            server.editor.say(MessageType::ERROR, message).await;
+            server
+                .editor
+                .show_message(MessageType::ERROR, message)
+                .await;
         }
     }
-    trust::offer_new_llvms(&view);
-    if view.snapshot.settled {
-        refresh(server);
-        trust::ask_about_new_plugins(&view);
+    trust_prompts::offer_new_llvms(server, snapshot);
+    if snapshot.settled {
+        server.editor.refresh();
+        trust_prompts::ask_about_new_plugins(server, snapshot);
     }
 }
 
@@ -120,7 +104,7 @@ async fn send(
     uri: Url,
     diagnostics: Vec<Diagnostic>,
     version: Option<i32>,
-    state: State,
+    state: ResultState,
 ) {
     let params = PublishDiagnosticsParams {
         uri,
@@ -129,31 +113,31 @@ async fn send(
     };
     server
         .editor
-        .notify::<Published>(Published { params, state })
+        .notify::<DiagnosticsWithState>(DiagnosticsWithState { params, state })
         .await;
 }
 
-fn state(snapshot: &Snapshot) -> State {
+fn state(snapshot: &Snapshot) -> ResultState {
     let mut trials = snapshot.pipelines.iter().flat_map(|it| &it.trials);
     if snapshot.settled {
-        State::Settled
+        ResultState::Settled
     } else if trials.any(|it| !it.partials.is_empty() || it.freshness != Freshness::OutOfDate) {
-        State::Provisional
+        ResultState::Provisional
     } else {
-        State::Pending
+        ResultState::Pending
     }
 }
 
-/// `told` is the problem that the user last heard of.
-async fn llvm_changed(server: &Server, told: &mut Option<String>) {
+/// Reports an unusable LLVM, unless the user has just been told of the same problem.
+async fn llvm_changed(server: &Server, last_problem: &mut Option<String>) {
     match server.engine.llvm() {
-        Llvm::Unavailable(problem) if told.as_ref() != Some(&problem) => {
+        Llvm::Unavailable(problem) if last_problem.as_ref() != Some(&problem) => {
             server
                 .editor
-                .say(MessageType::WARNING, told.insert(problem).clone())
+                .show_message(MessageType::WARNING, last_problem.insert(problem).clone())
                 .await;
         }
-        _ if server.editor.abilities().refresh_tokens => {
+        _ if server.editor.support().refresh_tokens => {
             drop(server.editor.request::<SemanticTokensRefresh>(()));
         }
         _ => {}
@@ -161,19 +145,17 @@ async fn llvm_changed(server: &Server, told: &mut Option<String>) {
 }
 
 fn progress(server: &Server, work: Work, permille: Option<u16>) {
-    let is_new = !server.bars.lock().of_engine.contains_key(&work);
-    if is_new {
-        let bar = match work.clone() {
-            Work::Build => server.show_progress("Building the worker for this LLVM, once", None),
-            Work::Run(path) => {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                let (title, engine) = (format!("Running passes: {name}"), server.engine.clone());
-                server.show_progress(&title, Some(Box::new(move || engine.cancel(&path))))
-            }
-        };
-        server.bars.lock().of_engine.insert(work.clone(), bar);
-    }
-    if let Some(bar) = server.bars.lock().of_engine.get(&work) {
-        bar.report(None, permille.map(|it| u32::from(it) / 10));
-    }
+    let new_bar = |work: &Work| match work.clone() {
+        Work::Build => {
+            (server.progress).show("Building the worker for this LLVM (first use only)", None)
+        }
+        Work::Run(path) => {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let (title, engine) = (format!("Running passes: {name}"), server.engine.clone());
+            (server.progress).show(&title, Some(Box::new(move || engine.cancel(&path))))
+        }
+    };
+    let mut bars = server.progress.slow_work.lock();
+    let bar = bars.entry(work).or_insert_with_key(new_bar);
+    bar.report(None, permille.map(|it| u32::from(it) / 10));
 }

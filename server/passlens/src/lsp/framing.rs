@@ -1,4 +1,4 @@
-//! The framing of LSP messages, which finds its way back after a malformed one.
+//! Reads and writes framed LSP messages, and recovers after a malformed one.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -7,15 +7,18 @@ use serde_json::Value;
 
 const LENGTH: &str = "content-length:";
 
-/// The next message, or why it is not JSON. None at the end of the input.
+/// Returns the next message or its JSON error, and `None` at the end of the input.
 pub fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>> {
     let length = read_headers(input)?;
-    // Beyond that it grows with what arrives, since the length may be false.
+    // The initial capacity is limited, since the declared length may be wrong.
     let mut body = Vec::with_capacity(length.min(1 << 26) as usize);
     if (input.take(length).read_to_end(&mut body).ok()? as u64) < length {
         return None;
     }
-    Some(serde_json::from_slice(&body).or_else(|_| serde_json::from_str(&mend(&body))))
+    Some(
+        serde_json::from_slice(&body)
+            .or_else(|_| serde_json::from_str(&replace_invalid_unicode(&body))),
+    )
 }
 
 pub fn write(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
@@ -25,7 +28,7 @@ pub fn write(output: &mut impl Write, message: &impl Serialize) -> io::Result<()
     output.flush()
 }
 
-/// Passes over everything up to the blank line after a usable `Content-Length`.
+/// Skips everything up to the blank line after a valid `Content-Length`, and returns that length.
 fn read_headers(input: &mut impl BufRead) -> Option<u64> {
     let mut length = None;
     loop {
@@ -42,15 +45,15 @@ fn read_headers(input: &mut impl BufRead) -> Option<u64> {
     }
 }
 
-/// Editors send the bytes and lone surrogates of a buffer as they are. Each becomes U+FFFD, so that
-/// the document is not lost.
-fn mend(body: &[u8]) -> String {
+/// Editors send the invalid bytes and lone surrogates of a buffer unchanged. Each becomes U+FFFD,
+/// so that the document is not lost.
+fn replace_invalid_unicode(body: &[u8]) -> String {
     let text = String::from_utf8_lossy(body);
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::with_capacity(text.len());
+    let mut valid = String::with_capacity(text.len());
     let mut rest = &*text;
     while let Some(at) = rest.find('\\') {
-        mended += &rest[..at];
+        valid += &rest[..at];
         rest = &rest[at..];
         let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
@@ -58,10 +61,10 @@ fn mend(body: &[u8]) -> String {
             _ if rest.starts_with("\\\\") => (2, None),
             _ => (1, None),
         };
-        mended += replacement.unwrap_or(&rest[..length]);
+        valid += replacement.unwrap_or(&rest[..length]);
         rest = &rest[length..];
     }
-    mended + rest
+    valid + rest
 }
 
 #[cfg(test)]
@@ -84,7 +87,7 @@ mod tests {
     #[test]
     fn lone_surrogates_and_stray_bytes_are_replaced() {
         let body = b"\"\\ud83d\\ude00 \\ud83d \\\\ud83d \xe9\"";
-        let mended: Value = serde_json::from_str(&mend(body)).unwrap();
-        assert_eq!(mended, json!("😀 \u{FFFD} \\ud83d \u{FFFD}"));
+        let valid: Value = serde_json::from_str(&replace_invalid_unicode(body)).unwrap();
+        assert_eq!(valid, json!("😀 \u{FFFD} \\ud83d \u{FFFD}"));
     }
 }

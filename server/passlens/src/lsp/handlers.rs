@@ -1,23 +1,23 @@
-//! Which feature answers which request.
+//! Routes each standard LSP request and notification to the code that handles it.
 
 use lsp_types::*;
 use serde_json::Value;
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::Result;
 
-use super::capabilities::{self, Abilities};
-use super::convert::View;
 use super::server::{Server, off_thread};
-use super::{commands, features, workspace};
+use super::support::ClientSupport;
+use super::{capabilities, commands, features, inspect, rewrites, waiting};
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        self.editor.introduce(Abilities::new(&params.capabilities));
+        self.editor
+            .set_support(ClientSupport::new(&params.capabilities));
         self.settings.lock().initialize(&params);
         self.configure_engine();
         Ok(InitializeResult {
-            capabilities: capabilities::offered(self.editor.abilities()),
+            capabilities: capabilities::server_capabilities(&self.editor.support()),
             server_info: Some(ServerInfo {
                 name: "passlens".into(),
                 version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -30,8 +30,8 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.editor.delete_shown_files();
-        *self.investigations.lock() = Default::default();
+        self.editor.delete_temporary_files();
+        self.debuggees.lock().clear();
         Ok(())
     }
 
@@ -58,64 +58,61 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let at = params.text_document_position_params;
-        let Some(view) = self.view(&at.text_document.uri) else {
+        let Some(doc) = self.document(&at.text_document.uri) else {
             return Ok(None);
         };
-        let (snapshot, offset) = (&view.snapshot, view.offset(at.position));
+        let (snapshot, offset) = (&doc.snapshot, doc.offset(at.position));
         let needs_run = passlens_ide::run::is_on_pass(snapshot, offset)
             || passlens_ide::polly::is_on_label(snapshot, offset);
-        let view = match needs_run {
-            true => view.soon_settled().await,
-            false => view.soon_with_llvm().await,
+        let doc = match needs_run {
+            true => waiting::briefly_for_results(self, doc).await,
+            false => waiting::briefly_for_llvm(self, doc).await,
         };
-        let insight = view.insight(view.offset(at.position)).await;
-        Ok(off_thread(move || features::hover(&view, at.position, insight)).await)
+        let analyses = inspect::hover(self, &doc, doc.offset(at.position)).await;
+        Ok(off_thread(move || features::hover(&doc, at.position, analyses)).await)
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let Some(view) = self
-            .view(&params.text_document.uri)
-            .filter(View::is_editable)
-        else {
+        let doc = self.document(&params.text_document.uri);
+        let Some(doc) = doc.filter(|it| it.is_editable) else {
             return Ok(None);
         };
-        let (view, only) = (view.soon_settled().await, params.context.only);
-        let rewrites = view.rewrites(params.range).await;
-        let list = move || features::code_actions(&view, params.range, only.as_deref(), rewrites);
+        let (doc, only) = (
+            waiting::briefly_for_results(self, doc).await,
+            params.context.only,
+        );
+        let rewrites = rewrites::actions(self, &doc, params.range).await;
+        let list = move || features::code_actions(&doc, params.range, only.as_deref(), rewrites);
         Ok(Some(off_thread(list).await))
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        let Some(view) = self
-            .view(&params.text_document.uri)
-            .filter(View::is_editable)
-        else {
+        let doc = self.document(&params.text_document.uri);
+        let Some(doc) = doc.filter(|it| it.is_editable) else {
             return Ok(None);
         };
-        let view = view.soon_settled().await;
-        Ok(Some(off_thread(move || features::lenses(&view)).await))
+        let doc = waiting::briefly_for_results(self, doc).await;
+        Ok(Some(off_thread(move || features::lenses(&doc)).await))
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        let Some(view) = self.view(&params.text_document.uri) else {
+        let Some(doc) = self.document(&params.text_document.uri) else {
             return Ok(None);
         };
-        let view = view.soon_settled().await;
-        let insights = view.insight_hints(view.span(params.range)).await;
-        Ok(Some(
-            off_thread(move || features::inlay_hints(&view, params.range, insights)).await,
-        ))
+        let doc = waiting::briefly_for_results(self, doc).await;
+        let shown = self.settings.lock().current().inlay_hints;
+        let analysed = inspect::hints(self, &doc, doc.span(params.range), &shown).await;
+        let list = move || features::inlay_hints(&doc, params.range, &shown, analysed);
+        Ok(Some(off_thread(list).await))
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let at = params.text_document_position;
-        let Some(view) = self.view(&at.text_document.uri) else {
+        let Some(doc) = self.document(&at.text_document.uri) else {
             return Ok(None);
         };
-        let view = view.soon_with_llvm().await;
-        Ok(Some(
-            off_thread(move || features::completions(&view, at.position)).await,
-        ))
+        let doc = waiting::briefly_for_llvm(self, doc).await;
+        Ok(off_thread(move || Some(features::completions(&doc, at.position))).await)
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
@@ -132,14 +129,9 @@ impl LanguageServer for Server {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.read_at(params.text_document_position, move |view, at| {
-            Some(features::references(
-                view,
-                at,
-                params.context.include_declaration,
-            ))
-        })
-        .await
+        let with_definition = params.context.include_declaration;
+        let find = move |doc: &_, at| Some(features::references(doc, at, with_definition));
+        self.read_at(params.text_document_position, find).await
     }
 
     async fn document_highlight(
@@ -147,8 +139,7 @@ impl LanguageServer for Server {
         params: DocumentHighlightParams,
     ) -> Result<Option<Vec<DocumentHighlight>>> {
         let at = params.text_document_position_params;
-        self.read_at(at, |view, at| Some(features::highlights(view, at)))
-            .await
+        self.read_at(at, features::highlights).await
     }
 
     async fn prepare_rename(
@@ -159,8 +150,8 @@ impl LanguageServer for Server {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.read_at(params.text_document_position, move |view, at| {
-            Some(features::rename(view, at, &params.new_name))
+        self.read_at(params.text_document_position, move |doc, at| {
+            Some(features::rename(doc, at, &params.new_name))
         })
         .await?
         .transpose()
@@ -174,20 +165,24 @@ impl LanguageServer for Server {
         &self,
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
-        self.read(&params.text_document.uri, |view| {
-            Some(features::outline(view))
-        })
-        .await
+        self.read(&params.text_document.uri, features::outline)
+            .await
     }
 
     async fn symbol(
         &self,
         params: WorkspaceSymbolParams,
     ) -> Result<Option<Vec<SymbolInformation>>> {
-        let (server, open) = (self.clone(), self.views());
-        Ok(Some(
-            off_thread(move || workspace::search(&server, &open, &params.query)).await,
-        ))
+        let (server, open) = (self.clone(), self.editable_documents());
+        let search = move || {
+            let root = server.settings.lock().root.clone();
+            let mut index = server.symbols.lock();
+            if let Some(root) = root {
+                index.update(&root, &open, server.editor.support());
+            }
+            index.search(&open, &params.query)
+        };
+        Ok(Some(off_thread(search).await))
     }
 
     async fn prepare_call_hierarchy(
@@ -203,10 +198,8 @@ impl LanguageServer for Server {
         params: CallHierarchyIncomingCallsParams,
     ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
         let name = params.item.selection_range.start;
-        self.read(&params.item.uri, move |view| {
-            Some(features::callers(view, name))
-        })
-        .await
+        let find = move |doc: &_| Some(features::callers(doc, name));
+        self.read(&params.item.uri, find).await
     }
 
     async fn outgoing_calls(
@@ -214,54 +207,42 @@ impl LanguageServer for Server {
         params: CallHierarchyOutgoingCallsParams,
     ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
         let name = params.item.selection_range.start;
-        self.read(&params.item.uri, move |view| {
-            Some(features::callees(view, name))
-        })
-        .await
+        let find = move |doc: &_| Some(features::callees(doc, name));
+        self.read(&params.item.uri, find).await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.read(&params.text_document.uri, |view| {
-            Some(features::folds(view))
-        })
-        .await
+        self.read(&params.text_document.uri, features::folds).await
     }
 
     async fn selection_range(
         &self,
         params: SelectionRangeParams,
     ) -> Result<Option<Vec<SelectionRange>>> {
-        self.read(&params.text_document.uri, move |view| {
+        self.read(&params.text_document.uri, move |doc| {
             let positions = params.positions.into_iter();
-            positions.map(|at| features::selection(view, at)).collect()
+            positions.map(|at| features::selection(doc, at)).collect()
         })
         .await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.read(&params.text_document.uri, |view| {
-            Some(features::links(view))
-        })
-        .await
+        self.read(&params.text_document.uri, features::links).await
     }
 
     async fn semantic_tokens_full(
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.read(&params.text_document.uri, |view| {
-            Some(features::semantic_tokens(view, None).into())
-        })
-        .await
+        let encode = |doc: &_| Some(features::semantic_tokens(doc, None).into());
+        self.read(&params.text_document.uri, encode).await
     }
 
     async fn semantic_tokens_range(
         &self,
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
-        self.read(&params.text_document.uri, move |view| {
-            Some(features::semantic_tokens(view, Some(params.range)).into())
-        })
-        .await
+        let encode = move |doc: &_| Some(features::semantic_tokens(doc, Some(params.range)).into());
+        self.read(&params.text_document.uri, encode).await
     }
 }

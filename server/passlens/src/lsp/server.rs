@@ -1,7 +1,7 @@
-//! The server's state, and the changes of it that the editor announces.
+//! Holds the server's state, and updates it when documents or settings change.
 
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use lsp_types::request::WorkspaceConfiguration;
@@ -10,71 +10,76 @@ use lsp_types::{
     TextDocumentItem, TextDocumentPositionParams, Url, VersionedTextDocumentIdentifier,
 };
 use parking_lot::Mutex;
-use passlens_engine::{Engine, Follower};
+use passlens_engine::{Debuggee, Engine, Follower, Language, read_text};
+use passlens_ide::{FileChange, Source, TextEdit};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tower_lsp::{Client, jsonrpc};
 
-use super::commands::{Clicks, edits::Edits, investigate};
-use super::convert::View;
-use super::documents::{Documents, path_of};
+use super::documents::{CHANGED, Documents, path_of};
 use super::editor::Editor;
-use super::events;
-use super::progress::Bars;
-use super::settings::Layers;
+use super::edits::EditGuard;
+use super::progress::ProgressBars;
+use super::replay_cache::ReplayCache;
+use super::settings::SettingsLayers;
+use super::snapshot::DocumentSnapshot;
+use super::symbol_index::SymbolIndex;
 use super::trust::Trust;
-use super::views::Replays;
-use super::workspace::Index;
 
-/// Cheap to clone.
+/// A clone shares the same state.
 #[derive(Clone)]
-pub struct Server(Arc<State>);
+pub struct Server(Arc<ServerState>);
 
-pub struct State {
-    pub editor: Editor,
+pub struct ServerState {
+    pub editor: Arc<Editor>,
     pub engine: Engine,
     pub documents: Mutex<Documents>,
-    pub settings: Mutex<Layers>,
+    pub settings: Mutex<SettingsLayers>,
     pub trust: Mutex<Trust>,
-    pub index: Mutex<Index>,
-    pub bars: Mutex<Bars>,
+    pub symbols: Mutex<SymbolIndex>,
+    pub progress: ProgressBars,
     pub follower: Follower,
-    pub replays: Replays,
-    pub investigations: Mutex<investigate::Kept>,
-    pub clicks: Clicks,
-    pub edits: Edits,
-    /// The documents whose diagnostics are to be withdrawn.
+    pub replays: ReplayCache,
+    pub edits: EditGuard,
+    /// The test command that the user last typed is offered again the next time.
+    pub last_test: Mutex<String>,
+    /// These stay alive because a debugger reads their files whenever it restarts the program.
+    pub debuggees: Mutex<Vec<Debuggee>>,
+    /// Each closed document is sent here, so that its diagnostics are withdrawn.
     closed: mpsc::UnboundedSender<Url>,
 }
 
 impl Server {
-    pub fn new(client: Client, defaults: passlens_engine::Settings) -> Self {
-        let (engine, from_engine) = Engine::new(defaults.clone());
-        let (closed, from_editor) = mpsc::unbounded_channel();
-        let server = Self(Arc::new(State {
-            editor: Editor::new(client),
+    pub fn new(client: Client, engine: Engine, closed: mpsc::UnboundedSender<Url>) -> Self {
+        let editor = Arc::new(Editor::new(client));
+        Self(Arc::new(ServerState {
+            settings: Mutex::new(SettingsLayers::new(engine.settings())),
+            progress: ProgressBars::new(editor.clone()),
+            editor,
             engine,
             documents: Mutex::default(),
-            settings: Mutex::new(Layers::new(defaults)),
             trust: Mutex::new(Trust::load()),
-            index: Mutex::default(),
-            bars: Mutex::default(),
+            symbols: Mutex::default(),
             follower: Follower::default(),
-            replays: Replays::default(),
-            investigations: Mutex::default(),
-            clicks: Clicks::default(),
-            edits: Edits::default(),
+            replays: ReplayCache::default(),
+            edits: EditGuard::default(),
+            last_test: Mutex::default(),
+            debuggees: Mutex::default(),
             closed,
-        }));
-        tokio::spawn(events::relay(server.clone(), from_engine, from_editor));
-        server
+        }))
     }
 
-    /// `pushed` is what came with the notification. An editor that can be asked is asked too.
+    /// Returns false in VS Code's restricted mode.
+    pub fn is_trusted(&self) -> bool {
+        self.settings.lock().is_trusted()
+    }
+
+    /// Applies the settings that came with a notification, and then those that the editor returns
+    /// for `workspace/configuration`, if it supports that.
     pub async fn reconfigure(&self, pushed: Value) {
-        let change = self.settings.lock().announce(pushed);
+        let change = self.settings.lock().begin_change(pushed);
         self.configure_engine();
-        if self.editor.abilities().configuration {
+        if self.editor.support().configuration {
             let item = ConfigurationItem {
                 scope_uri: None,
                 section: Some("passlens".into()),
@@ -82,20 +87,20 @@ impl Server {
             let params = ConfigurationParams { items: vec![item] };
             let answer = self.editor.request::<WorkspaceConfiguration>(params).await;
             let answer = answer.ok().and_then(|mut it| it.pop()).unwrap_or_default();
-            if !self.settings.lock().answer(change, answer) {
+            if !self.settings.lock().finish_change(change, answer) {
                 return;
             }
             self.configure_engine();
         }
-        events::refresh(self);
-        let complaints = self.settings.lock().complaints();
-        for complaint in complaints {
-            self.editor.say(MessageType::WARNING, complaint).await;
+        self.editor.refresh();
+        let errors = self.settings.lock().errors();
+        for error in errors {
+            self.editor.show_message(MessageType::WARNING, error).await;
         }
     }
 
     pub fn configure_engine(&self) {
-        // Held to the end, so that of two callers the engine hears the later one last.
+        // The lock is held to the end, so that concurrent callers configure the engine in order.
         let layers = self.settings.lock();
         let mut settings = layers.for_engine();
         self.trust.lock().add_to(&mut settings);
@@ -117,7 +122,7 @@ impl Server {
     ) {
         let path = path_of(&id.uri);
         let changed = self.documents.lock().get_mut(&path).map(|document| {
-            let source = document.edit(id.version, changes, self.editor.abilities().columns);
+            let source = document.edit(id.version, changes, self.editor.support().columns);
             (source, document.language)
         });
         if let Some((source, language)) = changed {
@@ -127,73 +132,99 @@ impl Server {
 
     pub fn close(&self, uri: &Url) {
         let path = path_of(uri);
-        let document = self.documents.lock().close(&path);
-        if let Some(document) = document {
+        let closed = self.documents.lock().close(&path);
+        if let Some(uri) = closed {
             self.engine.close(&path);
             self.edits.forget(&path);
-            let _ = self.closed.send(document.uri);
+            let _ = self.closed.send(uri);
         }
     }
 
-    /// None if the document is not open.
-    pub fn view(&self, uri: &Url) -> Option<View> {
-        self.view_of(path_of(uri))
+    /// Returns `None` if the document is not open.
+    pub fn document(&self, uri: &Url) -> Option<DocumentSnapshot> {
+        self.document_at(&path_of(uri))
     }
 
-    pub fn view_of(&self, path: PathBuf) -> Option<View> {
-        let uri = self.documents.lock().get(&path)?.uri.clone();
-        Some(View {
-            server: self.clone(),
-            uri,
-            snapshot: self.engine.snapshot(&path)?,
+    pub fn document_at(&self, path: &Path) -> Option<DocumentSnapshot> {
+        let (language, open_uris) = {
+            let documents = self.documents.lock();
+            (documents.get(path)?.language, documents.uris.clone())
+        };
+        Some(DocumentSnapshot {
+            uri: open_uris.get(path)?.clone(),
+            snapshot: self.engine.snapshot(path)?,
+            is_editable: language != Language::ReadOnlyIr,
+            support: self.editor.support(),
+            open_uris,
         })
     }
 
-    /// Of the documents that the user opened.
-    pub fn views(&self) -> Vec<View> {
-        let uris = self.documents.lock().uris();
-        uris.iter()
-            .filter_map(|it| self.view(it))
-            .filter(View::is_editable)
-            .collect()
+    pub fn editable_documents(&self) -> Vec<DocumentSnapshot> {
+        let uris = self.documents.lock().uris.clone();
+        let open = uris.keys().filter_map(|it| self.document_at(it));
+        open.filter(|it| it.is_editable).collect()
     }
 
-    /// Answers from the document as it is now, and with nothing if it is not open.
+    /// Returns the document with the results that have arrived since, or `None` if its text changed.
+    pub fn refreshed(&self, doc: &DocumentSnapshot) -> Option<DocumentSnapshot> {
+        let newest = self.document_at(&doc.snapshot.source.path);
+        newest.filter(|it| it.has_text_of(&doc.snapshot))
+    }
+
+    /// Has the editor apply `edits` to `source`, which is the document or one of its inputs.
+    pub async fn edit(
+        &self,
+        doc: &DocumentSnapshot,
+        label: &str,
+        source: &Source,
+        edits: Vec<TextEdit>,
+    ) -> anyhow::Result<()> {
+        let send = async {
+            let path = source.path.to_path_buf();
+            let is_unchanged = match self.document_at(&path) {
+                Some(open) => open.snapshot.source.text == source.text,
+                None => read_text(&path).is_ok_and(|it| it.0 == *source.text),
+            };
+            anyhow::ensure!(is_unchanged && self.refreshed(doc).is_some(), CHANGED);
+            let edit = doc.workspace_edit(&[], &[FileChange::Edit { path, edits }]);
+            self.editor.apply(label, edit).await
+        };
+        self.edits.apply(source, send).await
+    }
+
+    /// Runs `feature` on the document's current snapshot. Answers with `None` if it is not open.
     pub async fn read<T: Send + 'static>(
         &self,
         uri: &Url,
-        feature: impl FnOnce(&View) -> Option<T> + Send + 'static,
+        feature: impl FnOnce(&DocumentSnapshot) -> Option<T> + Send + 'static,
     ) -> jsonrpc::Result<Option<T>> {
-        let view = self.view(uri);
-        Ok(off_thread(move || feature(&view?)).await)
+        let doc = self.document(uri);
+        Ok(off_thread(move || feature(&doc?)).await)
     }
 
     pub async fn read_at<T: Send + 'static>(
         &self,
         at: TextDocumentPositionParams,
-        feature: impl FnOnce(&View, Position) -> Option<T> + Send + 'static,
+        feature: impl FnOnce(&DocumentSnapshot, Position) -> Option<T> + Send + 'static,
     ) -> jsonrpc::Result<Option<T>> {
-        self.read(&at.text_document.uri, move |view| {
-            feature(view, at.position)
-        })
-        .await
+        self.read(&at.text_document.uri, move |doc| feature(doc, at.position))
+            .await
     }
 }
 
 impl Deref for Server {
-    type Target = State;
+    type Target = ServerState;
 
-    fn deref(&self) -> &State {
+    fn deref(&self) -> &ServerState {
         &self.0
     }
 }
 
-/// Runs `work` where it holds up no other message. Its panic becomes the caller's.
+/// Runs `work` on a thread where it delays no other message. A panic in it is resumed in the
+/// caller.
 pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|it| it.try_into_panic())
-    {
+    let result = tokio::task::spawn_blocking(work).await;
+    match result.map_err(|it| it.try_into_panic()) {
         Ok(answer) => answer,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),
         // The runtime is ending.

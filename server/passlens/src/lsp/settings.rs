@@ -1,5 +1,5 @@
-//! The settings: the command line's, overridden by `initializationOptions`, overridden by the
-//! editor's configuration.
+//! Merges the settings of the command line, of `initializationOptions` and of the editor's
+//! configuration. Each overrides those before it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 /// `docs/reference.md` is generated from the comments here.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Settings {
+pub struct EditorSettings {
     /// The `llvm-config` of the LLVM to use, or `bundled`. By default `LLVM_CONFIG`, else the newest
     /// supported one on `PATH`, else the bundled LLVM.
     llvm_config: Option<PathBuf>,
@@ -22,10 +22,10 @@ pub struct Settings {
     plugins: Vec<PathBuf>,
     /// What each `%NAME` stands for in a RUN line, as in `{"shlibdir": "${workspaceFolder}/build/lib"}`.
     substitutions: BTreeMap<String, String>,
-    /// Files and folders that a pipeline may read, beside those of its own project. Relative paths
-    /// start at the workspace folder.
+    /// Files and folders outside its own project that a pipeline may read. Relative paths start at
+    /// the workspace folder.
     allow_read: Vec<PathBuf>,
-    /// The seconds that one run of one pass may take, or 0 for no limit.
+    /// The time limit in seconds for one pass on one IR unit, or 0 for none.
     timeout: Option<f64>,
     /// The path of LLVM's `update_test_checks.py`. By default, the one in the checkout of LLVM that
     /// holds the file or the LLVM in use. Without one, passlens writes the CHECK lines itself.
@@ -53,13 +53,14 @@ pub struct InlayHints {
     pass_effects: Option<bool>,
 }
 
-pub struct Layers {
+#[derive(Default)]
+pub struct SettingsLayers {
     command_line: passlens_engine::Settings,
     initial: Map<String, Value>,
     configured: Map<String, Value>,
-    /// How often the editor has announced a change of its configuration.
+    /// Counts the changes of configuration that the editor has announced.
     changes: u64,
-    /// The workspace folder.
+    /// This is the first workspace folder.
     pub root: Option<PathBuf>,
 }
 
@@ -78,38 +79,33 @@ impl InlayHints {
     }
 }
 
-impl Layers {
+impl SettingsLayers {
     pub fn new(command_line: passlens_engine::Settings) -> Self {
         Self {
             command_line,
-            initial: Map::new(),
-            configured: Map::new(),
-            changes: 0,
-            root: None,
+            ..Self::default()
         }
     }
 
     pub fn initialize(&mut self, params: &InitializeParams) {
-        self.initial = params
-            .initialization_options
-            .clone()
-            .and_then(section)
-            .unwrap_or_default();
+        let options = params.initialization_options.clone();
+        self.initial = options.and_then(section).unwrap_or_default();
         let folders = params.workspace_folders.iter().flatten().map(|it| &it.uri);
         let folders = folders.chain(&params.root_uri);
         self.command_line.workspaces = folders.flat_map(|it| it.to_file_path()).collect();
         self.root = self.command_line.workspaces.first().cloned();
     }
 
-    /// Returns the number of this change.
-    pub fn announce(&mut self, configuration: Value) -> u64 {
+    /// Takes the configuration that came with a change, and returns the number of that change.
+    pub fn begin_change(&mut self, configuration: Value) -> u64 {
         self.changes += 1;
-        self.answer(self.changes, configuration);
+        self.finish_change(self.changes, configuration);
         self.changes
     }
 
-    /// Takes the configuration as of that change. False if a later change has overtaken it.
-    pub fn answer(&mut self, change: u64, configuration: Value) -> bool {
+    /// Takes the editor's configuration for that change. Returns false if there has been a later
+    /// one.
+    pub fn finish_change(&mut self, change: u64, configuration: Value) -> bool {
         let is_latest = change == self.changes;
         if let Some(section) = section(configuration).filter(|_| is_latest) {
             self.configured = section;
@@ -117,26 +113,26 @@ impl Layers {
         is_latest
     }
 
-    /// False in VS Code's restricted mode, where nothing of the workspace may be run or loaded.
+    /// Returns false in VS Code's restricted mode, where nothing of the workspace may be run or
+    /// loaded.
     pub fn is_trusted(&self) -> bool {
         self.initial.get("trusted") != Some(&Value::Bool(false))
     }
 
-    /// Without the entries that are wrong, so that one mistake does not cost the other settings.
-    pub fn current(&self) -> Settings {
+    /// Returns the merged settings without the invalid entries, so that one mistake does not affect
+    /// the rest.
+    pub fn current(&self) -> EditorSettings {
         let entries = self.entries().filter(|entry| check(entry).is_ok());
-        Settings::deserialize(Value::Object(entries.collect())).unwrap_or_default()
+        EditorSettings::deserialize(Value::Object(entries.collect())).unwrap_or_default()
     }
 
-    pub fn complaints(&self) -> Vec<String> {
-        let complain = |entry: (String, Value)| {
+    pub fn errors(&self) -> Vec<String> {
+        let describe = |entry: (String, Value)| {
             let error = check(&entry).err()?;
-            Some(format!(
-                "The setting passlens.{} is ignored: {error}",
-                entry.0
-            ))
+            let name = entry.0;
+            Some(format!("The setting passlens.{name} is ignored: {error}"))
         };
-        self.entries().filter_map(complain).collect()
+        self.entries().filter_map(describe).collect()
     }
 
     pub fn for_engine(&self) -> passlens_engine::Settings {
@@ -147,18 +143,12 @@ impl Layers {
             1 => Some(path),
             _ => self.resolve(&path),
         };
-        settings.llvm_config = chosen
-            .llvm_config
-            .and_then(program)
-            .or(settings.llvm_config);
-        settings
-            .plugins
-            .extend(chosen.plugins.iter().filter_map(|it| self.resolve(it)));
-        let root = self
-            .root
-            .as_deref()
-            .unwrap_or(Path::new("."))
-            .to_string_lossy();
+        let llvm_config = chosen.llvm_config.and_then(program);
+        settings.llvm_config = llvm_config.or(settings.llvm_config);
+        let plugins = chosen.plugins.iter().filter_map(|it| self.resolve(it));
+        settings.plugins.extend(plugins);
+        let root = self.root.as_deref().unwrap_or(Path::new("."));
+        let root = root.to_string_lossy();
         for (name, text) in &chosen.substitutions {
             let text = text.replace("${workspaceFolder}", &passlens_ide::pipeline::quote(&root));
             (settings.substitutions).insert(name.trim_start_matches('%').to_owned(), text);
@@ -194,18 +184,15 @@ impl Layers {
 
 /// Editors send the settings bare, or under the name of their section.
 fn section(mut settings: Value) -> Option<Map<String, Value>> {
-    match settings
-        .get_mut("passlens")
-        .map(Value::take)
-        .unwrap_or(settings)
-    {
+    let nested = settings.get_mut("passlens").map(Value::take);
+    match nested.unwrap_or(settings) {
         Value::Object(entries) => Some(entries),
         _ => None,
     }
 }
 
 fn check(entry: &(String, Value)) -> Result<(), String> {
-    let alone = Settings::deserialize(Value::from_iter([entry.clone()]));
+    let alone = EditorSettings::deserialize(Value::from_iter([entry.clone()]));
     match alone.map_err(|error| error.to_string())?.timeout {
         Some(seconds) if Duration::try_from_secs_f64(seconds).is_err() => {
             Err(format!("{seconds} is not a number of seconds"))

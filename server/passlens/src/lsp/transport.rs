@@ -1,10 +1,10 @@
 //! Carries messages between the editor and a tower-lsp service.
 //!
-//! It stands in for `tower_lsp::Server`, which ends at the first malformed message or panic, stays
-//! alive after `exit`, and rejects `shutdown` with `params: null`. Here every handler runs up to its
-//! first `await` in the order of arrival, so edits keep their order and a request sees the text that
-//! it was asked about. From there on it is a task of its own. What it sends the editor arrives
-//! before its response.
+//! It replaces `tower_lsp::Server`, which ends at the first malformed message or panic, stays alive
+//! after `exit`, and rejects `shutdown` with `params: null`. Here every handler runs up to its
+//! first `await` in the order of arrival, so edits keep their order and a request sees the text
+//! that it was about. From there on the handler is a separate task. Whatever it sends to the editor
+//! arrives before its response.
 
 use std::any::Any;
 use std::io::{BufReader, BufWriter, Read, Write};
@@ -127,7 +127,7 @@ fn failure(method: &str, panic: Box<dyn Any + Send>) -> Error {
     }
 }
 
-/// A thread, since a blocked read in tokio's pool would keep the process from ending.
+/// Reads on a separate thread, since a blocked read in tokio's pool would keep the process alive.
 fn start_reader(input: impl Read + Send + 'static) -> mpsc::Receiver<Incoming> {
     let (sender, receiver) = mpsc::channel(64);
     thread::spawn(move || {
@@ -173,10 +173,8 @@ fn classify(mut json: Value) -> Incoming {
         }
         _ => None,
     };
-    message.unwrap_or(Incoming::Malformed(Response::from_error(
-        id,
-        Error::invalid_request(),
-    )))
+    let invalid = Response::from_error(id, Error::invalid_request());
+    message.unwrap_or(Incoming::Malformed(invalid))
 }
 
 #[cfg(test)]

@@ -1,70 +1,61 @@
-//! How long a request waits for LLVM. Each wait gives up when the text changes, since the request
-//! was about the old one.
+//! Waits for LLVM's results on behalf of a request.
+//!
+//! No wait returns results of a newer text, since the request was about the old one.
 
 use std::time::Duration;
 
+use anyhow::Context;
 use passlens_engine::Work;
-use passlens_ide::{Llvm, Snapshot};
+use passlens_ide::Llvm;
 use tokio::time::timeout;
 
-use super::convert::View;
+use super::documents::CHANGED;
+use super::server::Server;
+use super::snapshot::DocumentSnapshot;
 
-/// After this, an answer that says it is out of date is better than none.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// After this time, an answer that is marked as out of date is better than none.
+const SHORT_WAIT: Duration = Duration::from_secs(3);
 
-impl View {
-    /// With all results for this text, unless they are known to be slow or turn out to be.
-    pub async fn soon_settled(self) -> View {
-        let run = Work::Run(self.snapshot.source.path.to_path_buf());
-        if self.snapshot.settled || self.is_slow(&run) || self.is_slow(&Work::Build) {
-            return self;
-        }
-        let _ = timeout(
-            PATIENCE,
-            self.server.engine.settled(&self.snapshot.source.path),
-        )
-        .await;
-        self.refreshed().unwrap_or(self)
+/// Waits a short time for all results of this text, unless they are known to be slow.
+pub async fn briefly_for_results(server: &Server, doc: DocumentSnapshot) -> DocumentSnapshot {
+    let path = &doc.snapshot.source.path;
+    let work = [Work::Run(path.to_path_buf()), Work::Build];
+    if doc.snapshot.settled || work.iter().any(|it| server.progress.is_slow(it)) {
+        return doc;
     }
+    let _ = timeout(SHORT_WAIT, server.engine.settled(path)).await;
+    server.refreshed(&doc).unwrap_or(doc)
+}
 
-    /// With the catalogue of each of its LLVMs, unless a worker has to be built first.
-    pub async fn soon_with_llvm(self) -> View {
-        let mut llvms = self.snapshot.programs.values().map(|it| &it.llvm);
-        if !llvms.any(|it| matches!(it, Llvm::Pending)) || self.is_slow(&Work::Build) {
-            return self;
-        }
-        let mut snapshot = self.snapshot.clone();
-        let _ = timeout(PATIENCE, self.server.engine.describe_llvms(&mut snapshot)).await;
-        self.refreshed().unwrap_or(self)
+/// Waits a short time for the document's LLVMs to list their passes, unless a worker is being built.
+pub async fn briefly_for_llvm(server: &Server, doc: DocumentSnapshot) -> DocumentSnapshot {
+    let mut llvms = doc.snapshot.programs.values().map(|it| &it.llvm);
+    if !llvms.any(|it| matches!(it, Llvm::Pending)) || server.progress.is_slow(&Work::Build) {
+        return doc;
     }
+    let mut snapshot = doc.snapshot.clone();
+    let _ = timeout(SHORT_WAIT, server.engine.describe_llvms(&mut snapshot)).await;
+    server.refreshed(&doc).unwrap_or(doc)
+}
 
-    /// With all results for this text, however long they take.
-    pub async fn settled(&self) -> Option<View> {
-        self.with(
-            self.server
-                .engine
-                .settled(&self.snapshot.source.path)
-                .await?,
-        )
-    }
+/// Waits for all results of this text, under a progress bar with which the user can cancel.
+pub async fn for_results(
+    server: &Server,
+    doc: DocumentSnapshot,
+) -> anyhow::Result<DocumentSnapshot> {
+    let wait = async {
+        let snapshot = server.engine.settled(&doc.snapshot.source.path).await;
+        snapshot.filter(|it| doc.has_text_of(it)).context(CHANGED)
+    };
+    let snapshot = (server.progress)
+        .cancellable("Waiting for the pipeline", wait)
+        .await?;
+    Ok(DocumentSnapshot { snapshot, ..doc })
+}
 
-    /// With what has been learnt meanwhile. None if the text has changed.
-    pub fn refreshed(&self) -> Option<View> {
-        self.with(self.server.engine.snapshot(&self.snapshot.source.path)?)
-    }
-
-    /// None if `snapshot` is of another text.
-    pub fn with(&self, snapshot: Snapshot) -> Option<View> {
-        // A document that is opened anew counts its versions anew.
-        let (new, old) = (&snapshot.source, &self.snapshot.source);
-        let is_same = new.version == old.version && new.text == old.text;
-        is_same.then(|| View {
-            snapshot,
-            ..self.clone()
-        })
-    }
-
-    fn is_slow(&self, work: &Work) -> bool {
-        self.server.bars.lock().of_engine.contains_key(work)
-    }
+/// Waits for the document's LLVMs to list their passes.
+pub async fn for_llvm(server: &Server, doc: DocumentSnapshot) -> anyhow::Result<DocumentSnapshot> {
+    let mut snapshot = doc.snapshot.clone();
+    server.engine.describe_llvms(&mut snapshot).await?;
+    server.refreshed(&doc).context(CHANGED)
 }

@@ -1,4 +1,4 @@
-//! `check`, `run`, `trace` and `doctor`: their output and their exit status.
+//! Tests the output and the exit status of `check`, `run`, `trace` and `doctor`.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -104,7 +104,7 @@ fn a_reader_that_leaves_does_not_change_the_status() {
     }
 }
 
-/// The last two lines that `check` prints for a person.
+/// Returns the last two lines of the human output of `check`.
 fn summary(ran: &Ran) -> Vec<&str> {
     let lines = Vec::from_iter(ran.stderr.lines());
     lines[lines.len() - 2..].to_vec()

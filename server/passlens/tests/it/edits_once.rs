@@ -1,4 +1,4 @@
-//! An edit lands once, on the text that it is for, and replaces no file.
+//! Tests that an edit is applied once, only to the text that it is for, and overwrites no file.
 
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! End-to-end tests: the real binary, the real worker and the real LLVM, with `opt` as the oracle.
 //!
-//! One binary, so that it is linked once. Each module is one subject.
+//! They are one binary, so that it is linked once. Each module tests one feature.
 
 mod assertions;
 mod audits;

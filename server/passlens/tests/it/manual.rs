@@ -33,7 +33,7 @@ fn each_code_has_a_page_with_true_examples() {
     }
 }
 
-/// The first line of the first diagnostic with this code.
+/// Returns the first line of the first diagnostic with this code.
 fn check(code: Code, arguments: &str, example: &str) -> String {
     let (llvm, arguments) = match arguments.strip_suffix(" --llvm-config llvm-config-19") {
         Some(others) => (Llvm::V19, others),

@@ -1,4 +1,4 @@
-//! Real Neovim, set up as `docs/editors.md` says.
+//! Tests the server with a real Neovim, set up as `docs/editors.md` says.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};

@@ -1,4 +1,5 @@
-//! Text synchronisation, and an editor that breaks the protocol. The server answers the next request.
+//! Tests text synchronisation, and that the server keeps answering when an editor breaks the
+//! protocol.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! The editor's settings, and the question whether a plugin may be loaded.
+//! Tests the editor's settings, and the question whether a plugin may be loaded.
 
 use serde_json::{Value, json};
 
@@ -104,7 +104,7 @@ fn a_late_answer_does_not_bring_back_an_old_configuration() {
     next(&mut server, "window/showMessage");
     server.send(json!({"id": old, "result": [{"timeout": "old"}]}));
 
-    // An empty answer changes nothing, so the complaint shows which configuration is in force.
+    // An empty answer changes nothing, so the warning shows which configuration is in force.
     let last = be_asked(&mut server);
     server.send(json!({"id": last, "result": [null]}));
     let complaint = next(&mut server, "window/showMessage")["params"]["message"].take();

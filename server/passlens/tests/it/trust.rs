@@ -160,7 +160,7 @@ fn no_way_of_naming_a_library_loads_it() {
         );
         assert!(!project.path("touched").exists(), "{text}");
     }
-    // The library would have shown itself.
+    // This shows that loading the library does leave a trace.
     project.run(&["check", "b.ll", "--plugin=touch.so"]);
     assert!(project.path("touched").exists());
 }

@@ -1,20 +1,22 @@
-//! What the commands cost on whole modules, and how that grows with the module.
+//! Measures the subcommands on whole modules, and how their cost grows with the module.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
-use super::measure::{Figure, cost, print_row, race};
-use super::{O2, Rig, SEVEN_PASSES, editing};
+use super::editing;
+use super::measure::{Measurement, cost, median_times, print_row};
+use super::setup::{O2, SEVEN_PASSES, Setup};
 
-pub fn commands(rig: &Rig) -> Result<()> {
+pub fn commands(setup: &Setup) -> Result<()> {
     for (name, rounds) in [("meshopt-simplifier", 7), ("lua-g", 3)] {
-        let file = rig.modules.named(name)?.path;
-        let [check, run] = ["check", "run"].map(|it| passlens(rig, it, O2, &file));
-        let mut printing = Command::new(&rig.opt);
+        let file = setup.modules.named(name)?.path;
+        let [check, run] = ["check", "run"].map(|it| passlens(setup, it, O2, &file));
+        let mut printing = Command::new(&setup.opt);
         printing.args(["-S", "-passes", O2]).arg(&file);
-        let [opt, check, run, printing] = race(rounds, [rig.opt(O2, &file), check, run, printing])?;
+        let [opt, check, run, printing] =
+            median_times(rounds, [setup.opt(O2, &file), check, run, printing])?;
         let work = format!("`passlens check`, every audit on, `default<O2>`, {name}");
         print_row(&work, check, opt, Some(3.0));
         print_row("`passlens run`, the same", run, opt, Some(1.15));
@@ -23,11 +25,11 @@ pub fn commands(rig: &Rig) -> Result<()> {
     Ok(())
 }
 
-pub fn alternatives(rig: &Rig) -> Result<()> {
-    let file = rig.modules.named("meshopt-simplifier")?.path;
-    let [opt] = race(5, [rig.opt(O2, &file)])?;
+pub fn alternatives(setup: &Setup) -> Result<()> {
+    let file = setup.modules.named("meshopt-simplifier")?.path;
+    let [opt] = median_times(5, [setup.opt(O2, &file)])?;
     for flag in ["-verify-each", "-print-changed"] {
-        let time = Figure::Time(cost(rig.opt(O2, &file).arg(flag))?.time);
+        let time = Measurement::Time(cost(setup.opt(O2, &file).arg(flag))?.time);
         let work = format!("`opt {flag}`, `default<O2>`, meshopt-simplifier");
         print_row(&work, time, opt, None);
     }
@@ -35,15 +37,18 @@ pub fn alternatives(rig: &Rig) -> Result<()> {
 }
 
 /// Each figure is against passlens itself on sqlite3, so linear growth is a ratio of ten.
-pub fn scale(rig: &Rig) -> Result<()> {
+pub fn scale(setup: &Setup) -> Result<()> {
     let mut figures = Vec::new();
-    for input in [rig.modules.huge()?, rig.modules.named("sqlite3")?] {
-        let check = cost(&mut passlens(rig, "check", SEVEN_PASSES, &input.path))?;
-        let (mut editor, open) = editing::open(rig, &input, SEVEN_PASSES)?;
+    for input in [setup.modules.huge()?, setup.modules.named("sqlite3")?] {
+        let check = cost(&mut passlens(setup, "check", SEVEN_PASSES, &input.path))?;
+        let (mut editor, open) = editing::open(setup, &input, SEVEN_PASSES)?;
         figures.push([
-            ("`passlens check`, seven passes", Figure::Time(check.time)),
-            ("its peak memory", Figure::Kib(check.peak_kib)),
-            ("opening", Figure::Time(open)),
+            (
+                "`passlens check`, seven passes",
+                Measurement::Time(check.time),
+            ),
+            ("its peak memory", Measurement::Kib(check.peak_kib)),
+            ("opening", Measurement::Time(open)),
             ("an edit", editing::edit(&mut editor, &input)?),
         ]);
     }
@@ -54,8 +59,8 @@ pub fn scale(rig: &Rig) -> Result<()> {
     Ok(())
 }
 
-fn passlens(rig: &Rig, command: &str, pipeline: &str, file: &Path) -> Command {
-    let mut passlens = rig.passlens();
+fn passlens(setup: &Setup, command: &str, pipeline: &str, file: &Path) -> Command {
+    let mut passlens = setup.passlens();
     passlens.args([command, "--passes", pipeline]).arg(file);
     passlens
 }

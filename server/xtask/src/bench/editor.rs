@@ -1,4 +1,4 @@
-//! As much of an editor as it takes to time the server: one buffer, with a RUN line put before it.
+//! A minimal LSP client that times the server on one buffer, to which it adds a RUN line.
 
 use std::time::{Duration, Instant};
 
@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use passlens_syntax::ir::Function;
 use serde_json::{Value, json};
 
-use super::Rig;
 use super::connection::Connection;
 use super::modules::Input;
+use super::setup::Setup;
 
 pub struct Editor<'a> {
     connection: Connection,
@@ -20,9 +20,9 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn start(rig: &Rig, input: &'a Input) -> Result<Self> {
+    pub fn start(setup: &Setup, input: &'a Input) -> Result<Self> {
         let mut editor = Self {
-            connection: Connection::start(rig.passlens()),
+            connection: Connection::start(setup.passlens()),
             input,
             uri: format!("file://{}", input.path.display()),
             version: 1,
@@ -41,7 +41,7 @@ impl<'a> Editor<'a> {
         self.connection.process.id()
     }
 
-    /// Returns when the server's time began, which is after the message was encoded.
+    /// Opens the buffer, and returns the time at which the encoded message was sent.
     pub fn open(&mut self, pipeline: &str) -> Instant {
         let text = self.input.tree.text();
         let text = format!("; RUN: opt -passes='{pipeline}' -disable-output %s\n{text}");
@@ -78,12 +78,9 @@ impl<'a> Editor<'a> {
         {
             self.receive();
         }
-        let mut diagnostics = self.published["diagnostics"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        let error = diagnostics.find(|it| it["severity"] == 1);
-        ensure!(error.is_none(), "the pipeline did not run well: {error:?}");
+        let all = self.published["diagnostics"].as_array();
+        let error = all.into_iter().flatten().find(|it| it["severity"] == 1);
+        ensure!(error.is_none(), "the pipeline reported an error: {error:?}");
         Ok(())
     }
 
@@ -91,7 +88,7 @@ impl<'a> Editor<'a> {
         self.published["state"] == "settled"
     }
 
-    /// Asks about an offset of the input, and insists on an answer.
+    /// Times a request about an offset of the input. A null answer is an error.
     pub fn ask(&mut self, feature: &str, offset: u32) -> Result<Duration> {
         let params = json!({"textDocument": {"uri": self.uri}, "position": self.position(offset)});
         let start = Instant::now();

@@ -1,4 +1,4 @@
-//! Taking times and peaks of memory, and printing them as rows of a Markdown table.
+//! Measures times and peak memory, and prints them as rows of a Markdown table.
 
 use std::fmt;
 use std::process::{Command, Stdio};
@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::processes::{family, resident_kib};
 
 #[derive(Clone, Copy)]
-pub enum Figure {
+pub enum Measurement {
     Time(Duration),
     Kib(u64),
 }
@@ -25,7 +25,7 @@ pub fn print_heading() {
     println!("| Work | Measured | Against | Ratio | Target |\n|---|--:|--:|--:|--:|");
 }
 
-pub fn print_row(work: &str, measured: Figure, against: Figure, target: Option<f64>) {
+pub fn print_row(work: &str, measured: Measurement, against: Measurement, target: Option<f64>) {
     let ratio = measured.amount() / against.amount();
     let shown = |ratio: f64, digits: usize| match ratio < 0.05 {
         true => format!("1/{:.0}", 1.0 / ratio),
@@ -40,13 +40,16 @@ pub fn print_row(work: &str, measured: Figure, against: Figure, target: Option<f
     println!("| {work} | {measured} | {against} | {ratio} | {target} |");
 }
 
-pub fn percentile(mut times: Vec<Duration>, percent: usize) -> Figure {
+pub fn percentile(mut times: Vec<Duration>, percent: usize) -> Measurement {
     times.sort();
-    Figure::Time(times[(times.len() - 1) * percent / 100])
+    Measurement::Time(times[(times.len() - 1) * percent / 100])
 }
 
-/// The median time of each command. They take turns, so that a busy moment costs them alike.
-pub fn race<const N: usize>(rounds: usize, mut commands: [Command; N]) -> Result<[Figure; N]> {
+/// Returns the median time of each command. They take turns, so that other load affects all alike.
+pub fn median_times<const N: usize>(
+    rounds: usize,
+    mut commands: [Command; N],
+) -> Result<[Measurement; N]> {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (command, times) in commands.iter_mut().zip(&mut times) {
@@ -68,8 +71,8 @@ pub fn cost(command: &mut Command) -> Result<Cost> {
     Ok(Cost { time, peak_kib })
 }
 
-/// The greatest sum of the resident sets of a process and its descendants while `work` runs.
-/// A page that they share counts once for each.
+/// Runs `work`, and also returns the peak of the summed resident memory of a process and its
+/// descendants. A page that they share counts once for each.
 pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, u64) {
     let (working, done) = mpsc::channel::<()>();
     let sampler = thread::spawn(move || {
@@ -84,21 +87,21 @@ pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, u64) {
     (result, sampler.join().expect("sampling does not panic"))
 }
 
-impl Figure {
+impl Measurement {
     fn amount(self) -> f64 {
         match self {
-            Figure::Time(time) => time.as_secs_f64(),
-            Figure::Kib(kib) => kib as f64,
+            Measurement::Time(time) => time.as_secs_f64(),
+            Measurement::Kib(kib) => kib as f64,
         }
     }
 }
 
-impl fmt::Display for Figure {
+impl fmt::Display for Measurement {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self, self.amount()) {
-            (Figure::Time(_), seconds @ ..0.1) => write!(out, "{:.1} ms", seconds * 1000.0),
-            (Figure::Time(_), seconds) => write!(out, "{seconds:.2} s"),
-            (Figure::Kib(kib), _) => write!(out, "{} MiB", kib >> 10),
+            (Measurement::Time(_), seconds @ ..0.1) => write!(out, "{:.1} ms", seconds * 1000.0),
+            (Measurement::Time(_), seconds) => write!(out, "{seconds:.2} s"),
+            (Measurement::Kib(kib), _) => write!(out, "{} MiB", kib >> 10),
         }
     }
 }

@@ -1,34 +1,35 @@
-//! The benchmark: each figure beside that of `opt` on the same input, in the same run.
+//! The benchmark, which measures passlens and `opt` side by side on the same inputs.
 
 mod batch;
 mod editing;
 mod editor;
 mod measure;
 mod modules;
+mod setup;
 
 #[path = "../../../passlens/tests/it/harness/connection.rs"]
 mod connection;
 #[path = "../../../passlens/tests/it/harness/processes.rs"]
 mod processes;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::programs::{build_server, output};
 use modules::Modules;
+use setup::Setup;
 
-/// Measures passlens against `opt`, and prints the table of docs/performance.md
+/// Measure passlens against `opt`, and print the table of docs/performance.md
 #[derive(clap::Args)]
 pub struct Bench {
     /// The folder of sqlite3.ll, lua-g.ll and meshopt-simplifier.ll, which may be packed with xz
     corpus: PathBuf,
-    /// Measures only these parts
+    /// Measure only these parts
     #[arg(long, value_enum, value_delimiter = ',')]
     only: Vec<Part>,
-    /// Measures this program in place of a release build
+    /// Measure this program instead of a release build
     #[arg(long, value_name = "PATH")]
     passlens: Option<PathBuf>,
     #[arg(long, value_name = "PATH", default_value = "opt-22")]
@@ -51,50 +52,27 @@ enum Part {
     Scale,
 }
 
-const O2: &str = "default<O2>";
-const SEVEN_PASSES: &str =
-    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),gvn,adce)";
-
-/// What is measured, and on what.
-struct Rig {
-    passlens: PathBuf,
-    opt: PathBuf,
-    modules: Modules,
-}
-
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let rig = Rig {
+        let setup = Setup {
             passlens: self.passlens.map_or_else(|| build_server(true), Ok)?,
             opt: self.opt,
             modules: Modules::new(self.corpus)?,
         };
-        // This also builds the worker, which is no part of any figure.
-        eprintln!("{}", output(rig.passlens().arg("doctor"))?);
+        // This also builds the worker, so that no measurement includes that.
+        eprintln!("{}", output(setup.passlens().arg("doctor"))?);
         measure::print_heading();
         for part in Part::value_variants() {
             match part {
                 _ if !self.only.is_empty() && !self.only.contains(part) => {}
-                Part::Small => editing::small(&rig)?,
-                Part::Large => editing::large(&rig)?,
-                Part::Batch => batch::commands(&rig)?,
-                Part::Memory => editing::memory(&rig)?,
-                Part::Alternatives => batch::alternatives(&rig)?,
-                Part::Scale => batch::scale(&rig)?,
+                Part::Small => editing::small(&setup)?,
+                Part::Large => editing::large(&setup)?,
+                Part::Batch => batch::commands(&setup)?,
+                Part::Memory => editing::memory(&setup)?,
+                Part::Alternatives => batch::alternatives(&setup)?,
+                Part::Scale => batch::scale(&setup)?,
             }
         }
         Ok(())
-    }
-}
-
-impl Rig {
-    fn passlens(&self) -> Command {
-        Command::new(&self.passlens)
-    }
-
-    fn opt(&self, pipeline: &str, file: &Path) -> Command {
-        let mut opt = Command::new(&self.opt);
-        opt.args(["-disable-output", "-passes", pipeline]).arg(file);
-        opt
     }
 }

@@ -1,7 +1,7 @@
 //! The inputs of the benchmark: the corpus's modules, and a small and a huge one made from sqlite3.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -29,18 +29,15 @@ impl Modules {
 
     pub fn named(&self, name: &str) -> Result<Input> {
         let plain = self.corpus.join(format!("{name}.ll"));
+        let packed = plain.with_extension("ll.xz");
         let text = match plain.exists() {
             true => fs::read_to_string(plain)?,
-            false => output(
-                Command::new("xz")
-                    .arg("-dc")
-                    .arg(plain.with_extension("ll.xz")),
-            )?,
+            false => output(Command::new("xz").arg("-dc").arg(packed))?,
         };
         self.store(name, text)
     }
 
-    /// The first function of sqlite3 with a loop that makes a module of 160 lines.
+    /// Makes a module of 160 lines from the first function of sqlite3 that has a loop and fits.
     pub fn small(&self) -> Result<Input> {
         let sqlite = self.named("sqlite3")?;
         let has_loop = |it: &Function<'_>| it.item().text().contains("!llvm.loop");
@@ -49,7 +46,7 @@ impl Modules {
         self.store("small", small.context("no function has the right size")?)
     }
 
-    /// sqlite3 with all its functions and variables ten times, under other names.
+    /// Makes a module that has each function and variable of sqlite3 ten times, under new names.
     pub fn huge(&self) -> Result<Input> {
         let tree = self.named("sqlite3")?.tree;
         let mut text = tree.text().to_owned();
@@ -62,10 +59,7 @@ impl Modules {
     }
 
     fn store(&self, name: &str, text: String) -> Result<Input> {
-        let path = self
-            .scratch
-            .path()
-            .join(Path::new(name).with_extension("ll"));
+        let path = self.scratch.path().join(format!("{name}.ll"));
         fs::write(&path, &text)?;
         let tree = Module::parse(text);
         Ok(Input { path, tree })
@@ -73,7 +67,7 @@ impl Modules {
 }
 
 impl Input {
-    /// The `count` functions around the median by instructions, the last in the text first.
+    /// Returns the `count` functions nearest to the median size, in reverse order of the text.
     pub fn median_functions(&self, count: usize) -> Vec<Function<'_>> {
         let mut functions: Vec<_> = self.tree.functions().collect();
         functions.sort_by_cached_key(|it| it.statements().count());

@@ -1,4 +1,5 @@
-//! What passlens makes of a text, read back by `opt`: a rename, an applied pass, a cut function.
+//! Checks with `opt` the IR that passlens writes: a rename, an applied pass and an extracted
+//! function.
 
 use std::collections::HashSet;
 use std::fs;
@@ -11,13 +12,14 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind, Token, TokenKind, tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::agreement::Agreement;
+use super::lit;
 use super::tools::Tools;
-use super::{Verdict, lit};
 
-const INVALID: Verdict = Verdict::OutOfScope("`opt` fails");
+const INVALID: Agreement = Agreement::OutOfScope("`opt` fails");
 
 /// Renames one name, picked by the file's hash.
-pub fn rename(tools: &Tools, file: &Path) -> Result<Verdict> {
+pub fn rename(tools: &Tools, file: &Path) -> Result<Agreement> {
     const NEW: &str = "passlens.renamed";
     let module = parse(file)?;
     if opt(tools, "", module.text())?.is_none() {
@@ -26,43 +28,37 @@ pub fn rename(tools: &Tools, file: &Path) -> Result<Verdict> {
     let names = module.items().flat_map(Item::names);
     let names = names.filter(|it| !it.is_unresolved() && !it.ident().starts_with("llvm."));
     let Some(name) = pick(names.collect(), &module) else {
-        return Ok(Verdict::OutOfScope("nothing has a name"));
+        return Ok(Agreement::OutOfScope("nothing has a name"));
     };
     let is_numbered = name.ident().number().is_some();
     let takes_number = is_numbered && name.text().starts_with(['#', '!']);
     let new = if takes_number { "987654" } else { NEW };
     let edits = match ir::rename(&module, name.span().start + 1, new) {
         Some(Ok(edits)) if !edits.is_empty() => edits,
-        _ => return Ok(Verdict::Declined("the rename was refused".into())),
+        _ => return Ok(Agreement::Declined("the rename was refused".into())),
     };
 
-    // A number that goes shifts the others, so then all names are stripped. Else the old name is
-    // put back into what LLVM prints, which has no trace of our idea of where it occurs.
-    let flags = if is_numbered && !takes_number {
-        "-passes=strip"
-    } else {
-        ""
-    };
+    // Renaming a numbered value renumbers the others, so then all names are stripped. Otherwise the
+    // old name is put back into LLVM's output, which does not depend on where passlens found it.
+    let renumbers = is_numbered && !takes_number;
+    let flags = if renumbers { "-passes=strip" } else { "" };
     let renamed = opt(tools, flags, &TextEdit::apply(&edits, module.text()))?;
     let restored = renamed.map(|it| it.replace(NEW, &name.ident().to_string()));
     let expected = opt(tools, flags, module.text())?;
     Ok(match are_same(tools, restored, expected)? {
-        true => Verdict::Same,
-        false => Verdict::Differs(format!("other IR after renaming a {:?}", name.kind())),
+        true => Agreement::Same,
+        false => Agreement::Differs(format!("other IR after renaming a {:?}", name.kind())),
     })
 }
 
 /// Applies the passes of the first RUN line, or `default<O2>` if that has none. The edit is made
 /// and checked as it is for an editor, and `opt` then judges it again.
-pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
+pub fn apply(tools: &Tools, file: &Path) -> Result<Agreement> {
     let module = Arc::new(parse(file)?);
-    let words = lit::run_lines(file)?
-        .first()
-        .and_then(|it| shlex::split(&it.text));
-    let passes = words
-        .into_iter()
-        .flatten()
-        .find(|it| it.contains("-passes="));
+    let lines = lit::run_lines(file)?;
+    let words = lines.first().and_then(|it| shlex::split(&it.text));
+    let mut words = words.into_iter().flatten();
+    let passes = words.find(|it| it.contains("-passes="));
     let flag = passes.unwrap_or("-passes=default<O2>".into());
     let before = opt(tools, "", module.text())?;
     let after = opt(tools, &shlex::try_quote(&flag)?, module.text())?;
@@ -70,10 +66,10 @@ pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
         return Ok(INVALID);
     };
     if before == after {
-        return Ok(Verdict::OutOfScope("the passes change nothing"));
+        return Ok(Agreement::OutOfScope("the passes change nothing"));
     }
     if opt(tools, "", &after)?.is_none() {
-        return Ok(Verdict::OutOfScope("`opt` cannot read its own output"));
+        return Ok(Agreement::OutOfScope("`opt` cannot read its own output"));
     }
     let edits = tools.runtime.block_on(async {
         // The module has the name that it had for `opt`.
@@ -85,16 +81,14 @@ pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
             .await
     });
     let Ok(edits) = edits else {
-        return Ok(Verdict::Declined("the edit was refused".into()));
+        return Ok(Agreement::Declined("the edit was refused".into()));
     };
     let merged = TextEdit::apply(&edits, module.text());
 
     let mut kept = comments(&merged);
     let is_kept = |comment: &&str| {
-        kept.iter()
-            .position(|it| it == comment)
-            .map(|at| kept.remove(at))
-            .is_some()
+        let at = kept.iter().position(|it| it == comment);
+        at.map(|at| kept.remove(at)).is_some()
     };
     let has_comments = comments(module.text()).iter().all(is_kept);
     let (earlier, later) = (Module::parse(before), Module::parse(after.clone()));
@@ -116,27 +110,28 @@ pub fn apply(tools: &Tools, file: &Path) -> Result<Verdict> {
     } else if !untouched.all(|item| unnumbered.contains(&without_nodes(item.text()))) {
         "an untouched function is rewritten"
     } else {
-        return Ok(Verdict::Same);
+        return Ok(Agreement::Same);
     };
-    Ok(Verdict::Differs(difference.into()))
+    Ok(Agreement::Differs(difference.into()))
 }
 
-/// Cuts out one function, picked by the file's hash. It must be valid and outlive `globaldce`.
-pub fn cut(tools: &Tools, file: &Path) -> Result<Verdict> {
+/// Extracts one function, picked by the file's hash. It must be valid and survive `globaldce`.
+pub fn cut(tools: &Tools, file: &Path) -> Result<Agreement> {
     let module = parse(file)?;
     let Some(function) = pick(module.functions().collect(), &module) else {
-        return Ok(Verdict::OutOfScope("no function"));
+        return Ok(Agreement::OutOfScope("no function"));
     };
     let alone = opt(tools, "-passes=globaldce", &function.cut())?.map(Module::parse);
     Ok(match alone {
-        Some(it) if it.items().any(|item| item.kind() == ItemKind::Definition) => Verdict::Same,
-        Some(_) => Verdict::Differs("the function is deleted".into()),
+        Some(it) if it.items().any(|item| item.kind() == ItemKind::Definition) => Agreement::Same,
+        Some(_) => Agreement::Differs("the function is deleted".into()),
         None if opt(tools, "", module.text())?.is_none() => INVALID,
-        None => Verdict::Differs("the cut is invalid".into()),
+        None => Agreement::Differs("the cut is invalid".into()),
     })
 }
 
-/// The tokens of `function` in `printed`, with each attribute group and node by its definition.
+/// Returns the tokens of `function` in `printed`, with each attribute group and metadata node
+/// replaced by its definition.
 fn spelled_out<'m>(printed: &'m Module, function: Item<'_>) -> Option<Vec<&'m str>> {
     let item = printed.lookup(NameKind::Global, &function.name()?.ident())?;
     let spelling = |token: Token| match token.kind {
@@ -167,9 +162,9 @@ fn opt(tools: &Tools, flags: &str, ir: &str) -> Result<Option<String>> {
     Ok(answer.succeeded.then_some(answer.stdout))
 }
 
-/// Whether both are valid, and LLVM prints them alike but for its comments. The order in which
-/// intrinsics are declared does not count, nor does an unused declaration of one: LLVM adds and
-/// moves some each time it upgrades an old call.
+/// Tells whether both are valid, and LLVM prints them alike except for comments. The order of the
+/// declarations of intrinsics does not count, nor does an unused one, since LLVM adds and moves
+/// some each time it upgrades an old call.
 fn are_same(tools: &Tools, left: Option<String>, right: Option<String>) -> Result<bool> {
     let print = |ir: Option<String>| ir.map_or(Ok(None), |ir| opt(tools, "", &ir));
     let agree = |both: &[Option<String>; 2]| {
@@ -200,7 +195,7 @@ fn with_intrinsics_sorted(printed: &str) -> String {
     format!("{rest}{}", declarations.concat())
 }
 
-/// Without the lists of predecessors, which are LLVM's.
+/// Returns the comments of a text, except LLVM's lists of predecessors.
 fn comments(text: &str) -> Vec<&str> {
     let all = tokens(text, Span::new(0, text.len())).filter(|it| it.kind == TokenKind::Comment);
     let all = all.map(|token| token.text(text));
@@ -208,7 +203,7 @@ fn comments(text: &str) -> Vec<&str> {
         .collect()
 }
 
-/// Renumbered metadata may force a change.
+/// Removes the references to metadata, whose renumbering may change an untouched function.
 fn without_nodes(text: &str) -> String {
     let all = tokens(text, Span::new(0, text.len())).filter(|it| it.kind != TokenKind::Metadata);
     all.map(|token| token.text(text)).collect()

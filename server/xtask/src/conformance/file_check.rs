@@ -1,15 +1,15 @@
-//! The lens on each RUN line against the exit status of `opt | FileCheck`.
+//! Compares the lens on each RUN line with the exit status of `opt | FileCheck`.
 
 use std::path::Path;
 
 use anyhow::Result;
 use passlens_ide::{Severity, Snapshot};
 
-use super::Verdict;
+use super::agreement::Agreement;
 use super::lit::{self, RunLine};
 use super::tools::Tools;
 
-pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Verdict>> {
+pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
     let mut lines = lit::run_lines(file)?;
     lines.retain(|line| {
         let commands = line.commands();
@@ -24,29 +24,27 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Verdict>> {
     }
     let snapshot = tools.settled(file)?;
     let lenses = passlens_ide::lenses(&snapshot);
-    let verdicts = lines.iter().map(|line| {
+    let results = lines.iter().map(|line| {
         let is_here =
             |it: &&passlens_ide::Lens| line.lines.contains(&snapshot.source.line(it.span.start));
-        let lens = lenses
-            .iter()
-            .filter(is_here)
-            .find(|it| it.title.contains("FileCheck"));
+        let mut here = lenses.iter().filter(is_here).map(|it| &it.title);
+        let title = here.find(|it| it.contains("FileCheck") || it.contains("RUN line fails"));
         let script = line.commands().join(" | ") + " >/dev/null 2>&1; echo \"${PIPESTATUS[@]}\"";
         let statuses = tools.shell(&script, file)?.stdout;
         let statuses: Vec<_> = statuses.split_whitespace().map(|it| it == "0").collect();
         let Some((passes, before)) = statuses.split_last() else {
-            return Ok(Verdict::OutOfScope(
+            return Ok(Agreement::OutOfScope(
                 "the shell refuses the line, or it does not end",
             ));
         };
-        Ok(match lens.map(|it| it.title.starts_with('✓')) {
-            None => Verdict::Declined(reason(&snapshot, line)),
-            Some(ours) if ours == (*passes && !before.contains(&false)) => Verdict::Same,
-            Some(true) => Verdict::Differs("passes, but should fail".to_owned()),
-            Some(false) => Verdict::Differs("fails, but should pass".to_owned()),
+        Ok(match title.map(|it| it.starts_with('✓')) {
+            None => Agreement::Declined(reason(&snapshot, line)),
+            Some(ours) if ours == (*passes && !before.contains(&false)) => Agreement::Same,
+            Some(true) => Agreement::Differs("passes, but should fail".to_owned()),
+            Some(false) => Agreement::Differs("fails, but should pass".to_owned()),
         })
     });
-    verdicts.collect()
+    results.collect()
 }
 
 fn reason(snapshot: &Snapshot, line: &RunLine) -> String {

@@ -1,4 +1,4 @@
-//! A test's RUN lines as text for a shell.
+//! Turns a test's RUN lines into shell commands.
 //!
 //! The oracle must not share a mistake with the product, so this uses none of its parsers.
 
@@ -8,9 +8,9 @@ use std::path::Path;
 use anyhow::Result;
 
 pub struct RunLine {
-    /// The lines of the file that it spans, from zero.
+    /// Holds the lines of the file that it spans, counted from zero.
     pub lines: std::ops::RangeInclusive<u32>,
-    /// With the substitutions made.
+    /// Holds the text after lit's substitutions.
     pub text: String,
 }
 
@@ -33,10 +33,8 @@ pub fn run_lines(file: &Path) -> Result<Vec<RunLine>> {
             open = Some((first, is_run, continued.to_owned()));
         } else if is_run {
             let text = substitute(&body, &definitions, file);
-            found.push(RunLine {
-                lines: first..=number,
-                text,
-            });
+            let lines = first..=number;
+            found.push(RunLine { lines, text });
         } else if let Some((name, value)) = body.split_once('=') {
             definitions.retain(|it: &(String, String)| it.0 != name.trim());
             definitions.push((name.trim().to_owned(), value.trim().to_owned()));
@@ -45,8 +43,15 @@ pub fn run_lines(file: &Path) -> Result<Vec<RunLine>> {
     Ok(found)
 }
 
+/// Returns the commands of the first pipe of the file's first RUN line.
+pub fn first_pipe(file: &Path) -> Result<Vec<String>> {
+    let lines = run_lines(file)?;
+    let commands = lines.first().map(RunLine::commands).unwrap_or_default();
+    Ok(commands.into_iter().map(String::from).collect())
+}
+
 impl RunLine {
-    /// The commands of its first pipe.
+    /// Returns the commands of the line's first pipe.
     pub fn commands(&self) -> Vec<&str> {
         let mut commands = Vec::new();
         let (mut quote, mut start) = (None, 0);
@@ -68,7 +73,7 @@ impl RunLine {
     }
 }
 
-/// The words of a command, if it is `opt` and reads `file`.
+/// Returns the words of a command, if it is `opt` and reads `file`.
 pub fn opt_on(command: &str, file: &Path) -> Option<Vec<String>> {
     let words = shlex::split(command)?;
     let is_file = |it: &String| Path::new(it.trim_start_matches('<')) == file;
@@ -82,10 +87,8 @@ fn substitute(line: &str, definitions: &[(String, String)], file: &Path) -> Stri
     for (name, value) in definitions.iter().rev().chain(definitions) {
         line = line.replace(name, value);
     }
-    let (path, folder) = (
-        file.to_string_lossy(),
-        file.parent().unwrap_or(file).to_string_lossy(),
-    );
+    let path = file.to_string_lossy();
+    let folder = file.parent().unwrap_or(file).to_string_lossy();
     let built_in = [
         ("%loadNPMPolly", POLLY),
         ("%loadPolly", POLLY),

@@ -1,17 +1,19 @@
-//! The SCoPs that passlens marks against those that `opt` prints, under each RUN line's flags.
+//! Compares the SCoPs that passlens marks with those that `opt` prints, under each RUN line's
+//! flags.
 
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
 
+use super::agreement::Agreement;
+use super::lit;
 use super::tools::Tools;
-use super::{Verdict, lit};
 
-/// How each design of Polly prints what it detects. An LLVM takes only one of them.
+/// These passes print the detected SCoPs. Each version of Polly has only one of them.
 const PRINTERS: [&str; 2] = ["polly-custom<print-detect>", "print<polly-detect>"];
 
-pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Verdict>> {
+pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
     let lines = lit::run_lines(file)?;
     let commands = lines.iter().filter_map(|it| it.commands().first().copied());
     let mut flag_sets =
@@ -22,7 +24,7 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Verdict>> {
     flag_sets.iter().map(compare).collect()
 }
 
-/// Those that can bear on detection, without the legacy passes that print.
+/// Keeps the flags that can affect detection, except the legacy passes that print.
 fn flags(mut words: Vec<String>) -> Vec<String> {
     let bears = ["-polly-", "-aa-pipeline=", "-disable-basic-aa"];
     words.retain(|word| bears.iter().any(|it| word.starts_with(it)));
@@ -30,7 +32,7 @@ fn flags(mut words: Vec<String>) -> Vec<String> {
     words
 }
 
-fn compare_under(tools: &Tools, file: &Path, flags: &[String]) -> Result<Verdict> {
+fn compare_under(tools: &Tools, file: &Path, flags: &[String]) -> Result<Agreement> {
     let flags = Vec::from_iter(flags.iter().map(String::as_str));
     let quoted = shlex::try_join(flags.iter().copied())?;
     for printer in PRINTERS {
@@ -40,23 +42,21 @@ fn compare_under(tools: &Tools, file: &Path, flags: &[String]) -> Result<Verdict
             continue;
         }
         let check = ["check", "--format", "json", "--passes", printer];
-        let checked = tools.passlens_with_flags(&check, file, &flags)?;
-        let (mut expected, mut actual) = (
-            printed_scops(&printed.stdout),
-            marked_scops(&checked.stdout)?,
-        );
+        let checked = tools.passlens(&check, file, &flags)?;
+        let mut expected = printed_scops(&printed.stdout);
+        let mut actual = marked_scops(&checked.stdout)?;
         expected.sort();
         actual.sort();
         return Ok(match (checked.succeeded, expected == actual) {
-            (true, true) => Verdict::Same,
-            (true, false) => Verdict::Differs("other SCoPs".to_owned()),
-            (false, _) => Verdict::Differs("passlens reports an error".to_owned()),
+            (true, true) => Agreement::Same,
+            (true, false) => Agreement::Differs("other SCoPs".to_owned()),
+            (false, _) => Agreement::Differs("passlens reports an error".to_owned()),
         });
     }
-    Ok(Verdict::OutOfScope("`opt` fails"))
+    Ok(Agreement::OutOfScope("`opt` fails"))
 }
 
-/// Each SCoP's function and region.
+/// Returns the function and the region of each SCoP.
 fn printed_scops(output: &str) -> Vec<(String, String)> {
     let (mut function, mut scops) = ("", Vec::new());
     for line in output.lines() {

@@ -1,4 +1,4 @@
-//! Runs passlens and LLVM's tools, and keeps what LLVM's tools said.
+//! Runs passlens and LLVM's tools, and caches the output of LLVM's tools.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ pub struct Arguments {
 
 pub struct Tools {
     bindir: String,
-    /// None if `PASSLENS_WORKER` chooses.
+    /// This is `None` if `PASSLENS_WORKER` is set.
     llvm_config: Option<PathBuf>,
     passlens: PathBuf,
     cache: Option<PathBuf>,
@@ -41,7 +41,7 @@ pub struct Tools {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Answer {
+pub struct ToolOutput {
     pub succeeded: bool,
     pub stdout: String,
     pub stderr: String,
@@ -52,11 +52,8 @@ impl Tools {
         let config = &arguments.llvm_config;
         let bindir = Command::new(config).arg("--bindir").output();
         let bindir =
-            Answer::from(bindir.with_context(|| format!("cannot run {}", config.display()))?);
-        let passlens = arguments
-            .passlens
-            .clone()
-            .map_or_else(|| build_server(false), Ok)?;
+            ToolOutput::from(bindir.with_context(|| format!("cannot run {}", config.display()))?);
+        let passlens = (arguments.passlens.clone()).map_or_else(|| build_server(false), Ok)?;
         arguments.cache.iter().try_for_each(fs::create_dir_all)?;
         let llvm_config = std::env::var_os("PASSLENS_WORKER")
             .is_none()
@@ -77,28 +74,15 @@ impl Tools {
         })
     }
 
-    pub fn passlens(&self, arguments: &[&str], file: &Path) -> Result<Answer> {
-        self.passlens_with_flags(arguments, file, &[])
-    }
-
-    /// `flags` are `opt`'s.
-    pub fn passlens_with_flags(
-        &self,
-        arguments: &[&str],
-        file: &Path,
-        flags: &[&str],
-    ) -> Result<Answer> {
+    /// Runs `passlens ARGUMENTS FILE -- FLAGS`.
+    pub fn passlens(&self, arguments: &[&str], file: &Path, flags: &[&str]) -> Result<ToolOutput> {
         let mut command = Command::new(&self.passlens);
-        command
-            .args(arguments)
-            .arg(file)
-            .args(flags.first().map(|_| "--"))
-            .args(flags)
-            .envs(self.llvm_config.iter().map(|it| ("LLVM_CONFIG", it)));
+        command.args(arguments).arg(file).arg("--").args(flags);
+        command.envs(self.llvm_config.iter().map(|it| ("LLVM_CONFIG", it)));
         Ok(command.output()?.into())
     }
 
-    /// What an editor would be shown of `file`, once all is known.
+    /// Returns the snapshot that an editor would get of `file` once all results are in.
     pub fn settled(&self, file: &Path) -> Result<Snapshot> {
         let text = String::from_utf8_lossy(&fs::read(file)?).into_owned();
         let snapshot = self.runtime.block_on(async {
@@ -112,49 +96,37 @@ impl Tools {
     }
 
     /// Runs a script that is given `file`, in an empty folder and with LLVM's tools first on `PATH`.
-    pub fn shell(&self, script: &str, file: &Path) -> Result<Answer> {
+    pub fn shell(&self, script: &str, file: &Path) -> Result<ToolOutput> {
         self.filter(script, fs::read(file)?)
     }
 
-    /// The same for a script that reads `input` from its standard input.
-    pub fn filter(&self, script: &str, input: impl AsRef<[u8]>) -> Result<Answer> {
+    /// Does the same for a script that reads `input` from its standard input.
+    pub fn filter(&self, script: &str, input: impl AsRef<[u8]>) -> Result<ToolOutput> {
         let key = [self.bindir.as_bytes(), script.as_bytes(), input.as_ref()].concat();
-        let kept = self
-            .cache
-            .as_ref()
-            .map(|it| it.join(format!("{:x}", xxh3_128(&key))));
-        let known = kept
-            .as_ref()
-            .and_then(|it| serde_json::from_slice(&fs::read(it).ok()?).ok());
-        if let Some(answer) = known {
+        let name = format!("{:x}", xxh3_128(&key));
+        let cached = self.cache.as_ref().map(|it| it.join(name));
+        let bytes = cached.as_ref().and_then(|it| fs::read(it).ok());
+        if let Some(answer) = bytes.and_then(|it| serde_json::from_slice(&it).ok()) {
             return Ok(answer);
         }
         let folder = tempfile::tempdir()?;
         let mut command = Command::new("timeout");
         command.args([SECONDS, "bash", "-o", "pipefail", "-c", script]);
-        command.env(
-            "PATH",
-            format!("{}:{}", self.bindir, std::env::var("PATH")?),
-        );
-        command
-            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-            .env("TMPDIR", folder.path());
+        let path = format!("{}:{}", self.bindir, std::env::var("PATH")?);
+        command.env("PATH", path).env("TMPDIR", folder.path());
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let stdin = tempfile::NamedTempFile::new()?;
         fs::write(&stdin, input)?;
-        let answer = Answer::from(
-            command
-                .current_dir(&folder)
-                .stdin(stdin.reopen()?)
-                .output()?,
-        );
-        if let Some(path) = kept {
+        command.current_dir(&folder).stdin(stdin.reopen()?);
+        let answer = ToolOutput::from(command.output()?);
+        if let Some(path) = cached {
             fs::write(path, serde_json::to_vec(&answer)?)?;
         }
         Ok(answer)
     }
 }
 
-impl From<Output> for Answer {
+impl From<Output> for ToolOutput {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {

@@ -1,14 +1,15 @@
-//! `passlens trace` against `opt -debug-pass-manager`: the same passes on the same units in the
-//! same order, and the same analyses invalidated.
+//! Checks that `passlens trace` and `opt -debug-pass-manager` list the same passes on the same IR
+//! units in the same order, and the same invalidated analyses.
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use passlens_ide::Llvm;
 use serde::Deserialize;
 
+use super::agreement::Agreement;
+use super::lit;
 use super::tools::Tools;
-use super::{Verdict, lit};
 
 /// A line of `passlens trace --format json`.
 #[derive(Deserialize)]
@@ -27,9 +28,9 @@ struct Logged<'a> {
     invalidated: Vec<&'a str>,
 }
 
-pub fn compare(tools: &Tools, file: &Path) -> Result<Verdict> {
+pub fn compare(tools: &Tools, file: &Path) -> Result<Agreement> {
     let Some(passes) = only_passes(file)? else {
-        return Ok(Verdict::OutOfScope(
+        return Ok(Agreement::OutOfScope(
             "the first RUN line has more than `-passes`",
         ));
     };
@@ -40,41 +41,31 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Verdict> {
     );
     let expected = tools.shell(&script, file)?;
     if !expected.succeeded {
-        return Ok(Verdict::OutOfScope("`opt` fails"));
+        return Ok(Agreement::OutOfScope("`opt` fails"));
     }
-    let actual = tools.passlens(&["trace", "--format", "json"], file)?;
-    let runs = actual
-        .stdout
-        .lines()
-        .map(serde_json::from_str)
-        .collect::<Result<Vec<Run>, _>>()?;
+    let actual = tools.passlens(&["trace", "--format", "json"], file, &[])?;
+    let runs = actual.stdout.lines().map(serde_json::from_str);
+    let runs: Vec<Run> = runs.collect::<Result<_, _>>()?;
     tools.runtime.block_on(tools.engine.toolchain())?;
     let Llvm::Ready { catalogue, .. } = tools.engine.llvm() else {
-        return None.context("LLVM is not ready");
+        bail!("LLVM is not ready");
     };
     let mut logged = read_log(&expected.stderr, &catalogue.classes);
     // `opt` ends every pipeline with the verifier.
     logged.pop_if(|it| it.line.starts_with("VerifierPass"));
-    Ok(difference(&runs, &logged).map_or(Verdict::Same, |it| Verdict::Differs(it.to_owned())))
+    Ok(difference(&runs, &logged).map_or(Agreement::Same, |it| Agreement::Differs(it.to_owned())))
 }
 
 fn only_passes(file: &Path) -> Result<Option<String>> {
-    let lines = lit::run_lines(file)?;
-    let commands = lines.first().map(|it| it.commands()).unwrap_or_default();
+    let commands = lit::first_pipe(file)?;
     let is_piped_on = commands.get(1).is_some_and(|it| it.starts_with("opt "));
-    let words = commands
-        .first()
-        .and_then(|it| lit::opt_on(it, file))
-        .filter(|_| !is_piped_on);
-    let is_plumbing = |it: &str| {
+    let first = commands.first().filter(|_| !is_piped_on);
+    let words = first.and_then(|it| lit::opt_on(it, file));
+    let is_about_io = |it: &str| {
         ["opt", "-S", "<", "2>&1", "-disable-output", "-o", "-"].contains(&it)
             || it.ends_with(".ll")
     };
-    let rest: Vec<_> = words
-        .into_iter()
-        .flatten()
-        .filter(|it| !is_plumbing(it))
-        .collect();
+    let rest = Vec::from_iter(words.into_iter().flatten().filter(|it| !is_about_io(it)));
     Ok(match &rest[..] {
         [flag] if flag.trim_start_matches('-').starts_with("passes=") => Some(flag.clone()),
         _ => None,
@@ -92,14 +83,10 @@ fn read_log<'a>(log: &'a str, names: &'a [(String, String)]) -> Vec<Logged<'a>> 
             });
         } else if let Some((_, rest)) = line.split_once("Invalidating analysis: ") {
             let class = rest.split(" on ").next().unwrap_or(rest);
-            let name = names
-                .iter()
-                .find(|it| it.0 == class)
-                .map_or(class, |it| &it.1);
-            if let Some(last) = logged
-                .last_mut()
-                .filter(|_| !name.contains("AnalysisManagerProxy<"))
-            {
+            let name = names.iter().find(|it| it.0 == class);
+            let name = name.map_or(class, |it| &it.1);
+            let is_proxy = name.contains("AnalysisManagerProxy<");
+            if let Some(last) = logged.last_mut().filter(|_| !is_proxy) {
                 last.invalidated.push(name);
             }
         }
@@ -108,10 +95,8 @@ fn read_log<'a>(log: &'a str, names: &'a [(String, String)]) -> Vec<Logged<'a>> 
 }
 
 fn difference(runs: &[Run], logged: &[Logged]) -> Option<&'static str> {
-    let passes: Vec<_> = runs
-        .iter()
-        .filter(|it| !it.adaptor && !it.skipped)
-        .collect();
+    let is_logged = |run: &Run| !run.adaptor && !run.skipped;
+    let passes = Vec::from_iter(runs.iter().filter(|it| is_logged(it)));
     let is_same = |(run, logged): (&&Run, &Logged)| {
         let rest = logged
             .line
@@ -122,10 +107,7 @@ fn difference(runs: &[Run], logged: &[Logged]) -> Option<&'static str> {
         return Some("other passes");
     }
     let mut ours: Vec<_> = runs.iter().flat_map(|it| &it.invalidated).collect();
-    let mut theirs: Vec<_> = logged
-        .iter()
-        .flat_map(|it| it.invalidated.iter().copied())
-        .collect();
+    let mut theirs = Vec::from_iter(logged.iter().flat_map(|it| it.invalidated.clone()));
     ours.sort_unstable();
     theirs.sort_unstable();
     if ours != theirs {
@@ -137,10 +119,7 @@ fn difference(runs: &[Run], logged: &[Logged]) -> Option<&'static str> {
         runs.get(at + 1)
             .is_none_or(|next| next.depth <= runs[at].depth)
     };
-    let passes = runs
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| !it.adaptor && !it.skipped);
+    let passes = runs.iter().enumerate().filter(|(_, it)| is_logged(it));
     let mut innermost = passes.zip(logged).filter(|((at, _), _)| is_innermost(*at));
     let is_misplaced = innermost.any(|((_, run), logged)| {
         let mut rest = logged.invalidated.iter();

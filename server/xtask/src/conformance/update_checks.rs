@@ -1,4 +1,5 @@
-//! The checks that passlens writes against those of `update_test_checks.py`, and against FileCheck.
+//! Compares the CHECK lines that passlens writes with those of `update_test_checks.py`, and runs
+//! FileCheck on them.
 
 use std::path::Path;
 
@@ -6,18 +7,18 @@ use anyhow::{Context, Result};
 use passlens_engine::CheckUpdate;
 use passlens_ide::check_lines::update::Plan;
 
-use super::Verdict;
+use super::agreement::Agreement;
 use super::lit;
 use super::tools::Tools;
 
 const COPY: &str = "test.ll";
 
-pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Verdict> {
+pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Agreement> {
     let script = std::path::absolute(script.context("this comparison needs --script")?)?;
     let snapshot = tools.settled(file)?;
     let plan = Plan::new(&snapshot, false);
     if plan.runs.is_empty() || plan.runs.len() != snapshot.script.lines.len() {
-        return Ok(Verdict::OutOfScope(
+        return Ok(Agreement::OutOfScope(
             "not every RUN line pipes `opt -S` into FileCheck",
         ));
     }
@@ -44,7 +45,7 @@ pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Verd
             .await
     };
     let ours = tools.runtime.block_on(update);
-    // passlens adds this option where the checks need it, and so it does for the script.
+    // passlens adds this option where the checks need it, so the script gets it too.
     let option = "--include-generated-funcs";
     let is_added = ours.as_ref().is_ok_and(|it| it.text.contains(option));
     let option = if is_added { option } else { "" };
@@ -54,54 +55,48 @@ pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Verd
         && !test("true", &ours.text)?.succeeded
         && (theirs.succeeded || test("true", snapshot.text())?.succeeded)
     {
-        return Ok(Verdict::Differs("the test fails afterwards".to_owned()));
+        return Ok(Agreement::Differs("the test fails afterwards".to_owned()));
     }
     Ok(match ours {
         _ if !theirs.succeeded || theirs.stderr.contains("WARNING: Skipping") => {
-            Verdict::OutOfScope("the script skips the test, or its checks fail")
+            Agreement::OutOfScope("the script skips the test, or its checks fail")
         }
         Ok(ours) => {
             let texts = [snapshot.text(), &ours.text, &theirs.stdout];
             let [old, ours, theirs] = texts.map(|it| directives(it, &plan));
-            likeness(&old, &ours, &theirs)
+            compare_directives(&old, &ours, &theirs)
         }
-        Err(error) => Verdict::Declined(kind(&error.to_string())),
+        Err(error) => Agreement::Declined(kind(&error.to_string())),
     })
 }
 
-fn likeness(old: &[&str], ours: &[&str], theirs: &[&str]) -> Verdict {
+fn compare_directives(old: &[&str], ours: &[&str], theirs: &[&str]) -> Agreement {
+    let shapes = |all: &[&str]| Vec::from_iter(all.iter().copied().map(without_variables));
     // An old directive that only one of the two has kept is left out.
-    let shapes = |own: &[&str], other: &[&str]| {
-        let other = Vec::from_iter(other.iter().map(|it| shape(it)));
-        let new = own
-            .iter()
-            .filter(|it| other.contains(&shape(it)) || !old.contains(it));
-        Vec::from_iter(new.map(|it| shape(it)))
+    let comparable = |own: &[&str], other: &[&str]| {
+        let (mut own, other) = (own.to_vec(), shapes(other));
+        own.retain(|it| other.contains(&without_variables(it)) || !old.contains(it));
+        shapes(&own)
     };
     if ours == theirs {
-        Verdict::Same
-    } else if ours
-        .iter()
-        .map(|it| shape(it))
-        .eq(theirs.iter().map(|it| shape(it)))
-    {
-        Verdict::Alike("but for the names of variables")
-    } else if shapes(ours, theirs) == shapes(theirs, ours) {
-        Verdict::Alike("but for names and for which old directives stay")
+        Agreement::Same
+    } else if shapes(ours) == shapes(theirs) {
+        Agreement::Alike("but for the names of variables")
+    } else if comparable(ours, theirs) == comparable(theirs, ours) {
+        Agreement::Alike("but for names and for which old directives stay")
     } else {
-        Verdict::Differs("other checks, which pass too".to_owned())
+        Agreement::Differs("other checks, which pass too".to_owned())
     }
 }
 
-/// A directive without its variables.
-fn shape(directive: &str) -> String {
+fn without_variables(directive: &str) -> String {
     let mut parts = directive.split("[[");
     let first = parts.next().unwrap_or_default();
     let rest = parts.map(|it| it.split_once("]]").map_or(it, |it| it.1));
     Vec::from_iter(std::iter::once(first).chain(rest)).join("[[]]")
 }
 
-/// The script also indents the IR anew, which passlens does not.
+/// Returns only the directives, since the script also reindents the IR and passlens does not.
 fn directives<'a>(text: &'a str, plan: &Plan) -> Vec<&'a str> {
     let is_directive = |line: &&str| {
         let word = line.trim_start_matches([';', ' ']).split(':').next();
@@ -111,7 +106,7 @@ fn directives<'a>(text: &'a str, plan: &Plan) -> Vec<&'a str> {
     text.lines().map(str::trim).filter(is_directive).collect()
 }
 
-/// The words of a refusal up to its first detail.
+/// Cuts a refusal off before its first detail, so that refusals of one kind are counted together.
 fn kind(message: &str) -> String {
     let reason = message.split_once(". ").map_or(message, |it| it.1);
     let end = reason.find(|it: char| it.is_ascii_digit() || "`@".contains(it));

@@ -1,6 +1,7 @@
-//! The files that the arguments of `check` stand for.
+//! Finds the files that the arguments of `check` stand for.
 
 use std::collections::HashSet;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use passlens_engine::{Language, Project, ReadError, Settings};
@@ -9,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 #[derive(Default)]
 pub struct Search {
     pub files: Vec<PathBuf>,
-    /// A sentence for each place that could not be searched. The others are still checked.
+    /// Holds a message for each path that could not be searched. The others are still checked.
     pub failures: Vec<String>,
 }
 
@@ -37,7 +38,8 @@ impl Search {
                 Ok(entry) => self.add_entry(&entry, settings),
                 Err(error) => {
                     let path = error.path().unwrap_or(folder).display().to_string();
-                    let cause = ReadError::from(std::io::Error::from(error_kind(&error)));
+                    let kind = error.io_error().map_or(ErrorKind::Other, io::Error::kind);
+                    let cause = ReadError::from(io::Error::from(kind));
                     self.failures.push(format!("cannot read {path}: {cause}"));
                 }
             }
@@ -69,10 +71,4 @@ impl Search {
                 .push(format!("cannot read {}: {cause}", path.display())),
         }
     }
-}
-
-fn error_kind(error: &walkdir::Error) -> std::io::ErrorKind {
-    error
-        .io_error()
-        .map_or(std::io::ErrorKind::Other, |it| it.kind())
 }

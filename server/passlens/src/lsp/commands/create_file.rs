@@ -8,36 +8,20 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use passlens_ide::{CodeAction, Command, FileChange, TextEdit};
+use passlens_ide::TextEdit;
 use passlens_syntax::Span;
 
-use crate::lsp::convert::View;
-
-/// An action that creates a file, as a command, and with a name for the file that is free now.
-pub fn as_command(view: &View, action: &CodeAction) -> Option<CodeAction> {
-    let [FileChange::Create { path, text }] = &action.files[..] else {
-        return None;
-    };
-    let (stem, extension) = (path.file_stem()?.display(), path.extension()?.display());
-    let mut names = (1..).map(|count| match count {
-        1 => format!("{stem}.{extension}"),
-        _ => format!("{stem}-{count}.{extension}"),
-    });
-    let name = names.find(|name| !exists(view, &path.with_file_name(name)))?;
-    let title = (action.title).replace(&format!("{stem}.{extension}"), &name);
-    let edit = |it: &TextEdit| (it.span.start, it.span.end, it.text.clone());
-    let (text, edits) = (text.clone(), action.edits.iter().map(edit).collect());
-    let command = Command::CreateFile { name, text, edits };
-    Some(CodeAction::command(action.kind, title, command))
-}
+use crate::lsp::server::Server;
+use crate::lsp::snapshot::DocumentSnapshot;
 
 pub async fn create(
-    view: View,
+    server: &Server,
+    doc: DocumentSnapshot,
     name: &str,
     text: &str,
     edits: Vec<(u32, u32, String)>,
 ) -> anyhow::Result<()> {
-    let source = &view.snapshot.source;
+    let source = &doc.snapshot.source;
     let path = beside(&source.path, name).with_context(|| {
         format!(
             "`{name}` is not the name of a file beside {}.",
@@ -45,7 +29,7 @@ pub async fn create(
         )
     })?;
     ensure!(
-        !exists(&view, &path),
+        !doc.exists(&path),
         "{name} exists already, so nothing was done. Try again for another name."
     );
     let failed = || format!("Could not create {}", path.display());
@@ -58,22 +42,21 @@ pub async fn create(
         file.write_all(text.as_bytes()).with_context(failed)?;
         match edits.is_empty() {
             true => Ok(()),
-            false => view.edit(&format!("Move to {name}"), source, edits).await,
+            false => {
+                server
+                    .edit(&doc, &format!("Move to {name}"), source, edits)
+                    .await
+            }
         }
     };
     if let Err(error) = moved.await {
         let _ = fs::remove_file(&path);
         return Err(error);
     }
-    view.server.editor.open(&path).await
+    server.editor.open(&path).await
 }
 
 fn beside(document: &Path, name: &str) -> Option<PathBuf> {
     let is_plain = Path::new(name).file_name().is_some_and(|it| it == name);
     (is_plain && document.is_absolute()).then(|| document.with_file_name(name))
-}
-
-/// A dangling link counts, and so does a buffer that has not been saved yet.
-fn exists(view: &View, path: &Path) -> bool {
-    path.symlink_metadata().is_ok() || view.server.documents.lock().get(path).is_some()
 }

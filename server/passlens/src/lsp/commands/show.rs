@@ -3,66 +3,49 @@
 use anyhow::Context;
 use lsp_types::MessageType;
 use passlens_ide::run::Replay;
-use passlens_ide::{Comparison, FindingRef, PassRef};
+use passlens_ide::{FindingRef, PassRef};
 
-use super::{CHANGED, cancellable};
-use crate::lsp::convert::View;
-use crate::lsp::server::off_thread;
+use crate::lsp::server::{Server, off_thread};
+use crate::lsp::snapshot::DocumentSnapshot;
+use crate::lsp::waiting;
 
-pub async fn diff(view: View, pass: PassRef) -> anyhow::Result<()> {
-    let view = settled(&view).await?;
-    match Replay::of_pass(&view.snapshot, pass) {
-        Ok(replay) => show(&view, replay).await,
+pub async fn diff(server: &Server, doc: DocumentSnapshot, pass: PassRef) -> anyhow::Result<()> {
+    let doc = waiting::for_results(server, doc).await?;
+    match Replay::of_pass(&doc.snapshot, pass) {
+        Ok(replay) => show(server, &doc, replay).await,
         Err(reason) => {
-            view.server.editor.say(MessageType::INFO, reason).await;
+            server.editor.show_message(MessageType::INFO, reason).await;
             Ok(())
         }
     }
 }
 
-pub async fn finding(view: View, finding: FindingRef) -> anyhow::Result<()> {
-    let view = settled(&view).await?;
-    let replay = Replay::of_finding(&view.snapshot, finding);
-    show(
-        &view,
-        replay.context("The pipeline no longer has this fault.")?,
-    )
-    .await
+pub async fn finding(
+    server: &Server,
+    doc: DocumentSnapshot,
+    finding: FindingRef,
+) -> anyhow::Result<()> {
+    let doc = waiting::for_results(server, doc).await?;
+    let replay = Replay::of_finding(&doc.snapshot, finding);
+    let replay = replay.context("The pipeline no longer has this fault.")?;
+    show(server, &doc, replay).await
 }
 
-async fn comparison(view: &View, replay: Replay) -> anyhow::Result<Comparison> {
-    let session = view
-        .server
-        .engine
-        .session(&view.snapshot, replay.pipeline, replay.input)
-        .await?;
-    let pipeline = &view.snapshot.pipelines[replay.pipeline]
-        .invocation
-        .pipeline
-        .text;
-    let outcome = session.replay(pipeline, replay.runs.clone(), false).await?;
-    let comparison = off_thread(move || replay.comparison(&outcome)).await;
-    comparison.context("Run again, the pipeline did not come as far as this pass.")
-}
-
-async fn show(view: &View, replay: Replay) -> anyhow::Result<()> {
-    let comparison =
-        cancellable(view, "Running the pipeline again", comparison(view, replay)).await?;
-    // A pass that died left nothing to compare with.
+async fn show(server: &Server, doc: &DocumentSnapshot, replay: Replay) -> anyhow::Result<()> {
+    let (engine, snapshot) = (&server.engine, &doc.snapshot);
+    let compare = async {
+        let session = engine.session(snapshot, replay.pipeline, replay.input);
+        let invocation = &snapshot.pipelines[replay.pipeline].invocation;
+        let (passes, runs) = (&invocation.pipeline.text, replay.runs.clone());
+        let outcome = session.await?.replay(passes, runs, false).await?;
+        let comparison = off_thread(move || replay.comparison(&outcome)).await;
+        comparison.context("The pipeline was run again, but this time it did not reach this pass.")
+    };
+    let comparison = (server.progress).cancellable("Running the pipeline again", compare);
+    let comparison = comparison.await?;
+    // A pass that crashed has no output to compare with.
     match comparison.after.text.is_empty() {
-        true => {
-            view.server
-                .editor
-                .show_text(&comparison.before, "llvm")
-                .await
-        }
-        false => view.server.editor.show_diff(&comparison).await,
+        true => server.editor.show_ir(&comparison.before).await,
+        false => server.editor.show_diff(&comparison).await,
     }
-}
-
-pub(super) async fn settled(view: &View) -> anyhow::Result<View> {
-    cancellable(view, "Waiting for the pipeline", async {
-        view.settled().await.context(CHANGED)
-    })
-    .await
 }

@@ -1,27 +1,25 @@
-//! Changing the text: completion, renaming, formatting and code actions.
+//! Answers the requests that change the text: completion, renaming, formatting and code actions.
 
 use lsp_types::*;
 use passlens_ide::{self as ide, Completion, CompletionKind};
 use tower_lsp::jsonrpc;
 
-use crate::lsp::convert::View;
+use crate::lsp::messages::request_failed;
+use crate::lsp::snapshot::DocumentSnapshot;
 
-/// LSP's `RequestFailed`, whose message editors show.
-const REQUEST_FAILED: i64 = -32803;
-
-pub fn completions(view: &View, position: Position) -> CompletionResponse {
-    let offset = view.offset(position);
-    if let Some(paths) = super::paths::completions(view, offset) {
+pub fn completions(doc: &DocumentSnapshot, position: Position) -> CompletionResponse {
+    let offset = doc.offset(position);
+    if let Some(paths) = super::paths::completions(doc, offset) {
         return paths.into();
     }
-    let completions = ide::completions(&view.snapshot, offset);
+    let completions = ide::completions(&doc.snapshot, offset);
     let ranked = completions.into_iter().enumerate();
-    Vec::from_iter(ranked.map(|(rank, it)| completion(view, rank, it))).into()
+    Vec::from_iter(ranked.map(|(rank, it)| completion(doc, rank, it))).into()
 }
 
-pub fn signature(view: &View, position: Position) -> Option<SignatureHelp> {
-    let signature = ide::signature(&view.snapshot, view.offset(position))?;
-    let columns = view.server.editor.abilities().columns;
+pub fn signature(doc: &DocumentSnapshot, position: Position) -> Option<SignatureHelp> {
+    let signature = ide::signature(&doc.snapshot, doc.offset(position))?;
+    let columns = doc.support.columns;
     let column = |offset: u32| columns.width(&signature.label[..offset as usize]);
     let parameters = signature
         .parameters
@@ -43,34 +41,32 @@ pub fn signature(view: &View, position: Position) -> Option<SignatureHelp> {
     })
 }
 
-pub fn prepare_rename(view: &View, position: Position) -> Option<PrepareRenameResponse> {
-    let span = ide::rename_span(&view.snapshot, view.offset(position))?;
-    Some(PrepareRenameResponse::Range(view.range(span)))
+pub fn prepare_rename(doc: &DocumentSnapshot, position: Position) -> Option<PrepareRenameResponse> {
+    let span = ide::rename_span(&doc.snapshot, doc.offset(position))?;
+    Some(PrepareRenameResponse::Range(doc.range(span)))
 }
 
-pub fn rename(view: &View, position: Position, name: &str) -> jsonrpc::Result<WorkspaceEdit> {
-    match ide::rename(&view.snapshot, view.offset(position), name) {
-        Ok(edits) => Ok(view.workspace_edit(&edits, &[])),
-        Err(reason) => Err(jsonrpc::Error {
-            code: REQUEST_FAILED.into(),
-            message: reason.into(),
-            data: None,
-        }),
-    }
+pub fn rename(
+    doc: &DocumentSnapshot,
+    position: Position,
+    name: &str,
+) -> jsonrpc::Result<WorkspaceEdit> {
+    let edits = ide::rename(&doc.snapshot, doc.offset(position), name);
+    Ok(doc.workspace_edit(&edits.map_err(request_failed)?, &[]))
 }
 
-pub fn format(view: &View) -> Option<Vec<TextEdit>> {
-    Some(view.text_edits(&view.snapshot.source, &ide::format(&view.snapshot)?))
+pub fn format(doc: &DocumentSnapshot) -> Option<Vec<TextEdit>> {
+    Some(doc.text_edits(&doc.snapshot.source, &ide::format(&doc.snapshot)?))
 }
 
-/// The fixes of the diagnostics in `range`, then the other actions.
+/// Lists the fixes of the diagnostics in `range`, and then the other actions.
 pub fn code_actions(
-    view: &View,
+    doc: &DocumentSnapshot,
     range: Range,
     only: Option<&[CodeActionKind]>,
     rewrites: Vec<ide::CodeAction>,
 ) -> CodeActionResponse {
-    let span = view.span(range);
+    let span = doc.span(range);
     let mut actions: Vec<CodeAction> = Vec::new();
     let mut add = |action: CodeAction| {
         let same = |it: &CodeAction| (&it.edit, &it.command) == (&action.edit, &action.command);
@@ -78,23 +74,21 @@ pub fn code_actions(
             actions.push(action);
         }
     };
-    for diagnostic in ide::diagnostics(&view.snapshot)
-        .iter()
-        .filter(|it| it.span.meets(span))
-    {
+    let diagnostics = ide::diagnostics(&doc.snapshot);
+    for diagnostic in diagnostics.iter().filter(|it| it.span.meets(span)) {
         for (index, fix) in diagnostic.fixes.iter().enumerate() {
             add(CodeAction {
-                diagnostics: Some(vec![view.diagnostic(diagnostic)]),
+                diagnostics: Some(vec![doc.diagnostic(diagnostic)]),
                 is_preferred: Some(index == 0 && fix.kind == ide::ActionKind::QuickFix),
                 kind: Some(CodeActionKind::QUICKFIX),
-                ..view.code_action(fix)
+                ..doc.code_action(fix)
             });
         }
     }
-    for action in [rewrites, ide::code_actions(&view.snapshot, span)].concat() {
-        add(view.code_action(&action));
+    for action in [rewrites, ide::code_actions(&doc.snapshot, span)].concat() {
+        add(doc.code_action(&action));
     }
-    super::titles::tell_apart(&mut actions);
+    super::titles::disambiguate(&mut actions);
     let wanted = |action: &CodeAction| {
         let kind = action.kind.as_ref().map_or("", CodeActionKind::as_str);
         only.is_none_or(|only| only.iter().any(|it| kind.starts_with(it.as_str())))
@@ -102,11 +96,9 @@ pub fn code_actions(
     actions.into_iter().filter(wanted).map(Into::into).collect()
 }
 
-fn completion(view: &View, rank: usize, completion: Completion) -> CompletionItem {
+fn completion(doc: &DocumentSnapshot, rank: usize, completion: Completion) -> CompletionItem {
     let mut text = completion.text.unwrap_or_else(|| completion.label.clone());
-    let cursor = completion
-        .cursor
-        .filter(|_| view.server.editor.abilities().snippets);
+    let cursor = completion.cursor.filter(|_| doc.support.snippets);
     if let Some(cursor) = cursor {
         let escape = |it: &str| {
             it.replace('\\', "\\\\")
@@ -115,8 +107,8 @@ fn completion(view: &View, rank: usize, completion: Completion) -> CompletionIte
         };
         text = format!("{}$0{}", escape(&text[..cursor]), escape(&text[cursor..]));
     }
-    let edits = view.text_edits(&view.snapshot.source, &completion.edits);
-    let documentation = completion.documentation.map(|it| view.documentation(&it));
+    let edits = doc.text_edits(&doc.snapshot.source, &completion.edits);
+    let documentation = completion.documentation.map(|it| doc.documentation(&it));
     CompletionItem {
         label: completion.label,
         kind: Some(match completion.kind {
@@ -135,7 +127,7 @@ fn completion(view: &View, rank: usize, completion: Completion) -> CompletionIte
         documentation: documentation.map(Documentation::MarkupContent),
         sort_text: Some(format!("{rank:06}")),
         insert_text_format: cursor.map(|_| InsertTextFormat::SNIPPET),
-        text_edit: Some(TextEdit::new(view.range(completion.span), text).into()),
+        text_edit: Some(TextEdit::new(doc.range(completion.span), text).into()),
         additional_text_edits: (!edits.is_empty()).then_some(edits),
         ..Default::default()
     }

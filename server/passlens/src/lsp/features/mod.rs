@@ -1,4 +1,4 @@
-//! The standard requests, each answered from one view.
+//! Answers the standard LSP requests, each from the snapshot of one document.
 
 mod editing;
 mod navigation;

@@ -1,152 +1,151 @@
-//! Finding one's way: definitions, references, outlines and calls.
+//! Answers the requests for navigation: definitions, references, outlines, links and calls.
 
 use lsp_types::*;
 use passlens_ide::{self as ide, Calls, Symbol};
 
-use crate::lsp::convert::View;
+use crate::lsp::snapshot::DocumentSnapshot;
 
-pub fn definition(view: &View, position: Position) -> Option<GotoDefinitionResponse> {
-    let location = ide::definition(&view.snapshot, view.offset(position))?;
-    view.location(&location).map(Into::into)
+pub fn definition(doc: &DocumentSnapshot, position: Position) -> Option<GotoDefinitionResponse> {
+    let location = ide::definition(&doc.snapshot, doc.offset(position))?;
+    doc.location(&location).map(Into::into)
 }
 
-pub fn references(view: &View, position: Position, with_definition: bool) -> Vec<Location> {
-    let references = ide::references(&view.snapshot, view.offset(position)).into_iter();
+pub fn references(
+    doc: &DocumentSnapshot,
+    position: Position,
+    with_definition: bool,
+) -> Vec<Location> {
+    let references = ide::references(&doc.snapshot, doc.offset(position)).into_iter();
     let wanted = references.filter(|it| with_definition || !it.is_definition);
-    wanted.map(|it| view.own_location(it.span)).collect()
+    wanted.map(|it| doc.own_location(it.span)).collect()
 }
 
-pub fn highlights(view: &View, position: Position) -> Vec<DocumentHighlight> {
+pub fn highlights(doc: &DocumentSnapshot, position: Position) -> Option<Vec<DocumentHighlight>> {
     let highlight = |reference: ide::Reference| DocumentHighlight {
-        range: view.range(reference.span),
+        range: doc.range(reference.span),
         kind: Some(match reference.is_definition {
             true => DocumentHighlightKind::WRITE,
             false => DocumentHighlightKind::READ,
         }),
     };
-    let references = ide::references(&view.snapshot, view.offset(position));
-    references.into_iter().map(highlight).collect()
+    let references = ide::references(&doc.snapshot, doc.offset(position));
+    Some(references.into_iter().map(highlight).collect())
 }
 
-pub fn outline(view: &View) -> DocumentSymbolResponse {
-    let symbols = ide::symbols(&view.snapshot);
-    if view.server.editor.abilities().flat_symbols {
+pub fn outline(doc: &DocumentSnapshot) -> Option<DocumentSymbolResponse> {
+    let symbols = ide::symbols(&doc.snapshot);
+    if doc.support.flat_symbols {
         let mut flat = Vec::new();
-        flatten(view, &symbols, None, &mut flat);
-        return flat.into();
+        flatten(doc, &symbols, None, &mut flat);
+        return Some(flat.into());
     }
-    Vec::from_iter(symbols.into_iter().map(|it| nested(view, it))).into()
+    Some(Vec::from_iter(symbols.into_iter().map(|it| nested(doc, it))).into())
 }
 
-pub fn top_level_symbols(view: &View) -> Vec<SymbolInformation> {
-    let symbols = ide::symbols(&view.snapshot);
+pub fn top_level_symbols(doc: &DocumentSnapshot) -> Vec<SymbolInformation> {
+    let symbols = ide::symbols(&doc.snapshot);
     symbols
         .iter()
-        .map(|it| information(view, it, None))
+        .map(|it| information(doc, it, None))
         .collect()
 }
 
-pub fn callable(view: &View, position: Position) -> Option<Vec<CallHierarchyItem>> {
-    let function = ide::callable(&view.snapshot, view.offset(position))?;
-    Some(vec![call_item(view, function)])
+pub fn callable(doc: &DocumentSnapshot, position: Position) -> Option<Vec<CallHierarchyItem>> {
+    let function = ide::callable(&doc.snapshot, doc.offset(position))?;
+    Some(vec![call_item(doc, function)])
 }
 
-pub fn callers(view: &View, name: Position) -> Vec<CallHierarchyIncomingCall> {
+pub fn callers(doc: &DocumentSnapshot, name: Position) -> Vec<CallHierarchyIncomingCall> {
     let convert = |calls: Calls| CallHierarchyIncomingCall {
-        from: call_item(view, calls.function),
-        from_ranges: calls.sites.into_iter().map(|it| view.range(it)).collect(),
+        from: call_item(doc, calls.function),
+        from_ranges: calls.sites.into_iter().map(|it| doc.range(it)).collect(),
     };
-    let callers = ide::callers(&view.snapshot, view.offset(name));
+    let callers = ide::callers(&doc.snapshot, doc.offset(name));
     callers.into_iter().map(convert).collect()
 }
 
-pub fn callees(view: &View, name: Position) -> Vec<CallHierarchyOutgoingCall> {
+pub fn callees(doc: &DocumentSnapshot, name: Position) -> Vec<CallHierarchyOutgoingCall> {
     let convert = |calls: Calls| CallHierarchyOutgoingCall {
-        to: call_item(view, calls.function),
-        from_ranges: calls.sites.into_iter().map(|it| view.range(it)).collect(),
+        to: call_item(doc, calls.function),
+        from_ranges: calls.sites.into_iter().map(|it| doc.range(it)).collect(),
     };
-    let callees = ide::callees(&view.snapshot, view.offset(name));
+    let callees = ide::callees(&doc.snapshot, doc.offset(name));
     callees.into_iter().map(convert).collect()
 }
 
-pub fn selection(view: &View, position: Position) -> Option<SelectionRange> {
-    let spans = ide::selections(&view.snapshot, view.offset(position));
+pub fn selection(doc: &DocumentSnapshot, position: Position) -> Option<SelectionRange> {
+    let spans = ide::selections(&doc.snapshot, doc.offset(position));
     spans.into_iter().rev().fold(None, |parent, span| {
         Some(SelectionRange {
-            range: view.range(span),
+            range: doc.range(span),
             parent: parent.map(Box::new),
         })
     })
 }
 
-pub fn links(view: &View) -> Vec<DocumentLink> {
+pub fn links(doc: &DocumentSnapshot) -> Option<Vec<DocumentLink>> {
     let convert = |link: ide::Link| {
-        let mut target = view.uri_of(&link.path)?;
+        let mut target = doc.uri_of(&link.path)?;
         target.set_fragment(link.line.map(|line| format!("L{}", line + 1)).as_deref());
         Some(DocumentLink {
-            range: view.range(link.span),
+            range: doc.range(link.span),
             target: Some(target),
             tooltip: None,
             data: None,
         })
     };
-    let links = ide::links(&view.snapshot);
-    links.into_iter().filter_map(convert).collect()
+    let links = ide::links(&doc.snapshot);
+    Some(links.into_iter().filter_map(convert).collect())
 }
 
 #[expect(deprecated, reason = "the field has to be given")]
-fn nested(view: &View, symbol: Symbol) -> DocumentSymbol {
+fn nested(doc: &DocumentSnapshot, symbol: Symbol) -> DocumentSymbol {
+    let children = symbol.children.into_iter().map(|it| nested(doc, it));
     DocumentSymbol {
         name: symbol.name,
         detail: symbol.detail,
         kind: kind(symbol.kind),
         tags: None,
         deprecated: None,
-        range: view.range(symbol.span.cover(symbol.name_span)),
-        selection_range: view.range(symbol.name_span),
-        children: Some(
-            symbol
-                .children
-                .into_iter()
-                .map(|it| nested(view, it))
-                .collect(),
-        ),
+        range: doc.range(symbol.span.cover(symbol.name_span)),
+        selection_range: doc.range(symbol.name_span),
+        children: Some(children.collect()),
     }
 }
 
 fn flatten(
-    view: &View,
+    doc: &DocumentSnapshot,
     symbols: &[Symbol],
     parent: Option<&str>,
     flat: &mut Vec<SymbolInformation>,
 ) {
     for symbol in symbols {
-        flat.push(information(view, symbol, parent));
-        flatten(view, &symbol.children, Some(&symbol.name), flat);
+        flat.push(information(doc, symbol, parent));
+        flatten(doc, &symbol.children, Some(&symbol.name), flat);
     }
 }
 
 #[expect(deprecated, reason = "the field has to be given")]
-fn information(view: &View, symbol: &Symbol, parent: Option<&str>) -> SymbolInformation {
+fn information(doc: &DocumentSnapshot, symbol: &Symbol, parent: Option<&str>) -> SymbolInformation {
     SymbolInformation {
         name: symbol.name.clone(),
         kind: kind(symbol.kind),
         tags: None,
         deprecated: None,
-        location: view.own_location(symbol.name_span),
+        location: doc.own_location(symbol.name_span),
         container_name: parent.map(Into::into),
     }
 }
 
-fn call_item(view: &View, function: Symbol) -> CallHierarchyItem {
+fn call_item(doc: &DocumentSnapshot, function: Symbol) -> CallHierarchyItem {
     CallHierarchyItem {
         name: function.name,
         kind: kind(function.kind),
         tags: None,
         detail: function.detail,
-        uri: view.uri.clone(),
-        range: view.range(function.span),
-        selection_range: view.range(function.name_span),
+        uri: doc.uri.clone(),
+        range: doc.range(function.span),
+        selection_range: doc.range(function.name_span),
         data: None,
     }
 }

@@ -1,4 +1,4 @@
-//! Completion of the path after `@input` or `@plugin`, which needs the file system.
+//! Completes the path after `@input` or `@plugin`. It is here because it needs the file system.
 
 use std::path::Path;
 
@@ -7,17 +7,17 @@ use passlens_engine::Language;
 use passlens_syntax::Span;
 use passlens_syntax::pipeline_file::DirectiveKind;
 
-use crate::lsp::convert::View;
+use crate::lsp::snapshot::DocumentSnapshot;
 
-/// No more of a folder's entries are looked at.
+/// At most this many entries of a folder are read.
 const MAX_ENTRIES: usize = 10_000;
 
-/// The folders and the fitting files in the folder that is typed so far. None if the cursor is not
-/// in such a path.
-pub(super) fn completions(view: &View, offset: u32) -> Option<Vec<CompletionItem>> {
-    let source = &view.snapshot.source;
+/// Lists the folders and suitable files in the folder typed so far. Returns `None` if the cursor is
+/// not in such a path.
+pub(super) fn completions(doc: &DocumentSnapshot, offset: u32) -> Option<Vec<CompletionItem>> {
+    let source = &doc.snapshot.source;
     let line = source.line_span(source.line(offset));
-    let mut directives = view.snapshot.pipeline_file()?.directives.iter();
+    let mut directives = doc.snapshot.pipeline_file()?.directives.iter();
     let directive = directives.find(|it| line.contains(it.name) && it.name.end < offset)?;
     let fits: fn(&Path) -> bool = match directive.kind? {
         DirectiveKind::Input => |it| Language::claiming(it) == Some(Language::Ir),
@@ -33,7 +33,7 @@ pub(super) fn completions(view: &View, offset: u32) -> Option<Vec<CompletionItem
         .get(offset as usize..directive.argument.end as usize);
     let after = after.unwrap_or_default();
     let rest = after.find(['/', '"', '\'']).unwrap_or(after.len());
-    let range = view.range(Span::new(
+    let range = doc.range(Span::new(
         offset as usize - name.len(),
         offset as usize + rest,
     ));

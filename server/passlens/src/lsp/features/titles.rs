@@ -4,29 +4,27 @@ use std::collections::{HashMap, HashSet};
 
 use lsp_types::CodeAction;
 
-/// So many words of a diagnostic's message go into a title.
+/// At most this many words of a diagnostic's message go into a title.
 const WORDS: usize = 6;
 
 /// Actions with one title get the words in which their diagnostics differ, or else a number.
-pub fn tell_apart(actions: &mut [CodeAction]) {
+pub fn disambiguate(actions: &mut [CodeAction]) {
     let mut by_title: HashMap<String, Vec<&mut CodeAction>> = HashMap::new();
     for action in actions {
-        by_title
-            .entry(action.title.clone())
-            .or_default()
-            .push(action);
+        let title = action.title.clone();
+        by_title.entry(title).or_default().push(action);
     }
-    for namesakes in by_title.into_values().filter(|it| it.len() > 1) {
-        let count = namesakes.len();
+    for same_title in by_title.into_values().filter(|it| it.len() > 1) {
+        let count = same_title.len();
         let numbers = || Vec::from_iter((1..=count).map(|at| format!("{at} of {count}")));
-        let notes = differences(&namesakes).unwrap_or_else(numbers);
-        for (action, note) in namesakes.into_iter().zip(notes) {
+        let notes = differences(&same_title).unwrap_or_else(numbers);
+        for (action, note) in same_title.into_iter().zip(notes) {
             action.title += &format!(" ({note})");
         }
     }
 }
 
-/// Each message from the first word in which they differ. None unless that tells them all apart.
+/// Returns each message from the first word in which they differ, if that makes them all distinct.
 fn differences(actions: &[&mut CodeAction]) -> Option<Vec<String>> {
     let messages = actions.iter().map(|action| {
         let message = &action.diagnostics.as_ref()?.first()?.message;

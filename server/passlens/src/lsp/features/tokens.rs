@@ -1,4 +1,4 @@
-//! Semantic tokens.
+//! Encodes semantic tokens in LSP's format.
 
 use lsp_types::{
     Range, SemanticToken, SemanticTokenModifier, SemanticTokenType as Type, SemanticTokens,
@@ -7,7 +7,7 @@ use lsp_types::{
 use passlens_ide::{self as ide, TokenKind};
 use passlens_syntax::Span;
 
-use crate::lsp::convert::View;
+use crate::lsp::snapshot::DocumentSnapshot;
 
 const TYPES: &[(Type, &[TokenKind])] = &[
     (Type::VARIABLE, &[TokenKind::Local]),
@@ -35,12 +35,12 @@ pub fn legend() -> SemanticTokensLegend {
     }
 }
 
-/// Of `range`, or of the whole text.
-pub fn semantic_tokens(view: &View, range: Option<Range>) -> SemanticTokens {
-    let whole = Span::new(0, view.snapshot.text().len());
-    let tokens = ide::semantic_tokens(&view.snapshot, range.map_or(whole, |it| view.span(it)));
-    let columns = view.server.editor.abilities().columns;
-    let source = &view.snapshot.source;
+/// Returns the tokens in `range`, or those of the whole text.
+pub fn semantic_tokens(doc: &DocumentSnapshot, range: Option<Range>) -> SemanticTokens {
+    let whole = Span::new(0, doc.snapshot.text().len());
+    let tokens = ide::semantic_tokens(&doc.snapshot, range.map_or(whole, |it| doc.span(it)));
+    let columns = doc.support.columns;
+    let source = &doc.snapshot.source;
     // Columns are counted on from the last token, which keeps a very long line linear.
     let (mut last_line, mut last_offset) = (0, 0);
     let encode = |token: ide::SemanticToken| {

@@ -1,49 +1,28 @@
-//! The requests that run a pipeline again for its IR: a step's diff, and two pipelines compared.
+//! Answers the requests that rerun a pipeline for its IR: the diff of a step, and that of two
+//! pipelines.
 
-use passlens_ide::run::Replay;
+use passlens_ide::run::{Replay, Tried};
 use passlens_ide::views::{self, Filter, Tree};
 use passlens_ide::{Comparison, Freshness, MarkedText, ir};
-use serde::Deserialize;
-use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
 
-use super::replays::replayed;
-use super::{Target, failed};
-use crate::lsp::convert::View;
+use crate::lsp::messages::{
+    CompareParams, Diff, DiffParams, OtherPipeline, Target, request_failed,
+};
 use crate::lsp::server::{Server, off_thread};
+use crate::lsp::snapshot::DocumentSnapshot;
 
 const GONE: &str = "The pipeline no longer has this run.";
 
-/// A node of the tree, cut down to `function` if that is given and the node can change it.
-#[derive(Deserialize)]
-pub struct StepSource {
-    pub target: Target,
-    id: String,
-    function: Option<String>,
+pub async fn diff(server: &Server, source: DiffParams) -> Result<Diff> {
+    Ok(server.editor.diff(&step_comparison(server, &source).await?))
 }
 
-#[derive(Deserialize)]
-pub struct Pair {
-    target: Target,
-    other: Other,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Other {
-    Written(Target),
-    /// It runs on the first one's input, under its flags.
-    Text(String),
-}
-
-pub async fn diff(server: &Server, source: StepSource) -> Result<Value> {
-    Ok(server.editor.diff(&around(server, &source).await?))
-}
-
-pub async fn compare(server: &Server, Pair { target, other }: Pair) -> Result<Value> {
+pub async fn compare(server: &Server, params: CompareParams) -> Result<Diff> {
+    let CompareParams { target, other } = params;
     let second = match &other {
-        Other::Written(other) => output(server, other, None),
-        Other::Text(text) => output(server, &target, Some(text)),
+        OtherPipeline::Target(other) => output(server, other, None),
+        OtherPipeline::Text(text) => output(server, &target, Some(text)),
     };
     let (before, after) = tokio::try_join!(output(server, &target, None), second)?;
     let title = format!("{} ↔ {}", before.name, after.name);
@@ -62,22 +41,23 @@ pub async fn compare(server: &Server, Pair { target, other }: Pair) -> Result<Va
     .await)
 }
 
-/// The runs to repeat for a step.
-pub async fn replay_of(server: &Server, source: &StepSource) -> Result<(View, Replay)> {
-    let view = current(server, &source.target).await?;
-    let replay = source.target.tried(&view).and_then(|tried| {
+/// Finds the pass runs that must be replayed to show a step.
+pub async fn replay_of(server: &Server, source: &DiffParams) -> Result<(DocumentSnapshot, Replay)> {
+    let doc = current(server, &source.target).await?;
+    let replay = run_of(&doc, &source.target).and_then(|tried| {
         let step = Tree::new(tried, &Filter::default()).step_with_id(&source.id)?;
         Some(Replay::of_step(tried, step.node.ends()))
     });
-    let replay = replay.ok_or_else(|| failed(GONE))?;
-    Ok((view, replay))
+    let replay = replay.ok_or_else(|| request_failed(GONE))?;
+    Ok((doc, replay))
 }
 
-/// The IR before and after a step. A pass that did not end has its input on both sides.
-pub async fn around(server: &Server, source: &StepSource) -> Result<Comparison> {
-    let (view, replay) = replay_of(server, source).await?;
-    let tried = source.target.tried(&view).ok_or_else(|| failed(GONE))?;
-    let outcome = replayed(server, tried, &replay).await.map_err(failed)?;
+/// Returns the IR before and after a step. A pass that did not finish has its input on both sides.
+pub async fn step_comparison(server: &Server, source: &DiffParams) -> Result<Comparison> {
+    let (doc, replay) = replay_of(server, source).await?;
+    let tried = run_of(&doc, &source.target).ok_or_else(|| request_failed(GONE))?;
+    let outcome = server.replays.get(&server.engine, tried, &replay).await;
+    let outcome = outcome.map_err(request_failed)?;
     let function = source.function.clone().filter(|name| {
         let all = Filter::default();
         let tree = Tree::new(tried, &all);
@@ -87,7 +67,7 @@ pub async fn around(server: &Server, source: &StepSource) -> Result<Comparison> 
     let comparison = off_thread(move || {
         let mut comparison = replay.comparison(&outcome)?;
         if comparison.after.text.is_empty() {
-            comparison.title += " (no IR came out)";
+            comparison.title += " (the pass did not finish)";
             comparison.after.text = comparison.before.text.clone();
         }
         if !function.is_some_and(|name| views::keep_function(&mut comparison, &name)) {
@@ -95,40 +75,43 @@ pub async fn around(server: &Server, source: &StepSource) -> Result<Comparison> 
         }
         Some(comparison)
     });
-    comparison.await.ok_or_else(|| failed(GONE))
+    comparison.await.ok_or_else(|| request_failed(GONE))
 }
 
-/// A replay numbers its runs as the run on the newest text does, so an older one will not do.
-async fn current(server: &Server, target: &Target) -> Result<View> {
+/// Waits until the target has a run on its current text, since a replay numbers its pass runs as
+/// that one does.
+async fn current(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
     loop {
-        let view = target.view(server)?;
-        let trial = view.snapshot.trial(target.pipeline, target.input);
-        if view.snapshot.settled || trial.is_some_and(|it| it.freshness == Freshness::Current) {
-            return Ok(view);
+        let doc = document_of(server, target)?;
+        let trial = doc.snapshot.trial(target.pipeline, target.input);
+        if doc.snapshot.settled || trial.is_some_and(|it| it.freshness == Freshness::Current) {
+            return Ok(doc);
         }
-        view.settled().await;
+        server.engine.settled(&doc.snapshot.source.path).await;
     }
 }
 
-/// What the target's pipeline, or `passes` in its place, makes of the target's input.
+/// Returns the IR that the target's pipeline, or else `passes`, makes of the target's input.
 async fn output(server: &Server, target: &Target, passes: Option<&str>) -> Result<MarkedText> {
-    let snapshot = target.view(server)?.snapshot;
+    let snapshot = document_of(server, target)?.snapshot;
     let written = snapshot.pipelines.get(target.pipeline);
-    let invocation = &written
-        .ok_or_else(|| failed("The pipeline is gone."))?
-        .invocation;
+    let written = written.ok_or_else(|| request_failed("The file no longer has this pipeline."));
+    let invocation = &written?.invocation;
     let name = passes.map_or_else(|| views::pipeline_text(invocation), str::to_owned);
-    let session = server
-        .engine
-        .session(&snapshot, target.pipeline, target.input)
-        .await;
+    let session = (server.engine).session(&snapshot, target.pipeline, target.input);
     let passes = passes.unwrap_or(&invocation.pipeline.text);
-    let text = session
-        .map_err(failed)?
-        .transform(passes, None)
-        .await
-        .map_err(failed)?;
+    let text = async { session.await?.transform(passes, None).await };
+    let text = text.await.map_err(request_failed)?;
     let mut short: String = name.chars().take(40).collect();
     short += if short == name { "" } else { "…" };
     Ok(MarkedText::new(short, text))
+}
+
+fn document_of(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
+    let doc = server.document(&target.uri);
+    doc.ok_or_else(|| request_failed("The file is no longer open."))
+}
+
+fn run_of<'a>(doc: &'a DocumentSnapshot, target: &Target) -> Option<Tried<'a>> {
+    Tried::whole(&doc.snapshot, target.pipeline, target.input)
 }

@@ -1,4 +1,4 @@
-//! The SCoPs to draw in a control-flow graph, detected in the very text that it shows.
+//! Detects the SCoPs for a control-flow graph, in the same text that the graph shows.
 
 use passlens_engine::Session;
 use passlens_ide::run::{Application, Replay};
@@ -8,31 +8,25 @@ use passlens_protocol::{Job, Watch};
 
 use crate::lsp::server::Server;
 
-/// Under the flags of the first pipeline that runs Polly on `file`. None if no pipeline does.
+/// Detects SCoPs with the flags of the first pipeline that runs Polly on `file`, if there is one.
 pub async fn as_written(server: &Server, file: &IrFile, function: &str) -> Option<Vec<Region>> {
-    let (snapshot, pipeline) = server.views().into_iter().find_map(|view| {
-        let snapshot = view.snapshot;
+    let (snapshot, pipeline) = server.editable_documents().into_iter().find_map(|doc| {
+        let snapshot = doc.snapshot;
         let runs_on_file = |index: &usize| {
-            let mut inputs = snapshot.pipelines[*index]
-                .trials
-                .iter()
-                .flat_map(|it| &it.input);
+            let trials = &snapshot.pipelines[*index].trials;
+            let mut inputs = trials.iter().flat_map(|it| &it.input);
             polly::is_used(&snapshot, *index) && inputs.any(|it| it.source.path == file.source.path)
         };
         let pipeline = (0..snapshot.pipelines.len()).find(runs_on_file)?;
         Some((snapshot, pipeline))
     })?;
     let session = server.engine.session(&snapshot, pipeline, 0).await.ok()?;
-    detect(
-        session.with_text(file.text()),
-        &snapshot,
-        pipeline,
-        function,
-    )
-    .await
+    let session = session.with_text(file.text());
+    detect(session, &snapshot, pipeline, function).await
 }
 
-/// Before or after the runs of `replay`. A function's SCoPs depend on the whole module.
+/// Detects SCoPs before or after the runs of `replay`. It takes the whole module, on which they
+/// depend.
 pub async fn at_step(
     server: &Server,
     snapshot: &Snapshot,
@@ -43,11 +37,8 @@ pub async fn at_step(
     let pipeline = Some(replay.pipeline).filter(|&it| polly::is_used(snapshot, it))?;
     let session = server.engine.session(snapshot, pipeline, replay.input);
     let session = session.await.ok()?;
-    let run = *if after {
-        replay.runs.last()
-    } else {
-        replay.runs.first()
-    }?;
+    let (first, last) = (replay.runs.first()?, replay.runs.last()?);
+    let run = *if after { last } else { first };
     let passes = &snapshot.pipelines[pipeline].invocation.pipeline.text;
     let mut replayed = session.replay(passes, vec![run], true).await.ok()?;
     let taken = replayed.snapshots.pop()?;

@@ -1,82 +1,42 @@
-//! Tells the views when to ask again, which LLVM is in use, and which others there are.
+//! Tells the editor's views when to refresh, which LLVM is in use, and which others are installed.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use lsp_types::Url;
-use lsp_types::notification::Notification;
 use passlens_engine::Event;
 use passlens_ide::{Llvm, Selection, toolchain};
 use passlens_worker::{BUNDLED, Origin};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
+use crate::lsp::messages::*;
 use crate::lsp::server::{Server, off_thread};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Toolchain {
-    /// None for the bundled LLVM, which tells its version only when it runs.
-    version: Option<String>,
-    llvm_config: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-pub struct LlvmQuery {
-    uri: Url,
-    pipeline: Option<usize>,
-}
-
-enum Changed {}
-
-impl Notification for Changed {
-    type Params = Value;
-    const METHOD: &str = "passlens/changed";
-}
-
-enum Status {}
-
-impl Notification for Status {
-    type Params = Value;
-    const METHOD: &str = "passlens/status";
-}
-
 pub async fn announce(server: &Server, event: &Event) {
-    if !server.editor.abilities().extension.views {
-        return;
-    }
+    let (editor, engine) = (&server.editor, &server.engine);
     match event {
-        Event::Llvm => {
-            server
-                .editor
-                .notify::<Status>(status(&server.engine.llvm()))
-                .await
-        }
-        _ => server.editor.notify::<Changed>(json!({})).await,
+        _ if !editor.support().extension.views => {}
+        Event::Llvm => editor.notify::<StatusChanged>(status(&engine.llvm())).await,
+        _ => editor.notify::<Changed>(NoParams {}).await,
     }
 }
 
-pub async fn toolchains(_: &Server, _: Value) -> Result<Vec<Toolchain>> {
+pub async fn toolchains(_: &Server, _: Option<NoParams>) -> Result<Vec<InstalledLlvm>> {
     Ok(off_thread(|| {
         let installed = passlens_worker::Llvm::all_on_path().into_iter();
-        let installed = installed.map(|it| Toolchain {
+        let installed = installed.map(|it| InstalledLlvm {
             version: Some(it.version),
             llvm_config: Some(it.config),
         });
         let bundled = Origin::choose(Some(Path::new(BUNDLED))).ok();
-        let bundled = bundled.map(|_| Toolchain {
-            version: None,
-            llvm_config: None,
-        });
+        let bundled = bundled.map(|_| InstalledLlvm::default());
         installed.chain(bundled).collect()
     })
     .await)
 }
 
-/// Like `passlens/status`, for one pipeline of a document or else for the document's own text.
-pub async fn llvm(server: &Server, query: LlvmQuery) -> Result<Option<Value>> {
-    let answer = server.read(&query.uri, move |view| {
-        let snapshot = &view.snapshot;
+/// Returns the status of the LLVM of one pipeline, or else of the document's own text.
+pub async fn llvm(server: &Server, query: LlvmParams) -> Result<Option<DocumentLlvm>> {
+    let answer = server.read(&query.uri, move |doc| {
+        let snapshot = &doc.snapshot;
         let invocations = || snapshot.pipelines.iter().map(|it| &it.invocation);
         let chosen = query.pipeline.and_then(|it| invocations().nth(it));
         let mut followed =
@@ -87,25 +47,28 @@ pub async fn llvm(server: &Server, query: LlvmQuery) -> Result<Option<Value>> {
             Selection::NotAllowed { configs, .. } => &configs[..],
             _ => &[],
         };
-        let mut answer = status(&program.llvm);
-        answer["fallback"] = toolchain::fallback(name.as_deref(), program).into();
-        answer["offers"] = offers.iter().map(|it| it.to_string_lossy()).collect();
-        Some(answer)
+        Some(DocumentLlvm {
+            status: status(&program.llvm),
+            fallback: toolchain::fallback(name.as_deref(), program),
+            offers: offers.iter().map(|it| it.display().to_string()).collect(),
+        })
     });
     answer.await
 }
 
-fn status(llvm: &Llvm) -> Value {
-    let (ready, origin) = match llvm {
-        Llvm::Pending => return json!({"llvm": null, "problem": null}),
-        Llvm::Unavailable(problem) => return json!({"llvm": null, "problem": problem}),
-        Llvm::Ready { ready, origin, .. } => (ready, origin),
-    };
-    let llvm = json!({
-        "version": ready.version,
-        "llvmConfig": origin.as_ref().map(|it| it.to_string_lossy()),
-        "assertions": ready.assertions,
-        "polly": ready.polly,
-    });
-    json!({"llvm": llvm, "problem": null})
+fn status(llvm: &Llvm) -> LlvmStatus {
+    let mut status = LlvmStatus::default();
+    match llvm {
+        Llvm::Pending => {}
+        Llvm::Unavailable(problem) => status.problem = Some(problem.to_string()),
+        Llvm::Ready { ready, origin, .. } => {
+            status.llvm = Some(RunningLlvm {
+                version: ready.version.clone(),
+                llvm_config: origin.as_ref().map(|it| it.display().to_string()),
+                assertions: ready.assertions,
+                polly: ready.polly,
+            });
+        }
+    }
+    status
 }

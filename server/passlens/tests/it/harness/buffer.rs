@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 pub struct Buffer {
     pub text: String,
     pub version: i64,
-    /// Whether columns count bytes, and not UTF-16 units.
+    /// Columns count bytes if this is true, and else UTF-16 units.
     pub utf8: bool,
 }
 
 impl Buffer {
-    /// The first occurrence of `pattern`. A `|` in it moves the start to that point.
+    /// Finds the first occurrence of `pattern`. A `|` in it moves the start to that point.
     #[track_caller]
     pub fn find(&self, pattern: &str) -> Range<usize> {
         let (before, after) = pattern.split_once('|').unwrap_or(("", pattern));
@@ -40,7 +40,7 @@ impl Buffer {
         self.offset(&range["start"])..self.offset(&range["end"])
     }
 
-    /// Makes a list of LSP's `TextEdit`s as one new version.
+    /// Applies a list of LSP's `TextEdit`s as one new version.
     pub fn apply(&mut self, edits: &Value) {
         let edits = edits.as_array().unwrap().iter();
         let mut edits: Vec<_> = edits

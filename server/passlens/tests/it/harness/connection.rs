@@ -1,4 +1,4 @@
-//! A running `passlens lsp`, and the messages to and from it.
+//! Starts `passlens lsp`, and exchanges messages with it.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -14,7 +14,7 @@ pub const HUNG: Duration = Duration::from_secs(240);
 /// Dropping it kills the server.
 pub struct Connection {
     pub process: Child,
-    /// Taking it ends the server's input.
+    /// Taking this closes the server's standard input.
     pub input: Option<ChildStdin>,
     messages: Receiver<Value>,
 }

@@ -14,16 +14,16 @@ use super::{Connection, Project};
 
 pub struct Editor {
     pub connection: Connection,
-    /// What `workspace/configuration` is answered with.
+    /// The editor answers `workspace/configuration` with this.
     pub configuration: Value,
-    /// What the user chooses when asked. None dismisses the question.
+    /// The user picks this answer to every question. `None` dismisses the question.
     pub choice: Option<&'static str>,
     root: PathBuf,
     utf8: bool,
     pub(super) buffers: HashMap<String, Buffer>,
     /// The last `publishDiagnostics` of each file.
     published: HashMap<String, Value>,
-    /// What the server sent and no test has taken yet. Its requests have been answered.
+    /// Holds the server's messages that no test has taken yet. Its requests have been answered.
     inbox: VecDeque<Value>,
     last_id: i64,
 }
@@ -35,7 +35,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Like VS Code with the extension.
+    /// Declares the capabilities of VS Code with the extension.
     pub fn new(project: &Project) -> Self {
         let capabilities = json!({
             "general": {"markdown": {"parser": "marked", "allowedTags": ["details"]}},
@@ -57,7 +57,7 @@ impl Editor {
         Self::start_with(project, Setup::new(project))
     }
 
-    /// With these `initializationOptions`.
+    /// Starts the server with these `initializationOptions`.
     pub fn with_options(project: &Project, options: Value) -> Self {
         let mut setup = Setup::new(project);
         setup.options = options;
@@ -94,7 +94,7 @@ impl Editor {
             .into()
     }
 
-    /// The text is not written to disk. A buffer of that name is closed first.
+    /// Opens a buffer without writing it to disk. An open buffer of that name is closed first.
     pub fn open(&mut self, name: &str, text: &str) {
         let (uri, utf8) = (self.uri(name), self.utf8);
         self.close(name);
@@ -115,8 +115,8 @@ impl Editor {
         self.notify("textDocument/didOpen", json!({"textDocument": item}));
     }
 
-    /// Waits until the diagnostics are withdrawn. One that is still on its way could else be taken
-    /// for that of a new buffer, which counts its versions anew.
+    /// Closes a buffer and waits until its diagnostics are withdrawn. A late one could otherwise be
+    /// mistaken for that of a reopened buffer, whose versions restart.
     pub fn close(&mut self, name: &str) {
         let uri = self.uri(name);
         if self.buffers.remove(&uri).is_none() {
@@ -138,7 +138,7 @@ impl Editor {
         self.edit(name, &json!([{"range": range, "newText": new}]));
     }
 
-    /// Makes a list of `TextEdit`s, and tells the server of each.
+    /// Applies a list of `TextEdit`s, and tells the server of each.
     pub fn edit(&mut self, name: &str, edits: &Value) {
         let uri = self.uri(name);
         let buffer = self.buffers.get_mut(&uri).unwrap();
@@ -168,12 +168,12 @@ impl Editor {
         &self.buffer(name).text
     }
 
-    /// `{"textDocument": …}`.
+    /// Returns `{"textDocument": …}`.
     pub fn document(&self, name: &str) -> Value {
         json!({"textDocument": {"uri": self.uri(name)}})
     }
 
-    /// `{"textDocument": …, "position": …}`.
+    /// Returns `{"textDocument": …, "position": …}`.
     #[track_caller]
     pub fn at(&self, name: &str, pattern: &str) -> Value {
         let mut params = self.document(name);
@@ -196,7 +196,7 @@ impl Editor {
         self.last_id
     }
 
-    /// The whole response, with its `result` or `error`.
+    /// Waits for the whole response, with its `result` or `error`.
     pub fn response(&mut self, id: i64) -> Value {
         self.wait_for(|it| it["id"] == id && it.get("method").is_none())
     }
@@ -219,12 +219,13 @@ impl Editor {
         }
     }
 
-    /// The parameters of the server's oldest request or notification of this kind.
+    /// Takes the parameters of the server's oldest message with this method, and waits if there is
+    /// none.
     pub fn next(&mut self, method: &str) -> Value {
         self.wait_for(|it| it["method"] == method)["params"].take()
     }
 
-    /// The parameters of all of this kind that have arrived.
+    /// Takes the parameters of all messages with this method that have arrived.
     pub fn drain(&mut self, method: &str) -> Vec<Value> {
         let (taken, left) = self.inbox.drain(..).partition(|it| it["method"] == method);
         self.inbox = left;
@@ -234,12 +235,13 @@ impl Editor {
             .collect()
     }
 
-    /// What is published once nothing more will be learnt about the buffer's present text.
+    /// Waits for the settled diagnostics of the buffer's current text.
     pub fn diagnostics(&mut self, name: &str) -> Vec<Value> {
         self.diagnostics_when(name, |_| true)
     }
 
-    /// For a change that leaves the buffer's version as it is, such as one of its input.
+    /// Waits for settled diagnostics that `fit`. This suits a change that keeps the buffer's
+    /// version, such as a change of its input.
     pub fn diagnostics_when(&mut self, name: &str, fit: impl Fn(&[Value]) -> bool) -> Vec<Value> {
         loop {
             let last = self.published.get(&self.uri(name)).unwrap_or(&Value::Null);
@@ -254,7 +256,8 @@ impl Editor {
         }
     }
 
-    /// Makes a `WorkspaceEdit`, opening the files that it touches. False if it is for another version.
+    /// Applies a `WorkspaceEdit`, and opens the files that it touches. Returns false if it is for
+    /// another version.
     pub fn apply(&mut self, edit: &Value) -> bool {
         let plain = edit["changes"].as_object().into_iter().flatten();
         let plain = plain.map(|(uri, edits)| json!({"textDocument": {"uri": uri}, "edits": edits}));

@@ -12,7 +12,7 @@ use super::{Ran, repository};
 pub enum Llvm {
     V19 = 19,
     V22 = 22,
-    /// Built against libc++, with X86 as its only target.
+    /// This one is built against libc++, with X86 as its only target.
     V23 = 23,
     /// LLVM 22 with assertions, and without RTTI or Polly.
     Assertions,
@@ -48,7 +48,7 @@ impl Llvm {
         }
     }
 
-    /// The path of this LLVM's worker. The first call builds it if need be.
+    /// Returns the path of this LLVM's worker. The first call builds it if needed.
     pub fn worker(self) -> &'static str {
         static PATHS: [OnceLock<String>; 7] = [const { OnceLock::new() }; 7];
         PATHS[self as usize - Llvm::V19 as usize].get_or_init(|| {
@@ -60,13 +60,13 @@ impl Llvm {
         })
     }
 
-    /// A program of this LLVM, such as `opt` or `FileCheck`.
+    /// Returns a command for a program of this LLVM, such as `opt` or `FileCheck`.
     pub fn tool(self, name: &str) -> Command {
         let folder = Ran::of(Command::new(self.config()).arg("--bindir")).success();
         Command::new(PathBuf::from(folder.trim()).join(name))
     }
 
-    /// The plugin of `samples/plugin`, built for this LLVM by the command that its users run.
+    /// Builds the plugin of `samples/plugin` for this LLVM, with the command that its users run.
     pub fn sample_plugin(self) -> String {
         static BUILDING: Mutex<()> = Mutex::new(());
         let _alone = BUILDING.lock();
@@ -86,7 +86,7 @@ impl Llvm {
         path
     }
 
-    /// What `opt -S ARGUMENTS` prints for `ir` on its standard input.
+    /// Returns what `opt -S ARGUMENTS` prints for `ir` on its standard input.
     pub fn opt(self, arguments: &[&str], ir: &str) -> String {
         let mut input = tempfile::NamedTempFile::new().unwrap();
         input.write_all(ir.as_bytes()).unwrap();

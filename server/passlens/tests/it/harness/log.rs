@@ -1,4 +1,4 @@
-//! A server whose log tells which work it has done.
+//! Reads the server's log, to tell which work the engine has done.
 
 use std::fs::File;
 
@@ -22,7 +22,7 @@ impl<'a> Log<'a> {
         )
     }
 
-    /// What the engine has logged since the last call, without this project's folder.
+    /// Returns the engine's log lines since the last call, without this project's folder.
     pub fn news(&mut self) -> Vec<String> {
         let all = self.project.read(NAME);
         // The last line may be only half written.

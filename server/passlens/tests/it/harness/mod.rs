@@ -1,4 +1,4 @@
-//! A folder of files, and the two ways to use passlens on it: as a command and from an editor.
+//! The test harness: a temporary project, on which passlens runs as a command or for an editor.
 
 mod buffer;
 mod connection;

@@ -1,8 +1,8 @@
-//! What `/proc` tells about a process and all that it started.
+//! Reads a process's descendants and memory from `/proc`.
 
 use std::fs;
 
-/// The process and its descendants, each before its children.
+/// Lists the process and its descendants, each before its children.
 pub fn family(process: u32) -> Vec<u32> {
     let threads = fs::read_dir(format!("/proc/{process}/task"));
     let lists = (threads.into_iter().flatten().flatten())
@@ -14,7 +14,7 @@ pub fn family(process: u32) -> Vec<u32> {
         .collect()
 }
 
-/// The memory that a process has resident, in KiB, shared or not. None once it has ended.
+/// Returns a process's resident memory in KiB, shared or not, or `None` once it has ended.
 pub fn resident_kib(process: u32) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let line = status.lines().find_map(|it| it.strip_prefix("VmRSS:"))?;

@@ -21,18 +21,17 @@ pub struct Project {
 /// A program that has ended.
 #[derive(Debug)]
 pub struct Ran {
-    /// None if a signal ended it.
+    /// This is `None` if a signal ended the program.
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-/// The first line of a diagnostic's field.
 pub fn first_line<'a>(diagnostic: &'a Value, field: &str) -> &'a str {
     diagnostic[field].as_str().unwrap().lines().next().unwrap()
 }
 
-/// A path from the root of the repository.
+/// Resolves a path from the root of the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .ancestors()
@@ -60,7 +59,8 @@ impl Project {
     }
 
     pub fn with(llvm: Llvm) -> Self {
-        // No test has a compiler among its processes, or waits for one against the clock.
+        // The worker is built first, so that no test sees a compiler process or times a
+        // compilation.
         llvm.worker();
         Self {
             llvm,
@@ -81,8 +81,8 @@ impl Project {
         path
     }
 
-    /// Writes a shell script. Another process does the writing, since a file that any thread of
-    /// this one has open for that cannot be run.
+    /// Writes a shell script. A child process does the writing, since a file cannot be executed
+    /// while any thread of this process has it open for writing.
     pub fn script(&self, name: &str, body: &str) -> PathBuf {
         let write = r#"printf '#!/bin/sh\n%s\n' "$2" > "$1" && chmod +x "$1""#;
         let path = self.path(name);
@@ -100,12 +100,12 @@ impl Project {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `passlens`, in this folder and with this LLVM.
+    /// Returns a command that runs `passlens` in this folder, with this LLVM.
     pub fn command(&self) -> Command {
         self.program(env!("CARGO_BIN_EXE_passlens"))
     }
 
-    /// Another program that starts `passlens`.
+    /// Does the same for another program that starts `passlens`.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command
@@ -119,7 +119,7 @@ impl Project {
         Ran::of(self.command().args(arguments))
     }
 
-    /// The diagnostics of `passlens check --format json ARGUMENTS`.
+    /// Returns the diagnostics of `passlens check --format json ARGUMENTS`.
     pub fn check(&self, arguments: &[&str]) -> Vec<Value> {
         let ran = self.run(&[&["check", "--format", "json"], arguments].concat());
         let diagnostics = ran.json_lines();
@@ -141,7 +141,7 @@ impl Ran {
         }
     }
 
-    /// The standard output of a program that must have succeeded.
+    /// Returns the standard output of a program that must have succeeded.
     #[track_caller]
     pub fn success(self) -> String {
         assert_eq!(self.status, Some(0), "{}{}", self.stdout, self.stderr);

@@ -1,4 +1,4 @@
-//! What a user reads and clicks in the editor.
+//! Reads and clicks in the test editor as a user would.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Editor;
 
 impl Editor {
-    /// The settled diagnostics for reading, each with the text under it.
+    /// Renders the settled diagnostics, each with the text that it underlines.
     pub fn report(&mut self, name: &str) -> String {
         let mut report = String::new();
         for diagnostic in self.diagnostics(name) {
@@ -35,7 +35,8 @@ impl Editor {
         report
     }
 
-    /// The Markdown of the hover, once the buffer is settled. Empty if there is none.
+    /// Returns the Markdown of the hover once the buffer is settled, or an empty text if there is
+    /// none.
     #[track_caller]
     pub fn hover(&mut self, name: &str, pattern: &str) -> String {
         self.diagnostics(name);
@@ -46,7 +47,7 @@ impl Editor {
             .to_owned()
     }
 
-    /// The commands of the lenses, which have their titles.
+    /// Returns the command of each lens, which includes its title.
     pub fn lenses(&mut self, name: &str) -> Vec<Value> {
         self.diagnostics(name);
         let lenses = self.request("textDocument/codeLens", self.document(name));
@@ -77,7 +78,7 @@ impl Editor {
         self.request("workspace/executeCommand", lens);
     }
 
-    /// The same for a code action at `pattern`.
+    /// Does the same for a code action at `pattern`.
     #[track_caller]
     pub fn act(&mut self, name: &str, pattern: &str, title: &str) {
         let action = titled(self.actions(name, pattern), title);
@@ -87,7 +88,7 @@ impl Editor {
         }
     }
 
-    /// "7 `%x`": the line, from one, and the text of a range.
+    /// Describes a range by its line, counted from one, and its text: "7 `%x`".
     fn quote(&self, uri: &str, range: &Value) -> String {
         let line = range["start"]["line"].as_u64().unwrap() + 1;
         match self.buffers.get(uri) {

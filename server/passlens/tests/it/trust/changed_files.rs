@@ -1,4 +1,5 @@
-//! A result follows the files that its job read or looked for, however they were named.
+//! Tests that a result is recomputed when a file that its job read or looked for changes, however
+//! it was named.
 
 use std::os::unix::fs::symlink;
 

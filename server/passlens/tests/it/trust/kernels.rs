@@ -1,4 +1,4 @@
-//! Kernels that grant only one of seccomp and Landlock, or neither.
+//! Tests confinement on kernels that have only one of seccomp and Landlock, or neither.
 
 use std::process::Command;
 
@@ -7,7 +7,7 @@ use super::reading::{SECRET, assert_nothing_leaks, with_secret};
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
 use crate::harness::{Project, Ran};
 
-/// Runs `passlens` as on a kernel that lacks these means.
+/// Runs `passlens` as on a kernel that lacks these features.
 fn kernel_without<'a>(project: &'a Project, lacking: &'a str) -> impl Fn(&[&str]) -> Ran + 'a {
     let source = project.write("kernel_without.c", include_str!("kernel_without.c"));
     let program = project.path("kernel_without");

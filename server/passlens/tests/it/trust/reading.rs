@@ -1,4 +1,5 @@
-//! A file can have only regular files of its own project read, and what the user allowed.
+//! Tests that a pipeline reads only regular files of its own project, and what the user has
+//! allowed.
 
 use std::os::unix::fs::symlink;
 use std::process::Command;
@@ -95,7 +96,7 @@ fn no_way_of_naming_a_file_outside_the_project_shows_what_it_holds() {
                 assert_ne!(ran.status, Some(0));
                 assert_eq!(ran.stderr.matches("--allow-read").count(), 1, "{ran:#?}");
             }
-            // The secret would have shown itself.
+            // This shows that reading the secret does leave a trace.
             let allowed = project.run(&["check", name, "--allow-read=secret"]);
             assert!(allowed.stdout.contains(SECRET), "{allowed:#?}");
         }

@@ -3,40 +3,31 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use lsp_types::{TextDocumentIdentifier, Url};
+use lsp_types::Url;
 use passlens_engine::{Language, read_text};
 use passlens_ide::views;
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::{Input, Source};
-use serde::Serialize;
+
 use tower_lsp::jsonrpc::Result;
 
+use crate::lsp::messages::{ClosedPipeline, DocumentParams};
 use crate::lsp::server::{Server, off_thread};
-use crate::lsp::workspace::files_under;
-
-#[derive(Serialize)]
-pub struct ClosedPipeline {
-    uri: Url,
-    text: String,
-}
+use crate::lsp::symbol_index::files_under;
 
 /// Looks in the workspace folder, and beside the input.
-pub async fn pipelines(
-    server: &Server,
-    input: TextDocumentIdentifier,
-) -> Result<Vec<ClosedPipeline>> {
+pub async fn find(server: &Server, input: DocumentParams) -> Result<Vec<ClosedPipeline>> {
     let Ok(input) = input.uri.to_file_path() else {
         return Ok(Vec::new());
     };
     let root = server.settings.lock().root.clone();
-    let server = server.clone();
+    let open = server.documents.lock().uris.clone();
     Ok(off_thread(move || {
         let in_workspace = root.iter().flat_map(|it| files_under(it, usize::MAX));
         let beside = input.parent().into_iter().flat_map(|it| files_under(it, 1));
         let paths = in_workspace.chain(beside).map(|it| it.into_path());
         let is_wanted = |path: &PathBuf| {
-            Language::claiming(path) == Some(Language::Pipeline)
-                && server.documents.lock().get(path).is_none()
+            Language::claiming(path) == Some(Language::Pipeline) && !open.contains_key(path)
         };
         BTreeSet::from_iter(paths.filter(is_wanted))
             .iter()

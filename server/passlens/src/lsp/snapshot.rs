@@ -1,10 +1,11 @@
-//! Between the plain types of the features and those of LSP.
+//! A snapshot of one document as the editor sees it, which converts positions and results to LSP's
+//! types.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use lsp_types as lsp;
-use passlens_engine::Language;
+
 use passlens_ide::{
     ActionKind, CodeAction, Command, Diagnostic, FileChange, Location, Markdown, Severity,
     Snapshot, Source, TextEdit,
@@ -12,27 +13,35 @@ use passlens_ide::{
 use passlens_syntax::Span;
 use serde_json::json;
 
-use super::commands;
-use super::server::Server;
+use super::command_argument::CommandArgument;
+use super::documents::OpenUris;
+use super::support::ClientSupport;
 
-/// A snapshot as one editor sees it: with its address, and its way of counting columns.
 #[derive(Clone)]
-pub struct View {
-    pub server: Server,
+pub struct DocumentSnapshot {
     pub uri: lsp::Url,
     pub snapshot: Snapshot,
+    /// False for a read-only text, such as a side of a diff. It gets no diagnostics or actions.
+    pub is_editable: bool,
+    pub support: ClientSupport,
+    pub open_uris: OpenUris,
 }
 
-impl View {
-    /// False for a text that is only shown, which has no diagnostics and cannot be changed.
-    pub fn is_editable(&self) -> bool {
-        let documents = self.server.documents.lock();
-        let document = documents.get(&self.snapshot.source.path);
-        document.is_some_and(|it| it.language != Language::ReadOnlyIr)
+impl DocumentSnapshot {
+    /// Tells whether `other` is a snapshot of the same version of the document.
+    pub fn has_text_of(&self, other: &Snapshot) -> bool {
+        // The texts are compared too, because a reopened document restarts its versions.
+        let (own, other) = (&self.snapshot.source, &other.source);
+        own.version == other.version && own.text == other.text
+    }
+
+    /// Tells whether a path is taken. A dangling link counts, and so does an unsaved buffer.
+    pub fn exists(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok() || self.open_uris.contains_key(path)
     }
 
     pub fn offset(&self, position: lsp::Position) -> u32 {
-        let columns = self.server.editor.abilities().columns;
+        let columns = self.support.columns;
         (self.snapshot.source).offset(position.line, position.character, columns)
     }
 
@@ -41,7 +50,7 @@ impl View {
     }
 
     pub fn range(&self, span: Span) -> lsp::Range {
-        self.server.editor.range(&self.snapshot.source, span)
+        self.support.range(&self.snapshot.source, span)
     }
 
     pub fn own_location(&self, span: Span) -> lsp::Location {
@@ -50,7 +59,7 @@ impl View {
 
     pub fn location(&self, location: &Location) -> Option<lsp::Location> {
         let source = self.snapshot.source_of(&location.path);
-        let range = source.map(|source| self.server.editor.range(source, location.span));
+        let range = source.map(|source| self.support.range(source, location.span));
         let uri = self.uri_of(&location.path)?;
         let line = lsp::Position::new(location.line, 0);
         Some(lsp::Location::new(
@@ -63,24 +72,22 @@ impl View {
         if *path == *self.snapshot.source.path {
             return Some(self.uri.clone());
         }
-        self.server.documents.lock().uri_of(path)
+        let open = self.open_uris.get(path).cloned();
+        open.or_else(|| lsp::Url::from_file_path(path).ok())
     }
 
-    /// For a hover or a tooltip.
+    /// Renders the text of a hover or a tooltip.
     pub fn hover_text(&self, markdown: &Markdown) -> lsp::MarkupContent {
-        self.markup(markdown, self.server.editor.abilities().markdown_hovers)
+        self.markup(markdown, self.support.markdown_hovers)
     }
 
-    /// For a completion.
+    /// Renders the documentation of a completion.
     pub fn documentation(&self, markdown: &Markdown) -> lsp::MarkupContent {
-        self.markup(
-            markdown,
-            self.server.editor.abilities().markdown_completions,
-        )
+        self.markup(markdown, self.support.markdown_completions)
     }
 
     fn markup(&self, markdown: &Markdown, is_rendered: bool) -> lsp::MarkupContent {
-        let html = self.server.editor.abilities().folds_markdown;
+        let html = self.support.markdown_details;
         let (kind, value) = match is_rendered {
             true => (lsp::MarkupKind::Markdown, markdown.render(html)),
             false => (lsp::MarkupKind::PlainText, markdown.plain()),
@@ -118,11 +125,16 @@ impl View {
     }
 
     pub fn command(&self, title: String, command: &Command) -> lsp::Command {
-        commands::encode(title, command, &self.uri, self.snapshot.source.version)
+        let argument = CommandArgument {
+            uri: self.uri.clone(),
+            version: self.snapshot.source.version,
+            command: command.clone(),
+        };
+        argument.encode(title)
     }
 
     pub fn code_action(&self, action: &CodeAction) -> lsp::CodeAction {
-        let creating = commands::create_file::as_command(self, action);
+        let creating = self.as_create_file_command(action);
         let action = creating.as_ref().unwrap_or(action);
         let has_edits = !(action.edits.is_empty() && action.files.is_empty());
         lsp::CodeAction {
@@ -139,17 +151,35 @@ impl View {
         }
     }
 
+    /// Turns an action that creates a file into a command, with a file name that is still free.
+    fn as_create_file_command(&self, action: &CodeAction) -> Option<CodeAction> {
+        let [FileChange::Create { path, text }] = &action.files[..] else {
+            return None;
+        };
+        let (stem, extension) = (path.file_stem()?.display(), path.extension()?.display());
+        let mut names = (1..).map(|count| match count {
+            1 => format!("{stem}.{extension}"),
+            _ => format!("{stem}-{count}.{extension}"),
+        });
+        let name = names.find(|name| !self.exists(&path.with_file_name(name)))?;
+        let title = (action.title).replace(&format!("{stem}.{extension}"), &name);
+        let edit = |it: &TextEdit| (it.span.start, it.span.end, it.text.clone());
+        let (text, edits) = (text.clone(), action.edits.iter().map(edit).collect());
+        let command = Command::CreateFile { name, text, edits };
+        Some(CodeAction::command(action.kind, title, command))
+    }
+
     pub fn text_edits(&self, source: &Source, edits: &[TextEdit]) -> Vec<lsp::TextEdit> {
         let line_end = source.line_end();
         let convert = |edit: &TextEdit| lsp::TextEdit {
-            range: self.server.editor.range(source, edit.span),
+            range: self.support.range(source, edit.span),
             new_text: edit.text.replace("\r\n", "\n").replace('\n', line_end),
         };
         edits.iter().map(convert).collect()
     }
 
-    /// Where the editor allows it, each edit names the version that it is for. Files are
-    /// created by a command, and never by an edit.
+    /// Combines edits of this document and of other files. If the editor supports it, each edit
+    /// names the version that it is for. Only a command creates files, never an edit.
     pub fn workspace_edit(&self, own: &[TextEdit], files: &[FileChange]) -> lsp::WorkspaceEdit {
         let mut edited = Vec::new();
         let mut edit = |source: &Source, edits: &[TextEdit]| {
@@ -165,7 +195,7 @@ impl View {
         }
         edit(&self.snapshot.source, own);
 
-        if !self.server.editor.abilities().versioned_edits {
+        if !self.support.versioned_edits {
             let changes = edited.into_iter().map(|(uri, _, edits)| (uri, edits));
             return lsp::WorkspaceEdit::new(HashMap::from_iter(changes));
         }

@@ -1,4 +1,4 @@
-//! What `check` has seen so far, and its summary for a person.
+//! Counts what `check` has done, and words the summary at the end of its human output.
 
 use std::collections::BTreeMap;
 
@@ -7,25 +7,26 @@ use passlens_ide::{Code, Diagnostic, Pipeline, Severity, Snapshot};
 use passlens_syntax::Span;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct Summary {
     files: usize,
-    commands: Commands,
+    commands: CommandCounts,
     errors: usize,
     warnings: usize,
-    /// Files and folders that could not be read.
+    /// Counts the files and folders that could not be read.
     pub unreadable: usize,
     hidden: BTreeMap<(Severity, Code), usize>,
 }
 
-/// Each `opt` of a RUN line is one, and so is a `.pipeline` file or a RUN line of another program.
+/// Each `opt` in a RUN line counts as a command, and so does a `.pipeline` file or a RUN line of
+/// another program.
 #[derive(Clone, Copy, Default)]
-pub struct Commands {
+pub struct CommandCounts {
     ran: usize,
     did_not_run: usize,
 }
 
-impl Commands {
-    pub fn of(snapshot: &Snapshot) -> Commands {
+impl CommandCounts {
+    pub fn of(snapshot: &Snapshot) -> CommandCounts {
         let has_run = |pipeline: &&Pipeline| {
             let mut trials = pipeline.trials.iter();
             trials.any(|it| {
@@ -43,15 +44,15 @@ impl Commands {
         };
         let other_lines = snapshot.script.lines.iter().filter(|it| !is_followed(it));
         let ran = snapshot.pipelines.iter().filter(has_run).count();
-        Commands {
+        CommandCounts {
             ran,
             did_not_run: snapshot.pipelines.len() - ran + other_lines.count(),
         }
     }
 }
 
-impl Tally {
-    pub fn add_file(&mut self, commands: Commands) {
+impl Summary {
+    pub fn add_file(&mut self, commands: CommandCounts) {
         self.files += 1;
         self.commands.ran += commands.ran;
         self.commands.did_not_run += commands.did_not_run;
@@ -66,18 +67,18 @@ impl Tally {
         }
     }
 
-    /// Empty if no file could be read.
-    pub fn summary(&self) -> String {
+    /// Returns an empty text if no file could be read.
+    pub fn text(&self) -> String {
         let lines = [
-            self.of_hidden(),
-            Some(self.of_commands()),
-            Some(self.of_files()),
+            self.hidden_line(),
+            Some(self.commands_line()),
+            Some(self.files_line()),
         ];
         let lines = lines.into_iter().flatten().filter(|_| self.files > 0);
         lines.map(|it| it + ".\n").collect()
     }
 
-    fn of_hidden(&self) -> Option<String> {
+    fn hidden_line(&self) -> Option<String> {
         let name = |severity: Severity| match severity {
             Severity::Information => "info",
             other => other.as_str(),
@@ -89,7 +90,7 @@ impl Tally {
         Some(format!("Not shown without `--severity {least}`: {kinds}"))
     }
 
-    fn of_commands(&self) -> String {
+    fn commands_line(&self) -> String {
         match (self.commands.ran, self.commands.did_not_run) {
             (0, 0) => "No command ran: there is no RUN line or pipeline".to_owned(),
             (ran, 0) => format!("{} ran", counted(ran, "command")),
@@ -97,17 +98,15 @@ impl Tally {
         }
     }
 
-    fn of_files(&self) -> String {
+    fn files_line(&self) -> String {
         let number = |count: usize, noun: &str| match count {
             0 => format!("no {noun}s"),
             _ => counted(count, noun),
         };
         let files = counted(self.files, "file");
-        let (errors, warnings) = (
-            number(self.errors, "error"),
-            number(self.warnings, "warning"),
-        );
-        // "No errors" must not be read as a verdict on passes that never ran.
+        let errors = number(self.errors, "error");
+        let warnings = number(self.warnings, "warning");
+        // "No errors" would mislead if no pass has run.
         let checked = match (self.commands.ran, self.errors, self.warnings) {
             (0, 0, 0) => format!("Checked only the text of {files}"),
             (0, 0, _) => format!("Checked only the text of {files}: {warnings}"),

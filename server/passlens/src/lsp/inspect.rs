@@ -1,0 +1,130 @@
+//! Asks the worker for the parts of hovers and inlay hints that are computed only on request.
+
+use std::time::Duration;
+
+use futures::{StreamExt, future, stream};
+use passlens_engine::{Followed, limits};
+use passlens_ide::insight::{self, Subject};
+use passlens_ide::run::Tried;
+use passlens_ide::{HintKind, Hover, InlayHint, IrFile, Llvm, Snapshot};
+use passlens_syntax::Span;
+use tokio::time::timeout;
+
+use super::server::Server;
+use super::settings::InlayHints;
+use super::snapshot::DocumentSnapshot;
+use super::waiting;
+
+/// After this time, the request is answered with what the text alone tells.
+const MAX_WAIT: Duration = Duration::from_secs(5);
+const MAX_PIPELINES: usize = 3;
+const PARALLEL_JOBS: usize = 2;
+
+/// Holds a snapshot, and the indices of a pipeline and of its input that is the file under the
+/// cursor.
+type RunOnFile = (Snapshot, usize, usize);
+
+pub async fn hover(server: &Server, doc: &DocumentSnapshot, offset: u32) -> Option<Hover> {
+    let file = analysable(&doc.snapshot)?;
+    let subject = Subject::at(file, offset)?;
+    let function = subject.question.place.function;
+    let facts = async {
+        subject.has_analyses().then_some(())?;
+        let facts = server.engine.inspect(&doc.snapshot, subject.question);
+        timeout(MAX_WAIT, facts).await.ok()?.ok()
+    };
+    let runs = match subject.has_story() {
+        true => runs_on(server, doc, file).await,
+        false => Vec::new(),
+    };
+    let histories = future::join_all(runs.iter().map(async |(snapshot, pipeline, input)| {
+        let tried = Tried::whole(snapshot, *pipeline, *input)?;
+        let followed = server.follower.one(&server.engine, tried, function);
+        Some((tried, timeout(MAX_WAIT, followed).await.ok()??))
+    }));
+    let (facts, histories) = future::join(facts, histories).await;
+    let followed = histories
+        .iter()
+        .flatten()
+        .map(|(tried, Followed { outcome, only })| Tried {
+            outcome,
+            only: only.as_deref(),
+            input: file,
+            ..*tried
+        });
+    let facts = facts.unwrap_or_default();
+    subject.hover(file, &facts, &Vec::from_iter(followed))
+}
+
+/// Nothing is computed for a kind of hint that is turned off.
+pub async fn hints(
+    server: &Server,
+    doc: &DocumentSnapshot,
+    visible: Span,
+    shown: &InlayHints,
+) -> Vec<InlayHint> {
+    let Some(file) = analysable(&doc.snapshot) else {
+        return Vec::new();
+    };
+    let mut hints = Vec::new();
+    let work = async {
+        if shown.has(HintKind::LoopDepth) || shown.has(HintKind::TripCount) {
+            let questions = stream::iter(insight::functions_with_loops(file, visible));
+            let answers = questions.map(|it| server.engine.inspect(&doc.snapshot, it));
+            let mut answers = answers.buffered(PARALLEL_JOBS);
+            while let Some(answer) = answers.next().await {
+                hints.extend(insight::loop_hints(file, &answer.unwrap_or_default()));
+            }
+        }
+        shown.has(HintKind::Remarks).then_some(())?;
+        let (snapshot, pipeline, input) = runs_on(server, doc, file).await.into_iter().next()?;
+        let tried = Tried::whole(&snapshot, pipeline, input)?;
+        let outcome = &server.follower.all(&server.engine, tried).await?;
+        let input = file;
+        hints.extend(insight::remark_hints(
+            Tried {
+                outcome,
+                input,
+                ..tried
+            },
+            visible,
+        ));
+        Some(())
+    };
+    let _ = timeout(MAX_WAIT, work).await;
+    hints.retain(|it| visible.touches(it.offset));
+    hints
+}
+
+fn analysable(snapshot: &Snapshot) -> Option<&IrFile> {
+    let is_ready = matches!(snapshot.llvm, Llvm::Ready { .. });
+    snapshot
+        .ir()
+        .filter(|_| is_ready && snapshot.notice.is_none())
+}
+
+/// Lists the pipeline runs on this text: its own first, then those of other open documents.
+async fn runs_on(server: &Server, doc: &DocumentSnapshot, file: &IrFile) -> Vec<RunOnFile> {
+    let is_this = |it: &IrFile| {
+        it.source.path == file.source.path && it.tree.meaning() == file.tree.meaning()
+    };
+    let open = server.editable_documents();
+    let others = open.into_iter().filter(|it| it.snapshot.ir().is_none());
+    let mut runs = Vec::new();
+    for mut doc in Vec::from_iter([doc.clone()].into_iter().chain(others)) {
+        if doc.snapshot.source_of(&file.source.path).is_none() {
+            continue;
+        }
+        // A request about a large module does not wait for its pipeline.
+        if file.text().len() < limits::LARGE_MODULE {
+            doc = waiting::briefly_for_results(server, doc).await;
+        }
+        for (index, pipeline) in doc.snapshot.pipelines.iter().enumerate() {
+            let mut trials = pipeline.trials.iter();
+            let input = trials.position(|it| it.input.as_ref().is_ok_and(is_this));
+            runs.extend(input.map(|input| (doc.snapshot.clone(), index, input)));
+        }
+    }
+    runs.truncate(MAX_PIPELINES);
+    runs
+}

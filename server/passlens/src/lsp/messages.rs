@@ -1,0 +1,297 @@
+//! The parameters and results of the `passlens/…` messages, which `docs/requests.md` describes.
+
+use std::path::PathBuf;
+
+use lsp_types::notification::Notification;
+use lsp_types::request::Request;
+use lsp_types::{Position, Range, Url};
+use passlens_ide::views::{Filter, Step, Summary};
+use passlens_protocol::RunId;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tower_lsp::jsonrpc;
+
+#[derive(Serialize, Deserialize)]
+pub struct NoParams {}
+
+#[derive(Deserialize)]
+pub struct DocumentParams {
+    pub uri: Url,
+}
+
+/// One pipeline of a document, on one of its inputs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Target {
+    pub uri: Url,
+    pub pipeline: usize,
+    #[serde(default)]
+    pub input: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OpenPipeline {
+    pub target: Target,
+    pub text: String,
+    pub range: Range,
+    pub input_uri: Url,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+#[derive(Serialize)]
+pub struct ClosedPipeline {
+    pub uri: Url,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+pub struct FunctionsParams {
+    pub target: Target,
+}
+
+#[derive(Deserialize)]
+pub struct FunctionAtParams {
+    pub uri: Url,
+    pub position: Position,
+}
+
+#[derive(Deserialize)]
+pub struct TreeParams {
+    pub target: Target,
+    /// The node whose children are wanted. Without it, the top level is returned.
+    pub id: Option<String>,
+    #[serde(default)]
+    pub filter: Filter,
+    #[serde(default)]
+    pub unfold: bool,
+}
+
+#[derive(Deserialize)]
+pub struct LocateParams {
+    pub target: Target,
+    pub id: Option<String>,
+    pub run: Option<RunId>,
+    #[serde(default)]
+    pub filter: Filter,
+}
+
+#[derive(Deserialize)]
+pub struct StepParams {
+    pub target: Target,
+    pub id: Option<String>,
+    #[serde(default)]
+    pub filter: Filter,
+    #[serde(default)]
+    pub backwards: bool,
+}
+
+/// A step, with the range at which its pass is written.
+#[derive(Serialize)]
+pub struct LocatedStep {
+    #[serde(flatten)]
+    pub step: Step,
+    pub range: Range,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TimelineParams {
+    pub target: Target,
+    pub function: Option<String>,
+    #[serde(default)]
+    pub hide_quiet: bool,
+}
+
+/// Names a node of the tree. The diff shows only `function`, if the node can change that function.
+#[derive(Deserialize)]
+pub struct DiffParams {
+    pub target: Target,
+    pub id: String,
+    pub function: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct CompareParams {
+    pub target: Target,
+    pub other: OtherPipeline,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum OtherPipeline {
+    Target(Target),
+    /// This pipeline runs on the first one's input, with the first one's flags.
+    Text(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Diff {
+    pub title: String,
+    pub before: ShownText,
+    pub after: ShownText,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ShownText {
+    pub name: String,
+    pub text: String,
+    pub marks: Vec<LabeledRange>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LabeledRange {
+    pub range: Range,
+    pub label: String,
+}
+
+/// The graph shows the function at `position`, else one with a mark, else `function`, else the first.
+#[derive(Deserialize)]
+pub struct GraphParams {
+    pub source: GraphSource,
+    pub position: Option<Position>,
+    pub function: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum GraphSource {
+    Step {
+        #[serde(flatten)]
+        step: DiffParams,
+        side: Side,
+    },
+    /// An open document, or the input of one.
+    Document { uri: Url },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Before,
+    After,
+}
+
+/// Both fields are null for the bundled LLVM, which reports its version only when it runs.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct InstalledLlvm {
+    pub version: Option<String>,
+    pub llvm_config: Option<PathBuf>,
+}
+
+/// Both fields are null until the worker has started.
+#[derive(Default, Serialize, Deserialize)]
+pub struct LlvmStatus {
+    pub llvm: Option<RunningLlvm>,
+    pub problem: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunningLlvm {
+    pub version: String,
+    pub llvm_config: Option<String>,
+    pub assertions: bool,
+    pub polly: bool,
+}
+
+#[derive(Deserialize)]
+pub struct LlvmParams {
+    pub uri: Url,
+    pub pipeline: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct DocumentLlvm {
+    #[serde(flatten)]
+    pub status: LlvmStatus,
+    /// Says why this is not the LLVM that the file asks for.
+    pub fallback: Option<String>,
+    /// Lists each `llvm-config` that `passlens.allowLlvm` could allow.
+    pub offers: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ShowTextParams {
+    #[serde(flatten)]
+    pub text: ShownText,
+    pub language: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PickParams {
+    pub title: String,
+    pub items: Vec<PickItem>,
+    /// The user may type a text that is not in the list.
+    pub free_text: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PickItem {
+    pub label: String,
+    pub description: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct InputParams {
+    pub title: String,
+    pub prompt: String,
+    pub value: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CopyParams {
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DebugParams {
+    pub name: String,
+    pub program: String,
+    pub args: Vec<String>,
+    pub cwd: String,
+    /// Starts gdb or lldb on the program. It is null if neither is installed.
+    pub command_line: Option<Vec<String>>,
+}
+
+/// Declares a notification that the server sends or, with a result, a request.
+macro_rules! to_editor {
+    ($name:ident, $method:literal, $params:ty) => {
+        pub enum $name {}
+
+        impl Notification for $name {
+            type Params = $params;
+            const METHOD: &str = $method;
+        }
+    };
+    ($name:ident, $method:literal, $params:ty, $result:ty) => {
+        pub enum $name {}
+
+        impl Request for $name {
+            type Params = $params;
+            type Result = $result;
+            const METHOD: &str = $method;
+        }
+    };
+}
+
+to_editor!(Changed, "passlens/changed", NoParams);
+to_editor!(StatusChanged, "passlens/status", LlvmStatus);
+to_editor!(ShowDiff, "passlens/showDiff", Diff, Value);
+to_editor!(ShowText, "passlens/showText", ShowTextParams, Value);
+to_editor!(Pick, "passlens/pick", PickParams, Option<String>);
+to_editor!(Input, "passlens/input", InputParams, Option<String>);
+to_editor!(StartDebugger, "passlens/debug", DebugParams, Value);
+to_editor!(CopyText, "passlens/copy", CopyParams, Value);
+
+/// Makes LSP's `RequestFailed` error, whose message editors show.
+pub fn request_failed(cause: impl std::fmt::Display) -> jsonrpc::Error {
+    jsonrpc::Error {
+        code: jsonrpc::ErrorCode::ServerError(-32803),
+        message: format!("{cause:#}").into(),
+        data: None,
+    }
+}
