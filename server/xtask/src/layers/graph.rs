@@ -46,6 +46,7 @@ impl Graph {
         for (from, to, _) in &edges {
             successors.entry(from).or_default().insert(to);
         }
+        let mut reported = BTreeSet::new();
         for (from, to, place) in &edges {
             let fault = match layers.get(from).zip(layers.get(to)) {
                 Some((from, to)) if from < to => "which is in a higher layer",
@@ -54,7 +55,10 @@ impl Graph {
                 _ if reaches(&successors, to, from) => "which closes a circle",
                 _ => continue,
             };
-            found.insert(format!("{place}: {from} imports {to}, {fault}"));
+            // One line for each file is enough to find the others.
+            if reported.insert((place.split(':').next(), to)) {
+                found.insert(format!("{place}: {from} imports {to}, {fault}"));
+            }
         }
         found
     }

@@ -40,8 +40,8 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_ide",
-        "model wording provider < trace < ir pipeline check_lines < polly < \
-         run inspect views toolchain < features",
+        "model wording < provider trace < ir pipeline check_lines < polly toolchain < \
+         run inspect views < features",
     ),
     (
         "passlens_engine",
@@ -65,8 +65,8 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
 ];
 
-const CPP_LAYERS: &str =
-    "process < compat < passes < trace < audit < inspect legacy < polly < compat/polly < driver";
+const CPP_LAYERS: &str = "process < compat < passes interpreter < trace refinement < audit < \
+    inspect legacy < polly < compat/polly < driver";
 
 const IO: &str = "std::fs std::process std::net std::env::var std::env::var_os tokio";
 const LSP: &str = "lsp_types tower_lsp";

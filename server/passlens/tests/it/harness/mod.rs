@@ -7,6 +7,7 @@ mod llvm;
 mod log;
 pub mod modules;
 pub mod processes;
+mod program;
 mod project;
 mod user;
 
@@ -14,4 +15,5 @@ pub use connection::Connection;
 pub use editor::{Editor, Setup};
 pub use llvm::Llvm;
 pub use log::Log;
-pub use project::{Project, Ran, first_line, repository, wait_until};
+pub use program::{Ran, repository};
+pub use project::{Project, first_line, wait_until};

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::Llvm;
 use super::connection::HUNG;
+use super::{Llvm, Ran};
 
 pub struct Project {
     pub llvm: Llvm,
@@ -18,26 +18,8 @@ pub struct Project {
     configuration: TempDir,
 }
 
-/// A program that has ended.
-#[derive(Debug)]
-pub struct Ran {
-    /// This is `None` if a signal ended the program.
-    pub status: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
 pub fn first_line<'a>(diagnostic: &'a Value, field: &str) -> &'a str {
     diagnostic[field].as_str().unwrap().lines().next().unwrap()
-}
-
-/// Resolves a path from the root of the repository.
-pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .ancestors()
-        .nth(2)
-        .unwrap()
-        .join(path)
 }
 
 /// Waits for something that sends no message, such as the end of another's process.
@@ -126,32 +108,5 @@ impl Project {
         let has_error = diagnostics.iter().any(|it| it["severity"] == "error");
         assert_eq!(ran.status, Some(has_error.into()), "{ran:#?}");
         diagnostics
-    }
-}
-
-impl Ran {
-    pub fn of(command: &mut Command) -> Self {
-        let output = command
-            .output()
-            .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        Self {
-            status: output.status.code(),
-            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-        }
-    }
-
-    /// Returns the standard output of a program that must have succeeded.
-    #[track_caller]
-    pub fn success(self) -> String {
-        assert_eq!(self.status, Some(0), "{}{}", self.stdout, self.stderr);
-        self.stdout
-    }
-
-    pub fn json_lines(&self) -> Vec<Value> {
-        self.stdout
-            .lines()
-            .map(|line| serde_json::from_str(line).expect(line))
-            .collect()
     }
 }
