@@ -1,50 +1,51 @@
 #include "audit/Auditor.h"
-#include "audit/Differences.h"
-#include "opt/Flags.h"
-#include "process/Death.h"
+#include "audit/DescribeChange.h"
+#include "process/Crash.h"
 #include "llvm/IR/Verifier.h"
 
 using namespace passlens;
 
-Auditor::Auditor(Tracer &Trace, const Session &S, Managers *Real,
-                 const Ledger *Lives, const Snapshots &Replay)
-    : Trace(Trace), Replay(Replay), Findings(Trace, Lives, Replay),
-      Quick(Trace.M) {
-  if (Real)
-    Caches.emplace(Trace, *Real, *Lives, *S.Library, Findings);
+Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
+                 PassEnvironment *Env, const AnalysisCacheTracker *CacheTracker,
+                 const SnapshotObserver &Replay, bool InputMayBeInvalid,
+                 AnalysisAuditor::ExtraAudit AuditMore)
+    : Trace(Trace), Replay(Replay), Findings(Trace, CacheTracker, Replay),
+      Verifier(Trace.M) {
+  if (Env)
+    Caches.emplace(Trace, *Env, *CacheTracker, Library, Findings, AuditMore);
   // No pass is blamed for what was wrong from the start.
-  if (Flags::get().NoVerify || Flags::get().NoDebugUpgrade) {
+  if (InputMayBeInvalid) {
     for (Function &F : Trace.M)
       verify(std::nullopt, F);
-    if (Quick.suspectsGlobals())
-      Findings.invalid(std::nullopt, nullptr, {});
+    if (Verifier.mayHaveInvalidGlobals())
+      Findings.reportInvalid(std::nullopt, nullptr, {});
   }
 }
 
-bool Auditor::isAudited(const Run &R) const {
+bool Auditor::isAudited(const PassRun &R) const {
   return !Replay.isReplay() || Replay.placesBefore(R.Id);
 }
 
 void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
-  if (!Quick.suspects(F))
-    return Findings.mended(&F);
+  if (!Verifier.mayBeInvalid(F))
+    return Findings.markValid(&F);
   if (Findings.isInvalid(&F))
     return;
   std::vector<Problem> Problems;
-  if (!survives([&] { Problems = explainInvalid(F); })) {
+  if (!runsWithoutCrash([&] { Problems = explainInvalid(F); })) {
     // The crash may have been ours, so LLVM's verifier is asked on its own.
     bool Broken = false;
-    if (!survives([&] { Broken = verifyFunction(F); }))
+    if (!runsWithoutCrash([&] { Broken = verifyFunction(F); }))
       Problems = {{"verifier", "The verifier crashes on this function", &F}};
     else if (Broken)
       Problems = {{"verifier", "The verifier rejects this function", &F}};
   }
   if (!Problems.empty())
-    Findings.invalid(RunId, &F, Problems);
+    Findings.reportInvalid(RunId, &F, Problems);
 }
 
 /// What lies outside the functions that the run changed.
-void Auditor::verifyRest(const Run &R, const ChangeSet &Own) {
+void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
   bool ChangedGlobals =
       any_of(Own.Changes, [](const Change &C) { return !C.F; });
   bool Everything =
@@ -56,22 +57,22 @@ void Auditor::verifyRest(const Run &R, const ChangeSet &Own) {
   if (Findings.isInvalid(nullptr))
     return;
   bool Suspect = false;
-  survives([&] {
+  runsWithoutCrash([&] {
     Suspect = Everything ? verifyModule(Trace.M)
-                         : ChangedGlobals && Quick.suspectsGlobals();
+                         : ChangedGlobals && Verifier.mayHaveInvalidGlobals();
   });
   std::vector<Problem> Problems;
   if (Suspect)
-    survives([&] { Problems = explainInvalid(Trace.M); });
+    runsWithoutCrash([&] { Problems = explainInvalid(Trace.M); });
   erase_if(Problems,
            [&](const Problem &P) { return P.F && Findings.isInvalid(P.F); });
   if (!Problems.empty())
-    Findings.invalid(R.Id, Problems.front().F, Problems);
+    Findings.reportInvalid(R.Id, Problems.front().F, Problems);
 }
 
-void Auditor::checkReport(const Run &R, const ChangeSet &Own) {
+void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
   // What a flag added, such as debugify, keeps its changes quiet on purpose.
-  if (R.ReportedChange || R.HasChildren || R.Slot->Element == NoElement)
+  if (R.ReportedChange || R.HasChildren || R.Instance->Element == NoElement)
     return;
   const Change *Worst = nullptr;
   for (const Change &C : Own.Changes)
@@ -80,45 +81,45 @@ void Auditor::checkReport(const Run &R, const ChangeSet &Own) {
   if (!Worst)
     return;
   Mismatch M{"changed the IR"};
-  survives([&] { M = describeChange(*Worst); });
-  StringRef Kind = Worst->Extent == Extent::Shape ? "unreported_change"
-                                                  : "unreported_detail";
-  Findings.report(R.Id, Problem{Kind, M.Detail, Worst->F, M.Subjects});
+  runsWithoutCrash([&] { M = describeChange(*Worst); });
+  StringRef Kind = Worst->Extent == Extent::Structural ? "unreported_change"
+                                                       : "unreported_detail";
+  Findings.report(R.Id, Problem{Kind, M.Detail, Worst->F, M.Sites});
 }
 
-void Auditor::runBegins(Run &R, const ChangeSet &Unseen) {
+void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
   // A pass that runs others answers for what it did before them.
   bool ByParent =
-      R.Parent && !R.Parent->Slot->IsAdaptor && !Trace.ChangesBetweenRuns;
+      R.Parent && !R.Parent->Instance->IsAdaptor && !Trace.ChangesBetweenRuns;
   if (!Replay.isReplay())
-    for (const Change &C : Unseen.Changes)
+    for (const Change &C : Unattributed.Changes)
       if (C.F)
         verify(ByParent ? std::optional(R.Parent->Id) : std::nullopt, *C.F);
   Findings.runBegins(R);
   if (Caches)
     Caches->runBegins(R);
-  Findings.warnOfDeath(&R);
+  Findings.updateCrashContext(&R);
 }
 
-void Auditor::runEnds(Run &R, const ChangeSet &Own) {
+void Auditor::runEnds(PassRun &R, const ChangeSet &Own) {
   if (isAudited(R)) {
     // What an adaptor finds changed, a pass inside it changed outside its unit.
     std::optional<unsigned> Author =
-        R.isAuthor() ? std::optional(R.Id) : std::nullopt;
+        R.ownsChanges() ? std::optional(R.Id) : std::nullopt;
     for (const Change &C : Own.Changes)
       if (C.F)
         verify(Author, *C.F);
     if (Author)
       verifyRest(R, Own);
-    checkReport(R, Own);
+    checkUnreportedChange(R, Own);
     if (Caches)
       Caches->runEnds(R, Own);
   }
   Findings.runEnds();
-  Findings.warnOfDeath(R.Parent);
+  Findings.updateCrashContext(R.Parent);
 }
 
-void Auditor::handedLoopNest(Run &R, const LoopNest &Nest) {
+void Auditor::loopNestPassed(PassRun &R, const LoopNest &Nest) {
   if (!Replay.isReplay())
-    Caches->handedLoopNest(R, Nest);
+    Caches->loopNestPassed(R, Nest);
 }

@@ -5,32 +5,34 @@
 #ifndef PASSLENS_AUDIT_AUDITOR_H
 #define PASSLENS_AUDIT_AUDITOR_H
 
-#include "audit/CacheAuditor.h"
-#include "audit/Verify.h"
+#include "audit/AnalysisAuditor.h"
+#include "audit/VerifyIR.h"
 
 namespace passlens {
 
-class Auditor : public Observer {
+class Auditor : public PassRunObserver {
 public:
   /// Real and Lives are null under the legacy manager.
-  Auditor(Tracer &Trace, const Session &S, Managers *Real, const Ledger *Lives,
-          const Snapshots &Replay);
+  Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
+          PassEnvironment *Env, const AnalysisCacheTracker *CacheTracker,
+          const SnapshotObserver &Replay, bool InputMayBeInvalid,
+          AnalysisAuditor::ExtraAudit AuditMore);
 
 private:
-  void runBegins(Run &R, const ChangeSet &Unseen) override;
-  void runEnds(Run &R, const ChangeSet &Own) override;
-  void handedLoopNest(Run &R, const LoopNest &Nest) override;
+  void runBegins(PassRun &R, const ChangeSet &Unattributed) override;
+  void runEnds(PassRun &R, const ChangeSet &Own) override;
+  void loopNestPassed(PassRun &R, const LoopNest &Nest) override;
 
   void verify(std::optional<unsigned> RunId, Function &F);
-  void verifyRest(const Run &R, const ChangeSet &Own);
-  void checkReport(const Run &R, const ChangeSet &Own);
-  bool isAudited(const Run &R) const;
+  void verifyRest(const PassRun &R, const ChangeSet &Own);
+  void checkUnreportedChange(const PassRun &R, const ChangeSet &Own);
+  bool isAudited(const PassRun &R) const;
 
   Tracer &Trace;
-  const Snapshots &Replay;
-  Blame Findings;
-  QuickVerifier Quick;
-  std::optional<CacheAuditor> Caches;
+  const SnapshotObserver &Replay;
+  FindingReporter Findings;
+  IncrementalVerifier Verifier;
+  std::optional<AnalysisAuditor> Caches;
 };
 
 } // namespace passlens

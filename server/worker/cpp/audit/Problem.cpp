@@ -4,11 +4,11 @@
 
 using namespace passlens;
 
-static constexpr size_t MaxSubjects = 16, MaxTextLength = 2000;
+static constexpr size_t MaxSites = 16, MaxTextLength = 2000;
 
-json::Object Describer::problem(const Problem &P) {
+json::Object ProblemSerializer::problem(const Problem &P) {
   json::Array Values;
-  for (const Subject &S : ArrayRef(P.Subjects).take_front(MaxSubjects))
+  for (const ProblemSite &S : ArrayRef(P.Sites).take_front(MaxSites))
     Values.push_back(subject(S, P.F));
   json::Object Fields{{"kind", P.Kind},
                       {"detail", text(P.Detail)},
@@ -19,7 +19,7 @@ json::Object Describer::problem(const Problem &P) {
   return Fields;
 }
 
-std::string Describer::name(const Value &V) {
+std::string ProblemSerializer::name(const Value &V) {
   std::string Name;
   raw_string_ostream OS(Name);
   if (!V.getType()->isVoidTy())
@@ -27,7 +27,8 @@ std::string Describer::name(const Value &V) {
   return Name;
 }
 
-std::optional<unsigned> Describer::writtenNumber(StringRef PrintedName) {
+std::optional<unsigned>
+ProblemSerializer::writtenNumber(StringRef PrintedName) {
   // The verifier numbers the nodes as a tracker of the whole module does now.
   if (WrittenByPrintedName.empty() && !Written.empty()) {
     ModuleSlotTracker Now(Numbers.getModule());
@@ -44,7 +45,8 @@ std::optional<unsigned> Describer::writtenNumber(StringRef PrintedName) {
   return It->second;
 }
 
-json::Object Describer::subject(const Subject &S, const Function *Around) {
+json::Object ProblemSerializer::subject(const ProblemSite &S,
+                                        const Function *Around) {
   if (!S.V) {
     StringRef Line = StringRef(S.Line).trim().take_front(MaxTextLength);
     json::Object Fields{{"kind", S.isNode() ? "metadata" : "other"},
@@ -71,7 +73,7 @@ json::Object Describer::subject(const Subject &S, const Function *Around) {
     I->print(OS, Numbers);
   else
     S.V->printAsOperand(OS, /*PrintType=*/true, Numbers);
-  std::optional<Place> Now = placeOf(*S.V);
+  std::optional<ValuePosition> Now = placeOf(*S.V);
   json::Object Fields{
       {"kind", I                       ? "instruction"
                : BB                    ? "block"

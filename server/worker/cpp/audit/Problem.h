@@ -3,14 +3,14 @@
 #ifndef PASSLENS_AUDIT_PROBLEM_H
 #define PASSLENS_AUDIT_PROBLEM_H
 
-#include "trace/Place.h"
+#include "trace/ValuePosition.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IR/TrackingMDRef.h"
 
 namespace passlens {
 
 /// One of the debug records before an instruction.
-struct RecordSubject {
+struct DebugRecordSite {
   /// The name of its variable or label.
   StringRef About;
   /// Among those records.
@@ -20,10 +20,11 @@ struct RecordSubject {
 };
 
 /// A value, a debug record, or a line of the verifier's that names neither.
-struct Subject {
-  Subject(const Value *V) : V(V) {}
-  Subject(const Value *Next, RecordSubject Record) : V(Next), Record(Record) {}
-  explicit Subject(StringRef Line) : Line(Line) {}
+struct ProblemSite {
+  ProblemSite(const Value *V) : V(V) {}
+  ProblemSite(const Value *Next, DebugRecordSite Record)
+      : V(Next), Record(Record) {}
+  explicit ProblemSite(StringRef Line) : Line(Line) {}
 
   /// Whether it is the definition of a metadata node.
   bool isNode() const {
@@ -32,7 +33,7 @@ struct Subject {
 
   const Value *V = nullptr;
   std::string Line;
-  std::optional<RecordSubject> Record;
+  std::optional<DebugRecordSite> Record;
 };
 
 struct Problem {
@@ -40,22 +41,22 @@ struct Problem {
   StringRef Kind;
   std::string Detail;
   const Function *F = nullptr;
-  std::vector<Subject> Subjects = {};
+  std::vector<ProblemSite> Sites = {};
   std::vector<StringRef> Analyses = {};
 };
 
 /// How a kept result differs from the IR, if it does: "has no node for %tail".
 struct Mismatch {
   std::string Detail;
-  std::vector<Subject> Subjects = {};
+  std::vector<ProblemSite> Sites = {};
 };
 using MaybeMismatch = std::optional<Mismatch>;
 
-class Describer {
+class ProblemSerializer {
 public:
   /// Without Input, the module is still as it was written.
-  Describer(const Module &M, const Origins *Input,
-            const Origins *BeforeRun = nullptr)
+  ProblemSerializer(const Module &M, const PositionMap *Input,
+                    const PositionMap *BeforeRun = nullptr)
       : Numbers(&M, /*ShouldInitializeAllMetadata=*/!Input), Input(Input),
         BeforeRun(BeforeRun) {}
 
@@ -67,13 +68,13 @@ public:
   void forgetPrintedNumbers() { WrittenByPrintedName.clear(); }
 
 private:
-  json::Object subject(const Subject &S, const Function *Around);
+  json::Object subject(const ProblemSite &S, const Function *Around);
   std::string name(const Value &V);
   std::optional<unsigned> writtenNumber(StringRef PrintedName);
 
   ModuleSlotTracker Numbers;
   StringMap<unsigned> WrittenByPrintedName;
-  const Origins *Input, *BeforeRun;
+  const PositionMap *Input, *BeforeRun;
 };
 
 /// "one def", "3 phis"

@@ -56,21 +56,21 @@ void AnalysisCache<IRUnitT, ExtraT...>::computeUnobserved(AnalysisKey *Key,
 }
 
 template <typename ManagerT>
-static auto invalidatorOf(ManagerT &AM, Decisions &Known) {
+static auto invalidatorOf(ManagerT &AM, InvalidationMap &Known) {
   return typename ManagerT::Invalidator(Known, AM.AnalysisResults);
 }
 
 template <typename IRUnitT, typename... ExtraT>
 bool AnalysisCache<IRUnitT, ExtraT...>::isInvalidated(
     AnalysisKey *Key, IRUnitT &IR, const PreservedAnalyses &PA,
-    Decisions &Known) const {
+    InvalidationMap &Known) const {
   return invalidatorOf(AM, Known).invalidate(Key, IR, PA);
 }
 
 template <typename IRUnitT, typename... ExtraT>
-bool AnalysisCache<IRUnitT, ExtraT...>::askResult(AnalysisKey *Key, IRUnitT &IR,
-                                                  const PreservedAnalyses &PA,
-                                                  Decisions &Known) const {
+bool AnalysisCache<IRUnitT, ExtraT...>::askResult(
+    AnalysisKey *Key, IRUnitT &IR, const PreservedAnalyses &PA,
+    InvalidationMap &Known) const {
   auto Invalidator = invalidatorOf(AM, Known);
   return AM.getCachedResultImpl(Key, IR)->invalidate(IR, PA, Invalidator);
 }
@@ -90,7 +90,7 @@ bool compat::clearsFunctionAnalyses(ModuleAnalysisManager &MAM, Module &M,
   FunctionAnalysisManager Empty;
   Empty.registerPass([&] { return ModuleAnalysisManagerFunctionProxy(MAM); });
   Empty.registerPass([] { return PassInstrumentationAnalysis(); });
-  Decisions None;
+  InvalidationMap None;
   auto Invalidator = invalidatorOf(MAM, None);
   return FunctionAnalysisManagerModuleProxy::Result(Empty).invalidate(
       M, PA, Invalidator);
@@ -101,7 +101,7 @@ bool compat::clearsLoopAnalyses(FunctionAnalysisManager &FAM, Function &F,
   LoopAnalysisManager Empty;
   Empty.registerPass([&] { return FunctionAnalysisManagerLoopProxy(FAM); });
   Empty.registerPass([] { return PassInstrumentationAnalysis(); });
-  Decisions None;
+  InvalidationMap None;
   auto Invalidator = invalidatorOf(FAM, None);
   return LoopAnalysisManagerFunctionProxy::Result(
              Empty, FAM.getResult<LoopAnalysis>(F))

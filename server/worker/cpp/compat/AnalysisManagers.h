@@ -14,7 +14,7 @@ struct AnalysisId {
 };
 
 /// For each analysis that has been decided, whether it is invalidated.
-using Decisions = SmallDenseMap<AnalysisKey *, bool, 8>;
+using InvalidationMap = SmallDenseMap<AnalysisKey *, bool, 8>;
 
 /// This is defined for the managers of modules, SCCs, functions and loops.
 template <typename IRUnitT, typename... ExtraT> class AnalysisCache {
@@ -35,10 +35,10 @@ public:
   /// Returns whether PA invalidates a cached result. The answers of it and of
   /// the results that it depends on are taken from Known, or added to it.
   bool isInvalidated(AnalysisKey *Key, IRUnitT &IR, const PreservedAnalyses &PA,
-                     Decisions &Known) const;
+                     InvalidationMap &Known) const;
   /// The same, but the result itself is asked even if Known has an answer.
   bool askResult(AnalysisKey *Key, IRUnitT &IR, const PreservedAnalyses &PA,
-                 Decisions &Known) const;
+                 InvalidationMap &Known) const;
 
 private:
   AnalysisManager<IRUnitT, ExtraT...> &AM;

@@ -9,7 +9,7 @@ template <typename T> static bool extract(const Any &IR, T *&Unit) {
   return Held;
 }
 
-compat::IRUnit::IRUnit(const Any &IR) {
+compat::CallbackIR::CallbackIR(const Any &IR) {
   // Instrumentation always passes a pointer, also for a plugin's own units.
   Key = static_cast<Any::StorageImpl<const void *> &>(*IR.Storage).Value;
   std::ignore = extract(IR, F) || extract(IR, L) || extract(IR, C) ||

@@ -4,6 +4,7 @@
 #define PASSLENS_COMPAT_INSTRUMENTATION_H
 
 #include "compat/LLVM.h"
+#include <map>
 
 namespace llvm {
 class MachineFunction;
@@ -13,9 +14,9 @@ namespace passlens::compat {
 
 /// The IR that a callback is told about. A callback declares this type for the
 /// parameter, and LLVM's own type converts to it.
-struct IRUnit {
-  IRUnit() = default;
-  IRUnit(const Any &IR);
+struct CallbackIR {
+  CallbackIR() = default;
+  CallbackIR(const Any &IR);
 
   /// This is the unit's address, whatever its type.
   const void *Key = nullptr;

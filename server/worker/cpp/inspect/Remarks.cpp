@@ -1,6 +1,6 @@
 #include "inspect/Remarks.h"
 #include "compat/IR.h"
-#include "process/Death.h"
+#include "process/Crash.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
 using namespace passlens;
@@ -13,12 +13,12 @@ public:
 private:
   /// A block or an instruction as it was written.
   struct Site {
-    Place At;
+    ValuePosition At;
     /// Of the innermost loop around it.
-    std::optional<Place> Header;
+    std::optional<ValuePosition> Header;
     bool IsBranch;
     /// The header of the loop that has this instruction's location as its own.
-    std::optional<Place> LocatedLoop = std::nullopt;
+    std::optional<ValuePosition> LocatedLoop = std::nullopt;
   };
 
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
@@ -32,7 +32,8 @@ private:
 
   const Site *siteOf(const DiagnosticLocation &Location) const;
   const Site *siteOf(const BasicBlock &BB) const;
-  std::optional<Place> subject(const DiagnosticInfoIROptimization &R) const;
+  std::optional<ValuePosition>
+  subject(const DiagnosticInfoIROptimization &R) const;
   json::Array message(const DiagnosticInfoIROptimization &R) const;
 
   Tracer &Trace;
@@ -56,7 +57,7 @@ RemarkCollector::RemarkCollector(Tracer &Trace, ArrayRef<Function *> Followed)
     for (const BasicBlock &BB : *F) {
       const Loop *L = LI.getLoopFor(&BB);
       auto Header = L ? Trace.Input.of(*L->getHeader()) : std::nullopt;
-      Place At = *Trace.Input.of(BB);
+      ValuePosition At = *Trace.Input.of(BB);
       ByBlock[{At.Function, At.Block}] = {At, Header, true};
       for (const Instruction &I : BB)
         if (auto Origin = Trace.Input.of(I); Origin && numberedLine(I))
@@ -79,7 +80,7 @@ RemarkCollector::siteOf(const DiagnosticLocation &Location) const {
 /// the surest, since a loop's first may have been taken from before it.
 const RemarkCollector::Site *
 RemarkCollector::siteOf(const BasicBlock &BB) const {
-  if (std::optional<Place> At = Trace.Input.of(BB)) {
+  if (std::optional<ValuePosition> At = Trace.Input.of(BB)) {
     auto It = ByBlock.find({At->Function, At->Block});
     return It == ByBlock.end() ? nullptr : &It->second;
   }
@@ -109,7 +110,7 @@ static bool mayBeLineOfLoop(const BasicBlock &BB, unsigned Line) {
 /// A remark on a loop has the header or the preheader as its block, and the
 /// location of a branch to or from the header, or the one in the loop's
 /// metadata. Any other remark has the location of its instruction.
-std::optional<Place>
+std::optional<ValuePosition>
 RemarkCollector::subject(const DiagnosticInfoIROptimization &R) const {
   const auto *BB = dyn_cast_or_null<BasicBlock>(R.getCodeRegion());
   const Site *Exact = siteOf(R.getLocation());
@@ -131,7 +132,7 @@ RemarkCollector::subject(const DiagnosticInfoIROptimization &R) const {
     return Exact->At;
   if (!Around)
     return std::nullopt;
-  Place At{Around->At.Function};
+  ValuePosition At{Around->At.Function};
   if (!BB->isEntryBlock())
     At.Block = Around->At.Block;
   return At;
@@ -164,10 +165,11 @@ bool RemarkCollector::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
   const auto *R = dyn_cast<DiagnosticInfoIROptimization>(&Diagnostic);
   if (!R)
     return Earlier->handleDiagnostics(Diagnostic);
-  const Run *Running = Trace.innermost();
-  std::optional<Place> At;
+  const PassRun *Running = Trace.innermost();
+  std::optional<ValuePosition> At;
   // The remark may come after its block was deleted.
-  if (!Running || R->isVerbose() || !survives([&] { At = subject(*R); }) || !At)
+  if (!Running || R->isVerbose() ||
+      !runsWithoutCrash([&] { At = subject(*R); }) || !At)
     return true;
   json::Object Fields{{"run", Running->Id},
                       {"kind", R->isPassed()     ? "passed"
@@ -175,7 +177,7 @@ bool RemarkCollector::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
                                                  : "missed"},
                       {"place", *At},
                       {"message", message(*R)}};
-  if (At->Instruction != Place::None)
+  if (At->Instruction != ValuePosition::None)
     Fields["header"] = siteOf(R->getLocation())->Header;
   send("remark", std::move(Fields));
   return true;

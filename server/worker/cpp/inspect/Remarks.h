@@ -4,7 +4,7 @@
 #ifndef PASSLENS_INSPECT_REMARKS_H
 #define PASSLENS_INSPECT_REMARKS_H
 
-#include "inspect/Lines.h"
+#include "inspect/SyntheticLines.h"
 #include "trace/Tracer.h"
 
 namespace passlens {

@@ -7,23 +7,23 @@
 
 using namespace passlens;
 
-Link passlens::Self;
+ProcessLink passlens::Self;
 
-Link Link::create(int Socket) {
-  void *Memory = mmap(nullptr, sizeof(BlackBox), PROT_READ | PROT_WRITE,
+ProcessLink ProcessLink::create(int Socket) {
+  void *Memory = mmap(nullptr, sizeof(CrashContext), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  return {Memory == MAP_FAILED ? nullptr : static_cast<BlackBox *>(Memory),
+  return {Memory == MAP_FAILED ? nullptr : static_cast<CrashContext *>(Memory),
           Socket, memfd_create("stdout", 0), memfd_create("stderr", 0)};
 }
 
-void Link::release() {
-  if (Box)
-    munmap(Box, sizeof(BlackBox));
+void ProcessLink::release() {
+  if (Crash)
+    munmap(Crash, sizeof(CrashContext));
   for (int FD : {Socket, Out, Err})
     close(FD);
 }
 
-bool Inbox::fill() {
+bool RequestReader::fill() {
   Buffer.erase(0, Start);
   Start = 0;
   static char Chunk[1 << 16];
@@ -51,7 +51,7 @@ bool Inbox::fill() {
   return true;
 }
 
-std::optional<std::string> Inbox::line() {
+std::optional<std::string> RequestReader::line() {
   size_t Searched = 0, End;
   while ((End = Buffer.find('\n', Start + Searched)) == std::string::npos) {
     Searched = Buffer.size() - Start;
@@ -63,7 +63,7 @@ std::optional<std::string> Inbox::line() {
   return Line;
 }
 
-std::optional<Request> Inbox::next() {
+std::optional<Request> RequestReader::next() {
   Request R;
   std::optional<std::string> Line = line();
   size_t Length;
@@ -93,7 +93,7 @@ std::optional<Request> Inbox::next() {
   return R;
 }
 
-int Inbox::takeDescriptor() {
+int RequestReader::takeDescriptor() {
   if (Descriptors.empty())
     return -1;
   int FD = Descriptors.front();
@@ -101,10 +101,10 @@ int Inbox::takeDescriptor() {
   return FD;
 }
 
-void Inbox::discard() {
+void RequestReader::discard() {
   for (int FD : Descriptors)
     close(FD);
-  *this = Inbox();
+  *this = RequestReader();
 }
 
 void passlens::writeAll(int FD, StringRef Bytes) {
@@ -116,41 +116,61 @@ void passlens::writeAll(int FD, StringRef Bytes) {
   }
 }
 
-void passlens::flushEvents(const Link &To) {
-  BlackBox &Box = *To.Box;
-  size_t End = std::min(Box.Pending, sizeof Box.Events);
-  while (Box.Written < End) {
+void passlens::flushEvents(const ProcessLink &To) {
+  CrashContext &Crash = *To.Crash;
+  size_t End = std::min(Crash.Pending, sizeof Crash.Events);
+  while (Crash.Written < End) {
     ssize_t Size =
-        write(To.Socket, Box.Events + Box.Written, End - Box.Written);
+        write(To.Socket, Crash.Events + Crash.Written, End - Crash.Written);
     if (Size < 0 && errno != EINTR)
       break;
-    Box.Written += std::max<ssize_t>(Size, 0);
+    Crash.Written += std::max<ssize_t>(Size, 0);
   }
-  Box.Pending = Box.Written = 0;
+  Crash.Pending = Crash.Written = 0;
 }
 
-void passlens::sendLine(StringRef Line) {
-  BlackBox &Box = *Self.Box;
-  if (Box.Pending + Line.size() > sizeof Box.Events)
+static void sendLine(StringRef Line) {
+  CrashContext &Crash = *Self.Crash;
+  if (Crash.Pending + Line.size() > sizeof Crash.Events)
     flushEvents();
-  if (Line.size() > sizeof Box.Events)
+  if (Line.size() > sizeof Crash.Events)
     return writeAll(Self.Socket, Line);
-  std::memcpy(Box.Events + Box.Pending, Line.data(), Line.size());
-  Box.Pending += Line.size();
+  std::memcpy(Crash.Events + Crash.Pending, Line.data(), Line.size());
+  Crash.Pending += Line.size();
+}
+
+static void writeEvent(raw_ostream &OS, StringRef Kind,
+                       function_ref<void(json::OStream &)> Write) {
+  json::OStream J(OS);
+  J.object([&] {
+    J.attributeBegin(Kind);
+    Write(J);
+    J.attributeEnd();
+  });
+  OS << '\n';
 }
 
 std::string passlens::formatEvent(StringRef Kind, json::Value Fields) {
   std::string Line;
-  raw_string_ostream(Line) << "{\"" << Kind << "\":" << Fields << "}\n";
+  raw_string_ostream OS(Line);
+  writeEvent(OS, Kind, [&](json::OStream &J) { J.value(Fields); });
   return Line;
 }
 
+void passlens::sendStreamed(StringRef Kind,
+                            function_ref<void(json::OStream &)> Write) {
+  SmallString<256> Line;
+  raw_svector_ostream OS(Line);
+  writeEvent(OS, Kind, Write);
+  sendLine(Line);
+}
+
 void passlens::send(StringRef Kind, json::Value Fields) {
-  sendLine(formatEvent(Kind, std::move(Fields)));
+  sendStreamed(Kind, [&](json::OStream &J) { J.value(Fields); });
 }
 
 void passlens::sendWithPayload(StringRef Kind, StringRef Payload,
-                               const Link &To, json::Object Fields) {
+                               const ProcessLink &To, json::Object Fields) {
   flushEvents(To);
   writeAll(To.Socket, "#" + std::to_string(Payload.size()) + "\n");
   writeAll(To.Socket, Payload);
@@ -160,7 +180,7 @@ void passlens::sendWithPayload(StringRef Kind, StringRef Payload,
 void passlens::finish(StringRef Kind, json::Value Fields) {
   send(Kind, std::move(Fields));
   flushEvents();
-  Self.Box->Finished = true;
+  Self.Crash->Finished = true;
   // Ending takes a core for some milliseconds, so the server chooses when.
   for (char Ignored[256]; read(Self.Socket, Ignored, sizeof Ignored) > 0;) {
   }

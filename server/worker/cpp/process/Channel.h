@@ -3,7 +3,7 @@
 #ifndef PASSLENS_PROCESS_CHANNEL_H
 #define PASSLENS_PROCESS_CHANNEL_H
 
-#include "process/BlackBox.h"
+#include "process/CrashContext.h"
 #include "llvm/Support/JSON.h"
 #include <deque>
 #include <optional>
@@ -17,7 +17,7 @@ struct Request {
 };
 
 /// Reads this process's socket.
-class Inbox {
+class RequestReader {
 public:
   /// Whether next() has something to start on without waiting.
   bool hasInput() const { return Start < Buffer.size(); }
@@ -37,12 +37,18 @@ private:
   std::deque<int> Descriptors;
 };
 
-/// Queues one line, which ends in a newline.
-void sendLine(StringRef Line);
 void send(StringRef Kind, json::Value Fields = json::Object());
-void sendWithPayload(StringRef Kind, StringRef Payload, const Link &To = Self,
-                     json::Object Fields = {});
-void flushEvents(const Link &To = Self);
+/// Sends the value that Write streams, which is cheaper than building it.
+void sendStreamed(StringRef Kind, function_ref<void(json::OStream &)> Write);
+/// Sends one of the frequent events, whose fields form an array.
+template <typename... Ts> void sendArray(StringRef Kind, const Ts &...Fields) {
+  sendStreamed(Kind, [&](json::OStream &J) {
+    J.array([&] { (J.value(Fields), ...); });
+  });
+}
+void sendWithPayload(StringRef Kind, StringRef Payload,
+                     const ProcessLink &To = Self, json::Object Fields = {});
+void flushEvents(const ProcessLink &To = Self);
 std::string formatEvent(StringRef Kind, json::Value Fields);
 void writeAll(int FD, StringRef Bytes);
 

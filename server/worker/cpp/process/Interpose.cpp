@@ -3,7 +3,7 @@
 // worker say what was tried. Each has an assembler name, so that it does not
 // clash with the declarations in the C library's headers.
 
-#include "process/Files.h"
+#include "process/FileAccess.h"
 #include <cerrno>
 #include <cstdarg>
 #include <cstdio>
@@ -22,7 +22,7 @@ using namespace passlens;
 static int openAnyFile(const char *Path, int Flags, mode_t Mode) {
   if (!guardsFiles())
     return syscall(SYS_openat, AT_FDCWD, Path, Flags, Mode);
-  int Result = openGuarded(AT_FDCWD, Path, Flags, Route::Function);
+  int Result = openGuarded(AT_FDCWD, Path, Flags, CallOrigin::Function);
   if (Result >= 0)
     return Result;
   errno = -Result;

@@ -1,13 +1,13 @@
 #include "trace/Replay.h"
-#include "compat/Driver.h"
-#include "process/Death.h"
+#include "compat/Opt.h"
+#include "process/Crash.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include <csignal>
 
 using namespace passlens;
 
-Snapshots::Snapshots(Module &M, const json::Object &Job)
+SnapshotObserver::SnapshotObserver(Module &M, const json::Object &Job)
     : M(M), WholeModule(boolField(Job, "whole_snapshots")),
       StopsEarly(stringField(Job, "output") == "nothing") {
   if (const json::Array *Ids = Job.getArray("snapshots"))
@@ -15,22 +15,23 @@ Snapshots::Snapshots(Module &M, const json::Object &Job)
       Wanted.insert(Id.getAsInteger().value_or(0));
 }
 
-const Origins *Snapshots::placesBefore(unsigned RunId) const {
+const PositionMap *SnapshotObserver::placesBefore(unsigned RunId) const {
   auto It = Open.find(RunId);
   return It == Open.end() ? nullptr : It->second.Places.get();
 }
 
-json::Object Snapshots::Print::identities() const {
+json::Object SnapshotObserver::Print::identities() const {
   return json::Object{{"groups", json::Array(Groups)},
                       {"nodes", json::Array(Nodes)}};
 }
 
-unsigned Snapshots::identity(const void *GroupOrNode) {
+unsigned SnapshotObserver::identity(const void *GroupOrNode) {
   unsigned Next = Identities.size();
   return Identities.try_emplace(GroupOrNode, Next).first->second;
 }
 
-void Snapshots::printFunctions(ArrayRef<const Function *> Functions, Print &P) {
+void SnapshotObserver::printFunctions(ArrayRef<const Function *> Functions,
+                                      Print &P) {
   raw_string_ostream OS(P.Text);
   ModuleSlotTracker Numbers(&M, /*ShouldInitializeAllMetadata=*/false);
   auto AddGroup = [&](AttributeList Attributes) {
@@ -60,10 +61,10 @@ void Snapshots::printFunctions(ArrayRef<const Function *> Functions, Print &P) {
     P.Nodes.push_back(json::Array{Number, identity(Node)});
 }
 
-Snapshots::Print Snapshots::print(const Run &R) {
+SnapshotObserver::Print SnapshotObserver::print(const PassRun &R) {
   Print P;
   // A broken pass can leave IR that the printer crashes on.
-  bool Whole = survives([&] {
+  bool Whole = runsWithoutCrash([&] {
     if (WholeModule || (!R.Unit.F && R.Nodes.empty())) {
       raw_string_ostream OS(P.Text);
       return M.print(OS, nullptr);
@@ -82,21 +83,21 @@ Snapshots::Print Snapshots::print(const Run &R) {
 }
 
 /// A run that was skipped has no snapshot, and is passed over.
-void Snapshots::stopIfThrough(unsigned NextRun) {
+void SnapshotObserver::stopIfThrough(unsigned NextRun) {
   if (isReplay() && StopsEarly && Open.empty() && NextRun > *Wanted.rbegin())
     finish("done");
 }
 
-void Snapshots::runBegins(Run &R, const ChangeSet &) {
+void SnapshotObserver::runBegins(PassRun &R, const ChangeSet &) {
   stopIfThrough(R.Id);
   if (!Wanted.count(R.Id))
     return;
-  Start &S = Open[R.Id] = {print(R), std::make_unique<Origins>(M)};
+  Start &S = Open[R.Id] = {print(R), std::make_unique<PositionMap>(M)};
   send("snapshot",
        json::Object{{"run", R.Id}, {"before", text(S.Before.Text)}});
 }
 
-void Snapshots::runEnds(Run &R, const ChangeSet &) {
+void SnapshotObserver::runEnds(PassRun &R, const ChangeSet &) {
   auto It = Open.find(R.Id);
   if (It == Open.end())
     return;
@@ -110,7 +111,7 @@ void Snapshots::runEnds(Run &R, const ChangeSet &) {
   Open.erase(It);
 }
 
-static const Run *Stopped;
+static const PassRun *Stopped;
 
 // These are for a debugger, which finds them without debug info.
 extern "C" {
@@ -135,19 +136,19 @@ LLVM_ATTRIBUTE_NOINLINE LLVM_ATTRIBUTE_USED void passlens_before_pass() {
 }
 }
 
-void Breakpoint::runBegins(Run &R, const ChangeSet &) {
+void BreakpointObserver::runBegins(PassRun &R, const ChangeSet &) {
   if (R.Id != RunId)
     return;
   flushEvents();
   Stopped = &R;
-  passlens_pass = R.Slot->Name.c_str();
+  passlens_pass = R.Instance->Name.c_str();
   passlens_unit = R.Unit.Name.c_str();
   errs() << "passlens: stopped before " << passlens_pass << " on "
          << passlens_unit << "\n";
   passlens_before_pass();
 }
 
-void Breakpoint::runEnds(Run &R, const ChangeSet &) {
+void BreakpointObserver::runEnds(PassRun &R, const ChangeSet &) {
   if (R.Id == RunId)
     Stopped = nullptr;
 }

@@ -4,37 +4,37 @@
 #ifndef PASSLENS_TRACE_REPLAY_H
 #define PASSLENS_TRACE_REPLAY_H
 
-#include "trace/Run.h"
+#include "trace/PassRun.h"
 #include <set>
 
 namespace passlens {
 
-class Snapshots : public Observer {
+class SnapshotObserver : public PassRunObserver {
 public:
   /// Job is the protocol's.
-  Snapshots(Module &M, const json::Object &Job);
+  SnapshotObserver(Module &M, const json::Object &Job);
 
   bool isReplay() const { return !Wanted.empty(); }
   /// Where things were as the run began, or null if it has no snapshot.
-  const Origins *placesBefore(unsigned RunId) const;
+  const PositionMap *placesBefore(unsigned RunId) const;
 
 private:
-  void runBegins(Run &R, const ChangeSet &) override;
-  void runEnds(Run &R, const ChangeSet &) override;
+  void runBegins(PassRun &R, const ChangeSet &) override;
+  void runEnds(PassRun &R, const ChangeSet &) override;
   struct Print {
     std::string Text;
     /// The protocol's Identities.
     json::Array Groups, Nodes;
     json::Object identities() const;
   };
-  Print print(const Run &R);
+  Print print(const PassRun &R);
   void printFunctions(ArrayRef<const Function *> Functions, Print &P);
   unsigned identity(const void *GroupOrNode);
   void stopIfThrough(unsigned NextRun);
 
   struct Start {
     Print Before;
-    std::unique_ptr<Origins> Places;
+    std::unique_ptr<PositionMap> Places;
   };
   Module &M;
   std::set<unsigned> Wanted;
@@ -43,13 +43,13 @@ private:
   bool WholeModule, StopsEarly;
 };
 
-class Breakpoint : public Observer {
+class BreakpointObserver : public PassRunObserver {
 public:
-  explicit Breakpoint(unsigned RunId) : RunId(RunId) {}
+  explicit BreakpointObserver(unsigned RunId) : RunId(RunId) {}
 
 private:
-  void runBegins(Run &R, const ChangeSet &) override;
-  void runEnds(Run &R, const ChangeSet &) override;
+  void runBegins(PassRun &R, const ChangeSet &) override;
+  void runEnds(PassRun &R, const ChangeSet &) override;
 
   unsigned RunId;
 };

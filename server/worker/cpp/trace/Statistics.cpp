@@ -1,5 +1,5 @@
 #include "trace/Statistics.h"
-#include "trace/Journal.h"
+#include "process/Channel.h"
 #include "llvm/ADT/Statistic.h"
 
 using namespace passlens;
@@ -67,7 +67,7 @@ void StatisticTracker::chargeTo(std::optional<unsigned> RunId) {
                                      {"name", text(C.Name)},
                                      {"description", text(C.Description)}});
     }
-    Row("r") << *RunId << *C.Id << int64_t(C.Raised);
+    sendArray("r", *RunId, *C.Id, int64_t(C.Raised));
   }
 }
 

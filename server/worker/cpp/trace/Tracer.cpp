@@ -1,6 +1,6 @@
 #include "trace/Tracer.h"
-#include "process/Capture.h"
-#include "process/Death.h"
+#include "process/Crash.h"
+#include "process/OutputCapture.h"
 #include "llvm/Support/Debug.h"
 
 using namespace passlens;
@@ -13,8 +13,8 @@ class Tracer::OwnWork {
 public:
   explicit OwnWork(Tracer &T)
       : T(T), Start(nanosNow()), Debugging(std::exchange(DebugFlag, false)) {
-    Self.Box->InAudit = true;
-    const Run *R = T.innermost();
+    Self.Crash->InAudit = true;
+    const PassRun *R = T.innermost();
     T.Statistics.chargeTo(R ? std::optional(R->Id) : std::nullopt);
   }
   ~OwnWork() {
@@ -26,7 +26,7 @@ public:
       T.FlushedAt = Now = nanosNow();
     }
     T.Overhead += Now - Start;
-    Self.Box->InAudit = false;
+    Self.Crash->InAudit = false;
     renewDeadline(Now);
   }
   uint64_t clock() const { return Start - T.Overhead; }
@@ -38,13 +38,13 @@ private:
 };
 
 Tracer::Tracer(Module &M)
-    : M(M), Input(M), Log(Input), Tracker(M), FlushedAt(nanosNow()) {}
+    : M(M), Input(M), Writer(Input), Tracker(M), FlushedAt(nanosNow()) {}
 
 uint64_t Tracer::clock() const { return nanosNow() - Overhead; }
 
 /// A CGSCC pass may also replace functions, make new ones, rewrite their
 /// callers and delete their callees.
-void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found) {
+void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
   SmallSetVector<Function *, 8> Work;
   for (LazyCallGraph::Node *N : R.Nodes)
     if (!N->isDead())
@@ -52,7 +52,7 @@ void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found) {
   for (size_t I = 0; I < Work.size(); ++I) {
     Function &F = *Work[I];
     size_t Known = Found.Changes.size();
-    Tracker.look(F, Found);
+    Tracker.scan(F, Found);
     if (Found.Changes.size() == Known)
       continue;
     const Change &C = Found.Changes.back();
@@ -64,41 +64,41 @@ void Tracer::lookAroundSCC(const Run &R, ChangeSet &Found) {
       for (User *U : F.users())
         if (auto *Call = dyn_cast<Instruction>(U); Call && Call->getParent())
           Work.insert(Call->getFunction());
-    Tracker.lookForDeleted(C, Found);
+    Tracker.scanDeleted(C, Found);
   }
 }
 
-ChangeSet Tracer::look(const Run &R, bool AfterPass) {
+ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
   ChangeSet Found;
   // An adaptor's children look at their own units.
-  if (R.Slot->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
+  if (R.Instance->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
     return Found;
   if (R.Unit.F)
-    Tracker.look(*R.Unit.F, Found);
-  else if (R.Nodes.empty() || R.Slot->IsPlugin || Tracker.isSmall())
-    Tracker.lookAtModule(Found);
+    Tracker.scan(*R.Unit.F, Found);
+  else if (R.Nodes.empty() || R.Instance->IsPlugin || Tracker.isSmall())
+    Tracker.scanModule(Found);
   else
-    lookAroundSCC(R, Found);
+    scanAroundSCC(R, Found);
   if (AfterPass && !R.Nodes.empty())
     Tracker.discountDeadFunctions(Found);
   return Found;
 }
 
-static void credit(Run &R, const ChangeSet &Found) {
+static void credit(PassRun &R, const ChangeSet &Found) {
   R.Changed |= Found.extent() != Extent::None;
   R.Growth += Found.Growth;
 }
 
-Run &Tracer::begin(const Slot &S, const Unit &U) {
+PassRun &Tracer::begin(const PassInstance &S, const IRUnit &U) {
   OwnWork Work(*this);
-  Run *Parent = innermost();
+  PassRun *Parent = innermost();
   if (errs().tell() + outs().tell() != PrintedBytes)
     sendPrinted(JustEnded || !Parent ? JustEnded : Parent->Id);
   JustEnded.reset();
 
-  Run &R = Open.emplace_back();
+  PassRun &R = Open.emplace_back();
   R.Id = Runs++;
-  R.Slot = &S;
+  R.Instance = &S;
   R.Unit = U;
   R.Parent = Parent;
   if (U.C)
@@ -106,50 +106,50 @@ Run &Tracer::begin(const Slot &S, const Unit &U) {
       R.Nodes.push_back(&N);
 
   // A pass that runs others may have done work of its own.
-  if (ChangesBetweenRuns || (Parent && !Parent->Slot->IsAdaptor) ||
-      (R.Slot->IsPlugin && !Thorough))
-    Tracker.distrust();
-  ChangeSet Unseen = look(R, /*AfterPass=*/false);
+  if (ChangesBetweenRuns || (Parent && !Parent->Instance->IsAdaptor) ||
+      (R.Instance->IsPlugin && !Thorough))
+    Tracker.markStale();
+  ChangeSet Unattributed = scan(R, /*AfterPass=*/false);
   if (U.F)
-    R.Initially = Tracker.versionOf(U.F);
+    R.InitialVersion = Tracker.versionOf(U.F);
   if (Parent && !ChangesBetweenRuns)
-    credit(*Parent, Unseen);
+    credit(*Parent, Unattributed);
   for (auto &O : Observers)
-    O->runBegins(R, Unseen);
+    O->runBegins(R, Unattributed);
   if (Parent) {
     Parent->HasChildren = true;
     Parent->SawLoops |= U.L != nullptr;
   }
 
-  R.UnitId = Log.unit(U);
-  Row("b") << S.Id << R.UnitId;
+  R.UnitId = Writer.unit(U);
+  sendArray("b", S.Id, R.UnitId);
   R.StartedAt = Work.clock();
   return R;
 }
 
-void Tracer::skip(const Slot &S, const Unit &U, StringRef Reason) {
-  unsigned UnitId = Log.unit(U);
-  Row("s") << S.Id << UnitId << ("\"" + Reason + "\"");
+void Tracer::skip(const PassInstance &S, const IRUnit &U, StringRef Reason) {
+  unsigned UnitId = Writer.unit(U);
+  sendArray("s", S.Id, UnitId, Reason);
   ++Runs;
 }
 
 void Tracer::end() {
   OwnWork Work(*this);
-  Run &R = Open.back();
+  PassRun &R = Open.back();
   sendPrinted(R.Id);
-  if (R.isAuthor() || R.Slot->IsPlugin || !R.Parent ||
-      (R.Unit.F && (!R.Slot->isLoopAdaptor() || R.SawLoops)))
-    Tracker.distrust();
-  ChangeSet Own = look(R, /*AfterPass=*/true);
+  if (R.ownsChanges() || R.Instance->IsPlugin || !R.Parent ||
+      (R.Unit.F && (!R.Instance->isLoopAdaptor() || R.SawLoops)))
+    Tracker.markStale();
+  ChangeSet Own = scan(R, /*AfterPass=*/true);
   if (!R.HasChildren || !ChangesBetweenRuns)
     credit(R, Own);
   for (auto &O : Observers)
     O->runEnds(R, Own);
 
-  Row("e") << R.Changed << R.UnitGone
-           << (R.Verdict ? std::optional(R.Verdict->Id) : std::nullopt)
-           << Work.clock() - R.StartedAt << R.Growth;
-  if (Run *Parent = R.Parent; Parent && R.Changed) {
+  sendArray("e", R.Changed, R.UnitDeleted,
+            (R.Preserved ? std::optional(R.Preserved->Id) : std::nullopt),
+            Work.clock() - R.StartedAt, R.Growth);
+  if (PassRun *Parent = R.Parent; Parent && R.Changed) {
     Parent->Changed = true;
     Parent->Growth += R.Growth;
     Parent->LastChanger = R.LastChanger.value_or(R.Id);
@@ -160,17 +160,15 @@ void Tracer::end() {
   Open.pop_back();
 }
 
-void Tracer::handLoopNest(const LoopNest &Nest) {
+void Tracer::notifyLoopNest(const LoopNest &Nest) {
   OwnWork Work(*this);
   for (auto &O : Observers)
-    O->handedLoopNest(Open.back(), Nest);
+    O->loopNestPassed(Open.back(), Nest);
 }
 
 void Tracer::finish() {
   OwnWork Work(*this);
   sendPrinted(JustEnded);
-  for (auto &O : Observers)
-    O->jobEnds();
 }
 
 void Tracer::sendPrinted(std::optional<unsigned> Printer) {

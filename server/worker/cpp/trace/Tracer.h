@@ -4,7 +4,7 @@
 #ifndef PASSLENS_TRACE_TRACER_H
 #define PASSLENS_TRACE_TRACER_H
 
-#include "trace/Run.h"
+#include "trace/PassRun.h"
 #include "trace/Statistics.h"
 
 namespace passlens {
@@ -13,25 +13,25 @@ class Tracer {
 public:
   explicit Tracer(Module &M);
 
-  void observe(std::unique_ptr<Observer> O) {
+  void observe(std::unique_ptr<PassRunObserver> O) {
     Observers.push_back(std::move(O));
   }
-  Run &begin(const Slot &S, const Unit &U);
+  PassRun &begin(const PassInstance &S, const IRUnit &U);
   /// Reason is a SkipReason as the protocol spells it.
-  void skip(const Slot &S, const Unit &U, StringRef Reason);
+  void skip(const PassInstance &S, const IRUnit &U, StringRef Reason);
   /// Ends the innermost run, whose report the caller has filled in.
   void end();
-  void handLoopNest(const LoopNest &Nest);
+  void notifyLoopNest(const LoopNest &Nest);
   void finish();
 
   /// Null outside any run.
-  Run *innermost() { return Open.empty() ? nullptr : &Open.back(); }
+  PassRun *innermost() { return Open.empty() ? nullptr : &Open.back(); }
   /// In nanoseconds. It stands still while the tracer and its observers work.
   uint64_t clock() const;
 
   Module &M;
-  const Origins Input;
-  Journal Log;
+  const PositionMap Input;
+  TraceWriter Writer;
   ChangeTracker Tracker;
   StatisticTracker Statistics;
   /// Instrumentation changes the IR between passes, as -debugify-each does.
@@ -41,12 +41,12 @@ public:
 
 private:
   class OwnWork;
-  ChangeSet look(const Run &R, bool AfterPass);
-  void lookAroundSCC(const Run &R, ChangeSet &Found);
+  ChangeSet scan(const PassRun &R, bool AfterPass);
+  void scanAroundSCC(const PassRun &R, ChangeSet &Found);
   void sendPrinted(std::optional<unsigned> Printer);
 
-  std::vector<std::unique_ptr<Observer>> Observers;
-  std::deque<Run> Open;
+  std::vector<std::unique_ptr<PassRunObserver>> Observers;
+  std::deque<PassRun> Open;
   unsigned Runs = 0;
   std::optional<unsigned> JustEnded;
   uint64_t Overhead = 0, FlushedAt = 0, PrintedBytes = 0;

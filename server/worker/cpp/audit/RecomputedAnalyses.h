@@ -1,0 +1,57 @@
+// Analyses of a function as it is now, computed on demand and outside every
+// analysis manager, for cached results to be held against.
+
+#ifndef PASSLENS_AUDIT_RECOMPUTEDANALYSES_H
+#define PASSLENS_AUDIT_RECOMPUTEDANALYSES_H
+
+#include "passes/IRUnit.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+
+namespace passlens {
+
+class RecomputedAnalyses {
+public:
+  RecomputedAnalyses(Function &F, const TargetLibraryInfoImpl &Library)
+      : F(F), Library(Library) {}
+
+  DominatorTree &domTree() { return DT ? *DT : DT.emplace(F); }
+  PostDominatorTree &postDomTree() { return PDT ? *PDT : PDT.emplace(F); }
+  LoopInfo &loops() { return LI ? *LI : LI.emplace(domTree()); }
+  AssumptionCache &assumptions() { return AC ? *AC : AC.emplace(F); }
+  TargetLibraryInfo &library() { return TLI ? *TLI : TLI.emplace(Library, &F); }
+  /// Expressions name loops by address, so this is over a LoopInfo that was
+  /// kept, and has been found to fit.
+  ScalarEvolution &scalarEvolution(LoopInfo &Cached) {
+    return SE ? *SE
+              : SE.emplace(F, library(), assumptions(), domTree(), Cached);
+  }
+
+  /// Whether an address that a cached result holds is still one of F's blocks.
+  bool isLive(const BasicBlock *BB) {
+    if (Blocks.empty())
+      for (const BasicBlock &Each : F)
+        Blocks.insert(&Each);
+    return Blocks.count(BB);
+  }
+  std::string describe(const BasicBlock *BB) {
+    return isLive(BB) ? nameOf(*BB) : "a deleted block";
+  }
+
+  Function &F;
+
+private:
+  const TargetLibraryInfoImpl &Library;
+  std::optional<DominatorTree> DT;
+  std::optional<PostDominatorTree> PDT;
+  std::optional<LoopInfo> LI;
+  std::optional<AssumptionCache> AC;
+  std::optional<TargetLibraryInfo> TLI;
+  std::optional<ScalarEvolution> SE;
+  SmallPtrSet<const BasicBlock *, 32> Blocks;
+};
+
+} // namespace passlens
+
+#endif

@@ -1,0 +1,22 @@
+// The two forms that loop passes must keep: LCSSA and loop-simplify form.
+
+#ifndef PASSLENS_AUDIT_VERIFYLOOPFORMS_H
+#define PASSLENS_AUDIT_VERIFYLOOPFORMS_H
+
+#include "audit/Problem.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+
+namespace passlens {
+
+/// Each use of a value outside its loop that does not go through a phi.
+std::vector<Problem> findLcssaViolations(const DominatorTree &DT,
+                                         const LoopInfo &LI);
+std::vector<Problem> findLcssaViolations(Function &F);
+
+/// What the loop lacks for loop-simplify form, if anything.
+std::optional<Problem> findLoopFormViolation(const Loop &L);
+
+} // namespace passlens
+
+#endif

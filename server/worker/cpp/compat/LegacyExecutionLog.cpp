@@ -1,0 +1,95 @@
+#include "compat/LegacyExecutionLog.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include <unistd.h>
+
+using namespace passlens;
+
+/// The third of -debug-pass's levels, whose type LLVM keeps to itself.
+static constexpr unsigned ExecutionsLevel = 3;
+
+static unsigned &debugPassLevel() {
+  cl::Option *Flag = cl::getRegisteredOptions()["debug-pass"];
+  return static_cast<cl::opt<unsigned> *>(Flag)->getValue();
+}
+
+static std::function<void(const LoggedStep &)> LogListener;
+static std::string HeldLine;
+static bool UserWantsLog;
+
+/// Such as: [2026-01-01 12:00:00.0] 0x1234   Executing Pass 'X' on Function
+/// 'f'...
+static std::optional<LoggedStep> parseStep(StringRef Line) {
+  LoggedStep Step;
+  uintptr_t Address;
+  Line = Line.split("] 0x").second;
+  if (Line.consumeInteger(16, Address) || !Line.consume_back("'...\n"))
+    return std::nullopt;
+  Step.Manager = reinterpret_cast<PMDataManager *>(Address);
+  Line = Line.ltrim();
+  if (Line.consume_front("Executing Pass '"))
+    Step.Kind = LoggedStep::Executing;
+  else if (Line.consume_front("Made Modification '"))
+    Step.Kind = LoggedStep::Modified;
+  else if (Line.consume_front("Freeing Pass '"))
+    Step.Kind = LoggedStep::Freeing;
+  else
+    return std::nullopt;
+  std::tie(Step.PassName, Line) = Line.split("' on ");
+  Step.UnitName = Line.split('\'').second;
+  return Step;
+}
+
+namespace {
+/// Takes the place of errs(), and so may have no fields of its own.
+struct LogFilterStream : raw_fd_ostream {
+  LogFilterStream()
+      : raw_fd_ostream(STDERR_FILENO, false, /*unbuffered=*/true) {}
+
+  /// The log's lines come in pieces, and start with a bracket and then a time.
+  void write_impl(const char *Data, size_t Size) override {
+    StringRef Piece(Data, Size);
+    if (HeldLine.empty() && Piece != "[")
+      return raw_fd_ostream::write_impl(Data, Size);
+    HeldLine += Piece;
+    StringRef Start = StringRef(HeldLine).drop_front().take_front(5);
+    bool IsLog = all_of(Start.take_front(4), isDigit) &&
+                 (Start.size() < 5 || Start.back() == '-');
+    if (IsLog && !Piece.ends_with("\n"))
+      return;
+    std::string Line = std::exchange(HeldLine, "");
+    std::optional<LoggedStep> Step = parseStep(Line);
+    if (!Step || UserWantsLog)
+      raw_fd_ostream::write_impl(Line.data(), Line.size());
+    if (Step)
+      LogListener(*Step);
+  }
+};
+
+/// Raises the level after the manager has passed the point of dumping its
+/// structure, which every level would make it do.
+struct LogStarter : ImmutablePass {
+  static inline char ID;
+  LogStarter() : ImmutablePass(ID) {
+    // LLVM 19 cannot add an immutable pass that is not registered.
+    static PassInfo Info("", "", &ID, nullptr, false, false);
+    PassRegistry::getPassRegistry()->registerPass(Info);
+  }
+  bool doInitialization(Module &) override {
+    debugPassLevel() = ExecutionsLevel;
+    return false;
+  }
+};
+} // namespace
+
+void passlens::tapExecutionLog(
+    legacy::PassManager &PM, std::function<void(const LoggedStep &)> Listener) {
+  static_assert(sizeof(LogFilterStream) == sizeof(raw_fd_ostream));
+  LogListener = std::move(Listener);
+  UserWantsLog = debugPassLevel() >= ExecutionsLevel;
+  if (legacy::debugPassSpecified())
+    debugPassLevel() = std::max(debugPassLevel(), ExecutionsLevel);
+  else
+    PM.legacy::PassManager::add(new LogStarter);
+  new (&errs()) LogFilterStream;
+}

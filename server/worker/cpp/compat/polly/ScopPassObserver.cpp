@@ -1,0 +1,115 @@
+// Reports the SCoPs that Polly's passes find and work on, up to LLVM 21.
+
+#include "compat/Polly.h"
+
+#ifdef PASSLENS_SCOP_PASSES
+
+#include "compat/PollyScopManager.h"
+#include "passes/PollyPasses.h"
+#include "polly/CodeGen/IslAst.h"
+#include "polly/ScopStepTracker.h"
+
+using namespace passlens;
+
+namespace {
+class ScopPassObserver : public PassRunObserver {
+public:
+  ScopPassObserver(Tracer &Trace, const TargetLibraryInfoImpl &Library,
+                   PassEnvironment *Env,
+                   std::function<FunctionAnalysisManager &()> CreateFAM)
+      : Trace(Trace), Env(Env), CreateFAM(std::move(CreateFAM)),
+        Reporter(Trace.Input, Library) {}
+
+private:
+  void runBegins(PassRun &R, const ChangeSet &) override;
+  void runEnds(PassRun &R, const ChangeSet &) override;
+
+  void reportScops(const PassRun &R);
+  void scopPassBegins(const PassRun &R);
+
+  Tracer &Trace;
+  PassEnvironment *Env;
+  std::function<FunctionAnalysisManager &()> CreateFAM;
+  ScopReporter Reporter;
+  /// The version of each function at its latest survey.
+  DenseMap<const Function *, uint64_t> ReportedVersions;
+  /// Within a run of the adaptor, from its first SCoP on.
+  std::optional<ScopStepTracker> Steps;
+  std::string Ast;
+};
+} // namespace
+
+static bool isScopPass(const PassRun &R) {
+  return R.Parent && pollyNameOf(R.Parent->Instance->Class) == "scop";
+}
+
+static polly::Scop &scopOf(const PassRun &R) {
+  return *static_cast<polly::Scop *>(const_cast<void *>(R.Unit.Key));
+}
+
+/// Whether the pass asks for Polly's detection.
+static bool detects(StringRef Class) {
+  return Class == "Polly - Detect static control parts (SCoPs)" ||
+         (Class.contains("Scop") && Class.contains("polly::") &&
+          !Class.starts_with("InvalidateAnalysisPass"));
+}
+
+void ScopPassObserver::reportScops(const PassRun &R) {
+  Function &F = *R.Unit.F;
+  uint64_t Serial = Trace.Tracker.versionOf(&F).Serial;
+  if (std::exchange(ReportedVersions[&F], Serial) == Serial ||
+      !ScopReporter::isCandidate(F))
+    return;
+  Reporter.runIsolated(Env, [&] {
+    FunctionAnalysisManager &FAM = Env ? Env->FAM : CreateFAM();
+    Reporter.describe({R.Id, F, FAM, FAM.getResult<polly::ScopAnalysis>(F)});
+  });
+}
+
+void ScopPassObserver::scopPassBegins(const PassRun &R) {
+  FunctionAnalysisManager &FAM = Env->FAM;
+  Function &F = *R.Unit.F;
+  auto &Models = *FAM.getCachedResult<polly::ScopInfoAnalysis>(F);
+  if (!Steps)
+    Steps.emplace(Reporter, Env,
+                  DetectionResult{R.Parent->Id, F, FAM, Models.SD}, Models);
+  Steps->stepBegins(scopOf(R));
+  Ast.clear();
+  if (pollyNameOf(R.Instance->Class) != "polly-codegen")
+    return;
+  Ast = Reporter.printAstInFork(Env, [&]() -> polly::IslAstInfo & {
+    polly::ScopStandardAnalysisResults Results{
+        Models.DT, Models,       Models.SE,
+        Models.LI, Models.SD.RI, FAM.getResult<TargetIRAnalysis>(F)};
+    return scopManager(FAM).getResult<polly::IslAstAnalysis>(scopOf(R),
+                                                             Results);
+  });
+}
+
+void ScopPassObserver::runBegins(PassRun &R, const ChangeSet &) {
+  if (isScopPass(R))
+    scopPassBegins(R);
+  else if (R.Unit.Level == Level::Function && detects(R.Instance->Class))
+    reportScops(R);
+}
+
+void ScopPassObserver::runEnds(PassRun &R, const ChangeSet &) {
+  if (isScopPass(R)) {
+    Steps->stepEnds({R.Id, R.Instance->Name, /*Nanos=*/0,
+                     /*Generated=*/R.Changed,
+                     /*ComputedDependences=*/false, Ast},
+                    scopOf(R));
+  } else if (Steps) {
+    Steps->finish();
+    Steps.reset();
+  }
+}
+
+void passlens::observePolly(
+    Tracer &Trace, const TargetLibraryInfoImpl &Library, PassEnvironment *Env,
+    std::function<FunctionAnalysisManager &()> CreateFAM) {
+  Trace.observe(std::make_unique<ScopPassObserver>(Trace, Library, Env,
+                                                   std::move(CreateFAM)));
+}
+
+#endif

@@ -1,0 +1,15 @@
+// Answers questions about passes, flags and intrinsics that need no run.
+
+#ifndef PASSLENS_DRIVER_LLVMINFO_H
+#define PASSLENS_DRIVER_LLVMINFO_H
+
+#include "driver/OptModule.h"
+
+namespace passlens {
+
+void sendLLVMInfo(OptModule &S);
+void sendParsedPipelines(OptModule &S, ArrayRef<std::string> Texts);
+
+} // namespace passlens
+
+#endif

@@ -1,0 +1,138 @@
+// The worker's start, and the loop in which each of its processes serves
+// requests. The protocol crate describes both.
+
+#include "compat/Polly.h"
+#include "driver/FileCheck.h"
+#include "driver/LLVMInfo.h"
+#include "driver/OptEnvironment.h"
+#include "driver/OptFlags.h"
+#include "driver/OptJob.h"
+#include "driver/OptModule.h"
+#include "driver/SelfTestPass.h"
+#include "inspect/Inspector.h"
+#include "passes/PluginLoader.h"
+#include "passes/PluginRegistry.h"
+#include "process/Allowlist.h"
+#include "process/Crash.h"
+#include "process/FileAccess.h"
+#include "process/Fork.h"
+#include "process/OutputCapture.h"
+#include "process/Prefault.h"
+#include "process/Sandbox.h"
+#include "process/Sanitizers.h"
+#include "trace/InvalidationProbe.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace passlens;
+
+static void inspectModule(OptModule &S, const json::Object &Fields) {
+  if (!S.M)
+    reject("request", "there is no valid module to inspect");
+  OptEnvironment Env(S);
+  Env.prepareToRun();
+  sendInspection(*S.M, Env.FAM, Fields);
+}
+
+[[noreturn]] static void serve() {
+  RequestReader Requests;
+  ForkSupervisor Forks;
+  OptModule Loaded;
+  while (true) {
+    setCurrentRequest("");
+    flushEvents();
+    if (!Requests.hasInput())
+      Forks.reapUntilRequest();
+    std::optional<Request> R = Requests.next();
+    if (!R) {
+      Self.Crash->Finished = true;
+      _exit(0);
+    }
+    setCurrentRequest(R->Kind);
+    if (!isSandboxed())
+      requireAllowlisted(R->Fields);
+    if (R->Kind == "fork")
+      Forks.fork(Requests);
+    else if (R->Kind == "warm")
+      prefaultPages();
+    else if (R->Kind == "self_test")
+      IsSelfTest = true;
+    else if (R->Kind == "load")
+      Loaded.load(R->Fields, std::move(R->Payload));
+    else if (R->Kind == "run")
+      runJob(Loaded, R->Fields);
+    else if (R->Kind == "catalogue")
+      sendLLVMInfo(Loaded);
+    else if (R->Kind == "parse_pipelines")
+      sendParsedPipelines(Loaded, stringsField(R->Fields, "texts"));
+    else if (R->Kind == "file_check")
+      runFileCheck(R->Fields, R->Payload);
+    else if (R->Kind == "inspect")
+      inspectModule(Loaded, R->Fields);
+    else
+      reject("request", "unknown request " + R->Kind);
+  }
+}
+
+/// A debugger follows no fork, and wants to see each signal itself. What passes
+/// print goes to its terminal.
+static int runUnderDebugger(const char *ModulePath, const char *RequestsPath,
+                            ArrayRef<char *> Plugins) {
+  ExitOnError Check("passlens-worker: ");
+  auto Read = [&](const char *Path) {
+    return Check(errorOrToExpected(MemoryBuffer::getFile(Path)))
+        ->getBuffer()
+        .str();
+  };
+  json::Value Requests = Check(json::parse(Read(RequestsPath)));
+  const json::Object *Both = Requests.getAsObject();
+  if (!Both || !Both->getObject("load") || !Both->getObject("run"))
+    Check(createStringError("the requests must be a load and a run"));
+  Self = ProcessLink::create(open("/dev/null", O_WRONLY));
+  initializeLLVM();
+  Check(loadPlugins(Plugins));
+  InvalidationProbe::get();
+  enterSandbox();
+  OptModule Loaded;
+  Loaded.load(*Both->getObject("load"), Read(ModulePath));
+  runJob(Loaded, *Both->getObject("run"));
+  return 0;
+}
+
+int main(int Argc, char **Argv) {
+  if (Argc >= 4 && StringRef(Argv[1]) == "--debug")
+    return runUnderDebugger(Argv[2], Argv[3],
+                            ArrayRef(Argv, Argc).drop_front(4));
+  struct stat Input;
+  if (fstat(STDIN_FILENO, &Input) || !S_ISSOCK(Input.st_mode)) {
+    errs() << "This is passlens's worker for LLVM " LLVM_VERSION_STRING
+              ". passlens starts it by itself.\n";
+    return 2;
+  }
+  Self = ProcessLink::create(dup(STDIN_FILENO));
+  if (!Self.Crash)
+    return 1;
+  fcntl(Self.Socket, F_SETFL, 0);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+
+  initializeLLVM();
+  if (Error E = loadPlugins(ArrayRef(Argv, Argc).drop_front()))
+    reject("plugin", toString(std::move(E)));
+  installCrashHandlers();
+  PluginRegistry::discover();
+  InvalidationProbe::get();
+  outs().flush();
+  fflush(stdout);
+
+  // Only a build with assertions has this flag.
+  bool Assertions = cl::getRegisteredOptions().count("debug-only");
+  send("ready", json::Object{{"version", LLVM_VERSION_STRING},
+                             {"assertions", Assertions},
+                             {"polly", compat::isPollyLinked()},
+                             {"sees_scops", compat::hasPollyHeaders()},
+                             {"lacks_file_check", !hasFileCheck()},
+                             {"confinement", enterSandbox()}});
+  serve();
+}

@@ -1,0 +1,37 @@
+// Configures the pass builder, analyses and instrumentation from opt's flags.
+
+#ifndef PASSLENS_DRIVER_OPTENVIRONMENT_H
+#define PASSLENS_DRIVER_OPTENVIRONMENT_H
+
+#include "driver/OptModule.h"
+#include "passes/PassEnvironment.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Transforms/Utils/Debugify.h"
+
+namespace passlens {
+
+/// What -debugify-each and its kin collect.
+struct DebugInfoChecks {
+  DebugifyStatsMap Statistics;
+  DebugInfoPerPass Before;
+};
+
+class OptEnvironment : public PassEnvironment {
+public:
+  /// This is enough to parse pipelines, and S need not have a module.
+  explicit OptEnvironment(OptModule &S);
+
+  /// Registers the analyses and the standard instrumentation.
+  void prepareToRun();
+
+  DebugInfoChecks DebugInfo;
+
+private:
+  OptModule &S;
+  std::optional<StandardInstrumentations> Standard;
+  DebugifyEachInstrumentation DebugifyEach;
+};
+
+} // namespace passlens
+
+#endif

@@ -1,0 +1,49 @@
+// A set of flags and a module, made ready as opt makes them ready.
+
+#ifndef PASSLENS_DRIVER_OPTMODULE_H
+#define PASSLENS_DRIVER_OPTMODULE_H
+
+#include "compat/LLVM.h"
+#include "llvm/AsmParser/SlotMapping.h"
+#include "llvm/Support/JSON.h"
+
+namespace passlens {
+
+class OptModule {
+public:
+  /// Answers a Load request.
+  void load(const json::Object &Fields, std::string Source);
+  /// From LLVM 23 on, opt goes on after an error diagnostic and fails at its
+  /// end.
+  void exitIfErrorWasReported() const;
+
+  std::unique_ptr<LLVMContext> Context;
+  /// Null unless there is a module that passes may run on.
+  std::unique_ptr<Module> M;
+  /// Null if the module names no target that this LLVM has.
+  std::unique_ptr<TargetMachine> TM;
+  TargetOptions Options;
+  std::unique_ptr<TargetLibraryInfoImpl> Library;
+  /// What opt would have printed by now.
+  std::string Printed;
+  /// Completes the file of -pass-remarks-output. No pass may run afterwards.
+  std::function<void()> CloseRemarksFile;
+
+private:
+  /// Ends the process where opt would, and explains nothing.
+  void readAsOpt(const std::string &Source, const std::string &Name);
+  /// Returns the protocol's ParseError on failure.
+  std::optional<json::Object> parse(const std::string &Source,
+                                    const std::string &Name);
+  /// Returns whether passes may run.
+  bool verify(json::Object &Loaded, bool FindLcssa, bool UpgradeDebug);
+  void strip();
+  void prepareTarget();
+
+  /// The numbers that the text has, until the module is verified.
+  SlotMapping Written;
+};
+
+} // namespace passlens
+
+#endif

@@ -1,0 +1,46 @@
+#include "inspect/SyntheticLines.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace passlens;
+
+std::vector<Function *>
+passlens::followedFunctions(Module &M, const json::Object &Follow) {
+  std::optional<int64_t> Wanted = Follow.getInteger("function");
+  std::vector<Function *> Followed;
+  int64_t Position = 0;
+  for (Function &F : M)
+    if (!F.isDeclaration() && (!Wanted || *Wanted == Position++))
+      Followed.push_back(&F);
+  return Followed;
+}
+
+/// As clang does for -Rpass without -g: locations, but no debug info to emit.
+static void addSubprograms(Module &M, ArrayRef<Function *> Functions) {
+  if (all_of(Functions, [](Function *F) { return F->getSubprogram(); }))
+    return;
+  DIBuilder Builder(M);
+  DIFile *File = Builder.createFile("passlens", "");
+  Builder.createCompileUnit(dwarf::DW_LANG_C, File, "passlens", true, "", 0, "",
+                            DICompileUnit::NoDebug);
+  DISubroutineType *Type =
+      Builder.createSubroutineType(Builder.getOrCreateTypeArray({}));
+  for (Function *F : Functions)
+    if (!F->getSubprogram())
+      F->setSubprogram(Builder.createFunction(File, F->getName(), "", File, 0,
+                                              Type, 0, DINode::FlagZero,
+                                              DISubprogram::SPFlagDefinition));
+  Builder.finalize();
+}
+
+void passlens::numberLines(Module &M, ArrayRef<Function *> Functions) {
+  addSubprograms(M, Functions);
+  unsigned Line = FirstNumberedLine;
+  for (Function *F : Functions)
+    for (Instruction &I : instructions(*F)) {
+      const DILocation *Old = I.getDebugLoc().get();
+      DILocalScope *Scope = Old ? Old->getScope() : F->getSubprogram();
+      I.setDebugLoc(DILocation::get(M.getContext(), Line++, 0, Scope,
+                                    Old ? Old->getInlinedAt() : nullptr));
+    }
+}

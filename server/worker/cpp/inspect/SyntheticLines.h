@@ -1,0 +1,30 @@
+// Gives each instruction a line number of its own. Passes copy it to clones and
+// put it in their remarks, which name no instruction otherwise.
+
+#ifndef PASSLENS_INSPECT_SYNTHETICLINES_H
+#define PASSLENS_INSPECT_SYNTHETICLINES_H
+
+#include "trace/ValuePosition.h"
+
+namespace passlens {
+
+/// Far above the lines of any source file.
+constexpr unsigned FirstNumberedLine = 1U << 30;
+
+/// Follow is the protocol's.
+std::vector<Function *> followedFunctions(Module &M,
+                                          const json::Object &Follow);
+
+void numberLines(Module &M, ArrayRef<Function *> Functions);
+
+/// Zero unless it is one of ours.
+inline unsigned numberedLine(const Instruction &I) {
+  const DebugLoc &Location = I.getDebugLoc();
+  return Location && Location.getLine() >= FirstNumberedLine
+             ? Location.getLine()
+             : 0;
+}
+
+} // namespace passlens
+
+#endif

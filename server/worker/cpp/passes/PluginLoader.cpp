@@ -1,0 +1,87 @@
+#include "passes/PluginLoader.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Object/ObjectFile.h"
+#include <dlfcn.h>
+
+using namespace passlens;
+
+static std::vector<PassPlugin> LoadedPlugins;
+static std::vector<std::string> LatePlugins;
+
+/// A library of another LLVM version that the plugin links to, such as
+/// `libLLVM.so.19.1` or `libLLVM-19.so`. The loader would bring it in beside
+/// ours, and the plugin would then hand objects of one LLVM to the other.
+static std::optional<std::string> foreignLibrary(const std::string &Path) {
+  auto File = expectedToOptional(object::ObjectFile::createObjectFile(Path));
+  if (!File)
+    return std::nullopt;
+  for (const object::SectionRef &Section : File->getBinary()->sections()) {
+    if (expectedToOptional(Section.getName()) != StringRef(".dynstr"))
+      continue;
+    StringRef Names = expectedToOptional(Section.getContents()).value_or("");
+    for (StringRef Name : split(Names, '\0')) {
+      size_t Suffix = Name.find(".so");
+      if (!Name.starts_with("libLLVM") || Suffix == StringRef::npos)
+        continue;
+      StringRef Version = Name;
+      if (!Version.consume_front("libLLVM-"))
+        Version = Name.substr(Suffix + strlen(".so."));
+      unsigned Major;
+      if (!Version.consumeInteger(10, Major) && Major != LLVM_VERSION_MAJOR)
+        return Name.str();
+    }
+  }
+  return std::nullopt;
+}
+
+/// Returns the loader's complaint, or nothing.
+static std::optional<std::string> load(const std::string &Path) {
+  if (std::optional<std::string> Library = foreignLibrary(Path))
+    return "'" + Path + "' links to " + *Library;
+  Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
+  if (Plugin) {
+    LoadedPlugins.push_back(*Plugin);
+    return std::nullopt;
+  }
+  std::string Message = toString(Plugin.takeError());
+  StringRef Symbol = StringRef(Message).split("undefined symbol: ").second;
+  return Message.substr(0, Message.size() - Symbol.size()) +
+         demangle(Symbol.split(',').first);
+}
+
+Error passlens::loadPlugins(ArrayRef<char *> Paths) {
+  std::vector<std::string> Waiting(Paths.begin(), Paths.end());
+  for (bool IsRetry = false; !Waiting.empty(); IsRetry = true) {
+    std::vector<std::string> Failed, Messages;
+    for (const std::string &Path : Waiting)
+      if (std::optional<std::string> Message = load(Path)) {
+        Failed.push_back(Path);
+        Messages.push_back(*Message);
+      } else if (IsRetry) {
+        LatePlugins.push_back(Path);
+      }
+    if (Failed.size() == Waiting.size()) {
+      // A symbol may be missing only because another plugin did not load.
+      auto Cause = find_if_not(Messages, [](StringRef Message) {
+        return Message.contains("undefined symbol");
+      });
+      return createStringError(Cause == Messages.end() ? Messages.front()
+                                                       : *Cause);
+    }
+    Waiting = std::move(Failed);
+  }
+  return Error::success();
+}
+
+ArrayRef<std::string> passlens::latePlugins() { return LatePlugins; }
+
+ArrayRef<PassPlugin> passlens::loadedPlugins() { return LoadedPlugins; }
+
+bool passlens::isFromPlugin(StringRef Class) {
+  Dl_info Info;
+  return !LoadedPlugins.empty() && dladdr(Class.data(), &Info) &&
+         any_of(LoadedPlugins, [&](const PassPlugin &Plugin) {
+           return Plugin.getFilename() == Info.dli_fname;
+         });
+}

@@ -1,0 +1,78 @@
+// Why a loop is in no SCoP. Polly's remarks point at debug locations only, but
+// its log of rejections holds the instructions themselves.
+
+#ifdef PASSLENS_POLLY
+
+#include "compat/IR.h"
+#include "compat/PollyDetection.h"
+#include "polly/ScopReporter.h"
+
+using namespace passlens;
+
+json::Object ScopReporter::describeRejection(const polly::RejectReason &Why,
+                                             const Loop *L) const {
+  json::Array Arrays;
+  for (const Value *Base : compat::arraysOf(Why))
+    if (Base && !is_contained(Arrays, text(nameOf(*Base))))
+      Arrays.push_back(text(nameOf(*Base)));
+  // Polly gives these two the same name.
+  std::string Kind = isa<polly::ReportLoopOnlySomeLatches>(Why)
+                         ? "LoopOnlySomeLatches"
+                         : Why.getRemarkName();
+  json::Object Fields{{"kind", Kind},
+                      {"words", text(StringRef(Why.getMessage()).trim())},
+                      {"arrays", std::move(Arrays)}};
+  const Value *Fault = compat::offendingValue(Why);
+  // The condition is at fault, and not the branch that tests it.
+  if (Fault && isa<polly::ReportLoopBound>(Why))
+    if (const Value *Condition = compat::branchCondition(*Fault);
+        isa_and_nonnull<Instruction>(Condition))
+      Fault = Condition;
+  if (Fault)
+    Fields["at"] = originOf(*Fault);
+  else if (L)
+    Fields["at"] = originOf(*L->getHeader());
+  return Fields;
+}
+
+/// The log of the smallest region around L that Polly gave a reason for.
+static const polly::RejectLog *rejectionOf(const Loop &L,
+                                           const polly::ScopDetection &SD) {
+  for (const Region *R = SD.getRI()->getRegionFor(L.getHeader()); R;
+       R = R->getParent())
+    if (const polly::RejectLog *Log = SD.lookupRejectionLog(R))
+      if (R->contains(&L) && Log->hasErrors())
+        return Log;
+  return nullptr;
+}
+
+/// For a loop that Polly refused without a word.
+static StringRef silentReason(const Loop &L, const polly::ScopDetection &SD) {
+  if (compat::examinedNoRegion(SD))
+    return "Excluded";
+  const Region *R = SD.getRI()->getRegionFor(L.getHeader());
+  while (!R->contains(&L))
+    R = R->getParent();
+  return R->isTopLevelRegion() ? "NoRegion" : "Unexplained";
+}
+
+void ScopReporter::sendRejectedLoops(const DetectionResult &D) {
+  for (const Loop *L : D.SD.getLI()->getLoopsInPreorder()) {
+    if (any_of(D.SD, [&](const Region *R) { return R->contains(L); }))
+      continue;
+    json::Array Obstacles;
+    if (const polly::RejectLog *Log = rejectionOf(*L, D.SD))
+      for (const polly::RejectReasonPtr &Why : *Log)
+        Obstacles.push_back(describeRejection(*Why, L));
+    else
+      Obstacles.push_back(json::Object{{"kind", silentReason(*L, D.SD)},
+                                       {"at", originOf(*L->getHeader())}});
+    send("no_scop", json::Object{{"run", D.RunId},
+                                 {"function", text(nameOf(D.F))},
+                                 {"header", text(nameOf(*L->getHeader()))},
+                                 {"origin", originOf(*L->getHeader())},
+                                 {"obstacles", std::move(Obstacles)}});
+  }
+}
+
+#endif

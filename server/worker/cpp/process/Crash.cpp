@@ -1,0 +1,328 @@
+#include "process/Crash.h"
+#include "process/Channel.h"
+#include "process/OutputCapture.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/raw_ostream.h"
+#include <csetjmp>
+#include <csignal>
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace passlens;
+
+static constexpr uint64_t PassesPerJobTimeout = 100;
+
+static uintptr_t StackTop, StackSize;
+static uint64_t TimeoutNanos, TimerFiresAt, JobEndsAt;
+static sigjmp_buf *Rescue;
+static FixedText<1024> RescuedError;
+/// The processor time used when the deadline was set, and when the timer was.
+static uint64_t UsedAtDeadline, UsedAtTimer, TimerNanos;
+
+static uint64_t readClock(clockid_t Clock) {
+  timespec Time;
+  clock_gettime(Clock, &Time);
+  return Time.tv_sec * 1000000000ULL + Time.tv_nsec;
+}
+
+static void startTimer(uint64_t Nanos) {
+  UsedAtTimer = readClock(CLOCK_PROCESS_CPUTIME_ID);
+  TimerNanos = Nanos;
+  itimerval Timer{};
+  Timer.it_value.tv_sec = Nanos / 1000000000;
+  Timer.it_value.tv_usec = Nanos % 1000000000 / 1000;
+  setitimer(ITIMER_REAL, &Timer, nullptr);
+}
+
+/// A busy machine is not the pass's fault, so a pass that is at work gets the
+/// time that it has not had. One that only waits does not.
+static bool extendDeadline() {
+  uint64_t Used = readClock(CLOCK_PROCESS_CPUTIME_ID);
+  bool IsAtWork = Used - UsedAtTimer > TimerNanos / 100;
+  if (!IsAtWork || Used - UsedAtDeadline >= TimeoutNanos)
+    return false;
+  startTimer(
+      std::max(TimeoutNanos - (Used - UsedAtDeadline), TimeoutNanos / 4));
+  return true;
+}
+
+/// Skipped is the number of callers that belong to the worker's handlers.
+[[noreturn]] LLVM_ATTRIBUTE_NOINLINE static void die(StringRef Cause,
+                                                     int Skipped) {
+  CrashContext &Crash = *Self.Crash;
+  // Unwinding a broken stack can fault again. The first cause stands.
+  static bool Dying;
+  if (!std::exchange(Dying, true)) {
+    Crash.Cause = Cause;
+    void *Frames[std::extent_v<decltype(Crash.Frames)>];
+    int Count = backtrace(Frames, std::size(Frames));
+    int First = std::min(Skipped + 1, Count);
+    std::copy(Frames + First, Frames + Count, Crash.Frames);
+    Crash.NumFrames = Count - First;
+  }
+  _exit(1);
+}
+
+static void onSignal(int Signal, siginfo_t *Info, void *) {
+  if (Signal == SIGALRM && extendDeadline())
+    return;
+  if (Rescue && Signal != SIGALRM && Signal != SIGXFSZ)
+    siglongjmp(*Rescue, Signal);
+  StringRef Cause = "signal";
+  uintptr_t Depth = StackTop - reinterpret_cast<uintptr_t>(Info->si_addr);
+  if (Signal == SIGALRM)
+    Cause = "timeout";
+  else if (Signal == SIGXFSZ)
+    Cause = "output_flood";
+  else if (Signal == SIGSEGV && Depth < StackSize + (1 << 20))
+    Cause = "stack_overflow";
+  if (!Self.Crash->Signal)
+    Self.Crash->Signal = Signal;
+  die(Cause, /*this handler and the kernel's trampoline*/ 2);
+}
+
+/// Returns only if no call of crashOf is under way.
+static void rescueFrom(StringRef Reason) {
+  if (!Rescue)
+    return;
+  RescuedError = Reason;
+  siglongjmp(*Rescue, -1);
+}
+
+static void onOutOfMemory() {
+  rescueFrom("out of memory");
+  die("memory", 1);
+}
+
+static void onFatalError(void *, const char *Reason, bool IsCrash) {
+  rescueFrom(Reason);
+  Self.Crash->Message = Reason;
+  errs() << "LLVM ERROR: " << Reason << "\n";
+  // LLVM leaves through exit() here, which flushes.
+  if (!IsCrash)
+    outs().flush();
+  die(IsCrash ? "fatal_error" : "usage_error", 1);
+}
+
+void passlens::installCrashHandlers() {
+  rlimit Limit{0, 0};
+  setrlimit(RLIMIT_CORE, &Limit);
+  getrlimit(RLIMIT_STACK, &Limit);
+  StackTop = reinterpret_cast<uintptr_t>(&Limit);
+  StackSize = std::min<rlim_t>(Limit.rlim_cur, 1 << 30);
+
+  // The first call loads the unwinder, which a confined process cannot do.
+  void *Frame;
+  backtrace(&Frame, 1);
+
+  static char HandlerStack[1 << 17];
+  stack_t Stack{};
+  Stack.ss_sp = HandlerStack;
+  Stack.ss_size = sizeof HandlerStack;
+  sigaltstack(&Stack, nullptr);
+  struct sigaction Action{};
+  Action.sa_sigaction = onSignal;
+  Action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  for (int Signal :
+       {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGALRM, SIGXFSZ})
+    sigaction(Signal, &Action, nullptr);
+  signal(SIGPIPE, SIG_IGN);
+
+  install_fatal_error_handler(onFatalError);
+  install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { onOutOfMemory(); });
+  std::set_new_handler(onOutOfMemory);
+}
+
+void passlens::limitMemory(uint64_t AddedMiB) {
+  FILE *Statistics = AddedMiB ? fopen("/proc/self/statm", "r") : nullptr;
+  if (!Statistics)
+    return;
+  unsigned long Pages;
+  if (fscanf(Statistics, "%lu", &Pages) == 1) {
+    rlim_t Bytes = Pages * sysconf(_SC_PAGESIZE) + (AddedMiB << 20);
+    rlimit Limit{Bytes, Bytes};
+    setrlimit(RLIMIT_AS, &Limit);
+  }
+  fclose(Statistics);
+}
+
+uint64_t passlens::nanosNow() { return readClock(CLOCK_MONOTONIC); }
+
+void passlens::setTimeout(uint64_t Millis) {
+  TimeoutNanos = std::min<uint64_t>(Millis, 1000000000) * 1000000;
+  uint64_t Now = nanosNow();
+  JobEndsAt = Now + TimeoutNanos * PassesPerJobTimeout;
+  suspendDeadline();
+  renewDeadline(Now);
+}
+
+void passlens::suspendDeadline() {
+  TimerFiresAt = 0;
+  startTimer(0);
+}
+
+void passlens::renewDeadline(uint64_t Now) {
+  if (!TimeoutNanos || TimerFiresAt >= Now + TimeoutNanos)
+    return;
+  if (Now > JobEndsAt)
+    die("job_timeout", 1);
+  // The slack spares most passes a system call.
+  uint64_t Nanos = TimeoutNanos + TimeoutNanos / 20;
+  TimerFiresAt = Now + Nanos;
+  startTimer(Nanos);
+  UsedAtDeadline = UsedAtTimer;
+}
+
+/// A fork has its parent's address space, so the parent can name its frames.
+static json::Object describeFrame(void *Address, bool IsReturnAddress) {
+  char *Inside = static_cast<char *>(Address) - IsReturnAddress;
+  Dl_info Info;
+  link_map *Object = nullptr;
+  if (!dladdr1(Inside, &Info, reinterpret_cast<void **>(&Object),
+               RTLD_DL_LINKMAP))
+    return json::Object{{"offset", uint64_t(uintptr_t(Inside))}};
+  std::string Path = *Object->l_name ? std::string(Object->l_name)
+                                     : sys::fs::getMainExecutable("", nullptr);
+  json::Object Frame{{"object", text(Path)},
+                     {"offset", uint64_t(uintptr_t(Inside) - Object->l_addr)}};
+  if (Info.dli_sname)
+    Frame["symbol"] = text(demangle(Info.dli_sname));
+  return Frame;
+}
+
+static std::string signalName(int Signal) {
+  static constexpr std::pair<int, const char *> Names[] = {
+      {SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
+      {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"},
+      {SIGALRM, "SIGALRM"}, {SIGXFSZ, "SIGXFSZ"}, {SIGKILL, "SIGKILL"},
+      {SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"},   {SIGSYS, "SIGSYS"}};
+  for (auto [Number, Name] : Names)
+    if (Number == Signal)
+      return Name;
+  return "signal " + std::to_string(Signal);
+}
+
+namespace {
+struct FailedAssertion {
+  StringRef Text, File;
+  unsigned Line = 0;
+};
+} // namespace
+
+/// Finds what assert() or llvm_unreachable() printed last, if either did.
+static FailedAssertion failedAssertion(StringRef Printed) {
+  FailedAssertion Found;
+  auto LineStart = [&](size_t At) { return Printed.rfind('\n', At) + 1; };
+  StringRef Location;
+  size_t At = Printed.rfind(": Assertion ");
+  if (At != StringRef::npos && Printed.substr(At).contains(" failed")) {
+    // The C library prints "program: file:line: function: Assertion", and the
+    // C++ library prints the same without the program.
+    Found.Text = Printed.substr(At + 2).trim();
+    for (StringRef Part : split(Printed.slice(LineStart(At), At), ": "))
+      if (Location.empty() &&
+          !Part.rsplit(':').second.getAsInteger(10, Found.Line))
+        Location = Part;
+  } else if ((At = Printed.rfind("UNREACHABLE executed")) != StringRef::npos) {
+    // The message, if there is one, is on the line before.
+    Found.Text = Printed.substr(At ? LineStart(At - 1) : 0).trim();
+    Location = Printed.substr(At).split(" at ").second.rtrim("!\n");
+  }
+  auto [File, Line] = Location.rsplit(':');
+  if (!Line.getAsInteger(10, Found.Line))
+    Found.File = File;
+  return Found;
+}
+
+std::optional<std::string> passlens::catchCrash(function_ref<void()> Work) {
+  sigjmp_buf Here;
+  sigjmp_buf *const Outer = Rescue;
+  const size_t PrintedBefore = errorsSoFar();
+  int Signal = sigsetjmp(Here, /*savemask=*/0);
+  if (!Signal) {
+    Rescue = &Here;
+    Work();
+    Rescue = Outer;
+    return std::nullopt;
+  }
+  Rescue = Outer;
+  std::string Printed = tailOf(STDERR_FILENO, PrintedBefore, 4096);
+  dropErrorsAfter(PrintedBefore);
+  if (Signal < 0)
+    return RescuedError.get().str();
+  StringRef Assertion = failedAssertion(Printed).Text;
+  return Assertion.empty() ? signalName(Signal) : Assertion.str();
+}
+
+void passlens::reportTermination(const ProcessLink &Child, int Status) {
+  const CrashContext &Crash = *Child.Crash;
+  if (Crash.Finished)
+    return;
+  // Other children wait for their reports too.
+  timeval Patience{5, 0};
+  setsockopt(Child.Socket, SOL_SOCKET, SO_SNDTIMEO, &Patience, sizeof Patience);
+
+  std::string Printed = tailOf(Child.Err, Crash.ErrorsTaken, 8192);
+  FailedAssertion Assertion = failedAssertion(Printed);
+  int Signal = Crash.Signal;
+  if (!Signal && WIFSIGNALED(Status))
+    Signal = WTERMSIG(Status);
+  StringRef Cause = Crash.Cause.get(), Message = Crash.Message.get();
+  if (Cause.empty())
+    Cause = Signal ? "signal" : "exit";
+  if (Signal == SIGABRT && !Assertion.Text.empty()) {
+    Cause = "assertion";
+    Message = Assertion.Text;
+  }
+  if (Crash.InFinalVerifier && Cause.ends_with("_error"))
+    Cause = "invalid_output";
+  else if (Crash.InAudit && Signal != SIGKILL && Cause != "memory")
+    Cause = "audit";
+
+  json::Array Frames;
+  for (int I = 0; I < std::min<int>(Crash.NumFrames, std::size(Crash.Frames));
+       ++I) {
+    json::Object Frame = describeFrame(Crash.Frames[I], I > 0 || !Crash.Signal);
+    StringRef Symbol = Frame.getString("symbol").value_or("");
+    // Beyond the pass's wrapper there are only pass managers.
+    if (Symbol.starts_with("passlens::compat::PassWrapper"))
+      break;
+    // The frames so far only report the failure.
+    if (Symbol == "__assert_fail" ||
+        Symbol.starts_with("llvm::llvm_unreachable_internal") ||
+        Symbol.starts_with("llvm::report_bad_alloc_error"))
+      Frames.clear();
+    else if (!Symbol.starts_with("passlens::"))
+      Frames.push_back(std::move(Frame));
+  }
+  json::Object Death{{"cause", text(Cause)},
+                     {"status", Signal ? signalName(Signal)
+                                       : std::to_string(WEXITSTATUS(Status))},
+                     {"message", text(Message.trim())},
+                     {"frames", std::move(Frames)},
+                     {"printed", text(Printed)}};
+  if (!Crash.Pass.get().empty()) {
+    Death["pass"] = text(Crash.Pass.get());
+    Death["unit"] = text(Crash.Unit.get());
+  }
+  if (Cause == "assertion" && !Assertion.File.empty())
+    Death["assertion_at"] = json::Array{text(Assertion.File), Assertion.Line};
+  if (Crash.Element)
+    Death["element"] = Crash.Element - 1;
+  if (Crash.CausedByFinding)
+    Death["victim_of"] = Crash.CausedByFinding - 1;
+
+  flushEvents(Child);
+  if (Crash.WantsStream && Cause != "output_flood")
+    sendWithPayload("output", wholeStream(Child), Child);
+  writeAll(Child.Socket, formatEvent("died", std::move(Death)));
+}

@@ -1,0 +1,127 @@
+#include "process/Fork.h"
+#include "process/Crash.h"
+#include "process/OutputCapture.h"
+#include "llvm/ADT/StringExtras.h"
+#include <cerrno>
+#include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace passlens;
+
+/// Has the kernel kill this process when the pipe's last writer closes it.
+static void killOnPipeClose(int KillPipe) {
+  fcntl(KillPipe, F_SETOWN, getpid());
+  fcntl(KillPipe, F_SETSIG, SIGKILL);
+  fcntl(KillPipe, F_SETFL, O_ASYNC);
+  pollfd Closed{KillPipe, POLLIN, 0};
+  if (poll(&Closed, 1, 0) > 0)
+    _exit(0);
+}
+
+ForkSupervisor::ForkSupervisor() {
+  // SIGCHLD arrives only inside ppoll, so none is missed.
+  signal(SIGCHLD, [](int) {});
+  sigset_t Blocked;
+  sigemptyset(&Blocked);
+  sigaddset(&Blocked, SIGCHLD);
+  sigprocmask(SIG_SETMASK, &Blocked, nullptr);
+}
+
+void ForkSupervisor::fork(RequestReader &Requests) {
+  int Socket = Requests.takeDescriptor(), KillPipe = Requests.takeDescriptor();
+  if (KillPipe < 0)
+    reject("request", "a fork needs a socket and a pipe");
+  // Reading and writing block, whatever the sender's runtime prefers.
+  fcntl(Socket, F_SETFL, 0);
+  ProcessLink Child = ProcessLink::create(Socket);
+  pid_t Id = Child.Crash && Child.Out >= 0 && Child.Err >= 0 ? ::fork() : -1;
+  if (Id == 0) {
+    for (auto &[SiblingId, Sibling] : Living)
+      Sibling.release();
+    Living.clear();
+    Requests.discard();
+    Self.release();
+    Self = Child;
+    killOnPipeClose(KillPipe);
+    startCapture();
+    return;
+  }
+  if (Id > 0) {
+    Living.emplace(Id, Child);
+  } else {
+    std::string Why = std::string("cannot fork: ") + strerror(errno);
+    writeAll(Socket, formatEvent("died", json::Object{{"cause", "memory"},
+                                                      {"message", Why}}));
+    Child.release();
+  }
+  close(KillPipe);
+}
+
+void ForkSupervisor::reapUntilRequest() {
+  sigset_t NoneBlocked;
+  sigemptyset(&NoneBlocked);
+  pollfd Readable{Self.Socket, POLLIN, 0};
+  do {
+    int Status;
+    for (pid_t Id; (Id = waitpid(-1, &Status, WNOHANG)) > 0;) {
+      auto Child = Living.find(Id);
+      if (Child == Living.end())
+        continue;
+      reportTermination(Child->second, Status);
+      Child->second.release();
+      Living.erase(Child);
+    }
+  } while (ppoll(&Readable, 1, nullptr, &NoneBlocked) < 0 && errno == EINTR);
+}
+
+json::Object ForkResult::find(StringRef Kind) const {
+  for (const auto &[Each, Fields] : Events)
+    if (Each == Kind)
+      return Fields;
+  return {};
+}
+
+static ForkResult readReport(const ProcessLink &Copy) {
+  flushEvents(Copy);
+  ForkResult Report{Copy.Crash->Finished, {}, tailOf(Copy.Err, 0, 4096)};
+  std::string Lines = tailOf(Copy.Socket, 0, std::string::npos);
+  for (StringRef Line : split(Lines, '\n'))
+    if (std::optional<json::Value> Event =
+            expectedToOptional(json::parse(Line)))
+      for (auto &[Kind, Fields] : *Event->getAsObject())
+        Report.Events.emplace_back(Kind.str(),
+                                   std::move(*Fields.getAsObject()));
+  return Report;
+}
+
+ForkResult passlens::runInFork(function_ref<void()> Work) {
+  ProcessLink Copy = ProcessLink::create(memfd_create("events", 0));
+  int KillPipe[2] = {-1, -1};
+  bool IsReady = Copy.Crash && Copy.Socket >= 0 && Copy.Out >= 0 &&
+                 Copy.Err >= 0 && pipe2(KillPipe, 0) == 0;
+  suspendDeadline();
+  pid_t Id = IsReady ? fork() : -1;
+  if (Id == 0) {
+    close(KillPipe[1]);
+    Self.release();
+    Self = Copy;
+    killOnPipeClose(KillPipe[0]);
+    startCapture();
+    renewDeadline(nanosNow());
+    Work();
+    Self.Crash->Finished = true;
+    _exit(0);
+  }
+  while (Id > 0 && waitpid(Id, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  ForkResult Report = Id > 0 ? readReport(Copy) : ForkResult();
+  Copy.release();
+  for (int End : KillPipe)
+    close(End);
+  renewDeadline(nanosNow());
+  return Report;
+}

@@ -1,0 +1,88 @@
+#include "process/Prefault.h"
+#include "process/Channel.h"
+#include <climits>
+#include <cstdint>
+#include <link.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static constexpr size_t HugePage = 2 << 20;
+static constexpr size_t SmallestForHugePages = 512 << 10;
+/// About twice what `default<O2>` needs for each byte of text.
+static constexpr size_t HeapPerByte = 16;
+
+#ifdef MADV_POPULATE_READ
+
+/// A debug build of LLVM is too large to be worth it.
+static constexpr uintptr_t LargestSegment = 256 << 20;
+static constexpr uintptr_t HeapToCome = 2 << 20;
+
+static void populate(uintptr_t Begin, uintptr_t End, bool Writing) {
+  Begin -= Begin % getpagesize();
+  if (End - Begin <= LargestSegment)
+    madvise(reinterpret_cast<void *>(Begin), End - Begin,
+            Writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+}
+
+static int populateObject(dl_phdr_info *Object, size_t, void *) {
+  uintptr_t Constant = 0;
+  for (int I = 0; I < Object->dlpi_phnum; ++I)
+    if (const auto &Segment = Object->dlpi_phdr[I];
+        Segment.p_type == PT_GNU_RELRO)
+      Constant = Object->dlpi_addr + Segment.p_vaddr + Segment.p_memsz;
+
+  for (int I = 0; I < Object->dlpi_phnum; ++I) {
+    const auto &Segment = Object->dlpi_phdr[I];
+    uintptr_t Begin = Object->dlpi_addr + Segment.p_vaddr;
+    uintptr_t End = Begin + Segment.p_memsz;
+    if (Segment.p_type != PT_LOAD)
+      continue;
+    if (!(Segment.p_flags & PF_W))
+      populate(Begin, End, /*Writing=*/false);
+    else if (End > Constant)
+      populate(Begin > Constant ? Begin : Constant, End, /*Writing=*/true);
+  }
+  return 0;
+}
+
+static void populateAll() {
+  dl_iterate_phdr(populateObject, nullptr);
+#ifdef __GLIBC__
+  // The heap grows by this much at its next call, and keeps it.
+  mallopt(M_TOP_PAD, HeapToCome);
+  mallopt(M_MMAP_THRESHOLD, HeapToCome);
+  void *volatile Growth = malloc(HeapToCome / 2);
+  free(Growth);
+  auto HeapEnd = reinterpret_cast<uintptr_t>(sbrk(0));
+  populate(HeapEnd - mallinfo2().arena, HeapEnd, /*Writing=*/true);
+#endif
+}
+
+#else
+static void populateAll() {}
+#endif
+
+void passlens::prepareHeap(size_t SourceSize) {
+#ifdef __GLIBC__
+  if (SourceSize < SmallestForHugePages)
+    return;
+  // Advice holds only for the part of the heap that exists, so it grows now.
+  // That takes address space, and no memory.
+  mallopt(M_MMAP_THRESHOLD, 2 * HugePage);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  mallopt(M_TOP_PAD, std::min<size_t>(SourceSize * HeapPerByte, 1 << 30));
+  auto Begin = reinterpret_cast<uintptr_t>(sbrk(0));
+  void *volatile Growth = malloc(2 * HugePage - getpagesize());
+  free(Growth);
+  mallopt(M_TOP_PAD, HugePage);
+  Begin -= Begin % getpagesize();
+  madvise(reinterpret_cast<void *>(Begin),
+          reinterpret_cast<uintptr_t>(sbrk(0)) - Begin, MADV_HUGEPAGE);
+#endif
+}
+
+void passlens::prefaultPages() {
+  populateAll();
+  send("warm");
+}

@@ -1,0 +1,89 @@
+// Follows the lives of analysis results under the new pass manager.
+//
+// LLVM says when a result is computed and when it is invalidated. It says
+// nothing of each result that goes with its unit or its proxy, so the ledger
+// keeps its own list and holds it against the real caches.
+
+#ifndef PASSLENS_TRACE_ANALYSISCACHETRACKER_H
+#define PASSLENS_TRACE_ANALYSISCACHETRACKER_H
+
+#include "passes/PassEnvironment.h"
+#include "trace/Tracer.h"
+
+namespace passlens {
+
+class AnalysisCacheTracker {
+public:
+  AnalysisCacheTracker(Tracer &Trace, PassEnvironment &Env);
+
+  /// Accounts for what LLVM has cleared since the last event.
+  void syncCleared();
+  /// What LLVM invalidates on this loop next is that run's doing.
+  void loopPassEnded(const PassRun &R) { LastLoopRun = {R.Id, R.Preserved}; }
+  void forgetLoopPass() { LastLoopRun = {}; }
+  /// Tells one result from its successors. Zero if none is cached.
+  uint64_t serialOf(StringRef Analysis, const void *UnitKey) const;
+
+private:
+  struct Kind {
+    StringRef Name;
+    unsigned NameId;
+    bool ReadsOnlyCFG;
+  };
+  struct Result {
+    const Kind *Of;
+    StringRef Class;
+    uint64_t Serial;
+  };
+  struct UnitCache {
+    passlens::Level Level;
+    unsigned UnitId;
+    /// The function that the unit is or lies in.
+    const Function *F;
+    SmallVector<Result, 8> Results;
+  };
+  /// An analysis that is running, or that a running one asked for.
+  struct Computation {
+    const Kind *Of, *NeededBy;
+    unsigned UnitId;
+    uint64_t Nanos;
+    std::optional<unsigned> NeedlesslyInvalidatedBy;
+  };
+  struct Invalidation {
+    unsigned RunId;
+    FunctionVersion Then;
+  };
+
+  const Kind &kindOf(StringRef Class);
+  void computing(StringRef Class, const compat::CallbackIR &IR);
+  void computed(StringRef Class, const compat::CallbackIR &IR);
+  void invalidated(StringRef Class, const compat::CallbackIR &IR);
+  void recordInvalidation(const Kind &K, const void *UnitKey,
+                          const UnitCache &Of, std::optional<unsigned> RunId,
+                          const json::Value &Cause);
+  std::optional<unsigned> findNeedlessInvalidation(const Kind &K,
+                                                   const IRUnit &U);
+  bool isReallyCached(const void *UnitKey, Level L, StringRef Class) const;
+  void reconcile(bool LoopsOnly, const json::Value &Cause);
+
+  Tracer &Trace;
+  PassEnvironment &Env;
+  StringMap<Kind> Kinds;
+  /// By unit. Loops are apart, as they are cleared so often.
+  DenseMap<const void *, UnitCache> OfLoops, OfOthers;
+  DenseMap<std::pair<const Kind *, const void *>, Invalidation> Invalidations;
+  /// In the order of starting. They are sent when the outermost has ended.
+  std::vector<Computation> Computations;
+  SmallVector<size_t> Running;
+  uint64_t Serials = 0, ChargedUntil = 0;
+  std::optional<bool> FunctionUntouched;
+  bool UnitCleared = false;
+  struct {
+    unsigned Id;
+    const PreservedSet *Preserved;
+  } LastLoopRun{};
+};
+
+} // namespace passlens
+
+#endif

@@ -1,0 +1,342 @@
+#include "trace/IRFingerprint.h"
+#include "compat/IR.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace passlens;
+
+namespace {
+/// Cheaper than llvm::hash_combine. The worker spends most of its own time
+/// here.
+class FastHasher {
+public:
+  template <typename... Ts> FastHasher &operator()(const Ts &...Parts) {
+    (add(Parts), ...);
+    return *this;
+  }
+  uint64_t get() const { return State; }
+  uint32_t half() const { return State >> 32; }
+
+private:
+  void add(StringRef Text) {
+    for (char C : Text)
+      State = State * 131 + C;
+    add(Text.size());
+  }
+  template <typename T> void add(T Part) {
+    State = (State ^ (uint64_t)Part) * 0x9E3779B97F4A7C15;
+    State ^= State >> 29;
+  }
+
+  uint64_t State = 0;
+};
+} // namespace
+
+static void mixLabels(FastHasher &Name, FastHasher &Metadata, const Value &V) {
+  if (V.hasName())
+    Name(V.getName());
+  SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
+  if (const auto *I = dyn_cast<Instruction>(&V)) {
+    if (I->hasMetadataOtherThanDebugLoc())
+      I->getAllMetadataOtherThanDebugLoc(Attached);
+  } else if (const auto *Object = dyn_cast<GlobalObject>(&V)) {
+    Object->getAllMetadata(Attached);
+  }
+  for (auto [Kind, Node] : Attached)
+    Metadata(Kind, Node);
+}
+
+static void pushDebugRecords(IRFingerprint &To, const Instruction &I) {
+  for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords) {
+    FastHasher Content;
+    const MDNode *About;
+    if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record)) {
+      About = Variable->getRawVariable();
+      Content(Variable->getRawLocation(), Variable->getRawExpression(),
+              Variable->getRawAddress());
+    } else {
+      About = cast<DbgLabelRecord>(Record).getRawLabel();
+    }
+    To.Records.push_back({&Record, dyn_cast_or_null<DINode>(About),
+                          uint32_t(To.Items.size()),
+                          Content(About, compat::locationOf(Record)).half()});
+  }
+}
+
+/// What an instruction holds besides its operands.
+static void mixProperties(FastHasher &Operation, FastHasher &Attributes,
+                          const Instruction &I) {
+  switch (I.getOpcode()) {
+  case Instruction::Load: {
+    const auto &Load = cast<LoadInst>(I);
+    Operation(Load.isVolatile(), Load.getOrdering(), Load.getSyncScopeID());
+    break;
+  }
+  case Instruction::Store: {
+    const auto &Store = cast<StoreInst>(I);
+    Operation(Store.isVolatile(), Store.getOrdering(), Store.getSyncScopeID());
+    break;
+  }
+  case Instruction::AtomicRMW: {
+    const auto &RMW = cast<AtomicRMWInst>(I);
+    Operation(RMW.getOperation(), RMW.isVolatile(), RMW.getOrdering(),
+              RMW.getSyncScopeID());
+    break;
+  }
+  case Instruction::AtomicCmpXchg: {
+    const auto &Exchange = cast<AtomicCmpXchgInst>(I);
+    Operation(Exchange.isVolatile(), Exchange.isWeak(),
+              Exchange.getSuccessOrdering(), Exchange.getFailureOrdering(),
+              Exchange.getSyncScopeID());
+    break;
+  }
+  case Instruction::Call:
+  case Instruction::Invoke:
+  case Instruction::CallBr: {
+    const auto &Call = cast<CallBase>(I);
+    Operation(Call.getFunctionType(), Call.getCallingConv());
+    for (const CallBase::BundleOpInfo &Bundle : Call.bundle_op_infos())
+      Operation(Bundle.Tag, Bundle.End);
+    Attributes(Call.getAttributes().getRawPointer());
+    break;
+  }
+  case Instruction::Alloca:
+    Operation(cast<AllocaInst>(I).getAllocatedType());
+    break;
+  case Instruction::GetElementPtr:
+    Operation(cast<GetElementPtrInst>(I).getSourceElementType());
+    break;
+  case Instruction::ShuffleVector:
+    Operation(cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode());
+    break;
+  case Instruction::ExtractValue:
+    for (unsigned Index : cast<ExtractValueInst>(I).indices())
+      Operation(Index);
+    break;
+  case Instruction::InsertValue:
+    for (unsigned Index : cast<InsertValueInst>(I).indices())
+      Operation(Index);
+    break;
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+  case Instruction::Fence:
+  case Instruction::LandingPad:
+    Operation(compat::subclassData(I));
+    break;
+  }
+}
+
+static void push(IRFingerprint &To, const Value *V, const FastHasher &Operation,
+                 const FastHasher &Attributes = {}, uint32_t Flags = 0,
+                 const FastHasher &Location = {}, unsigned Opcode = 0) {
+  To.Items.push_back({V, Operation.get(), Attributes.half(), Location.half(),
+                      Flags & 0xFFFFFF, Opcode & 0xFF,
+                      uint32_t(To.Operands.size())});
+}
+
+static void pushInstruction(IRFingerprint &To, const Instruction &I) {
+  FastHasher Operation, Attributes;
+  Operation(I.getOpcode(), I.getType());
+  mixProperties(Operation, Attributes, I);
+  if (I.DebugMarker)
+    pushDebugRecords(To, I);
+
+  if (const auto *Phi = dyn_cast<PHINode>(&I)) {
+    for (unsigned N = 0, E = Phi->getNumIncomingValues(); N != E; ++N) {
+      To.Operands.push_back(Phi->getIncomingValue(N));
+      To.Operands.push_back(Phi->getIncomingBlock(N));
+    }
+  } else {
+    for (const Use &Operand : I.operands())
+      To.Operands.push_back(Operand.get());
+  }
+  // Since LLVM 22 these are no operands.
+  if (const auto *Switch = dyn_cast<SwitchInst>(&I))
+    for (const auto &Case : Switch->cases())
+      Operation(Case.getCaseValue());
+  push(To, &I, Operation, Attributes,
+       I.getRawSubclassOptionalData() << 16 | compat::subclassData(I),
+       FastHasher()(I.getDebugLoc().getAsMDNode()), I.getOpcode());
+}
+
+static void pushGlobal(IRFingerprint &To, const GlobalValue &G) {
+  FastHasher Operation, Attributes, Detail;
+  Operation(G.getValueID(), G.getValueType(), G.getLinkage(), G.isDeclaration(),
+            G.getThreadLocalMode());
+  Detail(G.getVisibility(), G.getUnnamedAddr(), G.getDLLStorageClass(),
+         G.isDSOLocal());
+  if (const auto *Object = dyn_cast<GlobalObject>(&G))
+    Detail(Object->getSection(), Object->getComdat());
+  if (const auto *Variable = dyn_cast<GlobalVariable>(&G)) {
+    Operation(Variable->isConstant());
+    Attributes(Variable->getAttributes().begin());
+    Detail(encode(Variable->getAlign()));
+  } else if (const auto *F = dyn_cast<Function>(&G)) {
+    Operation(F->getCallingConv());
+    Attributes(F->getAttributes().getRawPointer());
+    Detail(F->hasGC(), encode(F->getAlign()));
+  }
+  for (const Use &Operand : G.operands())
+    To.Operands.push_back(Operand.get());
+  push(To, &G, Operation, Attributes, Detail.half());
+}
+
+static void reset(IRFingerprint &Old) {
+  Old.Items.clear();
+  Old.Operands.clear();
+  Old.Edges.clear();
+  Old.Records.clear();
+  Old.Labels.clear();
+  Old.Instructions = 0;
+}
+
+/// A broken pass can leave a block without a terminator.
+template <typename VisitT>
+static void forEachEdge(const BasicBlock &BB, VisitT Visit) {
+  if (!BB.empty() && BB.back().isTerminator())
+    for (const BasicBlock *Successor : successors(&BB.back()))
+      Visit(Edge(&BB, Successor));
+}
+
+[[gnu::flatten]] static void pushBlock(IRFingerprint &To,
+                                       const BasicBlock &BB) {
+  push(To, &BB, FastHasher());
+  for (const Instruction &I : BB) {
+    pushInstruction(To, I);
+    ++To.Instructions;
+  }
+  forEachEdge(BB, [&](Edge E) { To.Edges.push_back(E); });
+}
+
+void IRFingerprint::compute(const Function &F) {
+  reset(*this);
+  pushGlobal(*this, F);
+  for (const BasicBlock &BB : F)
+    pushBlock(*this, BB);
+}
+
+void IRFingerprint::computeLabels() {
+  Labels.reserve(Items.size());
+  for (const Item &Each : Items) {
+    FastHasher Name, Metadata;
+    if (Each.V)
+      mixLabels(Name, Metadata, *Each.V);
+    const auto *F = Each.Opcode ? nullptr : dyn_cast_or_null<Function>(Each.V);
+    if (F && !F->isDeclaration())
+      for (const Argument &A : F->args())
+        mixLabels(Name, Metadata, A);
+    Labels.push_back({Name.half(), Metadata.half()});
+  }
+}
+
+void IRFingerprint::compute(const Module &M) {
+  reset(*this);
+  FastHasher Operation, Detail;
+  Operation(StringRef(M.getDataLayoutStr()),
+            StringRef(compat::moduleAssembly(M)),
+            StringRef(Triple(M.getTargetTriple()).str()));
+  for (const NamedMDNode &Named : M.named_metadata()) {
+    Detail(Named.getName());
+    for (const MDNode *Node : Named.operands())
+      Detail(Node);
+  }
+  push(*this, nullptr, Operation, Detail);
+  for (const GlobalValue &G : M.global_values())
+    pushGlobal(*this, G);
+}
+
+ArrayRef<const Value *> IRFingerprint::operandsOf(size_t Index) const {
+  size_t Begin = Index ? Items[Index - 1].OperandsEnd : 0;
+  return ArrayRef(Operands).slice(Begin, Items[Index].OperandsEnd - Begin);
+}
+
+bool IRFingerprint::isIdenticalTo(const IRFingerprint &Other) const {
+  static_assert(std::has_unique_object_representations_v<Item>);
+  return Items.size() == Other.Items.size() && Operands == Other.Operands &&
+         Records == Other.Records &&
+         !std::memcmp(Items.data(), Other.Items.data(),
+                      Items.size() * sizeof(Item));
+}
+
+bool passlens::sameOperands(unsigned Opcode, ArrayRef<const Value *> A,
+                            ArrayRef<const Value *> B) {
+  if (A == B || Opcode != Instruction::PHI)
+    return A == B;
+  auto Entries = [](ArrayRef<const Value *> Flat) {
+    SmallVector<std::pair<const Value *, const Value *>> Pairs;
+    for (size_t I = 0; I < Flat.size(); I += 2)
+      Pairs.emplace_back(Flat[I], Flat[I + 1]);
+    sort(Pairs);
+    return Pairs;
+  };
+  return Entries(A) == Entries(B);
+}
+
+Extent IRFingerprint::differenceFrom(const IRFingerprint &Before) const {
+  if (Items.size() != Before.Items.size())
+    return Extent::Structural;
+  Extent Found = Labels == Before.Labels && Records == Before.Records
+                     ? Extent::None
+                     : Extent::Detail;
+  DenseMap<const Value *, const Value *> Successor;
+  for (auto [Old, New] : zip(Before.Items, Items)) {
+    if (Old.Operation != New.Operation || Old.OperandsEnd != New.OperandsEnd)
+      return Extent::Structural;
+    if (Old.Flags != New.Flags || Old.Attributes != New.Attributes ||
+        Old.Location != New.Location)
+      Found = Extent::Detail;
+    if (Old.V != New.V)
+      Successor[Old.V] = New.V;
+  }
+  SmallVector<const Value *> Renamed;
+  for (size_t I = 0; I < Items.size(); ++I) {
+    Renamed.clear();
+    for (const Value *Old : Before.operandsOf(I))
+      Renamed.push_back(Successor.count(Old) ? Successor[Old] : Old);
+    if (!sameOperands(Items[I].Opcode, Renamed, operandsOf(I)))
+      return Extent::Structural;
+  }
+  return Found;
+}
+
+std::vector<Edge> IRFingerprint::reachableEdges() const {
+  if (Items.size() < 2)
+    return {};
+  std::vector<Edge> Sorted = Edges, Reached;
+  sort(Sorted);
+  Sorted.erase(std::unique(Sorted.begin(), Sorted.end()), Sorted.end());
+  SmallVector<const BasicBlock *> Work{
+      static_cast<const BasicBlock *>(Items[1].V)};
+  SmallPtrSet<const BasicBlock *, 32> Seen{Work.front()};
+  while (!Work.empty()) {
+    const BasicBlock *From = Work.pop_back_val();
+    for (auto E = lower_bound(Sorted, Edge(From, nullptr));
+         E != Sorted.end() && E->first == From; ++E) {
+      Reached.push_back(*E);
+      if (Seen.insert(E->second).second)
+        Work.push_back(E->second);
+    }
+  }
+  sort(Reached);
+  return Reached;
+}
+
+static uint64_t hashEdge(Edge E) {
+  return FastHasher()(E.first, E.second).get();
+}
+
+uint64_t passlens::hashEdges(ArrayRef<Edge> Edges) {
+  uint64_t Sum = 0;
+  for (Edge E : Edges)
+    Sum += hashEdge(E);
+  return Sum;
+}
+
+uint64_t passlens::hashEdges(const Function &F) {
+  uint64_t Sum = 0;
+  for (const BasicBlock &BB : F)
+    forEachEdge(BB, [&](Edge E) { Sum += hashEdge(E); });
+  return Sum;
+}

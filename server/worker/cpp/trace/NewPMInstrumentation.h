@@ -1,0 +1,64 @@
+// Turns the new pass manager's callbacks into announcements and runs.
+
+#ifndef PASSLENS_TRACE_NEWPMINSTRUMENTATION_H
+#define PASSLENS_TRACE_NEWPMINSTRUMENTATION_H
+
+#include "process/PassStack.h"
+#include "trace/AnalysisCacheTracker.h"
+
+namespace passlens {
+
+class NewPMInstrumentation : public TaggedPassListener {
+public:
+  /// Without a tracer, passes are only announced.
+  NewPMInstrumentation(PassEnvironment &Env, TaggedPipeline &Pipeline,
+                       Tracer *Trace);
+
+  /// Null without a tracer.
+  const AnalysisCacheTracker *cacheTracker() const {
+    return CacheTracker ? &*CacheTracker : nullptr;
+  }
+  /// Function and loop passes leave all others alone.
+  const Function *OnlyFunction = nullptr;
+
+private:
+  /// Anything that instrumentation has announced and not yet ended.
+  struct Frame {
+    /// Null for a plain pass manager inside an adaptor.
+    const PassTag *T = nullptr;
+    bool IsRun = false;
+    /// The untagged passes that have run in it on the latest unit.
+    unsigned Untagged = 0;
+    const void *LatestUnit = nullptr;
+  };
+
+  bool shouldRun(const Function &F) override;
+  void loopNestPassed(const LoopNest &Nest) override;
+  void passReturned(const PreservedAnalyses &PA) override;
+  void uninstrumentedPassBegins(const PassTag &T, StringRef Class,
+                                const IRUnit &U) override;
+  void uninstrumentedPassEnded(const PreservedAnalyses &PA) override;
+
+  void before(StringRef Class, const compat::CallbackIR &IR, bool Skipped);
+  void begin(const PassTag *T, StringRef Class, const IRUnit &U, bool Skipped);
+  void after(const PreservedAnalyses &PA, const compat::CallbackIR *IR);
+  const PassTag &tagFor(StringRef Class, const IRUnit &U);
+  const PassInstance &instanceFor(const PassTag &T, StringRef Class,
+                                  const IRUnit &U);
+
+  PassEnvironment &Env;
+  TaggedPipeline &Pipeline;
+  Tracer *Trace;
+  PassStack Stack;
+  std::optional<AnalysisCacheTracker> CacheTracker;
+  std::optional<PreservedSetTable> PreservedSets;
+  SmallVector<Frame, 16> Frames{Frame()};
+  DenseMap<const PassTag *, const PassInstance *> Instances;
+  /// For passes inside containers that only a plugin or LLVM itself can open:
+  /// by container, position and class.
+  std::map<std::tuple<const PassTag *, unsigned, std::string>, PassTag> Guessed;
+};
+
+} // namespace passlens
+
+#endif

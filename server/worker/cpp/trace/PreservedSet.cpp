@@ -1,0 +1,38 @@
+#include "trace/PreservedSet.h"
+#include "trace/InvalidationProbe.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace passlens;
+
+const PreservedSet &PreservedSetTable::on(const PreservedAnalyses &PA,
+                                          Level L) {
+  auto [Entry, IsNew] = ByHash.try_emplace(hash_combine(compat::hashOf(PA), L));
+  PreservedSet &V = Entry->second;
+  if (!IsNew)
+    return V;
+  V.Id = ByHash.size() - 1;
+  V.PreservesAll = PA.areAllPreserved();
+  V.PreservesNone = compat::preservesNothing(PA);
+  V.PreservesCFG = V.PreservesAll || compat::namesSet(PA, CFGAnalyses::ID());
+
+  json::Array Preserved, Invalidated;
+  for (const ProbeResult &J : InvalidationProbe::get().probe(PA, L)) {
+    unsigned Id = Writer.name(J.Analysis);
+    if (J.Kind == ProbeResult::Preserved) {
+      Preserved.push_back(Id);
+      continue;
+    }
+    json::Value Cause = "not_claimed";
+    if (J.Kind == ProbeResult::WithProxy)
+      Cause = "cleared_with_proxy";
+    else if (J.Kind == ProbeResult::Dependency)
+      Cause = json::Object{{"dependency", Writer.name(J.With)}};
+    Invalidated.push_back(json::Array{Id, Cause});
+    V.Invalidated.try_emplace(J.Analysis, std::move(Cause));
+  }
+  send("verdict", json::Object{{"all", V.PreservesAll},
+                               {"cfg", V.PreservesCFG},
+                               {"kept", std::move(Preserved)},
+                               {"lost", std::move(Invalidated)}});
+  return V;
+}

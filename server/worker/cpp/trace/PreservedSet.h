@@ -1,0 +1,34 @@
+// The verdicts of a trace: one for each distinct thing that passes claim.
+
+#ifndef PASSLENS_TRACE_PRESERVEDSET_H
+#define PASSLENS_TRACE_PRESERVEDSET_H
+
+#include "trace/TraceWriter.h"
+
+namespace passlens {
+
+/// The protocol's Verdict.
+struct PreservedSet {
+  unsigned Id;
+  bool PreservesAll, PreservesCFG, PreservesNone;
+  /// Each lost analysis, with its Cause as JSON.
+  StringMap<json::Value> Invalidated;
+
+  bool preserves(StringRef Analysis) const {
+    return !Invalidated.count(Analysis);
+  }
+};
+
+class PreservedSetTable {
+public:
+  explicit PreservedSetTable(TraceWriter &Writer) : Writer(Writer) {}
+  const PreservedSet &on(const PreservedAnalyses &PA, Level L);
+
+private:
+  TraceWriter &Writer;
+  std::unordered_map<size_t, PreservedSet> ByHash;
+};
+
+} // namespace passlens
+
+#endif

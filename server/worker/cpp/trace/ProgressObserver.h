@@ -1,0 +1,44 @@
+// Estimates how far a job is. Each top-level pass counts by the number of
+// passes inside it, and within it by the share of functions that it has seen.
+
+#ifndef PASSLENS_TRACE_PROGRESSOBSERVER_H
+#define PASSLENS_TRACE_PROGRESSOBSERVER_H
+
+#include "trace/PassRun.h"
+
+namespace passlens {
+
+class ProgressObserver : public PassRunObserver {
+public:
+  explicit ProgressObserver(const Module &M) : M(M) {}
+  /// Adds passes that are about to run.
+  void expect(unsigned NumLeafPasses) { Total += NumLeafPasses; }
+
+private:
+  void runBegins(PassRun &R, const ChangeSet &) override {
+    if (!R.Parent) {
+      Done += std::exchange(Current, R.Instance->NumLeafPasses);
+      Seen.clear();
+      Definitions =
+          count_if(M, [](const Function &F) { return !F.isDeclaration(); });
+    } else if (R.Parent->Unit.Level == Level::Module &&
+               R.Parent->Instance->NumLeafPasses * 2 > Current) {
+      for (const Function *F : R.Unit.functions())
+        Seen.insert(F);
+    } else {
+      return;
+    }
+    double Share = std::min(1.0, Seen.size() / (Definitions + 1.0));
+    unsigned Now = std::min(1000.0, 1000 * (Done + Current * Share) / Total);
+    if (Now > Sent)
+      send("progress", Sent = Now);
+  }
+
+  const Module &M;
+  unsigned Total = 1, Done = 0, Current = 0, Definitions = 0, Sent = 0;
+  DenseSet<const Function *> Seen;
+};
+
+} // namespace passlens
+
+#endif

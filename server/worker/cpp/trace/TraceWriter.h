@@ -1,0 +1,41 @@
+// Numbers the names, units and slots of a trace, and sends each one once.
+
+#ifndef PASSLENS_TRACE_TRACEWRITER_H
+#define PASSLENS_TRACE_TRACEWRITER_H
+
+#include "passes/IRUnit.h"
+#include "passes/TaggedPipeline.h"
+#include "process/Channel.h"
+#include "trace/ValuePosition.h"
+
+namespace passlens {
+
+/// The protocol's Slot.
+struct PassInstance : PassTag {
+  unsigned Id;
+  std::string Class;
+  passlens::Level Level;
+  bool IsAdaptor;
+};
+
+class TraceWriter {
+public:
+  explicit TraceWriter(const PositionMap &Input) : Input(Input) {}
+
+  unsigned name(StringRef Analysis);
+  unsigned unit(const IRUnit &U);
+  const PassInstance &addInstance(const PassInstance *Parent, const PassTag &T,
+                                  StringRef Class, Level L, bool IsAdaptor);
+  /// Loops are numbered afresh for each run of an adaptor.
+  void forgetLoops() { LoopIds.clear(); }
+
+private:
+  const PositionMap &Input;
+  StringMap<unsigned> Names, Units;
+  DenseMap<const Loop *, unsigned> LoopIds;
+  std::deque<PassInstance> Instances;
+};
+
+} // namespace passlens
+
+#endif

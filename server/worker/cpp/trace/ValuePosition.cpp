@@ -1,0 +1,86 @@
+#include "trace/ValuePosition.h"
+#include "compat/IR.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace passlens;
+
+json::Value passlens::toJSON(const ValuePosition &P) {
+  json::Object Fields{{"function", P.Function}};
+  if (P.Block != ValuePosition::None)
+    Fields["block"] = P.Block;
+  if (P.Instruction != ValuePosition::None)
+    Fields["instruction"] = P.Instruction;
+  return Fields;
+}
+
+static bool hasPlace(const Function &F) { return !F.isDeclaration(); }
+static bool hasPlace(const BasicBlock &) { return true; }
+static bool hasPlace(const Instruction &I) { return !isa<DbgInfoIntrinsic>(I); }
+
+template <typename T> static unsigned indexInParent(const T &Item) {
+  return std::count_if(Item.getParent()->begin(), Item.getIterator(),
+                       [](const T &Earlier) { return hasPlace(Earlier); });
+}
+
+std::optional<ValuePosition> passlens::placeOf(const Value &V) {
+  auto Parent = [](const auto *Item) {
+    return Item->getParent() ? placeOf(*Item->getParent()) : std::nullopt;
+  };
+  std::optional<ValuePosition> P;
+  if (const auto *I = dyn_cast<Instruction>(&V)) {
+    if ((P = Parent(I)))
+      P->Instruction = indexInParent(*I);
+  } else if (const auto *BB = dyn_cast<BasicBlock>(&V)) {
+    if ((P = Parent(BB)))
+      P->Block = indexInParent(*BB);
+  } else if (const auto *A = dyn_cast<Argument>(&V)) {
+    P = Parent(A);
+  } else if (const auto *F = dyn_cast<Function>(&V)) {
+    if (F->getParent() && hasPlace(*F))
+      P = ValuePosition{indexInParent(*F)};
+  }
+  return P;
+}
+
+PositionMap::PositionMap(Module &M) {
+  size_t Count = 0;
+  for (const Function &F : M)
+    for (const BasicBlock &BB : F)
+      Count += BB.size() + 1;
+  Handles.reserve(Count + M.size());
+  Places.reserve(Count + M.size());
+  auto Add = [&](Value &V, ValuePosition P) {
+    Handles.emplace_back(&V);
+    Places.push_back(P);
+  };
+  unsigned Definitions = 0;
+  for (Function &F : M) {
+    if (!hasPlace(F))
+      continue;
+    Add(F, {Definitions});
+    unsigned Blocks = 0;
+    for (BasicBlock &BB : F) {
+      Add(BB, {Definitions, Blocks});
+      unsigned Instructions = 0;
+      for (Instruction &I : BB)
+        if (hasPlace(I))
+          Add(I, {Definitions, Blocks, Instructions++});
+      ++Blocks;
+    }
+    ++Definitions;
+  }
+}
+
+std::optional<ValuePosition> PositionMap::of(const Value &V) const {
+  if (const auto *A = dyn_cast<Argument>(&V))
+    return of(*A->getParent());
+  // A new handle heads the value's list of handles, which saves us an index.
+  WeakVH Head(const_cast<Value *>(&V));
+  for (const ValueHandleBase *H = compat::nextHandle(Head); H;
+       H = compat::nextHandle(*H)) {
+    size_t Index = (uintptr_t(H) - uintptr_t(Handles.data())) / sizeof(WeakVH);
+    if (Index < Handles.size())
+      return Places[Index];
+  }
+  return std::nullopt;
+}
