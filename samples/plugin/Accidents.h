@@ -1,4 +1,4 @@
-// Function passes that end badly, or reach outside the IR.
+// Defines function passes that crash, hang, print or write a file.
 
 #ifndef SAMPLE_ACCIDENTS_H
 #define SAMPLE_ACCIDENTS_H
@@ -30,7 +30,8 @@ inline void failAssertion(Function &F) {
 
 namespace sample {
 
-template <void (&Act)(Function &)> struct Accident : PassMixin<Accident<Act>> {
+template <void (&Act)(Function &)>
+struct ActionPass : PassMixin<ActionPass<Act>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     Act(F);
     return PreservedAnalyses::all();
@@ -39,7 +40,7 @@ template <void (&Act)(Function &)> struct Accident : PassMixin<Accident<Act>> {
 
 /// Overwrites a node of the dominator tree, so that the audit of the tree
 /// crashes before it can tell anything.
-struct FoilAudit : PassMixin<FoilAudit> {
+struct CorruptDomTree : PassMixin<CorruptDomTree> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     void *Root = FAM.getResult<DominatorTreeAnalysis>(F).getRootNode();
     std::memset(Root, 0x7f, sizeof(DomTreeNode));
@@ -52,7 +53,7 @@ inline void crash(Function &F) {
   errs() << F.getEntryBlock().getSinglePredecessor()->size();
 }
 
-inline void giveUp(Function &F) {
+inline void reportFatalError(Function &F) {
   report_fatal_error("cannot cope with " + F.getName());
 }
 

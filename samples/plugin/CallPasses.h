@@ -1,5 +1,5 @@
-// Module and CGSCC passes that add a call. Each keeps a call graph that lacks
-// it, unless it is Honest.
+// Defines module and CGSCC passes that add a call. Each preserves a call graph,
+// and updates it only if Correct.
 
 #ifndef SAMPLE_CALLPASSES_H
 #define SAMPLE_CALLPASSES_H
@@ -11,7 +11,7 @@
 
 namespace sample {
 
-/// Has F call @hook first. Null if F has no need to.
+/// Inserts a call to @hook at the start of F, and returns it or null.
 inline CallInst *callHook(Function &F) {
   Function *Hook = F.getParent()->getFunction("hook");
   if (!Hook || &F == Hook || F.isDeclaration() || !Hook->arg_empty())
@@ -19,24 +19,24 @@ inline CallInst *callHook(Function &F) {
   return CallInst::Create(Hook, "", F.getEntryBlock().getFirstInsertionPt());
 }
 
-template <bool Honest> struct HookModule : PassMixin<HookModule<Honest>> {
+template <bool Correct> struct HookModule : PassMixin<HookModule<Correct>> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
     auto *Graph = MAM.getCachedResult<CallGraphAnalysis>(M);
     for (Function &F : M)
-      if (CallInst *Call = callHook(F); Call && Graph && Honest)
+      if (CallInst *Call = callHook(F); Call && Graph && Correct)
         (*Graph)[&F]->addCalledFunction(Call,
                                         (*Graph)[Call->getCalledFunction()]);
-    return keeping<CallGraphAnalysis>();
+    return preserving<CallGraphAnalysis>();
   }
 };
 
-template <bool Honest> struct HookSCC : PassMixin<HookSCC<Honest>> {
+template <bool Correct> struct HookSCC : PassMixin<HookSCC<Correct>> {
   PreservedAnalyses run(LazyCallGraph::SCC &C, CGSCCAnalysisManager &AM,
                         LazyCallGraph &Graph, CGSCCUpdateResult &Updates) {
     LazyCallGraph::Node &N = *C.begin();
     if (!callHook(N.getFunction()))
       return PreservedAnalyses::all();
-    if (Honest)
+    if (Correct)
       updateCGAndAnalysisManagerForCGSCCPass(
           Graph, C, N, AM, Updates,
           AM.getResult<FunctionAnalysisManagerCGSCCProxy>(C, Graph)

@@ -1,4 +1,4 @@
-// What differs between the versions of LLVM that the sample builds with.
+// Hides the differences between the LLVM versions that the sample supports.
 
 #ifndef SAMPLE_COMPAT_H
 #define SAMPLE_COMPAT_H

@@ -1,4 +1,4 @@
-// Function passes. Each breaks one rule, and keeps it if Honest.
+// Defines function passes that each break one rule, unless Correct is set.
 
 #ifndef SAMPLE_FUNCTIONPASSES_H
 #define SAMPLE_FUNCTIONPASSES_H
@@ -32,65 +32,66 @@ template <typename T> T *findFirst(Function &F) {
   return findFirst<T>(F, [](T &) { return true; });
 }
 
-template <typename... KeptT> PreservedAnalyses keeping() {
+template <typename... AnalysisT> PreservedAnalyses preserving() {
   PreservedAnalyses PA;
-  (PA.preserve<KeptT>(), ...);
+  (PA.preserve<AnalysisT>(), ...);
   return PA;
 }
 
-inline PreservedAnalyses keepingCFG() {
+inline PreservedAnalyses preservingCFG() {
   PreservedAnalyses PA;
   PA.preserveSet<CFGAnalyses>();
   return PA;
 }
 
 /// Hoists a multiplication into the entry block, whatever its operands are.
-template <bool Honest> struct Hoist : PassMixin<Hoist<Honest>> {
+template <bool Correct> struct HoistMul : PassMixin<HoistMul<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Product = findFirst<BinaryOperator>(F, [](BinaryOperator &I) {
       return I.getOpcode() == Instruction::Mul &&
-             (!Honest || none_of(I.operand_values(), IsaPred<Instruction>));
+             (!Correct || none_of(I.operand_values(), IsaPred<Instruction>));
     });
     if (!Product)
       return PreservedAnalyses::all();
     BasicBlock &Entry = F.getEntryBlock();
     Product->moveBefore(Entry, Entry.getTerminator()->getIterator());
-    return keepingCFG();
+    return preservingCFG();
   }
 };
 
-/// Splits a block before a store, and says that it kept AnalysisT up to date.
-template <typename AnalysisT, bool Honest>
-struct Split : PassMixin<Split<AnalysisT, Honest>> {
+/// Splits a block before a store, and preserves AnalysisT without updating it.
+template <typename AnalysisT, bool Correct>
+struct Split : PassMixin<Split<AnalysisT, Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Store = findFirst<StoreInst>(F);
     if (!Store)
       return PreservedAnalyses::all();
-    if (!Honest) {
+    if (!Correct) {
       Store->getParent()->splitBasicBlock(Store, "tail");
-      return keeping<AnalysisT>();
+      return preserving<AnalysisT>();
     }
     DomTreeUpdater Trees(FAM.getCachedResult<DominatorTreeAnalysis>(F),
                          FAM.getCachedResult<PostDominatorTreeAnalysis>(F),
                          DomTreeUpdater::UpdateStrategy::Eager);
     SplitBlock(Store->getParent(), Store, &Trees,
                FAM.getCachedResult<LoopAnalysis>(F), nullptr, "tail");
-    return keeping<DominatorTreeAnalysis, PostDominatorTreeAnalysis,
-                   LoopAnalysis>();
+    return preserving<DominatorTreeAnalysis, PostDominatorTreeAnalysis,
+                      LoopAnalysis>();
   }
 };
 
-/// Splits a block, and claims to have left the CFG alone.
-template <bool Honest> struct ClaimCFG : PassMixin<ClaimCFG<Honest>> {
+/// Splits a block, and still preserves the CFG analyses.
+template <bool Correct>
+struct SplitPreservingCFG : PassMixin<SplitPreservingCFG<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     if (Split<LoopAnalysis, false>().run(F, FAM).areAllPreserved())
       return PreservedAnalyses::all();
-    return Honest ? PreservedAnalyses::none() : keepingCFG();
+    return Correct ? PreservedAnalyses::none() : preservingCFG();
   }
 };
 
 /// Inverts a branch, and leaves its probabilities the old way round.
-template <bool Honest> struct Invert : PassMixin<Invert<Honest>> {
+template <bool Correct> struct InvertBranch : PassMixin<InvertBranch<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Branch = findFirst<CondBranch>(F, [](CondBranch &I) {
       return hasCondition(I) && isa<ICmpInst>(I.getCondition()) &&
@@ -102,14 +103,15 @@ template <bool Honest> struct Invert : PassMixin<Invert<Honest>> {
     Test->setPredicate(Test->getInversePredicate());
     Branch->swapSuccessors();
     if (auto *BPI = FAM.getCachedResult<BranchProbabilityAnalysis>(F);
-        BPI && Honest)
+        BPI && Correct)
       BPI->swapSuccEdgesProbabilities(Branch->getParent());
-    return keepingCFG();
+    return preservingCFG();
   }
 };
 
 /// Repeats a store, and does not tell MemorySSA.
-template <bool Honest> struct Restore : PassMixin<Restore<Honest>> {
+template <bool Correct>
+struct DuplicateStore : PassMixin<DuplicateStore<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Store = findFirst<StoreInst>(F);
     if (!Store)
@@ -117,21 +119,22 @@ template <bool Honest> struct Restore : PassMixin<Restore<Honest>> {
     Instruction *Again = Store->clone();
     Again->insertAfter(Store);
     if (auto *Cached = FAM.getCachedResult<MemorySSAAnalysis>(F);
-        Cached && Honest) {
+        Cached && Correct) {
       MemorySSAUpdater Updater(&Cached->getMSSA());
       MemoryUseOrDef *First = Cached->getMSSA().getMemoryAccess(Store);
       Updater.insertDef(
           cast<MemoryDef>(Updater.createMemoryAccessAfter(Again, First, First)),
           /*RenameUses=*/true);
     }
-    PreservedAnalyses PA = keepingCFG();
+    PreservedAnalyses PA = preservingCFG();
     PA.preserve<MemorySSAAnalysis>();
     return PA;
   }
 };
 
 /// Halves a constant loop bound, and does not tell ScalarEvolution.
-template <bool Honest> struct Shorten : PassMixin<Shorten<Honest>> {
+template <bool Correct>
+struct HalveLoopBound : PassMixin<HalveLoopBound<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
     for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
@@ -141,9 +144,9 @@ template <bool Honest> struct Shorten : PassMixin<Shorten<Honest>> {
         continue;
       Test->setOperand(
           1, ConstantInt::get(Bound->getType(), Bound->getValue().lshr(1)));
-      if (Honest)
+      if (Correct)
         SE.forgetLoop(L);
-      PreservedAnalyses PA = keepingCFG();
+      PreservedAnalyses PA = preservingCFG();
       PA.preserve<ScalarEvolutionAnalysis>();
       return PA;
     }
@@ -152,46 +155,47 @@ template <bool Honest> struct Shorten : PassMixin<Shorten<Honest>> {
 };
 
 /// Swaps the operands of a multiplication, and reports no change.
-template <bool Honest> struct Commute : PassMixin<Commute<Honest>> {
+template <bool Correct> struct Commute : PassMixin<Commute<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Product = findFirst<BinaryOperator>(
         F, [](BinaryOperator &I) { return I.getOpcode() == Instruction::Mul; });
     if (Product)
       Product->swapOperands();
-    return Product && Honest ? keepingCFG() : PreservedAnalyses::all();
+    return Product && Correct ? preservingCFG() : PreservedAnalyses::all();
   }
 };
 
 /// Erases a block by merging it into its predecessor, and reports no change. So
-/// every analysis stays, Polly's too.
-template <bool Honest> struct Merge : PassMixin<Merge<Honest>> {
+/// every analysis is preserved, including Polly's.
+template <bool Correct> struct MergeBlocks : PassMixin<MergeBlocks<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     bool Merged = any_of(
         F, [](BasicBlock &BB) { return MergeBlockIntoPredecessor(&BB); });
-    return Merged && Honest ? PreservedAnalyses::none()
-                            : PreservedAnalyses::all();
+    return Merged && Correct ? PreservedAnalyses::none()
+                             : PreservedAnalyses::all();
   }
 };
 
-/// Drops `nsw` and its kin from an instruction, and reports no change.
-template <bool Honest> struct DropFlags : PassMixin<DropFlags<Honest>> {
+/// Drops flags such as `nsw` from an instruction, and reports no change.
+template <bool Correct> struct DropFlags : PassMixin<DropFlags<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Flagged = findFirst<Instruction>(
         F, [](Instruction &I) { return I.hasPoisonGeneratingFlags(); });
     if (Flagged)
       Flagged->dropPoisonGeneratingFlags();
-    return Flagged && Honest ? keepingCFG() : PreservedAnalyses::all();
+    return Flagged && Correct ? preservingCFG() : PreservedAnalyses::all();
   }
 };
 
 /// Turns a signed division by a power of two into a shift, which rounds
 /// negative numbers the wrong way. The IR stays valid, so no audit can tell.
-template <bool Honest> struct Divide : PassMixin<Divide<Honest>> {
+template <bool Correct>
+struct DivideToShift : PassMixin<DivideToShift<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Quotient = findFirst<BinaryOperator>(F, [](BinaryOperator &I) {
       auto *By = dyn_cast<ConstantInt>(I.getOperand(1));
       return I.getOpcode() == Instruction::SDiv && By && !By->isNegative() &&
-             By->getValue().isPowerOf2() && (!Honest || I.isExact());
+             By->getValue().isPowerOf2() && (!Correct || I.isExact());
     });
     if (!Quotient)
       return PreservedAnalyses::all();
@@ -201,7 +205,7 @@ template <bool Honest> struct Divide : PassMixin<Divide<Honest>> {
                         BinaryOperator::CreateAShr(
                             Quotient->getOperand(0),
                             ConstantInt::get(Quotient->getType(), Bits)));
-    return keepingCFG();
+    return preservingCFG();
   }
 };
 

@@ -1,4 +1,5 @@
-// Loop and loop-nest passes. Each breaks one rule, and keeps it if Honest.
+// Defines loop and loop-nest passes that each break one rule, unless Correct is
+// set.
 
 #ifndef SAMPLE_LOOPPASSES_H
 #define SAMPLE_LOOPPASSES_H
@@ -12,14 +13,14 @@
 namespace sample {
 
 /// Folds the exit block's phis that have one entry, although LCSSA needs them.
-template <bool Honest> struct FoldExits : PassMixin<FoldExits<Honest>> {
+template <bool Correct> struct FoldExits : PassMixin<FoldExits<Correct>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     BasicBlock *Exit = L.getUniqueExitBlock();
     if (!Exit || !Exit->getSinglePredecessor() ||
         !FoldSingleEntryPHINodes(Exit))
       return PreservedAnalyses::all();
-    if (Honest)
+    if (Correct)
       formLCSSA(L, AR.DT, &AR.LI, &AR.SE);
     return getLoopPassPreservedAnalyses();
   }
@@ -27,7 +28,8 @@ template <bool Honest> struct FoldExits : PassMixin<FoldExits<Honest>> {
 
 /// Gives the preheader a second, equal edge to the header, after which it is no
 /// preheader.
-template <bool Honest> struct Guard : PassMixin<Guard<Honest>> {
+template <bool Correct>
+struct RemovePreheader : PassMixin<RemovePreheader<Correct>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     BasicBlock *Before = L.getLoopPreheader(), *Header = L.getHeader();
@@ -38,28 +40,28 @@ template <bool Honest> struct Guard : PassMixin<Guard<Honest>> {
                                      Header, Header));
     for (PHINode &Phi : Header->phis())
       Phi.addIncoming(Phi.getIncomingValueForBlock(Before), Before);
-    if (Honest)
+    if (Correct)
       InsertPreheaderForLoop(&L, &AR.DT, &AR.LI, nullptr,
                              /*PreserveLCSSA=*/true);
     return getLoopPassPreservedAnalyses();
   }
 };
 
-/// Renames a header, and gives up MemorySSA even under loop-mssa.
-template <bool Honest> struct Rename : PassMixin<Rename<Honest>> {
+/// Renames a header, and does not preserve MemorySSA even under loop-mssa.
+template <bool Correct> struct RenameHeader : PassMixin<RenameHeader<Correct>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     L.getHeader()->setName(L.getHeader()->getName() + ".seen");
     PreservedAnalyses PA = getLoopPassPreservedAnalyses();
-    if (Honest && AR.MSSA)
+    if (Correct && AR.MSSA)
       PA.preserve<MemorySSAAnalysis>();
     return PA;
   }
 };
 
-/// Adds a user of an innermost loop's counter. It keeps that loop's iv-users,
-/// and forgets that the loops around it have results too.
-template <bool Honest> struct UseCounter : PassMixin<UseCounter<Honest>> {
+/// Adds a user of an innermost loop's counter. It preserves that loop's
+/// iv-users, and forgets that the loops around it have results too.
+template <bool Correct> struct UseCounter : PassMixin<UseCounter<Correct>> {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
                         LoopStandardAnalysisResults &, LPMUpdater &) {
     PHINode *Counter = L.getCanonicalInductionVariable();
@@ -67,17 +69,18 @@ template <bool Honest> struct UseCounter : PassMixin<UseCounter<Honest>> {
       return PreservedAnalyses::all();
     new FreezeInst(Counter, "frozen", L.getHeader()->getFirstInsertionPt());
     PreservedAnalyses PA = getLoopPassPreservedAnalyses();
-    if (!Honest)
+    if (!Correct)
       PA.preserve<IVUsersAnalysis>();
-    for (Loop *Outer = L.getParentLoop(); Honest && Outer;
+    for (Loop *Outer = L.getParentLoop(); Correct && Outer;
          Outer = Outer->getParentLoop())
       LAM.invalidate(*Outer, PA);
     return PA;
   }
 };
 
-/// Makes a nest's inner loop run once, and says that the nest is as it was.
-template <bool Honest> struct Unloop : PassMixin<Unloop<Honest>> {
+/// Makes a nest's inner loop run once, and still preserves the LoopNest.
+template <bool Correct>
+struct BreakInnerLoop : PassMixin<BreakInnerLoop<Correct>> {
   PreservedAnalyses run(LoopNest &Nest, LoopAnalysisManager &LAM,
                         LoopStandardAnalysisResults &AR, LPMUpdater &) {
     Loop *Inner = Nest.getLoops().back();
@@ -86,7 +89,7 @@ template <bool Honest> struct Unloop : PassMixin<Unloop<Honest>> {
     LAM.clear(*Inner, Inner->getName());
     breakLoopBackedge(Inner, AR.DT, AR.SE, AR.LI, AR.MSSA);
     PreservedAnalyses PA = getLoopPassPreservedAnalyses();
-    if (!Honest)
+    if (!Correct)
       PA.preserve<LoopNestAnalysis>();
     return PA;
   }

@@ -1,5 +1,5 @@
-// An analysis of the plugin's own, its printer, and a pass that claims to keep
-// it. passlens checks a kept result by what the printer says of it.
+// Defines an analysis, its printer, and a pass that preserves it. passlens
+// verifies a cached result by comparing the printer's output.
 
 #ifndef SAMPLE_OWNANALYSIS_H
 #define SAMPLE_OWNANALYSIS_H
@@ -9,7 +9,7 @@
 
 namespace sample {
 
-/// How often each opcode occurs in a function.
+/// Counts how often each opcode occurs in a function.
 struct OpcodeAnalysis : AnalysisInfoMixin<OpcodeAnalysis> {
   using Result = StringMap<unsigned>;
   static inline AnalysisKey Key;
@@ -32,15 +32,17 @@ struct OpcodePrinter : PassMixin<OpcodePrinter> {
 };
 
 /// Repeats a store, and does not count the new one.
-template <bool Honest> struct Repeat : PassMixin<Repeat<Honest>> {
+template <bool Correct>
+struct DuplicateUncounted : PassMixin<DuplicateUncounted<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Store = findFirst<StoreInst>(F);
     if (!Store)
       return PreservedAnalyses::all();
     Store->clone()->insertAfter(Store);
-    if (auto *Counts = FAM.getCachedResult<OpcodeAnalysis>(F); Counts && Honest)
+    if (auto *Counts = FAM.getCachedResult<OpcodeAnalysis>(F);
+        Counts && Correct)
       ++(*Counts)["store"];
-    return keeping<OpcodeAnalysis>();
+    return preserving<OpcodeAnalysis>();
   }
 };
 

@@ -1,9 +1,10 @@
-// A plugin whose passes break LLVM's rules on purpose. Each `bad-NAME` has an
-// honest twin, `good-NAME`, that makes the same change by the rules.
+// Registers passes that break LLVM's rules on purpose. Each `bad-NAME` has a
+// correct version, `good-NAME`, that makes the same change.
 
 #include "Accidents.h"
 #include "CallPasses.h"
 #include "FunctionPasses.h"
+#include "LegacyPasses.h"
 #include "LoopPasses.h"
 #include "OwnAnalysis.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -16,7 +17,7 @@
 using namespace sample;
 
 template <typename ManagerT, typename PassT>
-static void offer(PassBuilder &PB, std::string Name) {
+static void registerPass(PassBuilder &PB, std::string Name) {
   // This lets opt's flags, such as -print-after, take the pass's name.
   if (PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks())
     PIC->addClassToPassName(PassT::name(), Name);
@@ -30,61 +31,66 @@ static void offer(PassBuilder &PB, std::string Name) {
 }
 
 template <typename ManagerT, template <bool> class PassT>
-static void offerTwins(PassBuilder &PB, const std::string &Name) {
-  offer<ManagerT, PassT<false>>(PB, "bad-" + Name);
-  offer<ManagerT, PassT<true>>(PB, "good-" + Name);
+static void registerBadAndGood(PassBuilder &PB, const std::string &Name) {
+  registerPass<ManagerT, PassT<false>>(PB, "bad-" + Name);
+  registerPass<ManagerT, PassT<true>>(PB, "good-" + Name);
 }
 
-template <bool Honest> using SplitDom = Split<DominatorTreeAnalysis, Honest>;
-template <bool Honest>
-using SplitPostDom = Split<PostDominatorTreeAnalysis, Honest>;
-template <bool Honest> using SplitLoops = Split<LoopAnalysis, Honest>;
-template <bool Honest> using SplitRegions = Split<RegionInfoAnalysis, Honest>;
+template <bool Correct> using SplitDom = Split<DominatorTreeAnalysis, Correct>;
+template <bool Correct>
+using SplitPostDom = Split<PostDominatorTreeAnalysis, Correct>;
+template <bool Correct> using SplitLoops = Split<LoopAnalysis, Correct>;
+template <bool Correct> using SplitRegions = Split<RegionInfoAnalysis, Correct>;
+
+static RegisterPass<LegacyCommute<false>>
+    BadLegacy("bad-legacy-report", "Commute a mul and report no change");
+static RegisterPass<LegacyCommute<true>> GoodLegacy("good-legacy-report",
+                                                    "Commute a mul");
 
 static void registerPasses(PassBuilder &PB) {
   using FPM = FunctionPassManager;
-  offerTwins<FPM, Hoist>(PB, "dominance");
-  offerTwins<FPM, SplitDom>(PB, "domtree");
-  offerTwins<FPM, SplitPostDom>(PB, "postdomtree");
-  offerTwins<FPM, SplitLoops>(PB, "loops");
-  offerTwins<FPM, SplitRegions>(PB, "regions");
-  offerTwins<FPM, ClaimCFG>(PB, "claim");
-  offerTwins<FPM, Invert>(PB, "branch-prob");
-  offerTwins<FPM, Restore>(PB, "memoryssa");
-  offerTwins<FPM, Shorten>(PB, "scev");
-  offerTwins<FPM, Commute>(PB, "report");
-  offerTwins<FPM, Merge>(PB, "merge");
-  offerTwins<FPM, DropFlags>(PB, "flags");
-  offerTwins<FPM, Divide>(PB, "divide");
-  offerTwins<LoopPassManager, FoldExits>(PB, "lcssa");
-  offerTwins<LoopPassManager, Guard>(PB, "loop-form");
-  offerTwins<LoopPassManager, Rename>(PB, "loop-mssa");
-  offerTwins<LoopPassManager, UseCounter>(PB, "loop-results");
-  offerTwins<LoopPassManager, Unloop>(PB, "loop-nest");
-  offerTwins<ModulePassManager, HookModule>(PB, "callgraph");
-  offerTwins<CGSCCPassManager, HookSCC>(PB, "lcg");
+  registerBadAndGood<FPM, HoistMul>(PB, "dominance");
+  registerBadAndGood<FPM, SplitDom>(PB, "domtree");
+  registerBadAndGood<FPM, SplitPostDom>(PB, "postdomtree");
+  registerBadAndGood<FPM, SplitLoops>(PB, "loops");
+  registerBadAndGood<FPM, SplitRegions>(PB, "regions");
+  registerBadAndGood<FPM, SplitPreservingCFG>(PB, "claim");
+  registerBadAndGood<FPM, InvertBranch>(PB, "branch-prob");
+  registerBadAndGood<FPM, DuplicateStore>(PB, "memoryssa");
+  registerBadAndGood<FPM, HalveLoopBound>(PB, "scev");
+  registerBadAndGood<FPM, Commute>(PB, "report");
+  registerBadAndGood<FPM, MergeBlocks>(PB, "merge");
+  registerBadAndGood<FPM, DropFlags>(PB, "flags");
+  registerBadAndGood<FPM, DivideToShift>(PB, "divide");
+  registerBadAndGood<LoopPassManager, FoldExits>(PB, "lcssa");
+  registerBadAndGood<LoopPassManager, RemovePreheader>(PB, "loop-form");
+  registerBadAndGood<LoopPassManager, RenameHeader>(PB, "loop-mssa");
+  registerBadAndGood<LoopPassManager, UseCounter>(PB, "loop-results");
+  registerBadAndGood<LoopPassManager, BreakInnerLoop>(PB, "loop-nest");
+  registerBadAndGood<ModulePassManager, HookModule>(PB, "callgraph");
+  registerBadAndGood<CGSCCPassManager, HookSCC>(PB, "lcg");
 
   PB.registerAnalysisRegistrationCallback([](FunctionAnalysisManager &FAM) {
     FAM.registerPass([] { return OpcodeAnalysis(); });
   });
-  offer<FPM, RequireAnalysisPass<OpcodeAnalysis, Function>>(PB,
-                                                            "require<opcodes>");
-  offer<FPM, OpcodePrinter>(PB, "print<opcodes>");
-  offerTwins<FPM, Repeat>(PB, "opcodes");
+  registerPass<FPM, RequireAnalysisPass<OpcodeAnalysis, Function>>(
+      PB, "require<opcodes>");
+  registerPass<FPM, OpcodePrinter>(PB, "print<opcodes>");
+  registerBadAndGood<FPM, DuplicateUncounted>(PB, "opcodes");
 
-  offer<FPM, Accident<crash>>(PB, "sample-crash");
-  offer<FPM, Accident<failAssertion>>(PB, "sample-assert");
-  offer<FPM, FoilAudit>(PB, "sample-foil-audit");
-  offer<FPM, Accident<giveUp>>(PB, "sample-fatal");
-  offer<FPM, Accident<hang>>(PB, "sample-hang");
-  offer<FPM, Accident<eatMemory>>(PB, "sample-eat");
-  offer<FPM, Accident<flood>>(PB, "sample-flood");
-  offer<FPM, Accident<sample::print>>(PB, "sample-print");
-  offer<FPM, Accident<writeFile>>(PB, "sample-write");
+  registerPass<FPM, ActionPass<crash>>(PB, "sample-crash");
+  registerPass<FPM, ActionPass<failAssertion>>(PB, "sample-assert");
+  registerPass<FPM, CorruptDomTree>(PB, "sample-foil-audit");
+  registerPass<FPM, ActionPass<reportFatalError>>(PB, "sample-fatal");
+  registerPass<FPM, ActionPass<hang>>(PB, "sample-hang");
+  registerPass<FPM, ActionPass<eatMemory>>(PB, "sample-eat");
+  registerPass<FPM, ActionPass<flood>>(PB, "sample-flood");
+  registerPass<FPM, ActionPass<sample::print>>(PB, "sample-print");
+  registerPass<FPM, ActionPass<writeFile>>(PB, "sample-write");
 
   // This one hides among the passes of default<O2>, for bisect to find.
   PB.registerScalarOptimizerLateEPCallback(
-      [](FPM &PM, OptimizationLevel) { PM.addPass(Divide<false>()); });
+      [](FPM &PM, OptimizationLevel) { PM.addPass(DivideToShift<false>()); });
 }
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {

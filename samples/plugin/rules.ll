@@ -4,10 +4,10 @@
 
 ; DEFINE: %{plugin} = -load-pass-plugin=%S/build/sample-passes.so -disable-output
 
-; Invalid IR. The culprit is named, and not gvn, which comes after it.
+; The pass that makes the IR invalid is named, and not gvn, which comes after it.
 ; RUN: opt %{plugin} -passes='bad-dominance,gvn' %s
 
-; An analysis that is cached, is kept, and no longer fits.
+; A cached analysis is preserved, but no longer matches the IR.
 ; RUN: opt %{plugin} -passes='require<domtree>,bad-domtree' %s
 ; RUN: opt %{plugin} -passes='require<postdomtree>,bad-postdomtree' %s
 ; RUN: opt %{plugin} -passes='require<loops>,bad-loops' %s
@@ -21,17 +21,17 @@
 ; RUN: opt %{plugin} -passes='loop(require<ddg>),loop(bad-loop-results)' %s
 ; RUN: opt %{plugin} -passes='loop(good-loop-mssa,bad-loop-nest,no-op-loopnest)' %s
 
-; The plugin's own analysis, which is checked through its printer.
+; The plugin's own analysis is checked through its printer.
 ; RUN: opt %{plugin} -passes='require<opcodes>,bad-opcodes' %s
 
-; A false claim that does no harm here, as nothing is cached.
+; The CFG analyses are wrongly preserved, which is harmless while none is cached.
 ; RUN: opt %{plugin} -passes='bad-claim' %s
 
-; A change that is reported as none.
+; The pass changes the IR and reports no change.
 ; RUN: opt %{plugin} -passes='bad-report' %s
 ; RUN: opt %{plugin} -passes='bad-flags' %s
 
-; What every loop pass must keep.
+; Every loop pass must keep LCSSA and loop-simplify form, and MemorySSA under loop-mssa.
 ; RUN: opt %{plugin} -passes='loop(bad-lcssa)' %s
 ; RUN: opt %{plugin} -passes='loop(bad-loop-form)' %s
 ; RUN: opt %{plugin} -passes='loop-mssa(bad-loop-mssa)' %s

@@ -1,5 +1,5 @@
-// All of the worker but compat/ as one unit, since parsing LLVM's headers is
-// most of the work of compiling it.
+// Compiles all of the worker except compat/ as one translation unit, because
+// parsing LLVM's headers takes most of the compile time.
 
 #include "audit/AnalysisAuditor.cpp"
 #include "audit/Auditor.cpp"

@@ -1,4 +1,4 @@
-//! What an LLVM with assertions adds: statistics, debug output and failed assertions.
+//! Tests what an LLVM with assertions adds: statistics, debug output and failed assertions.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
 use crate::harness::{Editor, Llvm, Project, Ran, repository};
 
-/// The audits compute analyses of this function's loop, which raise statistics and print too.
+/// Returns a function with a loop. Auditing it computes analyses that raise statistics and print.
 fn looping() -> String {
     let sample = fs::read_to_string(repository("samples/sum.ir")).unwrap();
     let code = sample.lines().filter(|it| !it.starts_with(';'));
@@ -16,7 +16,7 @@ fn looping() -> String {
 
 const LOOP_PASSES: &str = "-passes=function(sroa,instcombine,loop-mssa(loop-rotate,licm,indvars))";
 
-/// What `opt` prints on standard error.
+/// Returns what `opt` prints on standard error.
 fn errors_of_opt(project: &Project, flags: &[&str]) -> String {
     let mut opt = project.llvm.tool("opt");
     let ran = Ran::of(opt.args(flags).arg("-S").arg(project.path("a.ll")));

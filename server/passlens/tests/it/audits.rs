@@ -1,4 +1,4 @@
-//! The audits, against the sample plugin's passes, which break each rule on purpose.
+//! Tests the audits with the sample plugin's passes, which break each rule on purpose.
 
 use std::fs;
 
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::harness::modules::{FOLDABLE, with_run_line};
 use crate::harness::{Editor, Llvm, Project, first_line, repository};
 
-/// The sample, with the plugin where its RUN lines look for it.
+/// A project with `rules.ll`, and with the plugin at the path that its RUN lines name.
 struct Sample {
     project: Project,
     text: String,
@@ -57,17 +57,17 @@ fn each_broken_rule_is_found_and_its_pass_named() {
         error dominance: `bad-dominance` broke dominance in @fill: %y no longer dominates its use in %entry
         error stale-analysis: `bad-domtree` kept a stale analysis of @fill: domtree has no node for %tail
         error stale-analysis: `bad-postdomtree` kept a stale analysis of @fill: postdomtree has no node for %tail
-        error stale-analysis: `bad-loops` kept a stale analysis of @fill: loops has %tail in no loop, and it is in the loop %cell at depth 2
-        error stale-analysis: `bad-regions` kept a stale analysis of @fill: regions has %tail in no region, and it is in the region %cell => %row.end
-        error stale-analysis: `bad-branch-prob` kept a stale analysis of @fill: branch-prob has 97% : 3% for the branch in %cell, and it is 3% : 97%
+        error stale-analysis: `bad-loops` kept a stale analysis of @fill: loops has %tail in no loop, but recomputing it puts that block in the loop %cell at depth 2
+        error stale-analysis: `bad-regions` kept a stale analysis of @fill: regions has %tail in no region, but recomputing it puts that block in the region %cell => %row.end
+        error stale-analysis: `bad-branch-prob` kept a stale analysis of @fill: branch-prob has 97% : 3% for the branch in %cell, but recomputing it gives 3% : 97%
         error stale-analysis: `bad-memoryssa` kept a stale analysis of @fill: memoryssa lacks one def: the store in %cell has no access
-        error stale-analysis: `bad-scev` kept a stale analysis of @fill: scalar-evolution says that the loop %row takes its back edge 15 times, and it is 7
+        error stale-analysis: `bad-scev` kept a stale analysis of @fill: scalar-evolution has a backedge-taken count of 15 for the loop %row, but recomputing it gives 7
         error stale-analysis: `bad-callgraph` kept a stale analysis of the module: callgraph has no edge from @fill to @hook
         error stale-analysis: `bad-lcg` kept a stale analysis of @fill: lcg has no edge from @fill to @hook
         error stale-analysis: `bad-loop-results` kept a stale analysis of @fill: iv-users of the loop %cell lacks the use of %x by the freeze in %cell
         error stale-analysis: `bad-loop-results` kept a stale analysis of @fill: ddg of the loop %row has no node for one new instruction
         error stale-analysis: `bad-loop-nest` kept a stale analysis of @fill: loop-nest still has a deleted loop
-        error stale-analysis: `bad-opcodes` kept a stale analysis of @fill: opcodes differs from a fresh result: `print<opcodes>` prints "store 1" instead of "store 2"
+        error stale-analysis: `bad-opcodes` kept a stale analysis of @fill: opcodes differs from a recomputed result: `print<opcodes>` prints "store 1" for the cached one and "store 2" for the recomputed one
         warning stale-analysis: `bad-claim` claimed to preserve the CFG analyses of @fill, but added the edge %cell -> %tail
         warning unreported-change: `bad-report` changed @fill and reported no change: it swapped the operands of %start
         information unreported-change: `bad-flags` changed @fill and reported no change: it changed the flags of %start
@@ -94,7 +94,7 @@ fn each_broken_rule_is_found_and_its_pass_named() {
 }
 
 #[test]
-fn the_honest_twins_raise_nothing() {
+fn the_correct_versions_have_no_findings() {
     for llvm in [Llvm::V19, Llvm::V22, Llvm::V23, Llvm::Assertions] {
         let sample = Sample::new(llvm);
         sample
@@ -105,7 +105,42 @@ fn the_honest_twins_raise_nothing() {
 }
 
 #[test]
-fn the_first_pass_at_fault_is_blamed_and_not_its_victims() {
+fn an_unreported_change_is_found_under_the_legacy_pass_manager() {
+    for llvm in [Llvm::V19, Llvm::V22] {
+        let sample = Sample::new(llvm);
+        let check = |pass: &str| {
+            // `-unreachableblockelim` makes `opt` choose the legacy pass manager.
+            let flags = format!("-load-pass-plugin=%S/{PLUGIN} -unreachableblockelim -{pass}");
+            let ir = "define i32 @f(i32 %x) {\n  %y = mul i32 %x, 3\n  ret i32 %y\n}\n";
+            sample.project.write("rules.ll", with_run_line(&flags, ir));
+            summary(&sample.check(&[]))
+        };
+        expect![[r#"
+            warning unreported-change: `bad-legacy-report` changed @f and reported no change: it swapped the operands of %y
+        "#]]
+        .assert_eq(&check("bad-legacy-report"));
+        assert_eq!(check("good-legacy-report"), "");
+    }
+}
+
+#[test]
+fn a_backedge_taken_count_is_shown_as_an_unsigned_number() {
+    let sample = Sample::new(Llvm::V22);
+    let ir = "define void @f() {\nentry:\n  br label %loop\nloop:\n  \
+              %i = phi i8 [ 0, %entry ], [ %next, %loop ]\n  %next = add i8 %i, 1\n  \
+              %again = icmp ne i8 %next, 200\n  br i1 %again, label %loop, label %exit\n\
+              exit:\n  ret void\n}\n";
+    sample.project.write("rules.ll", ir);
+    let finding = sample.only_finding("bad-scev");
+    let message = first_line(&finding, "message");
+    assert!(
+        message.ends_with("count of 199 for the loop %loop, but recomputing it gives 99"),
+        "{message}"
+    );
+}
+
+#[test]
+fn the_first_pass_at_fault_is_blamed_and_not_later_ones() {
     let sample = Sample::new(Llvm::V22);
     for passes in [
         "require<domtree>,bad-domtree,bad-domtree",
@@ -120,7 +155,7 @@ fn the_first_pass_at_fault_is_blamed_and_not_its_victims() {
 }
 
 #[test]
-fn a_result_that_was_computed_afresh_is_audited_afresh() {
+fn a_result_that_was_recomputed_is_audited_again() {
     let passes = "require<domtree>,bad-domtree,invalidate<domtree>,require<domtree>,bad-domtree";
     let found = Sample::new(Llvm::V22).check(&["--passes", passes]);
     let codes: Vec<_> = found.iter().map(|it| &it["code"]).collect();
@@ -128,7 +163,7 @@ fn a_result_that_was_computed_afresh_is_audited_afresh() {
 }
 
 #[test]
-fn each_way_to_die_names_the_pass_the_unit_and_the_cause() {
+fn each_kind_of_crash_names_the_pass_the_unit_and_the_cause() {
     let sample = Sample::new(Llvm::V22);
     for (pass, cause) in [
         ("sample-crash", "SIGSEGV"),

@@ -1,4 +1,4 @@
-//! Real faults of LLVM, from `tests/cases`. `expected.tsv` has the code and the pass for each.
+//! Tests the real LLVM bugs in `tests/cases`. `expected.tsv` has the code and the pass for each.
 
 use std::fs;
 
@@ -18,7 +18,7 @@ fn check_table(llvm: Llvm) {
             continue;
         }
         let path = folder.join(file);
-        // The deadline is by the clock, so it must outlast any wait for a core before the hang.
+        // The timeout is in wall-clock time, so it must outlast any wait for a free core.
         let timeout = if code == "pass-timeout" { "3" } else { "60" };
         let found = project.check(&["--timeout", timeout, path.to_str().unwrap()]);
         let is_culprit = |it: &serde_json::Value| pass == "-" || it["pass"] == pass;
@@ -27,7 +27,10 @@ fn check_table(llvm: Llvm) {
             "{file}: no {code} by {pass} in {found:#?}"
         );
         let mut errors = found.iter().filter(|it| it["severity"] == "error");
-        assert!(errors.all(is_culprit), "{file} blames a victim: {found:#?}");
+        assert!(
+            errors.all(is_culprit),
+            "{file} blames a later pass: {found:#?}"
+        );
         checked += 1;
     }
     assert!(checked >= 14, "only {checked} rows");
@@ -55,7 +58,7 @@ fn errors(file: &str, arguments: &[&str]) -> Vec<(String, String)> {
 }
 
 #[test]
-fn a_fault_that_llvm_has_mended_is_not_reported() {
+fn a_fault_that_llvm_has_fixed_is_not_reported() {
     assert_eq!(errors("changed-reassociate-operand-swap.ll", &[]), []);
 }
 

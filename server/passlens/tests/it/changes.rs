@@ -1,4 +1,4 @@
-//! What a run changed is exact, whatever the size of the function or the module.
+//! Tests that each pass run's changes are detected exactly, in functions and modules of any size.
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ fn trace(project: &Project, passes: &str, ir: &str) -> Vec<Value> {
         .json_lines()
 }
 
-/// A function whose values have no names.
+/// Returns a function whose values have no names.
 fn chain(name: &str, length: usize) -> String {
     let steps = (1..=length).map(|n| format!("  %{n} = mul i32 %{}, 3\n", n - 1));
     let steps = String::from_iter(steps);

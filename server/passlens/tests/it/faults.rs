@@ -1,4 +1,4 @@
-//! The server outlives its workers, and no worker outlives the server.
+//! Tests that the server outlives its workers, and that no worker outlives the server.
 
 use std::process::Command;
 
@@ -8,16 +8,17 @@ use crate::harness::modules::{FOLDABLE, FUSION, HANG, codes, enlarged, with_run_
 use crate::harness::processes::family;
 use crate::harness::{Editor, Project, Ran, Setup, wait_until};
 
-/// A server with a job that never ends, and its workers: the first, the module's, and the job's.
+/// Starts a job that never ends, and returns the root worker, the module's and the job's.
 fn busy(project: &Project) -> (Editor, Vec<u32>) {
     let mut editor = Editor::with_options(project, json!({"timeout": 0}));
     editor.open("a.ll", &enlarged(HANG));
-    let workers = wait_until(|| line_to_job(&editor));
+    let workers = wait_until(|| job_with_ancestors(&editor));
     (editor, workers)
 }
 
-/// A fork of the first worker can be busy too, as it warms up or lists the passes.
-fn line_to_job(editor: &Editor) -> Option<Vec<u32>> {
+/// Returns the busy job and its two ancestors. A direct fork of the root worker can be busy too,
+/// as it warms up or lists the passes.
+fn job_with_ancestors(editor: &Editor) -> Option<Vec<u32>> {
     let workers = &family(editor.connection.process.id())[1..];
     let line_to = |job: &u32| {
         let line = workers.iter().filter(|&&it| family(it).contains(job));
@@ -27,7 +28,7 @@ fn line_to_job(editor: &Editor) -> Option<Vec<u32>> {
     spinning.map(line_to).find(|it| it.len() == 3)
 }
 
-/// Whether it has had more of the processor than starting and loading take.
+/// Returns whether the process has used more CPU time than starting and loading take.
 fn is_spinning(process: u32) -> bool {
     let times = std::fs::read_to_string(format!("/proc/{process}/schedstat")).unwrap_or_default();
     let nanos = times
@@ -41,7 +42,7 @@ fn kill(process: u32) {
     Ran::of(Command::new("sh").args(["-c", &format!("kill -KILL {process}")])).success();
 }
 
-/// Whether it has let go of all that it held. Its parent need not have noticed.
+/// Returns whether the process has exited, even if its parent has not reaped it yet.
 fn has_ended(process: u32) -> bool {
     let status = std::fs::read_to_string(format!("/proc/{process}/status"));
     status.map_or(true, |it| it.contains("State:\tZ"))
@@ -56,14 +57,14 @@ fn a_killed_job_starts_again_even_if_its_ancestors_went_too() {
     for victim in 0..3 {
         let project = Project::new();
         let (mut editor, workers) = busy(&project);
-        // A job needs its ancestors for nothing but to report its death.
+        // A job needs its ancestors only to report its termination.
         for &process in &workers[victim..] {
             kill(process);
             wait_for_the_end_of(&[process]);
             // Until its parent has noticed, the server would take it for alive.
             wait_until(|| (!family(workers[0])[1..].contains(&process)).then_some(()));
         }
-        wait_until(|| line_to_job(&editor).filter(|it| it[2] != workers[2]));
+        wait_until(|| job_with_ancestors(&editor).filter(|it| it[2] != workers[2]));
         editor.replace("a.ll", "instcombine", "dce");
         assert_eq!(editor.report("a.ll"), "");
     }
@@ -74,7 +75,7 @@ fn a_job_that_is_killed_twice_blames_no_pass() {
     let project = Project::new();
     let (mut editor, workers) = busy(&project);
     kill(workers[2]);
-    kill(wait_until(|| line_to_job(&editor).filter(|it| it[2] != workers[2]))[2]);
+    kill(wait_until(|| job_with_ancestors(&editor).filter(|it| it[2] != workers[2]))[2]);
     assert_eq!(codes(&editor.diagnostics("a.ll")), ["toolchain"]);
     editor.open("b.ll", FUSION);
     assert_eq!(codes(&editor.diagnostics("b.ll")), ["dominance"]);
@@ -102,7 +103,7 @@ fn a_killed_server_leaves_no_process() {
 }
 
 #[test]
-fn a_worker_that_never_starts_is_reported_and_a_mended_one_is_picked_up() {
+fn a_worker_that_never_starts_is_reported_and_a_repaired_one_is_picked_up() {
     let project = Project::new();
     let worker = project.script("worker", "echo 'libLLVM.so: no such file' >&2; exit 127");
     let mut setup = Setup::new(&project);

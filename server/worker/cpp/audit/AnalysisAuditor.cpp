@@ -67,11 +67,11 @@ void AnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
   for (const Change &C : Own.Changes)
     if (C.F && R.ownsChanges())
       auditFunction(R, *C.F, &C);
-  // A pass can also spoil a result and leave the IR alone.
+  // A pass can also corrupt a cached result without changing the IR.
   if (R.Instance->IsPlugin && Own.Changes.empty() && R.Unit.F)
     auditFunction(R, *R.Unit.F, nullptr);
 
-  // Until now, the results that loop passes do not use were stale by right.
+  // Results that loop passes do not use may be stale until the adaptor ends.
   if (R.Instance->isLoopAdaptor() && R.Changed &&
       !Findings.isInvalid(R.Unit.F) && InLoops && R.LastChanger) {
     IRFingerprint After;
@@ -90,7 +90,7 @@ void AnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
   AuditMore(*this, R);
 }
 
-/// Whether LLVM has applied the run's claim to the function's results by now.
+/// Returns whether LLVM has already invalidated what R did not preserve in F.
 static bool isInvalidationDone(const PassRun &R, const Function &F) {
   if (R.Nodes.empty() ||
       R.PA->allAnalysesInSetPreserved<AllAnalysesOn<Function>>())
@@ -103,8 +103,8 @@ void AnalysisAuditor::auditPluginResults(const PassRun &R,
   if (PluginRegistry::get().Analyses.empty() || !R.Changed || R.UnitDeleted ||
       R.Unit.Level > Level::Loop || Findings.isInvalid(R.Unit.F))
     return;
-  // The results of a unit may be stale until a run on that unit ends, and then
-  // a pass inside that run answers for them.
+  // A unit's results may be stale until a pass run on that unit ends. The last
+  // nested pass that changed the IR is then blamed.
   PluginAuditor.audit(R, R.LastChanger.value_or(R.Id), R.Unit);
   if (R.Unit.L)
     return;
@@ -123,12 +123,12 @@ void AnalysisAuditor::auditPluginResults(const PassRun &R,
 
 void AnalysisAuditor::auditFunction(const PassRun &R, Function &F,
                                     const Change *C) {
-  // Under other adaptors, such as Polly's, the results that a pass does not
-  // claim are stale by right until the adaptor ends.
-  bool IsExcused =
+  // Under other adaptors, such as Polly's, results that a pass does not
+  // preserve may be stale until the adaptor ends.
+  bool MayBeStale =
       R.Unit.Level > Level::Loop &&
       (R.Unit.Level != Level::Other || !R.Preserved->Invalidated.empty());
-  if (F.isDeclaration() || Findings.isInvalid(&F) || IsExcused ||
+  if (F.isDeclaration() || Findings.isInvalid(&F) || MayBeStale ||
       !isInvalidationDone(R, F))
     return;
   FunctionAudit S{R,
@@ -152,7 +152,7 @@ void AnalysisAuditor::auditFunction(const PassRun &R, Function &F,
   }
 }
 
-/// The results that even a loop pass must keep up to date.
+/// Verifies the results that even a loop pass must keep up to date.
 void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
   Function &F = S.Now.F;
   auto Verify = [&](StringRef Name, function_ref<MaybeMismatch()> Check) {
@@ -167,7 +167,8 @@ void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
   if (S.C && S.C->Extent == Extent::Detail && !S.R.Instance->IsPlugin)
     return;
 
-  // One that was dropped is another finding, and not a stale result too.
+  // A MemorySSA that was not preserved has its own finding, so it is not also
+  // reported as stale.
   auto *Memory = cached<MemorySSAAnalysis>(F);
   if (Memory && (!S.R.Unit.L || (S.R.Parent->Instance->UsesMemorySSA &&
                                  !Findings.FatalFinding)))
@@ -198,10 +199,10 @@ void AnalysisAuditor::auditOtherAnalyses(FunctionAudit &S, unsigned Culprit) {
     Verify("regions", [&] { return verifyCached(*RI, S.Now); });
 
   const PassInstance &Pass = *S.R.Instance;
-  // Older loop adaptors keep the probabilities of a profile on purpose.
-  bool KeptOnPurpose = Pass.isLoopAdaptor() && F.hasProfileData();
+  // Older loop adaptors preserve a profile's probabilities on purpose.
+  bool PreservedOnPurpose = Pass.isLoopAdaptor() && F.hasProfileData();
   if (auto *BPI = cached<BranchProbabilityAnalysis>(F);
-      BPI && S.C && !KeptOnPurpose)
+      BPI && S.C && !PreservedOnPurpose)
     Verify("branch-prob",
            [&] { return verifyCached(*BPI, S.Now, *S.C, Pass.IsPlugin); });
   if (auto *Memory = cached<MemorySSAAnalysis>(F);
@@ -214,7 +215,7 @@ void AnalysisAuditor::auditLoopResults(FunctionAudit &S, LoopInfo &LI) {
   if (Env.LAM.empty())
     return;
   for (Loop *L : LI.getLoopsInPreorder()) {
-    // The pass's own loop is invalidated after it, and no other is.
+    // LLVM invalidates only the results of the loop that the pass ran on.
     auto Stays = [&](StringRef Name) {
       return L != S.R.Unit.L || S.R.UnitDeleted ||
              S.R.Preserved->preserves(Name);
@@ -293,7 +294,7 @@ void AnalysisAuditor::auditCallGraphs(const PassRun &R, const ChangeSet &Own) {
   for (const Change &C : Own.Changes)
     if (C.F && C.Extent == Extent::Structural && (Eager || Lazy))
       LastChangers[C.F] = R.Id;
-  // Function passes leave the graphs to the adaptor around them.
+  // Function passes leave it to their adaptor to update the call graphs.
   if (R.Unit.F)
     return;
 

@@ -1,5 +1,5 @@
-// Holds each run under the new pass manager to what it claims to preserve, and
-// each loop pass to the forms that loop passes must keep.
+// Checks that the analyses that a pass preserves still match the IR, and that
+// loop passes keep LCSSA and loop-simplify form. It needs the new pass manager.
 
 #ifndef PASSLENS_AUDIT_ANALYSISAUDITOR_H
 #define PASSLENS_AUDIT_ANALYSISAUDITOR_H
@@ -27,7 +27,7 @@ public:
   void runEnds(const PassRun &R, const ChangeSet &Own);
   void loopNestPassed(const PassRun &R, const LoopNest &Nest);
 
-  /// Returns whether the result was found to fit.
+  /// Reports the mismatch that Check finds, and returns whether there is none.
   bool verifyResult(unsigned Culprit, const Function *F, StringRef Analysis,
                     const void *UnitKey, function_ref<MaybeMismatch()> Check);
 
@@ -36,10 +36,10 @@ public:
   FindingReporter &Findings;
 
 private:
-  /// One function after one run.
+  /// The state that the checks of one function share after one pass run.
   struct FunctionAudit {
     const PassRun &R;
-    /// Null if the function is untouched.
+    /// C is null if the function did not change.
     const Change *C;
     RecomputedAnalyses Now;
     bool CFGMayDiffer;
@@ -62,18 +62,17 @@ private:
   ExtraAudit AuditMore;
   PluginAnalysisAuditor PluginAuditor;
 
-  /// Within a run of a loop adaptor, from its first loop pass on.
+  /// This state lasts from a loop adaptor's first loop pass to its end.
   struct LoopAdaptorState {
     bool Lcssa = false;
     SmallPtrSet<const Loop *, 8> Unsimplified;
-    /// The passes that changed the CFG, and the function before the first did.
     std::optional<unsigned> FirstCFGChanger, LastCFGChanger;
     IRFingerprint BeforeCFGChange;
     const LoopNest *StaleNest = nullptr;
   };
   std::optional<LoopAdaptorState> InLoops;
-  /// For each function, the last pass that changed it since the call graphs
-  /// were checked.
+  /// Maps each function to the last pass run that changed it since the call
+  /// graphs were verified.
   MapVector<const Function *, unsigned> LastChangers;
 };
 

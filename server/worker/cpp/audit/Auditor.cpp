@@ -13,7 +13,7 @@ Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
       Verifier(Trace.M) {
   if (Env)
     Caches.emplace(Trace, *Env, *CacheTracker, Library, Findings, AuditMore);
-  // No pass is blamed for what was wrong from the start.
+  // No pass is blamed for IR that was invalid in the input.
   if (InputMayBeInvalid) {
     for (Function &F : Trace.M)
       verify(std::nullopt, F);
@@ -23,7 +23,7 @@ Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
 }
 
 bool Auditor::isAudited(const PassRun &R) const {
-  return !Replay.isReplay() || Replay.placesBefore(R.Id);
+  return !Replay.isReplay() || Replay.positionsBefore(R.Id);
 }
 
 void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
@@ -33,7 +33,7 @@ void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
     return;
   std::vector<Problem> Problems;
   if (!runsWithoutCrash([&] { Problems = explainInvalid(F); })) {
-    // The crash may have been ours, so LLVM's verifier is asked on its own.
+    // The crash may be in explainInvalid, so LLVM's verifier is run alone.
     bool Broken = false;
     if (!runsWithoutCrash([&] { Broken = verifyFunction(F); }))
       Problems = {{"verifier", "The verifier crashes on this function", &F}};
@@ -44,7 +44,7 @@ void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
     Findings.reportInvalid(RunId, &F, Problems);
 }
 
-/// What lies outside the functions that the run changed.
+/// Verifies the IR outside the functions that R changed.
 void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
   bool ChangedGlobals =
       any_of(Own.Changes, [](const Change &C) { return !C.F; });
@@ -71,7 +71,7 @@ void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
 }
 
 void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
-  // What a flag added, such as debugify, keeps its changes quiet on purpose.
+  // Passes that a flag adds, such as debugify, hide their changes on purpose.
   if (R.ReportedChange || R.HasChildren || R.Instance->Element == NoElement)
     return;
   const Change *Worst = nullptr;
@@ -88,7 +88,7 @@ void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
 }
 
 void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
-  // A pass that runs others answers for what it did before them.
+  // A pass that runs other passes is blamed for the changes it made itself.
   bool ByParent =
       R.Parent && !R.Parent->Instance->IsAdaptor && !Trace.ChangesBetweenRuns;
   if (!Replay.isReplay())
@@ -103,7 +103,8 @@ void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
 
 void Auditor::runEnds(PassRun &R, const ChangeSet &Own) {
   if (isAudited(R)) {
-    // What an adaptor finds changed, a pass inside it changed outside its unit.
+    // A change that only an adaptor sees was made by some nested pass outside
+    // its own unit, so no pass is named.
     std::optional<unsigned> Author =
         R.ownsChanges() ? std::optional(R.Id) : std::nullopt;
     for (const Change &C : Own.Changes)

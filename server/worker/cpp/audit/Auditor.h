@@ -1,6 +1,5 @@
-// Holds each run to the rules that every pass must keep: valid IR, and an
-// honest report of what it changed. The rules of the analysis caches are
-// CacheAuditor's.
+// Checks after each pass run that the IR is valid and that the pass reported
+// its changes. AnalysisAuditor checks the cached analyses.
 
 #ifndef PASSLENS_AUDIT_AUDITOR_H
 #define PASSLENS_AUDIT_AUDITOR_H
@@ -12,7 +11,7 @@ namespace passlens {
 
 class Auditor : public PassRunObserver {
 public:
-  /// Real and Lives are null under the legacy manager.
+  /// Env and CacheTracker are null under the legacy pass manager.
   Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
           PassEnvironment *Env, const AnalysisCacheTracker *CacheTracker,
           const SnapshotObserver &Replay, bool InputMayBeInvalid,

@@ -1,9 +1,9 @@
-// Tells whether a CFG analysis of a function would have outlived a run, had one
-// been cached. The claim alone does not: a pass may claim them all, and itself
-// invalidate those of the functions that it changes.
+// Detects whether a function's CFG analyses would have survived a pass run,
+// even if none is cached. PreservedAnalyses alone does not tell: a pass may
+// preserve them all and itself invalidate those of the functions it changes.
 //
-// The canary sits in the real analysis manager. It is put there without a word
-// to instrumentation and is never dropped, so no pass and no log can tell.
+// The sentinel is cached in the real analysis manager, without notifying the
+// instrumentation. It is never invalidated, so no pass or log notices it.
 
 #ifndef PASSLENS_AUDIT_CFGSENTINELANALYSIS_H
 #define PASSLENS_AUDIT_CFGSENTINELANALYSIS_H

@@ -11,7 +11,7 @@ enum class Edit {
   Rewritten,
   Swapped,
   Operands,
-  // The rest leave the shape of the IR as it is.
+  // The remaining edits do not change the structure of the IR.
   Flags,
   Alignment,
   Attributes,
@@ -22,7 +22,7 @@ enum class Edit {
 
 bool isDetail(Edit E) { return E >= Edit::Flags; }
 
-/// Pairs the items of two imprints by address.
+/// Matches the items of two fingerprints by address.
 class ItemMatcher {
 public:
   explicit ItemMatcher(const Change &C) : Before(C.Before), After(*C.After) {}
@@ -57,7 +57,7 @@ public:
   size_t Matched = 0;
 
 private:
-  /// Most items follow the one that they followed before.
+  /// Most items keep their order, so the next one is tried before the index.
   std::optional<size_t> find(const Value *V) {
     if (Next < Before.Items.size() && Before.Items[Next].V == V)
       return Next++;
@@ -128,7 +128,7 @@ static StringRef verbFor(Edit E, const Value *V) {
 }
 
 /// Calls Note for each debug record that was deleted, changed or added. The two
-/// imprints must have the same shape.
+/// fingerprints must have the same structure.
 static void
 forEachRecordEdit(const Change &C,
                   function_ref<void(const Twine &, const ProblemSite &)> Note) {
@@ -184,7 +184,7 @@ Mismatch passlens::describeChange(const Change &C) {
   if (OnlyDetails && !(C.Before.Records == C.After->Records))
     forEachRecordEdit(C, Note);
   if (Edits > 1)
-    M.Detail += " and made " + counted(Edits - 1, "more change");
+    M.Detail += ", with " + counted(Edits - 1, "more change");
   if (size_t Removed = C.Before.Items.size() - Pairs.Matched;
       Removed && C.Extent == Extent::Structural)
     M.Detail += (Edits ? ", and removed " : "removed ") +

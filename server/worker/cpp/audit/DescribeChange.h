@@ -1,4 +1,4 @@
-// Says in which instructions and edges a change lies.
+// Describes a change of the IR in words, by its instructions and edges.
 
 #ifndef PASSLENS_AUDIT_DESCRIBECHANGE_H
 #define PASSLENS_AUDIT_DESCRIBECHANGE_H
@@ -8,14 +8,14 @@
 
 namespace passlens {
 
-/// The instructions that are new or compute something else, in order.
+/// Returns the instructions that are new or compute something else, in order.
 std::vector<Instruction *> rewrittenInstructions(const Change &C);
 
-/// The first few differences, as what follows a pass's name: "swapped the
-/// operands of %sum".
+/// Describes the change as a phrase that follows the pass's name, such as
+/// "swapped the operands of %sum".
 Mismatch describeChange(const Change &C);
 
-/// Nothing, if the same edges are reachable as before.
+/// Returns nothing if the same edges are reachable as before.
 MaybeMismatch describeCFGChange(const Change &C);
 
 } // namespace passlens

@@ -4,13 +4,14 @@
 using namespace passlens;
 
 static constexpr size_t MaxProblemsPerReport = 8;
-/// Describing a finding numbers the whole module.
+/// Findings are limited because describing one numbers the whole module.
 static constexpr unsigned MaxFindingsOfKind = 64;
 
 std::optional<unsigned> FindingReporter::report(unsigned RunId,
                                                 ArrayRef<Problem> Problems) {
   std::optional<unsigned> First;
-  ProblemSerializer Describe(Trace.M, &Trace.Input, Replay.placesBefore(RunId));
+  ProblemSerializer Describe(Trace.M, &Trace.Input,
+                             Replay.positionsBefore(RunId));
   for (const Problem &P : Problems.take_front(MaxProblemsPerReport)) {
     if (++FindingsOfKind[P.Kind] > MaxFindingsOfKind)
       continue;
@@ -88,7 +89,8 @@ bool FindingReporter::isStale(StringRef Analysis, const void *UnitKey) const {
 const KnownFault *FindingReporter::affecting(const PassRun &R,
                                              bool MisleadingOnly) const {
   for (const KnownFault &D : Faults) {
-    // Invalid IR spreads, as by inlining. A function's results stay with it.
+    // Invalid IR can spread to other functions, for example by inlining. A
+    // stale result affects only its own function.
     bool InReach =
         R.Unit.F ? D.F == R.Unit.F
                  : R.Nodes.empty() || D.Kind == KnownFault::InvalidIR || !D.F ||

@@ -1,5 +1,5 @@
-// Sends findings, and remembers the damage, so that a pass which only suffers
-// from an earlier one is not blamed as well.
+// Sends findings and remembers their faults, so that a pass that only inherits
+// a fault from an earlier pass is not blamed too.
 
 #ifndef PASSLENS_AUDIT_FINDINGREPORTER_H
 #define PASSLENS_AUDIT_FINDINGREPORTER_H
@@ -11,13 +11,13 @@
 
 namespace passlens {
 
-/// Something that is wrong with a function, or with the module if F is null.
+/// A fault in the function F, or in the module if F is null.
 struct KnownFault {
   enum { InvalidIR, StaleResult } Kind;
   const Function *F;
-  /// The finding that it goes back to. None if no pass was seen to do it.
+  /// This is empty if no pass was seen to cause the fault.
   std::optional<unsigned> Finding;
-  /// For a stale result. It matters for as long as this one is cached.
+  /// These identify a stale result, which is a fault while it stays cached.
   StringRef Analysis = "";
   const void *UnitKey = nullptr;
   uint64_t Serial = 0;
@@ -25,7 +25,7 @@ struct KnownFault {
 
 class FindingReporter {
 public:
-  /// Lives is null under the legacy manager.
+  /// CacheTracker is null under the legacy pass manager.
   FindingReporter(Tracer &Trace, const AnalysisCacheTracker *CacheTracker,
                   const SnapshotObserver &Replay)
       : Trace(Trace), CacheTracker(CacheTracker), Replay(Replay) {}
@@ -33,29 +33,30 @@ public:
   /// Returns the number of the first finding.
   std::optional<unsigned> report(unsigned RunId, ArrayRef<Problem> Problems);
 
-  /// Without a run, or where earlier damage explains it, nothing is reported.
+  /// Records invalid IR. It is reported only if RunId is given and no inherited
+  /// fault explains it.
   void reportInvalid(std::optional<unsigned> RunId, const Function *F,
                      ArrayRef<Problem> Problems);
   void reportStale(unsigned RunId, const Function *F, StringRef Analysis,
                    const void *UnitKey, Mismatch M);
-  /// Says that a check could not be made. That is no evidence about the
-  /// analysis, so no pass is blamed. Obstacle is the protocol's AuditObstacle.
+  /// Reports that a check could not be made, which blames no pass. Obstacle is
+  /// the protocol's AuditObstacle.
   void auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason,
                    StringRef Obstacle = "crash");
   void markValid(const Function *F);
 
   bool isInvalid(const Function *F) const;
   bool isStale(StringRef Analysis, const void *UnitKey) const;
-  /// Whether the innermost run was given invalid IR, or a stale result of the
-  /// kind that transformations rely on.
+  /// Returns whether the innermost pass run started with invalid IR, or with a
+  /// stale result that transformations rely on.
   bool hasInheritedFault() const {
     return !InheritedFaults.empty() && InheritedFaults.back();
   }
 
   void runBegins(const PassRun &R);
   void runEnds();
-  /// Tells the black box whose fault a death would now be. Null is the end of
-  /// the pipeline.
+  /// Records which finding would explain a crash in R, or at the end of the
+  /// pipeline if R is null.
   void updateCrashContext(const PassRun *R) const;
   /// LLVM is about to stop because of this finding.
   std::optional<unsigned> FatalFinding;
@@ -68,7 +69,7 @@ private:
   const AnalysisCacheTracker *CacheTracker;
   const SnapshotObserver &Replay;
   std::vector<KnownFault> Faults;
-  /// For each open run, the damage that it began with.
+  /// Holds the fault that each open pass run started with.
   SmallVector<std::optional<KnownFault>, 8> InheritedFaults;
   unsigned Findings = 0;
   StringMap<unsigned> FindingsOfKind;

@@ -5,7 +5,7 @@
 
 using namespace passlens;
 
-/// All that has gone to either standard stream since the last call.
+/// Returns what both standard streams have received since the last call.
 static std::string takeBothStreams() {
   static size_t Taken[2];
   outs().flush();
@@ -26,7 +26,7 @@ void PluginAnalysisAuditor::runPrinter(const PluginAnalysis &A, Function *F) {
   Level In = F && std::min(A.Level, A.Printer->Level) >= Level::Function
                  ? Level::Function
                  : Level::Module;
-  // A printer may show only what is cached.
+  // Some printers show only a result that is already cached.
   std::string Text = wrapInAdaptors(A.Printer->Name, A.Printer->Level, In);
   if (A.CanBeRequired)
     Text = wrapInAdaptors("require<" + A.Name + ">", A.Level, In) + "," + Text;
@@ -55,12 +55,13 @@ void PluginAnalysisAuditor::forgetResults(const IRUnit &U) {
 std::optional<PrinterOutput>
 PluginAnalysisAuditor::print(const PluginAnalysis &A, const PassRun &R,
                              const IRUnit &U, Result Which) {
-  // A printer fills the caches, and a stale result can crash it.
+  // This needs a fork, since a printer fills the caches and a stale result can
+  // crash it.
   ForkResult Report = runInFork([&] {
-    // Neither the tracer nor a flag such as -print-after-all is to see it run.
+    // Neither the tracer nor a flag such as -print-after-all may see it run.
     std::destroy_at(&Env.PIC);
     new (&Env.PIC) PassInstrumentationCallbacks;
-    // LLVM applies a loop pass's claim only after the run has ended.
+    // LLVM invalidates a loop's results only after the pass run has ended.
     if (R.Unit.L)
       Env.LAM.invalidate(*R.Unit.L, *R.PA);
     if (Which == Result::RecomputedAgain) {
@@ -95,8 +96,8 @@ MaybeMismatch PluginAnalysisAuditor::compare(const PluginAnalysis &A,
   if (*Cached == *Recomputed)
     return std::nullopt;
 
-  // A line that differs between two fresh results, such as a time or a serial
-  // number, is no evidence.
+  // Lines that differ between two recomputed results, such as times or serial
+  // numbers, are ignored.
   std::optional<PrinterOutput> Again = print(A, R, U, Result::RecomputedAgain);
   bool IsSteady = Again && *Again == *Recomputed;
   std::optional<std::string> Extra;

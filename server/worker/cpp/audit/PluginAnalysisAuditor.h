@@ -1,5 +1,5 @@
-// Audits the analyses of plugins. Their results are opaque, so a kept result is
-// compared with a fresh one by what the plugin's own printer says of each.
+// Verifies the analyses of plugins. Their results are opaque, so the plugin's
+// own printer is run on the cached and on a recomputed result.
 
 #ifndef PASSLENS_AUDIT_PLUGINANALYSISAUDITOR_H
 #define PASSLENS_AUDIT_PLUGINANALYSISAUDITOR_H
@@ -17,14 +17,14 @@ public:
                         FindingReporter &Findings)
       : M(M), Env(Env), CacheTracker(CacheTracker), Findings(Findings) {}
 
-  /// Checks the results that are cached for U, which the run Culprit changed. R
-  /// is the run that has just ended.
+  /// Verifies the results that are cached for U, which the pass run Culprit
+  /// changed. R is the pass run that has just ended.
   void audit(const PassRun &R, unsigned Culprit, const IRUnit &U);
 
 private:
   enum class Result { Cached, Recomputed, RecomputedAgain };
 
-  /// Nothing if the printer did not come to its end.
+  /// Returns nothing if the printer crashed or timed out.
   std::optional<PrinterOutput> print(const PluginAnalysis &A, const PassRun &R,
                                      const IRUnit &U, Result Which);
   void runPrinter(const PluginAnalysis &A, Function *F);

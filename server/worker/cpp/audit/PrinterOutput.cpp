@@ -5,8 +5,8 @@ using namespace passlens;
 
 static constexpr size_t MaxShownLength = 100;
 
-/// `0x55d0c8a3e2b0`, or the same without `0x` or in decimal. The constants of
-/// IR and the counts of an analysis are shorter, or a double's 16 digits.
+/// Matches `0x55d0c8a3e2b0`, also without `0x` or in decimal. IR constants and
+/// counts are shorter, and a double has 16 digits.
 static bool isAddress(StringRef Number) {
   bool IsMarked = Number.consume_front("0x");
   uint64_t Value;
@@ -31,7 +31,7 @@ static std::string withoutAddresses(StringRef Line) {
   return Plain;
 }
 
-/// `3:`, `3.`, `#3` or `[3]`, which numbers a line by its place in the list.
+/// Matches `3:`, `3.`, `#3` or `[3]`, which number the lines of a list.
 static bool isOrdinal(StringRef Word) {
   StringRef Number = Word.trim("#[]().:");
   return Number != Word && !Number.empty() && all_of(Number, isDigit);
@@ -43,8 +43,8 @@ static std::string sortedWords(StringRef Line) {
   SmallVector<StringRef> Parts;
   SplitString(Line, Parts, " ,;|{}[]()");
   std::vector<std::string> Words;
-  // In `%a -> %b` the arrow stays with `%a`, and in `add: 2, sub: 1` a key its
-  // value.
+  // Sorting must keep the arrow of `%a -> %b` with `%a`, and each key of `add:
+  // 2, sub: 1` with its value.
   bool HasPairs =
       count_if(Parts, [](StringRef P) { return P.back() == ':'; }) >= 2;
   auto IsLink = [](StringRef P) { return is_contained({"->", "=>", "="}, P); };

@@ -1,5 +1,5 @@
-// What a printer wrote, compared without what differs between two results of
-// equal meaning: addresses, and the order in which a hash table is walked.
+// Compares the outputs of an analysis printer, ignoring what differs between
+// equivalent results: addresses and the iteration order of hash tables.
 
 #ifndef PASSLENS_AUDIT_PRINTEROUTPUT_H
 #define PASSLENS_AUDIT_PRINTEROUTPUT_H
@@ -17,10 +17,10 @@ class PrinterOutput {
 public:
   explicit PrinterOutput(StringRef Text);
 
-  /// The first of its lines that Other has less often, if any.
+  /// Returns the first line that occurs less often in Other, if any.
   std::optional<std::string>
   firstLineMissingFrom(const PrinterOutput &Other) const;
-  /// Leaves only the lines that Other has too.
+  /// Removes the lines that Other does not have.
   void keepCommonLines(const PrinterOutput &Other);
 
   bool operator==(const PrinterOutput &Other) const {
@@ -29,9 +29,8 @@ public:
 
 private:
   struct Line {
-    /// For the user.
     std::string Shown;
-    /// Its words, sorted.
+    /// The key is the line's words in sorted order.
     std::string Key;
   };
 

@@ -29,7 +29,7 @@ std::string ProblemSerializer::name(const Value &V) {
 
 std::optional<unsigned>
 ProblemSerializer::writtenNumber(StringRef PrintedName) {
-  // The verifier numbers the nodes as a tracker of the whole module does now.
+  // The verifier numbers metadata as a new tracker of the whole module does.
   if (WrittenByPrintedName.empty() && !Written.empty()) {
     ModuleSlotTracker Now(Numbers.getModule());
     for (const auto &[Number, Node] : Written) {
@@ -73,7 +73,7 @@ json::Object ProblemSerializer::subject(const ProblemSite &S,
     I->print(OS, Numbers);
   else
     S.V->printAsOperand(OS, /*PrintType=*/true, Numbers);
-  std::optional<ValuePosition> Now = placeOf(*S.V);
+  std::optional<ValuePosition> Now = positionOf(*S.V);
   json::Object Fields{
       {"kind", I                       ? "instruction"
                : BB                    ? "block"

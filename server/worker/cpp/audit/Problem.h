@@ -1,4 +1,4 @@
-// Something that is wrong with IR or an analysis, and its form in the protocol.
+// Represents a problem in the IR or in an analysis, and converts it to JSON.
 
 #ifndef PASSLENS_AUDIT_PROBLEM_H
 #define PASSLENS_AUDIT_PROBLEM_H
@@ -9,24 +9,24 @@
 
 namespace passlens {
 
-/// One of the debug records before an instruction.
+/// Identifies one of the debug records that precede an instruction.
 struct DebugRecordSite {
-  /// The name of its variable or label.
+  /// This is the name of the record's variable or label.
   StringRef About;
-  /// Among those records.
   unsigned Index;
-  /// Whether the index is from before the run, or from after it.
+  /// This is true if Index counts the records as they were before the pass.
   bool IsOld;
 };
 
-/// A value, a debug record, or a line of the verifier's that names neither.
+/// A part of the IR that a problem points at: a value, a debug record, or a
+/// line of verifier output that names neither.
 struct ProblemSite {
   ProblemSite(const Value *V) : V(V) {}
   ProblemSite(const Value *Next, DebugRecordSite Record)
       : V(Next), Record(Record) {}
   explicit ProblemSite(StringRef Line) : Line(Line) {}
 
-  /// Whether it is the definition of a metadata node.
+  /// Returns whether Line defines a metadata node.
   bool isNode() const {
     return StringRef(Line).starts_with("!") && StringRef(Line).contains(" = ");
   }
@@ -37,7 +37,7 @@ struct ProblemSite {
 };
 
 struct Problem {
-  /// A ProblemKind as the protocol spells it.
+  /// This is the protocol's ProblemKind.
   StringRef Kind;
   std::string Detail;
   const Function *F = nullptr;
@@ -45,7 +45,8 @@ struct Problem {
   std::vector<StringRef> Analyses = {};
 };
 
-/// How a kept result differs from the IR, if it does: "has no node for %tail".
+/// Says how a cached result differs from the IR, in a phrase that follows the
+/// name of the analysis: "has no node for %tail".
 struct Mismatch {
   std::string Detail;
   std::vector<ProblemSite> Sites = {};
@@ -54,7 +55,7 @@ using MaybeMismatch = std::optional<Mismatch>;
 
 class ProblemSerializer {
 public:
-  /// Without Input, the module is still as it was written.
+  /// Input is null if no pass has run on the module yet.
   ProblemSerializer(const Module &M, const PositionMap *Input,
                     const PositionMap *BeforeRun = nullptr)
       : Numbers(&M, /*ShouldInitializeAllMetadata=*/!Input), Input(Input),
@@ -62,9 +63,9 @@ public:
 
   json::Object problem(const Problem &P);
 
-  /// The metadata nodes by the numbers that they have in the text.
+  /// Maps the numbers in the input text to their metadata nodes.
   std::map<unsigned, TrackingMDNodeRef> Written;
-  /// Must be called when a change of the module has renumbered its nodes.
+  /// Call this after a change to the module has renumbered its metadata.
   void forgetPrintedNumbers() { WrittenByPrintedName.clear(); }
 
 private:
@@ -77,7 +78,7 @@ private:
   const PositionMap *Input, *BeforeRun;
 };
 
-/// "one def", "3 phis"
+/// Returns a phrase such as "one def" or "12 phis".
 std::string counted(size_t Count, StringRef Noun);
 
 } // namespace passlens

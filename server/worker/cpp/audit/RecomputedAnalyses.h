@@ -1,5 +1,5 @@
-// Analyses of a function as it is now, computed on demand and outside every
-// analysis manager, for cached results to be held against.
+// Recomputes a function's analyses on demand, outside any analysis manager, so
+// that cached results can be compared with them.
 
 #ifndef PASSLENS_AUDIT_RECOMPUTEDANALYSES_H
 #define PASSLENS_AUDIT_RECOMPUTEDANALYSES_H
@@ -21,14 +21,14 @@ public:
   LoopInfo &loops() { return LI ? *LI : LI.emplace(domTree()); }
   AssumptionCache &assumptions() { return AC ? *AC : AC.emplace(F); }
   TargetLibraryInfo &library() { return TLI ? *TLI : TLI.emplace(Library, &F); }
-  /// Expressions name loops by address, so this is over a LoopInfo that was
-  /// kept, and has been found to fit.
+  /// SCEVs refer to loops by address, so this takes the cached LoopInfo, which
+  /// must have been verified.
   ScalarEvolution &scalarEvolution(LoopInfo &Cached) {
     return SE ? *SE
               : SE.emplace(F, library(), assumptions(), domTree(), Cached);
   }
 
-  /// Whether an address that a cached result holds is still one of F's blocks.
+  /// Returns whether BB, which may dangle, is still one of F's blocks.
   bool isLive(const BasicBlock *BB) {
     if (Blocks.empty())
       for (const BasicBlock &Each : F)

@@ -4,9 +4,9 @@
 using namespace passlens;
 
 namespace {
-/// The verifier ends no line after a type or an attribute, so the next sentence
-/// or instruction is glued to it. Each starts a write of its own, which parts
-/// them again.
+/// The verifier prints no newline after a type or an attribute, so the next
+/// message or instruction follows on the same line. Each starts with its own
+/// write, which lets this stream separate them.
 class VerifierStream : public raw_ostream {
 public:
   VerifierStream() : raw_ostream(/*unbuffered=*/true) {}

@@ -1,4 +1,4 @@
-// Reads the verifier's text, which has neither positions nor any structure.
+// Splits the verifier's unstructured output into messages.
 
 #ifndef PASSLENS_AUDIT_VERIFIEROUTPUT_H
 #define PASSLENS_AUDIT_VERIFIEROUTPUT_H
@@ -10,10 +10,10 @@
 namespace passlens {
 using namespace llvm;
 
-/// One sentence of the verifier's, and what it printed below it.
+/// One sentence of the verifier, with the IR that it printed below.
 struct VerifierMessage {
   std::string Sentence;
-  /// An instruction can take several lines, and is one item.
+  /// An instruction is one item even if it takes several lines.
   std::vector<std::string> Items;
 
   bool operator<(const VerifierMessage &Other) const {
@@ -21,7 +21,7 @@ struct VerifierMessage {
   }
 };
 
-/// Verify writes the verifier's text to the stream that it is given.
+/// Calls Verify with a stream, and parses what it writes there.
 std::vector<VerifierMessage>
 parseVerifierOutput(function_ref<void(raw_ostream &)> Verify);
 

@@ -1,8 +1,9 @@
-// For each audited analysis: how a result that was kept differs from the IR.
+// Declares, for each audited analysis, a check of its cached result against the
+// IR.
 //
-// LLVM's own checks abort, exist only with assertions, or pass stale results.
-// These report, and leave the result as it is. They expect valid IR, and they
-// accept whatever a sound update can leave that a fresh result would not have.
+// LLVM's own checks abort, need assertions, or miss stale results. These return
+// the mismatch and do not modify the result. They expect valid IR, and accept
+// any result that a sound update could leave.
 
 #ifndef PASSLENS_AUDIT_VERIFYANALYSES_H
 #define PASSLENS_AUDIT_VERIFYANALYSES_H
@@ -29,16 +30,16 @@ MaybeMismatch verifyCached(const PostDominatorTree &Cached,
 MaybeMismatch verifyCached(const LoopInfo &Cached, RecomputedAnalyses &Now);
 MaybeMismatch verifyCached(const RegionInfo &Cached, RecomputedAnalyses &Now);
 
-/// With KnowsCallees, alias analysis may have found a call to touch no memory.
+/// Set KnowsCallees if alias analysis may know that a call touches no memory.
 MaybeMismatch verifyCached(const MemorySSA &Cached, RecomputedAnalyses &Now,
                            bool KnowsCallees);
 
-/// C is null if the function is untouched. Strict also compares expressions
+/// C is null if the function did not change. Strict also compares expressions
 /// whose difference is not a constant.
 MaybeMismatch verifyCached(const ScalarEvolution &Cached, LoopInfo &LI,
                            RecomputedAnalyses &Now, const Change *C,
                            bool Strict);
-/// Strict also holds a pass to the weak guesses that come from a condition.
+/// Strict also compares the weak estimates that come from a branch condition.
 MaybeMismatch verifyCached(const BranchProbabilityInfo &Cached,
                            RecomputedAnalyses &Now, const Change &C,
                            bool Strict);

@@ -1,6 +1,6 @@
-// Branch probabilities. Most are guesses, and a pass may keep an old guess or
-// make its own, so only these count: probabilities that do not add up, that
-// contradict new branch weights, or that belong to the other successor.
+// Verifies cached branch probabilities. Most are estimates, and a pass may keep
+// an old one or make its own. So they are stale only if they do not add up,
+// contradict new branch weights, or belong to the other successor.
 
 #include "audit/VerifyAnalyses.h"
 #include "compat/AnalysisResults.h"
@@ -66,8 +66,8 @@ MaybeMismatch passlens::verifyCached(const BranchProbabilityInfo &Cached,
     Percentages New = percentages(*Recomputed, Branch);
     if (areClose(Old, New))
       continue;
-    // A strong guess comes from the CFG. A weak one comes from the condition,
-    // and may have changed with that.
+    // A strong estimate comes from the CFG. A weak one comes from the
+    // condition, which may have changed.
     bool IsSure = any_of(New, [&](int P) { return P >= (Strict ? 55 : 90); });
     bool IsNew = Successors[&BB].size() != New.size();
     if (Old.empty() && (Weighted || (IsSure && IsNew)))

@@ -1,4 +1,4 @@
-// The analyses that follow from the CFG alone.
+// Verifies the cached dominator trees, loops and regions against the CFG.
 
 #include "audit/VerifyAnalyses.h"
 #include "llvm/Analysis/DominanceFrontier.h"
@@ -18,7 +18,7 @@ static Mismatch listing(StringRef Lead, ArrayRef<const BasicBlock *> Blocks) {
 template <typename TreeT>
 static MaybeMismatch checkTree(const TreeT &Cached, const TreeT &Recomputed,
                                RecomputedAnalyses &Now, StringRef Relation) {
-  // LLVM files nodes under block numbers, which a pass may have reassigned.
+  // The tree indexes its nodes by block numbers, which a pass may reassign.
   DenseMap<const BasicBlock *, const DomTreeNode *> Nodes(Now.F.size());
   SmallVector<const DomTreeNode *> Work;
   if (Cached.getRootNode())
@@ -73,7 +73,7 @@ MaybeMismatch passlens::verifyCached(const DominatorTree &Cached,
 MaybeMismatch passlens::verifyCached(const PostDominatorTree &Cached,
                                      RecomputedAnalyses &Now) {
   const PostDominatorTree &Recomputed = Now.postDomTree();
-  // Any block of an endless loop will do as its root.
+  // Any block of an infinite loop is a valid root.
   auto StandsForLoop = [&](const BasicBlock *Root) {
     return Now.isLive(Root) && !succ_empty(Root) &&
            !is_contained(Recomputed.roots(), Root);

@@ -1,5 +1,5 @@
-// The two call graphs. The lazy one may keep an edge whose call has gone, but
-// both must have one for every call.
+// Verifies the cached CallGraph and LazyCallGraph. Both need an edge for every
+// call, but the lazy one may keep the edge of a deleted call.
 
 #include "audit/VerifyAnalyses.h"
 #include "llvm/Analysis/CallGraph.h"

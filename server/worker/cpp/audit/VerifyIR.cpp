@@ -10,7 +10,8 @@
 
 using namespace passlens;
 
-/// Explaining costs a numbering of the module for each broken function.
+/// Problems are limited because each invalid function costs a numbering of the
+/// module.
 static constexpr size_t MaxExplained = 1000;
 
 bool IncrementalVerifier::printsOrCrashes(function_ref<void()> Verify) {
@@ -19,7 +20,7 @@ bool IncrementalVerifier::printsOrCrashes(function_ref<void()> Verify) {
     Legacy->doInitialization(M);
   }
   bool Survived = false;
-  // This pass tells its result in no other way.
+  // The legacy verifier pass reports a failure only by printing.
   bool Printed = printsErrors([&] { Survived = runsWithoutCrash(Verify); });
   if (Survived && !Printed)
     return false;
@@ -36,14 +37,14 @@ bool IncrementalVerifier::mayHaveInvalidGlobals() {
 }
 
 namespace {
-/// Finds the values that the verifier's lines stand for, by printing ours
-/// alike.
+/// Finds the values that verifier messages refer to, by printing the function's
+/// values as the verifier does.
 class MessageResolver {
 public:
   MessageResolver(Module &M, Function *F) : M(M), F(F), Numbers(&M) {
     if (!F)
       return;
-    // A complaint about a declaration can list an instruction that uses it.
+    // A message about a declaration can list an instruction that uses it.
     if (F->isDeclaration())
       for (User *U : F->users())
         if (auto *I = dyn_cast<Instruction>(U); I && I->getParent())
@@ -97,9 +98,9 @@ static std::vector<VerifierMessage> verifierMessages(Function &F) {
   return parseVerifierOutput([&](raw_ostream &OS) { verifyFunction(F, &OS); });
 }
 
-/// For each sentence, the instruction that the verifier was visiting each time
-/// that it said it, or null. A debug marker that belongs to no instruction
-/// makes it speak up as it comes to each.
+/// Maps each message to the instruction that the verifier was visiting each
+/// time it printed that message, or to null. A stray debug marker on every
+/// instruction makes the verifier print a line as it reaches each.
 static StringMap<SmallVector<Instruction *, 1>>
 findVisitedInstructions(Function &F) {
   DbgMarker Stray;
@@ -122,22 +123,22 @@ findVisitedInstructions(Function &F) {
   return Visiting;
 }
 
-/// Many complaints about an instruction list neither it nor anything else that
-/// has a place in the text.
+/// Adds the instruction to each problem whose message lists nothing that can be
+/// located in the text.
 static void addUnlistedInstructions(Function &F, std::vector<Problem> &All) {
-  auto IsPlaced = [](const Problem &P) {
+  auto HasPosition = [](const Problem &P) {
     return any_of(P.Sites,
                   [](const ProblemSite &S) { return S.V || S.isNode(); });
   };
-  if (all_of(All, IsPlaced))
+  if (all_of(All, HasPosition))
     return;
   StringMap<SmallVector<Instruction *, 1>> Visiting =
       findVisitedInstructions(F);
-  StringMap<size_t> TimesSaid;
+  StringMap<size_t> TimesPrinted;
   for (Problem &P : All) {
     ArrayRef<Instruction *> Each = Visiting[P.Detail];
-    size_t Index = TimesSaid[P.Detail]++;
-    if (!IsPlaced(P) && Index < Each.size() && Each[Index])
+    size_t Index = TimesPrinted[P.Detail]++;
+    if (!HasPosition(P) && Index < Each.size() && Each[Index])
       P.Sites.push_back(Each[Index]);
   }
 }
@@ -150,8 +151,8 @@ ArrayRef<Value *> MessageResolver::candidates(StringRef Item) {
   return It == ByText.end() ? ArrayRef<Value *>() : It->second;
 }
 
-/// Instructions without a result can read alike. Metadata of a kind for each
-/// makes the verifier say which it means.
+/// Instructions without a result can print identically. Distinct metadata on
+/// each shows which one the verifier means.
 std::vector<VerifierMessage> MessageResolver::verifyWithDuplicatesLabelled(
     ArrayRef<VerifierMessage> Messages) {
   DenseMap<Instruction *, unsigned> KindOf;
@@ -217,7 +218,7 @@ std::vector<Problem> passlens::explainInvalid(Module &M) {
     std::vector<VerifierMessage> Messages = verifierMessages(F);
     std::vector<Problem> Problems = MessageResolver(M, &F).problems(Messages);
     for (auto [C, P] : zip(Messages, Problems)) {
-      // Each function that leads to a broken node complains of it.
+      // An invalid metadata node is reported for each function that reaches it.
       bool AboutF = any_of(P.Sites, [](const ProblemSite &S) { return S.V; });
       if (Seen.insert(C).second || AboutF || C.Items.empty())
         All.push_back(std::move(P));

@@ -1,4 +1,5 @@
-// LLVM's verifier: quickly for a yes or no, and slowly for what and where.
+// Runs LLVM's verifier, either quickly to detect invalid IR or slowly to locate
+// each problem.
 
 #ifndef PASSLENS_AUDIT_VERIFYIR_H
 #define PASSLENS_AUDIT_VERIFYIR_H
@@ -8,19 +9,19 @@
 
 namespace passlens {
 
-/// Nothing, if the IR is valid. Broken debug info counts as invalid.
+/// Returns no problems for valid IR. Broken debug info counts as invalid.
 std::vector<Problem> explainInvalid(Function &F);
 std::vector<Problem> explainInvalid(Module &M);
 
-/// A verifier that remembers what metadata it has seen. A fresh one walks all
-/// of a compile unit's debug info again for each function.
+/// A verifier that remembers the metadata it has visited. A new one would walk
+/// all of a compile unit's debug info again for each function.
 ///
-/// What it remembers can go stale, so a complaint is only a suspicion.
+/// What it remembers can go stale, so explainInvalid must confirm a failure.
 class IncrementalVerifier {
 public:
   explicit IncrementalVerifier(Module &M) : M(M) {}
   bool mayBeInvalid(Function &F);
-  /// All that is outside function bodies.
+  /// Verifies everything outside function bodies.
   bool mayHaveInvalidGlobals();
 
 private:

@@ -1,4 +1,4 @@
-// Results that belong to one loop.
+// Verifies the cached results that belong to one loop: DDG, IVUsers, LoopNest.
 
 #include "audit/DescribeChange.h"
 #include "audit/VerifyAnalyses.h"
@@ -50,7 +50,8 @@ MaybeMismatch passlens::verifyCached(const IVUsers &Cached, LoopInfo &LI,
                           ", which no longer has that operand",
                       {User}};
   }
-  // Of the users that were there before, a fresh result may merely see more.
+  // Only rewritten users count, since a recomputed result may find old users
+  // that the cached one soundly omits.
   std::vector<Instruction *> Rewritten = rewrittenInstructions(C);
   IVUsers Recomputed(Cached.getLoop(), &Now.assumptions(), &LI, &Now.domTree(),
                      &Now.scalarEvolution(LI));

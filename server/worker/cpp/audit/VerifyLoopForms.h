@@ -1,4 +1,4 @@
-// The two forms that loop passes must keep: LCSSA and loop-simplify form.
+// Checks the two forms that loop passes must keep: LCSSA and loop-simplify.
 
 #ifndef PASSLENS_AUDIT_VERIFYLOOPFORMS_H
 #define PASSLENS_AUDIT_VERIFYLOOPFORMS_H
@@ -9,12 +9,12 @@
 
 namespace passlens {
 
-/// Each use of a value outside its loop that does not go through a phi.
+/// Returns each use of a value outside its loop that bypasses an exit phi.
 std::vector<Problem> findLcssaViolations(const DominatorTree &DT,
                                          const LoopInfo &LI);
 std::vector<Problem> findLcssaViolations(Function &F);
 
-/// What the loop lacks for loop-simplify form, if anything.
+/// Returns what the loop lacks for loop-simplify form, if anything.
 std::optional<Problem> findLoopFormViolation(const Loop &L);
 
 } // namespace passlens

@@ -1,5 +1,5 @@
-// MemorySSA. A fresh one would need alias analysis, whose caches belong to the
-// pipeline, so this walks the accesses instead.
+// Verifies a cached MemorySSA by walking its accesses. Recomputing it would
+// need alias analysis, whose caches belong to the pipeline.
 
 #include "audit/VerifyAnalyses.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -22,7 +22,7 @@ public:
   MaybeMismatch brokenChains();
 
 private:
-  /// The access that is current where the block ends.
+  /// Returns the last definition at the end of BB.
   const MemoryAccess *leaving(const BasicBlock *BB) {
     return Leaving.lookup(BB);
   }
@@ -33,12 +33,12 @@ private:
   RecomputedAnalyses &Now;
   SmallVector<BasicBlock *, 32> Order;
   DenseMap<const BasicBlock *, const MemoryAccess *> Leaving;
-  /// For each phi, the one access that reaches it, or else itself.
+  /// Maps each phi to the only access that reaches it, or else to itself.
   DenseMap<const MemoryAccess *, const MemoryAccess *> Meaning;
 };
 } // namespace
 
-/// Whether no alias analysis could have excused the instruction.
+/// Returns whether I needs an access, whatever alias analysis knows.
 static bool needsAccess(const Instruction &I, bool KnowsCallees) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
@@ -136,14 +136,15 @@ std::string MemorySSAVerifier::describe(const MemoryAccess *Access) const {
          nameOf(*Access->getBlock());
 }
 
-/// An update can leave phis, even cycles of them, that merge nothing.
+/// Compares two accesses, looking through the trivial phis and cycles of phis
+/// that an update can leave.
 bool MemorySSAVerifier::areAlike(const MemoryAccess *A, const MemoryAccess *B) {
   if (A == B)
     return true;
   auto Resolve = [&](const MemoryAccess *Access) {
     return isa_and_nonnull<MemoryPhi>(Access) ? Meaning.lookup(Access) : Access;
   };
-  // Optimistically: an entry that is not known yet agrees with the others.
+  // An entry that is not resolved yet is assumed to agree with the others.
   size_t Rounds = Order.size() + 2;
   for (bool Again = Meaning.empty(); std::exchange(Again, false) && Rounds--;)
     for (const BasicBlock *BB : Order) {
@@ -162,7 +163,7 @@ bool MemorySSAVerifier::areAlike(const MemoryAccess *A, const MemoryAccess *B) {
 
 MaybeMismatch MemorySSAVerifier::brokenChains() {
   DominatorTree &DT = Now.domTree();
-  // Without a phi, a block starts with what its immediate dominator left.
+  // A block without a phi starts with its immediate dominator's last access.
   auto Entering = [&](const BasicBlock *BB) -> const MemoryAccess * {
     if (const MemoryPhi *Phi = Cached.getMemoryAccess(BB))
       return Phi;

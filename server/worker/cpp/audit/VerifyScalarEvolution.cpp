@@ -1,7 +1,7 @@
-// ScalarEvolution: cached expressions and exit counts against fresh ones.
+// Verifies ScalarEvolution's cached expressions and exit counts.
 //
-// Two sound results can differ in how much they know. So, as in
-// ScalarEvolution::verify, only a difference that is provably not zero counts.
+// Two sound results can differ in precision. So, as in ScalarEvolution::verify,
+// only a provably nonzero difference counts.
 
 #include "audit/DescribeChange.h"
 #include "audit/VerifyAnalyses.h"
@@ -11,7 +11,7 @@
 
 using namespace passlens;
 
-/// Up to this many instructions, all of a function is compared.
+/// In a function of up to this many instructions, every value is compared.
 static constexpr size_t SmallFunction = 200;
 
 namespace {
@@ -107,7 +107,7 @@ bool SCEVVerifier::differ(const SCEV *Old, const SCEV *New,
       !(isa<SCEVConstant>(Delta) ||
         (Strict && isPolynomial(Old) && isPolynomial(New))))
     return false;
-  // Anything holds of code behind a branch that is never taken.
+  // In code behind a branch that is never taken, any expression is sound.
   return compat::mayBeReached(SE, *At);
 }
 
@@ -131,7 +131,7 @@ MaybeMismatch SCEVVerifier::value(Instruction &I) {
 }
 
 MaybeMismatch SCEVVerifier::exitCounts(const Loop &L) {
-  // Asking the kept result for the loop's count would make it build one.
+  // Asking the cached result for the loop's count would make it compute one.
   SmallVector<const SCEV *, 2> Exits = compat::storedExitCounts(Cached, L);
   if (Exits.empty() || !Now.domTree().isReachableFromEntry(L.getHeader()) ||
       !all_of(Exits, [&](const SCEV *Exit) { return isComparable(Exit); }))
@@ -155,7 +155,8 @@ MaybeMismatch SCEVVerifier::exitCounts(const Loop &L) {
                   {L.getHeader()}};
 }
 
-/// Only what was rewritten, or is computed from that, can have a new value.
+/// Returns the instructions that can have a new value: those that were
+/// rewritten, and those that are computed from them.
 static std::vector<Instruction *> affectedInstructions(Function &F,
                                                        const Change *C) {
   SetVector<Instruction *, std::vector<Instruction *>> All;

@@ -82,9 +82,9 @@ template class AnalysisCache<Loop, LoopStandardAnalysisResults &>;
 
 } // namespace passlens::compat
 
-// A proxy acts on its own answer, so a copy that leads to an empty manager is
-// asked. With assertions, that manager must know the analyses that the proxy
-// looks up.
+// A proxy's invalidate() clears its inner manager, so these two functions ask a
+// proxy of an empty manager. With assertions, that manager must know the
+// analyses that the proxy looks up.
 bool compat::clearsFunctionAnalyses(ModuleAnalysisManager &MAM, Module &M,
                                     const PreservedAnalyses &PA) {
   FunctionAnalysisManager Empty;

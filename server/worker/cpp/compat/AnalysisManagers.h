@@ -1,5 +1,5 @@
-// Looks into analysis managers and PreservedAnalyses, and asks a result's
-// invalidate() without acting on the answer.
+// Reads the private state of analysis managers and PreservedAnalyses, and calls
+// a result's invalidate() without acting on the answer.
 
 #ifndef PASSLENS_COMPAT_ANALYSISMANAGERS_H
 #define PASSLENS_COMPAT_ANALYSISMANAGERS_H
@@ -13,7 +13,7 @@ struct AnalysisId {
   StringRef Class;
 };
 
-/// For each analysis that has been decided, whether it is invalidated.
+/// Records whether each analysis that was asked is invalidated.
 using InvalidationMap = SmallDenseMap<AnalysisKey *, bool, 8>;
 
 /// This is defined for the managers of modules, SCCs, functions and loops.
@@ -32,11 +32,11 @@ public:
   /// Computes and caches a result without a call to the instrumentation.
   void computeUnobserved(AnalysisKey *Key, IRUnitT &IR, ExtraT... Extra);
 
-  /// Returns whether PA invalidates a cached result. The answers of it and of
-  /// the results that it depends on are taken from Known, or added to it.
+  /// Returns whether PA invalidates a cached result. Known memoizes the answers
+  /// for it and for the results that it depends on.
   bool isInvalidated(AnalysisKey *Key, IRUnitT &IR, const PreservedAnalyses &PA,
                      InvalidationMap &Known) const;
-  /// The same, but the result itself is asked even if Known has an answer.
+  /// Works like isInvalidated, but ignores Known's answer for Key itself.
   bool askResult(AnalysisKey *Key, IRUnitT &IR, const PreservedAnalyses &PA,
                  InvalidationMap &Known) const;
 
@@ -53,7 +53,6 @@ bool clearsLoopAnalyses(FunctionAnalysisManager &FAM, Function &F,
 LoopStandardAnalysisResults loopResults(FunctionAnalysisManager &FAM,
                                         Function &F);
 
-/// Equal claims have equal hashes.
 size_t hashOf(const PreservedAnalyses &PA);
 bool preservesNothing(const PreservedAnalyses &PA);
 /// Returns whether preserveSet was called with this set.

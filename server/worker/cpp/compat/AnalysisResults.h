@@ -22,7 +22,7 @@ SmallVector<const SCEV *, 2> storedExitCounts(const ScalarEvolution &SE,
 /// Returns false for a block behind a branch that SE knows is never taken.
 bool mayBeReached(ScalarEvolution &SE, const BasicBlock &BB);
 
-/// The result may know fewer successors than the block has now.
+/// Returns the stored probabilities, which may be fewer than BB's successors.
 SmallVector<BranchProbability, 2>
 storedProbabilities(const BranchProbabilityInfo &BPI, const BasicBlock &BB);
 

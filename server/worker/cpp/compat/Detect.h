@@ -1,12 +1,12 @@
-// Chooses between spellings by whether they compile. LLVM's trunk changes
-// within one version number, so the number is a poor guide.
+// Chooses between variants of LLVM's API by which one compiles. A version
+// number cannot do that, since trunk changes within one version.
 
 #ifndef PASSLENS_COMPAT_DETECT_H
 #define PASSLENS_COMPAT_DETECT_H
 
 #include <type_traits>
 
-/// One alternative for firstThatCompiles. The expression must depend on `It`.
+/// Wraps one alternative for firstThatCompiles. It must depend on `It`.
 #define ALT(...) [&](auto &&It) -> decltype(__VA_ARGS__) { return __VA_ARGS__; }
 
 namespace passlens::compat {
@@ -30,7 +30,8 @@ bool ifItCompiles([[maybe_unused]] T &&Argument,
   return std::is_invocable_v<AlternativeT, T &>;
 }
 
-/// This is T, but it is not looked into until Parameter is known.
+/// This is T as a dependent type, so its members are looked up only when a
+/// template is instantiated.
 template <typename T, typename Parameter>
 using Deferred = std::conditional_t<sizeof(Parameter) != 0, T, void>;
 

@@ -1,4 +1,4 @@
-// The steps that FileCheck records as it matches, in one form for all versions.
+// Gives FileCheck's match diagnostics one form for all versions of LLVM.
 
 #ifndef PASSLENS_COMPAT_FILECHECK_H
 #define PASSLENS_COMPAT_FILECHECK_H
@@ -12,11 +12,11 @@ using namespace llvm;
 namespace compat {
 
 struct CheckStep {
-  /// A CheckNoteKind as the protocol spells it.
+  /// This is the protocol's CheckNoteKind.
   StringRef Kind;
   /// This is invalid for the end of the input, which no directive asks for.
   SMLoc Directive;
-  /// Where the match or the search starts in the input.
+  /// The match or the search starts here in the input.
   SMLoc Start;
   /// This is empty for a search.
   StringRef Matched;

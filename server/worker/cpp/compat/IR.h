@@ -1,4 +1,4 @@
-// The parts of the IR and of remarks that are private or differ by version.
+// Reads the parts of the IR and of remarks that are private or vary by version.
 
 #ifndef PASSLENS_COMPAT_IR_H
 #define PASSLENS_COMPAT_IR_H

@@ -18,7 +18,7 @@ compat::CallbackIR::CallbackIR(const Any &IR) {
 
 std::map<StringRef, StringRef>
 compat::passNames(PassInstrumentationCallbacks &PIC) {
-  // The first question fills the table.
+  // LLVM fills the table at the first lookup.
   PIC.getPassNameForClassName("VerifierPass");
   std::map<StringRef, StringRef> Names;
   for (auto &[Class, Name] : PIC.ClassToPassName)

@@ -1,4 +1,4 @@
-// What the pass instrumentation passes to its callbacks, and what it holds.
+// Hides the version-dependent and private parts of pass instrumentation.
 
 #ifndef PASSLENS_COMPAT_INSTRUMENTATION_H
 #define PASSLENS_COMPAT_INSTRUMENTATION_H
@@ -12,8 +12,8 @@ class MachineFunction;
 
 namespace passlens::compat {
 
-/// The IR that a callback is told about. A callback declares this type for the
-/// parameter, and LLVM's own type converts to it.
+/// The IR unit that an instrumentation callback receives. LLVM's own parameter
+/// type converts to this one.
 struct CallbackIR {
   CallbackIR() = default;
   CallbackIR(const Any &IR);
@@ -30,7 +30,7 @@ struct CallbackIR {
 
 /// Returns the pipeline name of each class that has one.
 std::map<StringRef, StringRef> passNames(PassInstrumentationCallbacks &PIC);
-/// Removes every callback that hears of analyses.
+/// Removes every callback that is notified of analyses.
 void removeAnalysisCallbacks(PassInstrumentationCallbacks &PIC);
 
 } // namespace passlens::compat

@@ -1,4 +1,4 @@
-// The headers of LLVM that most of the worker needs.
+// Includes the LLVM headers that most of the worker needs.
 //
 // This folder holds everything that differs between versions of LLVM and every
 // use of a private member. It alone is compiled with -fno-access-control.

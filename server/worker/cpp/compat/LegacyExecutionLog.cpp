@@ -5,7 +5,7 @@
 
 using namespace passlens;
 
-/// The third of -debug-pass's levels, whose type LLVM keeps to itself.
+/// This is -debug-pass=Executions, whose enum is private to LLVM.
 static constexpr unsigned ExecutionsLevel = 3;
 
 static unsigned &debugPassLevel() {
@@ -17,8 +17,8 @@ static std::function<void(const LoggedStep &)> LogListener;
 static std::string HeldLine;
 static bool UserWantsLog;
 
-/// Such as: [2026-01-01 12:00:00.0] 0x1234   Executing Pass 'X' on Function
-/// 'f'...
+/// Parses a line such as: [2026-01-01 12:00:00.0] 0x1234 Executing Pass 'X' on
+/// Function 'f'...
 static std::optional<LoggedStep> parseStep(StringRef Line) {
   LoggedStep Step;
   uintptr_t Address;
@@ -41,7 +41,7 @@ static std::optional<LoggedStep> parseStep(StringRef Line) {
 }
 
 namespace {
-/// Takes the place of errs(), and so may have no fields of its own.
+/// This is constructed in place of errs(), so it must not add fields.
 struct LogFilterStream : raw_fd_ostream {
   LogFilterStream()
       : raw_fd_ostream(STDERR_FILENO, false, /*unbuffered=*/true) {}
@@ -66,8 +66,8 @@ struct LogFilterStream : raw_fd_ostream {
   }
 };
 
-/// Raises the level after the manager has passed the point of dumping its
-/// structure, which every level would make it do.
+/// Raises the log level only after the manager would have dumped its structure,
+/// which it does at every level.
 struct LogStarter : ImmutablePass {
   static inline char ID;
   LogStarter() : ImmutablePass(ID) {

@@ -1,6 +1,5 @@
-// The legacy pass manager has no callbacks, but -debug-pass=Executions makes it
-// log each step as it takes it. This turns that flag on and takes those lines
-// out of errs() as they are written.
+// Reports each step of the legacy pass manager, which has no callbacks. This
+// turns on -debug-pass=Executions and intercepts its lines in errs().
 
 #ifndef PASSLENS_COMPAT_LEGACYEXECUTIONLOG_H
 #define PASSLENS_COMPAT_LEGACYEXECUTIONLOG_H
@@ -18,8 +17,8 @@ struct LoggedStep {
   StringRef PassName, UnitName;
 };
 
-/// Before any pass is added. What the user's own -debug-pass asks for is still
-/// printed.
+/// Call this before adding any pass. The output of the user's own -debug-pass
+/// is still printed.
 void tapExecutionLog(legacy::PassManager &PM,
                      std::function<void(const LoggedStep &)> Listener);
 

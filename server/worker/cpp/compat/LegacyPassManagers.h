@@ -1,4 +1,4 @@
-// Looks into the managers of the legacy pass manager.
+// Reads the private state of the legacy pass managers.
 
 #ifndef PASSLENS_COMPAT_LEGACYPASSMANAGERS_H
 #define PASSLENS_COMPAT_LEGACYPASSMANAGERS_H

@@ -75,7 +75,7 @@ bool compat::optHasFlag(StringRef Name) {
 #endif
   if (Name == "enable-loopfusion")
     return ifItCompiles(PipelineTuningOptions(), ALT(void(It.LoopFusion)));
-  // These came and went in opt's own source, and no header shows it.
+  // These flags are in opt's own source, so no header shows which exist.
   if (Name == "enable-builtin" || Name == "passes-ep-vectorizer-end")
     return LLVM_VERSION_MAJOR >= 21;
   if (Name == "bugpoint-enable-legacy-pm")

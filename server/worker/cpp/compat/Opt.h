@@ -1,4 +1,4 @@
-// The steps of the opt program that differ between versions.
+// Implements the steps of the opt program that differ between LLVM versions.
 
 #ifndef PASSLENS_COMPAT_OPT_H
 #define PASSLENS_COMPAT_OPT_H

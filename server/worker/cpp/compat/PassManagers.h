@@ -8,38 +8,37 @@
 
 namespace passlens::compat {
 
-/// Is called around each run of a wrapped pass.
+/// These hooks are called around each run of a wrapped pass.
 class PassHooks {
 public:
   virtual ~PassHooks() = default;
   /// Unit is the address of the IR that the pass is given. If this returns
   /// false, the pass does not run.
   virtual bool willRun(void *Unit) = 0;
-  /// The manager has not invalidated anything yet.
+  /// This is called before the manager invalidates anything.
   virtual void returned(const PreservedAnalyses &PA) = 0;
-  /// Is called only in a manager without instrumentation, such as Polly's.
+  /// This is called only in a manager without instrumentation, such as Polly's.
   virtual void invalidated(const PreservedAnalyses &) {}
 };
 
 class PassRef;
 using PassList = std::vector<std::unique_ptr<PassRef>>;
 
-/// The passes inside a pass.
+/// Lists the passes that are nested in a pass.
 struct PassContents {
-  /// The name of an adaptor in a pipeline, such as `function` or `loop-mssa`.
+  /// This is the adaptor's name in a pipeline, such as `loop-mssa`.
   StringRef AdaptorName;
-  /// What an adaptor holds, which is a pass manager or a single pass.
+  /// An adaptor holds either a pass manager or a single pass.
   std::unique_ptr<PassRef> Adapted;
   /// A loop adaptor runs these first.
   PassList Canonicalization;
-  /// The passes of the inliner's wrapper.
+  /// These are the passes of ModuleInlinerWrapperPass.
   PassList Members;
-  /// Is set for Polly's adaptor from functions to SCoPs.
+  /// This is set for Polly's adaptor from functions to SCoPs.
   std::optional<PassList> OnScops;
 };
 
-/// Refers to the place of one type-erased pass. It is valid until a pass is
-/// added to that manager.
+/// Refers to one type-erased pass in a manager, until a pass is added there.
 class PassRef {
 public:
   enum class UnitKind { Function, LoopNest, Other };

@@ -1,5 +1,5 @@
-// The only code that knows how LLVM erases the type of a pass. It must not be
-// included outside this folder.
+// Wraps and unwraps type-erased passes. No other code knows how LLVM erases
+// their type, and this file must not be included outside compat/.
 
 #ifndef PASSLENS_COMPAT_PASSWRAPPER_H
 #define PASSLENS_COMPAT_PASSWRAPPER_H
@@ -47,7 +47,8 @@ public:
     PreservedAnalyses PA = Pass->run(IR, AM, Extra...);
     Hooks->returned(PA);
     if constexpr (!HasInstrumentation<IRUnitT>) {
-      // The manager does this next, when it would no longer count for this run.
+      // The manager would invalidate next, too late to attribute it to this
+      // pass.
       AM.invalidate(IR, PA);
       Hooks->invalidated(PA);
     }

@@ -17,7 +17,7 @@ void compat::refreshModels(polly::ScopInfo &Models) {
   firstThatCompiles(Models, ALT(It.recompute()), ALT(It.invalidate()));
 }
 
-/// The branch that ends the loop, or else the one that repeats it.
+/// Returns the branch that exits the loop, or else the one in its latch.
 static const Instruction *controlOf(const Loop &L) {
   SmallVector<BasicBlock *> Blocks;
   L.getExitingBlocks(Blocks);

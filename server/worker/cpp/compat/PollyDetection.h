@@ -1,4 +1,4 @@
-// What Polly's detection and its reasons for rejecting a region keep private.
+// Reads the private members of Polly's ScopDetection and RejectReasons.
 
 #ifndef PASSLENS_COMPAT_POLLYDETECTION_H
 #define PASSLENS_COMPAT_POLLYDETECTION_H
@@ -8,7 +8,7 @@
 
 namespace passlens::compat {
 
-/// The results that a detection was made with.
+/// The analysis results that a ScopDetection was built from.
 struct DetectionInputs {
   const DominatorTree &DT;
   ScalarEvolution &SE;
@@ -16,9 +16,9 @@ struct DetectionInputs {
   OptimizationRemarkEmitter &Remarks;
 };
 DetectionInputs inputsOf(const polly::ScopDetection &SD);
-/// Returns whether the detection passed over the whole function.
+/// Returns whether the detection skipped the whole function.
 bool examinedNoRegion(const polly::ScopDetection &SD);
-/// Makes the models fit the IR again, as Polly does after generating code.
+/// Updates the models for the current IR, as Polly does after code generation.
 void refreshModels(polly::ScopInfo &Models);
 
 /// Returns null if the reason is about a region as a whole.

@@ -8,7 +8,8 @@
 
 namespace passlens {
 
-/// The registered proxy owns it, so it outlives the proxy's results.
+/// The registered proxy analysis owns the manager, which therefore outlives the
+/// proxy's results.
 inline polly::ScopAnalysisManager &scopManager(FunctionAnalysisManager &FAM) {
   using Proxy = polly::OwningScopAnalysisManagerFunctionProxy;
   using Model = detail::AnalysisPassModel<Function, Proxy,

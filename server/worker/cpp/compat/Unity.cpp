@@ -1,4 +1,4 @@
-// This folder as one unit, which alone is compiled with -fno-access-control.
+// Compiles compat/ as one translation unit, with -fno-access-control.
 
 #include "compat/AnalysisManagers.cpp"
 #include "compat/AnalysisResults.cpp"

@@ -128,7 +128,7 @@ void passlens::runFileCheck(const json::Object &Fields, StringRef Input) {
   Request.IgnoreCase = boolField(Fields, "ignore_case");
   Request.MatchFullLines = boolField(Fields, "match_full_lines");
   Request.NoCanonicalizeWhiteSpace = boolField(Fields, "strict_whitespace");
-  // Successful matches are recorded only then.
+  // FileCheck records successful matches only if it is verbose.
   Request.Verbose = Request.VerboseVerbose = true;
 
   setTimeout(FileCheckTimeoutMillis);

@@ -9,7 +9,7 @@ namespace passlens {
 
 void runFileCheck(const llvm::json::Object &Fields, llvm::StringRef Input);
 
-/// False if LLVM has neither FileCheck's library nor its source.
+/// Returns false if LLVM has neither FileCheck's library nor its source.
 bool hasFileCheck();
 
 } // namespace passlens

@@ -16,7 +16,7 @@
 
 using namespace passlens;
 
-/// From a heading of -print-passes, such as "Loop passes with params:".
+/// Parses a heading of -print-passes, such as "Loop passes with params:".
 static StringRef levelOfHeading(StringRef Heading) {
   return StringSwitch<StringRef>(Heading.split(' ').first)
       .Case("Module", "module")
@@ -27,7 +27,7 @@ static StringRef levelOfHeading(StringRef Heading) {
       .Default("machine_function");
 }
 
-/// Splits `name<a;b=<c>>` at the bracket that its last one closes.
+/// Splits `name<a;b=<c>>` into `name` and `a;b=<c>`.
 static std::pair<StringRef, StringRef> splitParameters(StringRef Entry) {
   int Depth = 0;
   for (size_t I = Entry.size(); I-- > 0;) {
@@ -98,7 +98,7 @@ void passlens::sendLLVMInfo(OptModule &S) {
     Classes.push_back(json::Array{text(Class), text(Name)});
     ClassesOfName.emplace(Name, Class);
   }
-  // `print` and `verify` name several classes, and then none is given.
+  // A name such as `print` or `verify` has several classes, so none is given.
   auto ClassOf = [&](StringRef Name) -> json::Value {
     if (ClassesOfName.count(Name) != 1)
       return nullptr;

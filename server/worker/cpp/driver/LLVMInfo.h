@@ -1,4 +1,5 @@
-// Answers questions about passes, flags and intrinsics that need no run.
+// Lists LLVM's passes, flags and intrinsics, and parses pipelines without
+// running them.
 
 #ifndef PASSLENS_DRIVER_LLVMINFO_H
 #define PASSLENS_DRIVER_LLVMINFO_H

@@ -1,5 +1,5 @@
-// The worker's start, and the loop in which each of its processes serves
-// requests. The protocol crate describes both.
+// Starts the worker, and dispatches the requests that each of its processes
+// receives. The protocol crate describes them.
 
 #include "compat/Polly.h"
 #include "driver/FileCheck.h"
@@ -76,8 +76,8 @@ static void inspectModule(OptModule &S, const json::Object &Fields) {
   }
 }
 
-/// A debugger follows no fork, and wants to see each signal itself. What passes
-/// print goes to its terminal.
+/// Runs one job without forking or catching signals, so that a debugger can
+/// follow it. Passes print to the debugger's terminal.
 static int runUnderDebugger(const char *ModulePath, const char *RequestsPath,
                             ArrayRef<char *> Plugins) {
   ExitOnError Check("passlens-worker: ");

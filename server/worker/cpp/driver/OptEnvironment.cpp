@@ -15,13 +15,13 @@ static PipelineTuningOptions tuningFromFlags() {
   return Tuning;
 }
 
-/// A callback that adds the passes of `-passes-ep-NAME`.
+/// Returns a callback that adds the passes of `-passes-ep-NAME`.
 template <typename ManagerT>
 static auto extendWith(PassBuilder &PB, StringRef Name) {
   StringRef Pipeline = OptFlags::get().extensionPoint(Name);
-  ManagerT Trial;
+  ManagerT Attempt;
   if (!Pipeline.empty())
-    if (Error E = PB.parsePassPipeline(Trial, Pipeline)) {
+    if (Error E = PB.parsePassPipeline(Attempt, Pipeline)) {
       errs() << "Could not parse -passes-ep-" << Name
              << " pipeline: " << toString(std::move(E))
              << "... I'm going to ignore it.\n";

@@ -10,7 +10,7 @@
 
 namespace passlens {
 
-/// What -debugify-each and its kin collect.
+/// Holds what -debugify-each and the related flags collect.
 struct DebugInfoChecks {
   DebugifyStatsMap Statistics;
   DebugInfoPerPass Before;

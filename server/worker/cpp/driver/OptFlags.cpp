@@ -49,7 +49,7 @@ void OptFlags::parse(ArrayRef<std::string> Arguments) {
   std::vector<const char *> Argv{"opt"};
   for (const std::string &Argument : Kept)
     Argv.push_back(Argument.c_str());
-  // A bad value is reported on errs() whichever stream is asked for.
+  // LLVM reports a bad value on errs(), whichever stream it is given.
   if (!cl::ParseCommandLineOptions(Argv.size(), Argv.data(), "", &errs()))
     rejectWithStream("flags", takePrinted());
 

@@ -1,4 +1,4 @@
-// The flags that belong to the opt program, and so are not in LLVM's libraries.
+// Defines the flags of the opt program that are not in LLVM's libraries.
 
 #ifndef PASSLENS_DRIVER_OPTFLAGS_H
 #define PASSLENS_DRIVER_OPTFLAGS_H
@@ -18,19 +18,20 @@ struct OptFlags {
   using Text = cl::opt<std::string>;
   using Texts = cl::list<std::string>;
 
-  /// Registers them on the first call.
+  /// Registers the flags on the first call.
   static OptFlags &get();
-  /// Once for each process. Rejects what opt rejects.
+  /// Rejects what opt rejects. A process can call this only once.
   void parse(ArrayRef<std::string> Arguments);
-  /// Whether opt would run LegacyPasses on the legacy pass manager.
+  /// Returns whether opt would run LegacyPasses on the legacy pass manager.
   bool usesLegacyManager() const;
   /// Rejects LegacyPasses, which the new pass manager does not take.
   [[noreturn]] void rejectLegacySpelling() const;
   json::Array legacyPassNames() const;
-  /// The pipeline that `-passes` or `-O2` gives, as from a response file.
+  /// Returns the pipeline of `-passes` or `-O2`, which a response file may
+  /// give.
   std::string pipeline() const;
   std::optional<PGOOptions> profileOptions() const;
-  /// The pipeline of `-passes-ep-NAME`.
+  /// Returns the pipeline of `-passes-ep-NAME`.
   StringRef extensionPoint(StringRef Name) const;
   bool keepsTextUseLists() const { return TextUseLists && *TextUseLists; }
   bool keepsBitcodeUseLists() const {
@@ -119,7 +120,7 @@ struct OptFlags {
   Switch UnifiedLTO{"unified-lto", cl::desc("Use the unified LTO pipelines")};
   Text ThinLinkFile{"thin-link-bitcode-file",
                     cl::desc("A file for the thin link's bitcode")};
-  /// Null where LLVM's writers have these flags themselves.
+  /// These are null if LLVM's writers define the flags themselves.
   Switch *TextUseLists = nullptr, *BitcodeUseLists = nullptr;
 
   Text RemarksFile{"pass-remarks-output", cl::desc("A file for remarks")};
@@ -179,8 +180,8 @@ private:
   Switch PseudoProbes{"pseudo-probe-for-profiling",
                       cl::desc("Add pseudo probes for sampling")};
 
-  // Accepted so that lines which have them still run. The worker loads only the
-  // plugins that it was started with, and writes no files.
+  // These are accepted so that RUN lines with them still run. The worker loads
+  // only the plugins that it was started with.
   Texts Plugins{"load-pass-plugin", cl::desc("A plugin with passes")};
   Texts Libraries{"load", cl::desc("A library to load")};
 

@@ -34,7 +34,7 @@ OptJob::OptJob(OptModule &S, const json::Object &Fields)
   std::string Output = stringField(Fields, "output");
   WantsModule = Output == "module";
   chooseStream(Output);
-  // In a fork, what loading printed has stayed with the parent.
+  // The output of loading was captured in the parent, so a fork repeats it.
   if (Output == "merged" && wholeStream(Self).empty()) {
     errs() << S.Printed;
     takePrinted();
@@ -45,7 +45,7 @@ OptJob::OptJob(OptModule &S, const json::Object &Fields)
   setTimeout(Fields.getInteger("timeout_ms").value_or(0));
 }
 
-/// The legacy manager has the alias analyses that its flags name.
+/// Returns the alias analyses that the legacy pass manager's flags select.
 static std::string legacyAliasAnalyses() {
   SmallVector<StringRef> Names;
   cl::Option *NoBasic = cl::getRegisteredOptions().lookup("disable-basic-aa");
@@ -62,8 +62,8 @@ void OptJob::addObservers(Tracer &Trace, PassEnvironment *Env,
                           const AnalysisCacheTracker *CacheTracker) const {
   const OptFlags &F = OptFlags::get();
   Trace.ChangesBetweenRuns = Env && (F.DebugifyEach || F.CheckDebugInfoEach);
-  // Observers hear in this order. The auditor needs the snapshot of a run to be
-  // open still when the run ends.
+  // Observers are notified in this order. The auditor needs a pass run's
+  // snapshot to be still open when that run ends.
   auto Replay = std::make_unique<SnapshotObserver>(*S.M, Fields);
   std::string Watch = stringField(Fields, "watch");
   Trace.Thorough = Watch == "thorough";
@@ -71,7 +71,7 @@ void OptJob::addObservers(Tracer &Trace, PassEnvironment *Env,
     Trace.observe(
         std::make_unique<Auditor>(Trace, *S.Library, Env, CacheTracker, *Replay,
                                   F.NoVerify || F.NoDebugUpgrade, auditPolly));
-  // A debugger would follow the copies that watching Polly makes.
+  // A debugger would follow the forks that observing Polly makes.
   if (Watch != "trace" && !Replay->isReplay() &&
       !Fields.getInteger("break_before"))
     observePolly(Trace, *S.Library, Env,

@@ -1,4 +1,5 @@
-// What jobs under both pass managers share: who watches, and what is sent back.
+// Implements what a job does under either pass manager: it attaches the
+// observers and sends the output.
 
 #ifndef PASSLENS_DRIVER_OPTJOB_H
 #define PASSLENS_DRIVER_OPTJOB_H
@@ -8,26 +9,26 @@
 
 namespace passlens {
 
-/// Answers a Run request. Returns only if the job pauses.
+/// Answers a Run request, and returns only if the job pauses.
 void runJob(OptModule &S, const json::Object &Fields);
 
 class OptJob {
 public:
   enum class Format { None, Text, Bitcode };
 
-  /// Fields are those of the protocol's Job, and must outlive this.
+  /// Fields is the protocol's Job, and must outlive this object.
   OptJob(OptModule &S, const json::Object &Fields);
 
   bool isTraced() const { return stringField(Fields, "watch") != "nothing"; }
-  /// Gives the tracer the observers that the job asks for. Real and Lives are
-  /// null under the legacy manager.
+  /// Adds the observers that the job asks for. Env and CacheTracker are null
+  /// under the legacy pass manager.
   void addObservers(Tracer &Trace, PassEnvironment *Env,
                     const AnalysisCacheTracker *CacheTracker) const;
 
   Format format() const;
-  /// Where the pipeline's last pass writes the module.
+  /// Returns the stream to which the last pass writes the module.
   raw_ostream &output();
-  /// Whether the output has all that opt prints, to its very end.
+  /// Returns whether the job wants everything that opt would print.
   bool wantsStream() const { return Self.Crash->WantsStream; }
   [[noreturn]] void finish(Tracer *Trace);
 
@@ -40,7 +41,7 @@ private:
   raw_string_ostream ModuleStream{ModuleText};
 };
 
-/// The two ways to run one.
+/// These run a job under the new and under the legacy pass manager.
 void runPipeline(OptJob &J);
 [[noreturn]] void runLegacyPasses(OptJob &J);
 

@@ -1,4 +1,4 @@
-// A job under the legacy pass manager, built and run as opt does it.
+// Builds and runs a pipeline under the legacy pass manager, as opt does.
 
 #include "compat/Opt.h"
 #include "driver/OptEnvironment.h"

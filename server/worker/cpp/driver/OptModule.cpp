@@ -45,7 +45,7 @@ struct ErrorRecorder : DiagnosticHandler {
     CrashContext &Crash = *Self.Crash;
     Crash.Cause = "error_diagnostic";
     Crash.Message = Message;
-    // Nothing that follows is of use unless opt's own output is wanted.
+    // The rest of the run matters only if opt's own output is wanted.
     if (!Crash.WantsStream) {
       errs() << "error: " << Message << "\n";
       _exit(1);
@@ -96,7 +96,7 @@ static void overrideTriple(Module &M) {
     compat::setTriple(M, Triple::normalize(F.TargetTriple));
 }
 
-/// Whether named metadata that is not LLVM's own has a node of debug info.
+/// Returns whether named metadata outside `llvm.*` refers to debug info.
 static bool pinsDebugInfo(const Module &M) {
   return any_of(M.named_metadata(), [](const NamedMDNode &Named) {
     return !Named.getName().starts_with("llvm.") &&
@@ -129,7 +129,7 @@ void OptModule::load(const json::Object &Fields, std::string Source) {
   prepareHeap(Source.size());
   if (boolField(Fields, "in_background"))
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
-  // Without the folder, a flag that needs it fails with its own message.
+  // If this fails, a flag that needs the directory reports its own error.
   if (std::optional<StringRef> Directory = Fields.getString("directory"))
     std::ignore = chdir(Directory->str().c_str());
   restrictReading(Fields);
@@ -153,7 +153,7 @@ void OptModule::load(const json::Object &Fields, std::string Source) {
     readAsOpt(Source, stringField(Fields, "name"));
     return send("loaded", std::move(Loaded));
   }
-  // The parser would blame the module's first line.
+  // The IR parser would report a bad -data-layout on the module's first line.
   if (auto E = DataLayout::parse(F.Layout).takeError())
     reject("flags",
            "opt: for the --data-layout option: " + toString(std::move(E)));
@@ -213,7 +213,7 @@ std::optional<json::Object> OptModule::parse(const std::string &Source,
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(Buffer), SMLoc());
   SMDiagnostic Diagnostic;
   M = std::make_unique<Module>(Name, *Context);
-  // opt passes over a ThinLTO summary, and llvm-as finds the errors in it.
+  // opt skips a ThinLTO summary, but it is parsed here as llvm-as parses it.
   ModuleSummaryIndex Summary(/*HaveGVs=*/true);
   // Upgrading debug info aborts on an invalid module, so verify() does it.
   if (!LLParser(Source, Sources, Diagnostic, M.get(), &Summary, *Context,
@@ -245,8 +245,8 @@ bool OptModule::verify(json::Object &Loaded, bool FindLcssa,
   bool CurrentDebugInfo = !Broken && getDebugMetadataVersionFromModule(*M) ==
                                          DEBUG_METADATA_VERSION;
   if (Broken || BrokenDebugInfo) {
-    // Beside real errors, those of debug info could not be told apart, and LLVM
-    // drops debug info of another version unread.
+    // Errors in debug info could not be told apart from the other errors, and
+    // LLVM drops debug info of another version without verifying it.
     if (Broken && BrokenDebugInfo && UpgradeDebug && !F.NoVerify)
       runsWithoutCrash([&] { StripDebugInfo(*M); });
     for (Problem &P : explainInvalid(*M)) {
@@ -262,11 +262,11 @@ bool OptModule::verify(json::Object &Loaded, bool FindLcssa,
     UpgradeDebugInfo(*M);
 
   // Dropping debug info leaves the nodes that other metadata refers to, and
-  // nothing forgives what is wrong with those.
+  // errors in those make the module invalid.
   if (UpgradeDebug && !Broken && (BrokenDebugInfo || pinsDebugInfo(*M))) {
     Broken = verifyModule(*M);
-    // With opt's map of types, nothing checks that each compile unit is listed.
-    // llvm-as has no such map.
+    // With ODR type uniquing, which opt has and llvm-as lacks, the verifier
+    // does not check that each compile unit is listed.
     Context->disableDebugTypeODRUniquing();
     if (Broken || verifyModule(*M)) {
       Problems.clear();

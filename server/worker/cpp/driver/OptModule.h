@@ -1,4 +1,4 @@
-// A set of flags and a module, made ready as opt makes them ready.
+// Parses opt's flags, and loads, verifies and prepares a module as opt does.
 
 #ifndef PASSLENS_DRIVER_OPTMODULE_H
 #define PASSLENS_DRIVER_OPTMODULE_H
@@ -18,19 +18,19 @@ public:
   void exitIfErrorWasReported() const;
 
   std::unique_ptr<LLVMContext> Context;
-  /// Null unless there is a module that passes may run on.
+  /// M is null unless passes may run on the module.
   std::unique_ptr<Module> M;
-  /// Null if the module names no target that this LLVM has.
+  /// TM is null if the module names no target that this LLVM has.
   std::unique_ptr<TargetMachine> TM;
   TargetOptions Options;
   std::unique_ptr<TargetLibraryInfoImpl> Library;
-  /// What opt would have printed by now.
+  /// This is what opt would have printed by now.
   std::string Printed;
   /// Completes the file of -pass-remarks-output. No pass may run afterwards.
   std::function<void()> CloseRemarksFile;
 
 private:
-  /// Ends the process where opt would, and explains nothing.
+  /// Reads the module with opt's own error output, and ends where opt would.
   void readAsOpt(const std::string &Source, const std::string &Name);
   /// Returns the protocol's ParseError on failure.
   std::optional<json::Object> parse(const std::string &Source,
@@ -40,7 +40,7 @@ private:
   void strip();
   void prepareTarget();
 
-  /// The numbers that the text has, until the module is verified.
+  /// Holds the input's metadata numbers until the module is verified.
   SlotMapping Written;
 };
 

@@ -1,4 +1,4 @@
-// A job under the new pass manager, built and run as opt does it.
+// Builds and runs a pipeline under the new pass manager, as opt does.
 
 #include "compat/Opt.h"
 #include "driver/OptEnvironment.h"
@@ -17,7 +17,7 @@
 using namespace passlens;
 
 namespace {
-/// All that a paused job keeps.
+/// Holds the state of a job, which survives a pause.
 class OptPipeline {
 public:
   explicit OptPipeline(OptJob &J);
@@ -32,8 +32,8 @@ private:
   TaggedPipeline Pipeline;
   std::unique_ptr<Tracer> Trace;
   std::optional<NewPMInstrumentation> Callbacks;
-  ProgressObserver *Estimate = nullptr;
-  /// How many of the top-level passes have run before a pause.
+  ProgressObserver *Progress = nullptr;
+  /// This many top-level passes ran before the pause.
   size_t Done = 0;
 };
 } // namespace
@@ -54,7 +54,7 @@ OptPipeline::OptPipeline(OptJob &J)
   if (Trace) {
     J.addObservers(*Trace, Env.get(), Callbacks->cacheTracker());
     auto Owned = std::make_unique<ProgressObserver>(*J.S.M);
-    Estimate = Owned.get();
+    Progress = Owned.get();
     Trace->observe(std::move(Owned));
   }
 
@@ -149,9 +149,9 @@ void OptPipeline::run(OptJob &J) {
   if (std::optional<int64_t> After = J.Fields.getInteger("pause_after"))
     Pause = Pipeline.passesBefore(*Whole, *After);
   compat::keepPasses(*Whole, Done, Pause.value_or(SIZE_MAX));
-  if (Estimate)
+  if (Progress)
     for (const auto &Pass : compat::passesOf(*Whole))
-      Estimate->expect(Pipeline.tagOf(Pass->className())->NumLeafPasses);
+      Progress->expect(Pipeline.tagOf(Pass->className())->NumLeafPasses);
 
   {
     std::optional<CollectStatistics> Counting;

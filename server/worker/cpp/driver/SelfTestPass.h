@@ -1,5 +1,5 @@
-// The faulty pass that the worker's self-test must catch. It exists only in a
-// process that was asked for it, so no user's pipeline can name it.
+// Defines the faulty pass that the worker's self-test must catch. It is
+// registered only on request, so no user's pipeline can name it.
 
 #ifndef PASSLENS_DRIVER_SELFTESTPASS_H
 #define PASSLENS_DRIVER_SELFTESTPASS_H
@@ -10,7 +10,7 @@ namespace passlens {
 
 inline bool IsSelfTest = false;
 
-/// Splits the last block, and claims the dominator tree without updating it.
+/// Splits the last block, and preserves the dominator tree without updating it.
 struct SelfTestPass : PassInfoMixin<SelfTestPass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     F.back().splitBasicBlock(F.back().getTerminator(), "planted");

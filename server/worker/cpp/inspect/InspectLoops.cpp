@@ -1,4 +1,4 @@
-// The facts of a block, and of a loop.
+// Collects what the analyses know about a block or a loop.
 
 #include "audit/VerifyLoopForms.h"
 #include "inspect/Inspector.h"
@@ -27,11 +27,11 @@ json::Object Inspector::block(BasicBlock &BB) {
   for (const Value *Next : eachOnce(successors(&BB))) {
     BranchProbability P =
         Probabilities.getEdgeProbability(&BB, cast<BasicBlock>(Next));
-    Successors.push_back(json::Array{place(Next), double(P.getNumerator()) /
-                                                      P.getDenominator()});
+    Successors.push_back(json::Array{position(Next), double(P.getNumerator()) /
+                                                         P.getDenominator()});
   }
   for (Loop *L = get<LoopAnalysis>().getLoopFor(&BB); L; L = L->getParentLoop())
-    Headers.push_back(place(L->getHeader()));
+    Headers.push_back(position(L->getHeader()));
 
   DominatorTree &DT = get<DominatorTreeAnalysis>();
   auto &PDT = get<PostDominatorTreeAnalysis>();
@@ -39,10 +39,10 @@ json::Object Inspector::block(BasicBlock &BB) {
   MemoryPhi *Phi = get<MemorySSAAnalysis>().getMSSA().getMemoryAccess(&BB);
   return json::Object{
       {"reachable", DT.isReachableFromEntry(&BB)},
-      {"predecessors", places(eachOnce(predecessors(&BB)))},
+      {"predecessors", positions(eachOnce(predecessors(&BB)))},
       {"successors", std::move(Successors)},
-      {"dominator", place(blockAbove(DT.getNode(&BB)))},
-      {"post_dominator", place(blockAbove(PDT.getNode(&BB)))},
+      {"dominator", position(blockAbove(DT.getNode(&BB)))},
+      {"post_dominator", position(blockAbove(PDT.getNode(&BB)))},
       {"headers", std::move(Headers)},
       {"frequency", double(Frequencies.getBlockFreq(&BB).getFrequency()) /
                         Frequencies.getEntryFreq().getFrequency()},
@@ -52,7 +52,7 @@ json::Object Inspector::block(BasicBlock &BB) {
 
 json::Object Inspector::loop(const Loop &L) {
   auto Edge = [&](const Value *From, const Value *To) {
-    return json::Array{place(From), place(To)};
+    return json::Array{position(From), position(To)};
   };
   auto IsOutside = [&](const BasicBlock *BB) { return !L.contains(BB); };
   std::vector<const Value *> Entries, Latches;
@@ -93,7 +93,8 @@ json::Object Inspector::loop(const Loop &L) {
            : isa<SCEVCouldNotCompute>(Count) ? nullptr
                                              : printed(*Count);
   };
-  // One more, in a wider type only where the count's own might overflow.
+  // The trip count is one more than the backedge count. It gets a wider type
+  // only if it might overflow.
   auto Trips = [&](const SCEV *Count) {
     if (isa<SCEVCouldNotCompute>(Count))
       return Spell(Count);
@@ -105,11 +106,11 @@ json::Object Inspector::loop(const Loop &L) {
   };
   const SCEV *Backedges = SE.getBackedgeTakenCount(&L);
   return json::Object{
-      {"header", place(L.getHeader())},
+      {"header", position(L.getHeader())},
       {"depth", L.getLoopDepth()},
-      {"preheader", place(L.getLoopPreheader())},
-      {"entries", places(Entries)},
-      {"latches", places(Latches)},
+      {"preheader", position(L.getLoopPreheader())},
+      {"entries", positions(Entries)},
+      {"latches", positions(Latches)},
       {"exits", std::move(Exits)},
       {"shared_exits", std::move(SharedExits)},
       {"trip_count", Trips(Backedges)},

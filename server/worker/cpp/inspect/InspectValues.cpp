@@ -1,4 +1,4 @@
-// The facts of a value, and of an instruction's access to memory.
+// Collects what the analyses know about a value or a memory access.
 
 #include "compat/AnalysisResults.h"
 #include "inspect/Inspector.h"
@@ -11,7 +11,7 @@
 
 using namespace passlens;
 
-/// Printing the digits of a wider integer takes long, and helps nobody.
+/// Wider integers are skipped, since their digits take long to print.
 static constexpr unsigned WidestInspected = 1024;
 
 static std::string spellBits(const KnownBits &Known) {
@@ -36,7 +36,7 @@ json::Object Inspector::value(Value &V, Instruction *User) {
   raw_string_ostream OS(TypeName);
   T->print(OS, /*IsForDebug=*/false, /*NoDetails=*/true);
   json::Object Facts{{"type", text(TypeName)},
-                     {"users", places({V.user_begin(), V.user_end()})}};
+                     {"users", positions({V.user_begin(), V.user_end()})}};
 
   // A phi uses its operand at the end of another block.
   auto *I = dyn_cast<Instruction>(&V);
@@ -52,7 +52,7 @@ json::Object Inspector::value(Value &V, Instruction *User) {
 
   AssumptionCache &AC = get<AssumptionAnalysis>();
   SimplifyQuery Query(F.getDataLayout(), &DT, &AC, Context);
-  // Unlike computeKnownBits, this is called alike in every version.
+  // Unlike computeKnownBits, this has the same signature in every version.
   KnownBits Known = WithCache<const Value *>(&V).getKnownBits(Query);
   ScalarEvolution &SE = get<ScalarEvolutionAnalysis>();
   if (T->isIntegerTy()) {
@@ -83,7 +83,7 @@ json::Object Inspector::value(Value &V, Instruction *User) {
   if (Loop *L = I ? get<LoopAnalysis>().getLoopFor(I->getParent()) : nullptr) {
     const SCEV *Last = SE.getSCEVAtScope(Expression, L->getParentLoop());
     Facts["exit"] = json::Object{
-        {"header", place(L->getHeader())},
+        {"header", position(L->getHeader())},
         {"value", SE.isLoopInvariant(Last, L) ? printed(*Last) : nullptr}};
   }
   return Facts;
@@ -92,10 +92,10 @@ json::Object Inspector::value(Value &V, Instruction *User) {
 json::Value Inspector::writer(const MemoryAccess &Access) {
   const auto *Def = dyn_cast<MemoryUseOrDef>(&Access);
   if (!Def)
-    return json::Object{{"phi", place(Access.getBlock())}};
+    return json::Object{{"phi", position(Access.getBlock())}};
   if (!Def->getMemoryInst())
     return "caller";
-  return json::Object{{"instruction", place(Def->getMemoryInst())}};
+  return json::Object{{"instruction", position(Def->getMemoryInst())}};
 }
 
 json::Value Inspector::memory(Instruction &I) {
@@ -107,7 +107,7 @@ json::Value Inspector::memory(Instruction &I) {
   MemoryUseOrDef *Access = MSSA.getMemoryAccess(&I);
   if (!Access)
     return json::Object();
-  // Walking leaves its result in the access, which would then print otherwise.
+  // The walker caches its result in the access, so the access is printed first.
   json::Object Facts{{"access", printed(*Access)}};
   MemoryAccess *Clobber = MSSA.getWalker()->getClobberingMemoryAccess(Access);
   Facts["clobber"] = writer(*Clobber);
@@ -115,7 +115,7 @@ json::Value Inspector::memory(Instruction &I) {
   auto *Phi = dyn_cast<MemoryPhi>(Clobber);
   if (!Phi)
     return Facts;
-  // Beyond the phi, an address that is computed after it would be another one.
+  // An address that is computed after the phi differs on the incoming edges.
   std::optional<MemoryLocation> Location = MemoryLocation::getOrNone(&I);
   const auto *Address =
       Location ? dyn_cast<Instruction>(Location->Ptr) : nullptr;
@@ -128,7 +128,7 @@ json::Value Inspector::memory(Instruction &I) {
     if (Location)
       Write = MSSA.getWalker()->getClobberingMemoryAccess(Write, *Location);
     Incoming.push_back(
-        json::Array{place(Phi->getIncomingBlock(Edge)), writer(*Write)});
+        json::Array{position(Phi->getIncomingBlock(Edge)), writer(*Write)});
   }
   Facts["incoming"] = std::move(Incoming);
   return Facts;

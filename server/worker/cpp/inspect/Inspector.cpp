@@ -46,14 +46,14 @@ void passlens::sendInspection(Module &M, FunctionAnalysisManager &FAM,
 Inspector::Inspector(Function &F, unsigned Position,
                      FunctionAnalysisManager &FAM)
     : F(F), FAM(FAM) {
-  Places[&F] = {Position};
+  Positions[&F] = {Position};
   unsigned Blocks = 0;
   for (const BasicBlock &BB : F) {
-    Places[&BB] = {Position, Blocks};
+    Positions[&BB] = {Position, Blocks};
     unsigned Instructions = 0;
     for (const Instruction &I : BB)
       if (!isa<DbgInfoIntrinsic>(I))
-        Places[&I] = {Position, Blocks, Instructions++};
+        Positions[&I] = {Position, Blocks, Instructions++};
     ++Blocks;
   }
 }
@@ -63,7 +63,7 @@ Value *Inspector::find(const json::Object *At) const {
     return nullptr;
   unsigned Block = indexField(*At, "block");
   unsigned Instruction = indexField(*At, "instruction");
-  for (const auto &[V, P] : Places)
+  for (const auto &[V, P] : Positions)
     if (P.Block == Block && P.Instruction == Instruction)
       return const_cast<Value *>(V);
   return nullptr;
@@ -72,23 +72,23 @@ Value *Inspector::find(const json::Object *At) const {
 json::Array Inspector::sizes() const {
   json::Array Sizes;
   for (const BasicBlock &BB : F)
-    Sizes.push_back(Places.lookup(&BB.back()).Instruction + 1);
+    Sizes.push_back(Positions.lookup(&BB.back()).Instruction + 1);
   return Sizes;
 }
 
-json::Value Inspector::place(const Value *V) const {
-  auto It = Places.find(V);
-  return It == Places.end() ? json::Value(nullptr) : toJSON(It->second);
+json::Value Inspector::position(const Value *V) const {
+  auto It = Positions.find(V);
+  return It == Positions.end() ? json::Value(nullptr) : toJSON(It->second);
 }
 
-json::Array Inspector::places(std::vector<const Value *> Values) const {
-  erase_if(Values, [&](const Value *V) { return !Places.count(V); });
+json::Array Inspector::positions(std::vector<const Value *> Values) const {
+  erase_if(Values, [&](const Value *V) { return !Positions.count(V); });
   sort(Values, [&](const Value *Left, const Value *Right) {
-    ValuePosition L = Places.lookup(Left), R = Places.lookup(Right);
+    ValuePosition L = Positions.lookup(Left), R = Positions.lookup(Right);
     return std::tie(L.Block, L.Instruction) < std::tie(R.Block, R.Instruction);
   });
   json::Array All;
   for (const Value *V : Values)
-    All.push_back(place(V));
+    All.push_back(position(V));
   return All;
 }

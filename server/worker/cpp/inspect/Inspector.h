@@ -1,4 +1,4 @@
-// What LLVM's analyses say about a value, a block or a loop as it was written.
+// Answers what LLVM's analyses know about a value, block or loop of the input.
 
 #ifndef PASSLENS_INSPECT_INSPECTOR_H
 #define PASSLENS_INSPECT_INSPECTOR_H
@@ -14,12 +14,13 @@ namespace passlens {
 void sendInspection(Module &M, FunctionAnalysisManager &FAM,
                     const json::Object &Fields);
 
-/// The analyses of one function, and its facts as the protocol has them.
+/// Queries the analyses of one function, and returns the protocol's objects.
 class Inspector {
 public:
   Inspector(Function &F, unsigned Position, FunctionAnalysisManager &FAM);
 
-  /// Null if Place is, or if the function has no such block or instruction.
+  /// Returns null if At is null or names no block or instruction of the
+  /// function.
   Value *find(const json::Object *At) const;
   json::Array sizes() const;
 
@@ -34,9 +35,9 @@ public:
   }
 
 private:
-  json::Value place(const Value *V) const;
-  /// In the order of the text.
-  json::Array places(std::vector<const Value *> Values) const;
+  json::Value position(const Value *V) const;
+  /// Returns the positions of Values in textual order.
+  json::Array positions(std::vector<const Value *> Values) const;
   json::Value writer(const MemoryAccess &Access);
   template <typename T> static json::Value printed(const T &Printable) {
     std::string Text;
@@ -46,8 +47,8 @@ private:
 
   Function &F;
   FunctionAnalysisManager &FAM;
-  DenseMap<const Value *, ValuePosition> Places;
-  /// Of LCSSA form, in all loops.
+  DenseMap<const Value *, ValuePosition> Positions;
+  /// Caches the LCSSA violations of all loops.
   std::optional<std::vector<Problem>> Violations;
 };
 

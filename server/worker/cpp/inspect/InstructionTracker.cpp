@@ -27,12 +27,12 @@ void InstructionTracker::TrackedInstruction::touch() {
 
 void InstructionTracker::TrackedInstruction::deleted() {
   touch();
-  Owner.Living.erase(getValPtr());
+  Owner.ByValue.erase(getValPtr());
   setValPtr(nullptr);
 }
 
 void InstructionTracker::TrackedInstruction::allUsesReplacedWith(Value *New) {
-  // That is how passes clear the uses of dead code out of the way.
+  // Passes replace the uses of dead code with poison before they delete it.
   if (isa<PoisonValue>(New) || getValPtr()->use_empty())
     return;
   touch();
@@ -45,7 +45,7 @@ InstructionTracker::InstructionTracker(Tracer &Trace,
   for (Function *F : Followed)
     for (Instruction &I : instructions(*F))
       if (std::optional<ValuePosition> Origin = Trace.Input.of(I))
-        Living[&I] = &Threads.emplace_back(*this, I, *Origin);
+        ByValue[&I] = &Tracked.emplace_back(*this, I, *Origin);
 }
 
 static void sendFate(unsigned RunId, ValuePosition Origin, StringRef Kind,
@@ -70,8 +70,8 @@ void InstructionTracker::runEnds(PassRun &R, const ChangeSet &Own) {
   Numbers.reset();
 }
 
-/// Whether the instructions that ended in Terminator are in BB only because
-/// their block was merged into another, or split.
+/// Returns whether the instructions that ended in Terminator are in BB only
+/// because their block was merged into another, or split.
 static bool movedWithItsBlock(const BasicBlock &BB, const Value *Terminator) {
   const auto *End = cast_or_null<Instruction>(Terminator);
   const BasicBlock *Rest = End ? End->getParent() : nullptr;
@@ -81,7 +81,7 @@ static bool movedWithItsBlock(const BasicBlock &BB, const Value *Terminator) {
 
 void InstructionTracker::findMoves(const PassRun &R, Function &F) {
   for (Instruction &I : instructions(F)) {
-    TrackedInstruction *T = Living.lookup(&I);
+    TrackedInstruction *T = ByValue.lookup(&I);
     if (!T)
       continue;
     BasicBlock &BB = *I.getParent();
@@ -112,7 +112,7 @@ void InstructionTracker::sendTouched(const ChangeSet &Own) {
   }
 }
 
-/// A new instruction in full, and all else as an operand.
+/// Prints a new instruction in full, and any other value as an operand.
 json::Object InstructionTracker::describeValue(const Value &V) {
   if (!Numbers)
     Numbers.emplace(&Trace.M, /*ShouldInitializeAllMetadata=*/false);

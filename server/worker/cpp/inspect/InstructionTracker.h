@@ -1,4 +1,4 @@
-// Tells which run moves, replaces or deletes each instruction of the input.
+// Reports which pass run moves, replaces or deletes each input instruction.
 
 #ifndef PASSLENS_INSPECT_INSTRUCTIONTRACKER_H
 #define PASSLENS_INSPECT_INSTRUCTIONTRACKER_H
@@ -13,8 +13,8 @@ public:
   InstructionTracker(Tracer &Trace, ArrayRef<Function *> Followed);
 
 private:
-  /// One instruction. A pass's IR is half made while it runs, so this only
-  /// takes note, and is read when the pass has ended.
+  /// Follows one instruction. The IR is inconsistent while a pass runs, so this
+  /// only records events, which are reported when the pass has ended.
   struct TrackedInstruction final : CallbackVH {
     TrackedInstruction(InstructionTracker &Owner, Instruction &I,
                        ValuePosition Origin);
@@ -28,7 +28,7 @@ private:
     const unsigned Line, Opcode;
     WeakVH Block, Terminator;
     WeakTrackingVH Replacement;
-    /// The run that has replaced or deleted it, until that is sent.
+    /// This is the pass run that replaced or deleted it, until that is sent.
     std::optional<unsigned> TouchedBy;
   };
 
@@ -38,10 +38,10 @@ private:
   json::Object describeValue(const Value &V);
 
   Tracer &Trace;
-  std::deque<TrackedInstruction> Threads;
-  DenseMap<const Value *, TrackedInstruction *> Living;
+  std::deque<TrackedInstruction> Tracked;
+  DenseMap<const Value *, TrackedInstruction *> ByValue;
   std::vector<TrackedInstruction *> Touched;
-  /// Good until the next pass runs.
+  /// The numbering is valid until the next pass runs.
   std::optional<ModuleSlotTracker> Numbers;
 };
 

@@ -11,18 +11,20 @@ public:
   RemarkCollector(Tracer &Trace, ArrayRef<Function *> Followed);
 
 private:
-  /// A block or an instruction as it was written.
+  /// Describes a block or an instruction of the input.
   struct Site {
     ValuePosition At;
-    /// Of the innermost loop around it.
+    /// This is the header of the innermost loop that contains the site.
     std::optional<ValuePosition> Header;
     bool IsBranch;
-    /// The header of the loop that has this instruction's location as its own.
+    /// This is the header of the loop whose start location is this
+    /// instruction's.
     std::optional<ValuePosition> LocatedLoop = std::nullopt;
   };
 
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
-    // That one has the pass manager count instructions around each pass.
+    // size-info would make the pass manager count instructions around each
+    // pass.
     return Pass != "size-info";
   }
   bool isMissedOptRemarkEnabled(StringRef) const override { return true; }
@@ -39,7 +41,7 @@ private:
   Tracer &Trace;
   std::unique_ptr<DiagnosticHandler> Earlier;
   DenseMap<unsigned, Site> ByLine;
-  /// By function and block.
+  /// The key is the index of the function and of the block.
   DenseMap<std::pair<unsigned, unsigned>, Site> ByBlock;
 };
 } // namespace
@@ -76,8 +78,8 @@ RemarkCollector::siteOf(const DiagnosticLocation &Location) const {
   return It == ByLine.end() ? nullptr : &It->second;
 }
 
-/// For a block that a pass made, where its instructions come from. The last are
-/// the surest, since a loop's first may have been taken from before it.
+/// A block that a pass created gets the site of its last input instruction,
+/// since a loop's first instructions may come from before the loop.
 const RemarkCollector::Site *
 RemarkCollector::siteOf(const BasicBlock &BB) const {
   if (std::optional<ValuePosition> At = Trace.Input.of(BB)) {
@@ -96,8 +98,8 @@ static bool isLineOfAnEntry(const BasicBlock &BB, unsigned Line) {
   });
 }
 
-/// Whether a loop that BB heads could have the line of BB's own branch. It has
-/// that of its entry, or if the entry has none, that of its header.
+/// Returns whether Line, that of BB's branch, could also locate a loop with the
+/// header BB. A loop has the line of its entry branch, or else of its header.
 static bool mayBeLineOfLoop(const BasicBlock &BB, unsigned Line) {
   return !BB.getSinglePredecessor() &&
          any_of(predecessors(&BB), [&](const BasicBlock *From) {
@@ -141,13 +143,13 @@ RemarkCollector::subject(const DiagnosticInfoIROptimization &R) const {
 json::Array
 RemarkCollector::message(const DiagnosticInfoIROptimization &R) const {
   ArrayRef<DiagnosticInfoOptimizationBase::Argument> Arguments = R.getArgs();
-  // LLVM prints no extra arguments. Some go on with the sentence, though.
+  // LLVM does not print extra arguments, but some continue the sentence.
   size_t Extra = compat::printedArguments(R);
   if (Extra < Arguments.size() && Arguments[Extra].Key != "String")
     Arguments = Arguments.take_front(Extra);
   json::Array Parts;
   for (const auto &Argument : Arguments) {
-    // What follows is the line that the remark is shown on.
+    // The rest only names the line that the remark is shown on.
     if (Argument.Val == " at callsite ")
       break;
     const Site *Named = siteOf(Argument.Loc);

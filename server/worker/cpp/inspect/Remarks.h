@@ -9,7 +9,7 @@
 
 namespace passlens {
 
-/// From now on, sends each remark on code that comes from these functions.
+/// From now on, each remark on code from these functions is sent.
 void collectRemarks(Tracer &Trace, ArrayRef<Function *> Followed);
 
 } // namespace passlens

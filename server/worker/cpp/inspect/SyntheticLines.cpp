@@ -15,7 +15,8 @@ passlens::followedFunctions(Module &M, const json::Object &Follow) {
   return Followed;
 }
 
-/// As clang does for -Rpass without -g: locations, but no debug info to emit.
+/// Adds locations but no emitted debug info, as clang does for -Rpass without
+/// -g.
 static void addSubprograms(Module &M, ArrayRef<Function *> Functions) {
   if (all_of(Functions, [](Function *F) { return F->getSubprogram(); }))
     return;

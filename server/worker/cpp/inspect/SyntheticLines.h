@@ -8,16 +8,16 @@
 
 namespace passlens {
 
-/// Far above the lines of any source file.
+/// Synthetic lines start far above the lines of any source file.
 constexpr unsigned FirstNumberedLine = 1U << 30;
 
-/// Follow is the protocol's.
+/// Returns the functions that the protocol's Follow selects.
 std::vector<Function *> followedFunctions(Module &M,
                                           const json::Object &Follow);
 
 void numberLines(Module &M, ArrayRef<Function *> Functions);
 
-/// Zero unless it is one of ours.
+/// Returns the synthetic line of I, or zero if it has none.
 inline unsigned numberedLine(const Instruction &I) {
   const DebugLoc &Location = I.getDebugLoc();
   return Location && Location.getLine() >= FirstNumberedLine

@@ -27,7 +27,7 @@ void LegacyInstrumentation::start(legacy::PassManager &PM) {
   tapExecutionLog(PM, [this](const LoggedStep &Step) {
     if (Stopped)
       return;
-    // No line says that a pass has ended, but the next one shows it.
+    // The log has no line for the end of a pass, so the next line implies it.
     bool WasRunning = unwindTo(Step.Manager);
     if (WasRunning && Step.Kind == LoggedStep::Modified)
       modified();
@@ -49,8 +49,8 @@ void LegacyInstrumentation::expect(const Pass &P, unsigned Element, Role R) {
 }
 
 std::optional<PassTag> LegacyInstrumentation::expected(const Pass &P) const {
-  // The manager deletes an analysis that it has already, and the address may
-  // be another pass's by now.
+  // The manager deletes a duplicate analysis, so the address may belong to
+  // another pass by now.
   auto It = Expected.find(&P);
   if (It == Expected.end() || It->second.first != P.getPassID())
     return std::nullopt;
@@ -113,8 +113,8 @@ IRUnit LegacyInstrumentation::unitOf(const LoggedStep &Step) {
   return U;
 }
 
-/// A pass that was scheduled unasked belongs to the next one that was asked
-/// for.
+/// A pass that the manager scheduled belongs to the element of the next pass
+/// that the user named.
 const PassTag &LegacyInstrumentation::tagOf(Pass &P, PMDataManager &Manager) {
   if (auto Known = Tags.find(&P); Known != Tags.end())
     return Known->second;
@@ -171,7 +171,7 @@ void LegacyInstrumentation::executing(const LoggedStep &Step) {
     ChangeSet Early;
     Trace->Tracker.markStale();
     Trace->Tracker.scanModule(Early);
-    // The log does not say which pass it was.
+    // The log does not say which pass changed the IR in doInitialization.
     auto IsWritten = [](const auto &Entry) {
       return Entry.second.second.Role == Role::Written;
     };
@@ -185,7 +185,8 @@ void LegacyInstrumentation::executing(const LoggedStep &Step) {
   }
 }
 
-/// The manager is about to forget what the pass does not preserve.
+/// Reports the analyses that the ending pass does not preserve, just before the
+/// manager frees them.
 void LegacyInstrumentation::modified() {
   const Frame &Ending = Frames.back();
   if (!Trace || !Ending.T)

@@ -1,4 +1,4 @@
-// Turns the legacy pass manager's log into announcements and runs.
+// Turns the legacy pass manager's execution log into pass runs.
 
 #ifndef PASSLENS_LEGACY_LEGACYINSTRUMENTATION_H
 #define PASSLENS_LEGACY_LEGACYINSTRUMENTATION_H
@@ -11,11 +11,11 @@ namespace passlens {
 
 class LegacyInstrumentation {
 public:
-  /// Without a tracer, passes are only announced.
+  /// Without a tracer, passes are only recorded for crash reports.
   LegacyInstrumentation(Module &M, Tracer *Trace) : M(M), Trace(Trace) {}
 
   void start(legacy::PassManager &PM);
-  /// Tells the passes that opt adds from those that the manager schedules.
+  /// Declares a pass that the driver adds, unlike those the manager schedules.
   void expect(const Pass &P, unsigned Element, Role R);
   void stop();
 
@@ -23,7 +23,7 @@ private:
   struct Frame {
     PMDataManager *Manager;
     Pass *P;
-    /// Null if the pass is no part of the trace.
+    /// T is null if the pass is not traced.
     const PassTag *T;
     Function *F;
   };
@@ -31,8 +31,8 @@ private:
   void executing(const LoggedStep &Step);
   void modified();
   void endInnermost();
-  /// Ends the runs inside the one that this manager is running, if there is
-  /// one.
+  /// Ends the pass runs nested in the one that Manager is running, and returns
+  /// whether it is running one.
   bool unwindTo(const PMDataManager *Manager);
   Pass *nextPass(const LoggedStep &Step);
   IRUnit unitOf(const LoggedStep &Step);
@@ -43,19 +43,19 @@ private:
   Tracer *Trace;
   PassStack Stack;
   bool Started = false, Stopped = false;
-  /// What a pass changed as it was initialised, which counts for its first run.
+  /// A change made in doInitialization counts for the pass's first run.
   std::optional<int> EarlyGrowth;
   SmallVector<Frame> Frames;
   DenseMap<const Pass *, std::pair<AnalysisID, PassTag>> Expected;
   std::map<const Pass *, PassTag> Tags;
   DenseMap<const Pass *, const PassInstance *> Instances;
-  /// Where each manager is in its passes and in the module's functions.
+  /// Tracks the pass and the function that a manager is at.
   struct Cursor {
     size_t NextPass = 0;
     Function *F = nullptr;
   };
   DenseMap<const PMDataManager *, Cursor> Cursors;
-  /// The unit that each analysis last ran on.
+  /// Maps each analysis to the unit that it last ran on.
   DenseMap<const Pass *, unsigned> UnitOfResult;
 };
 

@@ -1,4 +1,4 @@
-// The piece of IR that a pass or an analysis is given.
+// Represents the IR unit that a pass or an analysis runs on.
 
 #ifndef PASSLENS_PASSES_IRUNIT_H
 #define PASSLENS_PASSES_IRUNIT_H
@@ -16,19 +16,19 @@ enum class Level {
   MachineFunction,
   Other
 };
-/// As the protocol spells it.
+/// Returns the protocol's name for L.
 StringRef spell(Level L);
 
-/// The pointers are good only while the unit lives.
+/// The pointers are valid only while the unit exists.
 struct IRUnit {
   passlens::Level Level = Level::Module;
-  /// What analysis managers file its results under.
+  /// Analysis managers cache the unit's results under this address.
   const void *Key = nullptr;
-  /// The function that it is or lies in.
+  /// F is the unit itself or the function that contains it.
   Function *F = nullptr;
   Loop *L = nullptr;
   LazyCallGraph::SCC *C = nullptr;
-  /// As -debug-pass-manager names it.
+  /// This is the name that -debug-pass-manager prints.
   SmallString<64> Name;
 
   static IRUnit of(Module &M);
@@ -37,11 +37,11 @@ struct IRUnit {
   /// A unit of an unknown type is taken to lie in Enclosing.
   static IRUnit of(const compat::CallbackIR &IR, Function *Enclosing);
 
-  /// The functions that it is or lies in. None for a module.
+  /// Returns F or the functions of the SCC, and none for a module.
   SmallVector<Function *, 2> functions() const;
 };
 
-/// As an operand in IR text: `%x`, `%7`, `@"a b"`.
+/// Returns V as it is written as an operand: `%x`, `%7`, `@"a b"`.
 std::string nameOf(const Value &V);
 
 } // namespace passlens

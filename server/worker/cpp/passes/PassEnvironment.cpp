@@ -33,8 +33,8 @@ void PassEnvironment::registerAnalyses() {
 }
 
 StringRef PassEnvironment::nameOfClass(StringRef Class) {
-  // The inliner's wrapper builds these as it runs. LLVM has no name for them,
-  // and several for the wrapper.
+  // ModuleInlinerWrapperPass builds these adaptors as it runs. LLVM has no name
+  // for them, and several for the wrapper.
   if (Class == "ModuleInlinerWrapperPass")
     return "inliner-wrapper";
   if (Class == "ModuleToPostOrderCGSCCPassAdaptor")

@@ -1,4 +1,4 @@
-// The pass builder, analysis managers and instrumentation, set up as in opt.
+// Bundles the pass builder, analysis managers and instrumentation callbacks.
 
 #ifndef PASSLENS_PASSES_PASSENVIRONMENT_H
 #define PASSLENS_PASSES_PASSENVIRONMENT_H
@@ -17,14 +17,14 @@ public:
       function_ref<void(PassBuilder &)> BeforePlugins = nullptr);
 
   void registerAnalyses();
-  /// The pipeline name of a pass's or an analysis's class, or else the class.
+  /// Returns the pipeline name of a pass or analysis class, or else Class.
   StringRef nameOfClass(StringRef Class);
-  /// As -print-pipeline-passes spells it. That prints the class of a plugin's
-  /// pass unless NamesPlugins is set.
+  /// Prints MPM as -print-pipeline-passes does. That prints the class of a
+  /// plugin's pass, which NamesPlugins replaces with its name.
   std::string spell(ModulePassManager &MPM, bool NamesPlugins = true);
 
   PassInstrumentationCallbacks PIC;
-  // Outer managers clear inner ones as they go, so the order matters.
+  // Outer managers clear inner ones when destroyed, so the order matters.
   LoopAnalysisManager LAM;
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;

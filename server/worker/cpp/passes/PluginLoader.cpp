@@ -9,9 +9,9 @@ using namespace passlens;
 static std::vector<PassPlugin> LoadedPlugins;
 static std::vector<std::string> LatePlugins;
 
-/// A library of another LLVM version that the plugin links to, such as
-/// `libLLVM.so.19.1` or `libLLVM-19.so`. The loader would bring it in beside
-/// ours, and the plugin would then hand objects of one LLVM to the other.
+/// Returns a library of another LLVM version that the plugin links to, such as
+/// `libLLVM.so.19.1` or `libLLVM-19.so`. Loading it beside ours would make the
+/// plugin pass objects of one LLVM to the other.
 static std::optional<std::string> foreignLibrary(const std::string &Path) {
   auto File = expectedToOptional(object::ObjectFile::createObjectFile(Path));
   if (!File)
@@ -35,7 +35,7 @@ static std::optional<std::string> foreignLibrary(const std::string &Path) {
   return std::nullopt;
 }
 
-/// Returns the loader's complaint, or nothing.
+/// Returns the loader's error message, if it fails.
 static std::optional<std::string> load(const std::string &Path) {
   if (std::optional<std::string> Library = foreignLibrary(Path))
     return "'" + Path + "' links to " + *Library;

@@ -7,12 +7,12 @@
 
 namespace passlens {
 
-/// Every later Managers offers their passes. A plugin that needs a symbol of a
-/// later one is loaded after that.
+/// Loads the plugins for every PassEnvironment that is created later. A plugin
+/// that needs a symbol of a later one is loaded after that one.
 Error loadPlugins(ArrayRef<char *> Paths);
-/// Those that had to wait for a later one.
+/// Returns the plugins that had to wait for a later one.
 ArrayRef<std::string> latePlugins();
-/// In the order of loading.
+/// Returns the plugins in the order in which they were loaded.
 ArrayRef<PassPlugin> loadedPlugins();
 /// Returns whether a plugin defines the class. Class must be the very string
 /// that its name() returned, which lies in the library that defines it.

@@ -43,7 +43,7 @@ std::string passlens::wrapInAdaptors(const Twine &Passes, Level L, Level In) {
 }
 
 namespace {
-/// Puts names to the parsing callbacks of one plugin, at one level.
+/// Tries candidate names on one plugin's parsing callbacks, at one level.
 template <typename ManagerT> class NameProber {
 public:
   NameProber(PassBuilder &PB, Level L) : PB(PB), L(L) {}
@@ -107,7 +107,8 @@ private:
            Word.find('>') == Word.size() - 1;
   }
 
-  /// The class that the text adds to a pipeline, if the plugin accepts it.
+  /// Returns the class that the text adds to a pipeline, if the plugin accepts
+  /// it.
   std::optional<std::string> accepts(const Twine &Text) {
     SmallString<80> Storage;
     StringRef Name = Text.toStringRef(Storage);
@@ -152,8 +153,8 @@ static void sendAnalyses(PassBuilder &PB, Level L,
                                     {"level", static_cast<int>(L)}});
 }
 
-/// The plugin's code gets input that its author never meant it to get, so it
-/// may neither write a file nor take long.
+/// Runs Work in a sandboxed fork with a timeout, since the plugin's code gets
+/// input that its author did not expect.
 static ForkResult runSandboxed(function_ref<void()> Work) {
   return runInFork([&] {
     enterSandbox();
@@ -175,18 +176,18 @@ static void probePlugin(const PassPlugin &Plugin) {
   for (auto [Class, Name] : compat::passNames(PIC))
     Words.Names.push_back(Name.str());
   // Inner levels come first, since outer ones may only wrap their passes.
-  std::tuple Trials{NameProber<LoopPassManager>(PB, Level::Loop),
-                    NameProber<FunctionPassManager>(PB, Level::Function),
-                    NameProber<CGSCCPassManager>(PB, Level::CGSCC),
-                    NameProber<ModulePassManager>(PB, Level::Module)};
+  std::tuple Probers{NameProber<LoopPassManager>(PB, Level::Loop),
+                     NameProber<FunctionPassManager>(PB, Level::Function),
+                     NameProber<CGSCCPassManager>(PB, Level::CGSCC),
+                     NameProber<ModulePassManager>(PB, Level::Module)};
   std::apply([&](auto &...Each) { (Each.sendPasses(Words.Names), ...); },
-             Trials);
+             Probers);
   // A plugin may end the process at a wrong parameter, so these come last.
   std::apply([&](auto &...Each) { (Each.sendParameters(Words.Whole), ...); },
-             Trials);
+             Probers);
 }
 
-/// The classes of the analyses that the pass itself asks for.
+/// Returns the classes of the analyses that the pass itself asks for.
 static std::vector<std::string> analysesUsedBy(const PluginPass &Pass) {
   ForkResult Report = runSandboxed([&] {
     LLVMContext Context;
@@ -212,7 +213,7 @@ static std::vector<std::string> analysesUsedBy(const PluginPass &Pass) {
   return Classes;
 }
 
-/// The X of `Verb<X>`, or empty.
+/// Returns the X of `Verb<X>`, or else "".
 static StringRef argumentOf(StringRef Name, StringRef Verb) {
   bool Fits = Name.consume_front(Verb) && Name.consume_front("<") &&
               Name.consume_back(">");
@@ -235,7 +236,7 @@ void PluginRegistry::findPrinters() {
       } else if (is_contained(Asked, Each.Class)) {
         Printed.push_back(&Each);
       }
-    // A difference in its output would not tell which of several is stale.
+    // A printer of several analyses could not show which of them is stale.
     if (Printed.size() != 1 || Printed.front()->Printer)
       continue;
     Printed.front()->Printer = &Pass;
@@ -281,7 +282,7 @@ void PluginRegistry::discover() {
     All.findPrinters();
   for (const PluginAnalysis &Analysis : All.Analyses)
     All.Names.try_emplace(Analysis.Class, Analysis.Name);
-  // If several names make one class, none of them can be told from the class.
+  // A class that several names create gets no name.
   for (const PluginPass &Pass : All.Passes)
     if (auto Known = All.Names.try_emplace(Pass.Class, Pass.Name).first;
         Known->second != Pass.Name || Pass.Class.empty())

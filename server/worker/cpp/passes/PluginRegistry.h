@@ -1,4 +1,5 @@
-// The passes and analyses of the loaded plugins. LLVM keeps no list of them.
+// Discovers the passes and analyses of the loaded plugins, which LLVM does not
+// list.
 
 #ifndef PASSLENS_PASSES_PLUGINREGISTRY_H
 #define PASSLENS_PASSES_PLUGINREGISTRY_H
@@ -8,14 +9,14 @@
 namespace passlens {
 
 struct PluginPass {
-  /// The path of its plugin.
+  /// This is the path of its plugin.
   std::string Plugin;
-  /// As a pipeline spells it, without parameters.
+  /// The name has no parameters.
   std::string Name;
   passlens::Level Level;
-  /// Empty if the name stands for several passes.
+  /// Class is empty if the name stands for several passes.
   std::string Class;
-  /// Those that were found. It may take others.
+  /// The pass may take more parameters than were discovered.
   std::vector<std::string> Parameters = {};
 };
 
@@ -23,22 +24,22 @@ struct PluginAnalysis {
   std::string Plugin;
   std::string Class;
   passlens::Level Level;
-  /// The X of its `require<X>` or `print<X>`, or empty.
+  /// This is the X of its `require<X>` or `print<X>`, or empty.
   std::string Name = {};
   bool CanBeRequired = false;
-  /// The pass that prints it, or null.
+  /// Printer is null if no pass was found that prints the result.
   const PluginPass *Printer = nullptr;
 };
 
 class PluginRegistry {
 public:
-  /// Empty until take() has been called.
+  /// The registry is empty until discover() has been called.
   static const PluginRegistry &get();
-  /// Asks the plugins in copies of this process, so that a question which
-  /// crashes a plugin or changes its state does no harm.
+  /// Probes the plugins in forks, where a crash or a change of a plugin's state
+  /// does no harm.
   static void discover();
 
-  /// The pipeline name of a plugin's class, or empty.
+  /// Returns the pipeline name of a plugin's class, or else "".
   StringRef nameOfClass(StringRef Class) const { return Names.lookup(Class); }
 
   std::vector<PluginPass> Passes;
@@ -50,7 +51,7 @@ private:
   StringMap<StringRef> Names;
 };
 
-/// Passes of level L, inside the adaptors that a pipeline of level In needs.
+/// Wraps Passes of level L in the adaptors that a pipeline of level In needs.
 std::string wrapInAdaptors(const Twine &Passes, Level L, Level In);
 
 } // namespace passlens

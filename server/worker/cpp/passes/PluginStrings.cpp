@@ -6,16 +6,16 @@
 using namespace passlens;
 
 static constexpr size_t MaxNameLength = 64;
-/// Bounds the work on a plugin of many megabytes.
+/// This bounds the work on a plugin of many megabytes.
 static constexpr size_t MaxWords = 200000;
-/// In bytes of machine code, from one part of a name to the next.
+/// The parts of a name are at most this many bytes of machine code apart.
 static constexpr size_t MaxDistanceOfParts = 24;
 
 static bool isInName(char C) {
   return isAlnum(C) || StringRef("-_.<>=").contains(C);
 }
 
-/// Many opcodes are capitals, so only this much is looked for in code.
+/// Many opcodes look like capital letters, so code is searched without those.
 static bool isInLowerCaseName(char C) { return isInName(C) && !isUpper(C); }
 
 namespace {
@@ -143,7 +143,8 @@ PluginStrings passlens::findPluginStrings(const PassPlugin &Plugin) {
     if (isUpper(Word.front()))
       Stems.push_back(nameAfterClass(Word.split('<').first));
 
-  // As in `"bad-" + Name` and `formatv("print<{0}>", Name)`.
+  // A plugin may build names as in `"bad-" + Name` or `formatv("print<{0}>",
+  // N)`.
   std::vector<std::string> Prefixes{"", "print<", "require<", "invalidate<"};
   for (const std::string &Stem : Stems)
     if (Stem.size() > 2 && isLower(Stem.front()) &&

@@ -1,8 +1,8 @@
-// The words in a loaded plugin that may name its passes or their parameters.
+// Searches a plugin's binary for strings that may name passes or parameters.
 //
-// A plugin registers functions that accept or refuse a name, and no list of
-// names. So the names are looked for where the compiler put them. Most of the
-// words found are no names, and only the plugin can tell which are.
+// A plugin registers callbacks that accept or refuse a name, but no list of
+// names. Most of the strings found are not names, and only those callbacks can
+// tell which are.
 
 #ifndef PASSLENS_PASSES_PLUGINSTRINGS_H
 #define PASSLENS_PASSES_PLUGINSTRINGS_H
@@ -13,9 +13,9 @@ namespace passlens {
 
 /// Each list is sorted, shortest first.
 struct PluginStrings {
-  /// What the plugin holds as strings, or compares text with.
+  /// The plugin contains these strings, or compares text with them.
   std::vector<std::string> Whole;
-  /// Those, and the names that the plugin may put together from them.
+  /// This adds the names that the plugin may build from those strings.
   std::vector<std::string> Names;
 };
 

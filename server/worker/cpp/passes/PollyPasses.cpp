@@ -13,7 +13,7 @@ struct PollyName {
 };
 } // namespace
 
-/// Of every version. The parser says which of them this LLVM has.
+/// This covers all versions. The parser decides which names this LLVM has.
 static constexpr PollyName PollyNames[] = {
     {"polly", "PollyFunctionPass", Level::Module},
     {"polly", "PollyFunctionPass", Level::Function},
@@ -104,13 +104,14 @@ void passlens::listPolly(PassBuilder &PB, json::Array &Passes,
 Error passlens::checkPollyParameters(PassBuilder &PB, StringRef Pipeline) {
   if (!compat::hasPollyPhases() || !Pipeline.contains("polly"))
     return Error::success();
-  ForkResult Trial = runInFork([&] {
+  ForkResult Attempt = runInFork([&] {
     ModulePassManager MPM;
     consumeError(PB.parsePassPipeline(MPM, Pipeline));
   });
-  // As in "Unable to parse Polly module pass: ...", or "LLVM ERROR: ...".
-  StringRef Message = StringRef(Trial.Errors).split(": ").second.trim();
-  if (Trial.Finished || Message.empty())
+  // The output is "Unable to parse Polly module pass: ..." or "LLVM ERROR:
+  // ...".
+  StringRef Message = StringRef(Attempt.Errors).split(": ").second.trim();
+  if (Attempt.Finished || Message.empty())
     return Error::success();
   return createStringError(inconvertibleErrorCode(), Message);
 }

@@ -7,7 +7,7 @@
 
 using namespace passlens;
 
-static constexpr StringLiteral MarkPrefix = "passlens-mark-";
+static constexpr StringLiteral MarkerPrefix = "passlens-mark-";
 
 static StringRef withoutTemplate(StringRef Class) {
   return Class.substr(0, Class.find('<'));
@@ -118,8 +118,8 @@ unsigned TaggedPipeline::tagInside(compat::PassRef &Pass, PassTag &T, Role R) {
   return std::max(Count, 1U);
 }
 
-/// Polly's parser takes no marks, but makes one pass of each element. It infers
-/// its adaptor only around a whole pipeline.
+/// Polly's parser accepts no markers, but makes one pass of each element. It
+/// infers its adaptor only around a whole pipeline.
 const PassTag &TaggedPipeline::tagOnScop(const PassTag &Adaptor,
                                          unsigned Position, StringRef Class) {
   ArrayRef<unsigned> Inside;
@@ -187,13 +187,13 @@ void TaggedPipeline::mark(const compat::PassList &Passes, unsigned Element) {
   tagAll(Passes, Element, Added == 1 ? Role::Written : Role::Member);
 }
 
-template <typename ManagerT> void TaggedPipeline::acceptMarks() {
+template <typename ManagerT> void TaggedPipeline::parseMarkers() {
   PB.registerPipelineParsingCallback(
       [this](StringRef Name, ManagerT &PM,
              ArrayRef<PassBuilder::PipelineElement>) {
         unsigned Element;
-        if (!Name.consume_front(MarkPrefix) || Name.getAsInteger(10, Element) ||
-            Element >= All.size())
+        if (!Name.consume_front(MarkerPrefix) ||
+            Name.getAsInteger(10, Element) || Element >= All.size())
           return false;
         mark(compat::passesOf(PM), Element);
         return true;
@@ -201,20 +201,21 @@ template <typename ManagerT> void TaggedPipeline::acceptMarks() {
 }
 
 TaggedPipeline::TaggedPipeline(PassEnvironment &Env) : Env(Env), PB(Env.PB) {
-  acceptMarks<ModulePassManager>();
-  acceptMarks<CGSCCPassManager>();
-  acceptMarks<FunctionPassManager>();
-  acceptMarks<LoopPassManager>();
+  parseMarkers<ModulePassManager>();
+  parseMarkers<CGSCCPassManager>();
+  parseMarkers<FunctionPassManager>();
+  parseMarkers<LoopPassManager>();
 }
 
-/// Whether LLVM itself parses what is inside this element, and so takes marks.
-static bool takesMarks(StringRef Name) {
+/// Returns whether LLVM itself parses the element's contents, so that they can
+/// hold markers.
+static bool acceptsMarkers(StringRef Name) {
   return is_contained({"module", "cgscc", "devirt", "function", "loop",
                        "loop-mssa", "coro-cond", "repeat"},
                       withoutTemplate(Name));
 }
 
-/// Finds the elements as LLVM does, and returns the text with marks.
+/// Splits the text into elements as LLVM does, and returns it with markers.
 std::string TaggedPipeline::split(StringRef Pipeline) {
   All.clear();
   TopLevel.clear();
@@ -222,9 +223,9 @@ std::string TaggedPipeline::split(StringRef Pipeline) {
   unsigned Open = NoElement;
   auto Close = [&](unsigned Id) {
     for (unsigned P = All[Id].Parent; P != NoElement; P = All[P].Parent)
-      if (!takesMarks(All[P].Name))
+      if (!acceptsMarkers(All[P].Name))
         return;
-    Marked += ("," + MarkPrefix + Twine(Id)).str();
+    Marked += ("," + MarkerPrefix + Twine(Id)).str();
   };
   do {
     StringRef Name = Pipeline.take_front(Pipeline.find_first_of(",()"));
@@ -258,14 +259,14 @@ Error TaggedPipeline::parse(ModulePassManager &MPM, StringRef Pipeline) {
   size_t Before = compat::passesOf(MPM).size();
   if (Error E =
           PB.parsePassPipeline(MPM, Texts.emplace_back(split(Pipeline)))) {
-    // Either the text is wrong, and the message must not show marks, or a
-    // plugin parses all of it and knows no marks.
+    // Either the text is wrong, and the message must not show markers, or a
+    // plugin parses all of it and does not know them.
     consumeError(std::move(E));
     compat::keepPasses(MPM, 0, Before);
     if (Error Plain = PB.parsePassPipeline(MPM, Pipeline))
       return Plain;
   }
-  // What is left are the adaptors that LLVM inferred from the first name.
+  // The untagged rest are adaptors that LLVM inferred from the first name.
   tagRest(MPM, 0, Role::Implicit);
   return Error::success();
 }

@@ -1,9 +1,9 @@
-// Ties each pass that LLVM built to the element of the pipeline text that it
+// Tags each pass that LLVM built with the element of the pipeline text that it
 // comes from. Class names cannot do that: they repeat, and many have no name.
 //
-// A mark after each element tells which passes that element added. Those are
-// then wrapped in a pass that forwards everything. Each wrapper has a copy of
-// the class name, whose address tells instrumentation's callbacks which it is.
+// A marker inserted after each element shows which passes that element added.
+// Each of those is wrapped in a forwarding pass with its own copy of the class
+// name, whose address identifies the pass to instrumentation callbacks.
 
 #ifndef PASSLENS_PASSES_TAGGEDPIPELINE_H
 #define PASSLENS_PASSES_TAGGEDPIPELINE_H
@@ -20,39 +20,38 @@ constexpr unsigned NoElement = ~0U;
 struct Element {
   StringRef Name;
   unsigned Parent;
-  /// The elements inside it. Their numbers count in pre-order.
+  /// Elements are numbered in pre-order.
   SmallVector<unsigned, 0> Children;
 };
 
 enum class Role { Written, Member, Implicit, OnTheFly, Epilogue };
 
-/// What is known of one pass object.
+/// Describes one pass object and where it comes from in the pipeline.
 struct PassTag {
   unsigned Element;
   passlens::Role Role;
-  /// As a pipeline spells it, without parameters.
+  /// This is the pipeline name, without parameters.
   std::string Name;
   bool IsLoopNestPass = false;
-  /// For a loop adaptor.
   bool UsesMemorySSA = false;
-  /// How many passes are inside it. One, for a pass.
+  /// This counts the passes in an adaptor, and is one for a plain pass.
   unsigned NumLeafPasses = 1;
   bool IsPlugin = false;
-  /// The type-erased pass itself. Null if LLVM or a plugin hides it.
+  /// This is the type-erased pass, or null if LLVM or a plugin hides it.
   const void *Object = nullptr;
 
   bool isLoopAdaptor() const { return Name == "loop" || Name == "loop-mssa"; }
 };
 
-/// Hears from tagged passes what instrumentation does not tell.
+/// Receives the events of tagged passes that instrumentation does not report.
 class TaggedPassListener {
 public:
   virtual ~TaggedPassListener() = default;
   virtual bool shouldRun(const Function &F) = 0;
   virtual void loopNestPassed(const LoopNest &Nest) = 0;
-  /// The pass is done. What is invalidated from now on is the manager's doing.
+  /// The pass has returned, so any later invalidation is the manager's.
   virtual void passReturned(const PreservedAnalyses &PA) = 0;
-  /// Around a pass whose manager has no instrumentation, as Polly's has none.
+  /// These surround a pass whose manager, like Polly's, has no instrumentation.
   virtual void uninstrumentedPassBegins(const PassTag &T, StringRef Class,
                                         const IRUnit &U) = 0;
   virtual void uninstrumentedPassEnded(const PreservedAnalyses &PA) = 0;
@@ -66,8 +65,8 @@ public:
   Error parse(ModulePassManager &MPM, StringRef Pipeline);
   /// Tags the passes at the end of MPM that have no tag yet.
   void tagRest(ModulePassManager &MPM, unsigned Element, Role R);
-  /// How many of MPM's passes come before top-level element number Count, if
-  /// the elements so far are module passes as written.
+  /// Returns how many of MPM's passes precede top-level element number Count,
+  /// or nothing if LLVM inferred an adaptor around the pipeline.
   std::optional<size_t> passesBefore(ModulePassManager &MPM,
                                      unsigned Count) const;
   /// Class must be the very string that a pass or the instrumentation gave.
@@ -76,7 +75,7 @@ public:
     return ByName.lookup(Class.data());
   }
 
-  /// The elements inside Parent, or the top-level ones.
+  /// Returns the elements inside Parent, or the top-level ones for NoElement.
   ArrayRef<unsigned> childrenOf(unsigned Parent) const {
     return Parent == NoElement ? ArrayRef<unsigned>(TopLevel)
                                : ArrayRef<unsigned>(All[Parent].Children);
@@ -86,9 +85,9 @@ public:
   TaggedPassListener *Listener = nullptr;
 
 private:
-  template <typename ManagerT> void acceptMarks();
+  template <typename ManagerT> void parseMarkers();
   void mark(const compat::PassList &Passes, unsigned Element);
-  /// These three return how many passes there are inside.
+  /// These three return the number of leaf passes.
   unsigned tagAll(const compat::PassList &Passes, unsigned Element, Role R);
   unsigned tag(compat::PassRef &Pass, unsigned Element, Role R);
   unsigned tagInside(compat::PassRef &Pass, PassTag &T, Role R);

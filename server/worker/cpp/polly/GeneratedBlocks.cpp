@@ -6,7 +6,7 @@ using namespace passlens;
 void GeneratedBlocks::generated(
     unsigned Id, const Region &R,
     const SmallPtrSetImpl<const BasicBlock *> &Old) {
-  // The region's own tree may no longer fit.
+  // The region's own dominator tree may be stale.
   DominatorTree DT(*R.getEntry()->getParent());
   SmallVector<BasicBlock *> Blocks;
   DT.getDescendants(R.getEntry(), Blocks);

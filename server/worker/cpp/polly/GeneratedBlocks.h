@@ -11,20 +11,20 @@ namespace passlens {
 
 class GeneratedBlocks {
 public:
-  /// Code was generated for the SCoP Id, whose region is R. Old has the blocks
-  /// that the function had before.
+  /// Records that code was generated for the SCoP Id with the region R. Old
+  /// holds the blocks that the function had before.
   void generated(unsigned Id, const Region &R,
                  const SmallPtrSetImpl<const BasicBlock *> &Old);
-  /// The protocol's Descent, or null.
+  /// Returns the protocol's Descent, or null.
   json::Value provenanceOf(const Region &R) const;
 
-  /// What is known of F's blocks, for a process in which F is alike.
+  /// These two copy the records of F's blocks to a process with an identical F.
   json::Array save(const Function &F) const;
   void restore(Function &F, const json::Array &Saved);
 
 private:
   struct BlockOrigin {
-    /// Null once the block is deleted, as its address may be used again.
+    /// Block is null once it is deleted, since its address may be reused.
     WeakVH Block;
     unsigned Scop;
     bool IsFallback;

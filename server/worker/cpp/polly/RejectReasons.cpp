@@ -1,5 +1,5 @@
-// Why a loop is in no SCoP. Polly's remarks point at debug locations only, but
-// its log of rejections holds the instructions themselves.
+// Reports why a loop is in no SCoP. Polly's remarks have only debug locations,
+// so this reads its RejectLog, which holds the instructions.
 
 #ifdef PASSLENS_POLLY
 
@@ -15,7 +15,7 @@ json::Object ScopReporter::describeRejection(const polly::RejectReason &Why,
   for (const Value *Base : compat::arraysOf(Why))
     if (Base && !is_contained(Arrays, text(nameOf(*Base))))
       Arrays.push_back(text(nameOf(*Base)));
-  // Polly gives these two the same name.
+  // Polly gives this reason the same name as another one.
   std::string Kind = isa<polly::ReportLoopOnlySomeLatches>(Why)
                          ? "LoopOnlySomeLatches"
                          : Why.getRemarkName();
@@ -35,7 +35,8 @@ json::Object ScopReporter::describeRejection(const polly::RejectReason &Why,
   return Fields;
 }
 
-/// The log of the smallest region around L that Polly gave a reason for.
+/// Returns the log of the smallest region around L that Polly gave a reason
+/// for.
 static const polly::RejectLog *rejectionOf(const Loop &L,
                                            const polly::ScopDetection &SD) {
   for (const Region *R = SD.getRI()->getRegionFor(L.getHeader()); R;
@@ -46,7 +47,7 @@ static const polly::RejectLog *rejectionOf(const Loop &L,
   return nullptr;
 }
 
-/// For a loop that Polly refused without a word.
+/// Guesses why Polly rejected a loop without logging a reason.
 static StringRef silentReason(const Loop &L, const polly::ScopDetection &SD) {
   if (compat::examinedNoRegion(SD))
     return "Excluded";

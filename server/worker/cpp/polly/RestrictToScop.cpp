@@ -1,17 +1,17 @@
-// Confines Polly to one SCoP of a function.
+// Restricts Polly to one SCoP of a function.
 //
-// -polly-only-region picks the regions whose entry has a name that contains its
-// value, so `loop` would also pick `loop2`. The entry therefore wears a mark
-// for the time being, which the blocks that Polly names after it inherit.
+// -polly-only-region matches a substring of the entry block's name, so `loop`
+// would also select `loop2`. The entry therefore gets a temporary suffix, which
+// is later removed from it and from the values that Polly named after it.
 
 #include "polly/Polly.h"
 
 using namespace passlens;
 
-static constexpr StringLiteral ScopMark = ".passlens.this.scop";
+static constexpr StringLiteral ScopSuffix = ".passlens.this.scop";
 
 namespace {
-struct RemoveScopMarks : PassInfoMixin<RemoveScopMarks> {
+struct RemoveScopSuffixes : PassInfoMixin<RemoveScopSuffixes> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     for (Function &F : M)
       for (BasicBlock &BB : F) {
@@ -23,7 +23,7 @@ struct RemoveScopMarks : PassInfoMixin<RemoveScopMarks> {
   static bool isRequired() { return true; }
 
   static void unmark(Value &V) {
-    auto [Before, After] = V.getName().split(ScopMark);
+    auto [Before, After] = V.getName().split(ScopSuffix);
     if (Before.size() != V.getName().size())
       V.setName((Before + After).str());
   }
@@ -39,8 +39,8 @@ void passlens::restrictToScop(const Function *F, size_t Block,
       cl::getRegisteredOptions().lookup("polly-only-region");
   if (!OnlyRegion)
     reject("request", "this LLVM was built without Polly");
-  static_cast<cl::opt<std::string> *>(OnlyRegion)->setValue(ScopMark.str());
+  static_cast<cl::opt<std::string> *>(OnlyRegion)->setValue(ScopSuffix.str());
   Entry.getContext().setDiscardValueNames(false);
-  Entry.setName((Entry.getName() + ScopMark).str());
-  MPM.addPass(RemoveScopMarks());
+  Entry.setName((Entry.getName() + ScopSuffix).str());
+  MPM.addPass(RemoveScopSuffixes());
 }

@@ -1,4 +1,4 @@
-// The polyhedral model of one SCoP, in isl's notation.
+// Reports the polyhedral model of one SCoP, in isl's notation.
 
 #ifdef PASSLENS_POLLY
 
@@ -14,7 +14,7 @@ using namespace passlens;
 
 static constexpr size_t MaxStatementsOfModel = 64;
 static constexpr size_t MaxTextOfModel = 16 << 10;
-/// For an AST that the pipeline itself may never ask for.
+/// This limits the work on an AST that the pipeline itself may never build.
 static constexpr unsigned long MaxIslOperations = 1000000;
 
 static json::Value clipped(StringRef Text) {
@@ -57,7 +57,7 @@ static json::Object describeStatement(polly::ScopStmt &Statement) {
                       {"accesses", std::move(Accesses)}};
 }
 
-/// As a declaration in C, with the value that it stands for.
+/// Returns the array as a C declaration, with the IR value that it stands for.
 static json::Value describeArray(const polly::ScopArrayInfo &Array) {
   std::string Text = written([&](raw_ostream &OS) { Array.print(OS); });
   StringRef Declaration = StringRef(Text).split(" //").first.trim();
@@ -133,7 +133,7 @@ void passlens::sendModel(const DetectionResult &D, Region &R, unsigned Id) {
   json::Object Model{{"scop", Id}, {"assumptions", json::Array(Assumptions)}};
   if (S)
     Model["shape"] = describeShape(*S);
-  // Each further part can take far longer, so what there is goes out first.
+  // Each further part can take far longer, so the partial model is sent first.
   send("scop_model", json::Object(Model));
   if (!S)
     return;

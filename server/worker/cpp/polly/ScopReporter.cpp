@@ -22,7 +22,7 @@ void ScopReporter::note(StringRef Kind, const json::Object &Fields) {
   if (Kind == "scop") {
     Keys.push_back(keyOfScop(stringField(Fields, "function"),
                              stringField(Fields, "region")));
-    // A model that takes too long is not missing from the real run.
+    // The real run has a model even if building it here times out.
     Modelled[Keys.back()] = Keys.size() - 1;
   } else if (Kind == "scop_model" && !Fields.get("shape")) {
     Modelled.erase(Keys[*Fields.getInteger("scop")]);
@@ -38,7 +38,7 @@ ForkResult ScopReporter::runIsolated(PassEnvironment *Env,
   });
   for (const auto &[Kind, Fields] : Report.Events) {
     note(Kind, Fields);
-    // The others are meant for the caller.
+    // Other events are meant for the caller.
     if (StringRef(Kind).contains("scop"))
       send(Kind, json::Object(Fields));
   }
@@ -89,7 +89,7 @@ void ScopReporter::describe(const DetectionResult &D) {
   for (const Region *R : D.SD)
     sendScop(D, *R);
   sendRejectedLoops(D);
-  // Each has a copy of its own, so one that crashes or hangs spares the others.
+  // Each model gets its own fork, so a crash or hang loses only that one.
   for (const Region *R : D.SD) {
     unsigned Id = First++;
     runIsolated(nullptr, [&] { sendModel(D, const_cast<Region &>(*R), Id); });

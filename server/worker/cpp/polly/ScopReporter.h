@@ -1,8 +1,7 @@
-// Says what Polly's detection found in a function: each SCoP with its model,
+// Reports what Polly's detection found in a function: each SCoP with its model,
 // and why each other loop is in none.
 //
-// Building a model fills LLVM's caches and may crash, so all of this happens in
-// a copy of the process.
+// Building a model fills LLVM's caches and may crash, so it happens in a fork.
 
 #ifndef PASSLENS_POLLY_SCOPREPORTER_H
 #define PASSLENS_POLLY_SCOPREPORTER_H
@@ -18,7 +17,7 @@ class IslAstInfo;
 
 namespace passlens {
 
-/// One function, as one run of a Polly pass finds it.
+/// Holds the SCoPs that one run of a Polly pass detected in one function.
 struct DetectionResult {
   unsigned RunId;
   Function &F;
@@ -31,25 +30,23 @@ public:
   ScopReporter(const PositionMap &Input, const TargetLibraryInfoImpl &Library)
       : Input(Input), Library(Library) {}
 
-  /// Whether Polly has anything to find or to refuse in F.
+  /// Returns whether F has anything that Polly could accept or reject.
   static bool isCandidate(const Function &F);
 
-  /// Runs Work in a copy, where FAM may be used unobserved, and sends on what
-  /// it sends.
+  /// Runs Work in a fork, where analyses are not traced, and forwards its SCoP
+  /// events.
   ForkResult runIsolated(PassEnvironment *Env, function_ref<void()> Work);
-  /// Prints, aside, the AST that Get returns.
   std::string printAstInFork(PassEnvironment *Env,
                              function_ref<polly::IslAstInfo &()> Get);
-  /// Only aside.
+  /// This must be called inside runIsolated.
   void describe(const DetectionResult &D);
-  /// The number of the latest SCoP of that function and name, if it has a
-  /// model.
+  /// Returns the number of the latest SCoP with R's name, if it has a model.
   std::optional<unsigned> idOf(const Function &F, const Region &R) const;
 
-  /// Where a value is in the input. A new block counts as the one that its
-  /// instructions come from.
+  /// Returns V's position in the input. A new block gets the position of the
+  /// block that its instructions come from.
   std::optional<ValuePosition> originOf(const Value &V) const;
-  /// The protocol's Obstacle.
+  /// Returns the protocol's Obstacle.
   json::Object describeRejection(const polly::RejectReason &Why,
                                  const Loop *L) const;
 
@@ -62,14 +59,14 @@ private:
   void sendRejectedLoops(const DetectionResult &D);
   void note(StringRef Kind, const json::Object &Fields);
 
-  /// For each SCoP that was sent, its function and name.
+  /// Holds the function and region name of each SCoP that was sent.
   std::vector<std::string> Keys;
   StringMap<unsigned> Modelled;
 };
 
-/// Sends the protocol's ScopModel. It spoils the process for anything else.
+/// Sends the protocol's ScopModel. It changes global state, so it needs a fork.
 void sendModel(const DetectionResult &D, Region &R, unsigned Id);
-/// As C, with the run-time check around it.
+/// Prints the AST as C, with its run-time check.
 std::string printAst(polly::IslAstInfo &Ast);
 
 } // namespace passlens

@@ -31,7 +31,8 @@ std::optional<unsigned> ScopStepTracker::idOf(const Region &R) const {
   return It == Members.end() ? std::nullopt : std::optional(It->second.Id);
 }
 
-/// Printing an isl object can rearrange it, and so change the generated code.
+/// This needs a fork, since printing an isl object can rearrange it and so
+/// change the generated code.
 std::string ScopStepTracker::digest(polly::Scop &S) {
   ForkResult Report = runInFork([&] {
     std::string Text = polly::stringFromIslObj(S.getScheduleTree());
@@ -65,13 +66,13 @@ void ScopStepTracker::stepEnds(const ScopStep &Done, polly::Scop &S) {
     Reporter.Blocks.generated(*Id, S.getRegion(), OldBlocks);
     inspectCode(Done, S.getRegion(), Fields);
   }
-  // After code generation this is only for the next step to compare with.
+  // After code generation the digest serves only as the next step's baseline.
   std::string Before = std::exchange(Digest, digest(S));
   Fields["changed"] = !Done.Generated && Before != Digest;
   sendStep(Done.RunId, Id, Done.Name, std::move(Fields));
 }
 
-/// Polly goes on to the next SCoP with these, whatever state they are in.
+/// Verifies the analyses that Polly reuses for the next SCoP.
 json::Array ScopStepTracker::findStaleAnalyses() {
   RecomputedAnalyses Now(D.F, Reporter.Library);
   json::Array Outdated;

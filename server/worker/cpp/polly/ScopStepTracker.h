@@ -8,15 +8,14 @@
 
 namespace passlens {
 
-/// One pass or phase on one SCoP.
+/// Describes one pass or phase on one SCoP.
 struct ScopStep {
   unsigned RunId;
   StringRef Name;
   uint64_t Nanos = 0;
-  /// It generated code.
   bool Generated = false;
   bool ComputedDependences = false;
-  /// What it is about to generate code from.
+  /// Code generation sets this to the AST that it starts from.
   std::string Ast = "";
 };
 
@@ -26,22 +25,22 @@ void sendStep(unsigned RunId, std::optional<unsigned> Scop, StringRef Name,
 
 class ScopStepTracker {
 public:
-  /// No SCoP of D has been worked on yet. Real is null in a copy.
+  /// Polly must not have worked on any SCoP of D yet. Env is null in a fork.
   ScopStepTracker(ScopReporter &Reporter, PassEnvironment *Env,
                   const DetectionResult &D, polly::ScopInfo &Models);
 
-  /// The number that the survey gave the SCoP.
+  /// Returns the number that ScopReporter gave the SCoP.
   std::optional<unsigned> idOf(const Region &R) const;
   void stepBegins(polly::Scop &S);
   void stepEnds(const ScopStep &Done, polly::Scop &S);
-  /// Reports the SCoPs that never had their turn.
+  /// Reports the SCoPs that were invalidated before Polly reached them.
   void finish();
 
 private:
   struct Member {
     unsigned Id;
     bool Visited = false;
-    /// The protocol's ScopLoss.
+    /// This is the protocol's ScopLoss.
     std::optional<json::Object> Loss = std::nullopt;
   };
 
@@ -55,7 +54,7 @@ private:
   DetectionResult D;
   polly::ScopInfo &Models;
   MapVector<const Region *, Member> Members;
-  /// Of the SCoP that has its turn, after its latest step.
+  /// This hashes the current SCoP after its latest step.
   std::string Digest;
   SmallPtrSet<const BasicBlock *, 32> OldBlocks;
 };

@@ -1,4 +1,4 @@
-// What may run where the kernel cannot confine the worker.
+// Limits the flags and passes that may run if the kernel has no sandbox.
 
 #ifndef PASSLENS_PROCESS_ALLOWLIST_H
 #define PASSLENS_PROCESS_ALLOWLIST_H

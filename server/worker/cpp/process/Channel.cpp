@@ -181,7 +181,7 @@ void passlens::finish(StringRef Kind, json::Value Fields) {
   send(Kind, std::move(Fields));
   flushEvents();
   Self.Crash->Finished = true;
-  // Ending takes a core for some milliseconds, so the server chooses when.
+  // Exiting occupies a core for some milliseconds, so the server chooses when.
   for (char Ignored[256]; read(Self.Socket, Ignored, sizeof Ignored) > 0;) {
   }
   _exit(0);

@@ -1,4 +1,4 @@
-// Requests in and events out, in the protocol's wire format.
+// Reads requests and sends events in the protocol's wire format.
 
 #ifndef PASSLENS_PROCESS_CHANNEL_H
 #define PASSLENS_PROCESS_CHANNEL_H
@@ -19,13 +19,13 @@ struct Request {
 /// Reads this process's socket.
 class RequestReader {
 public:
-  /// Whether next() has something to start on without waiting.
+  /// Returns whether input is already buffered.
   bool hasInput() const { return Start < Buffer.size(); }
-  /// Nothing, once the other side has gone.
+  /// Returns nothing once the server has closed the socket.
   std::optional<Request> next();
-  /// The oldest descriptor that came with a request, or -1.
+  /// Returns the oldest descriptor that came with a request, or -1.
   int takeDescriptor();
-  /// For a child: what was sent to its parent is not meant for it.
+  /// Drops the buffered input, which in a new child was meant for its parent.
   void discard();
 
 private:
@@ -56,7 +56,7 @@ void writeAll(int FD, StringRef Bytes);
 [[noreturn]] void finish(StringRef Kind, json::Value Fields = json::Object());
 [[noreturn]] void reject(StringRef What, const Twine &Message);
 
-/// A JSON string from bytes that need not be UTF-8.
+/// Makes a JSON string from bytes that need not be UTF-8.
 json::Value text(StringRef Bytes);
 std::string stringField(const json::Object &O, StringRef Key);
 std::vector<std::string> stringsField(const json::Object &O, StringRef Key);

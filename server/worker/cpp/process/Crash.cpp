@@ -22,9 +22,9 @@ static constexpr uint64_t PassesPerJobTimeout = 100;
 
 static uintptr_t StackTop, StackSize;
 static uint64_t TimeoutNanos, TimerFiresAt, JobEndsAt;
-static sigjmp_buf *Rescue;
-static FixedText<1024> RescuedError;
-/// The processor time used when the deadline was set, and when the timer was.
+static sigjmp_buf *RecoveryPoint;
+static FixedText<1024> RecoveredError;
+/// These hold the CPU time used when the deadline and the timer were last set.
 static uint64_t UsedAtDeadline, UsedAtTimer, TimerNanos;
 
 static uint64_t readClock(clockid_t Clock) {
@@ -42,8 +42,8 @@ static void startTimer(uint64_t Nanos) {
   setitimer(ITIMER_REAL, &Timer, nullptr);
 }
 
-/// A busy machine is not the pass's fault, so a pass that is at work gets the
-/// time that it has not had. One that only waits does not.
+/// On a busy machine, a pass that is computing gets the CPU time that it has
+/// missed. A pass that only waits gets no extension.
 static bool extendDeadline() {
   uint64_t Used = readClock(CLOCK_PROCESS_CPUTIME_ID);
   bool IsAtWork = Used - UsedAtTimer > TimerNanos / 100;
@@ -55,12 +55,12 @@ static bool extendDeadline() {
 }
 
 /// Skipped is the number of callers that belong to the worker's handlers.
-[[noreturn]] LLVM_ATTRIBUTE_NOINLINE static void die(StringRef Cause,
-                                                     int Skipped) {
+[[noreturn]] LLVM_ATTRIBUTE_NOINLINE static void terminateWith(StringRef Cause,
+                                                               int Skipped) {
   CrashContext &Crash = *Self.Crash;
-  // Unwinding a broken stack can fault again. The first cause stands.
-  static bool Dying;
-  if (!std::exchange(Dying, true)) {
+  // Unwinding a broken stack can fault again, so only the first cause is kept.
+  static bool Terminating;
+  if (!std::exchange(Terminating, true)) {
     Crash.Cause = Cause;
     void *Frames[std::extent_v<decltype(Crash.Frames)>];
     int Count = backtrace(Frames, std::size(Frames));
@@ -74,8 +74,8 @@ static bool extendDeadline() {
 static void onSignal(int Signal, siginfo_t *Info, void *) {
   if (Signal == SIGALRM && extendDeadline())
     return;
-  if (Rescue && Signal != SIGALRM && Signal != SIGXFSZ)
-    siglongjmp(*Rescue, Signal);
+  if (RecoveryPoint && Signal != SIGALRM && Signal != SIGXFSZ)
+    siglongjmp(*RecoveryPoint, Signal);
   StringRef Cause = "signal";
   uintptr_t Depth = StackTop - reinterpret_cast<uintptr_t>(Info->si_addr);
   if (Signal == SIGALRM)
@@ -86,30 +86,30 @@ static void onSignal(int Signal, siginfo_t *Info, void *) {
     Cause = "stack_overflow";
   if (!Self.Crash->Signal)
     Self.Crash->Signal = Signal;
-  die(Cause, /*this handler and the kernel's trampoline*/ 2);
+  terminateWith(Cause, /*this handler and the kernel's trampoline*/ 2);
 }
 
-/// Returns only if no call of crashOf is under way.
-static void rescueFrom(StringRef Reason) {
-  if (!Rescue)
+/// Jumps back to the innermost catchCrash, and returns only if there is none.
+static void recoverFrom(StringRef Reason) {
+  if (!RecoveryPoint)
     return;
-  RescuedError = Reason;
-  siglongjmp(*Rescue, -1);
+  RecoveredError = Reason;
+  siglongjmp(*RecoveryPoint, -1);
 }
 
 static void onOutOfMemory() {
-  rescueFrom("out of memory");
-  die("memory", 1);
+  recoverFrom("out of memory");
+  terminateWith("memory", 1);
 }
 
 static void onFatalError(void *, const char *Reason, bool IsCrash) {
-  rescueFrom(Reason);
+  recoverFrom(Reason);
   Self.Crash->Message = Reason;
   errs() << "LLVM ERROR: " << Reason << "\n";
-  // LLVM leaves through exit() here, which flushes.
+  // LLVM would call exit() here, which flushes.
   if (!IsCrash)
     outs().flush();
-  die(IsCrash ? "fatal_error" : "usage_error", 1);
+  terminateWith(IsCrash ? "fatal_error" : "usage_error", 1);
 }
 
 void passlens::installCrashHandlers() {
@@ -119,7 +119,7 @@ void passlens::installCrashHandlers() {
   StackTop = reinterpret_cast<uintptr_t>(&Limit);
   StackSize = std::min<rlim_t>(Limit.rlim_cur, 1 << 30);
 
-  // The first call loads the unwinder, which a confined process cannot do.
+  // The first call loads the unwinder, which a sandboxed process cannot do.
   void *Frame;
   backtrace(&Frame, 1);
 
@@ -174,7 +174,7 @@ void passlens::renewDeadline(uint64_t Now) {
   if (!TimeoutNanos || TimerFiresAt >= Now + TimeoutNanos)
     return;
   if (Now > JobEndsAt)
-    die("job_timeout", 1);
+    terminateWith("job_timeout", 1);
   // The slack spares most passes a system call.
   uint64_t Nanos = TimeoutNanos + TimeoutNanos / 20;
   TimerFiresAt = Now + Nanos;
@@ -245,20 +245,20 @@ static FailedAssertion failedAssertion(StringRef Printed) {
 
 std::optional<std::string> passlens::catchCrash(function_ref<void()> Work) {
   sigjmp_buf Here;
-  sigjmp_buf *const Outer = Rescue;
+  sigjmp_buf *const Outer = RecoveryPoint;
   const size_t PrintedBefore = errorsSoFar();
   int Signal = sigsetjmp(Here, /*savemask=*/0);
   if (!Signal) {
-    Rescue = &Here;
+    RecoveryPoint = &Here;
     Work();
-    Rescue = Outer;
+    RecoveryPoint = Outer;
     return std::nullopt;
   }
-  Rescue = Outer;
+  RecoveryPoint = Outer;
   std::string Printed = tailOf(STDERR_FILENO, PrintedBefore, 4096);
   dropErrorsAfter(PrintedBefore);
   if (Signal < 0)
-    return RescuedError.get().str();
+    return RecoveredError.get().str();
   StringRef Assertion = failedAssertion(Printed).Text;
   return Assertion.empty() ? signalName(Signal) : Assertion.str();
 }
@@ -267,9 +267,10 @@ void passlens::reportTermination(const ProcessLink &Child, int Status) {
   const CrashContext &Crash = *Child.Crash;
   if (Crash.Finished)
     return;
-  // Other children wait for their reports too.
-  timeval Patience{5, 0};
-  setsockopt(Child.Socket, SOL_SOCKET, SO_SNDTIMEO, &Patience, sizeof Patience);
+  // The timeout keeps a blocked socket from delaying other children's reports.
+  timeval SendTimeout{5, 0};
+  setsockopt(Child.Socket, SOL_SOCKET, SO_SNDTIMEO, &SendTimeout,
+             sizeof SendTimeout);
 
   std::string Printed = tailOf(Child.Err, Crash.ErrorsTaken, 8192);
   FailedAssertion Assertion = failedAssertion(Printed);
@@ -304,25 +305,25 @@ void passlens::reportTermination(const ProcessLink &Child, int Status) {
     else if (!Symbol.starts_with("passlens::"))
       Frames.push_back(std::move(Frame));
   }
-  json::Object Death{{"cause", text(Cause)},
-                     {"status", Signal ? signalName(Signal)
-                                       : std::to_string(WEXITSTATUS(Status))},
-                     {"message", text(Message.trim())},
-                     {"frames", std::move(Frames)},
-                     {"printed", text(Printed)}};
+  json::Object Report{{"cause", text(Cause)},
+                      {"status", Signal ? signalName(Signal)
+                                        : std::to_string(WEXITSTATUS(Status))},
+                      {"message", text(Message.trim())},
+                      {"frames", std::move(Frames)},
+                      {"printed", text(Printed)}};
   if (!Crash.Pass.get().empty()) {
-    Death["pass"] = text(Crash.Pass.get());
-    Death["unit"] = text(Crash.Unit.get());
+    Report["pass"] = text(Crash.Pass.get());
+    Report["unit"] = text(Crash.Unit.get());
   }
   if (Cause == "assertion" && !Assertion.File.empty())
-    Death["assertion_at"] = json::Array{text(Assertion.File), Assertion.Line};
+    Report["assertion_at"] = json::Array{text(Assertion.File), Assertion.Line};
   if (Crash.Element)
-    Death["element"] = Crash.Element - 1;
+    Report["element"] = Crash.Element - 1;
   if (Crash.CausedByFinding)
-    Death["victim_of"] = Crash.CausedByFinding - 1;
+    Report["victim_of"] = Crash.CausedByFinding - 1;
 
   flushEvents(Child);
   if (Crash.WantsStream && Cause != "output_flood")
     sendWithPayload("output", wholeStream(Child), Child);
-  writeAll(Child.Socket, formatEvent("died", std::move(Death)));
+  writeAll(Child.Socket, formatEvent("died", std::move(Report)));
 }

@@ -1,5 +1,5 @@
-// Dying: the limits that end a process, what it notes as it goes, and the
-// report that its parent makes of it.
+// Enforces the time and memory limits, records how a process crashed, and lets
+// its parent report that.
 
 #ifndef PASSLENS_PROCESS_CRASH_H
 #define PASSLENS_PROCESS_CRASH_H
@@ -12,17 +12,16 @@
 
 namespace passlens {
 
-/// Catches signals, fatal errors and failed allocations. Children inherit it.
+/// Catches signals, fatal errors and failed allocations, also in later forks.
 void installCrashHandlers();
 void limitMemory(uint64_t AddedMiB);
 
 uint64_t nanosNow();
 /// Gives each pass run this long, and the job a hundred times that.
 void setTimeout(uint64_t Millis);
-/// A pass starts or ends at the time Now, so the next stretch gets its full
-/// time.
+/// Restarts the timeout, because a pass starts or ends at the time Now.
 void renewDeadline(uint64_t Now);
-/// Until it is renewed.
+/// Stops the timeout until renewDeadline is called.
 void suspendDeadline();
 
 /// Runs code that may crash, such as a check of what a faulty pass left behind.
@@ -33,7 +32,7 @@ inline bool runsWithoutCrash(function_ref<void()> Work) {
   return !catchCrash(Work);
 }
 
-/// In the parent: sends what the child could not. Status is from waitpid.
+/// Reports, from the parent, how a child ended. Status is from waitpid.
 void reportTermination(const ProcessLink &Child, int Status);
 
 } // namespace passlens

@@ -1,5 +1,5 @@
-// The memory that a process shares with its parent, so that the parent can
-// tell how it died, whatever killed it.
+// Defines the memory that a process shares with its parent, so that the parent
+// can report any crash of it.
 
 #ifndef PASSLENS_PROCESS_CRASHCONTEXT_H
 #define PASSLENS_PROCESS_CRASHCONTEXT_H
@@ -11,7 +11,7 @@
 namespace passlens {
 using namespace llvm;
 
-/// A string that needs no heap, and is cut to fit.
+/// A string that needs no heap and is truncated to its capacity.
 template <size_t Capacity> class FixedText {
 public:
   void operator=(StringRef Text) {
@@ -25,16 +25,16 @@ private:
   char Data[Capacity];
 };
 
-/// Starts as zeros.
+/// All fields start as zeros.
 struct CrashContext {
-  /// The process said its last word itself.
+  /// The process has sent its last event, so its exit is not a crash.
   bool Finished;
-  /// A death is an audit's or the final verifier's, and not a pass's.
+  /// A crash now would be in an audit or the final verifier, not in a pass.
   bool InAudit, InFinalVerifier;
-  /// The job wants the standard output even if it dies.
+  /// The job wants the standard output even after a crash.
   bool WantsStream, StreamsMerged;
 
-  /// A DeathCause as the protocol spells it, if the process knew it.
+  /// This is the protocol's DeathCause, if the process recorded one.
   FixedText<32> Cause;
   int Signal;
   FixedText<4096> Message;
@@ -45,26 +45,26 @@ struct CrashContext {
   FixedText<1024> Unit;
   /// Each is one more than the index, and zero for none.
   unsigned Element, CausedByFinding;
-  /// How much of the standard error has been sent as events.
+  /// This many bytes of the standard error have been sent as events.
   size_t ErrorsTaken;
 
-  /// Whole events that wait to be written, and how much of them has been.
+  /// Events buffers Pending bytes of whole events, of which Written are sent.
   size_t Pending, Written;
   char Events[1 << 16];
 };
 
-/// What a process and its parent both hold.
+/// Holds the resources that a process shares with its parent.
 struct ProcessLink {
   CrashContext *Crash;
   int Socket;
-  /// Files in memory, which stand in for the standard output and error.
+  /// These in-memory files replace the standard output and error.
   int Out, Err;
 
   static ProcessLink create(int Socket);
   void release();
 };
 
-/// This process's own.
+/// This is the link of the current process.
 extern ProcessLink Self;
 
 } // namespace passlens

@@ -24,8 +24,8 @@ struct FileGuard {
 };
 } // namespace
 
-/// Null until guardFiles(). It has no constructor, since files are opened
-/// before main().
+/// This is null until guardFiles(). It is a pointer because files are opened
+/// before static constructors run.
 static FileGuard *TheGuard;
 
 void passlens::guardFiles() { TheGuard = new FileGuard; }
@@ -83,16 +83,16 @@ void passlens::noteLookup(const char *Path) {
   send("lookup", std::move(Lookup));
 }
 
-/// What follows Root in Path, from the slash on, if Path is Root or is in it.
+/// Returns what follows Root in Path, from the slash on, if Path is Root or is
+/// in it.
 static std::optional<StringRef> beneath(StringRef Root, StringRef Path) {
   if (Path.consume_front(Root.rtrim('/')) && (Path.empty() || Path[0] == '/'))
     return Path;
   return std::nullopt;
 }
 
-/// Why the file at this real path may not be read, as the protocol's
-/// Prohibition spells it, or null. The server applies the same rules to the
-/// files that it reads itself.
+/// Returns the protocol's Prohibition that forbids reading this real path, or
+/// null. The server applies the same rules to the files that it reads itself.
 static const char *prohibition(const char *Real) {
   const char *Why = "outside_project";
   for (StringRef Root : TheGuard->Project)
@@ -117,8 +117,8 @@ static int openToRead(int Directory, const char *Path, CallOrigin From) {
     return openChecked(Directory, Path);
   if (std::optional<int> FD = readTempFile(Path))
     return *FD;
-  // The C library can get here from inside malloc, so the heap is not used
-  // until it is clear that this is no file of the system.
+  // The C library can call this from inside malloc, so the heap is not used
+  // until the path is known not to be a system file.
   char Joined[PATH_MAX + 32], Real[PATH_MAX];
   if (*Path != '/' && Directory != AT_FDCWD) {
     snprintf(Joined, sizeof Joined, "/proc/self/fd/%d/%s", Directory, Path);

@@ -11,8 +11,8 @@
 namespace passlens {
 using namespace llvm;
 
-/// The flags of an open that was checked here. No other caller uses this
-/// combination, and it is the only one that the seccomp filter lets through.
+/// These flags mark an open that was checked here. No other caller uses this
+/// combination, and the seccomp filter lets only this one through.
 constexpr int CheckedOpenFlags =
     O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC | O_DSYNC;
 
@@ -42,7 +42,7 @@ void noteLookup(const char *Path);
 /// Action is a RefusedAction as the protocol spells it. A job sends it at once,
 /// so that it survives a crash. Otherwise it is kept for takeRefusals().
 void noteRefusal(const char *Action, StringRef Path);
-/// The refusals that were not sent, as the protocol's objects.
+/// Returns the protocol's Refusals that have not been sent.
 json::Array takeRefusals();
 
 } // namespace passlens

@@ -12,7 +12,7 @@
 
 using namespace passlens;
 
-/// Has the kernel kill this process when the pipe's last writer closes it.
+/// Makes the kernel kill this process when the pipe's last writer closes it.
 static void killOnPipeClose(int KillPipe) {
   fcntl(KillPipe, F_SETOWN, getpid());
   fcntl(KillPipe, F_SETSIG, SIGKILL);
@@ -35,14 +35,14 @@ void ForkSupervisor::fork(RequestReader &Requests) {
   int Socket = Requests.takeDescriptor(), KillPipe = Requests.takeDescriptor();
   if (KillPipe < 0)
     reject("request", "a fork needs a socket and a pipe");
-  // Reading and writing block, whatever the sender's runtime prefers.
+  // The socket must block, whatever mode the server's runtime gave it.
   fcntl(Socket, F_SETFL, 0);
   ProcessLink Child = ProcessLink::create(Socket);
   pid_t Id = Child.Crash && Child.Out >= 0 && Child.Err >= 0 ? ::fork() : -1;
   if (Id == 0) {
-    for (auto &[SiblingId, Sibling] : Living)
+    for (auto &[SiblingId, Sibling] : Running)
       Sibling.release();
-    Living.clear();
+    Running.clear();
     Requests.discard();
     Self.release();
     Self = Child;
@@ -51,7 +51,7 @@ void ForkSupervisor::fork(RequestReader &Requests) {
     return;
   }
   if (Id > 0) {
-    Living.emplace(Id, Child);
+    Running.emplace(Id, Child);
   } else {
     std::string Why = std::string("cannot fork: ") + strerror(errno);
     writeAll(Socket, formatEvent("died", json::Object{{"cause", "memory"},
@@ -68,12 +68,12 @@ void ForkSupervisor::reapUntilRequest() {
   do {
     int Status;
     for (pid_t Id; (Id = waitpid(-1, &Status, WNOHANG)) > 0;) {
-      auto Child = Living.find(Id);
-      if (Child == Living.end())
+      auto Child = Running.find(Id);
+      if (Child == Running.end())
         continue;
       reportTermination(Child->second, Status);
       Child->second.release();
-      Living.erase(Child);
+      Running.erase(Child);
     }
   } while (ppoll(&Readable, 1, nullptr, &NoneBlocked) < 0 && errno == EINTR);
 }
@@ -85,10 +85,10 @@ json::Object ForkResult::find(StringRef Kind) const {
   return {};
 }
 
-static ForkResult readReport(const ProcessLink &Copy) {
-  flushEvents(Copy);
-  ForkResult Report{Copy.Crash->Finished, {}, tailOf(Copy.Err, 0, 4096)};
-  std::string Lines = tailOf(Copy.Socket, 0, std::string::npos);
+static ForkResult readReport(const ProcessLink &Fork) {
+  flushEvents(Fork);
+  ForkResult Report{Fork.Crash->Finished, {}, tailOf(Fork.Err, 0, 4096)};
+  std::string Lines = tailOf(Fork.Socket, 0, std::string::npos);
   for (StringRef Line : split(Lines, '\n'))
     if (std::optional<json::Value> Event =
             expectedToOptional(json::parse(Line)))
@@ -99,16 +99,16 @@ static ForkResult readReport(const ProcessLink &Copy) {
 }
 
 ForkResult passlens::runInFork(function_ref<void()> Work) {
-  ProcessLink Copy = ProcessLink::create(memfd_create("events", 0));
+  ProcessLink Fork = ProcessLink::create(memfd_create("events", 0));
   int KillPipe[2] = {-1, -1};
-  bool IsReady = Copy.Crash && Copy.Socket >= 0 && Copy.Out >= 0 &&
-                 Copy.Err >= 0 && pipe2(KillPipe, 0) == 0;
+  bool IsReady = Fork.Crash && Fork.Socket >= 0 && Fork.Out >= 0 &&
+                 Fork.Err >= 0 && pipe2(KillPipe, 0) == 0;
   suspendDeadline();
   pid_t Id = IsReady ? fork() : -1;
   if (Id == 0) {
     close(KillPipe[1]);
     Self.release();
-    Self = Copy;
+    Self = Fork;
     killOnPipeClose(KillPipe[0]);
     startCapture();
     renewDeadline(nanosNow());
@@ -118,8 +118,8 @@ ForkResult passlens::runInFork(function_ref<void()> Work) {
   }
   while (Id > 0 && waitpid(Id, nullptr, 0) < 0 && errno == EINTR) {
   }
-  ForkResult Report = Id > 0 ? readReport(Copy) : ForkResult();
-  Copy.release();
+  ForkResult Report = Id > 0 ? readReport(Fork) : ForkResult();
+  Fork.release();
   for (int End : KillPipe)
     close(End);
   renewDeadline(nanosNow());

@@ -1,4 +1,4 @@
-// Forking, and seeing each child to its end.
+// Forks the worker, either to serve a new socket or to run code in isolation.
 
 #ifndef PASSLENS_PROCESS_FORK_H
 #define PASSLENS_PROCESS_FORK_H
@@ -15,27 +15,27 @@ public:
   ForkSupervisor();
   /// Returns in both processes. In the child, Self is the new socket.
   void fork(RequestReader &Requests);
-  /// Reports deaths until this process's socket has something to read.
+  /// Reports children that end, until this process's socket has input.
   void reapUntilRequest();
 
 private:
-  std::map<pid_t, ProcessLink> Living;
+  std::map<pid_t, ProcessLink> Running;
 };
 
-/// What became of work that was done in a copy of this process.
+/// Holds the outcome of runInFork.
 struct ForkResult {
   bool Finished = false;
-  /// What it sent, also if it died.
+  /// The events are available even if the fork crashed.
   std::vector<std::pair<std::string, json::Object>> Events;
-  /// The end of its standard error.
+  /// This is the end of its standard error.
   std::string Errors;
 
-  /// The fields of the first such event, or none.
+  /// Returns the fields of the first event of this kind, or an empty object.
   json::Object find(StringRef Kind) const;
 };
 
-/// Leaves this process as it is, whatever Work does. Work has as long as a pass
-/// has, and the fields of its events must be objects.
+/// Runs Work in a fork, with the timeout of one pass, and waits for it. The
+/// fields of the events that Work sends must be objects.
 ForkResult runInFork(function_ref<void()> Work);
 
 } // namespace passlens

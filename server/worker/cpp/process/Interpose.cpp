@@ -73,7 +73,7 @@ REPLACE(access, int, (const char *Path, int Mode)) {
   return syscall(SYS_faccessat, AT_FDCWD, Path, Mode);
 }
 
-// What would have gone into the folder is reported instead.
+// This pretends to succeed. Writes into the folder are reported instead.
 REPLACE(mkdir, int, (const char *Path, mode_t Mode)) {
   return guardsFiles() ? 0 : mkdirat(AT_FDCWD, Path, Mode);
 }

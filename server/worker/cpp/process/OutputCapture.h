@@ -1,4 +1,4 @@
-// Keeps what LLVM and its passes print away from the protocol.
+// Captures what LLVM and its passes print.
 
 #ifndef PASSLENS_PROCESS_OUTPUTCAPTURE_H
 #define PASSLENS_PROCESS_OUTPUTCAPTURE_H
@@ -10,19 +10,18 @@
 
 namespace passlens {
 
-/// Points the standard output and error at this process's Link.
+/// Redirects the standard output and error to the files in Self.
 void startCapture();
-/// Output is the protocol's. If it names a stream, that is sent at the end.
+/// Applies the protocol's Output. A stream that it names is sent at the end.
 void chooseStream(StringRef Output);
-/// Ends as opt does, once its words for that are printed: sends the stream, if
-/// one is wanted, and the rejection.
+/// Sends the captured stream, if one is wanted, and rejects the request.
 [[noreturn]] void rejectWithStream(StringRef What, const Twine &Message);
 
-/// What was printed since the last call. Long text is cut, and says so.
+/// Returns what was printed since the last call, with a note if it is cut.
 std::string takePrinted();
-/// All that went to the standard output.
+/// Returns all that went to the standard output.
 std::string wholeStream(const ProcessLink &Of);
-/// Up to Limit bytes from the end of a captured stream, and none before From.
+/// Returns the last Limit bytes of a captured stream, but none before From.
 std::string tailOf(int FD, size_t From, size_t Limit);
 
 /// Returns the size of the captured standard error.
@@ -30,7 +29,7 @@ size_t errorsSoFar();
 void dropErrorsAfter(size_t Size);
 /// Returns all of the standard error that has not been taken, however long.
 std::string takeAllErrors();
-/// Whether Work writes to errs(). What it writes is dropped.
+/// Returns whether Work writes to errs(), and discards what it writes.
 bool printsErrors(function_ref<void()> Work);
 
 } // namespace passlens

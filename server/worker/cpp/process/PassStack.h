@@ -1,4 +1,4 @@
-// Announces each pass before it runs, so that a death has a culprit.
+// Records the running pass in the crash context, so that a crash can name it.
 
 #ifndef PASSLENS_PROCESS_PASSSTACK_H
 #define PASSLENS_PROCESS_PASSSTACK_H

@@ -9,12 +9,12 @@
 
 static constexpr size_t HugePage = 2 << 20;
 static constexpr size_t SmallestForHugePages = 512 << 10;
-/// About twice what `default<O2>` needs for each byte of text.
+/// This is about twice the heap that `default<O2>` needs per byte of IR text.
 static constexpr size_t HeapPerByte = 16;
 
 #ifdef MADV_POPULATE_READ
 
-/// A debug build of LLVM is too large to be worth it.
+/// Larger segments, as in a debug build of LLVM, take too long to prefault.
 static constexpr uintptr_t LargestSegment = 256 << 20;
 static constexpr uintptr_t HeapToCome = 2 << 20;
 
@@ -67,8 +67,8 @@ void passlens::prepareHeap(size_t SourceSize) {
 #ifdef __GLIBC__
   if (SourceSize < SmallestForHugePages)
     return;
-  // Advice holds only for the part of the heap that exists, so it grows now.
-  // That takes address space, and no memory.
+  // madvise affects only the existing heap, so the heap is grown first. That
+  // takes address space but no memory.
   mallopt(M_MMAP_THRESHOLD, 2 * HugePage);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
   mallopt(M_TOP_PAD, std::min<size_t>(SourceSize * HeapPerByte, 1 << 30));

@@ -1,4 +1,4 @@
-// Takes a fresh fork's page faults before it has a job.
+// Takes a new fork's page faults before it gets a job.
 //
 // A fork inherits no page tables for its code and must copy each page that it
 // writes to. That is a quarter of what a small job costs.
@@ -10,12 +10,11 @@
 
 namespace passlens {
 
-/// Changes nothing that a pass can see, and answers `warm`. It takes Linux 5.14
-/// to have an effect.
+/// Answers a Warm request. It has no effect before Linux 5.14.
 void prefaultPages();
 
-/// Has the IR of a large module lie on huge pages. Passes chase pointers all
-/// over it, and so run about a tenth faster.
+/// Puts the IR of a large module on huge pages, which makes passes about a
+/// tenth faster.
 void prepareHeap(size_t SourceSize);
 
 } // namespace passlens

@@ -1,6 +1,8 @@
+// Implements the sandbox with seccomp and Landlock.
+//
 // seccomp allows a list of system calls. Those that open or change a file trap
-// to a handler, which treats them as the C library's replaced functions are
-// treated. Landlock enforces the same limits independently.
+// to a handler, which applies the rules of FileAccess.h. Landlock enforces the
+// same limits independently.
 
 #include "process/Sandbox.h"
 #include "process/FileAccess.h"
@@ -154,22 +156,22 @@ static bool filterSystemCalls() {
 #endif
   // clang-format off
   for (uint32_t Call : {
-           // Descriptors that are open already.
+           // These use descriptors that are already open.
            SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev,
            SYS_pwrite64, SYS_lseek, SYS_close, SYS_dup, SYS_dup3, SYS_fcntl,
            SYS_ppoll, SYS_recvmsg, SYS_setsockopt, SYS_memfd_create, SYS_pipe2,
-           // Looking at files.
+           // These query the file system.
            SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs,
            SYS_faccessat, SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir,
-           // Memory.
+           // These manage memory.
            SYS_brk, SYS_munmap, SYS_mremap, SYS_madvise,
-           // Forks, threads and signals.
+           // These manage forks, threads and signals.
            SYS_clone, SYS_wait4, SYS_exit, SYS_exit_group, SYS_futex,
            SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getaffinity,
            SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn,
            SYS_sigaltstack, SYS_kill, SYS_tgkill, SYS_restart_syscall,
            SYS_getpriority, SYS_setpriority,
-           // The time, and facts about the process.
+           // These read the time and facts about the process.
            SYS_clock_gettime, SYS_clock_nanosleep, SYS_nanosleep,
            SYS_gettimeofday, SYS_setitimer, SYS_getrusage, SYS_prlimit64,
            SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid,
@@ -238,8 +240,9 @@ static bool lockFileSystem() { return false; }
 void passlens::lockReading(ArrayRef<std::string>) {}
 #endif
 
-/// LLVM installs its signal handlers once, as it opens its first
-/// ToolOutputFile. They would take SIGSYS from us, so that once is spent here.
+/// LLVM installs its signal handlers once, when it opens its first
+/// ToolOutputFile, and would take over SIGSYS. This triggers that installation
+/// now and then restores our handlers.
 static void keepSignalHandlers() {
   struct sigaction Own[NSIG] = {};
   for (int Signal = 1; Signal < NSIG; ++Signal)

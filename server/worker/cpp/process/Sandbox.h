@@ -1,5 +1,5 @@
-// Has the kernel keep the worker from writing files, running programs, loading
-// libraries and using the network, whatever a flag or a pass asks for.
+// Makes the kernel keep the worker from writing files, running programs,
+// loading libraries and using the network, whatever a flag or pass asks for.
 
 #ifndef PASSLENS_PROCESS_SANDBOX_H
 #define PASSLENS_PROCESS_SANDBOX_H
@@ -11,15 +11,15 @@
 namespace passlens {
 using namespace llvm;
 
-/// For this process and all its children. Returns the means that the kernel
-/// has.
+/// Sandboxes this process and its children, and returns the names of the
+/// mechanisms that the kernel supports.
 std::vector<std::string> enterSandbox();
 
-/// Whether the kernel has any of those means.
+/// Returns whether the kernel supports any of those mechanisms.
 bool isSandboxed();
 
-/// Has Landlock, if there is one, forbid reading anything but these files and
-/// what is in these folders.
+/// Makes Landlock, if available, forbid reading outside these files and
+/// folders.
 void lockReading(ArrayRef<std::string> Except);
 
 } // namespace passlens

@@ -1,8 +1,8 @@
-// The defaults of the sanitizers that LLVM, and so the worker, may be built
-// with. Their runtimes call these functions.
+// Sets the default options of the sanitizers that LLVM, and so the worker, may
+// be built with. Their runtimes call these functions.
 //
 // A report ends in abort(), which makes it a crash of the running pass. It is
-// not symbolized there, since a confined process cannot start a symbolizer.
+// not symbolized there, since a sandboxed process cannot start a symbolizer.
 
 #ifndef PASSLENS_PROCESS_SANITIZERS_H
 #define PASSLENS_PROCESS_SANITIZERS_H

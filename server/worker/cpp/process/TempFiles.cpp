@@ -13,7 +13,7 @@ using namespace passlens;
 namespace {
 struct TempFile {
   int Own;
-  /// What its last writer was given. That may have been closed and reused.
+  /// The last writer got this descriptor, and may have closed it since.
   int Given;
 };
 } // namespace
@@ -35,8 +35,8 @@ static int copyInMemory(int FD) {
   return Copy;
 }
 
-/// A file that was opened as the module was loaded must not collect the output
-/// of every job that is forked from there.
+/// Gives a fork its own copies, so that a file opened while loading the module
+/// does not collect the output of every job.
 static void unshareTempFiles() {
   for (auto &[Path, File] : TempFiles) {
     int Copy = copyInMemory(File.Own);

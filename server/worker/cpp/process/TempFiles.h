@@ -1,4 +1,4 @@
-// A test's temporary files (`%t`), which are kept in memory.
+// Keeps a test's temporary files (`%t`) in memory.
 
 #ifndef PASSLENS_PROCESS_TEMPFILES_H
 #define PASSLENS_PROCESS_TEMPFILES_H
@@ -9,7 +9,7 @@
 namespace passlens {
 using namespace llvm;
 
-/// Makes each path that starts with Prefix a scratch file. Empty makes none.
+/// Treats the paths that start with Prefix as temporary, unless it is empty.
 void setTempFilePrefix(StringRef Prefix);
 bool isTempFile(StringRef Path);
 
@@ -17,10 +17,10 @@ bool isTempFile(StringRef Path);
 int writeTempFile(StringRef Path, bool Truncate);
 /// Returns a descriptor at the start of a copy, if the file was written.
 std::optional<int> readTempFile(StringRef Path);
-/// False unless From was written and To is a scratch file too.
+/// Returns false unless From was written and To is a temporary file too.
 bool renameTempFile(StringRef From, StringRef To);
 
-/// Sends a `written` event for each.
+/// Sends a `written` event for each temporary file.
 void sendTempFiles();
 
 } // namespace passlens

@@ -113,7 +113,8 @@ void AnalysisCacheTracker::recordInvalidation(const Kind &K,
   sendArray("d", *RunId, K.NameId, Of.UnitId, Cause);
   if (Of.Level != Level::Function)
     return;
-  // What a loop adaptor drops has not fitted since its first change.
+  // The results that a loop adaptor invalidates describe the function as it was
+  // when the adaptor began.
   const PassRun *R = Trace.innermost();
   FunctionVersion Then = R && R->Instance->isLoopAdaptor() && R->Unit.F == Of.F
                              ? R->InitialVersion
@@ -183,7 +184,7 @@ bool AnalysisCacheTracker::isReallyCached(const void *UnitKey, Level L,
 }
 
 void AnalysisCacheTracker::reconcile(bool LoopsOnly, const json::Value &Cause) {
-  // A unit is cleared as a whole, so one of its results speaks for all.
+  // A unit is cleared as a whole, so checking one of its results is enough.
   SmallVector<std::pair<const void *, UnitCache>, 0> Gone;
   for (auto *Table : {&OfLoops, &OfOthers}) {
     for (auto &[Key, Held] : *Table)

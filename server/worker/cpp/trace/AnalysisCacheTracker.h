@@ -1,8 +1,8 @@
-// Follows the lives of analysis results under the new pass manager.
+// Reports when each analysis result is computed and invalidated under the new
+// pass manager.
 //
-// LLVM says when a result is computed and when it is invalidated. It says
-// nothing of each result that goes with its unit or its proxy, so the ledger
-// keeps its own list and holds it against the real caches.
+// LLVM has no callback for the results that are cleared with their unit or
+// proxy, so this keeps its own list and compares it with the real caches.
 
 #ifndef PASSLENS_TRACE_ANALYSISCACHETRACKER_H
 #define PASSLENS_TRACE_ANALYSISCACHETRACKER_H
@@ -18,10 +18,10 @@ public:
 
   /// Accounts for what LLVM has cleared since the last event.
   void syncCleared();
-  /// What LLVM invalidates on this loop next is that run's doing.
+  /// Attributes the next invalidations on this loop to R.
   void loopPassEnded(const PassRun &R) { LastLoopRun = {R.Id, R.Preserved}; }
   void forgetLoopPass() { LastLoopRun = {}; }
-  /// Tells one result from its successors. Zero if none is cached.
+  /// Returns a number that is unique to the cached result, or zero without one.
   uint64_t serialOf(StringRef Analysis, const void *UnitKey) const;
 
 private:
@@ -38,11 +38,11 @@ private:
   struct UnitCache {
     passlens::Level Level;
     unsigned UnitId;
-    /// The function that the unit is or lies in.
+    /// F is the unit itself or the function that contains it.
     const Function *F;
     SmallVector<Result, 8> Results;
   };
-  /// An analysis that is running, or that a running one asked for.
+  /// Describes an analysis that is running, or that a running one asked for.
   struct Computation {
     const Kind *Of, *NeededBy;
     unsigned UnitId;
@@ -69,10 +69,11 @@ private:
   Tracer &Trace;
   PassEnvironment &Env;
   StringMap<Kind> Kinds;
-  /// By unit. Loops are apart, as they are cleared so often.
+  /// The key is the unit. Loops have their own map, as they are cleared so
+  /// often.
   DenseMap<const void *, UnitCache> OfLoops, OfOthers;
   DenseMap<std::pair<const Kind *, const void *>, Invalidation> Invalidations;
-  /// In the order of starting. They are sent when the outermost has ended.
+  /// These are in starting order, and are sent when the outermost has ended.
   std::vector<Computation> Computations;
   SmallVector<size_t> Running;
   uint64_t Serials = 0, ChargedUntil = 0;

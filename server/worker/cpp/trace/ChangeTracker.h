@@ -1,4 +1,5 @@
-// Keeps the latest imprint of each function, and says what differs from it.
+// Detects what a pass changed, by comparing each function with its previous
+// fingerprint.
 
 #ifndef PASSLENS_TRACE_CHANGETRACKER_H
 #define PASSLENS_TRACE_CHANGETRACKER_H
@@ -9,11 +10,11 @@
 
 namespace passlens {
 
-/// A function that was touched, or the module's globals.
+/// Describes a change to one function or to the module's globals.
 struct Change {
-  /// Null for the globals.
+  /// F is null for the globals.
   Function *F;
-  /// Empty for a new function.
+  /// Before is empty for a new function.
   IRFingerprint Before;
   const IRFingerprint *After;
   passlens::Extent Extent;
@@ -24,15 +25,15 @@ struct Change {
 
 struct ChangeSet {
   SmallVector<Change, 1> Changes;
-  /// In the number of instructions.
+  /// This is the change in the number of instructions.
   int Growth = 0;
 
   Extent extent() const;
 };
 
-/// Tells whether a function is still as it was.
+/// Identifies one state of a function, and of its CFG alone.
 struct FunctionVersion {
-  /// Of the whole function, and zero if unknown.
+  /// Serial is zero if the function is unknown.
   uint64_t Serial = 0;
   uint64_t Edges = 0;
 };
@@ -41,7 +42,7 @@ class ChangeTracker {
 public:
   explicit ChangeTracker(Module &M);
 
-  /// A pass may have run, so no imprint can be trusted until it is taken again.
+  /// Notes that a pass may have run, so every fingerprint must be recomputed.
   void markStale() { ++Epoch; }
   void scan(Function &F, ChangeSet &Found);
   void scanModule(ChangeSet &Found);
@@ -53,24 +54,24 @@ public:
   /// once.
   void discountDeadFunctions(ChangeSet &Found);
 
-  /// As of the last look. F may have been deleted.
+  /// Returns the version at the last scan. F may have been deleted.
   FunctionVersion versionOf(const Function *F) const;
-  /// Whether F is the same now as at the last look.
+  /// Returns whether F is unchanged since the last scan.
   bool isUntouched(const Function &F);
   bool knows(const Function *F) const { return versionOf(F).Serial != 0; }
-  /// Whether looking at the whole module costs next to nothing.
+  /// Returns whether scanning the whole module is cheap.
   bool isSmall() const { return Size <= 1000; }
 
 private:
   struct State {
-    /// Null once the function is deleted, as its address may be used again.
+    /// Self is null once the function is deleted, as its address may be reused.
     WeakVH Self;
     IRFingerprint Latest;
     uint64_t Epoch = 0;
     FunctionVersion Version;
   };
 
-  /// Compares Scratch with the state.
+  /// Compares Scratch with S, and adds any difference to Found.
   void record(State &S, Function *F, ChangeSet &Found);
   void forget(State &S, ChangeSet &Found);
 
@@ -79,7 +80,7 @@ private:
   State Globals;
   IRFingerprint Scratch;
   uint64_t Epoch = 1, Serials = 0;
-  /// In instructions.
+  /// This is the number of instructions in the module.
   size_t Size = 0;
 };
 

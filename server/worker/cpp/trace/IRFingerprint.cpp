@@ -8,8 +8,8 @@
 using namespace passlens;
 
 namespace {
-/// Cheaper than llvm::hash_combine. The worker spends most of its own time
-/// here.
+/// This is cheaper than llvm::hash_combine, and the worker spends most of its
+/// own time here.
 class FastHasher {
 public:
   template <typename... Ts> FastHasher &operator()(const Ts &...Parts) {
@@ -65,7 +65,7 @@ static void pushDebugRecords(IRFingerprint &To, const Instruction &I) {
   }
 }
 
-/// What an instruction holds besides its operands.
+/// Hashes what an instruction holds besides its operands.
 static void mixProperties(FastHasher &Operation, FastHasher &Attributes,
                           const Instruction &I) {
   switch (I.getOpcode()) {
@@ -152,7 +152,7 @@ static void pushInstruction(IRFingerprint &To, const Instruction &I) {
     for (const Use &Operand : I.operands())
       To.Operands.push_back(Operand.get());
   }
-  // Since LLVM 22 these are no operands.
+  // Since LLVM 22, case values are not operands.
   if (const auto *Switch = dyn_cast<SwitchInst>(&I))
     for (const auto &Case : Switch->cases())
       Operation(Case.getCaseValue());

@@ -1,7 +1,7 @@
-// A compact record of IR, taken after every pass to see what the pass changed.
+// Records the state of the IR compactly, to detect what a pass changed.
 //
-// It holds addresses and not text, which makes it far cheaper than
-// printing. Nothing in an old imprint may be dereferenced.
+// A fingerprint holds addresses and hashes, which is far cheaper than printing.
+// The pointers in an old fingerprint must not be dereferenced.
 
 #ifndef PASSLENS_TRACE_IRFINGERPRINT_H
 #define PASSLENS_TRACE_IRFINGERPRINT_H
@@ -12,30 +12,30 @@
 namespace passlens {
 using namespace llvm;
 
-/// How much two versions differ. Detail is flags, alignment, attributes,
-/// metadata and names.
+/// Says how much two fingerprints differ. Detail covers flags, alignment,
+/// attributes, metadata and names.
 enum class Extent { None, Detail, Structural };
 
 using Edge = std::pair<const BasicBlock *, const BasicBlock *>;
 
 struct IRFingerprint {
-  /// A global, block or instruction.
+  /// Describes a global, a block or an instruction.
   struct Item {
     const Value *V;
-    /// A hash of what it does, but for its operands.
+    /// This hashes what the item does, without its operands.
     uint64_t Operation;
-    /// Hashes of its attributes and its debug location.
+    /// These hash its attributes and its debug location.
     uint32_t Attributes, Location;
-    /// An instruction's flags such as `nsw`, above 16 bits that hold its
-    /// alignment or the like. For a global, a hash of its minor properties.
+    /// An instruction has flags such as `nsw` here, above 16 bits for its
+    /// alignment or the like. A global has a hash of its minor properties.
     uint32_t Flags : 24;
-    /// Zero for all but instructions.
+    /// This is zero unless the item is an instruction.
     uint32_t Opcode : 8;
-    /// One past its last operand.
+    /// This is the index after its last entry in Operands.
     uint32_t OperandsEnd;
   };
 
-  /// Hashes of an item's name and metadata.
+  /// Holds the hashes of an item's name and metadata.
   struct Label {
     uint32_t Name, Metadata;
 
@@ -44,12 +44,11 @@ struct IRFingerprint {
     }
   };
 
-  /// A debug record.
   struct Record {
     const DbgRecord *Address;
-    /// Its variable or label. Such a node outlives the record.
+    /// This is the variable or label, which outlives the record.
     const DINode *About;
-    /// The index of the item that it stands before.
+    /// This is the index of the item that the record precedes.
     uint32_t Item;
     uint32_t Content;
 
@@ -60,36 +59,37 @@ struct IRFingerprint {
 
   /// A function's own item comes first, and each block before its instructions.
   std::vector<Item> Items;
-  /// A phi's are pairs of a value and a block.
+  /// A phi's operands are pairs of a value and a block.
   std::vector<const Value *> Operands;
-  /// In the order of blocks and successors.
+  /// Edges are in the order of blocks and successors.
   std::vector<Edge> Edges;
   std::vector<Record> Records;
-  /// One for each item. LLVM keeps names and metadata in hash tables, so they
-  /// cost as much as all the rest, and are taken separately.
+  /// Each item has one label. LLVM keeps names and metadata in hash tables, so
+  /// labels cost as much as all the rest and are computed separately.
   std::vector<Label> Labels;
   unsigned Instructions = 0;
 
   void compute(const Function &F);
-  /// Of the globals and the module's own properties, without function bodies.
+  /// Covers the globals and the module's properties, but no function bodies.
   void compute(const Module &M);
   void computeLabels();
 
   ArrayRef<const Value *> operandsOf(size_t Index) const;
-  /// Whether the very same objects are in the very same state, labels aside.
+  /// Returns whether the same objects are in the same state, ignoring labels.
   bool isIdenticalTo(const IRFingerprint &Other) const;
-  /// An equal object in the same position is no change, nor is the order of a
-  /// phi's entries.
+  /// Ignores an equal object in the same position, and the order of phi
+  /// entries.
   Extent differenceFrom(const IRFingerprint &Before) const;
-  /// The distinct edges that the entry leads to, sorted.
+  /// Returns the distinct edges that are reachable from the entry, sorted.
   std::vector<Edge> reachableEdges() const;
 };
 
-/// The same for the same edges between the same blocks.
+/// These two hash the same edges to the same value, in any order.
 uint64_t hashEdges(ArrayRef<Edge> Edges);
 uint64_t hashEdges(const Function &F);
 
-/// Whether two lists of operands are equal, up to the order of a phi's entries.
+/// Returns whether two lists of operands are equal, up to the order of a phi's
+/// entries.
 bool sameOperands(unsigned Opcode, ArrayRef<const Value *> A,
                   ArrayRef<const Value *> B);
 

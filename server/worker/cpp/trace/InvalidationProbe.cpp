@@ -22,8 +22,8 @@ InvalidationProbe &InvalidationProbe::get() {
   return Instance;
 }
 
-/// These need a target machine, a collector or a file, or belong to the
-/// plumbing between analysis managers.
+/// The excluded analyses need a target machine, a collector or a file, or only
+/// connect analysis managers.
 static bool canBeProbed(StringRef Name) {
   return !Name.contains("AnalysisManagerProxy<") &&
          !is_contained({"bb-sections-profile-reader", "collector-metadata",
@@ -47,7 +47,7 @@ void InvalidationProbe::fill(AnalysisManager<IRUnitT, ExtraT...> &AM,
 }
 
 InvalidationProbe::InvalidationProbe() {
-  // A statistic that is first raised while none is collected is never listed.
+  // LLVM never lists a statistic that is first raised while collection is off.
   CollectStatistics Counting;
   Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   SMDiagnostic Unused;
@@ -64,7 +64,7 @@ InvalidationProbe::InvalidationProbe() {
       *new LoopStandardAnalysisResults(compat::loopResults(FAM, *F));
   fill(Own.LAM, **LI->begin(), Standard);
 
-  // Some names, such as `verify`, stand at several levels.
+  // Some names, such as `verify`, exist at several levels.
   StringSet<> Listed;
   OfFunctions = list(FAM, *F, Listed);
   OfLoops = list(Own.LAM, **LI->begin(), Listed);
@@ -100,7 +100,7 @@ void InvalidationProbe::ask(AnalysisManager<IRUnitT, ExtraT...> &AM,
   auto IsInvalidated = [&](AnalysisKey *Key) {
     return !KeepsAll && Cache.isInvalidated(Key, IR, PA, Actual);
   };
-  // Whether it would be lost if no other analysis were, but for Lost.
+  // Asks whether Key would be invalidated if only Invalidated were.
   auto WouldBeInvalidated = [&](AnalysisKey *Key, AnalysisKey *Invalidated) {
     Supposed[Invalidated] = true;
     bool Answer = Cache.askResult(Key, IR, PA, Supposed);

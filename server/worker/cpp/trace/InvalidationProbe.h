@@ -1,8 +1,8 @@
-// Asks every analysis whether it would outlive a pass, cached or not.
+// Finds out which analyses a PreservedAnalyses invalidates, cached or not.
 //
 // Computing more analyses on the user's IR would change what later passes do.
-// So they are computed once on a tiny module of our own, and each result's
-// invalidate() is then asked without being obeyed.
+// So they are computed once on a tiny private module, where each result's
+// invalidate() is called without acting on the answer.
 
 #ifndef PASSLENS_TRACE_INVALIDATIONPROBE_H
 #define PASSLENS_TRACE_INVALIDATIONPROBE_H
@@ -14,12 +14,12 @@
 
 namespace passlens {
 
-/// What becomes of one analysis.
+/// Says whether one analysis is preserved, or why it is not.
 struct ProbeResult {
   enum { Preserved, NotPreserved, Dependency, WithProxy } Kind;
-  /// As in `require<…>`.
+  /// This is the name that `require<...>` takes.
   StringRef Analysis;
-  /// The analysis that it is lost with.
+  /// For Dependency, this is the invalidated analysis that it depends on.
   StringRef With;
 };
 
@@ -27,14 +27,14 @@ class InvalidationProbe {
 public:
   /// The first call fills the caches, which every fork then shares.
   static InvalidationProbe &get();
-  /// For a pass of level L that returned PA.
+  /// Probes every analysis for a pass of level L that returned PA.
   std::vector<ProbeResult> probe(const PreservedAnalyses &PA, Level L);
 
 private:
-  /// The results of one level.
+  /// Lists the results of one level.
   struct CachedResults {
     std::vector<std::pair<StringRef, AnalysisKey *>> Analyses;
-    /// A proxy that is asked acts on its answer, so none is.
+    /// Proxies get preset answers, since their invalidate() has side effects.
     compat::InvalidationMap Unasked, AllPreserved;
   };
 

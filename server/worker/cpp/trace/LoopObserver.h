@@ -40,7 +40,7 @@ private:
                                  {"deleted", std::move(Deleted)}});
   }
 
-  /// LoopInfo never uses a deleted loop's address again.
+  /// LoopInfo never reuses a deleted loop's address, so it is a safe key.
   UnitIds loopsOf(Function &F) {
     UnitIds All;
     if (LoopInfo *LI = FAM.getCachedResult<LoopAnalysis>(F))

@@ -13,8 +13,8 @@ NewPMInstrumentation::NewPMInstrumentation(PassEnvironment &Env,
     CacheTracker.emplace(*Trace, Env);
     PreservedSets.emplace(Trace->Writer);
   }
-  // Ours are the nearest to the pass: the last before it and the first after
-  // it. Then -verify-each and -debugify-each do not come between.
+  // These callbacks are the last before a pass and the first after it, so that
+  // -verify-each and -debugify-each do not come between.
   PassInstrumentationCallbacks &PIC = Env.PIC;
   PIC.registerBeforeNonSkippedPassCallback(
       [this](StringRef Class, compat::CallbackIR IR) {
@@ -49,8 +49,8 @@ void NewPMInstrumentation::passReturned(const PreservedAnalyses &PA) {
   SaveAndRestore NoPassAtFault(Self.Crash->InAudit, true);
   CacheTracker->syncCleared();
   PassRun &R = *Trace->innermost();
-  // An adaptor claims all results of its inner level, which says only that it
-  // has invalidated them already.
+  // An adaptor preserves all results of its inner level, which only means that
+  // it has invalidated them already.
   PreservedAnalyses Preserved = PA;
   if (R.Instance->IsAdaptor) {
     if (R.Unit.Level < Level::Function)

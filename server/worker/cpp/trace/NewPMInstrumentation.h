@@ -1,4 +1,4 @@
-// Turns the new pass manager's callbacks into announcements and runs.
+// Turns the new pass manager's instrumentation callbacks into pass runs.
 
 #ifndef PASSLENS_TRACE_NEWPMINSTRUMENTATION_H
 #define PASSLENS_TRACE_NEWPMINSTRUMENTATION_H
@@ -10,24 +10,24 @@ namespace passlens {
 
 class NewPMInstrumentation : public TaggedPassListener {
 public:
-  /// Without a tracer, passes are only announced.
+  /// Without a tracer, passes are only recorded for crash reports.
   NewPMInstrumentation(PassEnvironment &Env, TaggedPipeline &Pipeline,
                        Tracer *Trace);
 
-  /// Null without a tracer.
+  /// Returns null without a tracer.
   const AnalysisCacheTracker *cacheTracker() const {
     return CacheTracker ? &*CacheTracker : nullptr;
   }
-  /// Function and loop passes leave all others alone.
+  /// If this is set, function and loop passes skip all other functions.
   const Function *OnlyFunction = nullptr;
 
 private:
-  /// Anything that instrumentation has announced and not yet ended.
+  /// Describes a pass or a pass manager that has begun and not yet ended.
   struct Frame {
-    /// Null for a plain pass manager inside an adaptor.
+    /// T is null for a plain pass manager inside an adaptor.
     const PassTag *T = nullptr;
     bool IsRun = false;
-    /// The untagged passes that have run in it on the latest unit.
+    /// This counts the untagged passes that have run in it on LatestUnit.
     unsigned Untagged = 0;
     const void *LatestUnit = nullptr;
   };
@@ -54,8 +54,8 @@ private:
   std::optional<PreservedSetTable> PreservedSets;
   SmallVector<Frame, 16> Frames{Frame()};
   DenseMap<const PassTag *, const PassInstance *> Instances;
-  /// For passes inside containers that only a plugin or LLVM itself can open:
-  /// by container, position and class.
+  /// Holds the tags of passes inside containers that cannot be inspected, by
+  /// container, position and class.
   std::map<std::tuple<const PassTag *, unsigned, std::string>, PassTag> Guessed;
 };
 

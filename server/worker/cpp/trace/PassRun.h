@@ -1,4 +1,4 @@
-// One run of a pass on a unit, and the interface of those who follow runs.
+// Defines one run of a pass on an IR unit, and the interface for observing it.
 
 #ifndef PASSLENS_TRACE_PASSRUN_H
 #define PASSLENS_TRACE_PASSRUN_H
@@ -11,47 +11,47 @@ namespace passlens {
 struct PassRun {
   unsigned Id;
   const PassInstance *Instance;
-  /// After the pass, only F is sure to be good, and L and C unless UnitGone.
+  /// After the pass, F is still valid, and so are L and C unless UnitDeleted.
   IRUnit Unit;
   unsigned UnitId;
-  /// Null at the top level.
+  /// Parent is null at the top level.
   PassRun *Parent;
 
-  /// From when the pass returns. Always null under the legacy manager.
+  /// This is set when the pass returns, and never under the legacy pass
+  /// manager.
   const PreservedSet *Preserved = nullptr;
-  /// Only while observers hear of the end. Null under the legacy manager.
+  /// This is valid only during runEnds, and null under the legacy pass manager.
   const PreservedAnalyses *PA = nullptr;
   bool ReportedChange = false, UnitDeleted = false;
 
   bool HasChildren = false, SawLoops = false, Changed = false;
   int Growth = 0;
-  /// The first and the latest pass inside it that changed the IR.
+  /// These are the first and the last nested pass run that changed the IR.
   std::optional<unsigned> FirstChanger, LastChanger;
-  /// Of Unit.F, as the run began.
+  /// This is the version of Unit.F when the run began.
   FunctionVersion InitialVersion;
   /// Nodes outlive their SCC, and follow a function that is replaced.
   SmallVector<LazyCallGraph::Node *, 2> Nodes;
-  /// By Tracer::clock.
+  /// This is a time from Tracer::clock.
   uint64_t StartedAt = 0;
 
-  /// Whether it answers for the changes that no run inside it made. Not every
-  /// adaptor announces its passes.
+  /// Returns whether changes that no nested run made count as this run's. That
+  /// includes an adaptor whose passes are not instrumented.
   bool ownsChanges() const { return !Instance->IsAdaptor || !HasChildren; }
 };
 
-/// What an observer does takes none of a pass's time. It must leave the IR and
-/// the analysis caches as they are.
+/// An observer's time is not charged to any pass. It must not change the IR or
+/// the analysis caches.
 class PassRunObserver {
 public:
   virtual ~PassRunObserver() = default;
-  /// Unseen is what changed since the last look at this unit, outside the unit
-  /// of any pass.
-  virtual void runBegins(PassRun &, const ChangeSet & /*Unseen*/) {}
-  /// Own is what the run changed, without what the runs inside it changed.
-  /// Function and module analyses have been invalidated by now, but neither
-  /// after a loop pass.
+  /// Unattributed holds the changes to this unit since its last scan, which
+  /// were made outside the unit of any pass.
+  virtual void runBegins(PassRun &, const ChangeSet & /*Unattributed*/) {}
+  /// Own holds the run's changes, without those of nested runs. Function and
+  /// module analyses are invalidated by now, except after a loop pass.
   virtual void runEnds(PassRun &, const ChangeSet & /*Own*/) {}
-  /// The run is a loop-nest pass's, and has begun.
+  /// This is called after runBegins for a loop-nest pass.
   virtual void loopNestPassed(PassRun &, const LoopNest &) {}
 };
 

@@ -1,4 +1,4 @@
-// The verdicts of a trace: one for each distinct thing that passes claim.
+// Works out and sends which analyses each distinct PreservedAnalyses preserves.
 
 #ifndef PASSLENS_TRACE_PRESERVEDSET_H
 #define PASSLENS_TRACE_PRESERVEDSET_H
@@ -7,11 +7,11 @@
 
 namespace passlens {
 
-/// The protocol's Verdict.
+/// This is the protocol's Verdict.
 struct PreservedSet {
   unsigned Id;
   bool PreservesAll, PreservesCFG, PreservesNone;
-  /// Each lost analysis, with its Cause as JSON.
+  /// Maps each invalidated analysis to the protocol's Cause.
   StringMap<json::Value> Invalidated;
 
   bool preserves(StringRef Analysis) const {

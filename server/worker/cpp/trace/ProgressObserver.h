@@ -1,5 +1,5 @@
-// Estimates how far a job is. Each top-level pass counts by the number of
-// passes inside it, and within it by the share of functions that it has seen.
+// Estimates a job's progress. Each top-level pass is weighted by the number of
+// passes inside it, and advances by the share of functions that it has seen.
 
 #ifndef PASSLENS_TRACE_PROGRESSOBSERVER_H
 #define PASSLENS_TRACE_PROGRESSOBSERVER_H

@@ -15,9 +15,9 @@ SnapshotObserver::SnapshotObserver(Module &M, const json::Object &Job)
       Wanted.insert(Id.getAsInteger().value_or(0));
 }
 
-const PositionMap *SnapshotObserver::placesBefore(unsigned RunId) const {
+const PositionMap *SnapshotObserver::positionsBefore(unsigned RunId) const {
   auto It = Open.find(RunId);
-  return It == Open.end() ? nullptr : It->second.Places.get();
+  return It == Open.end() ? nullptr : It->second.Positions.get();
 }
 
 json::Object SnapshotObserver::Print::identities() const {
@@ -82,14 +82,14 @@ SnapshotObserver::Print SnapshotObserver::print(const PassRun &R) {
   return P;
 }
 
-/// A run that was skipped has no snapshot, and is passed over.
-void SnapshotObserver::stopIfThrough(unsigned NextRun) {
+/// Ends the job after the last wanted pass run, even if that one was skipped.
+void SnapshotObserver::stopAfterLastWanted(unsigned NextRun) {
   if (isReplay() && StopsEarly && Open.empty() && NextRun > *Wanted.rbegin())
     finish("done");
 }
 
 void SnapshotObserver::runBegins(PassRun &R, const ChangeSet &) {
-  stopIfThrough(R.Id);
+  stopAfterLastWanted(R.Id);
   if (!Wanted.count(R.Id))
     return;
   Start &S = Open[R.Id] = {print(R), std::make_unique<PositionMap>(M)};
@@ -128,7 +128,7 @@ LLVM_ATTRIBUTE_USED void passlens_print_unit() {
 
 LLVM_ATTRIBUTE_NOINLINE LLVM_ATTRIBUTE_USED void passlens_before_pass() {
 #ifdef __x86_64__
-  // Stops in this frame, where raise() would stop inside the C library.
+  // This stops in this frame, whereas raise() stops inside the C library.
   asm volatile("int3" : : : "memory");
 #else
   raise(SIGTRAP);

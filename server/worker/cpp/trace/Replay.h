@@ -1,5 +1,4 @@
-// What a replay does at the runs that it was asked about: take snapshots, or
-// stop for a debugger.
+// Takes snapshots of the IR, or stops for a debugger, at chosen pass runs.
 
 #ifndef PASSLENS_TRACE_REPLAY_H
 #define PASSLENS_TRACE_REPLAY_H
@@ -11,30 +10,30 @@ namespace passlens {
 
 class SnapshotObserver : public PassRunObserver {
 public:
-  /// Job is the protocol's.
+  /// Job is the protocol's Job.
   SnapshotObserver(Module &M, const json::Object &Job);
 
   bool isReplay() const { return !Wanted.empty(); }
-  /// Where things were as the run began, or null if it has no snapshot.
-  const PositionMap *placesBefore(unsigned RunId) const;
+  /// Returns the positions when the run began, or null if it has no snapshot.
+  const PositionMap *positionsBefore(unsigned RunId) const;
 
 private:
   void runBegins(PassRun &R, const ChangeSet &) override;
   void runEnds(PassRun &R, const ChangeSet &) override;
   struct Print {
     std::string Text;
-    /// The protocol's Identities.
+    /// These form the protocol's Identities.
     json::Array Groups, Nodes;
     json::Object identities() const;
   };
   Print print(const PassRun &R);
   void printFunctions(ArrayRef<const Function *> Functions, Print &P);
   unsigned identity(const void *GroupOrNode);
-  void stopIfThrough(unsigned NextRun);
+  void stopAfterLastWanted(unsigned NextRun);
 
   struct Start {
     Print Before;
-    std::unique_ptr<PositionMap> Places;
+    std::unique_ptr<PositionMap> Positions;
   };
   Module &M;
   std::set<unsigned> Wanted;

@@ -25,9 +25,9 @@ private:
 
 class StatisticTracker {
 public:
-  /// Sends what was raised since the last call as the work of this run.
+  /// Attributes what was raised since the last call to this pass run.
   void chargeTo(std::optional<unsigned> RunId);
-  /// Takes what was raised since the last call for the worker's own work.
+  /// Attributes what was raised since the last call to the worker itself.
   void discard();
   /// Removes the worker's own work from LLVM's counters. It must come last.
   void subtractOwnWork();
@@ -45,7 +45,7 @@ private:
   void identifyCounters();
 
   std::vector<Counter> Counters;
-  /// For each entry of LLVM's list, its name and its index in Counters.
+  /// Holds the name and the index in Counters of each entry in LLVM's list.
   std::vector<std::pair<const char *, size_t>> Listed;
   unsigned Sent = 0;
 };

@@ -11,8 +11,8 @@ unsigned TraceWriter::name(StringRef Analysis) {
 }
 
 unsigned TraceWriter::unit(const IRUnit &U) {
-  // No address goes into the key if a name will do, so that a replay numbers
-  // its units alike.
+  // The key uses names where it can, and not addresses, so that a replay gives
+  // units the same numbers.
   SmallString<128> Key;
   raw_svector_ostream OS(Key);
   OS << char(U.Level) << U.Name;

@@ -1,4 +1,5 @@
-// Numbers the names, units and slots of a trace, and sends each one once.
+// Numbers a trace's analysis names, IR units and pass instances, and sends each
+// of them once.
 
 #ifndef PASSLENS_TRACE_TRACEWRITER_H
 #define PASSLENS_TRACE_TRACEWRITER_H
@@ -10,7 +11,7 @@
 
 namespace passlens {
 
-/// The protocol's Slot.
+/// Describes one pass object in the pipeline. It is the protocol's Slot.
 struct PassInstance : PassTag {
   unsigned Id;
   std::string Class;

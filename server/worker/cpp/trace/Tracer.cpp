@@ -7,8 +7,8 @@ using namespace passlens;
 
 static constexpr uint64_t NanosBetweenFlushes = 30'000'000;
 
-/// A stretch of the worker's own work. No pass is timed or blamed for it, and
-/// it adds nothing to the output of -debug or to LLVM's statistics.
+/// Marks a scope as the worker's own work. No pass is timed or blamed for it,
+/// and it adds nothing to the output of -debug or to LLVM's statistics.
 class Tracer::OwnWork {
 public:
   explicit OwnWork(Tracer &T)
@@ -70,7 +70,7 @@ void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
 
 ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
   ChangeSet Found;
-  // An adaptor's children look at their own units.
+  // The passes in an adaptor scan their own units.
   if (R.Instance->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
     return Found;
   if (R.Unit.F)

@@ -1,5 +1,5 @@
-// Follows the runs of a job under either pass manager: numbers them, times
-// them, finds what they changed and tells the observers.
+// Traces the pass runs of a job under either pass manager: it numbers and times
+// them, detects their changes and notifies the observers.
 
 #ifndef PASSLENS_TRACE_TRACER_H
 #define PASSLENS_TRACE_TRACER_H
@@ -17,16 +17,16 @@ public:
     Observers.push_back(std::move(O));
   }
   PassRun &begin(const PassInstance &S, const IRUnit &U);
-  /// Reason is a SkipReason as the protocol spells it.
+  /// Reason is the protocol's SkipReason.
   void skip(const PassInstance &S, const IRUnit &U, StringRef Reason);
-  /// Ends the innermost run, whose report the caller has filled in.
+  /// Ends the innermost run. The caller must have set what the pass reported.
   void end();
   void notifyLoopNest(const LoopNest &Nest);
   void finish();
 
-  /// Null outside any run.
+  /// Returns null outside any pass run.
   PassRun *innermost() { return Open.empty() ? nullptr : &Open.back(); }
-  /// In nanoseconds. It stands still while the tracer and its observers work.
+  /// Returns nanoseconds, without the time that the tracer and observers took.
   uint64_t clock() const;
 
   Module &M;

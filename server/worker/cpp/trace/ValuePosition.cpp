@@ -13,18 +13,20 @@ json::Value passlens::toJSON(const ValuePosition &P) {
   return Fields;
 }
 
-static bool hasPlace(const Function &F) { return !F.isDeclaration(); }
-static bool hasPlace(const BasicBlock &) { return true; }
-static bool hasPlace(const Instruction &I) { return !isa<DbgInfoIntrinsic>(I); }
+static bool hasPosition(const Function &F) { return !F.isDeclaration(); }
+static bool hasPosition(const BasicBlock &) { return true; }
+static bool hasPosition(const Instruction &I) {
+  return !isa<DbgInfoIntrinsic>(I);
+}
 
 template <typename T> static unsigned indexInParent(const T &Item) {
   return std::count_if(Item.getParent()->begin(), Item.getIterator(),
-                       [](const T &Earlier) { return hasPlace(Earlier); });
+                       [](const T &Earlier) { return hasPosition(Earlier); });
 }
 
-std::optional<ValuePosition> passlens::placeOf(const Value &V) {
+std::optional<ValuePosition> passlens::positionOf(const Value &V) {
   auto Parent = [](const auto *Item) {
-    return Item->getParent() ? placeOf(*Item->getParent()) : std::nullopt;
+    return Item->getParent() ? positionOf(*Item->getParent()) : std::nullopt;
   };
   std::optional<ValuePosition> P;
   if (const auto *I = dyn_cast<Instruction>(&V)) {
@@ -36,7 +38,7 @@ std::optional<ValuePosition> passlens::placeOf(const Value &V) {
   } else if (const auto *A = dyn_cast<Argument>(&V)) {
     P = Parent(A);
   } else if (const auto *F = dyn_cast<Function>(&V)) {
-    if (F->getParent() && hasPlace(*F))
+    if (F->getParent() && hasPosition(*F))
       P = ValuePosition{indexInParent(*F)};
   }
   return P;
@@ -48,14 +50,14 @@ PositionMap::PositionMap(Module &M) {
     for (const BasicBlock &BB : F)
       Count += BB.size() + 1;
   Handles.reserve(Count + M.size());
-  Places.reserve(Count + M.size());
+  Positions.reserve(Count + M.size());
   auto Add = [&](Value &V, ValuePosition P) {
     Handles.emplace_back(&V);
-    Places.push_back(P);
+    Positions.push_back(P);
   };
   unsigned Definitions = 0;
   for (Function &F : M) {
-    if (!hasPlace(F))
+    if (!hasPosition(F))
       continue;
     Add(F, {Definitions});
     unsigned Blocks = 0;
@@ -63,7 +65,7 @@ PositionMap::PositionMap(Module &M) {
       Add(BB, {Definitions, Blocks});
       unsigned Instructions = 0;
       for (Instruction &I : BB)
-        if (hasPlace(I))
+        if (hasPosition(I))
           Add(I, {Definitions, Blocks, Instructions++});
       ++Blocks;
     }
@@ -74,13 +76,14 @@ PositionMap::PositionMap(Module &M) {
 std::optional<ValuePosition> PositionMap::of(const Value &V) const {
   if (const auto *A = dyn_cast<Argument>(&V))
     return of(*A->getParent());
-  // A new handle heads the value's list of handles, which saves us an index.
+  // A new handle is the head of the value's handle list. Walking that list
+  // saves a map from values to handles.
   WeakVH Head(const_cast<Value *>(&V));
   for (const ValueHandleBase *H = compat::nextHandle(Head); H;
        H = compat::nextHandle(*H)) {
     size_t Index = (uintptr_t(H) - uintptr_t(Handles.data())) / sizeof(WeakVH);
     if (Index < Handles.size())
-      return Places[Index];
+      return Positions[Index];
   }
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
-// Positions in a module, which stand in for the line numbers that LLVM lacks.
+// Identifies values by their position in a module, since LLVM keeps no line
+// numbers for IR.
 
 #ifndef PASSLENS_TRACE_VALUEPOSITION_H
 #define PASSLENS_TRACE_VALUEPOSITION_H
@@ -10,26 +11,27 @@
 namespace passlens {
 using namespace llvm;
 
-/// The protocol's Place.
+/// This is the protocol's Place.
 struct ValuePosition {
   static constexpr unsigned None = ~0U;
   unsigned Function, Block = None, Instruction = None;
 };
 json::Value toJSON(const ValuePosition &P);
 
-/// Where a definition, or one of its arguments, blocks or instructions, is now.
-std::optional<ValuePosition> placeOf(const Value &V);
+/// Returns the current position of a function, argument, block or instruction.
+std::optional<ValuePosition> positionOf(const Value &V);
 
-/// Where each function, block and instruction was at one moment.
+/// Remembers the position of each function, block and instruction at one
+/// moment.
 class PositionMap {
 public:
   explicit PositionMap(Module &M);
-  /// Nothing, for a value that was made later.
+  /// Returns nothing for a value that was created later.
   std::optional<ValuePosition> of(const Value &V) const;
 
 private:
   std::vector<WeakVH> Handles;
-  std::vector<ValuePosition> Places;
+  std::vector<ValuePosition> Positions;
 };
 
 } // namespace passlens

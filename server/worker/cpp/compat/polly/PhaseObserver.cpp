@@ -1,8 +1,8 @@
-// Shows the phases inside Polly's one pass, from LLVM 22 on.
+// Reports the phases inside Polly's single pass, from LLVM 22 on.
 //
-// That pass has no callbacks. So just before it runs, a copy of the process
-// rehearses it by calling the same phases one by one. The IR always comes from
-// the real pass, and the account is withdrawn if the two end differently.
+// That pass has no callbacks. So just before it runs, a fork makes a dry run
+// that calls the same phases one by one. The IR always comes from the real
+// pass, and the reported phases are withdrawn if the two results differ.
 
 #include "compat/Polly.h"
 
@@ -65,12 +65,12 @@ private:
 
   PassEnvironment &Env;
   ScopReporter Reporter;
-  /// How the rehearsal of the running pass ended.
+  /// This is set from the dry run until the real pass ends.
   std::optional<json::Object> DryRunResult;
 };
 } // namespace
 
-/// The phase is announced first, so that it is known if it never ends.
+/// Runs and times a phase. It is reported first, in case it never ends.
 uint64_t PhaseDryRun::timed(PassPhase Phase, std::optional<unsigned> Scop,
                             function_ref<void()> Work) {
   sendStep(RunId, Scop, polly::getPhaseName(Phase), nullptr);
@@ -79,7 +79,7 @@ uint64_t PhaseDryRun::timed(PassPhase Phase, std::optional<unsigned> Scop,
   return nanosNow() - Start;
 }
 
-/// A phase that has no model to work on yet. Work says whether it changed IR.
+/// Runs a phase that has no model yet. Work returns whether it changed the IR.
 void PhaseDryRun::plainPhase(PassPhase Phase, std::optional<unsigned> Scop,
                              function_ref<bool()> Work) {
   bool Changed = false;
@@ -159,7 +159,7 @@ bool PhaseDryRun::runOn(polly::Scop &S, RegionInfo &RI,
   Do(PassPhase::PrintDependences,
      [&] { Deps.getDependences(Opts.PrintDepsAnalysisLevel); });
   Do(PassPhase::ImportJScop, [&] { polly::runImportJSON(S, Deps); });
-  // The second simplification is left out if the first has had the last word.
+  // Polly skips the second simplification if nothing changed after the first.
   bool Simplifiable = !Opts.isPhaseEnabled(PassPhase::Simplify0);
   Do(PassPhase::Simplify0, [&] { polly::runSimplify(S, 0); });
   Do(PassPhase::Optree, [&] { Simplifiable |= polly::runForwardOpTree(S); });
@@ -181,9 +181,9 @@ bool PhaseDryRun::runOn(polly::Scop &S, RegionInfo &RI,
   return Generated;
 }
 
-/// Tells functions apart by their blocks' opcodes. The order within a block is
-/// left out, since Polly's can depend on addresses.
-static std::string outlineOf(const Function &F) {
+/// Hashes the opcodes of each block. Their order within a block is ignored,
+/// since in Polly's output it can depend on addresses.
+static std::string hashOpcodes(const Function &F) {
   hash_code Hash = 0;
   for (const BasicBlock &BB : F) {
     size_t Sum = 0;
@@ -205,7 +205,7 @@ void PhaseObserver::runBegins(PassRun &R, const ChangeSet &) {
   Function &F = *R.Unit.F;
   auto DryRun = [&] {
     PhaseDryRun(Reporter, R.Id, F, Env.FAM, Polly.Opts).run();
-    send("ending", json::Object{{"outline", outlineOf(F)},
+    send("ending", json::Object{{"outline", hashOpcodes(F)},
                                 {"lineage", Reporter.Blocks.save(F)}});
   };
   DryRunResult = Reporter.runIsolated(&Env, DryRun).find("ending");
@@ -214,7 +214,7 @@ void PhaseObserver::runBegins(PassRun &R, const ChangeSet &) {
 void PhaseObserver::runEnds(PassRun &R, const ChangeSet &) {
   if (!DryRunResult)
     return;
-  if (stringField(*DryRunResult, "outline") == outlineOf(*R.Unit.F))
+  if (stringField(*DryRunResult, "outline") == hashOpcodes(*R.Unit.F))
     Reporter.Blocks.restore(*R.Unit.F, *DryRunResult->getArray("lineage"));
   else
     send("scop_steps_withdrawn", R.Id);

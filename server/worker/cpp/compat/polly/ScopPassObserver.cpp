@@ -31,9 +31,9 @@ private:
   PassEnvironment *Env;
   std::function<FunctionAnalysisManager &()> CreateFAM;
   ScopReporter Reporter;
-  /// The version of each function at its latest survey.
+  /// Holds the version of each function when its SCoPs were last reported.
   DenseMap<const Function *, uint64_t> ReportedVersions;
-  /// Within a run of the adaptor, from its first SCoP on.
+  /// This is set from the adaptor's first SCoP until the adaptor ends.
   std::optional<ScopStepTracker> Steps;
   std::string Ast;
 };
@@ -47,7 +47,7 @@ static polly::Scop &scopOf(const PassRun &R) {
   return *static_cast<polly::Scop *>(const_cast<void *>(R.Unit.Key));
 }
 
-/// Whether the pass asks for Polly's detection.
+/// Returns whether the pass asks for Polly's detection.
 static bool detects(StringRef Class) {
   return Class == "Polly - Detect static control parts (SCoPs)" ||
          (Class.contains("Scop") && Class.contains("polly::") &&

@@ -1,4 +1,4 @@
-// Polly's cached analyses, up to LLVM 21. Later it caches none.
+// Verifies Polly's cached analyses, up to LLVM 21. Later versions cache none.
 
 #include "compat/Polly.h"
 
@@ -16,7 +16,7 @@ static MaybeMismatch verifyDetection(FunctionAnalysisManager &FAM,
   const auto *SD = FAM.getCachedResult<polly::ScopAnalysis>(F);
   if (!SD)
     return std::nullopt;
-  // It has no invalidate() that would take it away with these.
+  // ScopDetection has no invalidate(), so it survives the results it refers to.
   for (auto [Name, IsCached] :
        {std::pair<StringRef, bool>(
             "domtree",
@@ -58,7 +58,7 @@ static MaybeMismatch verifyModels(FunctionAnalysisManager &FAM,
   return std::nullopt;
 }
 
-/// Whether the run is the last on a SCoP for which code has been generated.
+/// Returns whether R is the last pass on a SCoP whose code has been generated.
 static bool isLastAfterCodeGen(const PassRun &R) {
   if (!R.Parent || pollyNameOf(R.Parent->Instance->Class) != "scop")
     return false;
@@ -69,7 +69,8 @@ static bool isLastAfterCodeGen(const PassRun &R) {
 
 void passlens::auditPolly(AnalysisAuditor &Audit, const PassRun &R) {
   FunctionAnalysisManager &FAM = Audit.Env.FAM;
-  // Whether such a result is ever cleared depends on the allocator.
+  // The adaptor now frees the SCoP. Whether its cached results are ever cleared
+  // depends on the allocator.
   if (isLastAfterCodeGen(R))
     for (auto [Scop, Class] : compat::cachedOnScops(FAM))
       if (StringRef Name = pollyNameOf(Class);
