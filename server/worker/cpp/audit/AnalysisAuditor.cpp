@@ -1,3 +1,5 @@
+// Decides which cached analyses to verify after each pass run.
+
 #include "audit/AnalysisAuditor.h"
 #include "audit/CFGSentinelAnalysis.h"
 #include "audit/DescribeChange.h"

@@ -1,3 +1,5 @@
+// Checks each pass run for invalid IR and unreported changes.
+
 #include "audit/Auditor.h"
 #include "audit/DescribeChange.h"
 #include "process/Crash.h"

@@ -1,3 +1,5 @@
+// Compares two fingerprints to put a change of the IR into words.
+
 #include "audit/DescribeChange.h"
 #include "passes/IRUnit.h"
 #include "llvm/IR/InstrTypes.h"

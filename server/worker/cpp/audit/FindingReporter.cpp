@@ -1,3 +1,5 @@
+// Sends findings, and tracks which earlier fault explains a later one.
+
 #include "audit/FindingReporter.h"
 #include "process/Crash.h"
 

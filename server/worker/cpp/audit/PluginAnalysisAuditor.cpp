@@ -1,3 +1,5 @@
+// Verifies a plugin's cached analysis by running its printer in forks.
+
 #include "audit/PluginAnalysisAuditor.h"
 #include "process/Fork.h"
 #include "process/OutputCapture.h"

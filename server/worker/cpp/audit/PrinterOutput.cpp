@@ -1,3 +1,5 @@
+// Normalizes the output of an analysis printer for comparison.
+
 #include "audit/PrinterOutput.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,3 +1,5 @@
+// Converts problems and the values that they point at to JSON.
+
 #include "audit/Problem.h"
 #include "process/Channel.h"
 #include "llvm/IR/Instruction.h"

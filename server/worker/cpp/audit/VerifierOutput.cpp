@@ -1,3 +1,5 @@
+// Splits the verifier's output into messages.
+
 #include "audit/VerifierOutput.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,3 +1,5 @@
+// Runs LLVM's verifier, and finds the values that its messages refer to.
+
 #include "audit/VerifyIR.h"
 #include "audit/VerifierOutput.h"
 #include "process/Crash.h"

@@ -1,3 +1,5 @@
+// Finds violations of LCSSA and loop-simplify form.
+
 #include "audit/VerifyLoopForms.h"
 #include "llvm/IR/Instructions.h"
 

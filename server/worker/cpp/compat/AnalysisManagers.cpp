@@ -1,3 +1,5 @@
+// Reads the private state of analysis managers and PreservedAnalyses.
+
 #include "compat/AnalysisManagers.h"
 
 using namespace passlens;

@@ -1,3 +1,5 @@
+// Reads the private state of ScalarEvolution and BranchProbabilityInfo.
+
 #include "compat/AnalysisResults.h"
 #include "compat/Detect.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"

@@ -1,3 +1,5 @@
+// Converts FileCheck's match diagnostics of each LLVM version to one form.
+
 #include "compat/FileCheck.h"
 #include "compat/Detect.h"
 

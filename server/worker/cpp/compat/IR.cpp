@@ -1,3 +1,5 @@
+// Reads the parts of the IR and of remarks that are private or vary by version.
+
 #include "compat/IR.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"

@@ -1,3 +1,5 @@
+// Reads the private state of pass instrumentation.
+
 #include "compat/Instrumentation.h"
 #include "llvm/CodeGen/MachineFunction.h"
 

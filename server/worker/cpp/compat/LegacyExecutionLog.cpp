@@ -1,3 +1,5 @@
+// Intercepts and parses the legacy pass manager's -debug-pass log.
+
 #include "compat/LegacyExecutionLog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

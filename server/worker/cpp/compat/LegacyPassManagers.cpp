@@ -1,3 +1,5 @@
+// Reads the private state of the legacy pass managers.
+
 #include "compat/LegacyPassManagers.h"
 #include "llvm/Analysis/LoopPass.h"
 

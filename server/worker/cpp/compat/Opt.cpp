@@ -1,3 +1,5 @@
+// Implements the steps of the opt program that differ between LLVM versions.
+
 #include "compat/Opt.h"
 #include "compat/Detect.h"
 #include "llvm/CodeGen/CommandFlags.h"

@@ -1,3 +1,5 @@
+// Calls the private pipeline parsing callbacks of a PassBuilder.
+
 #include "compat/ParsingCallbacks.h"
 
 using namespace passlens;

@@ -1,3 +1,5 @@
+// Lists the passes inside LLVM's pass managers and adaptors.
+
 #include "compat/PassWrapper.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 

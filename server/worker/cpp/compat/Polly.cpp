@@ -1,3 +1,5 @@
+// Answers questions about Polly for each of its versions, and without it.
+
 #include "compat/Polly.h"
 #include "compat/PassWrapper.h"
 

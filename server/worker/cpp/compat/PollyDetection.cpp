@@ -1,3 +1,5 @@
+// Reads the private members of Polly's ScopDetection and RejectReasons.
+
 #ifdef PASSLENS_POLLY
 
 #include "compat/PollyDetection.h"

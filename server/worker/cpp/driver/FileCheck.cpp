@@ -1,3 +1,5 @@
+// Answers FileCheck requests with LLVM's FileCheck library.
+
 #include "driver/FileCheck.h"
 #include "compat/FileCheck.h"
 #include "process/Channel.h"

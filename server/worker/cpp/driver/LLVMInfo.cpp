@@ -1,3 +1,5 @@
+// Lists LLVM's passes and flags, and parses pipelines without running them.
+
 #include "driver/LLVMInfo.h"
 #include "compat/Instrumentation.h"
 #include "compat/Intrinsics.h"

@@ -1,3 +1,5 @@
+// Applies opt's flags to the pass builder, analyses and instrumentation.
+
 #include "driver/OptEnvironment.h"
 #include "compat/Opt.h"
 #include "driver/OptFlags.h"

@@ -1,3 +1,5 @@
+// Parses and interprets opt's flags, and initializes LLVM as opt does.
+
 #include "driver/OptFlags.h"
 #include "compat/Opt.h"
 #include "process/Channel.h"

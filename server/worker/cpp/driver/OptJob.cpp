@@ -1,3 +1,5 @@
+// Starts a job, attaches its observers and sends its output.
+
 #include "driver/OptJob.h"
 #include "audit/Auditor.h"
 #include "compat/Opt.h"

@@ -1,3 +1,5 @@
+// Loads, verifies and prepares a module as opt does.
+
 #include "driver/OptModule.h"
 #include "audit/VerifyIR.h"
 #include "audit/VerifyLoopForms.h"

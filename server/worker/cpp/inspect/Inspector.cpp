@@ -1,3 +1,5 @@
+// Finds the value that an Inspect request names, and sends the answer.
+
 #include "inspect/Inspector.h"
 #include "llvm/IR/IntrinsicInst.h"
 

@@ -1,3 +1,5 @@
+// Follows the input's instructions through the pipeline with value handles.
+
 #include "inspect/InstructionTracker.h"
 #include "inspect/SyntheticLines.h"
 #include "process/Crash.h"

@@ -1,3 +1,5 @@
+// Maps each optimisation remark to a position in the input, and sends it.
+
 #include "inspect/Remarks.h"
 #include "compat/IR.h"
 #include "process/Crash.h"

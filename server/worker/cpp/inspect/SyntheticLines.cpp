@@ -1,3 +1,5 @@
+// Gives each instruction a unique debug line.
+
 #include "inspect/SyntheticLines.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"

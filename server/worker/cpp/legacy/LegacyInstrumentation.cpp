@@ -1,3 +1,5 @@
+// Turns the legacy pass manager's execution log into pass runs.
+
 #include "legacy/LegacyInstrumentation.h"
 #include "compat/LegacyPassManagers.h"
 

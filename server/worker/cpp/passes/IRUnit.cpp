@@ -1,3 +1,5 @@
+// Builds and names the IR units that passes and analyses run on.
+
 #include "passes/IRUnit.h"
 #include "llvm/CodeGen/MachineFunction.h"
 

@@ -1,3 +1,5 @@
+// Creates the pass builder, and maps pass classes to pipeline names.
+
 #include "passes/PassEnvironment.h"
 #include "passes/PluginLoader.h"
 #include "passes/PluginRegistry.h"

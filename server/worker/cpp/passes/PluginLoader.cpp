@@ -1,3 +1,5 @@
+// Loads pass plugins in an order in which their symbols resolve.
+
 #include "passes/PluginLoader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"

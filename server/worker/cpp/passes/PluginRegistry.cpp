@@ -1,3 +1,5 @@
+// Discovers a plugin's passes by trying names on its parsing callbacks.
+
 #include "passes/PluginRegistry.h"
 #include "compat/AnalysisManagers.h"
 #include "compat/Instrumentation.h"

@@ -1,3 +1,5 @@
+// Searches a plugin's code and data for candidate pass names.
+
 #include "passes/PluginStrings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

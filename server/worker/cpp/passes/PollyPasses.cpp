@@ -1,3 +1,5 @@
+// Lists the names of Polly's passes and analyses, and checks their parameters.
+
 #include "passes/PollyPasses.h"
 #include "compat/Polly.h"
 #include "passes/IRUnit.h"

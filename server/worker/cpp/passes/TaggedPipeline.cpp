@@ -1,3 +1,5 @@
+// Parses a pipeline, and tags each pass with the element that it comes from.
+
 #include "passes/TaggedPipeline.h"
 #include "compat/Polly.h"
 #include "passes/IRUnit.h"

@@ -1,3 +1,5 @@
+// Tells Polly's generated blocks from the original ones that are its fallback.
+
 #include "polly/GeneratedBlocks.h"
 #include "llvm/IR/Dominators.h"
 

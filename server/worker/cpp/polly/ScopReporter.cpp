@@ -1,3 +1,5 @@
+// Reports the SCoPs that Polly detects in a function.
+
 #ifdef PASSLENS_POLLY
 
 #include "polly/ScopReporter.h"

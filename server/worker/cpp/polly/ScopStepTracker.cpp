@@ -1,3 +1,5 @@
+// Reports what each of Polly's passes or phases does to a SCoP.
+
 #ifdef PASSLENS_POLLY
 
 #include "polly/ScopStepTracker.h"

@@ -1,3 +1,5 @@
+// Lists the flags and passes that may run without a sandbox.
+
 #include "process/Allowlist.h"
 #include "process/Channel.h"
 #include "llvm/ADT/StringExtras.h"

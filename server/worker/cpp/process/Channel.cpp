@@ -1,3 +1,5 @@
+// Reads requests from the socket, and buffers and writes events.
+
 #include "process/Channel.h"
 #include "llvm/Support/raw_ostream.h"
 #include <cerrno>

@@ -1,3 +1,5 @@
+// Handles signals, fatal errors and timeouts, and reports a child's crash.
+
 #include "process/Crash.h"
 #include "process/Channel.h"
 #include "process/OutputCapture.h"

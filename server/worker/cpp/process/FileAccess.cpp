@@ -1,3 +1,5 @@
+// Allows, redirects or refuses each access to a file.
+
 #include "process/FileAccess.h"
 #include "process/Channel.h"
 #include "process/Sandbox.h"

@@ -1,3 +1,5 @@
+// Forks the worker, and collects what each child leaves behind.
+
 #include "process/Fork.h"
 #include "process/Crash.h"
 #include "process/OutputCapture.h"

@@ -1,3 +1,5 @@
+// Redirects the standard streams to in-memory files, and reads them back.
+
 #include "process/OutputCapture.h"
 #include "process/Channel.h"
 #include "llvm/Support/raw_ostream.h"

@@ -1,3 +1,5 @@
+// Takes page faults ahead of a job, and tunes the heap for large modules.
+
 #include "process/Prefault.h"
 #include "process/Channel.h"
 #include <climits>

@@ -1,3 +1,5 @@
+// Keeps a test's temporary files in memory.
+
 #include "process/TempFiles.h"
 #include "process/Channel.h"
 #include "process/OutputCapture.h"

@@ -1,3 +1,5 @@
+// Reports when and why analysis results are computed and invalidated.
+
 #include "trace/AnalysisCacheTracker.h"
 #include "compat/AnalysisManagers.h"
 #include "compat/Polly.h"

@@ -1,3 +1,5 @@
+// Scans functions for changes since their last fingerprint.
+
 #include "trace/ChangeTracker.h"
 #include "llvm/IR/Instructions.h"
 

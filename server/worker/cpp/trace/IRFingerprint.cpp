@@ -1,3 +1,5 @@
+// Computes and compares fingerprints of functions and modules.
+
 #include "trace/IRFingerprint.h"
 #include "compat/IR.h"
 #include "llvm/IR/CFG.h"

@@ -1,3 +1,5 @@
+// Asks the analyses of a tiny module whether they would be invalidated.
+
 #include "trace/InvalidationProbe.h"
 #include "process/Crash.h"
 #include "trace/Statistics.h"

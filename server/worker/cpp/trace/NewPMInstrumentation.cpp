@@ -1,3 +1,5 @@
+// Turns the new pass manager's instrumentation callbacks into pass runs.
+
 #include "trace/NewPMInstrumentation.h"
 #include "compat/AnalysisManagers.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -1,3 +1,5 @@
+// Probes and sends each distinct PreservedAnalyses once.
+
 #include "trace/PreservedSet.h"
 #include "trace/InvalidationProbe.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,3 +1,5 @@
+// Prints the IR around chosen pass runs, or stops there for a debugger.
+
 #include "trace/Replay.h"
 #include "compat/Opt.h"
 #include "process/Crash.h"

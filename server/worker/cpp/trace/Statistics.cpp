@@ -1,3 +1,5 @@
+// Attributes LLVM's statistics to the pass runs that raised them.
+
 #include "trace/Statistics.h"
 #include "process/Channel.h"
 #include "llvm/ADT/Statistic.h"

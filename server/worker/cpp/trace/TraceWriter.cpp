@@ -1,3 +1,5 @@
+// Sends each analysis name, IR unit and pass instance of a trace once.
+
 #include "trace/TraceWriter.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,3 +1,5 @@
+// Begins and ends pass runs, and notifies their observers.
+
 #include "trace/Tracer.h"
 #include "process/Crash.h"
 #include "process/OutputCapture.h"

@@ -1,3 +1,5 @@
+// Computes and remembers the positions of values in a module.
+
 #include "trace/ValuePosition.h"
 #include "compat/IR.h"
 #include "llvm/IR/IntrinsicInst.h"
