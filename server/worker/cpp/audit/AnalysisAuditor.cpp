@@ -33,9 +33,9 @@ bool AnalysisAuditor::verifyResult(unsigned Culprit, const Function *F,
 }
 
 void AnalysisAuditor::runBegins(const PassRun &R) {
-  if (R.Instance->isLoopAdaptor())
+  if (R.Pass->isLoopAdaptor())
     InLoops.reset();
-  if (R.Unit.Level == Level::Module && !R.Instance->IsAdaptor)
+  if (R.Unit.Level == Level::Module && !R.Pass->IsAdaptor)
     for (Function &F : Trace.M)
       if (!F.isDeclaration())
         CFGSentinelAnalysis::arm(Env.FAM, F);
@@ -46,7 +46,7 @@ void AnalysisAuditor::runBegins(const PassRun &R) {
   // The adaptor's own passes may have been skipped, and some loops, such as
   // those behind an indirectbr, cannot be simplified.
   InLoops = LoopAdaptorState();
-  runsWithoutCrash([&] {
+  runSafely([&] {
     const LoopInfo &LI = *cached<LoopAnalysis>(*R.Unit.F);
     const DominatorTree &DT = *cached<DominatorTreeAnalysis>(*R.Unit.F);
     InLoops->Lcssa = findLcssaViolations(DT, LI).empty();
@@ -57,7 +57,7 @@ void AnalysisAuditor::runBegins(const PassRun &R) {
 }
 
 void AnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
-  if (R.Unit.L && R.Parent && R.Parent->Instance->UsesMemorySSA &&
+  if (R.Unit.L && R.Parent && R.Parent->Pass->UsesMemorySSA &&
       !R.PA->getChecker<MemorySSAAnalysis>().preserved()) {
     Problem P{"memoryssa_not_preserved", "", R.Unit.F, {}, {"memoryssa"}};
     if (!R.UnitDeleted)
@@ -70,12 +70,12 @@ void AnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
     if (C.F && R.ownsChanges())
       auditFunction(R, *C.F, &C);
   // A pass can also corrupt a cached result without changing the IR.
-  if (R.Instance->IsPlugin && Own.Changes.empty() && R.Unit.F)
+  if (R.Pass->IsPlugin && Own.Changes.empty() && R.Unit.F)
     auditFunction(R, *R.Unit.F, nullptr);
 
   // Results that loop passes do not use may be stale until the adaptor ends.
-  if (R.Instance->isLoopAdaptor() && R.Changed &&
-      !Findings.isInvalid(R.Unit.F) && InLoops && R.LastChanger) {
+  if (R.Pass->isLoopAdaptor() && R.Changed && !Findings.isInvalid(R.Unit.F) &&
+      InLoops && R.LastChanger) {
     IRFingerprint After;
     After.compute(*R.Unit.F);
     After.computeLabels();
@@ -136,7 +136,7 @@ void AnalysisAuditor::auditFunction(const PassRun &R, Function &F,
   FunctionAudit S{R,
                   C,
                   {F, Library},
-                  R.Instance->IsPlugin || C->touchesCFG() ||
+                  R.Pass->IsPlugin || C->touchesCFG() ||
                       C->Before.Items.size() < 2};
   auditLoopStandardAnalyses(S);
   if (!R.Unit.L)
@@ -163,26 +163,25 @@ void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
   auto *DT = cached<DominatorTreeAnalysis>(F);
   auto *LI = cached<LoopAnalysis>(F);
   if (DT && S.CFGMayDiffer)
-    Verify("domtree", [&] { return verifyCached(*DT, S.Now); });
+    Verify("domtree", [&] { return findMismatch(*DT, S.Now); });
   if (LI && S.CFGMayDiffer)
-    Verify("loops", [&] { return verifyCached(*LI, S.Now); });
-  if (S.C && S.C->Extent == Extent::Detail && !S.R.Instance->IsPlugin)
+    Verify("loops", [&] { return findMismatch(*LI, S.Now); });
+  if (S.C && S.C->Extent == Extent::Detail && !S.R.Pass->IsPlugin)
     return;
 
-  // A MemorySSA that was not preserved has its own finding, so it is not also
-  // reported as stale.
+  // A MemorySSA that was not preserved has its own finding already.
   auto *Memory = cached<MemorySSAAnalysis>(F);
-  if (Memory && (!S.R.Unit.L || (S.R.Parent->Instance->UsesMemorySSA &&
-                                 !Findings.FatalFinding)))
+  if (Memory && (!S.R.Unit.L ||
+                 (S.R.Parent->Pass->UsesMemorySSA && !Findings.FatalFinding)))
     Verify("memoryssa", [&] {
-      return verifyCached(Memory->getMSSA(), S.Now,
+      return findMismatch(Memory->getMSSA(), S.Now,
                           Env.MAM.getCachedResult<GlobalsAA>(*F.getParent()));
     });
   if (!LI || Findings.isStale("loops", &F))
     return;
   if (auto *SE = cached<ScalarEvolutionAnalysis>(F))
     Verify("scalar-evolution", [&] {
-      return verifyCached(*SE, *LI, S.Now, S.C, S.R.Instance->IsPlugin);
+      return findMismatch(*SE, *LI, S.Now, S.C, S.R.Pass->IsPlugin);
     });
   if (S.C)
     auditLoopResults(S, *LI);
@@ -194,23 +193,23 @@ void AnalysisAuditor::auditOtherAnalyses(FunctionAudit &S, unsigned Culprit) {
     return verifyResult(Culprit, &F, Name, &F, Check);
   };
   if (auto *PDT = cached<PostDominatorTreeAnalysis>(F); PDT && S.CFGMayDiffer)
-    Verify("postdomtree", [&] { return verifyCached(*PDT, S.Now); });
+    Verify("postdomtree", [&] { return findMismatch(*PDT, S.Now); });
   // Polly's detection adds regions of its own to the cached tree.
   if (auto *RI = cached<RegionInfoAnalysis>(F);
       RI && S.CFGMayDiffer && !compat::hasCachedScopDetection(Env.FAM, F))
-    Verify("regions", [&] { return verifyCached(*RI, S.Now); });
+    Verify("regions", [&] { return findMismatch(*RI, S.Now); });
 
-  const PassInstance &Pass = *S.R.Instance;
+  const PassInstance &Pass = *S.R.Pass;
   // Older loop adaptors preserve a profile's probabilities on purpose.
   bool PreservedOnPurpose = Pass.isLoopAdaptor() && F.hasProfileData();
   if (auto *BPI = cached<BranchProbabilityAnalysis>(F);
       BPI && S.C && !PreservedOnPurpose)
     Verify("branch-prob",
-           [&] { return verifyCached(*BPI, S.Now, *S.C, Pass.IsPlugin); });
+           [&] { return findMismatch(*BPI, S.Now, *S.C, Pass.IsPlugin); });
   if (auto *Memory = cached<MemorySSAAnalysis>(F);
       Memory && Pass.isLoopAdaptor() && !Pass.UsesMemorySSA)
     Verify("memoryssa",
-           [&] { return verifyCached(Memory->getMSSA(), S.Now, true); });
+           [&] { return findMismatch(Memory->getMSSA(), S.Now, true); });
 }
 
 void AnalysisAuditor::auditLoopResults(FunctionAudit &S, LoopInfo &LI) {
@@ -225,11 +224,11 @@ void AnalysisAuditor::auditLoopResults(FunctionAudit &S, LoopInfo &LI) {
     if (auto *Graph = Env.LAM.getCachedResult<DDGAnalysis>(*L);
         Graph && Stays("ddg"))
       verifyResult(S.R.Id, &S.Now.F, "ddg", L,
-                   [&] { return verifyCached(**Graph, *L); });
+                   [&] { return findMismatch(**Graph, *L); });
     if (auto *Users = Env.LAM.getCachedResult<IVUsersAnalysis>(*L);
         Users && Stays("iv-users"))
       verifyResult(S.R.Id, &S.Now.F, "iv-users", L,
-                   [&] { return verifyCached(*Users, LI, S.Now, *S.C); });
+                   [&] { return findMismatch(*Users, LI, S.Now, *S.C); });
   }
 }
 
@@ -260,7 +259,7 @@ void AnalysisAuditor::auditPreservedCFG(FunctionAudit &S) {
 void AnalysisAuditor::auditLoopForms(FunctionAudit &S) {
   Function &F = S.Now.F;
   bool IsLoopPass = S.R.Unit.L && InLoops;
-  if (!IsLoopPass && S.R.Instance->Class != "LCSSAPass")
+  if (!IsLoopPass && S.R.Pass->Class != "LCSSAPass")
     return;
   auto *DT = cached<DominatorTreeAnalysis>(F);
   auto *LI = cached<LoopAnalysis>(F);
@@ -303,13 +302,13 @@ void AnalysisAuditor::auditCallGraphs(const PassRun &R, const ChangeSet &Own) {
   if (Eager && R.Unit.Level == Level::Module && R.Changed) {
     unsigned Culprit = R.FirstChanger.value_or(R.Id);
     verifyResult(Culprit, nullptr, "callgraph", M,
-                 [&] { return verifyCached(*Eager, *M); });
+                 [&] { return findMismatch(*Eager, *M); });
   }
   if (Lazy && !R.UnitDeleted)
     for (auto [F, Culprit] : LastChangers)
       if (Trace.Tracker.knows(F) && !Findings.isInvalid(F))
         verifyResult(Culprit, nullptr, "lcg", M,
-                     [&, F = F] { return verifyCached(*Lazy, *F); });
+                     [&, F = F] { return findMismatch(*Lazy, *F); });
   LastChangers.clear();
 }
 
@@ -319,7 +318,7 @@ void AnalysisAuditor::loopNestPassed(const PassRun &R, const LoopNest &Nest) {
     return;
   MaybeMismatch M;
   if (std::optional<std::string> Crash =
-          catchCrash([&] { M = verifyCached(Nest, *LI); }))
+          catchCrash([&] { M = findMismatch(Nest, *LI); }))
     Findings.auditFailed(R.Id, "loop-nest", *Crash);
   if (!M || Findings.hasInheritedFault() ||
       std::exchange(InLoops->StaleNest, &Nest) == &Nest)

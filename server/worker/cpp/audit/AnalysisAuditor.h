@@ -15,7 +15,7 @@ public:
   /// Verifies the analyses that a higher layer knows, such as Polly's.
   using ExtraAudit = void (*)(AnalysisAuditor &, const PassRun &);
 
-  AnalysisAuditor(Tracer &Trace, PassEnvironment &Env,
+  AnalysisAuditor(Tracer &Trace, PassEnv &Env,
                   const AnalysisCacheTracker &CacheTracker,
                   const TargetLibraryInfoImpl &Library,
                   FindingReporter &Findings, ExtraAudit AuditMore)
@@ -31,7 +31,7 @@ public:
   bool verifyResult(unsigned Culprit, const Function *F, StringRef Analysis,
                     const void *UnitKey, function_ref<MaybeMismatch()> Check);
 
-  PassEnvironment &Env;
+  PassEnv &Env;
   const TargetLibraryInfoImpl &Library;
   FindingReporter &Findings;
 
@@ -71,8 +71,7 @@ private:
     const LoopNest *StaleNest = nullptr;
   };
   std::optional<LoopAdaptorState> InLoops;
-  /// Maps each function to the last pass run that changed it since the call
-  /// graphs were verified.
+  /// Holds each function's last change since the call graphs were verified.
   MapVector<const Function *, unsigned> LastChangers;
 };
 

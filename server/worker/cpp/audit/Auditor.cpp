@@ -3,12 +3,11 @@
 #include "audit/Auditor.h"
 #include "audit/DescribeChange.h"
 #include "process/Crash.h"
-#include "llvm/IR/Verifier.h"
 
 using namespace passlens;
 
 Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
-                 PassEnvironment *Env, const AnalysisCacheTracker *CacheTracker,
+                 PassEnv *Env, const AnalysisCacheTracker *CacheTracker,
                  const SnapshotObserver &Replay, bool InputMayBeInvalid,
                  AnalysisAuditor::ExtraAudit AuditMore)
     : Trace(Trace), Replay(Replay), Findings(Trace, CacheTracker, Replay),
@@ -34,10 +33,10 @@ void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
   if (Findings.isInvalid(&F))
     return;
   std::vector<Problem> Problems;
-  if (!runsWithoutCrash([&] { Problems = explainInvalid(F); })) {
+  if (!runSafely([&] { Problems = explainInvalid(F); })) {
     // The crash may be in explainInvalid, so LLVM's verifier is run alone.
     bool Broken = false;
-    if (!runsWithoutCrash([&] { Broken = verifyFunction(F); }))
+    if (!runSafely([&] { Broken = verifyFunction(F); }))
       Problems = {{"verifier", "The verifier crashes on this function", &F}};
     else if (Broken)
       Problems = {{"verifier", "The verifier rejects this function", &F}};
@@ -59,13 +58,13 @@ void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
   if (Findings.isInvalid(nullptr))
     return;
   bool Suspect = false;
-  runsWithoutCrash([&] {
+  runSafely([&] {
     Suspect = Everything ? verifyModule(Trace.M)
                          : ChangedGlobals && Verifier.mayHaveInvalidGlobals();
   });
   std::vector<Problem> Problems;
   if (Suspect)
-    runsWithoutCrash([&] { Problems = explainInvalid(Trace.M); });
+    runSafely([&] { Problems = explainInvalid(Trace.M); });
   erase_if(Problems,
            [&](const Problem &P) { return P.F && Findings.isInvalid(P.F); });
   if (!Problems.empty())
@@ -74,7 +73,7 @@ void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
 
 void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
   // Passes that a flag adds, such as debugify, hide their changes on purpose.
-  if (R.ReportedChange || R.HasChildren || R.Instance->Element == NoElement)
+  if (R.ReportedChange || R.HasChildren || R.Pass->Element == NoElement)
     return;
   const Change *Worst = nullptr;
   for (const Change &C : Own.Changes)
@@ -83,7 +82,7 @@ void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
   if (!Worst)
     return;
   Mismatch M{"changed the IR"};
-  runsWithoutCrash([&] { M = describeChange(*Worst); });
+  runSafely([&] { M = describeChange(*Worst); });
   StringRef Kind = Worst->Extent == Extent::Structural ? "unreported_change"
                                                        : "unreported_detail";
   Findings.report(R.Id, Problem{Kind, M.Detail, Worst->F, M.Sites});
@@ -92,7 +91,7 @@ void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
 void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
   // A pass that runs other passes is blamed for the changes it made itself.
   bool ByParent =
-      R.Parent && !R.Parent->Instance->IsAdaptor && !Trace.ChangesBetweenRuns;
+      R.Parent && !R.Parent->Pass->IsAdaptor && !Trace.ChangesBetweenRuns;
   if (!Replay.isReplay())
     for (const Change &C : Unattributed.Changes)
       if (C.F)

@@ -12,8 +12,8 @@ namespace passlens {
 class Auditor : public PassRunObserver {
 public:
   /// Env and CacheTracker are null under the legacy pass manager.
-  Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
-          PassEnvironment *Env, const AnalysisCacheTracker *CacheTracker,
+  Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library, PassEnv *Env,
+          const AnalysisCacheTracker *CacheTracker,
           const SnapshotObserver &Replay, bool InputMayBeInvalid,
           AnalysisAuditor::ExtraAudit AuditMore);
 

@@ -11,8 +11,7 @@ namespace passlens {
 /// Returns the instructions that are new or compute something else, in order.
 std::vector<Instruction *> rewrittenInstructions(const Change &C);
 
-/// Describes the change as a phrase that follows the pass's name, such as
-/// "swapped the operands of %sum".
+/// Returns a phrase such as "swapped the operands of %sum".
 Mismatch describeChange(const Change &C);
 
 /// Returns nothing if the same edges are reachable as before.

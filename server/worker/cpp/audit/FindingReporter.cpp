@@ -18,7 +18,7 @@ std::optional<unsigned> FindingReporter::report(unsigned RunId,
     if (++FindingsOfKind[P.Kind] > MaxFindingsOfKind)
       continue;
     json::Object Described{{"kind", P.Kind}, {"detail", text(P.Detail)}};
-    runsWithoutCrash([&] { Described = Describe.problem(P); });
+    runSafely([&] { Described = Describe.problem(P); });
     send("finding",
          json::Object{{"run", RunId}, {"problem", std::move(Described)}});
     First = First.value_or(Findings);

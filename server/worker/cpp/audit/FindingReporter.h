@@ -7,7 +7,6 @@
 #include "audit/Problem.h"
 #include "trace/AnalysisCacheTracker.h"
 #include "trace/Replay.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace passlens {
 
@@ -33,8 +32,7 @@ public:
   /// Returns the number of the first finding.
   std::optional<unsigned> report(unsigned RunId, ArrayRef<Problem> Problems);
 
-  /// Records invalid IR. It is reported only if RunId is given and no inherited
-  /// fault explains it.
+  /// Reports nothing without RunId, or if an inherited fault explains it.
   void reportInvalid(std::optional<unsigned> RunId, const Function *F,
                      ArrayRef<Problem> Problems);
   void reportStale(unsigned RunId, const Function *F, StringRef Analysis,
@@ -55,8 +53,7 @@ public:
 
   void runBegins(const PassRun &R);
   void runEnds();
-  /// Records which finding would explain a crash in R, or at the end of the
-  /// pipeline if R is null.
+  /// Records which finding would explain a crash in R, or after the pipeline.
   void updateCrashContext(const PassRun *R) const;
   /// LLVM is about to stop because of this finding.
   std::optional<unsigned> FatalFinding;

@@ -57,8 +57,7 @@ void PluginAnalysisAuditor::forgetResults(const IRUnit &U) {
 std::optional<PrinterOutput>
 PluginAnalysisAuditor::print(const PluginAnalysis &A, const PassRun &R,
                              const IRUnit &U, Result Which) {
-  // This needs a fork, since a printer fills the caches and a stale result can
-  // crash it.
+  // A printer fills the caches and may crash, so it runs in a fork.
   ForkResult Report = runInFork([&] {
     // Neither the tracer nor a flag such as -print-after-all may see it run.
     std::destroy_at(&Env.PIC);
@@ -98,8 +97,7 @@ MaybeMismatch PluginAnalysisAuditor::compare(const PluginAnalysis &A,
   if (*Cached == *Recomputed)
     return std::nullopt;
 
-  // Lines that differ between two recomputed results, such as times or serial
-  // numbers, are ignored.
+  // Lines that differ between two recomputed results, such as times, are noise.
   std::optional<PrinterOutput> Again = print(A, R, U, Result::RecomputedAgain);
   bool IsSteady = Again && *Again == *Recomputed;
   std::optional<std::string> Extra;

@@ -12,7 +12,7 @@ namespace passlens {
 
 class PluginAnalysisAuditor {
 public:
-  PluginAnalysisAuditor(Module &M, PassEnvironment &Env,
+  PluginAnalysisAuditor(Module &M, PassEnv &Env,
                         const AnalysisCacheTracker &CacheTracker,
                         FindingReporter &Findings)
       : M(M), Env(Env), CacheTracker(CacheTracker), Findings(Findings) {}
@@ -33,7 +33,7 @@ private:
                         unsigned Culprit, const IRUnit &U);
 
   Module &M;
-  PassEnvironment &Env;
+  PassEnv &Env;
   const AnalysisCacheTracker &CacheTracker;
   FindingReporter &Findings;
 };

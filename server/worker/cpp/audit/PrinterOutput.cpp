@@ -1,7 +1,6 @@
 // Normalizes the output of an analysis printer for comparison.
 
 #include "audit/PrinterOutput.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace passlens;
 

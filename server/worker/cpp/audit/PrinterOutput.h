@@ -4,14 +4,10 @@
 #ifndef PASSLENS_AUDIT_PRINTEROUTPUT_H
 #define PASSLENS_AUDIT_PRINTEROUTPUT_H
 
-#include "llvm/ADT/StringRef.h"
+#include "compat/LLVM.h"
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace passlens {
-using namespace llvm;
 
 class PrinterOutput {
 public:

@@ -75,7 +75,7 @@ json::Object ProblemSerializer::subject(const ProblemSite &S,
     I->print(OS, Numbers);
   else
     S.V->printAsOperand(OS, /*PrintType=*/true, Numbers);
-  std::optional<ValuePosition> Now = positionOf(*S.V);
+  std::optional<ValuePos> Now = positionOf(*S.V);
   json::Object Fields{
       {"kind", I                       ? "instruction"
                : BB                    ? "block"

@@ -3,8 +3,7 @@
 #ifndef PASSLENS_AUDIT_PROBLEM_H
 #define PASSLENS_AUDIT_PROBLEM_H
 
-#include "trace/ValuePosition.h"
-#include "llvm/IR/ModuleSlotTracker.h"
+#include "trace/ValuePos.h"
 #include "llvm/IR/TrackingMDRef.h"
 
 namespace passlens {

@@ -5,9 +5,7 @@
 #define PASSLENS_AUDIT_RECOMPUTEDANALYSES_H
 
 #include "passes/IRUnit.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/Analysis/ScalarEvolution.h"
 
 namespace passlens {
 

@@ -1,7 +1,6 @@
 // Splits the verifier's output into messages.
 
 #include "audit/VerifierOutput.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace passlens;
 

@@ -3,12 +3,9 @@
 #ifndef PASSLENS_AUDIT_VERIFIEROUTPUT_H
 #define PASSLENS_AUDIT_VERIFIEROUTPUT_H
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/Support/raw_ostream.h"
-#include <vector>
+#include "compat/LLVM.h"
 
 namespace passlens {
-using namespace llvm;
 
 /// One sentence of the verifier, with the IR that it printed below.
 struct VerifierMessage {

@@ -23,34 +23,34 @@ class RegionInfo;
 
 namespace passlens {
 
-MaybeMismatch verifyCached(const DominatorTree &Cached,
+MaybeMismatch findMismatch(const DominatorTree &Cached,
                            RecomputedAnalyses &Now);
-MaybeMismatch verifyCached(const PostDominatorTree &Cached,
+MaybeMismatch findMismatch(const PostDominatorTree &Cached,
                            RecomputedAnalyses &Now);
-MaybeMismatch verifyCached(const LoopInfo &Cached, RecomputedAnalyses &Now);
-MaybeMismatch verifyCached(const RegionInfo &Cached, RecomputedAnalyses &Now);
+MaybeMismatch findMismatch(const LoopInfo &Cached, RecomputedAnalyses &Now);
+MaybeMismatch findMismatch(const RegionInfo &Cached, RecomputedAnalyses &Now);
 
 /// Set KnowsCallees if alias analysis may know that a call touches no memory.
-MaybeMismatch verifyCached(const MemorySSA &Cached, RecomputedAnalyses &Now,
+MaybeMismatch findMismatch(const MemorySSA &Cached, RecomputedAnalyses &Now,
                            bool KnowsCallees);
 
 /// C is null if the function did not change. Strict also compares expressions
 /// whose difference is not a constant.
-MaybeMismatch verifyCached(const ScalarEvolution &Cached, LoopInfo &LI,
+MaybeMismatch findMismatch(const ScalarEvolution &Cached, LoopInfo &LI,
                            RecomputedAnalyses &Now, const Change *C,
                            bool Strict);
 /// Strict also compares the weak estimates that come from a branch condition.
-MaybeMismatch verifyCached(const BranchProbabilityInfo &Cached,
+MaybeMismatch findMismatch(const BranchProbabilityInfo &Cached,
                            RecomputedAnalyses &Now, const Change &C,
                            bool Strict);
 
-MaybeMismatch verifyCached(const DataDependenceGraph &Cached, const Loop &L);
-MaybeMismatch verifyCached(const IVUsers &Cached, LoopInfo &LI,
+MaybeMismatch findMismatch(const DataDependenceGraph &Cached, const Loop &L);
+MaybeMismatch findMismatch(const IVUsers &Cached, LoopInfo &LI,
                            RecomputedAnalyses &Now, const Change &C);
-MaybeMismatch verifyCached(const LoopNest &Cached, const LoopInfo &LI);
+MaybeMismatch findMismatch(const LoopNest &Cached, const LoopInfo &LI);
 
-MaybeMismatch verifyCached(const CallGraph &Cached, const Module &M);
-MaybeMismatch verifyCached(const LazyCallGraph &Cached, const Function &F);
+MaybeMismatch findMismatch(const CallGraph &Cached, const Module &M);
+MaybeMismatch findMismatch(const LazyCallGraph &Cached, const Function &F);
 
 } // namespace passlens
 

@@ -41,7 +41,7 @@ static bool followsWeights(const Instruction &Branch, ArrayRef<int> Cached) {
   return !Sum || areClose(Written, Cached);
 }
 
-MaybeMismatch passlens::verifyCached(const BranchProbabilityInfo &Cached,
+MaybeMismatch passlens::findMismatch(const BranchProbabilityInfo &Cached,
                                      RecomputedAnalyses &Now, const Change &C,
                                      bool Strict) {
   DenseMap<const BasicBlock *, SmallVector<const BasicBlock *, 2>> Successors;

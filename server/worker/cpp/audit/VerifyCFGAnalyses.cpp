@@ -65,12 +65,12 @@ static MaybeMismatch checkTree(const TreeT &Cached, const TreeT &Recomputed,
                   {Misplaced.begin(), Misplaced.end()}};
 }
 
-MaybeMismatch passlens::verifyCached(const DominatorTree &Cached,
+MaybeMismatch passlens::findMismatch(const DominatorTree &Cached,
                                      RecomputedAnalyses &Now) {
   return checkTree(Cached, Now.domTree(), Now, "dominator");
 }
 
-MaybeMismatch passlens::verifyCached(const PostDominatorTree &Cached,
+MaybeMismatch passlens::findMismatch(const PostDominatorTree &Cached,
                                      RecomputedAnalyses &Now) {
   const PostDominatorTree &Recomputed = Now.postDomTree();
   // Any block of an infinite loop is a valid root.
@@ -86,7 +86,7 @@ MaybeMismatch passlens::verifyCached(const PostDominatorTree &Cached,
   return checkTree(Cached, Recomputed, Now, "post-dominator");
 }
 
-MaybeMismatch passlens::verifyCached(const LoopInfo &Cached,
+MaybeMismatch passlens::findMismatch(const LoopInfo &Cached,
                                      RecomputedAnalyses &Now) {
   auto Where = [&](const Loop *L) {
     return L ? "the loop " + Now.describe(L->getHeader()) + " at depth " +
@@ -121,7 +121,7 @@ MaybeMismatch passlens::verifyCached(const LoopInfo &Cached,
   return std::nullopt;
 }
 
-MaybeMismatch passlens::verifyCached(const RegionInfo &Cached,
+MaybeMismatch passlens::findMismatch(const RegionInfo &Cached,
                                      RecomputedAnalyses &Now) {
   DominanceFrontier Frontier;
   Frontier.analyze(Now.domTree());

@@ -3,7 +3,6 @@
 
 #include "audit/VerifyAnalyses.h"
 #include "llvm/Analysis/CallGraph.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace passlens;
 
@@ -18,7 +17,7 @@ static MaybeMismatch missingEdge(const Function &F,
   return std::nullopt;
 }
 
-MaybeMismatch passlens::verifyCached(const CallGraph &Cached, const Module &M) {
+MaybeMismatch passlens::findMismatch(const CallGraph &Cached, const Module &M) {
   DenseMap<const Function *, const CallGraphNode *> Nodes;
   for (const auto &[F, Node] : Cached)
     Nodes[F] = Node.get();
@@ -48,7 +47,7 @@ MaybeMismatch passlens::verifyCached(const CallGraph &Cached, const Module &M) {
   return std::nullopt;
 }
 
-MaybeMismatch passlens::verifyCached(const LazyCallGraph &Cached,
+MaybeMismatch passlens::findMismatch(const LazyCallGraph &Cached,
                                      const Function &F) {
   LazyCallGraph::Node *Caller = Cached.lookup(F);
   if (!Caller || !Caller->isPopulated())

@@ -5,15 +5,11 @@
 #include "process/Crash.h"
 #include "process/OutputCapture.h"
 #include "llvm/IR/DebugProgramInstruction.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Verifier.h"
-#include "llvm/Support/BuryPointer.h"
 #include <set>
 
 using namespace passlens;
 
-/// Problems are limited because each invalid function costs a numbering of the
-/// module.
+/// Each invalid function costs a numbering of the module, hence this limit.
 static constexpr size_t MaxExplained = 1000;
 
 bool IncrementalVerifier::printsOrCrashes(function_ref<void()> Verify) {
@@ -23,7 +19,7 @@ bool IncrementalVerifier::printsOrCrashes(function_ref<void()> Verify) {
   }
   bool Survived = false;
   // The legacy verifier pass reports a failure only by printing.
-  bool Printed = printsErrors([&] { Survived = runsWithoutCrash(Verify); });
+  bool Printed = printsErrors([&] { Survived = runSafely(Verify); });
   if (Survived && !Printed)
     return false;
   BuryPointer(std::move(Legacy));
@@ -39,8 +35,7 @@ bool IncrementalVerifier::mayHaveInvalidGlobals() {
 }
 
 namespace {
-/// Finds the values that verifier messages refer to, by printing the function's
-/// values as the verifier does.
+/// Finds the values in verifier messages by printing each as the verifier does.
 class MessageResolver {
 public:
   MessageResolver(Module &M, Function *F) : M(M), F(F), Numbers(&M) {
@@ -110,7 +105,7 @@ findVisitedInstructions(Function &F) {
   for (Instruction &I : instructions(F))
     Own.emplace_back(&I, std::exchange(I.DebugMarker, &Stray));
   std::vector<VerifierMessage> Output;
-  runsWithoutCrash([&] { Output = verifierMessages(F); });
+  runSafely([&] { Output = verifierMessages(F); });
   for (auto [I, Marker] : Own)
     I->DebugMarker = Marker;
 
@@ -125,8 +120,7 @@ findVisitedInstructions(Function &F) {
   return Visiting;
 }
 
-/// Adds the instruction to each problem whose message lists nothing that can be
-/// located in the text.
+/// Adds the instruction to each problem whose message lists nothing to locate.
 static void addUnlistedInstructions(Function &F, std::vector<Problem> &All) {
   auto HasPosition = [](const Problem &P) {
     return any_of(P.Sites,

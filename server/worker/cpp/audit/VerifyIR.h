@@ -1,5 +1,4 @@
-// Runs LLVM's verifier, either quickly to detect invalid IR or slowly to locate
-// each problem.
+// Runs LLVM's verifier, quickly to detect invalid IR or slowly to locate it.
 
 #ifndef PASSLENS_AUDIT_VERIFYIR_H
 #define PASSLENS_AUDIT_VERIFYIR_H

@@ -12,7 +12,7 @@ static std::string ofLoop(const Loop &L) {
   return "of the loop " + nameOf(*L.getHeader()) + " ";
 }
 
-MaybeMismatch passlens::verifyCached(const DataDependenceGraph &Cached,
+MaybeMismatch passlens::findMismatch(const DataDependenceGraph &Cached,
                                      const Loop &L) {
   SmallPtrSet<const Instruction *, 32> Known;
   for (const DDGNode *Node : Cached)
@@ -37,7 +37,7 @@ MaybeMismatch passlens::verifyCached(const DataDependenceGraph &Cached,
   return Mismatch{Detail, std::move(Missing)};
 }
 
-MaybeMismatch passlens::verifyCached(const IVUsers &Cached, LoopInfo &LI,
+MaybeMismatch passlens::findMismatch(const IVUsers &Cached, LoopInfo &LI,
                                      RecomputedAnalyses &Now, const Change &C) {
   SmallPtrSet<const Instruction *, 16> Known;
   for (const IVStrideUse &Entry : Cached) {
@@ -66,7 +66,7 @@ MaybeMismatch passlens::verifyCached(const IVUsers &Cached, LoopInfo &LI,
   return std::nullopt;
 }
 
-MaybeMismatch passlens::verifyCached(const LoopNest &Cached,
+MaybeMismatch passlens::findMismatch(const LoopNest &Cached,
                                      const LoopInfo &LI) {
   SmallVector<Loop *, 4> Live = LI.getLoopsInPreorder();
   for (const Loop *L : Cached.getLoops())

@@ -1,7 +1,6 @@
 // Finds violations of LCSSA and loop-simplify form.
 
 #include "audit/VerifyLoopForms.h"
-#include "llvm/IR/Instructions.h"
 
 using namespace passlens;
 

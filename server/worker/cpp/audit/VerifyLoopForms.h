@@ -5,7 +5,6 @@
 
 #include "audit/Problem.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
 
 namespace passlens {
 

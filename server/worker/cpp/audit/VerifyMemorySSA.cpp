@@ -5,7 +5,6 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/MemorySSA.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace passlens;
 
@@ -136,8 +135,7 @@ std::string MemorySSAVerifier::describe(const MemoryAccess *Access) const {
          nameOf(*Access->getBlock());
 }
 
-/// Compares two accesses, looking through the trivial phis and cycles of phis
-/// that an update can leave.
+/// Looks through the trivial phis and phi cycles that an update can leave.
 bool MemorySSAVerifier::areAlike(const MemoryAccess *A, const MemoryAccess *B) {
   if (A == B)
     return true;
@@ -229,7 +227,7 @@ MaybeMismatch MemorySSAVerifier::brokenChains() {
   return std::nullopt;
 }
 
-MaybeMismatch passlens::verifyCached(const MemorySSA &Cached,
+MaybeMismatch passlens::findMismatch(const MemorySSA &Cached,
                                      RecomputedAnalyses &Now,
                                      bool KnowsCallees) {
   MemorySSAVerifier Walk(Cached, Now);

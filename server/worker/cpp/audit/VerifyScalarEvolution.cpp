@@ -7,7 +7,6 @@
 #include "audit/VerifyAnalyses.h"
 #include "compat/AnalysisResults.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace passlens;
 
@@ -55,17 +54,11 @@ private:
 };
 } // namespace
 
-static std::string printed(const SCEV *S) {
-  std::string Text;
-  raw_string_ostream(Text) << *S;
-  return Text;
-}
-
 /// A count is unsigned, but LLVM prints `i1 0` as "false" and `i8 255` as "-1".
 static std::string printedCount(const SCEV *S) {
   const auto *Constant = dyn_cast<SCEVConstant>(S);
   return Constant ? toString(Constant->getAPInt(), 10, /*Signed=*/false)
-                  : printed(S);
+                  : to_string(*S);
 }
 
 bool SCEVVerifier::isComparable(const SCEV *S) const {
@@ -125,8 +118,8 @@ MaybeMismatch SCEVVerifier::value(Instruction &I) {
   const SCEV *New = recomputed().getSCEV(&I);
   if (!differ(Old, New, I.getParent()))
     return std::nullopt;
-  return Mismatch{"has " + nameOf(I) + " as " + printed(Old) +
-                      ", but recomputing it gives " + printed(New),
+  return Mismatch{"has " + nameOf(I) + " as " + to_string(*Old) +
+                      ", but recomputing it gives " + to_string(*New),
                   {&I}};
 }
 
@@ -174,7 +167,7 @@ static std::vector<Instruction *> affectedInstructions(Function &F,
   return All.takeVector();
 }
 
-MaybeMismatch passlens::verifyCached(const ScalarEvolution &Cached,
+MaybeMismatch passlens::findMismatch(const ScalarEvolution &Cached,
                                      LoopInfo &LI, RecomputedAnalyses &Now,
                                      const Change *C, bool Strict) {
   if (compat::isEmpty(Cached))

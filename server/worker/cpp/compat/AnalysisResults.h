@@ -1,5 +1,4 @@
-// Reads what a result of an analysis has stored, without making it compute
-// anything more.
+// Reads what an analysis result has stored, without making it compute more.
 
 #ifndef PASSLENS_COMPAT_ANALYSISRESULTS_H
 #define PASSLENS_COMPAT_ANALYSISRESULTS_H

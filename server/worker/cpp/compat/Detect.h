@@ -30,8 +30,7 @@ bool ifItCompiles([[maybe_unused]] T &&Argument,
   return std::is_invocable_v<AlternativeT, T &>;
 }
 
-/// This is T as a dependent type, so its members are looked up only when a
-/// template is instantiated.
+/// This is T as a dependent type, whose members are looked up on instantiation.
 template <typename T, typename Parameter>
 using Deferred = std::conditional_t<sizeof(Parameter) != 0, T, void>;
 

@@ -3,13 +3,10 @@
 #ifndef PASSLENS_COMPAT_FILECHECK_H
 #define PASSLENS_COMPAT_FILECHECK_H
 
+#include "compat/LLVM.h"
 #include "llvm/FileCheck/FileCheck.h"
-#include "llvm/Support/SourceMgr.h"
 
-namespace passlens {
-using namespace llvm;
-
-namespace compat {
+namespace passlens::compat {
 
 struct CheckStep {
   /// This is the protocol's CheckNoteKind.
@@ -27,7 +24,6 @@ struct CheckStep {
 bool checkInput(FileCheck &Checker, SourceMgr &Sources, unsigned InputId,
                 std::vector<CheckStep> &Steps);
 
-} // namespace compat
-} // namespace passlens
+} // namespace passlens::compat
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "compat/IR.h"
 #include "llvm/IR/DebugProgramInstruction.h"
-#include "llvm/IR/Instructions.h"
 
 using namespace passlens;
 

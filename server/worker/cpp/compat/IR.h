@@ -3,14 +3,10 @@
 #ifndef PASSLENS_COMPAT_IR_H
 #define PASSLENS_COMPAT_IR_H
 
+#include "compat/LLVM.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/ValueHandle.h"
 
-namespace passlens {
-using namespace llvm;
-
-namespace compat {
+namespace passlens::compat {
 
 /// Returns the bits that hold an alignment, a predicate or the like.
 unsigned subclassData(const Instruction &I);
@@ -26,7 +22,6 @@ const ValueHandleBase *nextHandle(const ValueHandleBase &Handle);
 /// Returns how many of the remark's arguments LLVM prints.
 size_t printedArguments(const DiagnosticInfoOptimizationBase &Remark);
 
-} // namespace compat
-} // namespace passlens
+} // namespace passlens::compat
 
 #endif

@@ -12,8 +12,7 @@ class MachineFunction;
 
 namespace passlens::compat {
 
-/// The IR unit that an instrumentation callback receives. LLVM's own parameter
-/// type converts to this one.
+/// A callback's IR unit. LLVM's own parameter type converts to this one.
 struct CallbackIR {
   CallbackIR() = default;
   CallbackIR(const Any &IR);

@@ -1,16 +1,13 @@
-// Reads the private state of the legacy pass managers.
+// Follows the legacy pass manager, which has no callbacks, by intercepting its
+// -debug-pass=Executions log in errs() and reading its private state.
 
 #ifndef PASSLENS_COMPAT_LEGACYPASSMANAGERS_H
 #define PASSLENS_COMPAT_LEGACYPASSMANAGERS_H
 
+#include "compat/LLVM.h"
 #include "llvm/IR/LegacyPassManagers.h"
 
-namespace llvm {
-class Loop;
-} // namespace llvm
-
 namespace passlens {
-using namespace llvm;
 
 namespace compat {
 
@@ -20,6 +17,17 @@ Loop &currentLoop(PMDataManager &Manager);
 bool isCurrentLoopDeleted(PMDataManager &Manager);
 
 } // namespace compat
+
+struct LoggedStep {
+  enum { Executing, Modified, Freeing } Kind;
+  PMDataManager *Manager;
+  StringRef PassName, UnitName;
+};
+
+/// Call this before adding any pass. The user's own -debug-pass still prints.
+void tapExecutionLog(legacy::PassManager &PM,
+                     std::function<void(const LoggedStep &)> Listener);
+
 } // namespace passlens
 
 #endif

@@ -25,8 +25,7 @@
 #define HAS_ASSIGN_GUID
 #endif
 
-// A qualified name is looked up in a nested `fallback` only if LLVM does not
-// declare it.
+// A name is found in a nested `fallback` only if LLVM does not declare it.
 namespace llvm {
 class LLVMTargetMachine;
 

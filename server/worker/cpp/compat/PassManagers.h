@@ -1,5 +1,4 @@
-// Lists and wraps the passes inside pass managers and adaptors, for which LLVM
-// has no interface.
+// Lists and wraps the passes inside pass managers, which LLVM keeps private.
 
 #ifndef PASSLENS_COMPAT_PASSMANAGERS_H
 #define PASSLENS_COMPAT_PASSMANAGERS_H
@@ -12,8 +11,7 @@ namespace passlens::compat {
 class PassHooks {
 public:
   virtual ~PassHooks() = default;
-  /// Unit is the address of the IR that the pass is given. If this returns
-  /// false, the pass does not run.
+  /// Receives the address of the IR unit, and returns false to skip the pass.
   virtual bool willRun(void *Unit) = 0;
   /// This is called before the manager invalidates anything.
   virtual void returned(const PreservedAnalyses &PA) = 0;

@@ -47,8 +47,7 @@ public:
     PreservedAnalyses PA = Pass->run(IR, AM, Extra...);
     Hooks->returned(PA);
     if constexpr (!HasInstrumentation<IRUnitT>) {
-      // The manager would invalidate next, too late to attribute it to this
-      // pass.
+      // The manager would do this too late to attribute it to this pass.
       AM.invalidate(IR, PA);
       Hooks->invalidated(PA);
     }

@@ -8,8 +8,7 @@
 
 namespace passlens {
 
-/// The registered proxy analysis owns the manager, which therefore outlives the
-/// proxy's results.
+/// The registered proxy analysis owns the manager, and outlives its results.
 inline polly::ScopAnalysisManager &scopManager(FunctionAnalysisManager &FAM) {
   using Proxy = polly::OwningScopAnalysisManagerFunctionProxy;
   using Model = detail::AnalysisPassModel<Function, Proxy,

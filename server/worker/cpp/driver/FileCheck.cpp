@@ -6,7 +6,6 @@
 #include "process/Crash.h"
 #include "process/OutputCapture.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace passlens;
 

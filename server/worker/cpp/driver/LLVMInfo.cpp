@@ -4,8 +4,8 @@
 #include "compat/Instrumentation.h"
 #include "compat/Intrinsics.h"
 #include "compat/Opt.h"
-#include "driver/OptEnvironment.h"
 #include "driver/OptFlags.h"
+#include "driver/OptPassEnv.h"
 #include "passes/PluginLoader.h"
 #include "passes/PluginRegistry.h"
 #include "passes/PollyPasses.h"
@@ -14,7 +14,6 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/TargetParser/Host.h"
-#include <map>
 
 using namespace passlens;
 
@@ -93,7 +92,7 @@ static void listPlugins(json::Array &Passes, json::Array &Analyses) {
 }
 
 void passlens::sendLLVMInfo(OptModule &S) {
-  OptEnvironment Builder(S);
+  OptPassEnv Builder(S);
   json::Array Classes;
   std::multimap<StringRef, StringRef> ClassesOfName;
   for (auto [Class, Name] : compat::passNames(Builder.PIC)) {
@@ -172,7 +171,7 @@ void passlens::sendLLVMInfo(OptModule &S) {
 }
 
 void passlens::sendParsedPipelines(OptModule &S, ArrayRef<std::string> Texts) {
-  OptEnvironment Builder(S);
+  OptPassEnv Builder(S);
   const PipelineTuningOptions Tuning = compat::tuningOf(Builder.PB);
   json::Array Results;
   for (const std::string &Text : Texts) {

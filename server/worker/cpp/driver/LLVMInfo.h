@@ -1,5 +1,4 @@
-// Lists LLVM's passes, flags and intrinsics, and parses pipelines without
-// running them.
+// Lists LLVM's passes, flags and intrinsics, and parses pipelines.
 
 #ifndef PASSLENS_DRIVER_LLVMINFO_H
 #define PASSLENS_DRIVER_LLVMINFO_H

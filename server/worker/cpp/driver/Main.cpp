@@ -4,10 +4,10 @@
 #include "compat/Polly.h"
 #include "driver/FileCheck.h"
 #include "driver/LLVMInfo.h"
-#include "driver/OptEnvironment.h"
 #include "driver/OptFlags.h"
 #include "driver/OptJob.h"
 #include "driver/OptModule.h"
+#include "driver/OptPassEnv.h"
 #include "driver/SelfTestPass.h"
 #include "inspect/Inspector.h"
 #include "passes/PluginLoader.h"
@@ -22,7 +22,6 @@
 #include "process/Sanitizers.h"
 #include "trace/InvalidationProbe.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,7 +30,7 @@ using namespace passlens;
 static void inspectModule(OptModule &S, const json::Object &Fields) {
   if (!S.M)
     reject("request", "there is no valid module to inspect");
-  OptEnvironment Env(S);
+  OptPassEnv Env(S);
   Env.prepareToRun();
   sendInspection(*S.M, Env.FAM, Fields);
 }

@@ -66,8 +66,7 @@ void OptFlags::parse(ArrayRef<std::string> Arguments) {
                     "use -debug-pass-manager");
 }
 
-/// Code generation still uses the legacy manager, so opt keeps it for the IR
-/// passes that belong there.
+/// opt keeps the legacy pass manager for the IR passes of code generation.
 static bool staysOnLegacyManager(StringRef Pass) {
   auto AnyOf = [](StringRef Words, function_ref<bool(StringRef)> Test) {
     return any_of(split(Words, ' '), Test);

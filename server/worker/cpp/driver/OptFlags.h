@@ -7,7 +7,6 @@
 #include "llvm/IR/LegacyPassNameParser.h"
 #include "llvm/Remarks/HotnessThresholdParser.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/JSON.h"
 
 namespace passlens {
 
@@ -27,8 +26,7 @@ struct OptFlags {
   /// Rejects LegacyPasses, which the new pass manager does not take.
   [[noreturn]] void rejectLegacySpelling() const;
   json::Array legacyPassNames() const;
-  /// Returns the pipeline of `-passes` or `-O2`, which a response file may
-  /// give.
+  /// Returns the pipeline of `-passes` or `-O2`, also from a response file.
   std::string pipeline() const;
   std::optional<PGOOptions> profileOptions() const;
   /// Returns the pipeline of `-passes-ep-NAME`.

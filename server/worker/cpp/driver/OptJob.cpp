@@ -3,8 +3,8 @@
 #include "driver/OptJob.h"
 #include "audit/Auditor.h"
 #include "compat/Opt.h"
-#include "driver/OptEnvironment.h"
 #include "driver/OptFlags.h"
+#include "driver/OptPassEnv.h"
 #include "inspect/InstructionTracker.h"
 #include "inspect/Remarks.h"
 #include "polly/Polly.h"
@@ -60,7 +60,7 @@ static std::string legacyAliasAnalyses() {
   return join(Names, ",");
 }
 
-void OptJob::addObservers(Tracer &Trace, PassEnvironment *Env,
+void OptJob::addObservers(Tracer &Trace, PassEnv *Env,
                           const AnalysisCacheTracker *CacheTracker) const {
   const OptFlags &F = OptFlags::get();
   Trace.ChangesBetweenRuns = Env && (F.DebugifyEach || F.CheckDebugInfoEach);
@@ -79,7 +79,7 @@ void OptJob::addObservers(Tracer &Trace, PassEnvironment *Env,
     observePolly(Trace, *S.Library, Env,
                  [&S = S]() -> FunctionAnalysisManager & {
                    OptFlags::get().AAPipeline = legacyAliasAnalyses();
-                   auto *Own = new OptEnvironment(S);
+                   auto *Own = new OptPassEnv(S);
                    Own->prepareToRun();
                    return Own->FAM;
                  });

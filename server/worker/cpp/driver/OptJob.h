@@ -1,5 +1,4 @@
-// Implements what a job does under either pass manager: it attaches the
-// observers and sends the output.
+// Attaches a job's observers and sends its output, under either pass manager.
 
 #ifndef PASSLENS_DRIVER_OPTJOB_H
 #define PASSLENS_DRIVER_OPTJOB_H
@@ -20,9 +19,8 @@ public:
   OptJob(OptModule &S, const json::Object &Fields);
 
   bool isTraced() const { return stringField(Fields, "watch") != "nothing"; }
-  /// Adds the observers that the job asks for. Env and CacheTracker are null
-  /// under the legacy pass manager.
-  void addObservers(Tracer &Trace, PassEnvironment *Env,
+  /// Env and CacheTracker are null under the legacy pass manager.
+  void addObservers(Tracer &Trace, PassEnv *Env,
                     const AnalysisCacheTracker *CacheTracker) const;
 
   Format format() const;

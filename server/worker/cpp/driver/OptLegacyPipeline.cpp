@@ -1,13 +1,12 @@
 // Builds and runs a pipeline under the legacy pass manager, as opt does.
 
 #include "compat/Opt.h"
-#include "driver/OptEnvironment.h"
 #include "driver/OptFlags.h"
 #include "driver/OptJob.h"
+#include "driver/OptPassEnv.h"
 #include "legacy/LegacyInstrumentation.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
 #include "llvm/IR/IRPrintingPasses.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace passlens;

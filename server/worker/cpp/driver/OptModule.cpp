@@ -19,12 +19,8 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Debug.h"
-#include "llvm/Support/SaveAndRestore.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/ToolOutputFile.h"
 #include <sys/resource.h>
 #include <unistd.h>
@@ -250,7 +246,7 @@ bool OptModule::verify(json::Object &Loaded, bool FindLcssa,
     // Errors in debug info could not be told apart from the other errors, and
     // LLVM drops debug info of another version without verifying it.
     if (Broken && BrokenDebugInfo && UpgradeDebug && !F.NoVerify)
-      runsWithoutCrash([&] { StripDebugInfo(*M); });
+      runSafely([&] { StripDebugInfo(*M); });
     for (Problem &P : explainInvalid(*M)) {
       if (!Broken)
         P.Kind = UpgradeDebug ? "debug_info" : "verifier";

@@ -5,7 +5,6 @@
 
 #include "compat/LLVM.h"
 #include "llvm/AsmParser/SlotMapping.h"
-#include "llvm/Support/JSON.h"
 
 namespace passlens {
 
@@ -13,8 +12,7 @@ class OptModule {
 public:
   /// Answers a Load request.
   void load(const json::Object &Fields, std::string Source);
-  /// From LLVM 23 on, opt goes on after an error diagnostic and fails at its
-  /// end.
+  /// From LLVM 23 on, an error diagnostic makes opt fail only at its end.
   void exitIfErrorWasReported() const;
 
   std::unique_ptr<LLVMContext> Context;

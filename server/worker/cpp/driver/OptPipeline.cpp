@@ -1,18 +1,16 @@
 // Builds and runs a pipeline under the new pass manager, as opt does.
 
 #include "compat/Opt.h"
-#include "driver/OptEnvironment.h"
 #include "driver/OptFlags.h"
 #include "driver/OptJob.h"
+#include "driver/OptPassEnv.h"
 #include "polly/Polly.h"
 #include "process/OutputCapture.h"
 #include "trace/NewPMInstrumentation.h"
 #include "trace/ProgressObserver.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/IRPrinter/IRPrintingPasses.h"
-#include "llvm/Support/BuryPointer.h"
 
 using namespace passlens;
 
@@ -28,7 +26,7 @@ private:
   void addEpilogue(OptJob &J, ModulePassManager &MPM);
   void printPipeline(ModulePassManager &MPM);
 
-  std::unique_ptr<OptEnvironment> Env;
+  std::unique_ptr<OptPassEnv> Env;
   TaggedPipeline Pipeline;
   std::unique_ptr<Tracer> Trace;
   std::optional<NewPMInstrumentation> Callbacks;
@@ -46,7 +44,7 @@ void passlens::runPipeline(OptJob &J) {
 }
 
 OptPipeline::OptPipeline(OptJob &J)
-    : Env(std::make_unique<OptEnvironment>(J.S)), Pipeline(*Env) {
+    : Env(std::make_unique<OptPassEnv>(J.S)), Pipeline(*Env) {
   Env->prepareToRun();
   if (J.isTraced())
     Trace = std::make_unique<Tracer>(*J.S.M);
@@ -151,7 +149,7 @@ void OptPipeline::run(OptJob &J) {
   compat::keepPasses(*Whole, Done, Pause.value_or(SIZE_MAX));
   if (Progress)
     for (const auto &Pass : compat::passesOf(*Whole))
-      Progress->expect(Pipeline.tagOf(Pass->className())->NumLeafPasses);
+      Progress->expect(Pipeline.tagOf(Pass->className())->NumLeaves);
 
   {
     std::optional<CollectStatistics> Counting;

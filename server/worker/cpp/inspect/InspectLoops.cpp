@@ -93,8 +93,7 @@ json::Object Inspector::loop(const Loop &L) {
            : isa<SCEVCouldNotCompute>(Count) ? nullptr
                                              : printed(*Count);
   };
-  // The trip count is one more than the backedge count. It gets a wider type
-  // only if it might overflow.
+  // This adds one, in a wider type only if the count might overflow.
   auto Trips = [&](const SCEV *Count) {
     if (isa<SCEVCouldNotCompute>(Count))
       return Spell(Count);

@@ -1,12 +1,11 @@
 // Finds the value that an Inspect request names, and sends the answer.
 
 #include "inspect/Inspector.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace passlens;
 
 static unsigned indexField(const json::Object &Fields, StringRef Key) {
-  return Fields.getInteger(Key).value_or(ValuePosition::None);
+  return Fields.getInteger(Key).value_or(ValuePos::None);
 }
 
 void passlens::sendInspection(Module &M, FunctionAnalysisManager &FAM,
@@ -86,7 +85,7 @@ json::Value Inspector::position(const Value *V) const {
 json::Array Inspector::positions(std::vector<const Value *> Values) const {
   erase_if(Values, [&](const Value *V) { return !Positions.count(V); });
   sort(Values, [&](const Value *Left, const Value *Right) {
-    ValuePosition L = Positions.lookup(Left), R = Positions.lookup(Right);
+    ValuePos L = Positions.lookup(Left), R = Positions.lookup(Right);
     return std::tie(L.Block, L.Instruction) < std::tie(R.Block, R.Instruction);
   });
   json::Array All;

@@ -4,9 +4,8 @@
 #define PASSLENS_INSPECT_INSPECTOR_H
 
 #include "audit/Problem.h"
-#include "compat/LLVM.h"
 #include "process/Channel.h"
-#include "trace/ValuePosition.h"
+#include "trace/ValuePos.h"
 
 namespace passlens {
 
@@ -19,8 +18,7 @@ class Inspector {
 public:
   Inspector(Function &F, unsigned Position, FunctionAnalysisManager &FAM);
 
-  /// Returns null if At is null or names no block or instruction of the
-  /// function.
+  /// Returns null unless At names a part of the function.
   Value *find(const json::Object *At) const;
   json::Array sizes() const;
 
@@ -40,14 +38,12 @@ private:
   json::Array positions(std::vector<const Value *> Values) const;
   json::Value writer(const MemoryAccess &Access);
   template <typename T> static json::Value printed(const T &Printable) {
-    std::string Text;
-    raw_string_ostream(Text) << Printable;
-    return text(Text);
+    return text(to_string(Printable));
   }
 
   Function &F;
   FunctionAnalysisManager &FAM;
-  DenseMap<const Value *, ValuePosition> Positions;
+  DenseMap<const Value *, ValuePos> Positions;
   /// Caches the LCSSA violations of all loops.
   std::optional<std::vector<Problem>> Violations;
 };

@@ -3,14 +3,13 @@
 #include "inspect/InstructionTracker.h"
 #include "inspect/SyntheticLines.h"
 #include "process/Crash.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace passlens;
 
 static constexpr size_t LongestMention = 200;
 
 InstructionTracker::TrackedInstruction::TrackedInstruction(
-    InstructionTracker &Owner, Instruction &I, ValuePosition Origin)
+    InstructionTracker &Owner, Instruction &I, ValuePos Origin)
     : CallbackVH(&I), Owner(Owner), Origin(Origin), Line(numberedLine(I)),
       Opcode(I.getOpcode()) {
   recordBlock(*I.getParent());
@@ -46,11 +45,11 @@ InstructionTracker::InstructionTracker(Tracer &Trace,
     : Trace(Trace) {
   for (Function *F : Followed)
     for (Instruction &I : instructions(*F))
-      if (std::optional<ValuePosition> Origin = Trace.Input.of(I))
+      if (std::optional<ValuePos> Origin = Trace.Input.of(I))
         ByValue[&I] = &Tracked.emplace_back(*this, I, *Origin);
 }
 
-static void sendFate(unsigned RunId, ValuePosition Origin, StringRef Kind,
+static void sendFate(unsigned RunId, ValuePos Origin, StringRef Kind,
                      json::Object Fields) {
   send("fate", json::Object{{"run", RunId},
                             {"place", Origin},
@@ -59,7 +58,7 @@ static void sendFate(unsigned RunId, ValuePosition Origin, StringRef Kind,
 
 void InstructionTracker::runEnds(PassRun &R, const ChangeSet &Own) {
   // A broken pass can leave IR that the printer crashes on.
-  runsWithoutCrash([&] {
+  runSafely([&] {
     for (const Change &C : Own.Changes)
       if (C.F)
         findMoves(R, *C.F);
@@ -124,7 +123,7 @@ json::Object InstructionTracker::describeValue(const Value &V) {
   if (const Function *F = BB ? BB->getParent() : A ? A->getParent() : nullptr)
     Numbers->incorporateFunction(*F);
 
-  std::optional<ValuePosition> Origin = A ? std::nullopt : Trace.Input.of(V);
+  std::optional<ValuePos> Origin = A ? std::nullopt : Trace.Input.of(V);
   std::string Text;
   raw_string_ostream OS(Text);
   if (I && !Origin)

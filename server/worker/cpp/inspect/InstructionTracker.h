@@ -4,7 +4,6 @@
 #define PASSLENS_INSPECT_INSTRUCTIONTRACKER_H
 
 #include "trace/Tracer.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 
 namespace passlens {
 
@@ -17,14 +16,14 @@ private:
   /// only records events, which are reported when the pass has ended.
   struct TrackedInstruction final : CallbackVH {
     TrackedInstruction(InstructionTracker &Owner, Instruction &I,
-                       ValuePosition Origin);
+                       ValuePos Origin);
     void deleted() override;
     void allUsesReplacedWith(Value *New) override;
     void touch();
     void recordBlock(BasicBlock &BB);
 
     InstructionTracker &Owner;
-    const ValuePosition Origin;
+    const ValuePos Origin;
     const unsigned Line, Opcode;
     WeakVH Block, Terminator;
     WeakTrackingVH Replacement;

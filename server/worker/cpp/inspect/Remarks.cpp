@@ -3,7 +3,6 @@
 #include "inspect/Remarks.h"
 #include "compat/IR.h"
 #include "process/Crash.h"
-#include "llvm/IR/DiagnosticInfo.h"
 
 using namespace passlens;
 
@@ -15,18 +14,16 @@ public:
 private:
   /// Describes a block or an instruction of the input.
   struct Site {
-    ValuePosition At;
+    ValuePos At;
     /// This is the header of the innermost loop that contains the site.
-    std::optional<ValuePosition> Header;
+    std::optional<ValuePos> Header;
     bool IsBranch;
-    /// This is the header of the loop whose start location is this
-    /// instruction's.
-    std::optional<ValuePosition> LocatedLoop = std::nullopt;
+    /// This heads the loop whose start location is this instruction's.
+    std::optional<ValuePos> LocatedLoop = std::nullopt;
   };
 
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
-    // size-info would make the pass manager count instructions around each
-    // pass.
+    // size-info would make LLVM count instructions around each pass.
     return Pass != "size-info";
   }
   bool isMissedOptRemarkEnabled(StringRef) const override { return true; }
@@ -36,8 +33,7 @@ private:
 
   const Site *siteOf(const DiagnosticLocation &Location) const;
   const Site *siteOf(const BasicBlock &BB) const;
-  std::optional<ValuePosition>
-  subject(const DiagnosticInfoIROptimization &R) const;
+  std::optional<ValuePos> subject(const DiagnosticInfoIROptimization &R) const;
   json::Array message(const DiagnosticInfoIROptimization &R) const;
 
   Tracer &Trace;
@@ -61,7 +57,7 @@ RemarkCollector::RemarkCollector(Tracer &Trace, ArrayRef<Function *> Followed)
     for (const BasicBlock &BB : *F) {
       const Loop *L = LI.getLoopFor(&BB);
       auto Header = L ? Trace.Input.of(*L->getHeader()) : std::nullopt;
-      ValuePosition At = *Trace.Input.of(BB);
+      ValuePos At = *Trace.Input.of(BB);
       ByBlock[{At.Function, At.Block}] = {At, Header, true};
       for (const Instruction &I : BB)
         if (auto Origin = Trace.Input.of(I); Origin && numberedLine(I))
@@ -84,7 +80,7 @@ RemarkCollector::siteOf(const DiagnosticLocation &Location) const {
 /// since a loop's first instructions may come from before the loop.
 const RemarkCollector::Site *
 RemarkCollector::siteOf(const BasicBlock &BB) const {
-  if (std::optional<ValuePosition> At = Trace.Input.of(BB)) {
+  if (std::optional<ValuePos> At = Trace.Input.of(BB)) {
     auto It = ByBlock.find({At->Function, At->Block});
     return It == ByBlock.end() ? nullptr : &It->second;
   }
@@ -114,7 +110,7 @@ static bool mayBeLineOfLoop(const BasicBlock &BB, unsigned Line) {
 /// A remark on a loop has the header or the preheader as its block, and the
 /// location of a branch to or from the header, or the one in the loop's
 /// metadata. Any other remark has the location of its instruction.
-std::optional<ValuePosition>
+std::optional<ValuePos>
 RemarkCollector::subject(const DiagnosticInfoIROptimization &R) const {
   const auto *BB = dyn_cast_or_null<BasicBlock>(R.getCodeRegion());
   const Site *Exact = siteOf(R.getLocation());
@@ -136,7 +132,7 @@ RemarkCollector::subject(const DiagnosticInfoIROptimization &R) const {
     return Exact->At;
   if (!Around)
     return std::nullopt;
-  ValuePosition At{Around->At.Function};
+  ValuePos At{Around->At.Function};
   if (!BB->isEntryBlock())
     At.Block = Around->At.Block;
   return At;
@@ -170,10 +166,10 @@ bool RemarkCollector::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
   if (!R)
     return Earlier->handleDiagnostics(Diagnostic);
   const PassRun *Running = Trace.innermost();
-  std::optional<ValuePosition> At;
+  std::optional<ValuePos> At;
   // The remark may come after its block was deleted.
-  if (!Running || R->isVerbose() ||
-      !runsWithoutCrash([&] { At = subject(*R); }) || !At)
+  if (!Running || R->isVerbose() || !runSafely([&] { At = subject(*R); }) ||
+      !At)
     return true;
   json::Object Fields{{"run", Running->Id},
                       {"kind", R->isPassed()     ? "passed"
@@ -181,7 +177,7 @@ bool RemarkCollector::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
                                                  : "missed"},
                       {"place", *At},
                       {"message", message(*R)}};
-  if (At->Instruction != ValuePosition::None)
+  if (At->Instruction != ValuePos::None)
     Fields["header"] = siteOf(R->getLocation())->Header;
   send("remark", std::move(Fields));
   return true;

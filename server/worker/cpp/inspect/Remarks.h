@@ -1,5 +1,4 @@
-// Collects optimisation remarks, and finds the part of the input that each is
-// about.
+// Collects optimisation remarks, and finds what each refers to in the input.
 
 #ifndef PASSLENS_INSPECT_REMARKS_H
 #define PASSLENS_INSPECT_REMARKS_H

@@ -2,7 +2,6 @@
 
 #include "inspect/SyntheticLines.h"
 #include "llvm/IR/DIBuilder.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace passlens;
 
@@ -17,8 +16,7 @@ passlens::followedFunctions(Module &M, const json::Object &Follow) {
   return Followed;
 }
 
-/// Adds locations but no emitted debug info, as clang does for -Rpass without
-/// -g.
+/// Adds locations without emitted debug info, as clang's -Rpass does.
 static void addSubprograms(Module &M, ArrayRef<Function *> Functions) {
   if (all_of(Functions, [](Function *F) { return F->getSubprogram(); }))
     return;

@@ -4,7 +4,7 @@
 #ifndef PASSLENS_INSPECT_SYNTHETICLINES_H
 #define PASSLENS_INSPECT_SYNTHETICLINES_H
 
-#include "trace/ValuePosition.h"
+#include "trace/ValuePos.h"
 
 namespace passlens {
 

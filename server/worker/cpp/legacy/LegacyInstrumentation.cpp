@@ -51,8 +51,7 @@ void LegacyInstrumentation::expect(const Pass &P, unsigned Element, Role R) {
 }
 
 std::optional<PassTag> LegacyInstrumentation::expected(const Pass &P) const {
-  // The manager deletes a duplicate analysis, so the address may belong to
-  // another pass by now.
+  // The manager deletes a duplicate analysis, and its address may be reused.
   auto It = Expected.find(&P);
   if (It == Expected.end() || It->second.first != P.getPassID())
     return std::nullopt;
@@ -115,8 +114,7 @@ IRUnit LegacyInstrumentation::unitOf(const LoggedStep &Step) {
   return U;
 }
 
-/// A pass that the manager scheduled belongs to the element of the next pass
-/// that the user named.
+/// A pass that the manager scheduled belongs to the next pass that was named.
 const PassTag &LegacyInstrumentation::tagOf(Pass &P, PMDataManager &Manager) {
   if (auto Known = Tags.find(&P); Known != Tags.end())
     return Known->second;
@@ -164,7 +162,7 @@ void LegacyInstrumentation::executing(const LoggedStep &Step) {
   const PassRun *Parent = Trace->innermost();
   const PassInstance *&S = Instances[P];
   if (!S)
-    S = &Trace->Writer.addInstance(Parent ? Parent->Instance : nullptr, T,
+    S = &Trace->Writer.addInstance(Parent ? Parent->Pass : nullptr, T,
                                    P->getPassName(), U.Level,
                                    P->getAsPMDataManager());
   if (S->isLoopAdaptor())
@@ -187,8 +185,7 @@ void LegacyInstrumentation::executing(const LoggedStep &Step) {
   }
 }
 
-/// Reports the analyses that the ending pass does not preserve, just before the
-/// manager frees them.
+/// Reports the analyses that the ending pass does not preserve.
 void LegacyInstrumentation::modified() {
   const Frame &Ending = Frames.back();
   if (!Trace || !Ending.T)

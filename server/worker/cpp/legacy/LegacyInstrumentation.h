@@ -3,7 +3,7 @@
 #ifndef PASSLENS_LEGACY_LEGACYINSTRUMENTATION_H
 #define PASSLENS_LEGACY_LEGACYINSTRUMENTATION_H
 
-#include "compat/LegacyExecutionLog.h"
+#include "compat/LegacyPassManagers.h"
 #include "process/PassStack.h"
 #include "trace/Tracer.h"
 
@@ -31,8 +31,7 @@ private:
   void executing(const LoggedStep &Step);
   void modified();
   void endInnermost();
-  /// Ends the pass runs nested in the one that Manager is running, and returns
-  /// whether it is running one.
+  /// Ends the runs nested in Manager's, and returns whether Manager has one.
   bool unwindTo(const PMDataManager *Manager);
   Pass *nextPass(const LoggedStep &Step);
   IRUnit unitOf(const LoggedStep &Step);

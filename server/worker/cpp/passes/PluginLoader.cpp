@@ -1,7 +1,6 @@
 // Loads pass plugins in an order in which their symbols resolve.
 
 #include "passes/PluginLoader.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Object/ObjectFile.h"
 #include <dlfcn.h>

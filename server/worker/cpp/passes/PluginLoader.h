@@ -7,7 +7,7 @@
 
 namespace passlens {
 
-/// Loads the plugins for every PassEnvironment that is created later. A plugin
+/// Loads the plugins for every PassEnv that is created later. A plugin
 /// that needs a symbol of a later one is loaded after that one.
 Error loadPlugins(ArrayRef<char *> Paths);
 /// Returns the plugins that had to wait for a later one.

@@ -2,16 +2,13 @@
 
 #include "passes/PluginRegistry.h"
 #include "compat/AnalysisManagers.h"
-#include "compat/Instrumentation.h"
 #include "compat/ParsingCallbacks.h"
-#include "passes/PassEnvironment.h"
+#include "passes/PassEnv.h"
 #include "passes/PluginStrings.h"
 #include "process/Crash.h"
 #include "process/Fork.h"
 #include "process/Sandbox.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/AsmParser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace passlens;
 
@@ -109,13 +106,12 @@ private:
            Word.find('>') == Word.size() - 1;
   }
 
-  /// Returns the class that the text adds to a pipeline, if the plugin accepts
-  /// it.
+  /// Returns the class that Text adds to a pipeline, if the plugin accepts it.
   std::optional<std::string> accepts(const Twine &Text) {
     SmallString<80> Storage;
     StringRef Name = Text.toStringRef(Storage);
     std::optional<std::string> Class;
-    runsWithoutCrash([&] {
+    runSafely([&] {
       ManagerT PM;
       if (!compat::parseByCallbacks(PB, Name, PM))
         return;
@@ -196,7 +192,7 @@ static std::vector<std::string> analysesUsedBy(const PluginPass &Pass) {
     SMDiagnostic Unused;
     std::unique_ptr<Module> M =
         parseAssemblyString(ModuleToPrint, Unused, Context);
-    PassEnvironment Own;
+    PassEnv Own;
     Own.registerAnalyses();
     unsigned Depth = 0;
     Own.PIC.registerBeforeAnalysisCallback([&](StringRef Class, auto) {

@@ -1,5 +1,4 @@
-// Discovers the passes and analyses of the loaded plugins, which LLVM does not
-// list.
+// Discovers the passes and analyses of plugins, which LLVM does not list.
 
 #ifndef PASSLENS_PASSES_PLUGINREGISTRY_H
 #define PASSLENS_PASSES_PLUGINREGISTRY_H
@@ -35,8 +34,7 @@ class PluginRegistry {
 public:
   /// The registry is empty until discover() has been called.
   static const PluginRegistry &get();
-  /// Probes the plugins in forks, where a crash or a change of a plugin's state
-  /// does no harm.
+  /// Probes the plugins in forks, where a crash or a side effect does no harm.
   static void discover();
 
   /// Returns the pipeline name of a plugin's class, or else "".

@@ -1,8 +1,6 @@
 // Searches a plugin's code and data for candidate pass names.
 
 #include "passes/PluginStrings.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include <link.h>
 
 using namespace passlens;
@@ -145,8 +143,7 @@ PluginStrings passlens::findPluginStrings(const PassPlugin &Plugin) {
     if (isUpper(Word.front()))
       Stems.push_back(nameAfterClass(Word.split('<').first));
 
-  // A plugin may build names as in `"bad-" + Name` or `formatv("print<{0}>",
-  // N)`.
+  // Names may be built as in `"bad-" + Name` or `formatv("print<{0}>", N)`.
   std::vector<std::string> Prefixes{"", "print<", "require<", "invalidate<"};
   for (const std::string &Stem : Stems)
     if (Stem.size() > 2 && isLower(Stem.front()) &&

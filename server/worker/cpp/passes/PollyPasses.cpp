@@ -110,8 +110,7 @@ Error passlens::checkPollyParameters(PassBuilder &PB, StringRef Pipeline) {
     ModulePassManager MPM;
     consumeError(PB.parsePassPipeline(MPM, Pipeline));
   });
-  // The output is "Unable to parse Polly module pass: ..." or "LLVM ERROR:
-  // ...".
+  // It printed "Unable to parse Polly module pass: ..." or "LLVM ERROR: ...".
   StringRef Message = StringRef(Attempt.Errors).split(": ").second.trim();
   if (Attempt.Finished || Message.empty())
     return Error::success();

@@ -4,7 +4,6 @@
 #define PASSLENS_PASSES_POLLYPASSES_H
 
 #include "compat/LLVM.h"
-#include "llvm/Support/JSON.h"
 
 namespace passlens {
 

@@ -2,7 +2,6 @@
 
 #include "passes/TaggedPipeline.h"
 #include "compat/Polly.h"
-#include "passes/IRUnit.h"
 #include "passes/PluginLoader.h"
 #include "passes/PollyPasses.h"
 #include "llvm/Analysis/LoopNestAnalysis.h"
@@ -138,20 +137,18 @@ const PassTag &TaggedPipeline::tagOnScop(const PassTag &Adaptor,
 unsigned TaggedPipeline::tag(compat::PassRef &Pass, unsigned Element, Role R) {
   StringRef Class = Pass.className();
   if (const PassTag *Known = tagOf(Class))
-    return Known->NumLeafPasses;
+    return Known->NumLeaves;
   PassTag &T = Tags.emplace_back();
   T.Element = Element;
   T.Role = R;
   T.IsPlugin = isFromPlugin(Class);
   T.Object = Pass.address();
   T.IsLoopNestPass = Pass.unitKind() == compat::PassRef::UnitKind::LoopNest;
-  // In `function(licm)` the element is the loop pass, and LLVM adds the
-  // adaptor.
+  // In `function(licm)` the element is licm, and LLVM adds the adaptor.
   if (R == Role::Written && isAdaptorClass(Class) &&
       All[Element].Children.empty())
     T.Role = Role::Implicit;
-  T.NumLeafPasses =
-      tagInside(Pass, T, T.Role == Role::Written ? Role::Member : R);
+  T.NumLeaves = tagInside(Pass, T, T.Role == Role::Written ? Role::Member : R);
 
   if (T.Role == Role::Written) {
     T.Name = nameOf(Element);
@@ -168,15 +165,15 @@ unsigned TaggedPipeline::tag(compat::PassRef &Pass, unsigned Element, Role R) {
   StringRef OwnName = Texts.emplace_back(Class);
   ByName[OwnName.data()] = &T;
   Pass.wrap(OwnName, std::make_unique<ListenerHooks>(*this, Pass.unitKind()));
-  return T.NumLeafPasses;
+  return T.NumLeaves;
 }
 
 unsigned TaggedPipeline::tagAll(const compat::PassList &Passes,
                                 unsigned Element, Role R) {
-  unsigned NumLeafPasses = 0;
+  unsigned NumLeaves = 0;
   for (const auto &Pass : Passes)
-    NumLeafPasses += tag(*Pass, Element, R);
-  return NumLeafPasses;
+    NumLeaves += tag(*Pass, Element, R);
+  return NumLeaves;
 }
 
 void TaggedPipeline::tagRest(ModulePassManager &MPM, unsigned Element, Role R) {
@@ -202,15 +199,14 @@ template <typename ManagerT> void TaggedPipeline::parseMarkers() {
       });
 }
 
-TaggedPipeline::TaggedPipeline(PassEnvironment &Env) : Env(Env), PB(Env.PB) {
+TaggedPipeline::TaggedPipeline(PassEnv &Env) : Env(Env), PB(Env.PB) {
   parseMarkers<ModulePassManager>();
   parseMarkers<CGSCCPassManager>();
   parseMarkers<FunctionPassManager>();
   parseMarkers<LoopPassManager>();
 }
 
-/// Returns whether LLVM itself parses the element's contents, so that they can
-/// hold markers.
+/// Returns whether LLVM itself parses the contents, as markers require.
 static bool acceptsMarkers(StringRef Name) {
   return is_contained({"module", "cgscc", "devirt", "function", "loop",
                        "loop-mssa", "coro-cond", "repeat"},

@@ -10,7 +10,7 @@
 
 #include "compat/PassManagers.h"
 #include "passes/IRUnit.h"
-#include "passes/PassEnvironment.h"
+#include "passes/PassEnv.h"
 #include <deque>
 
 namespace passlens {
@@ -35,7 +35,7 @@ struct PassTag {
   bool IsLoopNestPass = false;
   bool UsesMemorySSA = false;
   /// This counts the passes in an adaptor, and is one for a plain pass.
-  unsigned NumLeafPasses = 1;
+  unsigned NumLeaves = 1;
   bool IsPlugin = false;
   /// This is the type-erased pass, or null if LLVM or a plugin hides it.
   const void *Object = nullptr;
@@ -59,7 +59,7 @@ public:
 
 class TaggedPipeline {
 public:
-  explicit TaggedPipeline(PassEnvironment &Env);
+  explicit TaggedPipeline(PassEnv &Env);
 
   /// Adds the pipeline's passes to MPM, all tagged.
   Error parse(ModulePassManager &MPM, StringRef Pipeline);
@@ -95,7 +95,7 @@ private:
                            StringRef Class);
   std::string split(StringRef Pipeline);
 
-  PassEnvironment &Env;
+  PassEnv &Env;
   PassBuilder &PB;
   std::vector<Element> All;
   SmallVector<unsigned, 0> TopLevel;

@@ -1,7 +1,6 @@
 // Tells Polly's generated blocks from the original ones that are its fallback.
 
 #include "polly/GeneratedBlocks.h"
-#include "llvm/IR/Dominators.h"
 
 using namespace passlens;
 

@@ -1,10 +1,9 @@
-// Remembers which blocks Polly generated for a SCoP, and which it kept as that
-// SCoP's fallback.
+// Remembers each SCoP's generated blocks, and the original ones it replaces.
 
 #ifndef PASSLENS_POLLY_GENERATEDBLOCKS_H
 #define PASSLENS_POLLY_GENERATEDBLOCKS_H
 
-#include "trace/ValuePosition.h"
+#include "trace/ValuePos.h"
 #include "llvm/Analysis/RegionInfo.h"
 
 namespace passlens {

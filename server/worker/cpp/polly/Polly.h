@@ -8,11 +8,12 @@
 
 namespace passlens {
 
+using FAMFactory = std::function<FunctionAnalysisManager &()>;
+
 /// Makes Trace report SCoPs and what Polly does to them. Env is null under the
 /// legacy pass manager, where CreateFAM provides the analyses in a fork.
 void observePolly(Tracer &Trace, const TargetLibraryInfoImpl &Library,
-                  PassEnvironment *Env,
-                  std::function<FunctionAnalysisManager &()> CreateFAM);
+                  PassEnv *Env, FAMFactory CreateFAM);
 
 /// Verifies Polly's cached analyses after the pass run R.
 void auditPolly(AnalysisAuditor &Audit, const PassRun &R);

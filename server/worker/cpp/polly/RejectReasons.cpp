@@ -35,8 +35,7 @@ json::Object ScopReporter::describeRejection(const polly::RejectReason &Why,
   return Fields;
 }
 
-/// Returns the log of the smallest region around L that Polly gave a reason
-/// for.
+/// Returns the log of the smallest region around L that has a reject reason.
 static const polly::RejectLog *rejectionOf(const Loop &L,
                                            const polly::ScopDetection &SD) {
   for (const Region *R = SD.getRI()->getRegionFor(L.getHeader()); R;

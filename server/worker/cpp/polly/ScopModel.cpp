@@ -9,6 +9,7 @@
 #include "polly/ScopReporter.h"
 #include "polly/Support/GICHelper.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace passlens;
 
@@ -72,9 +73,9 @@ static json::Object describeShape(polly::Scop &S) {
   for (const polly::ScopArrayInfo *Array : S.arrays())
     Arrays.push_back(describeArray(*Array));
   for (const SCEV *Parameter : S.parameters())
-    Parameters.push_back(json::Array{
-        text(S.getIdForParam(Parameter).get_name()),
-        clipped(written([&](raw_ostream &OS) { OS << *Parameter; }))});
+    Parameters.push_back(
+        json::Array{text(S.getIdForParam(Parameter).get_name()),
+                    clipped(to_string(*Parameter))});
   for (const auto &[Written, Read] : S.getAliasGroups()) {
     json::Array Group;
     for (const auto *Ranges : {&Written, &Read})

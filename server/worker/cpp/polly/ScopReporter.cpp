@@ -31,8 +31,7 @@ void ScopReporter::note(StringRef Kind, const json::Object &Fields) {
   }
 }
 
-ForkResult ScopReporter::runIsolated(PassEnvironment *Env,
-                                     function_ref<void()> Work) {
+ForkResult ScopReporter::runIsolated(PassEnv *Env, function_ref<void()> Work) {
   ForkResult Report = runInFork([&] {
     if (Env)
       compat::removeAnalysisCallbacks(Env->PIC);
@@ -48,7 +47,7 @@ ForkResult ScopReporter::runIsolated(PassEnvironment *Env,
 }
 
 std::string
-ScopReporter::printAstInFork(PassEnvironment *Env,
+ScopReporter::printAstInFork(PassEnv *Env,
                              function_ref<polly::IslAstInfo &()> Get) {
   auto Print = [&] { send("ast", json::Object{{"text", printAst(Get())}}); };
   return stringField(runIsolated(Env, Print).find("ast"), "text");
@@ -60,21 +59,21 @@ std::optional<unsigned> ScopReporter::idOf(const Function &F,
   return It == Modelled.end() ? std::nullopt : std::optional(It->second);
 }
 
-std::optional<ValuePosition> ScopReporter::originOf(const Value &V) const {
-  std::optional<ValuePosition> Own = Input.of(V);
+std::optional<ValuePos> ScopReporter::originOf(const Value &V) const {
+  std::optional<ValuePos> Own = Input.of(V);
   const auto *BB = dyn_cast<BasicBlock>(&V);
   if (Own || !BB)
     return Own;
   for (const Instruction &I : *BB)
-    if (std::optional<ValuePosition> P = Input.of(I))
-      return ValuePosition{P->Function, P->Block};
+    if (std::optional<ValuePos> P = Input.of(I))
+      return ValuePos{P->Function, P->Block};
   return std::nullopt;
 }
 
 void ScopReporter::sendScop(const DetectionResult &D, const Region &R) {
   json::Array Members;
   for (const BasicBlock *BB : R.blocks())
-    if (std::optional<ValuePosition> P = originOf(*BB))
+    if (std::optional<ValuePos> P = originOf(*BB))
       Members.push_back(*P);
   json::Object Fields{{"run", D.RunId},
                       {"function", text(nameOf(D.F))},

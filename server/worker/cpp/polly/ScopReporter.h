@@ -33,10 +33,9 @@ public:
   /// Returns whether F has anything that Polly could accept or reject.
   static bool isCandidate(const Function &F);
 
-  /// Runs Work in a fork, where analyses are not traced, and forwards its SCoP
-  /// events.
-  ForkResult runIsolated(PassEnvironment *Env, function_ref<void()> Work);
-  std::string printAstInFork(PassEnvironment *Env,
+  /// Runs Work in a fork without tracing analyses, and forwards SCoP events.
+  ForkResult runIsolated(PassEnv *Env, function_ref<void()> Work);
+  std::string printAstInFork(PassEnv *Env,
                              function_ref<polly::IslAstInfo &()> Get);
   /// This must be called inside runIsolated.
   void describe(const DetectionResult &D);
@@ -45,7 +44,7 @@ public:
 
   /// Returns V's position in the input. A new block gets the position of the
   /// block that its instructions come from.
-  std::optional<ValuePosition> originOf(const Value &V) const;
+  std::optional<ValuePos> originOf(const Value &V) const;
   /// Returns the protocol's Obstacle.
   json::Object describeRejection(const polly::RejectReason &Why,
                                  const Loop *L) const;

@@ -19,7 +19,7 @@ void passlens::sendStep(unsigned RunId, std::optional<unsigned> Scop,
                                  {"end", std::move(End)}});
 }
 
-ScopStepTracker::ScopStepTracker(ScopReporter &Reporter, PassEnvironment *Env,
+ScopStepTracker::ScopStepTracker(ScopReporter &Reporter, PassEnv *Env,
                                  const DetectionResult &D,
                                  polly::ScopInfo &Models)
     : Reporter(Reporter), Env(Env), D(D), Models(Models) {
@@ -33,8 +33,7 @@ std::optional<unsigned> ScopStepTracker::idOf(const Region &R) const {
   return It == Members.end() ? std::nullopt : std::optional(It->second.Id);
 }
 
-/// This needs a fork, since printing an isl object can rearrange it and so
-/// change the generated code.
+/// Printing an isl object can change the generated code, so this needs a fork.
 std::string ScopStepTracker::digest(polly::Scop &S) {
   ForkResult Report = runInFork([&] {
     std::string Text = polly::stringFromIslObj(S.getScheduleTree());
@@ -80,7 +79,7 @@ json::Array ScopStepTracker::findStaleAnalyses() {
   json::Array Outdated;
   auto Verify = [&](StringRef Analysis, const auto &Cached) {
     MaybeMismatch M;
-    runsWithoutCrash([&] { M = verifyCached(Cached, Now); });
+    runSafely([&] { M = findMismatch(Cached, Now); });
     if (M)
       Outdated.push_back(json::Array{Analysis, text(M->Detail)});
   };

@@ -26,7 +26,7 @@ void sendStep(unsigned RunId, std::optional<unsigned> Scop, StringRef Name,
 class ScopStepTracker {
 public:
   /// Polly must not have worked on any SCoP of D yet. Env is null in a fork.
-  ScopStepTracker(ScopReporter &Reporter, PassEnvironment *Env,
+  ScopStepTracker(ScopReporter &Reporter, PassEnv *Env,
                   const DetectionResult &D, polly::ScopInfo &Models);
 
   /// Returns the number that ScopReporter gave the SCoP.
@@ -50,7 +50,7 @@ private:
   void findInvalidatedScops(unsigned RunId, unsigned Culprit);
 
   ScopReporter &Reporter;
-  PassEnvironment *Env;
+  PassEnv *Env;
   DetectionResult D;
   polly::ScopInfo &Models;
   MapVector<const Region *, Member> Members;

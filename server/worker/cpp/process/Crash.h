@@ -1,5 +1,4 @@
-// Enforces the time and memory limits, records how a process crashed, and lets
-// its parent report that.
+// Enforces the time and memory limits, and records and reports crashes.
 
 #ifndef PASSLENS_PROCESS_CRASH_H
 #define PASSLENS_PROCESS_CRASH_H
@@ -28,9 +27,7 @@ void suspendDeadline();
 /// If it does, returns the signal, failed assertion or fatal error. What it
 /// printed is then dropped, and what it allocated is leaked.
 std::optional<std::string> catchCrash(function_ref<void()> Work);
-inline bool runsWithoutCrash(function_ref<void()> Work) {
-  return !catchCrash(Work);
-}
+inline bool runSafely(function_ref<void()> Work) { return !catchCrash(Work); }
 
 /// Reports, from the parent, how a child ended. Status is from waitpid.
 void reportTermination(const ProcessLink &Child, int Status);

@@ -1,5 +1,4 @@
-// Defines the memory that a process shares with its parent, so that the parent
-// can report any crash of it.
+// Defines the shared memory from which a parent reports its child's crash.
 
 #ifndef PASSLENS_PROCESS_CRASHCONTEXT_H
 #define PASSLENS_PROCESS_CRASHCONTEXT_H

@@ -26,8 +26,7 @@ struct FileGuard {
 };
 } // namespace
 
-/// This is null until guardFiles(). It is a pointer because files are opened
-/// before static constructors run.
+/// This is null until guardFiles(), since files are opened before main().
 static FileGuard *TheGuard;
 
 void passlens::guardFiles() { TheGuard = new FileGuard; }
@@ -85,8 +84,7 @@ void passlens::noteLookup(const char *Path) {
   send("lookup", std::move(Lookup));
 }
 
-/// Returns what follows Root in Path, from the slash on, if Path is Root or is
-/// in it.
+/// Returns the rest of Path, from the slash on, if Path is Root or is in it.
 static std::optional<StringRef> beneath(StringRef Root, StringRef Path) {
   if (Path.consume_front(Root.rtrim('/')) && (Path.empty() || Path[0] == '/'))
     return Path;

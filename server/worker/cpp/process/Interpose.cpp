@@ -97,8 +97,7 @@ REPLACE(remove, int, (const char *Path)) {
   return Result && errno == EISDIR ? rmdir(Path) : Result;
 }
 
-// The kernel would refuse as well, but in a new process that could not tell the
-// user.
+// The kernel would refuse too, but in a new process that could not report it.
 REPLACE(posix_spawn, int, (pid_t *, const char *Path)) {
   if (guardsFiles())
     noteRefusal("execute", Path);

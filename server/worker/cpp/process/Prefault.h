@@ -13,8 +13,7 @@ namespace passlens {
 /// Answers a Warm request. It has no effect before Linux 5.14.
 void prefaultPages();
 
-/// Puts the IR of a large module on huge pages, which makes passes about a
-/// tenth faster.
+/// Puts a large module on huge pages, which makes passes about a tenth faster.
 void prepareHeap(size_t SourceSize);
 
 } // namespace passlens

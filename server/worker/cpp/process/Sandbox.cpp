@@ -9,7 +9,6 @@
 #include "llvm/Support/Signals.h"
 #include <cerrno>
 #include <csignal>
-#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -18,8 +18,7 @@ std::vector<std::string> enterSandbox();
 /// Returns whether the kernel supports any of those mechanisms.
 bool isSandboxed();
 
-/// Makes Landlock, if available, forbid reading outside these files and
-/// folders.
+/// Makes Landlock, if available, forbid reading outside these paths.
 void lockReading(ArrayRef<std::string> Except);
 
 } // namespace passlens

@@ -4,11 +4,10 @@
 #include "compat/AnalysisManagers.h"
 #include "compat/Polly.h"
 #include "passes/PollyPasses.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace passlens;
 
-AnalysisCacheTracker::AnalysisCacheTracker(Tracer &Trace, PassEnvironment &Env)
+AnalysisCacheTracker::AnalysisCacheTracker(Tracer &Trace, PassEnv &Env)
     : Trace(Trace), Env(Env) {
   PassInstrumentationCallbacks &PIC = Env.PIC;
   PIC.registerBeforeAnalysisCallback(
@@ -115,10 +114,10 @@ void AnalysisCacheTracker::recordInvalidation(const Kind &K,
   sendArray("d", *RunId, K.NameId, Of.UnitId, Cause);
   if (Of.Level != Level::Function)
     return;
-  // The results that a loop adaptor invalidates describe the function as it was
-  // when the adaptor began.
+  // What a loop adaptor invalidates describes the function as the adaptor
+  // began.
   const PassRun *R = Trace.innermost();
-  FunctionVersion Then = R && R->Instance->isLoopAdaptor() && R->Unit.F == Of.F
+  FunctionVersion Then = R && R->Pass->isLoopAdaptor() && R->Unit.F == Of.F
                              ? R->InitialVersion
                              : Trace.Tracker.versionOf(Of.F);
   if (Then.Serial)

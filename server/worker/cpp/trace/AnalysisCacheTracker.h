@@ -7,14 +7,14 @@
 #ifndef PASSLENS_TRACE_ANALYSISCACHETRACKER_H
 #define PASSLENS_TRACE_ANALYSISCACHETRACKER_H
 
-#include "passes/PassEnvironment.h"
+#include "passes/PassEnv.h"
 #include "trace/Tracer.h"
 
 namespace passlens {
 
 class AnalysisCacheTracker {
 public:
-  AnalysisCacheTracker(Tracer &Trace, PassEnvironment &Env);
+  AnalysisCacheTracker(Tracer &Trace, PassEnv &Env);
 
   /// Accounts for what LLVM has cleared since the last event.
   void syncCleared();
@@ -67,10 +67,9 @@ private:
   void reconcile(bool LoopsOnly, const json::Value &Cause);
 
   Tracer &Trace;
-  PassEnvironment &Env;
+  PassEnv &Env;
   StringMap<Kind> Kinds;
-  /// The key is the unit. Loops have their own map, as they are cleared so
-  /// often.
+  /// Loops have their own map of units, since they are cleared so often.
   DenseMap<const void *, UnitCache> OfLoops, OfOthers;
   DenseMap<std::pair<const Kind *, const void *>, Invalidation> Invalidations;
   /// These are in starting order, and are sent when the outermost has ended.

@@ -1,7 +1,6 @@
 // Scans functions for changes since their last fingerprint.
 
 #include "trace/ChangeTracker.h"
-#include "llvm/IR/Instructions.h"
 
 using namespace passlens;
 

@@ -1,11 +1,9 @@
-// Detects what a pass changed, by comparing each function with its previous
-// fingerprint.
+// Detects what a pass changed, by comparing fingerprints of each function.
 
 #ifndef PASSLENS_TRACE_CHANGETRACKER_H
 #define PASSLENS_TRACE_CHANGETRACKER_H
 
 #include "trace/IRFingerprint.h"
-#include "llvm/IR/ValueHandle.h"
 #include <unordered_map>
 
 namespace passlens {

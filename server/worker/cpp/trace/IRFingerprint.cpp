@@ -4,14 +4,12 @@
 #include "compat/IR.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugProgramInstruction.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace passlens;
 
 namespace {
-/// This is cheaper than llvm::hash_combine, and the worker spends most of its
-/// own time here.
+/// This is hot code, for which llvm::hash_combine is too slow.
 class FastHasher {
 public:
   template <typename... Ts> FastHasher &operator()(const Ts &...Parts) {

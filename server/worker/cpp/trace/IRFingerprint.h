@@ -6,11 +6,10 @@
 #ifndef PASSLENS_TRACE_IRFINGERPRINT_H
 #define PASSLENS_TRACE_IRFINGERPRINT_H
 
+#include "compat/LLVM.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/Module.h"
 
 namespace passlens {
-using namespace llvm;
 
 /// Says how much two fingerprints differ. Detail covers flags, alignment,
 /// attributes, metadata and names.
@@ -77,8 +76,7 @@ struct IRFingerprint {
   ArrayRef<const Value *> operandsOf(size_t Index) const;
   /// Returns whether the same objects are in the same state, ignoring labels.
   bool isIdenticalTo(const IRFingerprint &Other) const;
-  /// Ignores an equal object in the same position, and the order of phi
-  /// entries.
+  /// Ignores an equal object in the same position, and a phi's entry order.
   Extent differenceFrom(const IRFingerprint &Before) const;
   /// Returns the distinct edges that are reachable from the entry, sorted.
   std::vector<Edge> reachableEdges() const;
@@ -88,8 +86,7 @@ struct IRFingerprint {
 uint64_t hashEdges(ArrayRef<Edge> Edges);
 uint64_t hashEdges(const Function &F);
 
-/// Returns whether two lists of operands are equal, up to the order of a phi's
-/// entries.
+/// Compares two lists of operands, ignoring the order of a phi's entries.
 bool sameOperands(unsigned Opcode, ArrayRef<const Value *> A,
                   ArrayRef<const Value *> B);
 

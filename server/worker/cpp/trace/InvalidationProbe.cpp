@@ -5,7 +5,6 @@
 #include "trace/Statistics.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/AsmParser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace passlens;
 
@@ -44,7 +43,7 @@ void InvalidationProbe::fill(AnalysisManager<IRUnitT, ExtraT...> &AM,
   // A plugin's analysis may not expect this module.
   for (compat::AnalysisId Analysis : Cache.registered())
     if (canBeProbed(Own.nameOfClass(Analysis.Class)) &&
-        !runsWithoutCrash([&] { Cache.compute(Analysis.Key, IR, Extra...); }))
+        !runSafely([&] { Cache.compute(Analysis.Key, IR, Extra...); }))
       Cache.forgetUnfinished(Analysis.Key, IR);
 }
 

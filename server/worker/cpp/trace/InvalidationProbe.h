@@ -9,8 +9,7 @@
 
 #include "compat/AnalysisManagers.h"
 #include "passes/IRUnit.h"
-#include "passes/PassEnvironment.h"
-#include "llvm/ADT/StringSet.h"
+#include "passes/PassEnv.h"
 
 namespace passlens {
 
@@ -52,7 +51,7 @@ private:
 
   LLVMContext Context;
   std::unique_ptr<Module> M;
-  PassEnvironment Own;
+  PassEnv Own;
   Function *F;
   LoopInfo *LI;
   CachedResults OfFunctions, OfLoops, OfModules;

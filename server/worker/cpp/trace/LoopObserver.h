@@ -17,7 +17,7 @@ private:
   using UnitIds = MapVector<const Loop *, unsigned>;
 
   void runBegins(PassRun &R, const ChangeSet &) override {
-    if (R.Instance->isLoopAdaptor())
+    if (R.Pass->isLoopAdaptor())
       Known.clear();
     if (R.Unit.L && Known.empty()) {
       Writer.forgetLoops();
@@ -29,7 +29,7 @@ private:
     if (!R.Unit.L || (Own.Changes.empty() && !R.UnitDeleted))
       return;
     UnitIds Now = Known;
-    if (!runsWithoutCrash([&] { Now = loopsOf(*R.Unit.F); }))
+    if (!runSafely([&] { Now = loopsOf(*R.Unit.F); }))
       return;
     json::Array Created = missingFrom(Known, Now);
     json::Array Deleted = missingFrom(Now, Known);

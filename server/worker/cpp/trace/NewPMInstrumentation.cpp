@@ -2,11 +2,10 @@
 
 #include "trace/NewPMInstrumentation.h"
 #include "compat/AnalysisManagers.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace passlens;
 
-NewPMInstrumentation::NewPMInstrumentation(PassEnvironment &Env,
+NewPMInstrumentation::NewPMInstrumentation(PassEnv &Env,
                                            TaggedPipeline &Pipeline,
                                            Tracer *Trace)
     : Env(Env), Pipeline(Pipeline), Trace(Trace) {
@@ -54,7 +53,7 @@ void NewPMInstrumentation::passReturned(const PreservedAnalyses &PA) {
   // An adaptor preserves all results of its inner level, which only means that
   // it has invalidated them already.
   PreservedAnalyses Preserved = PA;
-  if (R.Instance->IsAdaptor) {
+  if (R.Pass->IsAdaptor) {
     if (R.Unit.Level < Level::Function)
       compat::removeSet(Preserved, AllAnalysesOn<Function>::ID());
     compat::removeSet(Preserved, AllAnalysesOn<Loop>::ID());
@@ -91,7 +90,7 @@ const PassTag &NewPMInstrumentation::tagFor(StringRef Class, const IRUnit &U) {
     return T;
   T.Element = Container->Element;
   T.IsPlugin = Container->IsPlugin;
-  T.NumLeafPasses = Container->NumLeafPasses;
+  T.NumLeaves = Container->NumLeaves;
   if (Container->Role == Role::Epilogue)
     T.Role = Role::Epilogue;
   if (Container->Role == Role::Written) {
@@ -111,7 +110,7 @@ const PassInstance &NewPMInstrumentation::instanceFor(const PassTag &T,
   const PassInstance *&Known = Instances[&T];
   const PassRun *Parent = Trace->innermost();
   if (!Known)
-    Known = &Trace->Writer.addInstance(Parent ? Parent->Instance : nullptr, T,
+    Known = &Trace->Writer.addInstance(Parent ? Parent->Pass : nullptr, T,
                                        Class, U.Level, isAdaptorClass(Class));
   return *Known;
 }

@@ -11,8 +11,7 @@ namespace passlens {
 class NewPMInstrumentation : public TaggedPassListener {
 public:
   /// Without a tracer, passes are only recorded for crash reports.
-  NewPMInstrumentation(PassEnvironment &Env, TaggedPipeline &Pipeline,
-                       Tracer *Trace);
+  NewPMInstrumentation(PassEnv &Env, TaggedPipeline &Pipeline, Tracer *Trace);
 
   /// Returns null without a tracer.
   const AnalysisCacheTracker *cacheTracker() const {
@@ -46,7 +45,7 @@ private:
   const PassInstance &instanceFor(const PassTag &T, StringRef Class,
                                   const IRUnit &U);
 
-  PassEnvironment &Env;
+  PassEnv &Env;
   TaggedPipeline &Pipeline;
   Tracer *Trace;
   PassStack Stack;

@@ -10,15 +10,14 @@ namespace passlens {
 
 struct PassRun {
   unsigned Id;
-  const PassInstance *Instance;
+  const PassInstance *Pass;
   /// After the pass, F is still valid, and so are L and C unless UnitDeleted.
   IRUnit Unit;
   unsigned UnitId;
   /// Parent is null at the top level.
   PassRun *Parent;
 
-  /// This is set when the pass returns, and never under the legacy pass
-  /// manager.
+  /// This is set when the pass returns, except under the legacy pass manager.
   const PreservedSet *Preserved = nullptr;
   /// This is valid only during runEnds, and null under the legacy pass manager.
   const PreservedAnalyses *PA = nullptr;

@@ -2,7 +2,6 @@
 
 #include "trace/PreservedSet.h"
 #include "trace/InvalidationProbe.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace passlens;
 

@@ -12,17 +12,17 @@ class ProgressObserver : public PassRunObserver {
 public:
   explicit ProgressObserver(const Module &M) : M(M) {}
   /// Adds passes that are about to run.
-  void expect(unsigned NumLeafPasses) { Total += NumLeafPasses; }
+  void expect(unsigned NumLeaves) { Total += NumLeaves; }
 
 private:
   void runBegins(PassRun &R, const ChangeSet &) override {
     if (!R.Parent) {
-      Done += std::exchange(Current, R.Instance->NumLeafPasses);
+      Done += std::exchange(Current, R.Pass->NumLeaves);
       Seen.clear();
       Definitions =
           count_if(M, [](const Function &F) { return !F.isDeclaration(); });
     } else if (R.Parent->Unit.Level == Level::Module &&
-               R.Parent->Instance->NumLeafPasses * 2 > Current) {
+               R.Parent->Pass->NumLeaves * 2 > Current) {
       for (const Function *F : R.Unit.functions())
         Seen.insert(F);
     } else {

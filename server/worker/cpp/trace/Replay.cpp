@@ -3,8 +3,6 @@
 #include "trace/Replay.h"
 #include "compat/Opt.h"
 #include "process/Crash.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 #include <csignal>
 
 using namespace passlens;
@@ -66,7 +64,7 @@ void SnapshotObserver::printFunctions(ArrayRef<const Function *> Functions,
 SnapshotObserver::Print SnapshotObserver::print(const PassRun &R) {
   Print P;
   // A broken pass can leave IR that the printer crashes on.
-  bool Whole = runsWithoutCrash([&] {
+  bool Whole = runSafely([&] {
     if (WholeModule || (!R.Unit.F && R.Nodes.empty())) {
       raw_string_ostream OS(P.Text);
       return M.print(OS, nullptr);
@@ -143,7 +141,7 @@ void BreakpointObserver::runBegins(PassRun &R, const ChangeSet &) {
     return;
   flushEvents();
   Stopped = &R;
-  passlens_pass = R.Instance->Name.c_str();
+  passlens_pass = R.Pass->Name.c_str();
   passlens_unit = R.Unit.Name.c_str();
   errs() << "passlens: stopped before " << passlens_pass << " on "
          << passlens_unit << "\n";

@@ -4,13 +4,9 @@
 #ifndef PASSLENS_TRACE_STATISTICS_H
 #define PASSLENS_TRACE_STATISTICS_H
 
-#include "llvm/ADT/StringRef.h"
-#include <optional>
-#include <string>
-#include <vector>
+#include "compat/LLVM.h"
 
 namespace passlens {
-using namespace llvm;
 
 /// Has LLVM collect statistics for as long as this lives, as under -stats.
 /// Default pipelines gain passes under -stats, so none may be built meanwhile.

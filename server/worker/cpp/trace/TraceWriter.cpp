@@ -1,7 +1,6 @@
 // Sends each analysis name, IR unit and pass instance of a trace once.
 
 #include "trace/TraceWriter.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace passlens;
 
@@ -13,8 +12,7 @@ unsigned TraceWriter::name(StringRef Analysis) {
 }
 
 unsigned TraceWriter::unit(const IRUnit &U) {
-  // The key uses names where it can, and not addresses, so that a replay gives
-  // units the same numbers.
+  // The key avoids addresses, so that a replay numbers its units alike.
   SmallString<128> Key;
   raw_svector_ostream OS(Key);
   OS << char(U.Level) << U.Name;
@@ -27,9 +25,9 @@ unsigned TraceWriter::unit(const IRUnit &U) {
   unsigned LoopId = 0;
   if (U.L) {
     LoopId = LoopIds.try_emplace(U.L, LoopIds.size()).first->second;
-    std::optional<ValuePosition> Header = Input.of(*U.L->getHeader());
+    std::optional<ValuePos> Header = Input.of(*U.L->getHeader());
     OS << '\0' << LoopId << ' ' << U.L->getLoopDepth() << ' '
-       << (Header ? Header->Block : ValuePosition::None);
+       << (Header ? Header->Block : ValuePos::None);
   }
   auto [Entry, IsNew] = Units.try_emplace(Key, Units.size());
   if (!IsNew)

@@ -1,5 +1,4 @@
-// Numbers a trace's analysis names, IR units and pass instances, and sends each
-// of them once.
+// Numbers a trace's analyses, IR units and pass instances, and sends each once.
 
 #ifndef PASSLENS_TRACE_TRACEWRITER_H
 #define PASSLENS_TRACE_TRACEWRITER_H
@@ -7,7 +6,7 @@
 #include "passes/IRUnit.h"
 #include "passes/TaggedPipeline.h"
 #include "process/Channel.h"
-#include "trace/ValuePosition.h"
+#include "trace/ValuePos.h"
 
 namespace passlens {
 

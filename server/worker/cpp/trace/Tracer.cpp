@@ -73,11 +73,11 @@ void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
 ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
   ChangeSet Found;
   // The passes in an adaptor scan their own units.
-  if (R.Instance->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
+  if (R.Pass->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
     return Found;
   if (R.Unit.F)
     Tracker.scan(*R.Unit.F, Found);
-  else if (R.Nodes.empty() || R.Instance->IsPlugin || Tracker.isSmall())
+  else if (R.Nodes.empty() || R.Pass->IsPlugin || Tracker.isSmall())
     Tracker.scanModule(Found);
   else
     scanAroundSCC(R, Found);
@@ -100,7 +100,7 @@ PassRun &Tracer::begin(const PassInstance &S, const IRUnit &U) {
 
   PassRun &R = Open.emplace_back();
   R.Id = Runs++;
-  R.Instance = &S;
+  R.Pass = &S;
   R.Unit = U;
   R.Parent = Parent;
   if (U.C)
@@ -108,8 +108,8 @@ PassRun &Tracer::begin(const PassInstance &S, const IRUnit &U) {
       R.Nodes.push_back(&N);
 
   // A pass that runs others may have done work of its own.
-  if (ChangesBetweenRuns || (Parent && !Parent->Instance->IsAdaptor) ||
-      (R.Instance->IsPlugin && !Thorough))
+  if (ChangesBetweenRuns || (Parent && !Parent->Pass->IsAdaptor) ||
+      (R.Pass->IsPlugin && !Thorough))
     Tracker.markStale();
   ChangeSet Unattributed = scan(R, /*AfterPass=*/false);
   if (U.F)
@@ -139,8 +139,8 @@ void Tracer::end() {
   OwnWork Work(*this);
   PassRun &R = Open.back();
   sendPrinted(R.Id);
-  if (R.ownsChanges() || R.Instance->IsPlugin || !R.Parent ||
-      (R.Unit.F && (!R.Instance->isLoopAdaptor() || R.SawLoops)))
+  if (R.ownsChanges() || R.Pass->IsPlugin || !R.Parent ||
+      (R.Unit.F && (!R.Pass->isLoopAdaptor() || R.SawLoops)))
     Tracker.markStale();
   ChangeSet Own = scan(R, /*AfterPass=*/true);
   if (!R.HasChildren || !ChangesBetweenRuns)

@@ -56,14 +56,14 @@ private:
 class PhaseObserver : public PassRunObserver {
 public:
   PhaseObserver(Tracer &Trace, const TargetLibraryInfoImpl &Library,
-                PassEnvironment &Env)
+                PassEnv &Env)
       : Env(Env), Reporter(Trace.Input, Library) {}
 
 private:
   void runBegins(PassRun &R, const ChangeSet &) override;
   void runEnds(PassRun &R, const ChangeSet &) override;
 
-  PassEnvironment &Env;
+  PassEnv &Env;
   ScopReporter Reporter;
   /// This is set from the dry run until the real pass ends.
   std::optional<json::Object> DryRunResult;
@@ -196,12 +196,12 @@ static std::string hashOpcodes(const Function &F) {
 
 void PhaseObserver::runBegins(PassRun &R, const ChangeSet &) {
   using Pass = polly::PollyFunctionPass;
-  if (R.Instance->Class != Pass::name() || !R.Instance->Object ||
+  if (R.Pass->Class != Pass::name() || !R.Pass->Object ||
       !ScopReporter::isCandidate(*R.Unit.F))
     return;
   const Pass &Polly =
       compat::unwrapPass<Pass>(*static_cast<compat::FunctionPassConcept *>(
-          const_cast<void *>(R.Instance->Object)));
+          const_cast<void *>(R.Pass->Object)));
   Function &F = *R.Unit.F;
   auto DryRun = [&] {
     PhaseDryRun(Reporter, R.Id, F, Env.FAM, Polly.Opts).run();
@@ -222,8 +222,7 @@ void PhaseObserver::runEnds(PassRun &R, const ChangeSet &) {
 }
 
 void passlens::observePolly(Tracer &Trace, const TargetLibraryInfoImpl &Library,
-                            PassEnvironment *Env,
-                            std::function<FunctionAnalysisManager &()>) {
+                            PassEnv *Env, FAMFactory) {
   if (Env)
     Trace.observe(std::make_unique<PhaseObserver>(Trace, Library, *Env));
 }

@@ -1,6 +1,7 @@
 // Reports the SCoPs that Polly's passes find and work on, up to LLVM 21.
 
 #include "compat/Polly.h"
+#include "polly/Polly.h"
 
 #ifdef PASSLENS_SCOP_PASSES
 
@@ -15,8 +16,7 @@ namespace {
 class ScopPassObserver : public PassRunObserver {
 public:
   ScopPassObserver(Tracer &Trace, const TargetLibraryInfoImpl &Library,
-                   PassEnvironment *Env,
-                   std::function<FunctionAnalysisManager &()> CreateFAM)
+                   PassEnv *Env, FAMFactory CreateFAM)
       : Trace(Trace), Env(Env), CreateFAM(std::move(CreateFAM)),
         Reporter(Trace.Input, Library) {}
 
@@ -28,8 +28,8 @@ private:
   void scopPassBegins(const PassRun &R);
 
   Tracer &Trace;
-  PassEnvironment *Env;
-  std::function<FunctionAnalysisManager &()> CreateFAM;
+  PassEnv *Env;
+  FAMFactory CreateFAM;
   ScopReporter Reporter;
   /// Holds the version of each function when its SCoPs were last reported.
   DenseMap<const Function *, uint64_t> ReportedVersions;
@@ -40,7 +40,7 @@ private:
 } // namespace
 
 static bool isScopPass(const PassRun &R) {
-  return R.Parent && pollyNameOf(R.Parent->Instance->Class) == "scop";
+  return R.Parent && pollyNameOf(R.Parent->Pass->Class) == "scop";
 }
 
 static polly::Scop &scopOf(const PassRun &R) {
@@ -75,7 +75,7 @@ void ScopPassObserver::scopPassBegins(const PassRun &R) {
                   DetectionResult{R.Parent->Id, F, FAM, Models.SD}, Models);
   Steps->stepBegins(scopOf(R));
   Ast.clear();
-  if (pollyNameOf(R.Instance->Class) != "polly-codegen")
+  if (pollyNameOf(R.Pass->Class) != "polly-codegen")
     return;
   Ast = Reporter.printAstInFork(Env, [&]() -> polly::IslAstInfo & {
     polly::ScopStandardAnalysisResults Results{
@@ -89,13 +89,13 @@ void ScopPassObserver::scopPassBegins(const PassRun &R) {
 void ScopPassObserver::runBegins(PassRun &R, const ChangeSet &) {
   if (isScopPass(R))
     scopPassBegins(R);
-  else if (R.Unit.Level == Level::Function && detects(R.Instance->Class))
+  else if (R.Unit.Level == Level::Function && detects(R.Pass->Class))
     reportScops(R);
 }
 
 void ScopPassObserver::runEnds(PassRun &R, const ChangeSet &) {
   if (isScopPass(R)) {
-    Steps->stepEnds({R.Id, R.Instance->Name, /*Nanos=*/0,
+    Steps->stepEnds({R.Id, R.Pass->Name, /*Nanos=*/0,
                      /*Generated=*/R.Changed,
                      /*ComputedDependences=*/false, Ast},
                     scopOf(R));
@@ -105,11 +105,13 @@ void ScopPassObserver::runEnds(PassRun &R, const ChangeSet &) {
   }
 }
 
-void passlens::observePolly(
-    Tracer &Trace, const TargetLibraryInfoImpl &Library, PassEnvironment *Env,
-    std::function<FunctionAnalysisManager &()> CreateFAM) {
+void passlens::observePolly(Tracer &Trace, const TargetLibraryInfoImpl &Library,
+                            PassEnv *Env, FAMFactory CreateFAM) {
   Trace.observe(std::make_unique<ScopPassObserver>(Trace, Library, Env,
                                                    std::move(CreateFAM)));
 }
 
+#elif !defined(PASSLENS_POLLY)
+void passlens::observePolly(Tracer &, const TargetLibraryInfoImpl &, PassEnv *,
+                            FAMFactory) {}
 #endif

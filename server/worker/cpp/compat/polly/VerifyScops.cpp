@@ -1,11 +1,11 @@
 // Verifies Polly's cached analyses, up to LLVM 21. Later versions cache none.
 
 #include "compat/Polly.h"
+#include "polly/Polly.h"
 
 #ifdef PASSLENS_SCOP_PASSES
 
 #include "passes/PollyPasses.h"
-#include "polly/Polly.h"
 #include "polly/ScopPass.h"
 
 using namespace passlens;
@@ -60,9 +60,9 @@ static MaybeMismatch verifyModels(FunctionAnalysisManager &FAM,
 
 /// Returns whether R is the last pass on a SCoP whose code has been generated.
 static bool isLastAfterCodeGen(const PassRun &R) {
-  if (!R.Parent || pollyNameOf(R.Parent->Instance->Class) != "scop")
+  if (!R.Parent || pollyNameOf(R.Parent->Pass->Class) != "scop")
     return false;
-  unsigned Passes = R.Parent->Instance->NumLeafPasses;
+  unsigned Passes = R.Parent->Pass->NumLeaves;
   return (R.Id - R.Parent->Id) % Passes == 0 && R.Parent->LastChanger &&
          *R.Parent->LastChanger + Passes > R.Id;
 }
@@ -87,7 +87,7 @@ void passlens::auditPolly(AnalysisAuditor &Audit, const PassRun &R) {
                          [&] { return verifyDetection(FAM, Now); }))
     Audit.verifyResult(R.Id, &F, "polly-function-scops", &F,
                        [&] { return verifyModels(FAM, Now); });
-  if (pollyNameOf(R.Instance->Class) != "scop")
+  if (pollyNameOf(R.Pass->Class) != "scop")
     return;
   for (auto [Scop, Class] : compat::cachedOnScops(FAM))
     if (StringRef Name = pollyNameOf(Class); !Name.empty())
@@ -97,4 +97,6 @@ void passlens::auditPolly(AnalysisAuditor &Audit, const PassRun &R) {
       });
 }
 
+#else
+void passlens::auditPolly(AnalysisAuditor &, const PassRun &) {}
 #endif

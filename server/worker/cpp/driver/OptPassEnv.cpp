@@ -1,6 +1,6 @@
 // Applies opt's flags to the pass builder, analyses and instrumentation.
 
-#include "driver/OptEnvironment.h"
+#include "driver/OptPassEnv.h"
 #include "compat/Opt.h"
 #include "driver/OptFlags.h"
 #include "driver/SelfTestPass.h"
@@ -62,12 +62,12 @@ static void registerOptCallbacks(PassBuilder &PB) {
       extendWith<MPM>(PB, "full-link-time-optimization-last"));
 }
 
-OptEnvironment::OptEnvironment(OptModule &S)
-    : PassEnvironment(S.TM.get(), tuningFromFlags(),
-                      OptFlags::get().profileOptions(), registerOptCallbacks),
+OptPassEnv::OptPassEnv(OptModule &S)
+    : PassEnv(S.TM.get(), tuningFromFlags(), OptFlags::get().profileOptions(),
+              registerOptCallbacks),
       S(S) {}
 
-void OptEnvironment::prepareToRun() {
+void OptPassEnv::prepareToRun() {
   const OptFlags &F = OptFlags::get();
   if (S.TM) {
     S.TM->setPGOOption(F.profileOptions());
@@ -91,8 +91,7 @@ void OptEnvironment::prepareToRun() {
   if (F.DebugifyEach || F.CheckDebugInfoEach)
     DebugifyEach.registerCallbacks(PIC, MAM);
 
-  // The first registration of an analysis wins, so these go before the
-  // defaults.
+  // The first registration of an analysis wins, so these precede the defaults.
   AAManager AliasAnalyses;
   if (Error E = PB.parseAAPipeline(AliasAnalyses, F.AAPipeline))
     reject("flags", toString(std::move(E)));

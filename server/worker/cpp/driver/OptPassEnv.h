@@ -1,10 +1,10 @@
 // Configures the pass builder, analyses and instrumentation from opt's flags.
 
-#ifndef PASSLENS_DRIVER_OPTENVIRONMENT_H
-#define PASSLENS_DRIVER_OPTENVIRONMENT_H
+#ifndef PASSLENS_DRIVER_OPTPASSENV_H
+#define PASSLENS_DRIVER_OPTPASSENV_H
 
 #include "driver/OptModule.h"
-#include "passes/PassEnvironment.h"
+#include "passes/PassEnv.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Transforms/Utils/Debugify.h"
 
@@ -16,10 +16,10 @@ struct DebugInfoChecks {
   DebugInfoPerPass Before;
 };
 
-class OptEnvironment : public PassEnvironment {
+class OptPassEnv : public PassEnv {
 public:
   /// This is enough to parse pipelines, and S need not have a module.
-  explicit OptEnvironment(OptModule &S);
+  explicit OptPassEnv(OptModule &S);
 
   /// Registers the analyses and the standard instrumentation.
   void prepareToRun();

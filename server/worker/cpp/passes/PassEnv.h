@@ -1,20 +1,20 @@
 // Bundles the pass builder, analysis managers and instrumentation callbacks.
 
-#ifndef PASSLENS_PASSES_PASSENVIRONMENT_H
-#define PASSLENS_PASSES_PASSENVIRONMENT_H
+#ifndef PASSLENS_PASSES_PASSENV_H
+#define PASSLENS_PASSES_PASSENV_H
 
 #include "compat/LLVM.h"
 
 namespace passlens {
 
-class PassEnvironment {
+class PassEnv {
 public:
   /// Registers the passes of plugins and of Polly, after calling BeforePlugins.
   /// This is enough to parse pipelines.
-  explicit PassEnvironment(
-      TargetMachine *TM = nullptr, PipelineTuningOptions Tuning = {},
-      std::optional<PGOOptions> PGO = std::nullopt,
-      function_ref<void(PassBuilder &)> BeforePlugins = nullptr);
+  explicit PassEnv(TargetMachine *TM = nullptr,
+                   PipelineTuningOptions Tuning = {},
+                   std::optional<PGOOptions> PGO = std::nullopt,
+                   function_ref<void(PassBuilder &)> BeforePlugins = nullptr);
 
   void registerAnalyses();
   /// Returns the pipeline name of a pass or analysis class, or else Class.

@@ -1,16 +1,15 @@
 // Computes and remembers the positions of values in a module.
 
-#include "trace/ValuePosition.h"
+#include "trace/ValuePos.h"
 #include "compat/IR.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace passlens;
 
-json::Value passlens::toJSON(const ValuePosition &P) {
+json::Value passlens::toJSON(const ValuePos &P) {
   json::Object Fields{{"function", P.Function}};
-  if (P.Block != ValuePosition::None)
+  if (P.Block != ValuePos::None)
     Fields["block"] = P.Block;
-  if (P.Instruction != ValuePosition::None)
+  if (P.Instruction != ValuePos::None)
     Fields["instruction"] = P.Instruction;
   return Fields;
 }
@@ -26,11 +25,11 @@ template <typename T> static unsigned indexInParent(const T &Item) {
                        [](const T &Earlier) { return hasPosition(Earlier); });
 }
 
-std::optional<ValuePosition> passlens::positionOf(const Value &V) {
+std::optional<ValuePos> passlens::positionOf(const Value &V) {
   auto Parent = [](const auto *Item) {
     return Item->getParent() ? positionOf(*Item->getParent()) : std::nullopt;
   };
-  std::optional<ValuePosition> P;
+  std::optional<ValuePos> P;
   if (const auto *I = dyn_cast<Instruction>(&V)) {
     if ((P = Parent(I)))
       P->Instruction = indexInParent(*I);
@@ -41,7 +40,7 @@ std::optional<ValuePosition> passlens::positionOf(const Value &V) {
     P = Parent(A);
   } else if (const auto *F = dyn_cast<Function>(&V)) {
     if (F->getParent() && hasPosition(*F))
-      P = ValuePosition{indexInParent(*F)};
+      P = ValuePos{indexInParent(*F)};
   }
   return P;
 }
@@ -53,7 +52,7 @@ PositionMap::PositionMap(Module &M) {
       Count += BB.size() + 1;
   Handles.reserve(Count + M.size());
   Positions.reserve(Count + M.size());
-  auto Add = [&](Value &V, ValuePosition P) {
+  auto Add = [&](Value &V, ValuePos P) {
     Handles.emplace_back(&V);
     Positions.push_back(P);
   };
@@ -75,7 +74,7 @@ PositionMap::PositionMap(Module &M) {
   }
 }
 
-std::optional<ValuePosition> PositionMap::of(const Value &V) const {
+std::optional<ValuePos> PositionMap::of(const Value &V) const {
   if (const auto *A = dyn_cast<Argument>(&V))
     return of(*A->getParent());
   // A new handle is the head of the value's handle list. Walking that list

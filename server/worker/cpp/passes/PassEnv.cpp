@@ -1,6 +1,6 @@
 // Creates the pass builder, and maps pass classes to pipeline names.
 
-#include "passes/PassEnvironment.h"
+#include "passes/PassEnv.h"
 #include "passes/PluginLoader.h"
 #include "passes/PluginRegistry.h"
 #include "passes/PollyPasses.h"
@@ -11,10 +11,9 @@ using namespace passlens;
 #include "llvm/Support/Extension.def"
 #undef HANDLE_EXTENSION
 
-PassEnvironment::PassEnvironment(
-    TargetMachine *TM, PipelineTuningOptions Tuning,
-    std::optional<PGOOptions> PGO,
-    function_ref<void(PassBuilder &)> BeforePlugins)
+PassEnv::PassEnv(TargetMachine *TM, PipelineTuningOptions Tuning,
+                 std::optional<PGOOptions> PGO,
+                 function_ref<void(PassBuilder &)> BeforePlugins)
     : PB(TM, Tuning, std::move(PGO), &PIC) {
   if (BeforePlugins)
     BeforePlugins(PB);
@@ -26,7 +25,7 @@ PassEnvironment::PassEnvironment(
 #undef HANDLE_EXTENSION
 }
 
-void PassEnvironment::registerAnalyses() {
+void PassEnv::registerAnalyses() {
   PB.registerModuleAnalyses(MAM);
   PB.registerCGSCCAnalyses(CGAM);
   PB.registerFunctionAnalyses(FAM);
@@ -34,7 +33,7 @@ void PassEnvironment::registerAnalyses() {
   PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
 }
 
-StringRef PassEnvironment::nameOfClass(StringRef Class) {
+StringRef PassEnv::nameOfClass(StringRef Class) {
   // ModuleInlinerWrapperPass builds these adaptors as it runs. LLVM has no name
   // for them, and several for the wrapper.
   if (Class == "ModuleInlinerWrapperPass")
@@ -51,7 +50,7 @@ StringRef PassEnvironment::nameOfClass(StringRef Class) {
   return Name.empty() ? Class : Name;
 }
 
-std::string PassEnvironment::spell(ModulePassManager &MPM, bool NamesPlugins) {
+std::string PassEnv::spell(ModulePassManager &MPM, bool NamesPlugins) {
   std::string Text;
   raw_string_ostream OS(Text);
   MPM.printPipeline(OS, [&](StringRef Class) {
