@@ -3,6 +3,7 @@
 #include "compat/LegacyPassManagers.h"
 #include "llvm/Analysis/LoopPass.h"
 #include "llvm/Support/CommandLine.h"
+#include <unistd.h>
 
 using namespace passlens;
 

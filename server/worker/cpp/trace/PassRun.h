@@ -36,7 +36,7 @@ struct PassRun {
 
   /// Returns whether changes that no nested run made count as this run's. That
   /// includes an adaptor whose passes are not instrumented.
-  bool ownsChanges() const { return !Instance->IsAdaptor || !HasChildren; }
+  bool ownsChanges() const { return !Pass->IsAdaptor || !HasChildren; }
 };
 
 /// An observer's time is not charged to any pass. It must not change the IR or
