@@ -1,4 +1,4 @@
-// Bundles the extension and its webviews into out/. With `tests`, bundles the editor tests instead.
+// Bundles the extension and its webviews into out/, or the editor tests if the argument is `tests`.
 
 import { cp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
@@ -27,22 +27,26 @@ if (process.argv[2] === "tests") {
       ...shipped,
       bundle: true,
       target: "chrome122",
-      entryPoints: ["webview/timeline.ts", "webview/graph.ts", "webview/graphviz.ts"],
+      entryPoints: {
+        timeline: "webview/timeline/panel.ts",
+        graph: "webview/graph/panel.ts",
+        graphviz: "webview/graph/graphviz.ts",
+      },
       outdir: "out/webview",
       logLevel: "warning",
     }),
   ]);
-  await replace("../grammars", "out/grammars");
-  await replace("../samples", "out/samples");
+  await replaceFolder("../grammars", "out/grammars");
+  await replaceFolder("../samples", "out/samples");
   await writeFile("out/NOTICES.txt", await notices(bundles));
 }
 
-async function replace(source, copy) {
+async function replaceFolder(source, copy) {
   await rm(copy, { recursive: true, force: true });
   await cp(source, copy, { recursive: true, filter: (path) => !/\.(so|o|ebnf)$/.test(path) });
 }
 
-/** The licence of each package that went into the bundles. */
+/** Collects the licence of each package that went into the bundles. */
 async function notices(bundles) {
   const inputs = bundles.flatMap((bundle) => Object.keys(bundle.metafile.inputs));
   const folders = inputs.map((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]);

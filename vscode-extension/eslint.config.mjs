@@ -1,10 +1,26 @@
-// Run from the repository's root, so that it also reaches the scripts of the HTML trace.
+// Configures eslint: strict rules for TypeScript, and no import cycles.
 
 import js from "@eslint/js";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import typescript from "typescript-eslint";
 
+/** Each layer may import only from those before it. The rule also covers imports of types. */
+const LAYERS = [
+  "src/base",
+  "src/server",
+  "src/state",
+  "src/diffs",
+  "src/views",
+  "src/commands",
+  "webview",
+];
+const zones = LAYERS.slice(0, -1).map((target, index) => ({
+  target,
+  from: LAYERS.slice(index + 1),
+}));
+
 export default [
-  { ignores: ["**/out/", "target/", "dist/"] },
+  { ignores: ["out/"] },
   js.configs.recommended,
   ...typescript.configs.strictTypeChecked,
   {
@@ -14,7 +30,14 @@ export default [
         tsconfigRootDir: import.meta.dirname,
       },
     },
+    plugins: { "import-x": importX },
+    settings: {
+      "import-x/extensions": [".ts", ".js"],
+      "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".js"] })],
+    },
     rules: {
+      "import-x/no-cycle": ["error", { ignoreExternal: true }],
+      "import-x/no-restricted-paths": ["error", { basePath: import.meta.dirname, zones }],
       // The compiler knows the globals of each platform.
       "no-undef": "off",
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],

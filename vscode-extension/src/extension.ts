@@ -1,79 +1,80 @@
-// Puts the extension together. It draws what the server returns, and holds no analysis.
+// Activates the extension: creates its views, and registers its commands and request handlers.
 
 import * as vscode from "vscode";
-import { registerCommands } from "./commands";
-import { compare } from "./compare";
-import { Cursor } from "./cursor";
-import { Diffs } from "./diffs";
-import { offerDiamond } from "./diamond";
-import { filterCommands } from "./filters";
-import { Focus } from "./focus";
-import { GraphView } from "./graphView";
-import { ask, debug, investigationCommands } from "./investigate";
-import { pick } from "./pick";
+import { isSource } from "./base/documents";
+import { pick } from "./base/quickPick";
+import { registerCommands } from "./base/registerCommands";
+import { compare } from "./commands/compare";
+import { askForInput, debug, investigationCommands } from "./commands/investigate";
+import { openSample, showWalkthrough } from "./commands/samples";
+import { registerDiamondSnippet } from "./diamondSnippet";
+import { serverDiffOf } from "./diffs/diffSubject";
+import { DiffTabs } from "./diffs/diffTabs";
+import { Stepper } from "./diffs/stepper";
+import { VirtualDocuments } from "./diffs/virtualDocuments";
+import { VirtualFileSystem } from "./diffs/virtualFileSystem";
 import type { Diff, Text } from "./protocol";
-import { openSample, showWalkthrough } from "./samples";
-import { isSource, Server } from "./server";
-import { StatusItem } from "./status";
-import { Stepper } from "./stepper";
-import { TextStore } from "./store";
-import { sentFrom } from "./subjects";
-import { Texts } from "./texts";
-import { TimelineView } from "./timelineView";
-import { PipelineTree, type Element } from "./tree";
+import { Server } from "./server/server";
+import { CursorTracker } from "./state/cursorTracker";
+import { filterCommands } from "./state/filters";
+import { ViewState } from "./state/viewState";
+import { GraphView } from "./views/graphView";
+import { PipelineTree, type TreeRow } from "./views/pipelineTree";
+import { StatusItem } from "./views/statusItem";
+import { TimelineView } from "./views/timelineView";
 
-let running: Server | undefined;
+let activeServer: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server = (running = new Server(context.extensionPath));
-  const store = new TextStore(context, server.log);
-  const texts = new Texts(store);
-  server.answer("pick", pick);
-  server.answer("input", ask);
-  server.answer("debug", debug);
-  server.answer("copy", async ({ text }: { text: string }) => {
+  const server = (activeServer = new Server(context.extensionPath));
+  const fileSystem = new VirtualFileSystem(context, server.log);
+  const virtualDocuments = new VirtualDocuments(fileSystem);
+  server.onRequest("pick", pick);
+  server.onRequest("input", askForInput);
+  server.onRequest("debug", debug);
+  server.onRequest("copy", async ({ text }: { text: string }) => {
     await vscode.env.clipboard.writeText(text);
     vscode.window.setStatusBarMessage("Copied to the clipboard.", 3000);
   });
-  server.answer("showText", (text: Text) => texts.showText(text));
-  server.answer("showDiff", (diff: Diff) => {
+  server.onRequest("showText", (text: Text) => virtualDocuments.showText(text));
+  server.onRequest("showDiff", (diff: Diff) => {
     const uris = [
-      focus.pipeline?.inputUri,
+      viewState.pipeline?.inputUri,
       vscode.window.activeTextEditor?.document.uri.toString(),
     ];
-    return diffs.showSent(sentFrom(uris.filter((it) => it !== undefined)), diff);
+    return diffTabs.showFromServer(serverDiffOf(uris.filter((it) => it !== undefined)), diff);
   });
 
-  const cursor = new Cursor(context.workspaceState);
-  const focus = new Focus(server, cursor, context.workspaceState);
-  const diffs = new Diffs(server, texts, context.workspaceState);
-  const stepper = new Stepper(server, focus, texts, diffs);
-  const tree = new PipelineTree(server, focus);
-  const timeline = new TimelineView(context, server, focus, stepper);
-  const graph = new GraphView(context, server, focus, stepper);
-  const status = new StatusItem(server, focus);
+  const cursor = new CursorTracker(context.workspaceState);
+  const viewState = new ViewState(server, cursor, context.workspaceState);
+  const diffTabs = new DiffTabs(server, virtualDocuments, context.workspaceState);
+  const stepper = new Stepper(server, viewState, virtualDocuments, diffTabs);
+  const tree = new PipelineTree(server, viewState);
+  const timeline = new TimelineView(context, server, viewState, stepper);
+  const graph = new GraphView(context, server, viewState, stepper);
+  const status = new StatusItem(server, viewState);
 
-  /** A context menu passes its row, and the palette means the selected one. */
-  const onRow = (act: () => Promise<unknown>) => async (element?: Element) => {
-    if (element?.pipeline) {
-      await tree.select(element);
+  /** A context menu passes the row that was clicked. The command palette uses the selected row. */
+  const onRow = (act: () => Promise<unknown>) => async (row?: TreeRow) => {
+    if (row?.pipeline) {
+      await tree.select(row);
     }
     await act();
   };
-  const { startBisect, startReduce, debugStep } = investigationCommands(focus);
+  const { startBisect, startReduce, debugStep } = investigationCommands(viewState);
   const commands = registerCommands({
-    ...filterCommands(focus),
+    ...filterCommands(viewState),
     showPipeline: () => vscode.commands.executeCommand("passlens.pipeline.focus"),
     showTimeline: () => timeline.show(),
     showGraph: () => graph.show(),
     openRun: onRow(() => stepper.show()),
-    goToPass: onRow(() => focus.goToPass(true)),
+    goToPass: onRow(() => viewState.goToPass(true)),
     startBisect: onRow(startBisect),
     startReduce: onRow(startReduce),
     debugStep: onRow(debugStep),
     nextChange: () => stepper.step(false),
     previousChange: () => stepper.step(true),
-    comparePipelines: () => compare(server, focus, diffs),
+    comparePipelines: () => compare(server, viewState, diffTabs),
     selectLlvm: () => status.pick(),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
@@ -82,21 +83,33 @@ export function activate(context: vscode.ExtensionContext): void {
   });
 
   context.subscriptions.push(
-    ...[commands, status, graph, timeline, tree, stepper, diffs, focus, cursor, texts, store],
+    ...[
+      commands,
+      status,
+      graph,
+      timeline,
+      tree,
+      stepper,
+      diffTabs,
+      viewState,
+      cursor,
+      virtualDocuments,
+      fileSystem,
+    ],
     server,
     startWhenNeeded(server),
-    offerDiamond(),
+    registerDiamondSnippet(),
   );
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.stop();
+  await activeServer?.stop();
 }
 
 /** The extension is active in every window, but only IR or a pipeline starts the server. */
 function startWhenNeeded(server: Server): vscode.Disposable {
   const startFor = (document: vscode.TextDocument) => isSource(document) && server.start();
-  const restart = () => server.wanted && server.restart();
+  const restart = () => server.wasStarted && server.restart();
   vscode.workspace.textDocuments.forEach((document) => void startFor(document));
   return vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument(startFor),

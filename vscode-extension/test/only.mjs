@@ -1,4 +1,4 @@
-// Runs one file of test/editor on the extension as it is in this checkout, with no packaging.
+// Runs one file of test/editor on this checkout's extension, without packaging it.
 
 import { spawnSync } from "node:child_process";
 import process from "node:process";

@@ -1,4 +1,4 @@
-// The archive for other editors, and the HTML trace that its program writes.
+// Tests the release archive for other editors, and the HTML trace that its program writes.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -6,7 +6,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
 import { PACKAGE } from "./codeServer";
-import { NAME } from "./names";
+import { NAME } from "./markupInNames";
 import { browser, server } from "./workbench";
 
 const folder = path.join(server.home, "archive");

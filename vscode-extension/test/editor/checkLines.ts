@@ -1,4 +1,4 @@
-// CHECK lines: the verdict on a test, and updating its checks with nothing but the extension.
+// Tests FileCheck's result in the editor, and updating CHECK lines without LLVM's script.
 
 import assert from "node:assert/strict";
 import { lens, notification, open, page, read, save, scenario, write } from "./workbench";

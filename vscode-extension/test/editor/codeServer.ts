@@ -1,4 +1,4 @@
-// Runs real VS Code with the built VSIX installed, where no LLVM and no compiler is to be found.
+// Runs real VS Code with the built VSIX installed, and with no LLVM and no compiler on `PATH`.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -32,12 +32,16 @@ const SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "workbench.enableExperiments": false,
   "terminal.integrated.gpuAcceleration": "off",
+  // A webview takes the focus when it finishes loading, which would close the command palette.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
 
-/** Another extension for LLVM IR. It claims one file by name, so that it is sure to get it. */
+/**
+ * This stands for another LLVM IR extension. It claims one file by name, so it is sure to get it.
+ */
 const RIVAL = {
   name: "rival",
   publisher: "test",
@@ -64,7 +68,7 @@ export class CodeServer {
     PATH: path.join(this.home, "bin"),
     EXTENSIONS_GALLERY: "{}",
   };
-  /** Whether the window opens in restricted mode. Set it before the first test. */
+  /** Set this before the first test to open the window in Restricted Mode. */
   isRestricted = false;
   private end?: () => Promise<unknown>;
 
@@ -82,7 +86,7 @@ export class CodeServer {
     writeFileSync(path.join(this.home, "extensions/rival/package.json"), JSON.stringify(RIVAL));
   }
 
-  /** Gives the address that it listens on. */
+  /** Returns the address that the server listens on. */
   async start(): Promise<URL> {
     const node = path.join(EDITORS, "bin/node");
     const common = [
@@ -105,7 +109,7 @@ export class CodeServer {
     });
     const exited = once(child, "exit");
     this.end = () => {
-      // Its process group, with the extension host and the language server.
+      // The process group includes the extension host and the language server.
       process.kill(-Number(child.pid), "SIGKILL");
       return exited;
     };

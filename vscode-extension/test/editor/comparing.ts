@@ -1,4 +1,4 @@
-// Comparisons of two pipelines, which show what their titles say whatever is edited.
+// Tests that a comparison of two pipelines matches its title after any edit.
 
 import assert from "node:assert/strict";
 import {
@@ -41,7 +41,7 @@ async function startComparing(): Promise<void> {
   await page.getByPlaceholder("Choose one, or type your own").waitFor();
 }
 
-/** Waits until the title and both sides agree. Each side is known by a line that only it has. */
+/** Waits until the title and both sides agree. Each side is recognised by a line that only it has. */
 async function shows(title: string, before: string, after: string): Promise<void> {
   await tab(title).waitFor();
   await lineWith(diffSide("original"), before).waitFor();

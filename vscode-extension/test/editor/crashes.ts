@@ -1,4 +1,4 @@
-// A server that crashes, or that fails to start.
+// Tests what happens when the server crashes or fails to start.
 
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
@@ -25,12 +25,12 @@ import {
   until,
 } from "./workbench";
 
-// A program's path is a setting of the machine. VS Code only watches a file that it starts with.
+// `passlens.serverPath` is a machine setting. VS Code watches this file only if it exists at start.
 const file = path.join(server.home, "data/Machine/settings.json");
 mkdirSync(path.dirname(file), { recursive: true });
 writeFileSync(file, "{}");
 
-/** The language servers of this window, which alone run a program in its home folder. */
+/** Lists this window's language servers, which are those that run from its home folder. */
 function servers(): number[] {
   const isServer = (pid: string) => {
     try {

@@ -1,8 +1,11 @@
-// The main job: errors as one types, hovers on passes, and lenses that apply them.
+// Tests errors while typing, hovers on passes, and the lenses that apply passes.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import * as path from "node:path";
 import type { Locator } from "playwright-core";
 import {
+  CASES,
   choose,
   command,
   goToLine,
@@ -36,7 +39,6 @@ scenario("a dominance error gets its squiggle as it is typed", async () => {
   await goToLine(30, 3);
   await page.keyboard.insertText("%late = add i32 %factor, 2 ");
   const use = lineWith(editor, "%late");
-  await hoverOver(use, "%factor", "dominate");
   // Half-typed words had squiggles of their own, which may still be drawn.
   const edges = (locator: Locator) =>
     locator.evaluateAll((all) => all.map((it) => it.getBoundingClientRect().x));
@@ -45,13 +47,12 @@ scenario("a dominance error gets its squiggle as it is typed", async () => {
     const [word] = await edges(use.getByText("%factor"));
     return others.length === 0 && Math.abs(Number(squiggle) - Number(word)) < 2;
   });
+  await hoverOver(use, "%factor", "dominate");
 });
 
 scenario("a hover on a pass lists what it invalidated", async () => {
   const [editor] = await openCopy("scale.ir", "require<scalar-evolution>,sroa");
-  // The last things to move the text.
-  await lens(editor, "Apply sroa").waitFor();
-  await lineWith(editor, "changed -3").waitFor();
+  await status(READY).waitFor();
   const hover = await hoverOver(editor, "sroa", "Invalidated");
   const [text, folds] = await hover.evaluate(
     (it: HTMLElement) => [it.innerText, it.querySelectorAll("details > summary").length] as const,
@@ -77,6 +78,19 @@ scenario("a hover on a pass lists what it invalidated", async () => {
     await page.mouse.up();
     await page.mouse.move(x, box.y + 20);
   });
+});
+
+scenario("the lenses of a slow pipeline do not close a hover by arriving late", async () => {
+  // VS Code closes a hover when the text scrolls, as it does when a lens appears above the viewport.
+  const hang = readFileSync(path.join(CASES, "hang-instcombine-freeze-invoke.ll"), "utf8");
+  const last = "define i32 @last(i32 %arg) {\n  ret i32 %arg\n}\n";
+  write("slow.ll", hang + "\n".repeat(60) + last);
+  const editor = await open("slow.ll");
+  await page.keyboard.press("Control+End");
+  await status(/LLVM 22.*%/).waitFor();
+  const hover = await hoverOver(lineWith(editor, "ret i32 %arg"), "%arg", "i32");
+  await lens(editor, "Run a pass").waitFor();
+  assert.ok(await hover.isVisible());
 });
 
 scenario("a .pipeline file runs on its input", async () => {
@@ -105,7 +119,6 @@ scenario("a lens applies its pass as one undoable edit", async () => {
 scenario("a double click on a lens applies its pass once", async () => {
   const applied = async (click: (target: Locator) => Promise<void>) => {
     const [editor, name] = await openCopy("scale.ir");
-    // The last things to move the text.
     await lineWith(editor, "changed -3").waitFor();
     await click(lens(editor, "Apply sroa"));
     await lineWith(editor, "phi i64").waitFor();
@@ -135,7 +148,7 @@ scenario("lenses come although the editor loses the keyboard as it is shown", as
   await lens(first, "Apply sroa").waitFor();
   const [second] = await openRun("scale.ir", "dce");
   await lens(second, "Apply dce").waitFor();
-  // In one go, so that it is always sooner than VS Code's request for the lenses.
+  // The page itself moves the focus, so that this always precedes VS Code's request for lenses.
   const blurred = page.evaluate(
     () =>
       new Promise<void>((resolve) => {

@@ -1,6 +1,7 @@
-// The tests in real VS Code, which share one window. `cargo xtask package` builds what they install.
+// Runs all editor tests in one VS Code window. `cargo xtask package` builds the VSIX that they
+// install.
 
-import "./setUp";
+import "./trustAndStatus";
 import "./tour";
 import "./editing";
 import "./typing";
@@ -9,9 +10,9 @@ import "./comparing";
 import "./timelineView";
 import "./graphView";
 import "./investigating";
-import "./names";
-import "./llvms";
-import "./assertions";
+import "./markupInNames";
+import "./llvmSelection";
+import "./assertionsBuild";
 import "./reloading";
 import "./crashes";
 import "./checkLines";

@@ -1,4 +1,4 @@
-// The control-flow graph.
+// Tests the control-flow graph.
 
 import assert from "node:assert/strict";
 import {
@@ -54,7 +54,7 @@ scenario("the graph follows the step, and marks the definition and the use", asy
   await openCase("dom-fusion-exit-phi.ll");
   await command("passlens: Show Control-Flow Graph");
   await block("%second").waitFor();
-  await row("at fault").click();
+  await row("has a finding").click();
   await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
   await webview().locator(".line.marked", { hasText: "%carried = phi" }).waitFor();
   await webview().locator(".line.marked", { hasText: "%result = phi" }).waitFor();

@@ -1,4 +1,4 @@
-// Reducing, bisecting and debugging.
+// Tests reducing, bisecting and debugging.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -73,7 +73,7 @@ function isRunning(folder: string): boolean {
   }
 }
 
-scenario("a fault is reduced to a file of its own, which has the same fault", async () => {
+scenario("a finding is reduced to a file of its own, which has the same finding", async () => {
   const [editor, name] = await openCase("dom-fusion-exit-phi.ll");
   await editor.locator(".squiggly-error").first().waitFor();
   await goToLine(1, 23);
@@ -81,7 +81,7 @@ scenario("a fault is reduced to a file of its own, which has the same fault", as
   await tab(reduced(name)).waitFor();
   await dismiss("llvm-reduce");
   await runOf(reduced(name));
-  await row("loop-fusion").filter({ hasText: "at fault" }).waitFor();
+  await row("loop-fusion").filter({ hasText: "has a finding" }).waitFor();
 });
 
 scenario("reducing with a test keeps only the pass that it fails after", async () => {

@@ -1,4 +1,4 @@
-// The pipeline view, stepping through diffs, and comparing pipelines.
+// Tests the Pipeline view, its filters, and stepping through diffs.
 
 import assert from "node:assert/strict";
 import {
@@ -31,7 +31,7 @@ scenario("the tree shows the run, and its filters narrow it", async () => {
   assert.match(await row("sroa").innerText(), /−3 · [\d.]+ [µm]s/);
   assert.match(await row("lcssa").innerText(), /implicit/);
 
-  await command("passlens: Show Changed Only");
+  await command("passlens: Show Only Passes That Changed the IR");
   await row("@same").waitFor({ state: "detached" });
   await command("passlens: Filter by Pass Name");
   await answer("licm");
@@ -82,9 +82,9 @@ scenario("a name in a diff leads to its definition", async () => {
   await page.locator(".statusbar-item", { hasText: "Ln 3, Col 1" }).waitFor();
 });
 
-scenario("the run at fault is marked, and so is what it broke", async () => {
+scenario("the run with a finding is marked, and so is what it broke", async () => {
   await openCase("dom-fusion-exit-phi.ll");
-  await row("at fault").click();
+  await row("has a finding").click();
   await tab("loop-fusion on @fill_both").waitFor();
   await page.waitForFunction(() =>
     [...document.querySelectorAll(".editor.modified .view-line span")].some((it) =>

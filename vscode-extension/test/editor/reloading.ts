@@ -1,4 +1,4 @@
-// Reloading the window, after which every view is as it was and still follows edits.
+// Tests that every view survives a window reload, and still follows edits afterwards.
 
 import assert from "node:assert/strict";
 import {
@@ -27,7 +27,7 @@ scenario("a reload keeps the diffs, the graph, the timeline and the selected run
   await command("passlens: Show Control-Flow Graph");
   await webview().getByRole("button", { name: "Before", exact: true }).click();
   await command("passlens: Show Analysis Timeline");
-  await command("passlens: Show Changed Only");
+  await command("passlens: Show Only Passes That Changed the IR");
   const allShown = async () => {
     await selectedRow("licm").waitFor();
     await page.locator(".sidebar", { hasText: "Filter: changed only" }).waitFor();

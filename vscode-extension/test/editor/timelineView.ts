@@ -1,4 +1,4 @@
-// The analysis timeline.
+// Tests the analysis timeline.
 
 import assert from "node:assert/strict";
 import {
@@ -17,7 +17,7 @@ import {
 
 const pass = (name: string) => webview().locator(".pass .name", { hasText: name }).first();
 
-scenario("the timeline tells each analysis's life, and leads to the pass", async () => {
+scenario("the timeline shows when each analysis is cached, and leads to the pass", async () => {
   await openRun("scale.ir");
   await command("passlens: Show Analysis Timeline");
   await pass("loop-rotate").waitFor();
@@ -61,18 +61,18 @@ scenario("the timeline shows a stale analysis, in every theme", async () => {
   assert.equal(colours.size, 3);
 });
 
-scenario("the timeline of a whole standard pipeline can hide its quiet passes", async () => {
+scenario("the timeline of a whole standard pipeline can hide its no-op runs", async () => {
   await openRun("nest.ir");
   await command("passlens: Show Analysis Timeline");
   await pass("annotation2").waitFor();
   await command("View: Toggle Maximized Panel");
-  await webview().getByText("Hide quiet passes").click();
+  await webview().getByText("Hide no-op runs").click();
   await pass("annotation2").waitFor({ state: "detached" });
   await pass("instcombine").waitFor();
   await command("View: Toggle Primary Side Bar Visibility");
   await screenshot("timeline");
   await command("View: Toggle Primary Side Bar Visibility");
-  await webview().getByText("Hide quiet passes").click();
+  await webview().getByText("Hide no-op runs").click();
   await command("View: Toggle Maximized Panel");
 });
 

@@ -1,4 +1,4 @@
-// The walkthrough.
+// Tests the walkthrough.
 
 import assert from "node:assert/strict";
 import { command, page, scenario, screenshot, tab } from "./workbench";
@@ -15,7 +15,7 @@ scenario("the tour opens a sample, and beside it each step can still be read in 
 
   // VS Code shows no page beside the steps at this width, so the steps have to say everything.
   for (const [step, advice] of [
-    ["Ask a pass what it did", "Undo takes it back"],
+    ["See what a pass did", "Undo takes it back"],
     ["Step through the pipeline", "Alt+]"],
     ["Follow the analyses", "double-click for its diff"],
     ["Bring your own LLVM", "passlens.plugins"],

@@ -1,4 +1,4 @@
-// Typing with real keystrokes: suggestions come, and take no key that was not meant for them.
+// Tests that suggestions appear while typing, and take no key that was not meant for them.
 
 import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
@@ -17,7 +17,7 @@ import {
   write,
 } from "./workbench";
 
-/** The milliseconds between two keys of a quick typist. */
+/** A quick typist leaves this many milliseconds between keys. */
 const KEY_DELAY = 60;
 
 const START = "define i32 @f(i32 %a, i32 %ab) {\nentry:\n  \n}\n";
@@ -35,7 +35,7 @@ async function begin(extension: string, text = "", line = 1): Promise<string> {
   return name;
 }
 
-/** A line break is Enter, and a tab is Tab. */
+/** Types text, with Enter for a line break and Tab for a tab. */
 async function type(text: string): Promise<void> {
   for (const key of text) {
     await (key === "\t" ? page.keyboard.press("Tab") : page.keyboard.type(key));
@@ -57,7 +57,7 @@ async function typeUntilOffered(text: string, label: string): Promise<void> {
 async function takeSnippet(prefix: string): Promise<void> {
   await type(prefix);
   const snippet = { has: page.locator(".codicon-symbol-snippet"), hasText: prefix };
-  // The server's keyword of the same name comes with it.
+  // The server's keyword of the same name is also offered.
   await suggestions().filter(snippet).first().waitFor();
   const index = Number(await suggestions().filter(snippet).first().getAttribute("data-index"));
   for (let pressed = 0; pressed <= index; pressed++) {
@@ -128,7 +128,7 @@ done:
   assert.equal(await saved(name), START.replace("  \n", diamond));
 });
 
-/** What is typed for a text: the editor indents, and has closed the last bracket already. */
+/** Leaves out what the editor types by itself: indentation, and the last closing bracket. */
 function keysFor(text: string): string {
   return text.replace(/^ +/gm, "").replace(/\n[})]$/, "");
 }

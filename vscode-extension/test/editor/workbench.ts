@@ -1,4 +1,4 @@
-// What a user does in VS Code's window. All tests share one, since it is slow to start.
+// Drives VS Code's window as a user would. All tests share one window, since it is slow to start.
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
@@ -21,10 +21,13 @@ const THEMES = {
   light: ["Light Modern", "vs"],
 } as const;
 
-const PATIENCE = Number(process.env.PASSLENS_PATIENCE ?? 60) * 1000;
+const TIMEOUT = Number(process.env.PASSLENS_PATIENCE ?? 60) * 1000;
 
-/** The status item, once the bundled LLVM has run the pipeline. */
+/** The status item has this text once the bundled LLVM has run the pipeline. */
 export const READY = /LLVM 22[.\d]+\s*$/;
+
+/** This folder has inputs on which a pass of LLVM goes wrong. */
+export const CASES = path.join(ROOT, "server/passlens/tests/cases");
 
 export const server = new CodeServer();
 export let browser: Browser;
@@ -38,7 +41,7 @@ before(async () => {
   browser = await chromium.launch({ executablePath: onPath("chromium") });
   const deviceScaleFactor = process.env.PASSLENS_SCREENSHOTS ? 1.5 : 1;
   page = await browser.newPage({ viewport: { width: 1440, height: 900 }, deviceScaleFactor });
-  page.setDefaultTimeout(PATIENCE);
+  page.setDefaultTimeout(TIMEOUT);
   address.searchParams.set("folder", server.workspace);
   await page.goto(address.href);
   await page.getByRole("tab", { name: "passlens" }).waitFor();
@@ -49,7 +52,7 @@ after(async () => {
   await server.stop();
 });
 
-/** A test that starts with no editor open, and leaves a screenshot in out/ if it fails. */
+/** Defines a test that starts with no editor open, and leaves a screenshot in out/ if it fails. */
 export function scenario(name: string, body: () => Promise<void>): void {
   test(name, async () => {
     try {
@@ -89,23 +92,9 @@ export async function command(title: string): Promise<void> {
   await quickOpen(`>${title}`, title);
 }
 
-/** The box closes when a view that is still loading takes the keyboard. It is then opened again. */
 async function quickOpen(typed: string, label: string): Promise<void> {
-  const box = page.locator(".quick-input-widget");
-  const wanted = box.locator(".monaco-list-row", { hasText: label }).filter({ visible: true });
-  const closed = box.filter({ visible: false });
-  const take = ([first]: Element[]) => {
-    const isThere = first?.checkVisibility();
-    if (isThere) {
-      first?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-    }
-    return isThere;
-  };
-  do {
-    await page.locator(".command-center-center").click();
-    await box.locator("input[type=text]").fill(typed, { force: true });
-    await wanted.or(closed).first().waitFor({ state: "attached" });
-  } while (!(await wanted.evaluateAll(take)));
+  await page.locator(".command-center-center").click();
+  await choose(typed, label);
 }
 
 /** Types into the quick pick that is open, and takes the row that has `label`. */
@@ -128,9 +117,9 @@ export function write(name: string, text: string): void {
   writeFileSync(path.join(server.workspace, name), text);
 }
 
-/** For what no locator can wait for, such as a file or a process. */
+/** Waits for what no locator can see, such as a file or a process. */
 export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + PATIENCE;
+  const deadline = Date.now() + TIMEOUT;
   while (!(await holds())) {
     assert.ok(Date.now() < deadline, `Gave up waiting until ${what}.`);
     await setTimeout(20);
@@ -168,7 +157,7 @@ export async function runOf(place: string): Promise<void> {
     await command("passlens: Show Pipeline");
   }
   await row(place)
-    .filter({ hasText: /\d (run|fault)s? · (?!running)/ })
+    .filter({ hasText: /\d (pass run|finding)s? · (?!running)/ })
     .waitFor();
 }
 
@@ -176,43 +165,33 @@ export async function goToLine(line: number, column = 1): Promise<void> {
   await quickOpen(`:${line}:${column}`, `line ${line}`);
 }
 
-/** The editor draws spaces as non-breaking ones. */
+/** Finds a line by its text. The editor draws spaces as non-breaking ones. */
 export function lineWith(editor: Locator, text: string): Locator {
   const pattern = text.replace(/[^\w ]/g, "\\$&").replaceAll(" ", "\\s");
   return editor.locator(".view-line", { hasText: new RegExp(pattern) }).first();
 }
 
-/** For a widget that VS Code closes, or never opens, when news comes at the wrong moment. */
-async function bringUp(widget: Locator, ask: () => Promise<void>): Promise<Locator> {
-  const deadline = Date.now() + PATIENCE;
-  for (;;) {
-    await ask();
-    try {
-      await widget.waitFor({ timeout: 4000 });
-      return widget;
-    } catch (error) {
-      if (Date.now() > deadline) {
-        throw error;
-      }
-    }
-  }
+/** Points at a word, and waits for a hover that contains `text`. */
+export async function hoverOver(within: Locator, word: string, text: string): Promise<Locator> {
+  const hover = page.locator(".monaco-hover", { hasText: text }).filter({ visible: true }).first();
+  await page.mouse.move(20, 600);
+  await within
+    .locator("span > span", { hasText: new RegExp(`^${word}$`) })
+    .first()
+    .hover();
+  await hover.waitFor();
+  return hover;
 }
 
-/** A lens or hint that arrives late moves the text and closes the hover. */
-export function hoverOver(within: Locator, word: string, holding: string): Promise<Locator> {
-  const target = within.locator("span > span", { hasText: new RegExp(`^${word}$`) }).first();
-  const hover = page.locator(".monaco-hover", { hasText: holding }).filter({ visible: true });
-  return bringUp(hover.first(), async () => {
-    await page.mouse.move(20, 600);
-    await target.hover();
-  });
-}
-
-/** Takes one at the cursor. The light bulb's own request cancels one that is slow. */
+/** Runs a code action at the cursor, once the light bulb shows that there are some. */
 export async function codeAction(title: string): Promise<void> {
-  const action = page.locator(".action-widget").getByText(title);
-  await bringUp(action, () => page.keyboard.press("Control+."));
-  await action.dispatchEvent("click");
+  await page
+    .locator(".monaco-editor :is([class*=gutter-lightbulb], .lightBulbWidget)")
+    .filter({ visible: true })
+    .first()
+    .waitFor();
+  await page.keyboard.press("Control+.");
+  await page.locator(".action-widget").getByText(title).dispatchEvent("click");
 }
 
 export function cursorOn(editor: Locator, line: number): Promise<void> {
@@ -227,12 +206,12 @@ export function tab(text: string): Locator {
   return page.locator(".tab.active", { hasText: text }).first();
 }
 
-/** The one that is open. */
+/** Returns the only open webview. */
 export function webview(): FrameLocator {
   return page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
 }
 
-/** One of several that are open. */
+/** Finds one of several open webviews. */
 export async function webviewOf(name: "graph" | "timeline"): Promise<Frame> {
   let found: Frame | undefined;
   await until(`the ${name} has loaded`, async () => {
@@ -246,7 +225,7 @@ export async function webviewOf(name: "graph" | "timeline"): Promise<Frame> {
   return found;
 }
 
-/** A side of the diff that is in sight. */
+/** Returns a side of the visible diff. */
 export function diffSide(side: "original" | "modified"): Locator {
   return page.locator(`.monaco-diff-editor .editor.${side}`);
 }
@@ -280,9 +259,8 @@ export function openSample(...names: [string, ...string[]]): Promise<Locator> {
   return open(names[0]);
 }
 
-/** Opens one of the inputs on which a pass of LLVM goes wrong. */
 export function openCase(name: string): Promise<[Locator, string]> {
-  return openRun(path.join(ROOT, "server/passlens/tests/cases", name));
+  return openRun(path.join(CASES, name));
 }
 
 export function notification(text: string | RegExp): Locator {
@@ -293,7 +271,7 @@ export function lens(editor: Locator, title: string): Locator {
   return editor.locator(".codelens-decoration a", { hasText: title }).first();
 }
 
-/** A row of the side bar's tree. */
+/** Finds a row of the Pipeline view. */
 export function row(text: string): Locator {
   return page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
 }

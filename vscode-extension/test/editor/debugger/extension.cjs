@@ -1,4 +1,4 @@
-// Stands in for the C/C++ extension. It writes what it is asked to launch to launched.json, and ends.
+// Stands in for the C/C++ extension, and writes the launch that it is given to launched.json.
 
 const { renameSync, writeFileSync } = require("node:fs");
 const vscode = require("vscode");

@@ -1,0 +1,173 @@
+// Shows IR that is in no file as read-only documents and diffs, with its marks and definitions.
+
+import * as vscode from "vscode";
+import { SCHEME } from "../base/documents";
+import { columnForDiffs, tabOf, toRange, uriOf, visibleEditor } from "../base/editors";
+import type { Diff, Side, Text } from "../protocol";
+import type { VirtualFile, VirtualFileSystem } from "./virtualFileSystem";
+
+export type DiffUris = Record<Side, string>;
+
+export class VirtualDocuments implements vscode.DefinitionProvider, vscode.Disposable {
+  private readonly decoration = vscode.window.createTextEditorDecorationType({
+    border: "1px solid",
+    borderRadius: "3px",
+    borderColor: new vscode.ThemeColor("editorError.foreground"),
+    overviewRulerColor: new vscode.ThemeColor("editorError.foreground"),
+  });
+  private readonly label = vscode.window.createTextEditorDecorationType({
+    after: { color: new vscode.ThemeColor("editorError.foreground"), margin: "0 0 0 1.5ch" },
+  });
+  private readonly subscriptions = vscode.Disposable.from(
+    this.decoration,
+    this.label,
+    vscode.languages.registerDefinitionProvider({ scheme: SCHEME }, this),
+    vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.uri.scheme === SCHEME) {
+        this.decorate();
+      }
+    }),
+  );
+
+  constructor(private readonly fileSystem: VirtualFileSystem) {
+    this.decorate();
+  }
+
+  async showText(text: Text): Promise<void> {
+    const language = text.language ?? "llvm";
+    const uri = this.add(text, language === "llvm" ? ".ll" : "");
+    const document = await vscode.workspace.openTextDocument(uri);
+    if (language !== "llvm" && (await vscode.languages.getLanguages()).includes(language)) {
+      await vscode.languages.setTextDocumentLanguage(document, language);
+    }
+    await vscode.window.showTextDocument(document, {
+      viewColumn: columnForDiffs(),
+      selection: firstMarkedLine(text),
+    });
+  }
+
+  createDiff({ before, after }: Diff, module: string | undefined): DiffUris {
+    return {
+      before: this.add(before, ".ll", module).toString(),
+      after: this.add(after, ".ll", module).toString(),
+    };
+  }
+
+  readDiff(uris: DiffUris, title: string): Diff {
+    const side = (address: string) => {
+      const uri = vscode.Uri.parse(address);
+      return { name: uri.path.slice(1), text: this.fileSystem.get(uri)?.text ?? "" };
+    };
+    return { title, before: side(uris.before), after: side(uris.after) };
+  }
+
+  updateDiff(uris: DiffUris, diff: Diff, module: string | undefined): void {
+    for (const side of ["before", "after"] as const) {
+      const { text, marks } = diff[side];
+      this.fileSystem.set(vscode.Uri.parse(uris[side]), { text, marks, module });
+    }
+    this.decorate();
+  }
+
+  async revealDiff(uris: DiffUris, title: string, preserveFocus: boolean): Promise<void> {
+    const after = vscode.Uri.parse(uris.after);
+    const tab = tabOf(after);
+    await openDiff(uris, title, {
+      viewColumn: tab?.group.viewColumn ?? columnForDiffs(),
+      preview: true,
+      preserveFocus,
+      selection: firstMarkedLine(this.fileSystem.get(after)),
+    });
+  }
+
+  /** Replaces `tab` with a diff, and keeps the scroll position and the focus. */
+  async replaceDiff(tab: vscode.Tab, uris: DiffUris, title: string): Promise<void> {
+    const { viewColumn } = tab.group;
+    const old = uriOf(tab)?.toString();
+    const top = visibleEditor(old)?.visibleRanges[0]?.start;
+    // In the foreground, `vscode.diff` would make its group the active one, and Save or Go to Line
+    // would then no longer mean the file that the user is typing in.
+    const options = { viewColumn, preview: tab.isPreview, preserveFocus: true, background: true };
+    await openDiff(uris, title, options);
+    const group = vscode.window.tabGroups.all.find((it) => it.viewColumn === viewColumn);
+    const left = group?.tabs.filter((it) => uriOf(it)?.toString() === old) ?? [];
+    await vscode.window.tabGroups.close(left, true);
+    if (top) {
+      visibleEditor(uris.after)?.revealRange(
+        new vscode.Range(top, top),
+        vscode.TextEditorRevealType.AtTop,
+      );
+    }
+  }
+
+  /** The server finds definitions within the text. This finds those that only the module has. */
+  async provideDefinition(
+    document: vscode.TextDocument,
+    position: vscode.Position,
+  ): Promise<vscode.Location | undefined> {
+    const address = this.fileSystem.get(document.uri)?.module;
+    const module = address === undefined ? undefined : vscode.Uri.parse(address);
+    const word = document.getWordRangeAtPosition(position, /[@%](?:"[^"]*"|[-\w$.]+)/);
+    if (!module || !word) {
+      return undefined;
+    }
+    const name = document.getText(word);
+    if (await findSymbol(document.uri, name)) {
+      return undefined;
+    }
+    const symbol = await findSymbol(module, name);
+    return symbol && new vscode.Location(module, symbol.selectionRange);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private add({ name, text, marks }: Text, extension: string, module?: string): vscode.Uri {
+    const stem = name.replace(/[/\\]/g, "_").replace(/\.ll$/, "");
+    return this.fileSystem.add(stem + extension, { text, marks, module });
+  }
+
+  private decorate(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const entry = this.fileSystem.get(editor.document.uri);
+      if (entry) {
+        const marks = entry.marks ?? [];
+        const labels = marks.map(({ range: { start }, label }) => ({
+          range: editor.document.validateRange(
+            new vscode.Range(start.line, 0, start.line, Number.MAX_SAFE_INTEGER),
+          ),
+          renderOptions: { after: { contentText: `◂ ${label}` } },
+        }));
+        editor.setDecorations(
+          this.decoration,
+          marks.map((it) => toRange(it.range)),
+        );
+        editor.setDecorations(this.label, labels);
+      }
+    }
+  }
+}
+
+async function openDiff(
+  uris: DiffUris,
+  title: string,
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  const sides = [uris.before, uris.after].map((it) => vscode.Uri.parse(it));
+  await vscode.commands.executeCommand("vscode.diff", ...sides, title, options);
+}
+
+function firstMarkedLine(entry: VirtualFile | undefined): vscode.Range | undefined {
+  const line = entry?.marks?.[0]?.range.start.line;
+  return line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
+}
+
+async function findSymbol(uri: vscode.Uri, name: string) {
+  const symbols = await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(
+    "vscode.executeDocumentSymbolProvider",
+    uri,
+  );
+  return symbols?.find((symbol) => symbol.name === name);
+}

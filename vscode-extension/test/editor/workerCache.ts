@@ -1,0 +1,25 @@
+// Lets the test window use an installed LLVM, by sharing this machine's cache of compiled workers.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import * as path from "node:path";
+import { ROOT } from "./codeServer";
+import { server } from "./workbench";
+
+const program = path.join(
+  process.env.PASSLENS_UNPACKED ? `${ROOT}/target/debug` : "server",
+  "passlens",
+);
+
+/** Runs `body` with a compiled worker for this LLVM, since the window has no compiler. */
+export async function withWorker(llvmConfig: string, body: () => Promise<void>): Promise<void> {
+  const doctor = ["doctor", "--llvm-config", llvmConfig];
+  const report = execFileSync(program, doctor, { encoding: "utf8" });
+  const worker = /^worker +(.*)$/m.exec(report)?.[1] ?? assert.fail(report);
+  const cache = path.join(server.home, ".cache/passlens");
+  mkdirSync(path.dirname(cache), { recursive: true });
+  rmSync(cache, { recursive: true, force: true });
+  symlinkSync(path.resolve(worker, "../.."), cache);
+  await body().finally(() => rmSync(cache));
+}
