@@ -4,20 +4,9 @@ import js from "@eslint/js";
 import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import typescript from "typescript-eslint";
 
-/** Each layer may import only from those before it. The rule also covers imports of types. */
-const LAYERS = [
-  "src/base",
-  "src/server",
-  "src/state",
-  "src/diffs",
-  "src/views",
-  "src/commands",
-  "webview",
-];
-const zones = LAYERS.slice(0, -1).map((target, index) => ({
-  target,
-  from: LAYERS.slice(index + 1),
-}));
+/** No folder may import from a later one, not even a type. */
+const LAYERS = ["base", "server", "state", "diffs", "views", "commands"].map((it) => `src/${it}`);
+const zones = LAYERS.map((target, at) => ({ target, from: [...LAYERS.slice(at + 1), "webview"] }));
 
 export default [
   { ignores: ["out/"] },

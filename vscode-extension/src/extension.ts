@@ -2,9 +2,11 @@
 
 import * as vscode from "vscode";
 import { isSource } from "./base/documents";
+import { log } from "./base/log";
 import { pick } from "./base/quickPick";
 import { registerCommands } from "./base/registerCommands";
 import { compare } from "./commands/compare";
+import { filterCommands } from "./commands/filters";
 import { askForInput, debug, investigationCommands } from "./commands/investigate";
 import { openSample, showWalkthrough } from "./commands/samples";
 import { registerDiamondSnippet } from "./diamondSnippet";
@@ -16,7 +18,6 @@ import { VirtualFileSystem } from "./diffs/virtualFileSystem";
 import type { Diff, Text } from "./protocol";
 import { Server } from "./server/server";
 import { CursorTracker } from "./state/cursorTracker";
-import { filterCommands } from "./state/filters";
 import { ViewState } from "./state/viewState";
 import { GraphView } from "./views/graphView";
 import { PipelineTree, type TreeRow } from "./views/pipelineTree";
@@ -27,7 +28,7 @@ let activeServer: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (activeServer = new Server(context.extensionPath));
-  const fileSystem = new VirtualFileSystem(context, server.log);
+  const fileSystem = new VirtualFileSystem(context);
   const virtualDocuments = new VirtualDocuments(fileSystem);
   server.onRequest("pick", pick);
   server.onRequest("input", askForInput);
@@ -77,29 +78,15 @@ export function activate(context: vscode.ExtensionContext): void {
     comparePipelines: () => compare(server, viewState, diffTabs),
     selectLlvm: () => status.pick(),
     restart: () => server.restart(),
-    showLog: () => server.log.show(),
+    showLog: () => log.show(),
     openSample: (name?: string) => openSample(context, name),
     showWalkthrough: () => showWalkthrough(context),
   });
 
-  context.subscriptions.push(
-    ...[
-      commands,
-      status,
-      graph,
-      timeline,
-      tree,
-      stepper,
-      diffTabs,
-      viewState,
-      cursor,
-      virtualDocuments,
-      fileSystem,
-    ],
-    server,
-    startWhenNeeded(server),
-    registerDiamondSnippet(),
-  );
+  const views = [status, graph, timeline, tree, diffTabs];
+  const parts = [...views, viewState, cursor, virtualDocuments, fileSystem, server];
+  context.subscriptions.push(...parts.map((it) => it.subscriptions));
+  context.subscriptions.push(commands, log, startWhenNeeded(server), registerDiamondSnippet());
 }
 
 export async function deactivate(): Promise<void> {

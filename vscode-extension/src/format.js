@@ -13,18 +13,12 @@ export function signed(amount) {
   return `${amount < 0 ? "−" : "+"}${Math.abs(amount).toLocaleString("en")}`;
 }
 
-/**
- * @param {number} amount
- * @param {string} noun
- */
+/** @param {number} amount @param {string} noun */
 export function count(amount, noun) {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/**
- * @param {string} text
- * @param {number} length
- */
+/** @param {string} text @param {number} length */
 export function shorten(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
 }

@@ -23,11 +23,7 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/**
- * @param {string} label
- * @param {string} title
- * @param {() => void} onClick
- */
+/** @param {string} label @param {string} title @param {() => void} onClick */
 export function button(label, title, onClick) {
   const element = html("button", { type: "button", title }, label);
   element.addEventListener("click", onClick);

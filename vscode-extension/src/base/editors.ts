@@ -1,5 +1,4 @@
-// Finds tabs and editors, and chooses where things open so that the source, the diff and the graph
-// never hide each other.
+// Finds tabs and editors, and opens things where they do not hide the source, a diff or the graph.
 
 import * as vscode from "vscode";
 import type { Position, Range } from "../protocol";
@@ -54,9 +53,7 @@ export async function reveal(uri: vscode.Uri, range: Range, takeFocus: boolean):
   editor.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
-/**
- * Tells whether `reveal` caused this event. It returns true only once for each call of `reveal`.
- */
+/** Tells whether `reveal` caused this event. It is true only once for each such event. */
 export function wasRevealed(event: vscode.TextEditorSelectionChangeEvent): boolean {
   const pending = revealed.get(event.textEditor) ?? [];
   const index = pending.findIndex((it) => event.selections[0]?.isEqual(it));

@@ -1,8 +1,9 @@
 // Schedules asynchronous work: cancels superseded requests, throttles refreshes and queues tasks.
 
 import * as vscode from "vscode";
+import { logFailure } from "./log";
 
-export class LatestRequest implements vscode.Disposable {
+export class LatestRequest {
   private current?: vscode.CancellationTokenSource;
 
   /** Cancels the previous work. Returns undefined, and never throws, if this work is cancelled. */
@@ -25,20 +26,13 @@ export class LatestRequest implements vscode.Disposable {
     this.current?.cancel();
     this.current = undefined;
   }
-
-  dispose(): void {
-    this.cancel();
-  }
 }
 
 /**
  * Returns a function that runs `work` at once, and once more afterwards if it was called meanwhile.
  * The pause between runs grows with their duration, so that a stream of results stays cheap.
  */
-export function throttled(
-  work: () => Promise<void>,
-  onError: (error: unknown) => void,
-): () => void {
+export function throttled(work: () => Promise<void>, onError = logFailure): () => void {
   let isBusy = false;
   let isPending = false;
   const drain = async () => {

@@ -84,9 +84,7 @@ export function serverDiffOf(uris: string[]): ServerDiff {
   return { kind: "sent", digests: Object.fromEntries(digests) };
 }
 
-/**
- * Explains why a diff that the server sent is out of date, or returns undefined if it is current.
- */
+/** Explains why a diff that the server sent is out of date, if it is. */
 export function whyOutdated({ digests }: ServerDiff): string | undefined {
   const edited = Object.keys(digests).find((uri) => {
     const document = findDocument(uri);

@@ -1,10 +1,10 @@
-// Opens diffs and keeps the visible ones current: each follows edits or says that it is out of
-// date.
+// Opens diffs, and updates the visible ones after edits or marks them as out of date.
 
 import * as vscode from "vscode";
 import { errorMessage } from "../base/display";
 import { isSource } from "../base/documents";
 import { tabOf, uriOf } from "../base/editors";
+import { logFailure } from "../base/log";
 import { LatestRequest, serialQueue, throttled } from "../base/scheduling";
 import type { Diff } from "../protocol";
 import type { Server } from "../server/server";
@@ -32,31 +32,28 @@ const OUTDATED = "Out of date: ";
 /** A diff without a tab is remembered for as long as its two texts are. */
 const MAX_CLOSED_DIFFS = MAX_CLOSED_TEXTS / 2;
 
-export class DiffTabs implements vscode.Disposable {
-  private shown: OpenedDiff[];
+export class DiffTabs {
+  private opened: OpenedDiff[];
   /** Each subject maps to its pending request, or to the one that produced its current diff. */
   private readonly updates = new WeakMap<DiffSubject, { key?: string; request: LatestRequest }>();
   /** Tabs open one at a time, so that a late update cannot cover a diff that the user asked for. */
   private readonly enqueue = serialQueue();
-  private readonly refresh = throttled(
-    () => this.updateVisible(),
-    (error) => this.server.logError(error),
-  );
-  private readonly subscriptions: vscode.Disposable;
+  private readonly refresh = throttled(() => this.updateVisible());
+  readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
     private readonly virtualDocuments: VirtualDocuments,
     private readonly storage: vscode.Memento,
   ) {
-    this.shown = storage.get<OpenedDiff[]>("diffs", []);
+    this.opened = storage.get<OpenedDiff[]>("diffTabs", []);
     this.subscriptions = vscode.Disposable.from(
       server.onDidChangeResults(this.refresh),
       vscode.window.tabGroups.onDidChangeTabs(this.refresh),
       vscode.workspace.onDidChangeTextDocument((edit) => {
         if (isSource(edit.document)) {
           // A diff that was opened again under a new title shares its subject with the old one.
-          const subjects = new Set(this.shown.map((it) => it.subject));
+          const subjects = new Set(this.opened.map((it) => it.subject));
           [...subjects].flatMap(bookmarksOf).forEach((it) => shiftBookmark(it, edit));
           this.refresh();
         }
@@ -67,7 +64,7 @@ export class DiffTabs implements vscode.Disposable {
 
   /** Lists the diffs that have a tab, with the newest last. */
   get open(): OpenedDiff[] {
-    return this.shown.filter(hasTab);
+    return this.opened.filter(hasTab);
   }
 
   /** Opens a subject's diff, unless the request is cancelled first. */
@@ -95,37 +92,33 @@ export class DiffTabs implements vscode.Disposable {
     );
   }
 
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
-
   private add(subject: DiffSubject, diff: Diff): OpenedDiff {
     const uris = this.virtualDocuments.createDiff(diff, moduleOf(subject));
-    const shown = { uris, title: diff.title, subject };
-    const kept = this.shown.filter(
-      (it, index) => index >= this.shown.length - MAX_CLOSED_DIFFS || hasTab(it),
+    const opened = { uris, title: diff.title, subject };
+    const kept = this.opened.filter(
+      (it, index) => index >= this.opened.length - MAX_CLOSED_DIFFS || hasTab(it),
     );
-    this.shown = [...kept, shown];
+    this.opened = [...kept, opened];
     this.save();
-    return shown;
+    return opened;
   }
 
   private save(): void {
-    void this.storage.update("diffs", this.shown);
+    void this.storage.update("diffTabs", this.opened);
   }
 
   /** Lists the visible diff tabs. Hidden ones are updated when they become visible. */
   private visible(): [vscode.Tab, OpenedDiff][] {
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.activeTab ?? []);
     return tabs.flatMap((tab) => {
-      const shown = this.shown.find((it) => it.uris.after === uriOf(tab)?.toString());
-      return shown && tab.input instanceof vscode.TabInputTextDiff ? [[tab, shown]] : [];
+      const opened = this.opened.find((it) => it.uris.after === uriOf(tab)?.toString());
+      return opened && tab.input instanceof vscode.TabInputTextDiff ? [[tab, opened]] : [];
     });
   }
 
   private async updateVisible(): Promise<void> {
-    const subjects = new Set(this.visible().map(([, shown]) => shown.subject));
-    for (const { subject } of this.shown.filter((it) => !subjects.has(it.subject))) {
+    const subjects = new Set(this.visible().map(([, opened]) => opened.subject));
+    for (const { subject } of this.opened.filter((it) => !subjects.has(it.subject))) {
       this.cancelUpdate(subject);
     }
     for (const subject of subjects) {
@@ -162,7 +155,7 @@ export class DiffTabs implements vscode.Disposable {
         async (diff) => diff && !diffRequest.isOutdated() && this.rewrite(subject, () => diff),
         async (error: unknown) => !diffRequest.isOutdated() && this.showFailure(subject, error),
       )
-      .catch(this.server.logError);
+      .catch(logFailure);
   }
 
   private cancelUpdate(subject: DiffSubject): void {
@@ -170,9 +163,7 @@ export class DiffTabs implements vscode.Disposable {
     this.updates.delete(subject);
   }
 
-  /**
-   * A step's diff keeps its text, because its run is often briefly missing while the user types.
-   */
+  /** A step's diff keeps its text, because its run is often briefly missing during typing. */
   private showFailure(subject: ReplayableDiff, error: unknown): Promise<void> {
     const why = errorMessage(error);
     const side = { name: "no result", text: `${why.replace(/^/gm, "; ")}\n` };
@@ -185,7 +176,7 @@ export class DiffTabs implements vscode.Disposable {
   /** A tab's title cannot change, so a diff with a new title takes the place of the old one. */
   private rewrite(subject: DiffSubject, change: (old: Diff) => Diff): Promise<void> {
     return this.enqueue(async () => {
-      const tabs = this.visible().filter(([, shown]) => shown.subject === subject);
+      const tabs = this.visible().filter(([, opened]) => opened.subject === subject);
       if (tabs.length === 0) {
         this.cancelUpdate(subject);
       }
@@ -210,9 +201,7 @@ function moduleOf(subject: DiffSubject): string | undefined {
   return subject.kind === "sent" ? Object.keys(subject.digests)[0] : subject.pipeline.inputUri;
 }
 
-/**
- * Marks a diff as out of date in its title and first line, or removes the mark if `why` is unset.
- */
+/** Marks a diff's title and first line as out of date, or unmarks them if `why` is unset. */
 function markOutdated(diff: Diff, why: string | undefined): Diff {
   const wasMarked = diff.title.startsWith(OUTDATED);
   if (!wasMarked && why === undefined) {

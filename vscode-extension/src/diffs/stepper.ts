@@ -1,4 +1,5 @@
-// Shows the selected run's diff, and steps from change to change.
+// Opens the diff of the selected step, which is a node of the pipeline tree, and moves the
+// selection to the next or previous step that changed the IR.
 
 import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";
@@ -7,12 +8,11 @@ import { LatestRequest, serialQueue } from "../base/scheduling";
 import type { Filter, Pipeline, Side, StepSource } from "../protocol";
 import type { Server } from "../server/server";
 import { bookmarkOf, findBookmarked } from "../state/bookmark";
-import { describeFilter } from "../state/filters";
-import type { ViewState } from "../state/viewState";
+import { describeFilter, type ViewState } from "../state/viewState";
 import type { DiffTabs, OpenedDiff } from "./diffTabs";
 import type { DiffUris, VirtualDocuments } from "./virtualDocuments";
 
-export class Stepper implements vscode.Disposable {
+export class Stepper {
   private readonly opening = new LatestRequest();
   /** Steps are queued, so that a held key skips none. */
   private readonly enqueue = serialQueue();
@@ -75,10 +75,6 @@ export class Stepper implements vscode.Disposable {
     if (await this.enqueue(() => this.move(backwards))) {
       await this.show();
     }
-  }
-
-  dispose(): void {
-    this.opening.dispose();
   }
 
   /** Returns the selected step's diff, if it is open. */

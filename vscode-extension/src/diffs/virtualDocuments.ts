@@ -8,7 +8,7 @@ import type { VirtualFile, VirtualFileSystem } from "./virtualFileSystem";
 
 export type DiffUris = Record<Side, string>;
 
-export class VirtualDocuments implements vscode.DefinitionProvider, vscode.Disposable {
+export class VirtualDocuments implements vscode.DefinitionProvider {
   private readonly decoration = vscode.window.createTextEditorDecorationType({
     border: "1px solid",
     borderRadius: "3px",
@@ -18,7 +18,7 @@ export class VirtualDocuments implements vscode.DefinitionProvider, vscode.Dispo
   private readonly label = vscode.window.createTextEditorDecorationType({
     after: { color: new vscode.ThemeColor("editorError.foreground"), margin: "0 0 0 1.5ch" },
   });
-  private readonly subscriptions = vscode.Disposable.from(
+  readonly subscriptions = vscode.Disposable.from(
     this.decoration,
     this.label,
     vscode.languages.registerDefinitionProvider({ scheme: SCHEME }, this),
@@ -118,10 +118,6 @@ export class VirtualDocuments implements vscode.DefinitionProvider, vscode.Dispo
     }
     const symbol = await findSymbol(module, name);
     return symbol && new vscode.Location(module, symbol.selectionRange);
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   private add({ name, text, marks }: Text, extension: string, module?: string): vscode.Uri {

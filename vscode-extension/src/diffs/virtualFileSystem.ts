@@ -8,6 +8,7 @@ import * as vscode from "vscode";
 import { errorMessage } from "../base/display";
 import { SCHEME } from "../base/documents";
 import { allTabs } from "../base/editors";
+import { log } from "../base/log";
 import type { Mark } from "../protocol";
 
 /** The newest texts are kept even without a tab: they may be about to open, or to be reopened. */
@@ -21,22 +22,17 @@ export interface VirtualFile {
   module?: string;
 }
 
-export class VirtualFileSystem implements vscode.FileSystemProvider, vscode.Disposable {
+export class VirtualFileSystem implements vscode.FileSystemProvider {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
 
   private readonly folder: string;
-  /**
-   * Entries are keyed by id, oldest first. One from before a reload is undefined until it is read.
-   */
+  /** The oldest entry is first. One from before a reload is undefined until it is read. */
   private readonly entries: Map<string, (VirtualFile & { mtime: number }) | undefined>;
   private lastMtime = Date.now();
-  private readonly subscriptions: vscode.Disposable;
+  readonly subscriptions: vscode.Disposable;
 
-  constructor(
-    private readonly context: vscode.ExtensionContext,
-    private readonly log: vscode.LogOutputChannel,
-  ) {
+  constructor(private readonly context: vscode.ExtensionContext) {
     this.folder = path.join((context.storageUri ?? context.globalStorageUri).fsPath, "texts");
     const ids = context.workspaceState.get<string[]>("texts", []);
     this.entries = new Map(ids.map((id) => [id, undefined]));
@@ -94,10 +90,6 @@ export class VirtualFileSystem implements vscode.FileSystemProvider, vscode.Disp
   delete = refuse;
   rename = refuse;
 
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
-
   private prune(): void {
     const uris = allTabs().flatMap(({ input }) => {
       if (input instanceof vscode.TabInputTextDiff) {
@@ -123,7 +115,7 @@ export class VirtualFileSystem implements vscode.FileSystemProvider, vscode.Disp
     try {
       access();
     } catch (error) {
-      this.log.warn(errorMessage(error));
+      log.warn(errorMessage(error));
     }
   }
 }

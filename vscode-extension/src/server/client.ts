@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
-import type * as vscode from "vscode";
 import {
   CloseAction,
   LanguageClient,
@@ -13,6 +12,7 @@ import {
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
 import { errorMessage } from "../base/display";
+import { log } from "../base/log";
 import { shorten } from "../format";
 
 /** Copies the server's standard error, which is its log, to the output channel. */
@@ -21,11 +21,9 @@ class ServerLog {
   private last?: string;
   private ended?: Promise<unknown>;
 
-  constructor(private readonly channel: vscode.LogOutputChannel) {}
-
   relay = (stream: Readable): void => {
     const lines = createInterface(stream).on("line", (line) => {
-      this.channel.info(line);
+      log.info(line);
       this.last = /^\s*$| INFO /.test(line) ? this.last : line.trim();
     });
     this.ended = once(lines, "close").catch(() => undefined);
@@ -39,21 +37,17 @@ class ServerLog {
 }
 
 export class Client extends LanguageClient {
-  private readonly log: ServerLog;
+  private readonly serverLog: ServerLog;
 
-  constructor(
-    program: Executable,
-    channel: vscode.LogOutputChannel,
-    options: LanguageClientOptions,
-  ) {
-    const log = new ServerLog(channel);
+  constructor(program: Executable, options: LanguageClientOptions) {
+    const serverLog = new ServerLog();
     super("passlens", "passlens", program, {
       ...options,
-      outputChannel: channel,
-      stdioOptions: { stdout: log.relay, stderr: log.relay },
+      outputChannel: log,
+      stdioOptions: { stdout: serverLog.relay, stderr: serverLog.relay },
       initializationFailedHandler: () => false,
     });
-    this.log = log;
+    this.serverLog = serverLog;
   }
 
   /** Explains to the user why `start` failed with this error. */
@@ -65,7 +59,7 @@ export class Client extends LanguageClient {
     if (message.includes("EACCES")) {
       return "it is not executable.";
     }
-    const line = await this.log.lastLine();
+    const line = await this.serverLog.lastLine();
     return line === undefined ? message : shorten(line, 300);
   }
 

@@ -5,17 +5,16 @@
 
 import * as vscode from "vscode";
 
-/**
- * The pauses grow because VS Code's wait follows the response time, and each reminder restarts it.
- */
+/** The pauses grow because each reminder restarts VS Code's wait, which can be long. */
 const PAUSES = [1000, 2000, 4000, 8000];
 
-export class LensReminder implements vscode.Disposable {
+export class LensReminder {
   /** VS Code has yet to request the lenses of these documents. */
   private readonly pending = new WeakSet<vscode.TextDocument>();
   private visible = vscode.window.visibleTextEditors;
   private timer?: NodeJS.Timeout;
-  private readonly subscriptions = vscode.Disposable.from(
+  readonly subscriptions = vscode.Disposable.from(
+    { dispose: () => clearTimeout(this.timer) },
     vscode.window.onDidChangeVisibleTextEditors((editors) => {
       this.expect(editors.filter((it) => !this.visible.includes(it)));
       this.visible = editors;
@@ -27,9 +26,7 @@ export class LensReminder implements vscode.Disposable {
     }),
   );
 
-  /**
-   * `changeEvent` returns the event that makes VS Code ask again, if the server has the document.
-   */
+  /** `changeEvent` returns the event that makes VS Code request a document's lenses again. */
   constructor(
     private readonly changeEvent: (
       document: vscode.TextDocument,
@@ -38,11 +35,6 @@ export class LensReminder implements vscode.Disposable {
 
   requested(document: vscode.TextDocument): void {
     this.pending.delete(document);
-  }
-
-  dispose(): void {
-    clearTimeout(this.timer);
-    this.subscriptions.dispose();
   }
 
   private expect(editors: vscode.TextEditor[]): void {

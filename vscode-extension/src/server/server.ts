@@ -7,15 +7,13 @@ import * as vscode from "vscode";
 import { State, type LanguageClientOptions } from "vscode-languageclient/node";
 import { errorMessage, escapeMarkup } from "../base/display";
 import { SCHEME, SOURCES } from "../base/documents";
+import { log } from "../base/log";
 import type { Status } from "../protocol";
 import { Client } from "./client";
 import { LensReminder } from "./lensReminder";
 import type { Requests } from "./requests";
 
-export class Server implements vscode.Disposable {
-  readonly log = vscode.window.createOutputChannel("passlens", { log: true });
-  /** Logs the failure of a background refresh, which the next refresh makes up for. */
-  readonly logError = (error: unknown): void => this.log.debug(errorMessage(error));
+export class Server {
   status: Status | "starting" | "stopped" = "starting";
 
   private readonly statusChanged = new vscode.EventEmitter<void>();
@@ -32,6 +30,7 @@ export class Server implements vscode.Disposable {
       this.client?.getFeature("textDocument/codeLens").getProvider(document)
         ?.onDidChangeCodeLensEmitter,
   );
+  readonly subscriptions = this.lenses.subscriptions;
 
   constructor(private readonly extensionPath: string) {}
 
@@ -39,9 +38,7 @@ export class Server implements vscode.Disposable {
     return this.started !== undefined;
   }
 
-  /**
-   * Registers the handler of a request from the server, and announces it as a client capability.
-   */
+  /** Handles a request from the server, and announces it as a client capability. */
   onRequest(name: string, handler: (params: never) => unknown): void {
     this.handlers.set(name, handler);
   }
@@ -60,7 +57,7 @@ export class Server implements vscode.Disposable {
     const client = this.client;
     this.client = undefined;
     // A server that crashed or hangs cannot shut down cleanly, and is killed.
-    await client?.dispose().catch((error: unknown) => this.log.warn(errorMessage(error)));
+    await client?.dispose().catch((error: unknown) => log.warn(errorMessage(error)));
   }
 
   /** Makes the server read the settings again. */
@@ -84,20 +81,13 @@ export class Server implements vscode.Disposable {
       : this.client.sendRequest(method, params);
   }
 
-  dispose(): void {
-    this.statusChanged.dispose();
-    this.resultsChanged.dispose();
-    this.lenses.dispose();
-    this.log.dispose();
-  }
-
   private async launch(): Promise<void> {
     this.setStatus("starting");
     const command = this.program();
     // In restricted mode, not even a relative entry of PATH may lead into the workspace.
     const options = vscode.workspace.isTrusted ? {} : { cwd: this.extensionPath };
     const program = { command, args: ["lsp"], options };
-    const client = new Client(program, this.log, this.options());
+    const client = new Client(program, this.options());
     this.client = client;
     this.listen(client);
     try {
@@ -186,7 +176,7 @@ export class Server implements vscode.Disposable {
     if (choice === "Open Settings") {
       await vscode.commands.executeCommand("workbench.action.openSettings", "passlens.serverPath");
     } else if (choice === "Show Log") {
-      this.log.show();
+      log.show();
     }
   }
 

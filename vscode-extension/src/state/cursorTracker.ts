@@ -1,5 +1,4 @@
-// Reports when the user moves the cursor in IR or a pipeline, but not when VS Code or passlens
-// does.
+// Reports when the user, rather than VS Code or passlens, moves the cursor in IR or a pipeline.
 
 import * as vscode from "vscode";
 import { isSource, SCHEME } from "../base/documents";
@@ -10,12 +9,12 @@ interface DocumentPosition extends Position {
   uri: string;
 }
 
-export class CursorTracker implements vscode.Disposable {
+export class CursorTracker {
   private readonly moved = new vscode.EventEmitter<vscode.TextEditor>();
   readonly onDidMove = this.moved.event;
   /** This holds the position from before a window reload, until the user moves the cursor. */
   private restored?: DocumentPosition;
-  private readonly subscriptions = vscode.Disposable.from(
+  readonly subscriptions = vscode.Disposable.from(
     this.moved,
     vscode.window.onDidChangeActiveTextEditor((editor) => {
       // Stepping activates a new diff, which does not count as a move by the user.
@@ -46,10 +45,6 @@ export class CursorTracker implements vscode.Disposable {
   constructor(private readonly storage: vscode.Memento) {
     const position = storage.get<DocumentPosition>("cursor");
     this.restored = position && tabOf(vscode.Uri.parse(position.uri)) ? position : undefined;
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   /** After a reload, VS Code puts the cursor at the start of the text, and then where it was. */

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { findDocument, isSource } from "../base/documents";
 import { fromPosition, reveal, tabOf, toRange } from "../base/editors";
+import { logFailure } from "../base/log";
 import { pick, pickItem } from "../base/quickPick";
 import { LatestRequest, throttled } from "../base/scheduling";
 import { shorten } from "../format";
@@ -27,7 +28,7 @@ interface SavedState {
   function?: string;
 }
 
-export class ViewState implements vscode.Disposable {
+export class ViewState {
   /** These pipelines are written in, or run on, the source file that was last active. */
   pipelines: ListedPipeline[] = [];
   pipeline?: ListedPipeline;
@@ -52,11 +53,8 @@ export class ViewState implements vscode.Disposable {
   /** The cursor has moved in this editor, and the pipeline under it has yet to be selected. */
   private movedEditor?: vscode.TextEditor;
   private readonly cursorRequest = new LatestRequest();
-  private readonly refresh = throttled(
-    () => this.fetch(),
-    (error) => this.server.logError(error),
-  );
-  private readonly subscriptions: vscode.Disposable;
+  private readonly refresh = throttled(() => this.fetch());
+  readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
@@ -66,7 +64,6 @@ export class ViewState implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.runsChanged,
       this.moved,
-      this.cursorRequest,
       server.onDidChangeResults(this.refresh),
       cursor.onDidMove((editor) => this.followCursor(editor)),
       vscode.workspace.onDidChangeTextDocument(
@@ -141,18 +138,14 @@ export class ViewState implements vscode.Disposable {
     }
   }
 
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
-
   private save(): void {
     const { uri, bookmark, stepId, filter } = this;
     const saved: SavedState = { uri, bookmark, stepId, filter, function: this.function };
-    void this.storage.update("focus", saved);
+    void this.storage.update("viewState", saved);
   }
 
   private restore(): void {
-    const saved = this.storage.get<SavedState>("focus");
+    const saved = this.storage.get<SavedState>("viewState");
     const uri = saved?.uri === undefined ? undefined : vscode.Uri.parse(saved.uri);
     if (!saved || !uri || !tabOf(uri)) {
       return;
@@ -164,7 +157,7 @@ export class ViewState implements vscode.Disposable {
     const files = [uri, vscode.Uri.parse(saved.bookmark?.uri ?? uri.toString())].filter(tabOf);
     Promise.all(files.map(async (it) => vscode.workspace.openTextDocument(it))).then(
       this.refresh,
-      this.server.logError,
+      logFailure,
     );
   }
 
@@ -186,7 +179,7 @@ export class ViewState implements vscode.Disposable {
     this.cursorRequest
       .run((token) => this.server.request("passlens/functionAt", params, token))
       .then((name) => name && this.setFunction(name))
-      .catch(this.server.logError);
+      .catch(logFailure);
   }
 
   /** Selects the pipeline under the cursor, unless the list of pipelines is older than the text. */
@@ -256,6 +249,12 @@ export class ViewState implements vscode.Disposable {
     setContext("hasPipeline", this.pipelines.length > 0);
     this.runsChanged.fire();
   }
+}
+
+/** Returns an empty string if no filter is set. */
+export function describeFilter({ function: name, name: pass, changedOnly }: Filter): string {
+  const parts = [pass && `“${pass}”`, name && `in ${name}`, changedOnly && "changed only"];
+  return parts.filter(Boolean).join(", ");
 }
 
 function setContext(name: string, value: boolean): void {

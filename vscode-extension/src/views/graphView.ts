@@ -26,16 +26,13 @@ export class GraphView
   private stage: Stage = "written";
   /** The stage "written" shows this document, or the pipeline's input if it is unset. */
   private uri?: string;
-  /**
-   * This position is in the current stage's text. If it is unset, the function is found by name.
-   */
+  /** The cursor is in the current stage's text. Without it, the function is found by name. */
   private cursor?: Position;
   /** Once the user has moved the cursor or selected a run, the saved state is not restored. */
   private hasMoved = false;
   private graph?: Graph;
   private readonly request = new LatestRequest();
-  protected readonly subscriptions = vscode.Disposable.from(
-    this.request,
+  readonly subscriptions = vscode.Disposable.from(
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, this),
     this.viewState.cursor.onDidMove((editor) => this.follow(editor)),
     this.viewState.onDidChangeRuns(() =>

@@ -1,14 +1,13 @@
-// Implements the Pipeline view: a tree of the pass runs, whose rows are fetched as they are
-// expanded.
+// Implements the Pipeline view: a tree of pass runs, whose rows are fetched on demand.
 
 import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";
+import { logFailure } from "../base/log";
 import { throttled } from "../base/scheduling";
 import type { Pipeline, Step, Target, TreeNode } from "../protocol";
 import type { Server } from "../server/server";
-import { describeFilter } from "../state/filters";
 import { sameTarget } from "../state/pipelines";
-import type { ViewState } from "../state/viewState";
+import { describeFilter, type ViewState } from "../state/viewState";
 import { nodeItem, pipelineItem } from "./treeItems";
 
 /** A row shows a node of a pipeline, or the pipeline itself if `node` is unset. */
@@ -24,7 +23,7 @@ export interface TreeRow {
 /** A pipeline run is small if it has at most this many pass runs. */
 const MAX_SMALL_RUNS = 60;
 
-export class PipelineTree implements vscode.TreeDataProvider<TreeRow>, vscode.Disposable {
+export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -33,13 +32,10 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     showCollapseAll: true,
   });
   /** Reveals are throttled so that an earlier one cannot win. They fail for a filtered-out run. */
-  private readonly revealStep = throttled(
-    () => this.selectStep(),
-    (error) => this.server.logError(error),
-  );
+  private readonly revealStep = throttled(() => this.selectStep());
   /** These are the ids of the pipelines whose last run was small. */
   private small = new Set<string>();
-  private readonly subscriptions: vscode.Disposable;
+  readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
@@ -79,7 +75,7 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       parent.node?.children ??
       // The document may close, or the server restart, while VS Code still asks about it.
       (await this.server.request("passlens/tree", params).catch((error: unknown) => {
-        this.server.logError(error);
+        logFailure(error);
         return [];
       }));
     if (!parent.node && sameTarget(pipeline.target, this.viewState.pipeline?.target)) {
@@ -107,10 +103,6 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
     item.collapsibleState = node?.hasChildren === false ? None : expanded ? Expanded : Collapsed;
     return item;
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   /** A run that has not ended may still grow, so it is small only if it was before the edit. */

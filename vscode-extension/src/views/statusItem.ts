@@ -1,5 +1,4 @@
-// Shows the LLVM in use and the pipeline's progress in the status bar, and lets the user pick an
-// LLVM.
+// Shows the LLVM in use and the pipeline's progress in the status bar, with a picker for the LLVM.
 
 import * as vscode from "vscode";
 import { isSource } from "../base/documents";
@@ -13,7 +12,7 @@ interface LlvmChoice extends vscode.QuickPickItem {
   run?: () => Thenable<unknown>;
 }
 
-export class StatusItem implements vscode.Disposable {
+export class StatusItem {
   private readonly item = vscode.window.createStatusBarItem(
     "passlens.status",
     vscode.StatusBarAlignment.Right,
@@ -23,11 +22,8 @@ export class StatusItem implements vscode.Disposable {
   private uri?: string;
   /** This is the LLVM of the selected pipeline or file, which may differ from the default one. */
   private documentLlvm?: DocumentLlvm & { uri: string };
-  private readonly refresh = throttled(
-    () => this.fetch(),
-    (error) => this.server.logError(error),
-  );
-  private readonly subscriptions: vscode.Disposable;
+  private readonly refresh = throttled(() => this.fetch());
+  readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
@@ -55,10 +51,6 @@ export class StatusItem implements vscode.Disposable {
       matchOnDescription: true,
     });
     await choice?.run?.();
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   private follow(editor: vscode.TextEditor | undefined): void {

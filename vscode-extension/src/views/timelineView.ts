@@ -15,7 +15,7 @@ export class TimelineView
     () => this.fetch(),
     (error) => this.showMessage(errorMessage(error)),
   );
-  protected readonly subscriptions = vscode.Disposable.from(
+  readonly subscriptions = vscode.Disposable.from(
     vscode.window.registerWebviewViewProvider("passlens.timeline", this),
     this.viewState.onDidChangeRuns(this.refresh),
     this.viewState.onDidMove(() => {

@@ -11,10 +11,9 @@ import type { EmptyMessage } from "./webviewMessages";
 type Host = vscode.WebviewPanel | vscode.WebviewView;
 
 /** `To` is the type of messages to the page, and `From` that of messages from it. */
-export abstract class WebviewHost<ViewHost extends Host, To, From> implements vscode.Disposable {
+export abstract class WebviewHost<ViewHost extends Host, To, From> {
   /** The host is undefined while the view is closed. */
   protected host?: ViewHost;
-  protected abstract readonly subscriptions: vscode.Disposable;
 
   constructor(
     protected readonly context: vscode.ExtensionContext,
@@ -22,10 +21,6 @@ export abstract class WebviewHost<ViewHost extends Host, To, From> implements vs
     protected readonly viewState: ViewState,
     protected readonly stepper: Stepper,
   ) {}
-
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
 
   /** Sends all that the page shows. VS Code unloads hidden pages, so this runs on every load. */
   protected abstract refresh(): void;

@@ -1,5 +1,4 @@
-// Asks Graphviz where blocks and edges go. Graphviz gets only sizes and numbers, never a name from
-// the IR.
+// Asks Graphviz where blocks and edges go. It gets only sizes and numbers, never names from the IR.
 
 import type { Graph as Dot } from "@viz-js/viz";
 import type { Graph } from "../../src/protocol";

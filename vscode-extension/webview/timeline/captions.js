@@ -14,10 +14,7 @@ export function describeRun({ pass, unit, adaptor, skipped, changed, fault, grow
   return `${pass} on ${unit}: ${fault ? "has a finding, " : ""}${facts}`;
 }
 
-/**
- * @param {Row} row
- * @param {number} column
- */
+/** @param {Row} row @param {number} column */
 export function describeCell({ analysis, cells }, column) {
   const cell = cells.findLast((it) => it.column <= column);
   if (cell?.column !== column) {

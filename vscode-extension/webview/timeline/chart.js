@@ -183,11 +183,7 @@ export class TimelineChart {
     });
   }
 
-  /**
-   * @param {SVGElement} part
-   * @param {MouseEvent} event
-   * @returns {CellIndex | undefined}
-   */
+  /** @param {SVGElement} part @param {MouseEvent} event @returns {CellIndex | undefined} */
   #indexAt(part, { clientX, clientY }) {
     const { left, top } = part.getBoundingClientRect();
     const [x, y] = [clientX - left, clientY - top];
@@ -199,10 +195,7 @@ export class TimelineChart {
     return at && plot?.timeline.columns[at.column] ? at : undefined;
   }
 
-  /**
-   * @param {string} key
-   * @returns {CellIndex | undefined}
-   */
+  /** @param {string} key @returns {CellIndex | undefined} */
   #indexAfterKey(key) {
     const { column, row } = this.#cursor;
     const events = this.#plot?.timeline.rows[row]?.cells.map((it) => it.column) ?? [];

@@ -29,11 +29,7 @@ const GLYPHS = {
   },
 };
 
-/**
- * @param {keyof typeof GLYPHS} kind
- * @param {number} x
- * @param {number} y
- */
+/** @param {keyof typeof GLYPHS} kind @param {number} x @param {number} y */
 export function glyph(kind, x, y) {
   const transform = `translate(${x} ${y})`;
   return svg("path", { class: `glyph ${kind}`, d: GLYPHS[kind].path, transform });

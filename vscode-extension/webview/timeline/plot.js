@@ -49,10 +49,7 @@ export class Plot {
     return Math.floor((x - Math.max(0, this.nameHeight - y)) / this.columnWidth);
   }
 
-  /**
-   * @param {ColumnRange} visible
-   * @param {number | null} selected
-   */
+  /** @param {ColumnRange} visible @param {number | null} selected */
   head(visible, selected) {
     const labels = this.columnsIn(visible).map(([column, index]) => {
       const x = this.middle(index);
@@ -75,10 +72,7 @@ export class Plot {
     return [...labels, ...bands.map((band) => this.band(band))];
   }
 
-  /**
-   * @param {ColumnRange} visible
-   * @param {number | null} selected
-   */
+  /** @param {ColumnRange} visible @param {number | null} selected */
   body(visible, selected) {
     const stripes = this.columnsIn(visible).map(([column, index]) => {
       const box = {
@@ -91,10 +85,7 @@ export class Plot {
     return [...stripes, ...this.timeline.rows.map((row, index) => this.row(row, index, visible))];
   }
 
-  /**
-   * @param {ColumnRange} visible
-   * @returns {[Column, number][]}
-   */
+  /** @param {ColumnRange} visible @returns {[Column, number][]} */
   columnsIn({ first, last }) {
     return this.timeline.columns.slice(first, last + 1).map((it, index) => [it, first + index]);
   }
@@ -114,11 +105,7 @@ export class Plot {
     );
   }
 
-  /**
-   * @param {Row} row
-   * @param {number} index
-   * @param {ColumnRange} visible
-   */
+  /** @param {Row} row @param {number} index @param {ColumnRange} visible */
   row({ cells }, index, visible) {
     const { columns } = this.timeline;
     const y = (index + 0.5) * ROW_HEIGHT;
@@ -175,10 +162,7 @@ function effectLabel({ fault, skipped, changed, growth }) {
   return growth === 0 ? "edit" : rough;
 }
 
-/**
- * @param {Column} column
- * @param {number | null} run
- */
+/** @param {Column} column @param {number | null} run */
 function columnClasses({ changed, implicit, adaptor, skipped, fault, run: own }, run) {
   return classes({ changed, implicit: implicit || adaptor, skipped, fault, selected: own === run });
 }

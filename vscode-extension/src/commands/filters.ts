@@ -1,14 +1,7 @@
 // Implements the commands that filter the pass runs in the Pipeline view and for stepping.
 
 import * as vscode from "vscode";
-import type { Filter } from "../protocol";
-import type { ViewState } from "./viewState";
-
-/** Returns an empty string if no filter is set. */
-export function describeFilter({ function: name, name: pass, changedOnly }: Filter): string {
-  const parts = [pass && `“${pass}”`, name && `in ${name}`, changedOnly && "changed only"];
-  return parts.filter(Boolean).join(", ");
-}
+import type { ViewState } from "../state/viewState";
 
 export function filterCommands(viewState: ViewState) {
   return {
