@@ -1,45 +1,32 @@
-// Bundles the extension and its webviews into out/, or the editor tests if the argument is `tests`.
+// Bundles the extension and its webviews into out/.
 
 import { cp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
-const node = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
-
-if (process.argv[2] === "tests") {
-  await rm("out/test", { recursive: true, force: true });
-  await build({
-    ...node,
-    entryPoints: ["test/editor/*.test.ts"],
-    outdir: "out/test",
-    packages: "external",
-  });
-} else {
-  const shipped = { minify: true, metafile: true };
-  const bundles = await Promise.all([
-    build({
-      ...node,
-      ...shipped,
-      entryPoints: ["src/extension.ts"],
-      outdir: "out",
-      external: ["vscode"],
-    }),
-    build({
-      ...shipped,
-      bundle: true,
-      target: "chrome122",
-      entryPoints: {
-        timeline: "webview/timeline/panel.ts",
-        graph: "webview/graph/panel.ts",
-        graphviz: "webview/graph/graphviz.ts",
-      },
-      outdir: "out/webview",
-      logLevel: "warning",
-    }),
-  ]);
-  await replaceFolder("../grammars", "out/grammars");
-  await replaceFolder("../samples", "out/samples");
-  await writeFile("out/NOTICES.txt", await notices(bundles));
-}
+const options = { bundle: true, minify: true, metafile: true, logLevel: "warning" };
+const bundles = await Promise.all([
+  build({
+    ...options,
+    platform: "node",
+    target: "node20",
+    entryPoints: ["src/extension.ts"],
+    outdir: "out",
+    external: ["vscode"],
+  }),
+  build({
+    ...options,
+    target: "chrome122",
+    entryPoints: {
+      timeline: "webview/timeline/panel.ts",
+      graph: "webview/graph/panel.ts",
+      graphviz: "webview/graph/graphviz.ts",
+    },
+    outdir: "out/webview",
+  }),
+]);
+await replaceFolder("../grammars", "out/grammars");
+await replaceFolder("../samples", "out/samples");
+await writeFile("out/NOTICES.txt", await notices(bundles));
 
 async function replaceFolder(source, copy) {
   await rm(copy, { recursive: true, force: true });

@@ -9,15 +9,8 @@ import { LatestRequest, serialQueue, throttled } from "../base/scheduling";
 import type { Diff } from "../protocol";
 import type { Server } from "../server/server";
 import { shiftBookmark } from "../state/bookmark";
-import {
-  bookmarksOf,
-  requestFor,
-  whyOutdated,
-  type DiffRequest,
-  type DiffSubject,
-  type ReplayableDiff,
-  type ServerDiff,
-} from "./diffSubject";
+import { bookmarksOf, requestFor, whyOutdated } from "./diffSubject";
+import type { DiffRequest, DiffSubject, ReplayableDiff, ServerDiff } from "./diffSubject";
 import type { DiffUris, VirtualDocuments } from "./virtualDocuments";
 import { MAX_CLOSED_TEXTS } from "./virtualFileSystem";
 

@@ -37,10 +37,7 @@ export class VirtualFileSystem implements vscode.FileSystemProvider {
     const ids = context.workspaceState.get<string[]>("texts", []);
     this.entries = new Map(ids.map((id) => [id, undefined]));
     const options = { isReadonly: true, isCaseSensitive: true };
-    this.subscriptions = vscode.Disposable.from(
-      this.changed,
-      vscode.workspace.registerFileSystemProvider(SCHEME, this, options),
-    );
+    this.subscriptions = vscode.workspace.registerFileSystemProvider(SCHEME, this, options);
   }
 
   add(name: string, entry: VirtualFile): vscode.Uri {

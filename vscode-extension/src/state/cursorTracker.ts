@@ -15,7 +15,6 @@ export class CursorTracker {
   /** This holds the position from before a window reload, until the user moves the cursor. */
   private restored?: DocumentPosition;
   readonly subscriptions = vscode.Disposable.from(
-    this.moved,
     vscode.window.onDidChangeActiveTextEditor((editor) => {
       // Stepping activates a new diff, which does not count as a move by the user.
       if (editor && editor.document.uri.scheme !== SCHEME) {

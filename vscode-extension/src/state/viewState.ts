@@ -9,13 +9,8 @@ import { LatestRequest, throttled } from "../base/scheduling";
 import { shorten } from "../format";
 import type { Filter, Step, Target } from "../protocol";
 import type { Server } from "../server/server";
-import {
-  bookmarkOf,
-  findBookmarked,
-  shiftBookmark,
-  updateBookmark,
-  type Bookmark,
-} from "./bookmark";
+import { bookmarkOf, findBookmarked, shiftBookmark, updateBookmark } from "./bookmark";
+import type { Bookmark } from "./bookmark";
 import type { CursorTracker } from "./cursorTracker";
 import { listPipelines, pipelineLabel, sameTarget, type ListedPipeline } from "./pipelines";
 
@@ -62,8 +57,6 @@ export class ViewState {
     private readonly storage: vscode.Memento,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      this.runsChanged,
-      this.moved,
       server.onDidChangeResults(this.refresh),
       cursor.onDidMove((editor) => this.followCursor(editor)),
       vscode.workspace.onDidChangeTextDocument(

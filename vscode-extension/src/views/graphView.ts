@@ -46,9 +46,8 @@ export class GraphView
     ),
     this.viewState.onDidMove((what) => {
       if (what !== "function") {
-        this.setStage(
-          this.viewState.step ? (this.stage === "before" ? "before" : "after") : "written",
-        );
+        const side = this.stage === "before" ? "before" : "after";
+        this.setStage(this.viewState.step ? side : "written");
       }
     }),
   );

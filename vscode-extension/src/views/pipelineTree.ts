@@ -42,7 +42,6 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
     private readonly viewState: ViewState,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      this.changed,
       this.view,
       viewState.onDidChangeRuns(() => {
         const small = viewState.pipelines.filter((it) => this.isSmall(it));

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { isSource } from "../base/documents";
+import { log } from "../base/log";
 import { throttled } from "../base/scheduling";
 import { count } from "../format";
 import type { DocumentLlvm, Status, Toolchain } from "../protocol";
@@ -9,7 +10,7 @@ import type { Server } from "../server/server";
 import type { ViewState } from "../state/viewState";
 
 interface LlvmChoice extends vscode.QuickPickItem {
-  run?: () => Thenable<unknown>;
+  run?: () => unknown;
 }
 
 export class StatusItem {
@@ -66,17 +67,11 @@ export class StatusItem {
     if (typeof this.server.status === "string" || uri === undefined) {
       this.documentLlvm = undefined;
     } else {
-      const documentLlvm = await this.server.request("passlens/llvm", {
-        uri,
-        pipeline: target?.pipeline,
-      });
+      const found = await this.server.request("passlens/llvm", { uri, pipeline: target?.pipeline });
       // Once the file is closed, the default LLVM is shown, unless no file has ever needed that.
-      const { llvm, problem } = this.server.status;
-      this.documentLlvm = documentLlvm
-        ? { ...documentLlvm, uri }
-        : (llvm ?? problem)
-          ? undefined
-          : this.documentLlvm;
+      if (found ?? this.server.status.llvm ?? this.server.status.problem) {
+        this.documentLlvm = found ? { ...found, uri } : undefined;
+      }
     }
     this.render();
   }
@@ -110,10 +105,7 @@ export class StatusItem {
       return ["$(warning) No LLVM", status.problem];
     }
     if (status === "starting" || !status.llvm) {
-      return [
-        "$(loading~spin) passlens",
-        "Starting. The first use of an LLVM compiles a worker for it.",
-      ];
+      return ["$(loading~spin) passlens", "Starting. A new LLVM needs its worker compiled first."];
     }
     const { version, llvmConfig, assertions, polly } = status.llvm;
     const traits = [
@@ -172,10 +164,7 @@ export class StatusItem {
       },
       { label: "server", kind: vscode.QuickPickItemKind.Separator },
       { label: "$(debug-restart) Restart Server", run: () => this.server.restart() },
-      {
-        label: "$(output) Show Log",
-        run: () => vscode.commands.executeCommand("passlens.showLog"),
-      },
+      { label: "$(output) Show Log", run: () => log.show() },
     ];
   }
 }

@@ -29,11 +29,8 @@ export function describeCell({ analysis, cells }, column) {
 /** @param {Timeline} timeline */
 export function describeTotals({ rows }) {
   const sum = (/** @type {(row: Row) => number} */ of) => rows.reduce((all, it) => all + of(it), 0);
-  const computations = count(
-    sum((it) => it.computed),
-    "analysis result",
-  );
-  const total = `${computations} computed in ${duration(sum((it) => it.nanos))}`;
+  const computed = sum((it) => it.computed);
+  const total = `${count(computed, "analysis result")} computed in ${duration(sum((it) => it.nanos))}`;
   const again = sum((it) => it.recomputed);
   const time = duration(sum((it) => it.recomputedNanos));
   return again === 0 ? `${total}, none recomputed` : `${total}, ${again} recomputed in ${time}`;

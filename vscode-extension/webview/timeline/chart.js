@@ -133,11 +133,12 @@ export class TimelineChart {
       last: Math.ceil((scrollLeft + clientWidth) / plot.columnWidth) + MARGIN,
     };
     const { column, row } = this.#cursor;
+    const [width, height] = [plot.columnWidth, ROW_HEIGHT];
     const box = {
-      x: column * plot.columnWidth + 1,
-      y: row * ROW_HEIGHT + 1,
-      width: plot.columnWidth - 2,
-      height: ROW_HEIGHT - 2,
+      x: column * width + 1,
+      y: row * height + 1,
+      width: width - 2,
+      height: height - 2,
     };
     Object.entries(box).forEach(([name, value]) => this.#ring.setAttribute(name, String(value)));
     this.#head.replaceChildren(...plot.head(visible, this.#selected));
