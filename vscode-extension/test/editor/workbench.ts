@@ -268,7 +268,10 @@ export function notification(text: string | RegExp): Locator {
 }
 
 export function lens(editor: Locator, title: string): Locator {
-  return editor.locator(".codelens-decoration a", { hasText: title }).first();
+  return editor
+    .locator(".codelens-decoration a", { hasText: title })
+    .filter({ visible: true })
+    .first();
 }
 
 /** Finds a row of the Pipeline view. */
