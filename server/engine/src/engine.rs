@@ -21,7 +21,6 @@ use crate::session::Session;
 use crate::settings::{Language, Settings};
 use crate::snapshot::buffer::Buffer;
 use crate::snapshot::programs::{BuildCandidates, ProgramName, Programs, names};
-use crate::snapshot::setup::SelectedLlvm;
 use crate::state::State;
 
 /// The handle is cheap to clone. Dropping the last clone ends all jobs and worker processes.
@@ -141,8 +140,9 @@ impl Engine {
             Some(it) => vec![it.invocation.program.clone()],
             None => program_names(snapshot),
         };
-        let own = self.own_llvm(&snapshot.source.path, &names).await?;
-        Ok(own.toolchain)
+        let toolchain = |it: Programs| Some(it.own_ready()?.map(|it| it.toolchain.clone()));
+        self.with_programs(&snapshot.source.path, &names, SetupLevel::Worker, toolchain)
+            .await
     }
 
     /// Waits until the LLVMs of a snapshot are known, and puts them into it. Fails if the one that
@@ -150,7 +150,7 @@ impl Engine {
     pub async fn describe_llvms(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
         let (names, level) = (program_names(snapshot), SetupLevel::Catalogue);
         let known = self.with_programs(&snapshot.source.path, &names, level, |it| {
-            let own = it.own_selected().filter(|_| it.has_reached(level))?;
+            let own = it.own_ready().filter(|_| it.has_reached(level))?;
             Some(own.map(|_| (it.own_llvm(), it.for_snapshot())))
         });
         (snapshot.llvm, snapshot.programs) = known.await?;
@@ -189,7 +189,10 @@ impl Engine {
         let found = snapshot.pipelines.get(pipeline);
         let found = found.ok_or_else(|| Error::unsupported("there is no such pipeline"))?;
         if let Some(unsupported) = &found.invocation.unsupported {
-            let message = format!("this RUN line is not supported: {}", unsupported.reason);
+            let message = format!(
+                "passlens cannot check this RUN line: {}",
+                unsupported.reason
+            );
             return Err(Error::Unsupported(message));
         }
         if !found.invocation.is_runnable() {
@@ -208,11 +211,12 @@ impl Engine {
             }
         })?;
         let (path, names) = (&snapshot.source.path, names([&*found.invocation]));
-        let select = |it: Programs| it.selected(&found.invocation);
-        let llvm = self.with_programs(path, &names, SetupLevel::Worker, select);
-        let llvm = llvm.await?;
-        let setup = llvm.setup(path, &found.invocation)?;
-        Ok(setup.session(input, &file.source.path, file.tree.clone()))
+        let open = |it: Programs| it.session(path, &found.invocation);
+        let session = self
+            .with_programs(path, &names, SetupLevel::Worker, open)
+            .await?;
+        let name = found.invocation.module_name(input, &file.source.path);
+        Ok(session.with_module(name, file.tree.clone()))
     }
 
     /// Opens a session with the document's LLVM, the plugins of the settings and no flags.
@@ -221,14 +225,9 @@ impl Engine {
         let names = self
             .snapshot(path)
             .map_or(vec![None], |it| program_names(&it));
-        let llvm = self.own_llvm(path, &names[..1]).await?;
-        Ok(llvm.plain_session(llvm.plugins.clone(), path, file.tree.clone()))
-    }
-
-    /// Waits for the LLVM of the first of `names`, which parses the document.
-    async fn own_llvm(&self, path: &Path, names: &[ProgramName]) -> Result<SelectedLlvm, Error> {
-        let llvm = self.with_programs(path, names, SetupLevel::Worker, |it| it.own_selected());
-        llvm.await
+        let open = |it: Programs| it.plain_session(file, true);
+        self.with_programs(path, &names[..1], SetupLevel::Worker, open)
+            .await
     }
 
     /// Waits until `look` returns a value for the LLVMs that are selected for these programs.

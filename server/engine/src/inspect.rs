@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use lru::LruCache;
 use parking_lot::Mutex;
-use passlens_ide::run::Tried;
+use passlens_ide::trace::Tried;
 use passlens_ide::{Freshness, IrFile, Snapshot};
 use passlens_protocol::{Befell, Follow, Inspect, Inspection, Job, Outcome, Place, Request, Watch};
 use passlens_syntax::ir::Module;

@@ -22,6 +22,3 @@ pub use features::*;
 pub use model::*;
 
 use provider::Provider;
-
-pub use inspect as insight; // TEMPORARY
-use wording::cut_to; // TEMPORARY

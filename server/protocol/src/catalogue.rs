@@ -1,4 +1,4 @@
-//! The passes, analyses, flags and intrinsics of one LLVM.
+//! Describes the passes, analyses, flags, targets and intrinsics of one LLVM.
 
 use serde::Deserialize;
 
@@ -6,17 +6,17 @@ use crate::Level;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Catalogue {
-    /// As `opt -print-passes` lists them, so without adaptors, then Polly's, and then those that
-    /// were found in the plugins. A name can occur at several levels.
+    /// LLVM's passes come first, as in `opt -print-passes` and so without adaptors, then Polly's,
+    /// then the plugins'. A name can occur at several levels.
     pub passes: Vec<PassEntry>,
     pub analyses: Vec<AnalysisEntry>,
     pub flags: Vec<FlagEntry>,
-    /// Every class that LLVM, Polly or a target gave a pipeline name, with that name.
+    /// Each pair is a C++ class and the pipeline name that LLVM, Polly or a target gave it.
     pub classes: Vec<(String, String)>,
-    /// The registered targets, as `llc -version` lists them: `x86-64`, `aarch64`.
+    /// The targets are named as in `llc -version`: `x86-64`, `aarch64`.
     pub targets: Vec<String>,
     pub default_triple: String,
-    /// The plugins that loaded only after a later one, which has a symbol that they need.
+    /// These plugins loaded only after a later one, which defines a symbol that they need.
     #[serde(default)]
     pub late_plugins: Vec<String>,
     pub intrinsics: Intrinsics,
@@ -39,10 +39,10 @@ pub struct Intrinsics {
 pub struct PassEntry {
     pub name: String,
     pub level: Level,
-    /// As LLVM lists them: `no-pre`, `pre`, `max-iterations=N`.
+    /// The parameters are spelt as LLVM lists them: `no-pre`, `pre`, `max-iterations=N`.
     pub parameters: Vec<String>,
     pub class: Option<String>,
-    /// The path of the plugin that offers it. It may then take parameters that are not listed.
+    /// The plugin at this path registers the pass, which may take parameters that are not listed.
     #[serde(default)]
     pub plugin: Option<String>,
 }
@@ -51,21 +51,21 @@ pub struct PassEntry {
 pub struct AnalysisEntry {
     pub name: String,
     pub level: Level,
-    /// Whether `-aa-pipeline` takes it.
+    /// `-aa-pipeline` accepts the analysis.
     pub alias_analysis: bool,
     pub class: Option<String>,
-    /// The path of the plugin that offers it.
+    /// The plugin at this path registers the analysis.
     #[serde(default)]
     pub plugin: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct FlagEntry {
-    /// Without a dash.
+    /// The name has no leading dash.
     pub name: String,
     pub help: String,
     pub value: FlagValue,
-    /// Whether it is a pass of the legacy manager (`-loop-reduce`, `-mem2reg`).
+    /// The flag names a pass of the legacy pass manager (`-loop-reduce`, `-mem2reg`).
     pub legacy_pass: bool,
 }
 
@@ -73,8 +73,8 @@ pub struct FlagEntry {
 #[serde(rename_all = "snake_case")]
 pub enum FlagValue {
     None,
-    /// Only after `=`.
+    /// A value can only follow `=`.
     Optional,
-    /// After `=`, or as the next word.
+    /// The value follows `=`, or is the next argument.
     Required,
 }

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Each field but `checks` is the FileCheck flag of that name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct FileCheckRequest {
     /// This is the text of the check file.
@@ -12,13 +11,8 @@ pub struct FileCheckRequest {
     pub implicit_check_not: Vec<String>,
     /// Each is the `NAME=VALUE` of a `-D`.
     pub defines: Vec<String>,
-    pub allow_empty: bool,
-    pub allow_unused_prefixes: bool,
-    pub allow_deprecated_dag_overlap: bool,
-    pub enable_var_scope: bool,
-    pub ignore_case: bool,
-    pub match_full_lines: bool,
-    pub strict_whitespace: bool,
+    /// These boolean flags are on. They are named without dashes: `match-full-lines`.
+    pub switches: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

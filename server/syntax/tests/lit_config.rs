@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use expect_test::expect;
-use passlens_syntax::lit::{File, Reader, Suite};
-use passlens_syntax::run_line::{Features, Script};
+use passlens_syntax::lit::{Evaluator, Features, File, Suite};
+use passlens_syntax::run_line::Script;
 
 fn llvm() -> Features {
     Features {
@@ -19,7 +19,7 @@ fn llvm() -> Features {
 /// Each pair is the name of a file in `/suite` and its text.
 fn suite(files: &[(&str, &str)]) -> Suite {
     let llvm = llvm();
-    let mut reader = Reader::new(&llvm, &|_| None);
+    let mut reader = Evaluator::new(&llvm, &|_| None);
     for (name, text) in files {
         reader.read(&File {
             path: Path::new("/suite").join(name),
@@ -168,7 +168,10 @@ else:
             Some(why) => why.reason.lines().next().unwrap().to_owned(),
             None => {
                 let plugins = Vec::from_iter(it.plugins.iter().map(|it| &it.path));
-                let is_lenient = it.check.as_ref().map(|it| it.allow_unused_prefixes);
+                let is_lenient = it
+                    .check
+                    .as_ref()
+                    .map(|it| it.switches == ["allow-unused-prefixes"]);
                 format!("{:?} {plugins:?} {is_lenient:?}", it.flag_texts())
             }
         };

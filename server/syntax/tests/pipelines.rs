@@ -4,9 +4,10 @@ use std::fmt::Write;
 use std::path::Path;
 
 use expect_test::{Expect, expect};
+use passlens_syntax::lit::Features;
 use passlens_syntax::pipeline::{ErrorKind, MAX_DEPTH, Pipeline};
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::{Features, Script};
+use passlens_syntax::run_line::Script;
 use passlens_syntax::{Invocation, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -33,8 +34,8 @@ fn describe(invocation: &Invocation, text: &str) -> String {
     for input in &invocation.inputs {
         write!(line, "{} > ", input.name).unwrap();
     }
-    for stage in &invocation.earlier {
-        write!(line, "{} > ", stage.pipeline).unwrap();
+    for command in &invocation.earlier {
+        write!(line, "{} > ", command.pipeline.text).unwrap();
     }
     write!(
         line,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use passlens_ide::run::wording::counted;
+use passlens_ide::wording::counted;
 use passlens_syntax::pipeline::Pipeline;
 
 #[derive(Clone, Default, PartialEq, Hash)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use passlens_ide::Snapshot;
-use passlens_ide::run::Tried;
+use passlens_ide::trace::Tried;
 use passlens_protocol::{Ending, IrSnapshot, Job, Outcome, RunId, Watch};
 
 use super::case::Reduction;

@@ -31,81 +31,75 @@ pub(crate) struct ParseResult {
     pub tree: Option<Arc<Module>>,
 }
 
-#[derive(Clone)]
-pub(crate) struct JobSpec {
-    pub session: Session,
-    /// Without a job, the module is only loaded.
-    pub job: Option<Job>,
-    /// Whether the module is piped through other commands, and so does not match the text.
-    pub is_piped: bool,
+/// Without a job, the module is only loaded.
+pub(crate) async fn run(session: &Session, job: Option<&Job>, slot: &ResultSlot<JobResult>) {
+    match retry_if_lost(|| attempt(session, job, slot)).await {
+        Ok(()) => {}
+        Err(Error::Rejected(rejection)) => {
+            slot.update(|it| it.outcome = Some(Arc::new(rejected(rejection))));
+        }
+        Err(error) => slot.update(|it| (it.outcome, it.error) = (None, Some(error))),
+    }
 }
 
-impl JobSpec {
-    pub async fn run(&self, slot: &ResultSlot<JobResult>) {
-        match retry_if_lost(|| self.attempt(slot)).await {
-            Ok(()) => {}
-            Err(Error::Rejected(rejection)) => {
-                slot.update(|it| it.outcome = Some(Arc::new(rejected(rejection))));
-            }
-            Err(error) => slot.update(|it| (it.outcome, it.error) = (None, Some(error))),
+async fn attempt(
+    session: &Session,
+    job: Option<&Job>,
+    slot: &ResultSlot<JobResult>,
+) -> Result<(), Error> {
+    let started = Instant::now();
+    let (loaded, process) = session.open().await?;
+    match session.is_piped() {
+        true if process.is_none() => {
+            let error = Error::invalid(&loaded);
+            let reason = format!("the earlier `opt` prints unusable IR: {error}");
+            return Err(Error::Unsupported(reason));
         }
+        true => {}
+        false => record_parse(session, loaded, slot).await,
     }
+    let (Some(process), Some(job)) = (process, job) else {
+        return Ok(());
+    };
 
-    async fn attempt(&self, slot: &ResultSlot<JobResult>) -> Result<(), Error> {
-        let started = Instant::now();
-        let (loaded, process) = self.session.open().await?;
-        match self.is_piped {
-            true if process.is_none() => {
-                let error = Error::invalid(&loaded);
-                let reason = format!("the earlier `opt` prints unusable IR: {error}");
-                return Err(Error::Unsupported(reason));
-            }
-            true => {}
-            false => self.record_parse(loaded, slot).await,
+    let shown = Mutex::new((Duration::ZERO, 0));
+    let observer = |outcome: &Outcome| {
+        slot.report_progress(outcome.progress);
+        // Publishing copies the whole outcome so far, so the intervals grow.
+        let now = (started.elapsed(), outcome.findings.len());
+        let mut shown = shown.lock();
+        if now.0 > shown.0 * 2 || (now.1 > shown.1 && now.0 > shown.0.mul_f32(1.1)) {
+            *shown = now;
+            let outcome = finalize(session, outcome.clone());
+            slot.update(|it| it.outcome = Some(outcome));
         }
-        let (Some(process), Some(job)) = (process, &self.job) else {
-            return Ok(());
-        };
+    };
+    let audit = session.audit(process, job, &observer);
+    let outcome = finalize(session, audit.await?);
+    slot.update(|it| (it.outcome, it.cost) = (Some(outcome), Some(started.elapsed())));
+    Ok(())
+}
 
-        let shown = Mutex::new((Duration::ZERO, 0));
-        let observer = |outcome: &Outcome| {
-            slot.report_progress(outcome.progress);
-            // Publishing copies the whole outcome so far, so the intervals grow.
-            let now = (started.elapsed(), outcome.findings.len());
-            let mut shown = shown.lock();
-            if now.0 > shown.0 * 2 || (now.1 > shown.1 && now.0 > shown.0.mul_f32(1.1)) {
-                *shown = now;
-                let outcome = self.finalize(outcome.clone());
-                slot.update(|it| it.outcome = Some(outcome));
-            }
-        };
-        let audit = self.session.audit(process, job, &observer);
-        let outcome = self.finalize(audit.await?);
-        slot.update(|it| (it.outcome, it.cost) = (Some(outcome), Some(started.elapsed())));
-        Ok(())
+async fn record_parse(session: &Session, loaded: Arc<Loaded>, slot: &ResultSlot<JobResult>) {
+    let mut parsed = ParseResult {
+        loaded,
+        more_parse_errors: Vec::new(),
+        tree: None,
+    };
+    if let Some(first) = &parsed.loaded.parse_error {
+        parsed.more_parse_errors = session.more_parse_errors(first).await;
+        parsed.tree = session.tree().cloned();
     }
+    slot.update(|it| it.parsed = Some(Arc::new(parsed)));
+}
 
-    async fn record_parse(&self, loaded: Arc<Loaded>, slot: &ResultSlot<JobResult>) {
-        let mut parsed = ParseResult {
-            loaded,
-            more_parse_errors: Vec::new(),
-            tree: None,
-        };
-        if let Some(first) = &parsed.loaded.parse_error {
-            parsed.more_parse_errors = self.session.more_parse_errors(first).await;
-            parsed.tree = self.session.tree().cloned();
-        }
-        slot.update(|it| it.parsed = Some(Arc::new(parsed)));
+fn finalize(session: &Session, mut outcome: Outcome) -> Arc<Outcome> {
+    if session.is_piped() {
+        relocate_outcome(&mut outcome, |_| None);
     }
-
-    fn finalize(&self, mut outcome: Outcome) -> Arc<Outcome> {
-        if self.is_piped {
-            relocate_outcome(&mut outcome, |_| None);
-        }
-        outcome.runs.shrink_to_fit();
-        outcome.analysis_events.shrink_to_fit();
-        Arc::new(outcome)
-    }
+    outcome.runs.shrink_to_fit();
+    outcome.analysis_events.shrink_to_fit();
+    Arc::new(outcome)
 }
 
 impl JobValue for JobResult {

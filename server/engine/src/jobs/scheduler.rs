@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_ide::Checked;
-use passlens_protocol::{Catalogue, FileCheckRequest, Request};
+use passlens_protocol::{Catalogue, FileCheckRequest, Job, Request};
 use passlens_syntax::Invocation;
 use tokio::sync::{Notify, Semaphore};
 
-use super::audit::{JobResult, JobSpec};
+use super::audit::JobResult;
 use super::cache::{JobCache, JobStatus};
 use super::file_check::CheckInput;
 use super::parse_pipelines::ParsedPipelines;
-use super::{file_check, parse_pipelines};
+use super::{audit, file_check, parse_pipelines};
 use crate::key::Key;
 use crate::session::Session;
 
@@ -50,18 +50,25 @@ impl Scheduler {
         }
     }
 
-    pub fn audit(&mut self, spec: &JobSpec, start: Start) -> Option<JobStatus<JobResult>> {
-        let queue = match spec.session.is_large() {
+    /// Without a job, the module is only loaded.
+    pub fn audit(
+        &mut self,
+        session: &Session,
+        job: &Option<Job>,
+        start: Start,
+    ) -> Option<JobStatus<JobResult>> {
+        let key = Key::of((session.key(), job));
+        let queue = match session.is_large() {
             true => &self.large,
             false => &self.small,
         };
         let wait = match start {
             Start::AtOnce => None,
             Start::After(delay) => Some((delay, queue.clone())),
-            Start::Never => return self.audits.finished(key(spec)),
+            Start::Never => return self.audits.finished(key),
         };
-        Some(self.audits.demand(key(spec), |slot| {
-            let spec = spec.clone();
+        Some(self.audits.demand(key, |slot| {
+            let (session, job) = (session.clone(), job.clone());
             async move {
                 let mut _permit = None;
                 if let Some((delay, queue)) = wait {
@@ -71,9 +78,9 @@ impl Scheduler {
                     }
                     _permit = queue.acquire_owned().await.ok();
                 }
-                let job = spec.job.as_ref().map_or("nothing", |it| &it.pipeline);
-                tracing::debug!("running {job} on {}", spec.session.load().name);
-                spec.run(&slot).await;
+                let pipeline = job.as_ref().map_or("nothing", |it| &it.pipeline);
+                tracing::debug!("running {pipeline} on {}", session.load().name);
+                audit::run(&session, job.as_ref(), &slot).await;
             }
         }))
     }
@@ -108,31 +115,30 @@ impl Scheduler {
         })
     }
 
-    /// The request has the whole text, so its key also covers the comments that `opt` may quote.
+    /// `key` must cover the text `checks`, which is not hashed again, and the job that made `source`.
     pub fn file_check(
         &mut self,
-        spec: &JobSpec,
+        session: &Session,
         source: CheckInput,
-        (request, request_key): &(Arc<FileCheckRequest>, Key),
+        mut request: FileCheckRequest,
+        checks: &Arc<String>,
+        key: Key,
     ) -> JobStatus<Option<Arc<Checked>>> {
         // A job that ran out of time or memory may well end otherwise the next time.
         let death = match &source {
             CheckInput::Ran(outcome) => outcome.death().map(|it| it.cause as u8),
             CheckInput::ToRun { .. } => None,
         };
-        let key = Key::of((key(spec), request_key, death));
+        let key = Key::of((key, session.key(), &request, death));
         self.checks.demand(key, |slot| {
-            let (session, request) = (spec.session.clone(), FileCheckRequest::clone(request));
+            let (session, checks) = (session.clone(), checks.clone());
             let queue = self.small.clone();
             async move {
                 let _permit = queue.acquire().await;
+                request.checks = checks.to_string();
                 let checked = file_check::run(session, source, request).await;
                 slot.update(|it| *it = checked.ok().map(Arc::new));
             }
         })
     }
-}
-
-fn key(spec: &JobSpec) -> Key {
-    Key::of((spec.session.key(), &spec.job))
 }

@@ -22,6 +22,7 @@ use module_spec::{ModuleInput, ModuleSpec};
 use stream::Observer;
 
 use crate::error::Error;
+use crate::files::dependencies::FileDependencies;
 use crate::key::Key;
 use crate::limits;
 use crate::worker::{ask, retry_if_lost};
@@ -165,6 +166,30 @@ impl Session {
             cache: cache.clone(),
             cached,
         }
+    }
+
+    /// Returns a session with the same commands on `tree`, whose module gets this name.
+    pub(crate) fn with_module(&self, name: String, tree: Arc<Module>) -> Session {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        // The size is rounded, so that editing a comment does not change the limit and the key.
+        let default = limits::memory_mib(tree.text().len().next_power_of_two());
+        spec.load.memory_mib = spec.memory_mib.unwrap_or(default);
+        (spec.load.name, spec.input) = (name, ModuleInput::Tree(tree));
+        Session::new(spec, &self.cache)
+    }
+
+    /// Returns a session for parsing pipelines, which depends only on the target and the flags.
+    pub(crate) fn for_target(&self, target: Arc<Module>) -> Session {
+        self.with_text("").with_module(String::new(), target)
+    }
+
+    /// Whether the module is piped through other commands, and so does not match the text.
+    pub(crate) fn is_piped(&self) -> bool {
+        !self.spec.earlier.is_empty()
+    }
+
+    pub(crate) fn files(&self) -> &FileDependencies {
+        &self.spec.files
     }
 
     pub(crate) fn key(&self) -> Key {

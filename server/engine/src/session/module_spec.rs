@@ -1,4 +1,4 @@
-//! Describes a module with its flags, plugins and earlier pipe stages, and loads it into a process.
+//! Describes a module with its flags, plugins and upstream commands, and loads it into a process.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use passlens_protocol::{
     Death, DeathCause, Event, Job, Load, Loaded, Outcome, Output, ParseError, Request,
 };
-use passlens_syntax::Stage;
+use passlens_syntax::Invocation;
 use passlens_syntax::ir::{Module, is_unresolved_at_end};
 use passlens_worker::Process;
 
@@ -24,10 +24,12 @@ pub(crate) struct ModuleSpec {
     pub load: Load,
     pub input: ModuleInput,
     /// The `opt` commands that the input is piped through first, each with its own LLVM.
-    pub earlier: Vec<(Stage, Arc<Worker>)>,
+    pub earlier: Vec<(Invocation, Arc<Worker>)>,
     /// The plugins, and the files that flags and passes read, such as profiles.
     pub files: FileDependencies,
     pub timeout: Duration,
+    /// Without a limit from the user, the limit follows from the module's size.
+    pub memory_mib: Option<u64>,
     pub for_editor: bool,
 }
 
@@ -45,8 +47,8 @@ impl ModuleSpec {
             ModuleInput::Bytes(bytes) => Key::of(bytes),
         };
         let setting = (self.worker.key, &self.load, &self.files, self.timeout);
-        let earlier = Vec::from_iter(self.earlier.iter().map(|(stage, it)| (stage, it.key)));
-        Key::of((setting, input, earlier))
+        let earlier = Vec::from_iter(self.earlier.iter().map(|it| (command_key(&it.0), it.1.key)));
+        Key::of((setting, self.memory_mib, input, earlier))
     }
 
     pub fn tree(&self) -> Option<&Arc<Module>> {
@@ -75,13 +77,13 @@ impl ModuleSpec {
     pub async fn payload(&self) -> Result<(Load, Cow<'_, [u8]>), Error> {
         let mut payload = without_bom(self.bytes());
         let mut load = self.load.clone();
-        for (stage, worker) in &self.earlier {
-            load.flags = stage.flags.clone();
+        for (command, worker) in &self.earlier {
+            load.flags = command.flag_texts();
             let spec = ModuleSpec {
                 worker: worker.clone(),
                 ..self.clone()
             };
-            payload = Cow::Owned(spec.pipe(stage, &load, &payload).await?);
+            payload = Cow::Owned(spec.pipe(&command.pipeline.text, &load, &payload).await?);
             load.name = "<stdin>".to_owned();
         }
         load.flags = self.load.flags.clone();
@@ -157,10 +159,10 @@ impl ModuleSpec {
         }
     }
 
-    async fn pipe(&self, stage: &Stage, load: &Load, payload: &[u8]) -> Result<Vec<u8>, Error> {
+    async fn pipe(&self, pipeline: &str, load: &Load, payload: &[u8]) -> Result<Vec<u8>, Error> {
         let job = Job {
             output: Output::Stdout,
-            ..self.job(&stage.pipeline)
+            ..self.job(pipeline)
         };
         let output = async {
             let (loaded, process) = self.load(load.clone(), payload).await?;
@@ -202,6 +204,17 @@ impl ModuleSpec {
             ..Loaded::default()
         })
     }
+}
+
+/// Returns a key for what a command does, which stays the same when its line moves.
+pub(crate) fn command_key(command: &Invocation) -> Key {
+    let plugins = Vec::from_iter(command.plugins.iter().map(|it| &it.path));
+    Key::of((
+        &command.program,
+        &command.pipeline.text,
+        command.flag_texts(),
+        plugins,
+    ))
 }
 
 /// LLVM refuses a byte order mark. Blanks in its place keep every offset.

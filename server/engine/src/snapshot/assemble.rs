@@ -11,18 +11,16 @@ use passlens_worker::Stamps;
 use super::buffer::{Buffer, IrText};
 use super::builder::{Dependencies, LastAction, SnapshotBuilder};
 use super::inputs::InputResult;
-use super::plan::PlannedPipeline;
-use super::setup::InvocationSetup;
 use crate::error::Error;
-use crate::jobs::audit::JobSpec;
 use crate::jobs::parse_pipelines::ParsedPipelines;
 use crate::limits;
 use crate::llvm::supervisor::SetupLevel;
+use crate::session::Session;
 
 impl SnapshotBuilder<'_> {
     pub fn snapshot(mut self) -> (Snapshot, Dependencies) {
-        let planned = self.plan.pipelines.iter().enumerate();
-        let pipelines = planned.map(|(at, it)| self.pipeline(at, it)).collect();
+        let invocations = self.plan.invocations.iter().enumerate();
+        let pipelines = invocations.map(|(at, it)| self.pipeline(at, it)).collect();
         let mut notice = None;
         let content = match self.buffer {
             Buffer::Ir(text) => Content::Ir(self.own_file(text, &mut notice)),
@@ -51,8 +49,7 @@ impl SnapshotBuilder<'_> {
         (snapshot, self.deps)
     }
 
-    fn pipeline(&mut self, index: usize, planned: &PlannedPipeline) -> Pipeline {
-        let invocation = &planned.invocation;
+    fn pipeline(&mut self, index: usize, invocation: &Arc<Invocation>) -> Pipeline {
         let mut pipeline = Pipeline {
             invocation: invocation.clone(),
             own_catalogue: None,
@@ -64,19 +61,18 @@ impl SnapshotBuilder<'_> {
         }
         let previous = self.previous.and_then(|it| it.pipelines.get(index));
         let path = &self.buffer.source().path;
-        let llvm = self.programs.selected(invocation);
-        let setup =
-            (llvm.as_ref()).map(|it| it.as_ref().map_err(Error::clone)?.setup(path, invocation));
+        let session = self.programs.session(path, invocation);
         let inputs = invocation.inputs.iter().filter_map(|it| self.find(it));
         let inputs: Vec<InputResult> = inputs.collect();
 
         // A plugin that does not exist yet is looked for again.
         let plugins = invocation.plugins.iter().map(|it| it.path.clone());
         self.deps.plugins.push(Stamps::of(plugins));
-        if let Some(Ok(setup)) = &setup {
-            self.deps.files.push(setup.spec.files.clone());
+        if let Some(Ok(session)) = &session {
+            self.deps.files.push(session.files().clone());
             let first = inputs.iter().flatten().next();
-            let (own_catalogue, verdicts) = self.parsed_pipelines(invocation, setup, first).unzip();
+            let (own_catalogue, verdicts) =
+                self.parsed_pipelines(invocation, session, first).unzip();
             // These results are keyed by pipeline text, so the previous ones are still valid.
             pipeline.own_catalogue =
                 own_catalogue.unwrap_or_else(|| previous?.own_catalogue.clone());
@@ -86,7 +82,7 @@ impl SnapshotBuilder<'_> {
         for (input, found) in inputs.into_iter().enumerate() {
             self.deps.pipeline_runs += 1;
             let mut run = Trial::new(found.clone().map(|it| it.file()));
-            match (&setup, found) {
+            match (&session, found) {
                 (Some(Err(error)), _) => run.blocked = Some(error.to_blocked()),
                 _ if self.deps.pipeline_runs > limits::PIPELINE_RUNS => {
                     let limit = limits::PIPELINE_RUNS;
@@ -97,8 +93,8 @@ impl SnapshotBuilder<'_> {
                 (_, Ok(text)) if self.deps.inputs.is_outdated(&text) => {
                     run = out_of_date(previous, invocation, input, &text).unwrap_or(run)
                 }
-                (Some(Ok(setup)), Ok(text)) => {
-                    run = self.pipeline_run(planned, setup, input, &text, previous)
+                (Some(Ok(session)), Ok(text)) => {
+                    run = self.pipeline_run(invocation, session, input, &text, previous)
                 }
                 _ => {}
             }
@@ -128,7 +124,7 @@ impl SnapshotBuilder<'_> {
     fn parsed_pipelines(
         &mut self,
         invocation: &Arc<Invocation>,
-        setup: &InvocationSetup<'_>,
+        session: &Session,
         input: Option<&Arc<IrText>>,
     ) -> Option<(Option<Arc<Catalogue>>, ParsedPipelines)> {
         let Llvm::Ready { catalogue, .. } = &self.programs.llvm(&invocation.program) else {
@@ -138,7 +134,7 @@ impl SnapshotBuilder<'_> {
             return None;
         }
         let empty = || Arc::new(Module::parse(String::new()));
-        let session = setup.session_for_target(input.map_or_else(empty, |it| it.target()));
+        let session = session.for_target(input.map_or_else(empty, |it| it.target()));
         let mut own = None;
         if !invocation.plugins.is_empty() {
             let status = self.jobs.catalogue(&session);
@@ -155,15 +151,10 @@ impl SnapshotBuilder<'_> {
         if let Some(file) = self.deps.own_file.take() {
             return file;
         }
-        let Some(Ok(selected)) = self.programs.own_selected() else {
+        let Some(Ok(session)) = self.programs.plain_session(&text.file(), false) else {
             return text.file();
         };
-        let spec = |tree| JobSpec {
-            session: selected.plain_session(Vec::new(), &text.source.path, tree),
-            job: None,
-            is_piped: false,
-        };
-        let whole = self.run_module(text, spec, self.previous.and_then(Snapshot::ir));
+        let whole = self.run_module(text, session, None, self.previous.and_then(Snapshot::ir));
         *notice = whole.result.error.map(|error| match error {
             Error::Limit(reason) => (Code::Limit, reason),
             error => (Code::Toolchain, error.to_string()),

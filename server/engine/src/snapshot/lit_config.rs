@@ -6,8 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use lru::LruCache;
 use parking_lot::Mutex;
-use passlens_syntax::lit::{File, MAX_FILE_SIZE, Reader, Suite};
-use passlens_syntax::run_line::Features;
+use passlens_syntax::lit::{Evaluator, Features, File, MAX_FILE_SIZE, Suite};
 use passlens_worker::Stamp;
 
 use crate::files::read::read_text;
@@ -84,7 +83,7 @@ impl ConfigSearch<'_> {
         }
         let open = |path: &Path| self.open(path);
         let reader_of = |site: Option<File>| {
-            let mut reader = Reader::new(self.llvm, &open);
+            let mut reader = Evaluator::new(self.llvm, &open);
             site.iter().for_each(|it| reader.read(it));
             reader
         };

@@ -4,19 +4,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use passlens_ide::check_lines::request;
 use passlens_ide::{Blocked, Checked, Freshness, IrFile, Partial, Pipeline, Trial};
 use passlens_protocol::{Job, Outcome, Watch};
-use passlens_syntax::Stream;
-use passlens_syntax::ir::Module;
+use passlens_syntax::{FileCheck, Invocation, Stream};
 
 use super::buffer::IrText;
 use super::builder::{LastAction, SnapshotBuilder};
-use super::plan::PlannedPipeline;
 use super::remap;
-use super::setup::InvocationSetup;
-use crate::jobs::audit::{JobResult, JobSpec, relocate_outcome};
+use crate::jobs::audit::{JobResult, relocate_outcome};
 use crate::jobs::file_check::CheckInput;
 use crate::jobs::scheduler::Start;
+use crate::key::Key;
 use crate::session::Session;
 
 /// A pipeline run that is faster than this starts with each keystroke.
@@ -25,7 +24,9 @@ const LONGEST_DEBOUNCE: Duration = Duration::from_millis(600);
 
 /// The state of the job on a whole module, with the provisional results of its edited functions.
 pub(crate) struct ModuleRun {
-    pub spec: JobSpec,
+    pub session: Session,
+    /// Without a job, the module is only loaded.
+    pub job: Option<Job>,
     pub result: JobResult,
     pub done: bool,
     pub file: IrFile,
@@ -35,36 +36,25 @@ pub(crate) struct ModuleRun {
 impl SnapshotBuilder<'_> {
     pub fn pipeline_run(
         &mut self,
-        planned: &PlannedPipeline,
-        setup: &InvocationSetup<'_>,
+        invocation: &Invocation,
+        session: &Session,
         input: usize,
         text: &Arc<IrText>,
         previous: Option<&Pipeline>,
     ) -> Trial {
-        let invocation = &planned.invocation;
-        let is_piped = !invocation.earlier.is_empty();
-        let spec = |tree: Arc<Module>| {
-            let is_whole = Arc::ptr_eq(&tree, &text.tree);
-            let session = setup.session(input, &text.source.path, tree);
-            let job = invocation.is_runnable().then(|| Job {
-                watch: Watch::Audit,
-                ..job(planned, &session, is_whole)
-            });
-            JobSpec {
-                session,
-                job,
-                is_piped,
-            }
-        };
+        let name = invocation.module_name(input, &text.source.path);
+        let session = session.with_module(name, text.tree.clone());
         let is_own = self.buffer.ir().is_some_and(|it| Arc::ptr_eq(it, text));
         let before = previous.and_then(|it| it.trials.get(input));
         let before = before
             .filter(|it| (it.input.as_ref()).is_ok_and(|it| it.source.path == text.source.path));
-        let whole = self.run_module(text, spec, before.and_then(|it| it.input.as_ref().ok()));
+        let file = before.and_then(|it| it.input.as_ref().ok());
+        let runnable = Some(invocation).filter(|it| it.is_runnable());
+        let whole = self.run_module(text, session, runnable, file);
 
         let JobResult { outcome, error, .. } = whole.result;
         let will_be_parsed = whole.result.parsed.is_some() || !whole.done;
-        if is_own && !is_piped && will_be_parsed {
+        if is_own && !whole.session.is_piped() && will_be_parsed {
             (self.deps.own_file).get_or_insert_with(|| whole.file.clone());
         }
         let mut run = Trial::new(Ok(whole.file));
@@ -92,56 +82,65 @@ impl SnapshotBuilder<'_> {
             None => {}
         }
         if whole.done && run.blocked.is_none() {
-            run.checked = self.check(planned, &whole.spec, text, run.outcome.as_ref());
+            let (session, job, outcome) =
+                (&whole.session, whole.job.as_ref(), run.outcome.as_ref());
+            let checks = invocation
+                .checks()
+                .map(|it| self.check(invocation, it, session, job, text, outcome));
+            run.checked = checks.collect();
         }
         run
     }
 
-    /// Requests each FileCheck of the pipeline, given the `outcome` of `spec`.
+    /// Requests one FileCheck of the pipeline, given the `outcome` of `job`.
     fn check(
         &mut self,
-        planned: &PlannedPipeline,
-        spec: &JobSpec,
+        invocation: &Invocation,
+        command: &FileCheck,
+        session: &Session,
+        job: Option<&Job>,
         text: &IrText,
         outcome: Option<&Arc<Outcome>>,
-    ) -> Vec<Option<Arc<Checked>>> {
-        let invocation = &planned.invocation;
-        let checks = invocation.checks().zip(&planned.checks);
-        let checked = checks.map(|(command, request)| {
-            let request = (request.as_ref()).filter(|_| invocation.conflicts.is_empty())?;
-            let has_ended = |it: &&Arc<Outcome>| it.output.is_some() || it.death().is_some();
-            let source = match outcome.filter(has_ended) {
-                Some(it) if command.file.is_none() => CheckInput::Ran(it.clone()),
-                _ => CheckInput::ToRun {
-                    tree: text.tree.clone(),
-                    job: spec.session.job_for_check(invocation, command),
-                    file: (command.file.as_ref().map(|it| it.text.clone()))
-                        .filter(|_| command.stream == Stream::File),
-                },
-            };
-            let status = self.jobs.file_check(spec, source, request);
-            self.depend_on(status).flatten()
-        });
-        checked.collect()
+    ) -> Option<Arc<Checked>> {
+        let request = request(command).filter(|_| invocation.conflicts.is_empty())?;
+        let file = command.file.as_ref().map(|it| &it.text);
+        let has_ended = |it: &&Arc<Outcome>| it.output.is_some() || it.death().is_some();
+        let source = match outcome.filter(has_ended) {
+            Some(it) if file.is_none() => CheckInput::Ran(it.clone()),
+            _ => CheckInput::ToRun {
+                tree: text.tree.clone(),
+                job: session.job_for_check(invocation, command),
+                file: file.filter(|_| command.stream == Stream::File).cloned(),
+            },
+        };
+        // The key of the text also covers the comments that `opt` may quote.
+        let key = Key::of((job, self.plan.text_key, command.stream, file));
+        let checks = &self.buffer.source().text;
+        let status = self.jobs.file_check(session, source, request, checks, key);
+        self.depend_on(status).flatten()
     }
 
     /// Requests the job for the whole text and, until that has ended, for each edited function.
     pub fn run_module(
         &mut self,
         text: &IrText,
-        spec: impl Fn(Arc<Module>) -> JobSpec,
+        session: Session,
+        invocation: Option<&Invocation>,
         previous: Option<&IrFile>,
     ) -> ModuleRun {
         let mut whole = ModuleRun {
-            spec: spec(text.tree.clone()),
+            job: invocation.map(|it| audited_job(it, &session, true)),
+            session,
             result: JobResult::default(),
             done: false,
             file: text.file(),
             partials: Vec::new(),
         };
-        self.deps.sessions.push(whole.spec.session.clone());
+        self.deps.sessions.push(whole.session.clone());
         let cost = self.expected_cost(text);
-        let status = self.jobs.audit(&whole.spec, self.start(cost));
+        let status = self
+            .jobs
+            .audit(&whole.session, &whole.job, self.start(cost));
         let is_running = status.as_ref().is_some_and(|it| !it.done);
         if let Some(status) = status {
             (whole.result, whole.done) = (status.value, status.done);
@@ -159,8 +158,8 @@ impl SnapshotBuilder<'_> {
         }
         if whole.done {
             text.mark_run();
-        } else if is_running && !whole.spec.is_piped {
-            self.run_edited_functions(text, spec, &mut whole);
+        } else if is_running && !whole.session.is_piped() {
+            self.run_edited_functions(text, invocation, &mut whole);
         }
         whole
     }
@@ -168,11 +167,14 @@ impl SnapshotBuilder<'_> {
     fn run_edited_functions(
         &mut self,
         text: &IrText,
-        spec: impl Fn(Arc<Module>) -> JobSpec,
+        invocation: Option<&Invocation>,
         whole: &mut ModuleRun,
     ) {
         for edited in &text.edited_functions {
-            let status = self.jobs.audit(&spec(edited.tree.clone()), Start::AtOnce);
+            let name = whole.session.load().name.clone();
+            let session = whole.session.with_module(name, edited.tree.clone());
+            let job = invocation.map(|it| audited_job(it, &session, false));
+            let status = self.jobs.audit(&session, &job, Start::AtOnce);
             let result = status.and_then(|it| self.depend_on(it)).unwrap_or_default();
             let Some(parsed) = result.parsed else {
                 continue;
@@ -217,10 +219,13 @@ fn replaces(streaming: Option<&Outcome>, stale: &Outcome) -> bool {
 }
 
 /// Returns the pipeline's job, which for a whole module also captures what is piped into FileCheck.
-fn job(planned: &PlannedPipeline, session: &Session, is_whole: bool) -> Job {
-    let invocation = &planned.invocation;
-    match (&invocation.check, planned.checks.first()) {
-        (Some(command), Some(Some(_))) if is_whole => session.job_for_check(invocation, command),
+fn audited_job(invocation: &Invocation, session: &Session, is_whole: bool) -> Job {
+    let mut job = match &invocation.check {
+        Some(check) if is_whole && request(check).is_some() => {
+            session.job_for_check(invocation, check)
+        }
         _ => session.job(&invocation.pipeline.text),
-    }
+    };
+    job.watch = Watch::Audit;
+    job
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use passlens_ide::{Llvm, Source};
-use passlens_protocol::FileCheckRequest;
 use passlens_syntax::Invocation;
+use passlens_syntax::lit::Features;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::{Features, Script};
+use passlens_syntax::run_line::Script;
 
 use super::buffer::Buffer;
 use super::lit_config::LitConfig;
@@ -18,14 +18,10 @@ use crate::settings::Settings;
 pub(crate) struct Plan {
     pub script: Arc<Script>,
     pub file: Arc<PipelineFile>,
-    pub pipelines: Vec<PlannedPipeline>,
+    pub invocations: Vec<Arc<Invocation>>,
+    /// This is the key of the text, which is hashed only if FileCheck reads it.
+    pub text_key: Option<Key>,
     pub lit: LitConfig,
-}
-
-pub(crate) struct PlannedPipeline {
-    pub invocation: Arc<Invocation>,
-    /// For each of the invocation's checks that is evaluated, the request and its hash.
-    pub checks: Vec<Option<(Arc<FileCheckRequest>, Key)>>,
 }
 
 impl Plan {
@@ -70,16 +66,13 @@ impl Plan {
         }
         for mut invocation in invocations {
             invocation.add_flags(&settings.flags);
-            let checks = invocation.checks().map(|check| {
-                let request = passlens_ide::check_lines::request(check, text)?;
-                let file = check.file.as_ref().map(|it| &it.text);
-                let key = Key::of((&request, check.stream, file));
-                Some((Arc::new(request), key))
-            });
-            let checks = checks.collect();
-            let invocation = Arc::new(invocation);
-            plan.pipelines.push(PlannedPipeline { invocation, checks });
+            plan.invocations.push(Arc::new(invocation));
         }
+        let has_checks = plan
+            .invocations
+            .iter()
+            .any(|it| it.checks().next().is_some());
+        plan.text_key = has_checks.then(|| Key::of(text));
         plan
     }
 }

@@ -7,14 +7,13 @@ use std::sync::Arc;
 use passlens_ide::{Llvm, Program, Selection};
 use passlens_syntax::Invocation;
 
-use super::setup::SelectedLlvm;
 use crate::error::Error;
 use crate::files::project::Project;
 use crate::limits;
 use crate::llvm::locate;
 use crate::llvm::locate::LlvmBuild;
 use crate::llvm::registry::{LlvmId, LlvmRegistry};
-use crate::llvm::supervisor::{LlvmState, SetupLevel};
+use crate::llvm::supervisor::{LlvmState, ReadyLlvm, SetupLevel};
 use crate::settings::Settings;
 
 /// The name of a program as a RUN line writes it. None stands for a plain `opt`.
@@ -31,7 +30,7 @@ pub(crate) struct Programs {
     /// The program whose LLVM reads the document's own text.
     own: ProgramName,
     chosen: BTreeMap<ProgramName, (LlvmState, Selection)>,
-    settings: Arc<Settings>,
+    pub(super) settings: Arc<Settings>,
 }
 
 impl BuildCandidates {
@@ -116,35 +115,19 @@ impl Programs {
     }
 
     /// Returns the LLVM that parses the document's own text, or None while it is pending.
-    pub fn own_selected(&self) -> Option<Result<SelectedLlvm, Error>> {
-        self.selected_for(&self.own)
+    pub fn own_ready(&self) -> Option<Result<&ReadyLlvm, Error>> {
+        self.ready(&self.own)
     }
 
-    /// Returns the LLVMs of an invocation and of its pipe, or None while one of them is pending.
-    pub fn selected(&self, invocation: &Invocation) -> Option<Result<SelectedLlvm, Error>> {
-        let own = self.selected_for(&invocation.program)?;
-        let stages = invocation.earlier.iter();
-        let stages: Option<Result<_, _>> =
-            stages.map(|it| self.selected_for(&it.program)).collect();
-        Some(stages?.and_then(|earlier| Ok(SelectedLlvm { earlier, ..own? })))
-    }
-
-    fn selected_for(&self, name: &ProgramName) -> Option<Result<SelectedLlvm, Error>> {
-        match self.get(name)? {
-            (LlvmState::Pending, _) => None,
-            (LlvmState::Unavailable(error), _) => Some(Err(error.clone())),
-            (LlvmState::Ready(ready), selection) => Some(Ok(SelectedLlvm {
-                toolchain: ready.toolchain.clone(),
-                plugins: ready.loadable_plugins(&self.settings.plugins),
-                settings: self.settings.clone(),
-                awaits_permission: name.is_some()
-                    && matches!(selection, Selection::NotAllowed { .. }),
-                earlier: Vec::new(),
-            })),
+    pub(super) fn ready(&self, name: &ProgramName) -> Option<Result<&ReadyLlvm, Error>> {
+        match &self.get(name)?.0 {
+            LlvmState::Pending => None,
+            LlvmState::Unavailable(error) => Some(Err(error.clone())),
+            LlvmState::Ready(ready) => Some(Ok(ready)),
         }
     }
 
-    fn get(&self, name: &ProgramName) -> Option<&(LlvmState, Selection)> {
+    pub(super) fn get(&self, name: &ProgramName) -> Option<&(LlvmState, Selection)> {
         self.chosen.get(name).or_else(|| self.chosen.get(&self.own))
     }
 }
@@ -154,8 +137,8 @@ pub(crate) fn names<'a>(invocations: impl IntoIterator<Item = &'a Invocation>) -
     let followed = (invocations.into_iter()).filter(|it| it.unsupported.is_none());
     let mut names = Vec::new();
     for invocation in followed.take(limits::PIPELINE_RUNS) {
-        let stages = invocation.earlier.iter().map(|it| &it.program);
-        for name in stages.chain([&invocation.program]) {
+        let earlier = invocation.earlier.iter().map(|it| &it.program);
+        for name in earlier.chain([&invocation.program]) {
             if !names.contains(name) {
                 names.push(name.clone());
             }

@@ -207,7 +207,7 @@ impl Services {
         let plain = plain.map_or(Llvm::Pending, |(id, _)| self.registry.get(&id).llvm());
         let plan = |llvm: &Llvm| Plan::new(&document.buffer, &self.settings, llvm);
         let mut demand = |plan: &Plan| {
-            let names = names(plan.pipelines.iter().map(|it| &*it.invocation));
+            let names = names(plan.invocations.iter().map(Arc::as_ref));
             let (candidates, registry) = (&mut document.candidates, &mut self.registry);
             let programs = Programs::demand(&names, level, candidates, registry, &self.settings);
             (programs, names[0].is_some())

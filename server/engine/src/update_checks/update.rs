@@ -148,7 +148,11 @@ impl<'a> CheckUpdate<'a> {
     /// Returns why the new checks in `text` fail on the RUN line's output, if they do.
     async fn failure(&self, run: &update::Run, text: &str) -> Result<Option<String>, Error> {
         let invocation = &self.snapshot.pipelines[run.pipeline].invocation;
-        let request = |text| check_lines::request(invocation.check.as_ref()?, text);
+        let request = |text: &str| {
+            let mut request = check_lines::request(invocation.check.as_ref()?)?;
+            request.checks = text.to_owned();
+            Some(request)
+        };
         let (Some(old), Some(new), Some(output)) =
             (request(&self.text), request(text), &run.output)
         else {

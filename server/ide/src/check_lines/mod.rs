@@ -16,26 +16,20 @@ use crate::{
     CodeAction, Diagnostic, Hover, Lens, Location, Provider, Reference, Snapshot, TextEdit,
 };
 
-/// Builds the worker's request for a FileCheck command of the test `text`, or returns None if the
-/// command cannot be evaluated.
-pub fn request(check: &FileCheck, text: &str) -> Option<FileCheckRequest> {
+/// Builds the worker's request for a FileCheck command, without the text of the checks. Returns
+/// None if the command cannot be evaluated.
+pub fn request(check: &FileCheck) -> Option<FileCheckRequest> {
     if check.unsupported.is_some() || check.refused.is_some() {
         return None;
     }
     let texts = |words: &[Word]| words.iter().map(|it| it.text.clone()).collect();
     Some(FileCheckRequest {
-        checks: text.to_owned(),
+        checks: String::new(),
         prefixes: texts(&check.prefixes),
         comment_prefixes: check.comment_prefixes.clone(),
         implicit_check_not: check.implicit_check_not.clone(),
         defines: texts(&check.defines),
-        allow_empty: check.allow_empty,
-        allow_unused_prefixes: check.allow_unused_prefixes,
-        allow_deprecated_dag_overlap: check.allow_deprecated_dag_overlap,
-        enable_var_scope: check.enable_var_scope,
-        ignore_case: check.ignore_case,
-        match_full_lines: check.match_full_lines,
-        strict_whitespace: check.strict_whitespace,
+        switches: check.switches.clone(),
     })
 }
 

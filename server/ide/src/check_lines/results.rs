@@ -6,7 +6,7 @@ use passlens_syntax::Span;
 use super::directive::Directive;
 use super::failure;
 use super::status::{CheckCommand, CheckStatus, OptExit};
-use crate::pipeline::missing_target;
+use crate::model::missing_target;
 use crate::{Code, Diagnostic, Hover, Lens, Markdown, Severity, Snapshot};
 
 pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {

@@ -9,7 +9,8 @@ use super::brackets::depth_change;
 use super::debug_info::SourceLine;
 use super::glossary::intrinsic::Intrinsic;
 use super::glossary::keyword::{self, Keyword};
-use crate::{Hover, IrFile, Markdown, cut_to};
+use crate::wording::cut_to;
+use crate::{Hover, IrFile, Markdown};
 
 /// A hover shows at most this many of the items that a definition refers to.
 const MAX_OPERANDS: usize = 6;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use passlens_syntax::Span;
 
-use crate::{Markdown, TextEdit};
+use crate::Markdown;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hover {
@@ -25,8 +25,6 @@ pub struct Completion {
     pub cursor: Option<usize>,
     pub detail: Option<String>,
     pub documentation: Option<Markdown>,
-    /// Further edits to make, such as adding a declaration.
-    pub edits: Vec<TextEdit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +160,6 @@ impl Completion {
             cursor: None,
             detail: None,
             documentation: None,
-            edits: Vec::new(),
         }
     }
 }

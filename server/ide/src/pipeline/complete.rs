@@ -4,8 +4,9 @@
 //! name, so the ordinary parsers can tell what the cursor is in.
 
 use passlens_protocol::{Catalogue, FlagValue, Level, PassEntry};
+use passlens_syntax::lit::Features;
 use passlens_syntax::pipeline_file::{DirectiveKind, PipelineFile};
-use passlens_syntax::run_line::{Features, Script};
+use passlens_syntax::run_line::Script;
 use passlens_syntax::{Invocation, Span, Word};
 use rustc_hash::FxHashSet;
 

@@ -4,8 +4,8 @@ use passlens_protocol::{Level, Outcome, Run};
 use passlens_syntax::{Span, Spelling};
 
 use super::context::{PipelineContext, pipelines_at};
-use crate::run::wording::counted;
-use crate::run::{Passage, is_added};
+use crate::trace::{Passage, is_added};
+use crate::wording::counted;
 use crate::{Freshness, HintKind, InlayHint, Markdown, Pipeline, Snapshot};
 
 /// What one element of a pipeline did, summed over all its runs on all inputs.

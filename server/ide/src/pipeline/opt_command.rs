@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use passlens_syntax::{Plugin, Source};
+use passlens_syntax::{Invocation, Source};
 
 use crate::{Llvm, Snapshot};
 
@@ -21,7 +21,8 @@ pub fn opt_command(
         Source::File(path) => path,
         Source::Sibling(_) => &*pipeline.trials.get(input)?.input.as_ref().ok()?.source.path,
     };
-    let command = |program: &Option<String>, named: &[Plugin], passes: &str, flags: &[String]| {
+    let command = |opt: &Invocation, passes: &str, flags: &[String]| {
+        let (program, named) = (&opt.program, &opt.plugins);
         let llvm = snapshot.programs.get(program).map(|it| &it.llvm);
         let (opt, allowed) = match llvm.unwrap_or(&snapshot.llvm) {
             Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
@@ -39,13 +40,13 @@ pub fn opt_command(
         words.join(" ")
     };
 
-    let mut flags: Vec<_> = invocation.flags.iter().map(|it| it.text.clone()).collect();
+    let mut flags = invocation.flag_texts();
     if invocation.flag("S").is_none() && invocation.flag("disable-output").is_none() {
         flags.push("-S".to_owned());
     }
     let earlier = invocation.earlier.iter();
-    let earlier = earlier.map(|it| command(&it.program, &it.plugins, &it.pipeline, &it.flags));
-    let last = command(&invocation.program, &invocation.plugins, passes, &flags);
+    let earlier = earlier.map(|it| command(it, &it.pipeline.text, &it.flag_texts()));
+    let last = command(invocation, passes, &flags);
     let mut commands = Vec::from_iter(earlier.chain([last]));
     let redirection = if written.name == "<stdin>" { "< " } else { "" };
     commands[0] += &format!(" {redirection}{}", quote(&path.to_string_lossy()));

@@ -12,10 +12,6 @@ pub use apply::{Application, passes_for_one_function};
 pub use diagnostics::confinement::{explain_forbidden, refusals};
 pub use replay::Replay;
 
-pub(crate) use crate::trace::Passage; // TEMPORARY
-pub use crate::trace::{Tried, is_added}; // TEMPORARY
-pub use crate::{first_fault, wording}; // TEMPORARY
-
 use passlens_syntax::Span;
 
 use crate::{CodeAction, Diagnostic, Hover, Lens, Provider, Snapshot};

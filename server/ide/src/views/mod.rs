@@ -15,5 +15,3 @@ pub use html_report::Report;
 pub use summary::{Summary, functions, pipeline_text, summary};
 pub use timeline::{Timeline, timeline};
 pub use tree::{Filter, Node, Step, Tree};
-
-pub use crate::Region; // TEMPORARY

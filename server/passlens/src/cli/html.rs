@@ -6,7 +6,7 @@
 use anyhow::Context;
 use passlens_engine::Session;
 use passlens_ide::Snapshot;
-use passlens_ide::run::Tried;
+use passlens_ide::trace::Tried;
 use passlens_ide::views::Report;
 
 /// Concatenates files of the extension.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use clap::Args;
 use passlens_engine::{Investigation, Reduced, Settings, UserTest};
-use passlens_ide::run::{Tried, first_fault};
+use passlens_ide::first_fault;
+use passlens_ide::trace::Tried;
 
 use super::exit::{Status, interruptible};
 use super::target::{FileArguments, OpenFile, write_output};

@@ -7,7 +7,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
 use passlens_engine::{Error, Settings};
 use passlens_ide::Blocked;
-use passlens_ide::run::is_added;
+use passlens_ide::trace::is_added;
 use passlens_protocol::{AnalysisEvent, NameId, Outcome, RunId, RunState, SkipReason, Statistic};
 use serde::Serialize;
 

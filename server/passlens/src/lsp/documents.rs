@@ -28,6 +28,8 @@ pub struct Documents {
 
 pub struct Document {
     pub language: Language,
+    /// Whether the editor has requested code lenses since it opened the document.
+    pub lenses_requested: bool,
     source: Source,
 }
 
@@ -50,6 +52,7 @@ impl Documents {
         let source = Source::new(&path, Some(item.version), item.text);
         let document = Document {
             language,
+            lenses_requested: false,
             source: source.clone(),
         };
         Arc::make_mut(&mut self.uris).insert(path.clone(), uri);

@@ -91,7 +91,13 @@ impl LanguageServer for Server {
         let Some(doc) = doc.filter(|it| it.is_editable) else {
             return Ok(None);
         };
-        let doc = waiting::briefly_for_results(self, doc).await;
+        // New rows of lenses move the text, which closes a hover, so the first ones come at once.
+        let is_first = (self.documents.lock().get_mut(&doc.snapshot.source.path))
+            .is_some_and(|it| !std::mem::replace(&mut it.lenses_requested, true));
+        let doc = match is_first && self.editor.support().refresh_lenses {
+            true => doc,
+            false => waiting::briefly_for_results(self, doc).await,
+        };
         Ok(Some(off_thread(move || features::lenses(&doc)).await))
     }
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::{StreamExt, future, stream};
 use passlens_engine::{Followed, limits};
-use passlens_ide::insight::{self, Subject};
-use passlens_ide::run::Tried;
+use passlens_ide::inspect::{self, Subject};
+use passlens_ide::trace::Tried;
 use passlens_ide::{HintKind, Hover, InlayHint, IrFile, Llvm, Snapshot};
 use passlens_syntax::Span;
 use tokio::time::timeout;
@@ -69,11 +69,11 @@ pub async fn hints(
     let mut hints = Vec::new();
     let work = async {
         if shown.has(HintKind::LoopDepth) || shown.has(HintKind::TripCount) {
-            let questions = stream::iter(insight::functions_with_loops(file, visible));
+            let questions = stream::iter(inspect::functions_with_loops(file, visible));
             let answers = questions.map(|it| server.engine.inspect(&doc.snapshot, it));
             let mut answers = answers.buffered(PARALLEL_JOBS);
             while let Some(answer) = answers.next().await {
-                hints.extend(insight::loop_hints(file, &answer.unwrap_or_default()));
+                hints.extend(inspect::loop_hints(file, &answer.unwrap_or_default()));
             }
         }
         shown.has(HintKind::Remarks).then_some(())?;
@@ -81,7 +81,7 @@ pub async fn hints(
         let tried = Tried::whole(&snapshot, pipeline, input)?;
         let outcome = &server.follower.all(&server.engine, tried).await?;
         let input = file;
-        hints.extend(insight::remark_hints(
+        hints.extend(inspect::remark_hints(
             Tried {
                 outcome,
                 input,

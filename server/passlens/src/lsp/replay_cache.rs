@@ -4,7 +4,8 @@
 use std::sync::{Arc, Weak};
 
 use passlens_engine::{Engine, Error};
-use passlens_ide::run::{Replay, Tried};
+use passlens_ide::run::Replay;
+use passlens_ide::trace::Tried;
 use passlens_ide::views::{Filter, Tree};
 use passlens_protocol::{Outcome, RunId};
 use tokio::sync::Mutex;

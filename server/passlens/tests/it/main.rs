@@ -17,7 +17,7 @@ mod faults;
 mod harness;
 mod incremental;
 mod inputs;
-mod insight;
+mod inspect;
 mod ir_diagnostics;
 mod ir_edits;
 mod large_inputs;

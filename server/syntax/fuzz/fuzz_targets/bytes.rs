@@ -11,22 +11,12 @@ mod framing;
 #[path = "../../../engine/src/investigate/test_command.rs"]
 mod test_command;
 
-/// Stands in for the engine's, which `decode` names.
-#[derive(Clone, Copy, PartialEq)]
-enum Language {
-    Ir,
-    Pipeline,
-}
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    decode::decode(bytes.to_vec(), Language::Ir);
-    let (text, encoding) = decode::decode(bytes.to_vec(), Language::Pipeline);
-    if matches!(
-        encoding,
-        decode::Encoding::Utf8 | decode::Encoding::Utf8WithBom
-    ) {
+    _ = decode::decode(bytes, true);
+    if let Ok((text, encoding)) = decode::decode(bytes, false) {
         assert_eq!(encoding.encode(&text), bytes);
     }
+    let text = String::from_utf8_lossy(bytes);
 
     let mut stream = bytes;
     while framing::read(&mut stream).is_some() {}

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use passlens_ide::{self as ide, Content, Pipeline, Snapshot, Source, TextEdit};
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::{Features, Script};
+use passlens_syntax::lit::Features;
+use passlens_syntax::run_line::{Script};
 use passlens_syntax::{Invocation, Span};
 
 libfuzzer_sys::fuzz_target!(|marked: &str| {

@@ -26,8 +26,9 @@ pub struct Invocation {
     /// Only a `.pipeline` file can have more than one input.
     pub inputs: Vec<Input>,
     pub plugins: Vec<Plugin>,
-    /// The input first goes through these `opt` commands, each of which is also an invocation.
-    pub earlier: Vec<Stage>,
+    /// The input first goes through these `opt` commands, whose own lists are empty. Only the first
+    /// one sees the name of the input; for the others, the module is named `<stdin>`.
+    pub earlier: Vec<Invocation>,
     /// The output is piped into the next invocation.
     pub piped_on: bool,
     /// The command is `not opt`, so a failure is no error.
@@ -96,7 +97,7 @@ pub enum Source {
     Sibling([PathBuf; 2]),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plugin {
     pub span: Span,
     /// This is the name of the flag, if that is `-load`, which registers no passes for `-passes`.
@@ -105,17 +106,6 @@ pub struct Plugin {
     pub path: PathBuf,
     /// The lit configuration supplied part of the path.
     pub is_from_suite: bool,
-}
-
-/// An earlier `opt` command of a pipe. Only the first command sees the input's name; for the others
-/// the module is named `<stdin>`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Stage {
-    pub program: Option<String>,
-    pub pipeline: String,
-    pub flags: Vec<String>,
-    /// The plugins' spans are empty, so that a stage's hash stays the same when its line moves.
-    pub plugins: Vec<Plugin>,
 }
 
 /// A FileCheck command. Most fields are its flags.
@@ -135,13 +125,8 @@ pub struct FileCheck {
     pub implicit_check_not: Vec<String>,
     /// Each is the `NAME=VALUE` of a `-D`.
     pub defines: Vec<Word>,
-    pub allow_empty: bool,
-    pub allow_unused_prefixes: bool,
-    pub allow_deprecated_dag_overlap: bool,
-    pub enable_var_scope: bool,
-    pub ignore_case: bool,
-    pub match_full_lines: bool,
-    pub strict_whitespace: bool,
+    /// These boolean flags are on. They are named without dashes: `match-full-lines`.
+    pub switches: Vec<String>,
     /// If this is set, the input or the check file is unavailable, and the command must not be run.
     pub unsupported: Option<Unsupported>,
     /// FileCheck itself would reject this argument. If it is set, the command must not be run.
@@ -246,6 +231,12 @@ impl Invocation {
         let earlier = self.earlier.iter().flat_map(|it| &it.plugins);
         let mut all = self.plugins.iter().chain(earlier);
         self.origin == Origin::RunLine && all.next().is_some()
+    }
+
+    /// Returns the name that `opt` gives the module of one input, which is at `path`.
+    pub fn module_name(&self, input: usize, path: &Path) -> String {
+        let written = self.inputs.get(input).filter(|it| !it.name.is_empty());
+        written.map_or_else(|| path.to_string_lossy().into_owned(), |it| it.name.clone())
     }
 
     pub fn flag_texts(&self) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! Defines the data that the parser stores for one item. Spans are relative to the item's start.
 
+use std::sync::Arc;
+
 use crate::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -152,4 +154,22 @@ pub(super) struct StatementData {
     pub opcode: Span,
     pub kind: StatementKind,
     pub result: u32,
+}
+
+/// An item with its offset in one version of the text.
+#[derive(Clone, PartialEq)]
+pub(super) struct Entry {
+    pub start: u32,
+    pub data: Arc<ItemData>,
+}
+
+impl Entry {
+    pub fn new(start: u32, data: ItemData) -> Self {
+        let data = Arc::new(data);
+        Self { start, data }
+    }
+
+    pub fn end(&self) -> u32 {
+        self.start + self.data.len
+    }
 }

@@ -1,34 +1,11 @@
-//! Defines the views of a function and of its blocks, instructions and local values.
+//! Reads a function and its blocks, instructions and local values.
 
 use super::data::{BlockData, FunctionData, LocalData, NONE, StatementData};
-use super::{Ident, Item, LocalKind, Name, NameKind, StatementKind, Token, tokens};
+use super::{
+    Block, Function, Ident, Instruction, Item, Local, LocalKind, Name, NameKind, StatementKind,
+    Token, tokens,
+};
 use crate::Span;
-
-/// A definition or a declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Function<'m> {
-    item: Item<'m>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Block<'m> {
-    function: Function<'m>,
-    index: u32,
-}
-
-/// An instruction, or another statement of a body: see [`StatementKind`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Instruction<'m> {
-    function: Function<'m>,
-    index: u32,
-}
-
-/// An argument, a block or a result, with a name or a number that may be implicit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Local<'m> {
-    function: Function<'m>,
-    index: u32,
-}
 
 impl<'m> Function<'m> {
     pub fn item(self) -> Item<'m> {

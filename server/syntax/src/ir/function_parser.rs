@@ -1,7 +1,5 @@
 //! Parses a function's header, blocks and statements, and numbers its unnamed values as LLVM does.
 
-use rustc_hash::FxHashMap;
-
 use super::data::{
     BlockData, Flaw, FunctionData, LocalData, LocalKind, NONE, NameKind, StatementData,
     StatementKind,
@@ -11,17 +9,6 @@ use super::lexer::TokenKind;
 use super::opcode::{OperandLayout, is_tail_marker, is_terminator};
 use super::parser::Parser;
 use crate::Span;
-
-/// The function being parsed. Its buffers are reused for the next function.
-#[derive(Default)]
-pub(super) struct FunctionBuilder<'t> {
-    parameters: Vec<Span>,
-    locals: Vec<LocalData>,
-    blocks: Vec<BlockData>,
-    statements: Vec<StatementData>,
-    scope: FxHashMap<Ident<'t>, u32>,
-    next_number: u32,
-}
 
 impl Parser<'_> {
     pub(super) fn function(&mut self, has_body: bool) -> FunctionData {

@@ -1,14 +1,8 @@
-//! Defines the view of one top-level item of a module.
+//! Reads one top-level item of a module.
 
 use super::data::{ItemData, NONE};
-use super::{Flaw, Function, ItemKind, Module, Name, Token, tokens};
+use super::{Flaw, Function, Item, ItemKind, Module, Name, Token, tokens};
 use crate::Span;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Item<'m> {
-    module: &'m Module,
-    index: u32,
-}
 
 impl<'m> Item<'m> {
     pub fn module(self) -> &'m Module {

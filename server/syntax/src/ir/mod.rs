@@ -20,13 +20,11 @@ mod opcode;
 mod operands;
 mod parallel;
 mod parser;
+mod tree;
 
 pub use data::{Flaw, ItemKind, LocalKind, NameKind, StatementKind};
-pub use function::{Block, Function, Instruction, Local};
 pub use ident::Ident;
-pub use item::Item;
 pub use lexer::{Token, TokenKind, Tokens, tokens};
-pub use module::Module;
-pub use name::{Name, Symbol};
 pub use next_error::is_unresolved_at_end;
 pub use opcode::is_opcode;
+pub use tree::{Block, Function, Instruction, Item, Local, Module, Name, Symbol};

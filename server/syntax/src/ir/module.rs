@@ -1,4 +1,4 @@
-//! Defines `Module`, an IR text with its items, and reparses it incrementally after an edit.
+//! Parses a module, reparses it incrementally after an edit, and finds its items.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -6,21 +6,11 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::data::ItemData;
+use super::data::Entry;
 use super::parser::Parser;
-use super::{Function, Ident, Item, ItemKind, Name, NameKind, Tokens, tokens};
+use super::tree::Index;
+use super::{Function, Ident, Item, ItemKind, Module, Name, NameKind, Tokens, tokens};
 use crate::Span;
-
-pub struct Module {
-    text: Arc<String>,
-    pub(super) entries: Vec<Entry>,
-    /// Versions that define the same names in the same order share the index.
-    index: Arc<OnceLock<Index>>,
-    /// These items use a name that is not defined, or a label that another item defines.
-    unresolved: OnceLock<Vec<u32>>,
-    meaning: OnceLock<u64>,
-    kept_ends: (u32, u32),
-}
 
 impl Module {
     pub fn parse(text: impl Into<Arc<String>>) -> Module {
@@ -257,29 +247,6 @@ impl fmt::Debug for Module {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Module({} bytes)", self.text.len())
     }
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) struct Entry {
-    pub start: u32,
-    pub data: Arc<ItemData>,
-}
-
-impl Entry {
-    pub fn new(start: u32, data: ItemData) -> Self {
-        let data = Arc::new(data);
-        Self { start, data }
-    }
-
-    fn end(&self) -> u32 {
-        self.start + self.data.len
-    }
-}
-
-#[derive(Default)]
-struct Index {
-    names: FxHashMap<(NameKind, Ident<'static>), u32>,
-    functions: Vec<u32>,
 }
 
 /// Returns the lengths of the longest common prefix, and of the longest common suffix of the rest.

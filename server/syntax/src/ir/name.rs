@@ -1,21 +1,8 @@
-//! Defines the view of one occurrence of a name, and resolves it to its definition.
+//! Reads one occurrence of a name, and resolves it to its definition.
 
 use super::data::{NONE, NameData};
-use super::{Ident, Item, Local, LocalKind, NameKind};
+use super::{Ident, Item, Local, LocalKind, Name, NameKind, Symbol};
 use crate::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Name<'m> {
-    item: Item<'m>,
-    index: u32,
-}
-
-/// The local or the item that a name refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Symbol<'m> {
-    Local(Local<'m>),
-    Item(Item<'m>),
-}
 
 impl<'m> Name<'m> {
     pub fn item(self) -> Item<'m> {

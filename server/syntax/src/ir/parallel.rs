@@ -5,7 +5,7 @@ use std::thread;
 
 use memchr::memmem;
 
-use super::module::Entry;
+use super::data::Entry;
 use super::parser::Parser;
 
 /// A shorter chunk is not worth a thread.

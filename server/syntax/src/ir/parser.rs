@@ -1,10 +1,13 @@
 //! Parses one top-level item after another, in one pass and with no recursion.
 
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cursor::Cursor;
-use super::data::{Flaw, ItemData, ItemKind, NONE, NameData, NameKind};
-use super::function_parser::FunctionBuilder;
+use super::data::{
+    BlockData, Flaw, ItemData, ItemKind, LocalData, NONE, NameData, NameKind, StatementData,
+};
+use super::ident::Ident;
 use super::lexer::{Token, TokenKind};
 use super::operands::OperandClassifier;
 use crate::Span;
@@ -17,6 +20,17 @@ pub(super) struct Parser<'t> {
     /// The current item starts at this offset.
     pub base: u32,
     flaw: Option<(Span, Flaw)>,
+}
+
+/// The function being parsed. Its buffers are reused for the next function.
+#[derive(Default)]
+pub(super) struct FunctionBuilder<'t> {
+    pub parameters: Vec<Span>,
+    pub locals: Vec<LocalData>,
+    pub blocks: Vec<BlockData>,
+    pub statements: Vec<StatementData>,
+    pub scope: FxHashMap<Ident<'t>, u32>,
+    pub next_number: u32,
 }
 
 impl<'t> Parser<'t> {

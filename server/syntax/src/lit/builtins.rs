@@ -5,10 +5,7 @@ use std::rc::Rc;
 
 use super::UNKNOWN;
 use super::statement::Evaluator;
-use super::value::Value;
-
-/// Each argument has its keyword, which is empty for a positional one.
-type Arguments<'a> = [(&'a str, Value)];
+use super::value::{Arguments, Value, argument};
 
 impl Evaluator<'_> {
     /// Calls the function with this dotted name.
@@ -77,16 +74,6 @@ impl Evaluator<'_> {
         }
         Value::Unknown
     }
-}
-
-pub(super) fn argument<'a>(
-    all: &'a Arguments,
-    position: usize,
-    keyword: &str,
-) -> Option<&'a Value> {
-    let named = all.iter().find(|it| !keyword.is_empty() && it.0 == keyword);
-    let found = named.or(all.get(position).filter(|it| it.0.is_empty()));
-    found.map(|it| &it.1)
 }
 
 pub(super) fn text_method(text: &str, method: &str, arguments: &Arguments) -> Option<Value> {

@@ -16,7 +16,7 @@ mod value;
 use std::path::PathBuf;
 
 pub use features::Features;
-pub use statement::Evaluator as Reader;
+pub use statement::Evaluator;
 
 /// This marks a part of a text that is not known, such as the folder that CMake builds into.
 pub const UNKNOWN: char = '…';

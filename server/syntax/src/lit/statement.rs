@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::config::Config;
 use super::python::{self, Expression, Function, Statement};
-use super::value::Value;
+use super::value::{Value, argument};
 use super::{Exclusion, Features, File, MAX_FILE_SIZE, Suite, cmake};
 
 /// Evaluates the files of one suite, which must be given in the order in which lit loads them.
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
         self.spend(self.config.variables.len());
         let outer = self.config.variables.clone();
         for (position, (name, default)) in function.parameters.iter().enumerate() {
-            let given = super::builtins::argument(arguments, position, name).cloned();
+            let given = argument(arguments, position, name).cloned();
             let value = given.unwrap_or_else(|| self.evaluate(default));
             self.config.variables.insert(name.as_str().into(), value);
         }

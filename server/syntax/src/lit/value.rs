@@ -109,3 +109,16 @@ impl Value {
         }
     }
 }
+
+/// Each argument has its keyword, which is empty for a positional one.
+pub(super) type Arguments<'a> = [(&'a str, Value)];
+
+pub(super) fn argument<'a>(
+    all: &'a Arguments,
+    position: usize,
+    keyword: &str,
+) -> Option<&'a Value> {
+    let named = all.iter().find(|it| !keyword.is_empty() && it.0 == keyword);
+    let found = named.or(all.get(position).filter(|it| it.0.is_empty()));
+    found.map(|it| &it.1)
+}

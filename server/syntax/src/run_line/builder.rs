@@ -10,9 +10,7 @@ use super::substitute::Expansion;
 use super::{Script, file_check, unknown_substitution};
 use crate::invocation::opt_arguments;
 use crate::lit::UNKNOWN;
-use crate::{
-    Input, Invocation, Origin, Plugin, Source, Span, Stage, Stream, Unsupported, Word, shell,
-};
+use crate::{Input, Invocation, Origin, Source, Span, Stream, Unsupported, Word, shell};
 
 pub(super) struct ScriptBuilder<'a> {
     pub script: Script,
@@ -28,7 +26,7 @@ pub(super) struct ScriptBuilder<'a> {
 #[derive(Clone)]
 enum Content {
     /// The content is an input module, after the given `opt` commands.
-    Module(Input, Vec<Stage>),
+    Module(Input, Vec<Invocation>),
     /// The content cannot be used as `opt`'s input, for the given reason.
     Unknown(Unsupported),
 }
@@ -304,26 +302,18 @@ impl<'a> ScriptBuilder<'a> {
 }
 
 /// A longer pipe is unsupported, since each command reruns all the commands before it.
-const MAX_STAGES: usize = 16;
+const MAX_PIPE_LENGTH: usize = 16;
 
 fn module_after(invocation: &Invocation) -> Option<Content> {
     let is_plain = invocation.is_runnable()
         && !invocation.expects_failure
-        && invocation.earlier.len() < MAX_STAGES
+        && invocation.earlier.len() < MAX_PIPE_LENGTH
         && invocation.flag("disable-output").is_none();
     let input = invocation.inputs.first().filter(|_| is_plain)?;
-    let mut stages = invocation.earlier.clone();
-    stages.push(Stage {
-        program: invocation.program.clone(),
-        pipeline: invocation.pipeline.text.clone(),
-        flags: invocation.flag_texts(),
-        plugins: Vec::from_iter(invocation.plugins.iter().map(|it| Plugin {
-            span: Span::default(),
-            plain_load: None,
-            ..it.clone()
-        })),
-    });
-    Some(Content::Module(input.clone(), stages))
+    let mut last = invocation.clone();
+    let mut commands = std::mem::take(&mut last.earlier);
+    commands.push(last);
+    Some(Content::Module(input.clone(), commands))
 }
 
 /// Returns whether `program` selects a particular LLVM. A path with an unknown part does not.

@@ -61,7 +61,7 @@ fn flag<'a>(
     }
     // `-v` can be grouped with itself, as in `-vvv`.
     let is_ignored = IGNORED_SWITCHES.contains(&name) || name.bytes().all(|it| it == b'v');
-    if is_ignored || switch(check, name).is_some() {
+    if is_ignored || SWITCHES.contains(&name) {
         let is_on = match word.flag_value().unwrap_or_default().text.as_str() {
             "" | "true" | "TRUE" | "True" | "1" => true,
             "false" | "FALSE" | "False" | "0" => false,
@@ -73,9 +73,10 @@ fn flag<'a>(
                 );
             }
         };
-        if let Some(switch) = switch(check, name) {
-            *switch = is_on;
-        }
+        check.switches.retain(|it| it != name);
+        check
+            .switches
+            .extend((is_on && !is_ignored).then(|| name.to_owned()));
         return;
     }
     if !TAKES_VALUE.contains(&name) {
@@ -177,6 +178,7 @@ fn set_unsupported(check: &mut FileCheck, span: Span, reason: &str) {
         .get_or_insert(Unsupported::new(span, reason));
 }
 
+/// These switches affect whether the check passes, and are passed on to the worker.
 const SWITCHES: [&str; 7] = [
     "allow-empty",
     "allow-unused-prefixes",
@@ -186,20 +188,6 @@ const SWITCHES: [&str; 7] = [
     "match-full-lines",
     "strict-whitespace",
 ];
-
-fn switch<'a>(check: &'a mut FileCheck, name: &str) -> Option<&'a mut bool> {
-    let fields = [
-        &mut check.allow_empty,
-        &mut check.allow_unused_prefixes,
-        &mut check.allow_deprecated_dag_overlap,
-        &mut check.enable_var_scope,
-        &mut check.ignore_case,
-        &mut check.match_full_lines,
-        &mut check.strict_whitespace,
-    ];
-    let mut named = SWITCHES.into_iter().zip(fields);
-    named.find(|it| it.0 == name).map(|it| it.1)
-}
 
 /// These switches do not affect whether the check passes. Most are in every LLVM tool.
 const IGNORED_SWITCHES: [&str; 11] = [

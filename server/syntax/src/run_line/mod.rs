@@ -13,7 +13,7 @@ mod unknown_substitution;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use crate::lit::{Features, target};
+use crate::lit::Features;
 pub use extent::Reach;
 
 use crate::lit::Suite;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, tokens};
-use passlens_syntax::lit::{File, Reader};
+use passlens_syntax::lit::Features;
+use passlens_syntax::lit::{Evaluator, File};
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::{Features, Script};
+use passlens_syntax::run_line::Script;
 
 pub fn all(text: &str) {
     ir(text);
@@ -87,7 +88,7 @@ pub fn lit_config(text: &str) {
         text: text.to_owned(),
     };
     let (llvm, open) = (Features::default(), |path: &Path| Some(file(path)));
-    let mut reader = Reader::new(&llvm, &open);
+    let mut reader = Evaluator::new(&llvm, &open);
     for path in ["/lit.site.cfg.py.in", "/lit.local.cfg"] {
         reader.read(&file(Path::new(path)));
     }

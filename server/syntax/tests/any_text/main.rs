@@ -5,7 +5,8 @@ mod invariants;
 use std::path::Path;
 
 use passlens_syntax::ir::Module;
-use passlens_syntax::run_line::{Features, Reach, Script};
+use passlens_syntax::lit::Features;
+use passlens_syntax::run_line::{Reach, Script};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

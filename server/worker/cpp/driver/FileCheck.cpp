@@ -121,14 +121,16 @@ void passlens::runFileCheck(const json::Object &Fields, StringRef Input) {
   Request.CommentPrefixes = List("comment_prefixes");
   Request.ImplicitCheckNot = List("implicit_check_not");
   Request.GlobalDefines = List("defines");
-  Request.AllowEmptyInput = boolField(Fields, "allow_empty");
-  Request.AllowUnusedPrefixes = boolField(Fields, "allow_unused_prefixes");
-  Request.AllowDeprecatedDagOverlap =
-      boolField(Fields, "allow_deprecated_dag_overlap");
-  Request.EnableVarScope = boolField(Fields, "enable_var_scope");
-  Request.IgnoreCase = boolField(Fields, "ignore_case");
-  Request.MatchFullLines = boolField(Fields, "match_full_lines");
-  Request.NoCanonicalizeWhiteSpace = boolField(Fields, "strict_whitespace");
+  auto IsOn = [Switches = List("switches")](StringRef Name) {
+    return is_contained(Switches, Name);
+  };
+  Request.AllowEmptyInput = IsOn("allow-empty");
+  Request.AllowUnusedPrefixes = IsOn("allow-unused-prefixes");
+  Request.AllowDeprecatedDagOverlap = IsOn("allow-deprecated-dag-overlap");
+  Request.EnableVarScope = IsOn("enable-var-scope");
+  Request.IgnoreCase = IsOn("ignore-case");
+  Request.MatchFullLines = IsOn("match-full-lines");
+  Request.NoCanonicalizeWhiteSpace = IsOn("strict-whitespace");
   // FileCheck records successful matches only if it is verbose.
   Request.Verbose = Request.VerboseVerbose = true;
 

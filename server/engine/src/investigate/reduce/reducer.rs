@@ -1,7 +1,7 @@
 //! Holds the smallest test case so far, and tests whether a smaller one fails in the same way.
 
 use parking_lot::Mutex;
-use passlens_ide::run::wording::counted;
+use passlens_ide::wording::counted;
 use passlens_protocol::{Ending, Job, Outcome, Output, Watch};
 use rustc_hash::FxHashMap;
 

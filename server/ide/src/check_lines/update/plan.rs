@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use crate::Snapshot;
 use crate::check_lines::directive::prefixes_of;
 use crate::check_lines::status::CheckCommand;
-use crate::pipeline::missing_target;
+use crate::model::missing_target;
 
 /// A RUN line that pipes IR from `opt` into FileCheck.
 #[derive(Clone)]

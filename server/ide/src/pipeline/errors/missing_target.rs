@@ -5,7 +5,7 @@
 
 use passlens_syntax::Span;
 
-use crate::pipeline::missing_target::missing_target;
+use crate::model::missing_target;
 use crate::{Code, Diagnostic, Severity, Snapshot};
 
 pub(super) fn suppress_expected(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use passlens_ide::run::wording::counted;
+use passlens_ide::wording::counted;
 use passlens_ide::{Code, Diagnostic, Pipeline, Severity, Snapshot};
 use passlens_syntax::Span;
 

@@ -8,7 +8,7 @@ use lsp_types::MessageType;
 use passlens_engine::{
     Bisection, Debuggee, Error, Investigation, Reduced, Reporter, Search, UserTest,
 };
-use passlens_ide::run::Tried;
+use passlens_ide::trace::Tried;
 use passlens_ide::{FindingRef, MarkedText, TestRef};
 use passlens_protocol::RunId;
 

@@ -107,7 +107,6 @@ fn completion(doc: &DocumentSnapshot, rank: usize, completion: Completion) -> Co
         };
         text = format!("{}$0{}", escape(&text[..cursor]), escape(&text[cursor..]));
     }
-    let edits = doc.text_edits(&doc.snapshot.source, &completion.edits);
     let documentation = completion.documentation.map(|it| doc.documentation(&it));
     CompletionItem {
         label: completion.label,
@@ -128,7 +127,6 @@ fn completion(doc: &DocumentSnapshot, rank: usize, completion: Completion) -> Co
         sort_text: Some(format!("{rank:06}")),
         insert_text_format: cursor.map(|_| InsertTextFormat::SNIPPET),
         text_edit: Some(TextEdit::new(doc.range(completion.span), text).into()),
-        additional_text_edits: (!edits.is_empty()).then_some(edits),
         ..Default::default()
     }
 }

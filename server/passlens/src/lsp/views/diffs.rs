@@ -1,7 +1,8 @@
 //! Answers the requests that rerun a pipeline for its IR: the diff of a step, and that of two
 //! pipelines.
 
-use passlens_ide::run::{Replay, Tried};
+use passlens_ide::run::Replay;
+use passlens_ide::trace::Tried;
 use passlens_ide::views::{self, Filter, Tree};
 use passlens_ide::{Comparison, Freshness, MarkedText, ir};
 use tower_lsp::jsonrpc::Result;

@@ -1,7 +1,7 @@
 //! Answers the requests for the pass tree and the timeline, from a pipeline run that may still be
 //! going.
 
-use passlens_ide::run::Tried;
+use passlens_ide::trace::Tried;
 use passlens_ide::views::{self, Node, Step, Timeline, Tree};
 use tower_lsp::jsonrpc::Result;
 

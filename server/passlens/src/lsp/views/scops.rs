@@ -1,8 +1,8 @@
 //! Detects the SCoPs for a control-flow graph, in the same text that the graph shows.
 
 use passlens_engine::Session;
+use passlens_ide::Region;
 use passlens_ide::run::{Application, Replay};
-use passlens_ide::views::Region;
 use passlens_ide::{IrFile, Snapshot, polly};
 use passlens_protocol::{Job, Watch};
 

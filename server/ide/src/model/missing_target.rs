@@ -1,7 +1,7 @@
 //! Finds out whether a test is for a target that the LLVM in use was built without.
 
 use passlens_syntax::ir::ItemKind;
-use passlens_syntax::run_line::target;
+use passlens_syntax::lit::target;
 use passlens_syntax::{Origin, Span};
 
 use crate::{Pipeline, Snapshot};
@@ -41,7 +41,7 @@ fn triple(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<(String, Span)> {
     let invocation = &pipeline.invocation;
     let own = invocation.flags.iter().map(|it| (&it.text, it.span));
     let earlier = invocation.earlier.iter().flat_map(|it| &it.flags);
-    let flags = Vec::from_iter(earlier.map(|it| (it, invocation.anchor)).chain(own));
+    let flags = Vec::from_iter(earlier.map(|it| (&it.text, invocation.anchor)).chain(own));
     let from_flag = flags
         .iter()
         .enumerate()
