@@ -91,7 +91,7 @@ struct SplitPreservingCFG : PassMixin<SplitPreservingCFG<Correct>> {
 };
 
 /// Inverts a branch, and leaves its probabilities the old way round.
-template <bool Correct> struct InvertBranch : PassMixin<InvertBranch<Correct>> {
+template <bool Correct> struct SwapBranch : PassMixin<SwapBranch<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     auto *Branch = findFirst<CondBranch>(F, [](CondBranch &I) {
       return hasCondition(I) && isa<ICmpInst>(I.getCondition()) &&

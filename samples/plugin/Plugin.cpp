@@ -55,7 +55,7 @@ static void registerPasses(PassBuilder &PB) {
   registerBadAndGood<FPM, SplitLoops>(PB, "loops");
   registerBadAndGood<FPM, SplitRegions>(PB, "regions");
   registerBadAndGood<FPM, SplitPreservingCFG>(PB, "claim");
-  registerBadAndGood<FPM, InvertBranch>(PB, "branch-prob");
+  registerBadAndGood<FPM, SwapBranch>(PB, "branch-prob");
   registerBadAndGood<FPM, DuplicateStore>(PB, "memoryssa");
   registerBadAndGood<FPM, HalveLoopBound>(PB, "scev");
   registerBadAndGood<FPM, Commute>(PB, "report");
