@@ -1,8 +1,8 @@
 // Registers passes that break LLVM's rules on purpose. Each `bad-NAME` has a
 // correct version, `good-NAME`, that makes the same change.
 
-#include "Accidents.h"
 #include "CallPasses.h"
+#include "FailingPasses.h"
 #include "FunctionPasses.h"
 #include "LegacyPasses.h"
 #include "LoopPasses.h"

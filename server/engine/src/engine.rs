@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use passlens_ide::{IrFile, Llvm, Snapshot, Source};
-use passlens_protocol::{Rejected, Rejection};
+use passlens_protocol::{Rejection, RejectionKind};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Notify, watch};
@@ -86,14 +86,20 @@ impl Engine {
     }
 
     /// Builds a snapshot without opening the text or running a job. Its `llvm` may be pending.
-    pub async fn survey(&self, path: &Path, language: Language, text: String) -> Snapshot {
+    pub async fn snapshot_without_jobs(
+        &self,
+        path: &Path,
+        language: Language,
+        text: String,
+    ) -> Snapshot {
         let buffer = Buffer::new(Source::new(path, None, text), language, None);
         // Only with `%if` do the RUN lines depend on the features of the LLVM.
         let level = match buffer.source().text.contains("%if ") {
-            true => SetupLevel::Catalogue,
+            true => SetupLevel::Info,
             false => SetupLevel::Worker,
         };
-        self.wait(|state| state.survey(&buffer, level)).await
+        self.wait(|state| state.snapshot_without_jobs(&buffer, level))
+            .await
     }
 
     /// Stops the document's jobs until its next edit.
@@ -115,7 +121,7 @@ impl Engine {
         self.0.state.lock().set_settings(settings);
         self.0.llvms_changed.send_replace(());
         if is_other_llvm {
-            let _ = self.0.events.send(Event::Llvm);
+            let _ = self.0.events.send(Event::LlvmChanged);
         }
     }
 
@@ -126,7 +132,7 @@ impl Engine {
 
     /// Waits until the default LLVM is ready, which may include compiling its worker.
     pub async fn toolchain(&self) -> Result<Arc<Toolchain>, Error> {
-        let llvm = self.wait_for_llvm(&LlvmId::Default, SetupLevel::Catalogue);
+        let llvm = self.wait_for_llvm(&LlvmId::Default, SetupLevel::Info);
         Ok(llvm.await?.toolchain.clone())
     }
 
@@ -147,8 +153,8 @@ impl Engine {
 
     /// Waits until the LLVMs of a snapshot are known, and puts them into it. Fails if the one that
     /// reads the document's own text is not usable.
-    pub async fn describe_llvms(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
-        let (names, level) = (program_names(snapshot), SetupLevel::Catalogue);
+    pub async fn wait_for_llvms(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
+        let (names, level) = (program_names(snapshot), SetupLevel::Info);
         let known = self.with_programs(&snapshot.source.path, &names, level, |it| {
             let own = it.own_ready().filter(|_| it.has_reached(level))?;
             Some(own.map(|_| (it.own_llvm(), it.for_snapshot())))
@@ -197,13 +203,13 @@ impl Engine {
         }
         if !found.invocation.is_runnable() {
             return Err(Error::Rejected(Rejection {
-                what: Rejected::Pipeline,
+                what: RejectionKind::Pipeline,
                 message: "the pipeline has errors: `passlens check` shows them".to_owned(),
                 passes: Vec::new(),
             }));
         }
         let no_input = || Error::unsupported("the pipeline has no input: add an `@input` line");
-        let run = found.trials.get(input).ok_or_else(no_input)?;
+        let run = found.runs.get(input).ok_or_else(no_input)?;
         let file = run.input.as_ref().map_err(|it| match &it.forbidden {
             Some(forbidden) => Error::Forbidden(forbidden.clone()),
             None => {
@@ -220,12 +226,12 @@ impl Engine {
     }
 
     /// Opens a session with the document's LLVM, the plugins of the settings and no flags.
-    pub async fn plain_session(&self, file: &IrFile) -> Result<Session, Error> {
+    pub async fn session_without_flags(&self, file: &IrFile) -> Result<Session, Error> {
         let path = &file.source.path;
         let names = self
             .snapshot(path)
             .map_or(vec![None], |it| program_names(&it));
-        let open = |it: Programs| it.plain_session(file, true);
+        let open = |it: Programs| it.session_without_flags(file, true);
         self.with_programs(path, &names[..1], SetupLevel::Worker, open)
             .await
     }
@@ -293,7 +299,7 @@ fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> StartSupervi
                 shared.state.lock().apply_update(&id, serial, update);
                 shared.llvms_changed.send_replace(());
                 if is_visible {
-                    let _ = shared.events.send(Event::Llvm);
+                    let _ = shared.events.send(Event::LlvmChanged);
                 }
             }
         });

@@ -8,19 +8,22 @@ use passlens_ide::Snapshot;
 pub enum Event {
     /// A document has a new snapshot. After an edit, this is delayed until the first result or for
     /// a moment, so that diagnostics do not flicker.
-    Changed(Box<Snapshot>),
+    SnapshotChanged(Box<Snapshot>),
     /// [`Engine::llvm`](crate::Engine::llvm) has changed.
-    Llvm,
+    LlvmChanged,
     /// A slow piece of work has made progress. Quick work sends no such event.
-    Progress { work: Work, permille: Option<u16> },
+    Progress {
+        work: ProgressKind,
+        permille: Option<u16>,
+    },
     /// Work that reported progress has ended.
-    Finished(Work),
+    Finished(ProgressKind),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Work {
+pub enum ProgressKind {
     /// The worker is being compiled.
-    Build,
+    WorkerBuild,
     /// The pipelines of a document are running.
-    Run(PathBuf),
+    Pipelines(PathBuf),
 }

@@ -7,9 +7,12 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use lru::LruCache;
 use parking_lot::Mutex;
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 use passlens_ide::{Freshness, IrFile, Snapshot};
-use passlens_protocol::{Befell, Follow, Inspect, Inspection, Job, Outcome, Place, Request, Watch};
+use passlens_protocol::{
+    InspectRequest, InspectResult, InstructionChangeKind, IrPosition, Job, Outcome, Request,
+    TraceLevel, TrackInstructions,
+};
 use passlens_syntax::ir::Module;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -23,12 +26,12 @@ use crate::session::Session;
 const INTERACTIVE_LIMIT: Duration = Duration::from_secs(1);
 
 /// Caches the pipeline runs that follow instructions, since one run serves many hovers.
-pub struct Follower(Mutex<LruCache<Key, Entry>>);
+pub struct FollowedRunCache(Mutex<LruCache<Key, Entry>>);
 
-pub struct Followed {
+pub struct FollowedRun {
     pub outcome: Arc<Outcome>,
     /// This names the function if it ran without its module, so that the outcome is provisional.
-    pub only: Option<String>,
+    pub extracted_function: Option<String>,
 }
 
 struct Entry {
@@ -43,45 +46,49 @@ impl Engine {
     /// Queries the analyses of a function under the flags of the file's first pipeline, which may
     /// choose the target. The function is extracted first, so neither the size of the module nor
     /// errors elsewhere in it matter.
-    pub async fn inspect(&self, snapshot: &Snapshot, query: Inspect) -> Result<Inspection, Error> {
+    pub async fn inspect(
+        &self,
+        snapshot: &Snapshot,
+        query: InspectRequest,
+    ) -> Result<InspectResult, Error> {
         let no_function = || Error::unsupported("there is no such function");
         let file = snapshot.ir().ok_or_else(no_function)?;
         let function = query.place.function;
         let (text, position) = extract(file, function).ok_or_else(no_function)?;
-        let moved = |place| Place {
+        let moved = |place| IrPosition {
             function: position,
             ..place
         };
-        let request = Request::Inspect(Inspect {
+        let request = Request::Inspect(InspectRequest {
             place: moved(query.place),
             user: query.user.map(moved),
             ..query
         });
         let ask = async |session: Session| {
-            let session = session.with_text(text.as_str()).unshared();
+            let session = session.with_text(text.as_str()).uncached();
             session.keep_spare_forks();
-            session.ask::<serde_json::Value>(&request, None).await
+            session.request::<serde_json::Value>(&request, None).await
         };
         let mut answer = match async { ask(self.session(snapshot, 0, 0).await?).await }.await {
-            Err(Error::Unsupported(_) | Error::Rejected(_) | Error::Untrusted(_)) => {
-                ask(self.plain_session(file).await?).await?
+            Err(Error::Unsupported(_) | Error::Rejected(_) | Error::UntrustedPlugin(_)) => {
+                ask(self.session_without_flags(file).await?).await?
             }
             answer => answer?,
         };
         relocate(&mut answer, function);
-        serde_json::from_value(answer).map_err(|it| Error::Lost(it.to_string()))
+        serde_json::from_value(answer).map_err(|it| Error::WorkerLost(it.to_string()))
     }
 }
 
-impl Default for Follower {
+impl Default for FollowedRunCache {
     fn default() -> Self {
         Self(Mutex::new(LruCache::new(limits::FOLLOWED_RUNS)))
     }
 }
 
-impl Follower {
+impl FollowedRunCache {
     /// Returns a run that follows every function, or None if that would be slow.
-    pub async fn all(&self, engine: &Engine, view: Tried<'_>) -> Option<Arc<Outcome>> {
+    pub async fn all_functions(&self, engine: &Engine, view: RunView<'_>) -> Option<Arc<Outcome>> {
         let is_small = view.input.text().len() < limits::FOLLOWED_WHOLE;
         (is_small && cost(view)? < INTERACTIVE_LIMIT).then_some(())?;
         self.start(engine, view, None).await?.await
@@ -90,12 +97,17 @@ impl Follower {
     /// Returns a run that follows one function, or None until the pipeline's own run has ended. A
     /// slow pipeline is rerun in the background, and meanwhile the result is that of the function
     /// alone.
-    pub async fn one(&self, engine: &Engine, view: Tried<'_>, function: u32) -> Option<Followed> {
-        let whole = |outcome| Followed {
+    pub async fn one_function(
+        &self,
+        engine: &Engine,
+        view: RunView<'_>,
+        function: u32,
+    ) -> Option<FollowedRun> {
+        let whole = |outcome| FollowedRun {
             outcome,
-            only: None,
+            extracted_function: None,
         };
-        if let Some(outcome) = self.all(engine, view).await {
+        if let Some(outcome) = self.all_functions(engine, view).await {
             return Some(whole(outcome));
         }
         let is_quick = cost(view)? < INTERACTIVE_LIMIT;
@@ -108,16 +120,16 @@ impl Follower {
         let job = job(&session, view, Some(position), true);
         let mut outcome = session.run_unsymbolized(&job, &|_| {}).await.ok()?;
         relocate_followed(&mut outcome, position, function);
-        Some(Followed {
+        Some(FollowedRun {
             outcome: outcome.into(),
-            only: Some(view.input.tree.function(function)?.name().to_owned()),
+            extracted_function: Some(view.input.tree.function(function)?.name().to_owned()),
         })
     }
 
     async fn start(
         &self,
         engine: &Engine,
-        view: Tried<'_>,
+        view: RunView<'_>,
         function: Option<u32>,
     ) -> Option<PendingOutcome> {
         let session = session_of(engine, view).await?;
@@ -133,7 +145,7 @@ impl Follower {
         entries.retain(|_, it| !(is_slow && it.is_slow && it.result.peek().is_none()));
 
         let (engine, source) = (engine.clone(), view.snapshot.source.clone());
-        let real = view.trial.outcome.clone()?;
+        let real = view.run.outcome.clone()?;
         let (sender, receiver) = tokio::sync::oneshot::channel();
         let work = async move {
             tokio::select! {
@@ -158,7 +170,7 @@ impl Follower {
 /// Returns one function as a module of its own, and its index in that module.
 fn extract(file: &IrFile, function: u32) -> Option<(String, u32)> {
     let function = file.tree.function(function)?;
-    let tree = Module::parse(function.cut());
+    let tree = Module::parse(function.extract());
     let position = tree.function_named(function.name())?.position();
     Some((tree.text().to_owned(), position))
 }
@@ -167,36 +179,41 @@ fn extract(file: &IrFile, function: u32) -> Option<(String, u32)> {
 /// passes do, it runs the job without them instead.
 async fn follow(session: &Session, jobs: [Job; 2], real: &Outcome) -> Option<Arc<Outcome>> {
     let [numbered, plain] = jobs;
-    let shape = |it: &passlens_protocol::Run| (it.slot, it.end().map(|it| (it.changed, it.growth)));
+    let shape = |it: &passlens_protocol::PassRun| {
+        (
+            it.pass,
+            it.end().map(|it| (it.changed, it.instruction_delta)),
+        )
+    };
     let mut outcome = session.run_unsymbolized(&numbered, &|_| {}).await.ok()?;
     let shapes = |it: &Outcome| Vec::from_iter(it.runs.iter().map(shape));
     if shapes(&outcome) != shapes(real) {
         outcome = session.run_unsymbolized(&plain, &|_| {}).await.ok()?;
     }
     // The last verifier may object to the made-up locations, and that is no failure of a pass.
-    outcome.ending = real.ending.clone();
+    outcome.end = real.end.clone();
     outcome.analysis_events = Vec::new();
     Some(outcome.into())
 }
 
 /// Returns None if the input is piped through another `opt`, and so is not the text on screen.
-async fn session_of(engine: &Engine, view: Tried<'_>) -> Option<Session> {
-    view.invocation().earlier.is_empty().then_some(())?;
+async fn session_of(engine: &Engine, view: RunView<'_>) -> Option<Session> {
+    view.invocation().upstream.is_empty().then_some(())?;
     let session = engine.session(view.snapshot, view.pipeline, view.input_index);
     session.await.ok()
 }
 
-fn job(session: &Session, view: Tried<'_>, function: Option<u32>, number_lines: bool) -> Job {
+fn job(session: &Session, view: RunView<'_>, function: Option<u32>, number_lines: bool) -> Job {
     let mut job = Job {
-        watch: Watch::Trace,
-        follow: Some(Follow {
+        watch: TraceLevel::Trace,
+        follow: Some(TrackInstructions {
             function,
             number_lines,
         }),
         ..session.job(&view.invocation().pipeline.text)
     };
     // A pass that hangs need not be waited for again.
-    if job.timeout_ms != 0 && view.outcome.death().is_some() {
+    if job.timeout_ms != 0 && view.outcome.termination().is_some() {
         let enough = INTERACTIVE_LIMIT + 10 * cost(view).unwrap_or_default();
         job.timeout_ms = job.timeout_ms.min(enough.as_millis() as u64);
     }
@@ -204,10 +221,10 @@ fn job(session: &Session, view: Tried<'_>, function: Option<u32>, number_lines: 
 }
 
 /// Returns the time that the passes took, or None unless they have run on the current text.
-fn cost(view: Tried<'_>) -> Option<Duration> {
+fn cost(view: RunView<'_>) -> Option<Duration> {
     let outcome = view.outcome;
-    let has_run = outcome.ending.is_some() && !outcome.runs.is_empty();
-    (has_run && view.trial.freshness == Freshness::Current).then_some(())?;
+    let has_run = outcome.end.is_some() && !outcome.runs.is_empty();
+    (has_run && view.run.freshness == Freshness::Current).then_some(())?;
     let is_open = |it: &passlens_protocol::RunId| outcome[*it].end().is_none();
     let runs = outcome.runs.iter();
     let outermost = runs.filter(|it| it.parent.as_ref().is_none_or(is_open));
@@ -230,18 +247,26 @@ fn relocate(answer: &mut serde_json::Value, function: u32) {
 
 /// Maps the function's index in an outcome from the extracted module to the whole one.
 fn relocate_followed(outcome: &mut Outcome, from: u32, function: u32) {
-    let moved = |place: Place| (place.function == from).then_some(Place { function, ..place });
-    for fate in &mut outcome.fates {
-        fate.place.function = function;
-        if let Befell::Moved(mention) | Befell::Replaced { with: mention, .. } = &mut fate.what {
+    let moved =
+        |place: IrPosition| (place.function == from).then_some(IrPosition { function, ..place });
+    for change in &mut outcome.instruction_changes {
+        change.place.function = function;
+        if let InstructionChangeKind::Moved(mention)
+        | InstructionChangeKind::Replaced { with: mention, .. } = &mut change.what
+        {
             mention.place = mention.place.and_then(moved);
         }
     }
     // Here no callee has a definition, so the inliner's reasons are not the real ones.
-    let slots = Vec::from_iter(outcome.runs.iter().map(|it| it.slot.index()));
-    let is_inliner = Vec::from_iter(outcome.slots.iter().map(|it| it.pass.contains("inline")));
+    let instances = Vec::from_iter(outcome.runs.iter().map(|it| it.pass.index()));
+    let is_inliner = Vec::from_iter(
+        outcome
+            .pass_instances
+            .iter()
+            .map(|it| it.pass.contains("inline")),
+    );
     let remarks = &mut outcome.remarks;
-    remarks.retain(|it| !is_inliner[slots[it.run.index()]]);
+    remarks.retain(|it| !is_inliner[instances[it.run.index()]]);
     for remark in remarks {
         remark.place.function = function;
         for mention in &mut remark.message {

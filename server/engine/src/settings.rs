@@ -77,11 +77,11 @@ impl Settings {
 impl Language {
     /// Returns the language of a path. Every file but a `.pipeline` file is taken for IR.
     pub fn of(path: &Path) -> Language {
-        Language::claiming(path).unwrap_or(Language::Ir)
+        Language::from_extension(path).unwrap_or(Language::Ir)
     }
 
     /// Returns the language that this path's extension stands for, in upper or lower case.
-    pub fn claiming(path: &Path) -> Option<Language> {
+    pub fn from_extension(path: &Path) -> Option<Language> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "pipeline" => Some(Language::Pipeline),
             "ir" | "ll" => Some(Language::Ir),

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use passlens_protocol::{Death, Event, Ready, Request};
-use passlens_worker::{Origin, Process, Root};
+use passlens_protocol::{Event, Request, Termination, WorkerInfo};
+use passlens_worker::{Process, RootProcess, WorkerSource};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use tokio::sync::oneshot::{self, error::TryRecvError};
@@ -23,8 +23,8 @@ pub(crate) struct Worker {
     pub plugins: Vec<PathBuf>,
 
     executable: PathBuf,
-    origin: Origin,
-    root: Mutex<Option<Root>>,
+    origin: WorkerSource,
+    root: Mutex<Option<RootProcess>>,
     spares: parking_lot::Mutex<VecDeque<Spare>>,
     keeps_spares: AtomicBool,
 }
@@ -42,7 +42,7 @@ struct Spare {
 }
 
 impl Worker {
-    pub fn new(key: Key, executable: PathBuf, plugins: Vec<PathBuf>, origin: Origin) -> Self {
+    pub fn new(key: Key, executable: PathBuf, plugins: Vec<PathBuf>, origin: WorkerSource) -> Self {
         Self {
             key,
             plugins,
@@ -55,15 +55,15 @@ impl Worker {
         }
     }
 
-    pub async fn ready(&self) -> Result<Ready, Error> {
-        Ok(self.root().await?.ready.clone())
+    pub async fn ready(&self) -> Result<WorkerInfo, Error> {
+        Ok(self.root().await?.info.clone())
     }
 
     /// Returns a new process that has no flags and no module.
     pub async fn fork(&self) -> Result<Process, Error> {
         match self.take_spare() {
             Some(process) => Ok(process),
-            None => Ok(self.root().await?.parent.fork()?),
+            None => Ok(self.root().await?.fork_server.fork()?),
         }
     }
 
@@ -85,7 +85,7 @@ impl Worker {
         let Ok(root) = self.root().await else { return };
         let mut spares = self.spares.lock();
         while spares.len() < SPARES {
-            let (parent, (sender, process)) = (root.parent.clone(), oneshot::channel());
+            let (parent, (sender, process)) = (root.fork_server.clone(), oneshot::channel());
             let task = tokio::spawn(async move {
                 sleep(CLEANUP_DELAY).await;
                 let Ok(mut fork) = parent.fork() else { return };
@@ -99,8 +99,8 @@ impl Worker {
         }
     }
 
-    pub async fn symbolize(&self, death: &mut Death) {
-        passlens_worker::symbolize(&self.origin, death).await;
+    pub async fn symbolize(&self, termination: &mut Termination) {
+        passlens_worker::symbolize(&self.origin, termination).await;
     }
 
     fn take_spare(&self) -> Option<Process> {
@@ -112,11 +112,11 @@ impl Worker {
         oldest.ok().filter(Process::is_idle)
     }
 
-    async fn root(&self) -> Result<MappedMutexGuard<'_, Root>, Error> {
+    async fn root(&self) -> Result<MappedMutexGuard<'_, RootProcess>, Error> {
         let mut slot = self.root.lock().await;
-        let root = match slot.take().filter(|it| it.parent.is_alive()) {
+        let root = match slot.take().filter(|it| it.fork_server.is_alive()) {
             Some(root) => root,
-            None => Root::start(&self.executable, &self.plugins).await?,
+            None => RootProcess::start(&self.executable, &self.plugins).await?,
         };
         Ok(MutexGuard::map(slot, |it| it.insert(root)))
     }
@@ -130,8 +130,8 @@ pub(crate) async fn ask<T: DeserializeOwned>(
 ) -> Result<T, Error> {
     process.send(request, payload).await;
     let answer = process.receive::<serde_json::Map<_, _>>().await?.event;
-    let garbled = |error: serde_json::Error| Error::Lost(error.to_string());
-    let failures = ["died", "rejected", "forbidden"];
+    let garbled = |error: serde_json::Error| Error::WorkerLost(error.to_string());
+    let failures = ["terminated", "rejected", "forbidden"];
     if failures.iter().any(|&it| answer.contains_key(it)) {
         let event = serde_json::from_value(answer.into()).map_err(garbled)?;
         return Err(unexpected(event));
@@ -145,18 +145,18 @@ pub(crate) fn unexpected(event: Event) -> Error {
     match event {
         Event::Rejected(rejection) => Error::Rejected(rejection),
         Event::Forbidden(forbidden) => Error::Forbidden(forbidden),
-        Event::Died(death) if was_killed(&death) => {
-            Error::Lost("it was killed from outside".to_owned())
+        Event::Terminated(termination) if was_killed(&termination) => {
+            Error::WorkerLost("it was killed from outside".to_owned())
         }
-        Event::Died(death) => Error::Died(Box::new(death)),
-        _ => Error::Lost("it sent an unexpected message".to_owned()),
+        Event::Terminated(termination) => Error::Terminated(Box::new(termination)),
+        _ => Error::WorkerLost("it sent an unexpected message".to_owned()),
     }
 }
 
 /// Whether the process was killed from outside, so that no pass is to blame.
-pub(crate) fn was_killed(death: &Death) -> bool {
-    death.cause == passlens_protocol::DeathCause::Signal
-        && matches!(death.status.as_str(), "SIGKILL" | "SIGTERM")
+pub(crate) fn was_killed(termination: &Termination) -> bool {
+    termination.cause == passlens_protocol::TerminationCause::Signal
+        && matches!(termination.status.as_str(), "SIGKILL" | "SIGTERM")
 }
 
 /// Tries once more if the worker was lost, as when someone killed it.
@@ -165,7 +165,7 @@ where
     F: Future<Output = Result<T, Error>>,
 {
     match attempt().await {
-        Err(Error::Lost(reason)) => {
+        Err(Error::WorkerLost(reason)) => {
             tracing::warn!("the worker was lost ({reason}), so its job starts again");
             // Its ancestors may have been killed too, and look alive until they have exited.
             sleep(Duration::from_millis(250)).await;

@@ -3,7 +3,7 @@
 use passlens_syntax::Span;
 use rustc_hash::FxHashSet;
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{
     Calls, Code, CodeAction, Command, Completion, Diagnostic, FindingRef, Fold, Hover, InlayHint,
     Lens, Link, Location, Provider, Reference, SemanticToken, Severity, Signature, Snapshot,
@@ -12,13 +12,13 @@ use crate::{
 
 /// The providers, in the order in which their answers are shown.
 const PROVIDERS: &[&dyn Provider] = &[
-    &ir::Ir,
-    &pipeline::Language,
+    &ir::IrProvider,
+    &pipeline::PipelineProvider,
     &run::RunProvider,
-    &pipeline::Parameters,
+    &pipeline::ParameterHoverProvider,
     &polly::PollyProvider,
-    &check_lines::CheckLines,
-    &toolchain::Toolchains,
+    &check_lines::CheckLineProvider,
+    &toolchain::ToolchainProvider,
 ];
 
 /// A file shows at most this many diagnostics, and one more that counts the rest.
@@ -26,11 +26,11 @@ pub const MAX_DIAGNOSTICS: usize = 500;
 
 /// Returns the diagnostics in the order of the text.
 pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    if let Some((code, message)) = &snapshot.notice {
+    if let Some((code, message)) = &snapshot.not_analysed {
         return vec![Diagnostic::error(*code, Span::empty(0), message)];
     }
     let mut all = all(snapshot, |it| it.diagnostics(snapshot));
-    pipeline::excuse(snapshot, &mut all);
+    pipeline::suppress_expected_errors(snapshot, &mut all);
     let mut seen = FxHashSet::default();
     all.retain(|it| seen.insert((it.span, it.code, it.message.clone())));
     all.sort_by_key(|it| (it.severity, it.span.start));
@@ -40,8 +40,8 @@ pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
             "{} more diagnostics are not shown, past the limit of {MAX_DIAGNOSTICS} for a file",
             rest.len()
         );
-        let notice = Diagnostic::new(Severity::Information, Code::Limit, next.span, message);
-        all.push(notice);
+        let not_analysed = Diagnostic::new(Severity::Information, Code::Limit, next.span, message);
+        all.push(not_analysed);
     }
     all.sort_by_key(|it| it.span.start);
     all
@@ -55,12 +55,12 @@ pub fn first_fault(snapshot: &Snapshot) -> Option<FindingRef> {
             _ => None,
         })
     });
-    let crashed = |it: &Tried| it.outcome.death().is_some_and(|it| it.pass.is_some());
+    let crashed = |it: &RunView| it.outcome.termination().is_some_and(|it| it.pass.is_some());
     match blamed.min_by_key(|it| it.0) {
         Some((Severity::Error, fault)) => Some(fault),
         // Some fatal errors are reported as a mistake in the pipeline, and so blame no pass.
-        milder => Tried::everywhere(snapshot)
-            .find(|it| it.only.is_none() && crashed(it))
+        milder => RunView::everywhere(snapshot)
+            .find(|it| it.only_function.is_none() && crashed(it))
             .map(|it| it.finding_ref(None))
             .or(milder.map(|it| it.1)),
     }
@@ -147,7 +147,7 @@ pub fn selections(snapshot: &Snapshot, offset: u32) -> Vec<Span> {
 /// Returns the tokens in the order of the text, without overlaps.
 pub fn semantic_tokens(snapshot: &Snapshot, visible: Span) -> Vec<SemanticToken> {
     let mut tokens = all(snapshot, |it| it.semantic_tokens(snapshot, visible));
-    tokens.retain(|token| !token.span.is_empty() && token.span.meets(visible));
+    tokens.retain(|token| !token.span.is_empty() && token.span.overlaps_or_abuts(visible));
     tokens.sort_by_key(|token| token.span);
     tokens.dedup_by(|next, previous| next.span.start < previous.span.end);
     tokens
@@ -172,5 +172,5 @@ fn first<T>(snapshot: &Snapshot, ask: impl Fn(&dyn Provider) -> Option<T>) -> Op
 /// No provider is asked about a document that is not analysed, since it has no syntax tree.
 fn providers(snapshot: &Snapshot) -> impl Iterator<Item = &'static dyn Provider> {
     let providers = PROVIDERS.iter().copied();
-    providers.filter(|_| snapshot.notice.is_none())
+    providers.filter(|_| snapshot.not_analysed.is_none())
 }

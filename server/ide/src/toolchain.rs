@@ -3,31 +3,31 @@
 
 use std::path::{Path, PathBuf};
 
-use passlens_protocol::Ending;
+use passlens_protocol::JobEnd;
 use passlens_syntax::{Invocation, Span, major_version_of};
 
-use crate::pipeline::quote;
+use crate::pipeline::shell_quote;
 use crate::{
-    ActionKind, Code, CodeAction, Command, Diagnostic, Freshness, Llvm, Pipeline, Program,
-    Provider, Selection, Severity, Snapshot, ir,
+    ActionKind, Code, CodeAction, Command, Diagnostic, Freshness, Llvm, LlvmSelection, OptProgram,
+    Pipeline, Provider, Severity, Snapshot, ir,
 };
 
-pub(crate) struct Toolchains;
+pub(crate) struct ToolchainProvider;
 
-impl Provider for Toolchains {
+impl Provider for ToolchainProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
-        let mut all = fallbacks(snapshot);
+        let mut all = fallback_diagnostics(snapshot);
         for pipeline in &snapshot.pipelines {
             all.extend(error_on_other_llvm(snapshot, pipeline));
-            all.extend(unfit_plugins(snapshot, pipeline));
+            all.extend(unloadable_plugins(snapshot, pipeline));
         }
         all
     }
 
     fn code_actions(&self, snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
-        let stop = |(name, program): (_, &Program)| match &program.selection {
-            Selection::Allowed(config)
-                if command_spans(snapshot, name).any(|it| it.meets(span)) =>
+        let stop = |(name, program): (_, &OptProgram)| match &program.selection {
+            LlvmSelection::Allowed(config)
+                if command_spans(snapshot, name).any(|it| it.overlaps_or_abuts(span)) =>
             {
                 Some(allow("Stop using", config, false))
             }
@@ -39,18 +39,18 @@ impl Provider for Toolchains {
 
 /// Warns about each line that runs on a different LLVM than it names, and about a file that does
 /// not run on the build of its LLVM checkout.
-pub fn fallbacks(snapshot: &Snapshot) -> Vec<Diagnostic> {
+pub fn fallback_diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut all = Vec::new();
     for (name, program) in snapshot.programs.iter() {
-        let Some(message) = fallback(name.as_deref(), program) else {
+        let Some(message) = fallback_message(name.as_deref(), program) else {
             continue;
         };
         let (severity, configs) = match &program.selection {
-            Selection::NotAllowed {
+            LlvmSelection::NotAllowed {
                 configs,
                 was_declined: true,
             } => (Severity::Information, &configs[..]),
-            Selection::NotAllowed { configs, .. } => (Severity::Warning, &configs[..]),
+            LlvmSelection::NotAllowed { configs, .. } => (Severity::Warning, &configs[..]),
             _ => (Severity::Warning, &[][..]),
         };
         let count = if name.is_some() { usize::MAX } else { 1 };
@@ -68,7 +68,7 @@ pub fn fallbacks(snapshot: &Snapshot) -> Vec<Diagnostic> {
 
 /// Says which LLVM is used in place of the program `name`, why, and what to do. Returns None if the
 /// LLVM that was asked for is used.
-pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
+pub fn fallback_message(name: Option<&str>, program: &OptProgram) -> Option<String> {
     // `opt-22` asks for a version, and any build of that will do.
     let version = name.filter(|it| !it.contains('/'));
     let fits = version
@@ -81,33 +81,33 @@ pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
     };
     let cause = match &program.selection {
         _ if fits == Some(true) => return None,
-        Selection::AsAsked | Selection::Allowed(_) if fits.is_none() => return None,
-        Selection::AsAsked | Selection::Allowed(_) => {
+        LlvmSelection::AsAsked | LlvmSelection::Allowed(_) if fits.is_none() => return None,
+        LlvmSelection::AsAsked | LlvmSelection::Allowed(_) => {
             format!("The `llvm-config` beside {asked} belongs to another version.")
         }
-        Selection::NotAllowed { configs, .. } => {
+        LlvmSelection::NotAllowed { configs, .. } => {
             let flags = configs.iter().map(|it| it.to_string_lossy());
-            let flags = flags.map(|it| format!("`--llvm-config {}`", quote(&it)));
+            let flags = flags.map(|it| format!("`--llvm-config {}`", shell_quote(&it)));
             format!(
                 "Opening a file never runs a program that the file chooses. To use that LLVM, \
                  apply the quick fix in an editor, or pass {} on the command line.",
                 Vec::from_iter(flags).join(" or ")
             )
         }
-        Selection::Missing if version.is_some() => format!(
+        LlvmSelection::Missing if version.is_some() => format!(
             "There is no {asked} on PATH. Install that LLVM with its development files, or write \
              `opt` to use the default LLVM."
         ),
-        Selection::Missing => {
+        LlvmSelection::Missing => {
             "There is no such file. Correct the path, or write `opt` to use the default LLVM."
                 .to_owned()
         }
-        Selection::NoLlvmConfig(folder) => format!(
+        LlvmSelection::NoLlvmConfig(folder) => format!(
             "passlens needs the `llvm-config` of that LLVM, and {} has none. In a build tree, run \
              `ninja llvm-config`. Otherwise install that LLVM's development files.",
             folder.display()
         ),
-        Selection::Unusable(reason) => format!("That LLVM cannot be used: {reason}"),
+        LlvmSelection::Unusable(reason) => format!("That LLVM cannot be used: {reason}"),
     };
     let headline = match &program.llvm {
         Llvm::Pending => return None,
@@ -121,14 +121,14 @@ pub fn fallback(name: Option<&str>, program: &Program) -> Option<String> {
 }
 
 /// Returns the folder of the build or installation that has this `llvm-config`.
-pub fn folder_of(config: &Path) -> &Path {
+pub fn install_folder(config: &Path) -> &Path {
     let bin = config.parent().unwrap_or(config);
     bin.parent().filter(|_| bin.ends_with("bin")).unwrap_or(bin)
 }
 
 /// The action lets passlens run programs, so its kind is one that no editor applies automatically.
 fn allow(verb: &str, config: &Path, allowed: bool) -> CodeAction {
-    let title = format!("{verb} the LLVM in {}", folder_of(config).display());
+    let title = format!("{verb} the LLVM in {}", install_folder(config).display());
     let path = PathBuf::from(config);
     let command = Command::AllowLlvm { path, allowed };
     CodeAction::command(ActionKind::Show, title, command)
@@ -145,7 +145,7 @@ fn command_spans<'s>(
     let depends = move |it: &&Invocation| match is_written {
         true => it.program == *name,
         // `run` and `trace` keep only the last command of a pipe.
-        false => it.earlier.iter().any(|it| it.program == *name),
+        false => it.upstream.iter().any(|it| it.program == *name),
     };
     let start = supported.is_empty().then(Span::default);
     (supported.into_iter().filter(depends).map(|it| it.anchor)).chain(start)
@@ -166,7 +166,7 @@ fn describe(llvm: &Llvm) -> String {
 /// IR that only the LLVM of a later command finds.
 fn error_on_other_llvm(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagnostic> {
     let (own, invocation) = (snapshot.ir()?, &pipeline.invocation);
-    let file = pipeline.trials.first()?.input.as_ref().ok()?;
+    let file = pipeline.runs.first()?.input.as_ref().ok()?;
     let is_refused_only_here = file.source.path == own.source.path
         && file.freshness == Freshness::Current
         && own.loaded.as_ref()?.is_runnable()
@@ -193,14 +193,20 @@ fn error_on_other_llvm(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagn
 }
 
 /// A plugin that was left out matters only if LLVM refuses the command.
-fn unfit_plugins(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
+fn unloadable_plugins(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
     let llvm = snapshot.llvm_of(&pipeline.invocation);
-    let mut outcomes = pipeline.trials.iter().flat_map(|it| &it.outcome);
-    let is_refused = outcomes.any(|it| matches!(it.ending, Some(Ending::Rejected(_))));
-    let (Llvm::Ready { unfit_plugins, .. }, true) = (llvm, is_refused) else {
+    let mut outcomes = pipeline.runs.iter().flat_map(|it| &it.outcome);
+    let is_refused = outcomes.any(|it| matches!(it.end, Some(JobEnd::Rejected(_))));
+    let (
+        Llvm::Ready {
+            unloadable_plugins, ..
+        },
+        true,
+    ) = (llvm, is_refused)
+    else {
         return Vec::new();
     };
-    let each = unfit_plugins.iter().map(|plugin| {
+    let each = unloadable_plugins.iter().map(|plugin| {
         let message = format!(
             "This line runs on {}, without the plugin {}\n{}. Build it for this LLVM too, and name \
              both builds with `--plugin` or in the `plugins` setting.",

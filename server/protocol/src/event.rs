@@ -3,73 +3,75 @@
 use serde::Deserialize;
 
 use crate::{
-    Begin, Catalogue, Computed, Death, Dropped, End, FailedAudit, Fate, FileCheckResult, Finding,
-    Forbidden, LoopChanges, PassSkip, Problem, Refusal, RefusedLoop, Remark, RunId, Scop, ScopLoss,
-    ScopModel, ScopStep, Slot, Statistic, StatisticIncrement, Unit, Verdict,
+    ComputedAnalysis, FailedAudit, FileCheckResult, Finding, InstructionChange,
+    InvalidatedAnalysis, InvalidatedScop, IrUnit, LlvmInfo, LoopChanges, PassBegin, PassEnd,
+    PassInstance, PassSkip, PreservedSet, Problem, RefusedAccess, RejectedLoop, Remark, RunId,
+    SandboxViolation, Scop, ScopModel, ScopStep, Statistic, StatisticIncrement, Termination,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    Ready(Ready),
+    Ready(WorkerInfo),
     Warm {},
-    Loaded(Loaded),
-    Catalogue(Catalogue),
+    Loaded(LoadResult),
+    LlvmInfo(LlvmInfo),
     /// This answers `Request::ParsePipelines`, with one entry for each text.
     Pipelines(Vec<ParsedPipeline>),
     FileCheck(FileCheckResult),
 
     /// The pipeline expands to this, as `-print-pipeline-passes` prints it. A job with
-    /// `Watch::Nothing` does not send it.
+    /// `TraceLevel::Nothing` does not send it.
     Expanded(String),
-    /// Defines the next `NameId`. Each kind of id counts up from zero.
+    /// Defines the next `AnalysisId`. Each kind of id counts up from zero.
     Name(String),
     /// Defines the next `UnitId`.
-    Unit(Unit),
-    /// Defines the next `SlotId`.
-    Slot(Slot),
-    /// Defines the next `VerdictId`.
-    Verdict(Verdict),
+    Unit(IrUnit),
+    /// Defines the next `PassInstanceId`.
+    PassInstance(PassInstance),
+    /// Defines the next `PreservedSetId`.
+    PreservedSet(PreservedSet),
     /// Starts the next `RunId`, inside the innermost pass run that has not ended.
     #[serde(rename = "b")]
-    Begin(Begin),
+    Begin(PassBegin),
     /// Defines the next `RunId`, for a pass that was skipped.
     #[serde(rename = "s")]
     Skip(PassSkip),
     /// Ends the innermost pass run.
     #[serde(rename = "e")]
-    End(End),
+    End(PassEnd),
     #[serde(rename = "c")]
-    Computed(Computed),
+    Computed(ComputedAnalysis),
     #[serde(rename = "d")]
-    Dropped(Dropped),
+    Invalidated(InvalidatedAnalysis),
     Loops(LoopChanges),
-    Printed(Printed),
+    Printed(PrintedText),
     /// Defines the next `StatisticId`.
     Statistic(Statistic),
     #[serde(rename = "r")]
-    Raised(StatisticIncrement),
+    StatisticIncrement(StatisticIncrement),
     Finding(Finding),
     AuditFailed(FailedAudit),
     /// Defines the next `ScopId`.
     Scop(Scop),
     /// A SCoP's model may be sent several times. Each replaces the one before and has more in it.
     ScopModel(Box<ScopModel>),
-    NoScop(RefusedLoop),
+    RejectedLoop(RejectedLoop),
     ScopStep(ScopStep),
-    ScopLost(ScopLoss),
+    ScopInvalidated(InvalidatedScop),
     /// Running Polly's phases one by one gave other IR than this pass run did, so its steps and
     /// invalidated SCoPs are to be discarded.
     ScopStepsWithdrawn(RunId),
     Snapshot(IrSnapshot),
-    Fate(Fate),
+    InstructionChange(InstructionChange),
     Remark(Remark),
-    Refused(Refusal),
+    Refused(RefusedAccess),
     /// The job has come this far, in thousandths. The estimate never decreases.
     Progress(u16),
     /// The payload is what `Job::output` asked for.
     Output {},
-    /// The payload is a file written under `Load::scratch`. These events come just before `Done`.
+    /// The payload is a file written under `LoadRequest::temp_prefix`. These events come just
+    /// before `Done`.
     Written {
         path: String,
     },
@@ -78,12 +80,12 @@ pub enum Event {
     Done {},
     Paused {},
     Rejected(Rejection),
-    Forbidden(Forbidden),
-    Died(Death),
+    Forbidden(SandboxViolation),
+    Terminated(Termination),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Ready {
+pub struct WorkerInfo {
     /// The version reads like `22.1.8`.
     pub version: String,
     pub assertions: bool,
@@ -101,7 +103,7 @@ pub struct Ready {
 /// The result of parsing and verifying a module, before any pass runs.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Loaded {
+pub struct LoadResult {
     pub parse_error: Option<ParseError>,
     pub problems: Vec<Problem>,
     /// This many more problems were found and are not listed.
@@ -112,12 +114,12 @@ pub struct Loaded {
     pub instructions: u64,
     /// These flags name passes that `opt` would run on the legacy pass manager.
     pub legacy_passes: Vec<String>,
-    pub refused: Vec<Refusal>,
+    pub refused: Vec<RefusedAccess>,
     /// This is false if `opt` would run the pipeline on invalid IR, as under `-disable-verify`.
     pub verifies: bool,
 }
 
-impl Loaded {
+impl LoadResult {
     pub fn is_runnable(&self) -> bool {
         self.parse_error.is_none()
             && !(self.verifies && self.problems.iter().any(Problem::is_fatal))
@@ -141,7 +143,7 @@ pub enum ParsedPipeline {
 
 /// The text that a pass run printed to either stream. Long output is cut, with a note that says so.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Printed {
+pub struct PrintedText {
     /// The run is `None` for text that was printed outside any pass run.
     pub run: Option<RunId>,
     pub text: String,
@@ -160,15 +162,15 @@ pub struct IrSnapshot {
     pub bisect_limit: u32,
     /// The identities are empty for a whole module, since its text defines its own `#N` and `!N`.
     #[serde(default)]
-    pub before_identities: Identities,
+    pub before_identities: NumberIdentities,
     #[serde(default)]
-    pub after_identities: Identities,
+    pub after_identities: NumberIdentities,
 }
 
 /// Tells which attribute groups and metadata nodes the numbers in printed functions stand for. Each
 /// keeps one identity throughout a job, whatever number it is printed with.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Identities {
+pub struct NumberIdentities {
     /// There is one identity for each `#N` in the text, in order.
     pub groups: Vec<u32>,
     /// Each `!N` in the text has a pair of its number and its identity.
@@ -179,7 +181,7 @@ pub struct Identities {
 /// for an output stream that would hold `opt`'s own message, `Event::Output` comes first.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Rejection {
-    pub what: Rejected,
+    pub what: RejectionKind,
     /// The message is LLVM's own.
     pub message: String,
     /// For `LegacySpelling`, these flags name passes. They have no leading dash.
@@ -189,13 +191,13 @@ pub struct Rejection {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Rejected {
+pub enum RejectionKind {
     Flags,
     /// A pass was given as a flag, as in `opt -mem2reg`. Only code generation passes may be.
     LegacySpelling,
     /// LLVM does not know the architecture.
     Target,
-    /// The IR does not parse or is invalid. This is sent only if `Load::output` is set.
+    /// The IR does not parse or is invalid. This is sent only if `LoadRequest::output` is set.
     Module,
     Pipeline,
     Plugin,

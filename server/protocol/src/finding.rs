@@ -2,13 +2,13 @@
 
 use serde::Deserialize;
 
-use crate::{Place, RunId};
+use crate::{IrPosition, RunId};
 
 /// A value, block or other part of the IR that a problem mentions.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Value {
-    pub kind: ValueKind,
+pub struct IrEntity {
+    pub kind: IrEntityKind,
     /// The name is spelt as an operand: `%x`, `%7`, `@g`, `!12`. It is empty for an instruction
     /// without a result. Numbers are those that LLVM would print now, not those of the input.
     pub name: String,
@@ -18,12 +18,12 @@ pub struct Value {
     pub function: Option<String>,
     pub block: Option<String>,
     /// The value has this position in the input, unless a pass created it.
-    pub origin: Option<Place>,
+    pub origin: Option<IrPosition>,
     /// The value has this position now. In a snapshot of single functions, the function must be
     /// found by its name.
-    pub now: Option<Place>,
+    pub now: Option<IrPosition>,
     /// The value had this position before the pass run. Only a job that snapshots the run sets it.
-    pub before: Option<Place>,
+    pub before: Option<IrPosition>,
     /// A debug record has this index among the records before one instruction.
     pub record: u32,
     /// A metadata node has this number in the input text. Only `Loaded::problems` set it.
@@ -32,7 +32,7 @@ pub struct Value {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ValueKind {
+pub enum IrEntityKind {
     Instruction,
     Block,
     Argument,
@@ -57,7 +57,7 @@ pub struct Problem {
     #[serde(default)]
     pub analyses: Vec<String>,
     #[serde(default)]
-    pub values: Vec<Value>,
+    pub values: Vec<IrEntity>,
 }
 
 impl Problem {
@@ -88,7 +88,7 @@ pub enum ProblemKind {
     StaleAnalysis,
     /// The pass preserved `CFGAnalyses` and changed the CFG while none of them was cached. The
     /// detail is the change: "added the edge %a -> %b".
-    FalseClaim,
+    CfgWronglyPreserved,
     /// The pass changed the IR and reported no change. The detail says how: "replaced …".
     UnreportedChange,
     /// This is `UnreportedChange` for flags, alignment, attributes, metadata or names alone.
@@ -111,14 +111,14 @@ pub struct FailedAudit {
     pub run: RunId,
     /// The analysis is named as in `require<…>`.
     pub analysis: String,
-    pub obstacle: AuditObstacle,
+    pub failure: AuditFailureKind,
     /// For a crash, this is the signal, the failed assertion or the fatal error.
     pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum AuditObstacle {
+pub enum AuditFailureKind {
     /// The audit itself crashed.
     Crash,
     /// The analysis comes from a plugin, and no pass prints it.

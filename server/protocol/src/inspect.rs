@@ -2,21 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Place;
+use crate::IrPosition;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Inspect {
+pub struct InspectRequest {
     /// This is an instruction or a block, or a function to ask about all its loops.
-    pub place: Place,
+    pub place: IrPosition,
     /// If `place` is a function, this asks about one of its arguments instead of its loops.
     pub argument: Option<u32>,
     /// Branches and assumptions that dominate this use of the value narrow the answer.
-    pub user: Option<Place>,
+    pub user: Option<IrPosition>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Inspection {
+pub struct InspectResult {
     /// Each block has this many instructions. If the text has another number, LLVM has upgraded an
     /// old intrinsic, and positions in that block are unreliable.
     pub sizes: Vec<u32>,
@@ -34,7 +34,7 @@ pub struct ValueFacts {
     #[serde(rename = "type")]
     pub type_name: String,
     /// There is one entry for each use, in the order of the function.
-    pub users: Vec<Place>,
+    pub users: Vec<IrPosition>,
     /// Each bit is `0`, `1` or `?`, the highest first. A vector has the bits common to all lanes.
     pub known_bits: Option<String>,
     /// A range is the least and the greatest value, in digits. It is `None` if nothing is known.
@@ -49,7 +49,7 @@ pub struct ValueFacts {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct LoopExitValue {
     /// This is the header of the innermost loop around the value.
-    pub header: Place,
+    pub header: IrPosition,
     pub value: Option<String>,
 }
 
@@ -58,32 +58,32 @@ pub struct LoopExitValue {
 pub struct MemoryFacts {
     /// The access reads like `2 = MemoryDef(1)`. A call that touches no memory has none.
     pub access: Option<String>,
-    pub clobber: Option<Writer>,
+    pub clobber: Option<ClobberingAccess>,
     /// If the clobber is a MemoryPhi, this pairs each predecessor with the clobber on its path.
-    pub incoming: Vec<(Place, Writer)>,
+    pub incoming: Vec<(IrPosition, ClobberingAccess)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Writer {
+pub enum ClobberingAccess {
     /// This is MemorySSA's `liveOnEntry`.
     Caller,
-    Instruction(Place),
+    Instruction(IrPosition),
     /// This is the MemoryPhi of the given block.
-    Phi(Place),
+    Phi(IrPosition),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct BlockFacts {
     pub reachable: bool,
-    pub predecessors: Vec<Place>,
+    pub predecessors: Vec<IrPosition>,
     /// Each successor has its branch probability, from 0 to 1.
-    pub successors: Vec<(Place, f64)>,
-    pub dominator: Option<Place>,
-    pub post_dominator: Option<Place>,
+    pub successors: Vec<(IrPosition, f64)>,
+    pub dominator: Option<IrPosition>,
+    pub post_dominator: Option<IrPosition>,
     /// These are the headers of the loops around the block, the innermost first.
-    pub headers: Vec<Place>,
+    pub headers: Vec<IrPosition>,
     /// The block runs this often for each call of the function.
     pub frequency: f64,
     /// The block ran this often according to the function's profile, if it has one.
@@ -93,16 +93,16 @@ pub struct BlockFacts {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct LoopFacts {
-    pub header: Place,
+    pub header: IrPosition,
     pub depth: u32,
-    pub preheader: Option<Place>,
+    pub preheader: Option<IrPosition>,
     /// These are the header's predecessors outside the loop.
-    pub entries: Vec<Place>,
-    pub latches: Vec<Place>,
+    pub entries: Vec<IrPosition>,
+    pub latches: Vec<IrPosition>,
     /// These edges leave the loop.
-    pub exits: Vec<(Place, Place)>,
+    pub exits: Vec<(IrPosition, IrPosition)>,
     /// Each pair is an exit block that is not dedicated, and a predecessor of it outside the loop.
-    pub shared_exits: Vec<(Place, Place)>,
+    pub shared_exits: Vec<(IrPosition, IrPosition)>,
     /// The trip count is how often the header runs. The backedge-taken count is one less.
     pub trip_count: Option<String>,
     pub backedge_count: Option<String>,
@@ -110,5 +110,5 @@ pub struct LoopFacts {
     pub simplified: bool,
     pub rotated: bool,
     /// Each pair breaks LCSSA form: a value defined in the loop, and a use of it outside.
-    pub escapes: Vec<(Place, Place)>,
+    pub escapes: Vec<(IrPosition, IrPosition)>,
 }

@@ -14,9 +14,9 @@
 //! any number of `fork, run`. Requests may be sent without waiting for answers.
 //!
 //! When a process crashes, its parent sends the events that it had not sent yet, and then
-//! [`Event::Died`], on the crashed process's socket. Therefore send only `Fork` to a process whose
-//! children are in use, and never send `Load` or `Run` to the first process. If a socket closes
-//! without a final event, the parent is gone too.
+//! [`Event::Terminated`], on the crashed process's socket. Therefore send only `Fork` to a process
+//! whose children are in use, and never send `Load` or `Run` to the first process. If a socket
+//! closes without a final event, the parent is gone too.
 //!
 //! For a debugger, `passlens-worker --debug MODULE REQUESTS [PLUGIN]...` runs one job in one
 //! process and sends nothing. `REQUESTS` is a file with one JSON object of a `load` and a `run`.
@@ -26,28 +26,28 @@
 //! A message is one line of JSON. A message with a payload is preceded by the line `#LENGTH` and
 //! that many raw bytes. Frequent events are JSON arrays, in the order of their struct's fields.
 
-mod catalogue;
-mod death;
 mod event;
 mod file_check;
 mod files;
 mod finding;
-mod follow;
 mod inspect;
+mod llvm_info;
 mod outcome;
 mod polly;
 mod request;
+mod termination;
 mod trace;
+mod tracking;
 
-pub use catalogue::*;
-pub use death::*;
 pub use event::*;
 pub use file_check::*;
 pub use files::*;
 pub use finding::*;
-pub use follow::*;
 pub use inspect::*;
+pub use llvm_info::*;
 pub use outcome::*;
 pub use polly::*;
 pub use request::*;
+pub use termination::*;
 pub use trace::*;
+pub use tracking::*;

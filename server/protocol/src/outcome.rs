@@ -3,51 +3,53 @@
 use std::ops::Index;
 
 use crate::{
-    Computed, Death, Dropped, End, Event, FailedAudit, Fate, Finding, IrSnapshot, LoopChanges,
-    NameId, Polly, Printed, Refusal, Rejection, Remark, RunId, Scop, ScopId, SkipReason, Slot,
-    SlotId, Statistic, StatisticId, StatisticIncrement, Unit, UnitId, Verdict, VerdictId,
+    AnalysisId, ComputedAnalysis, Event, FailedAudit, Finding, InstructionChange,
+    InvalidatedAnalysis, IrSnapshot, IrUnit, LoopChanges, PassEnd, PassInstance, PassInstanceId,
+    PollyTrace, PreservedSet, PreservedSetId, PrintedText, RefusedAccess, Rejection, Remark, RunId,
+    Scop, ScopId, SkipReason, Statistic, StatisticId, StatisticIncrement, Termination, UnitId,
 };
 
 /// Everything that a job has reported so far. It is valid at any point, also after a crash.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
     pub expanded: String,
-    pub names: Vec<String>,
-    pub units: Vec<Unit>,
-    pub slots: Vec<Slot>,
-    pub verdicts: Vec<Verdict>,
+    pub analysis_names: Vec<String>,
+    pub units: Vec<IrUnit>,
+    pub pass_instances: Vec<PassInstance>,
+    pub preserved_sets: Vec<PreservedSet>,
     /// The pass runs are in the order in which they started, so nested runs follow their parent.
-    pub runs: Vec<Run>,
+    pub runs: Vec<PassRun>,
     /// The events are in the order in which they happened.
     pub analysis_events: Vec<AnalysisEvent>,
     pub loop_changes: Vec<LoopChanges>,
-    pub printed: Vec<Printed>,
+    pub printed: Vec<PrintedText>,
     pub statistics: Vec<Statistic>,
-    pub raised: Vec<StatisticIncrement>,
+    pub statistic_increments: Vec<StatisticIncrement>,
     pub findings: Vec<Finding>,
     pub failed_audits: Vec<FailedAudit>,
-    pub polly: Polly,
+    pub polly: PollyTrace,
     pub snapshots: Vec<IrSnapshot>,
-    pub fates: Vec<Fate>,
+    pub instruction_changes: Vec<InstructionChange>,
     pub remarks: Vec<Remark>,
-    pub refused: Vec<Refusal>,
+    pub refused: Vec<RefusedAccess>,
     /// The progress is in thousandths.
     pub progress: u16,
     pub output: Option<Vec<u8>>,
-    /// Each pair is the path and the content of a file that was written under `Load::scratch`.
+    /// Each pair is the path and the content of a file that was written under
+    /// `LoadRequest::temp_prefix`.
     pub written: Vec<(String, Vec<u8>)>,
     /// This is `None` while the job runs.
-    pub ending: Option<Ending>,
+    pub end: Option<JobEnd>,
     open: Vec<RunId>,
 }
 
 /// One execution of one pass on one IR unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Run {
-    pub slot: SlotId,
+pub struct PassRun {
+    pub pass: PassInstanceId,
     pub unit: UnitId,
     pub parent: Option<RunId>,
-    pub state: RunState,
+    pub state: PassRunState,
     /// This indexes the first later run that is not nested in this one.
     next: u32,
     /// This many analysis events happened before the run started.
@@ -55,24 +57,24 @@ pub struct Run {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RunState {
+pub enum PassRunState {
     Running,
     Skipped(SkipReason),
-    Ended(End),
+    Ended(PassEnd),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AnalysisEvent {
-    Computed(Computed),
-    Dropped(Dropped),
+    Computed(ComputedAnalysis),
+    Invalidated(InvalidatedAnalysis),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
+pub enum JobEnd {
     Done,
     Paused,
     Rejected(Rejection),
-    Died(Death),
+    Terminated(Termination),
 }
 
 impl Outcome {
@@ -81,68 +83,68 @@ impl Outcome {
         match event {
             Event::Expanded(text) => {
                 self.expanded = text;
-                self.ending = None;
+                self.end = None;
             }
-            Event::Name(name) => self.names.push(name),
+            Event::Name(name) => self.analysis_names.push(name),
             Event::Unit(unit) => self.units.push(unit),
-            Event::Slot(slot) => self.slots.push(slot),
-            Event::Verdict(verdict) => self.verdicts.push(verdict),
+            Event::PassInstance(instance) => self.pass_instances.push(instance),
+            Event::PreservedSet(preserved_set) => self.preserved_sets.push(preserved_set),
             Event::Begin(begin) => {
-                let id = self.push_run(begin.slot, begin.unit, RunState::Running);
+                let id = self.push_run(begin.pass, begin.unit, PassRunState::Running);
                 self.open.push(id);
             }
             Event::Skip(skip) => {
-                let id = self.push_run(skip.slot, skip.unit, RunState::Skipped(skip.reason));
+                let id = self.push_run(skip.pass, skip.unit, PassRunState::Skipped(skip.reason));
                 self.runs[id.index()].next = id.0 + 1;
             }
             Event::End(end) => {
                 if let Some(id) = self.open.pop() {
                     let next = self.runs.len() as u32;
                     let run = &mut self.runs[id.index()];
-                    run.state = RunState::Ended(end);
+                    run.state = PassRunState::Ended(end);
                     run.next = next;
                 }
             }
             Event::Computed(it) => self.analysis_events.push(AnalysisEvent::Computed(it)),
-            Event::Dropped(it) => self.analysis_events.push(AnalysisEvent::Dropped(it)),
+            Event::Invalidated(it) => self.analysis_events.push(AnalysisEvent::Invalidated(it)),
             Event::Loops(changes) => self.loop_changes.push(changes),
             Event::Printed(printed) => self.printed.push(printed),
             Event::Finding(finding) => self.findings.push(finding),
             Event::AuditFailed(audit) => self.failed_audits.push(audit),
             Event::Statistic(statistic) => self.statistics.push(statistic),
-            Event::Raised(raised) => self.raised.push(raised),
+            Event::StatisticIncrement(increment) => self.statistic_increments.push(increment),
             Event::Scop(scop) => self.polly.scops.push(scop),
             Event::ScopModel(model) => {
                 if let Some(scop) = self.polly.scops.get_mut(model.scop.index()) {
                     scop.model = Some(model);
                 }
             }
-            Event::NoScop(refused) => self.polly.refused_loops.push(refused),
+            Event::RejectedLoop(refused) => self.polly.rejected_loops.push(refused),
             Event::ScopStep(step) => {
                 (self.polly.steps).pop_if(|it| it.end.is_none() && it.run == step.run);
                 self.polly.steps.push(step);
             }
-            Event::ScopLost(loss) => self.polly.losses.push(loss),
+            Event::ScopInvalidated(invalidation) => self.polly.invalidated.push(invalidation),
             Event::ScopStepsWithdrawn(run) => {
                 self.polly.steps.retain(|it| it.run != run);
-                self.polly.losses.retain(|it| it.run != run);
-                self.polly.unfollowed.push(run);
+                self.polly.invalidated.retain(|it| it.run != run);
+                self.polly.untraced.push(run);
             }
             Event::Snapshot(snapshot) => {
                 // The IR before a run is sent at once, in case the run never ends.
                 self.snapshots.retain(|it| it.run != snapshot.run);
                 self.snapshots.push(snapshot);
             }
-            Event::Fate(fate) => self.fates.push(fate),
+            Event::InstructionChange(change) => self.instruction_changes.push(change),
             Event::Remark(remark) => self.remarks.push(remark),
             Event::Refused(it) if !self.refused.contains(&it) => self.refused.push(it),
             Event::Progress(progress) => self.progress = progress,
             Event::Output {} => self.output = payload,
             Event::Written { path } => self.written.push((path, payload.unwrap_or_default())),
-            Event::Done {} => self.ending = Some(Ending::Done),
-            Event::Paused {} => self.ending = Some(Ending::Paused),
-            Event::Rejected(rejection) => self.ending = Some(Ending::Rejected(rejection)),
-            Event::Died(death) => self.ending = Some(Ending::Died(death)),
+            Event::Done {} => self.end = Some(JobEnd::Done),
+            Event::Paused {} => self.end = Some(JobEnd::Paused),
+            Event::Rejected(rejection) => self.end = Some(JobEnd::Rejected(rejection)),
+            Event::Terminated(termination) => self.end = Some(JobEnd::Terminated(termination)),
             // The other events answer other requests.
             _ => {}
         }
@@ -192,15 +194,15 @@ impl Outcome {
         self[run].first_event as usize
     }
 
-    pub fn death(&self) -> Option<&Death> {
-        match &self.ending {
-            Some(Ending::Died(death)) => Some(death),
+    pub fn termination(&self) -> Option<&Termination> {
+        match &self.end {
+            Some(JobEnd::Terminated(termination)) => Some(termination),
             _ => None,
         }
     }
 
     /// Returns false for the analysis managers' own entries: proxies and pass instrumentation.
-    pub fn is_analysis(&self, name: NameId) -> bool {
+    pub fn is_analysis(&self, name: AnalysisId) -> bool {
         let name = &self[name];
         !name.contains("AnalysisManagerProxy<") && name != "pass-instrumentation"
     }
@@ -209,9 +211,9 @@ impl Outcome {
         self[run].next.min(self.runs.len() as u32)
     }
 
-    fn push_run(&mut self, slot: SlotId, unit: UnitId, state: RunState) -> RunId {
-        self.runs.push(Run {
-            slot,
+    fn push_run(&mut self, instance: PassInstanceId, unit: UnitId, state: PassRunState) -> RunId {
+        self.runs.push(PassRun {
+            pass: instance,
             unit,
             parent: self.running(),
             state,
@@ -222,10 +224,10 @@ impl Outcome {
     }
 }
 
-impl Run {
-    pub fn end(&self) -> Option<&End> {
+impl PassRun {
+    pub fn end(&self) -> Option<&PassEnd> {
         match &self.state {
-            RunState::Ended(end) => Some(end),
+            PassRunState::Ended(end) => Some(end),
             _ => None,
         }
     }
@@ -235,7 +237,7 @@ impl Run {
     }
 
     pub fn skipped(&self) -> bool {
-        matches!(self.state, RunState::Skipped(_))
+        matches!(self.state, PassRunState::Skipped(_))
     }
 }
 
@@ -243,21 +245,21 @@ impl AnalysisEvent {
     pub fn run(&self) -> RunId {
         match self {
             AnalysisEvent::Computed(it) => it.run,
-            AnalysisEvent::Dropped(it) => it.run,
+            AnalysisEvent::Invalidated(it) => it.run,
         }
     }
 
-    pub fn analysis(&self) -> NameId {
+    pub fn analysis(&self) -> AnalysisId {
         match self {
             AnalysisEvent::Computed(it) => it.analysis,
-            AnalysisEvent::Dropped(it) => it.analysis,
+            AnalysisEvent::Invalidated(it) => it.analysis,
         }
     }
 
     pub fn unit(&self) -> UnitId {
         match self {
             AnalysisEvent::Computed(it) => it.unit,
-            AnalysisEvent::Dropped(it) => it.unit,
+            AnalysisEvent::Invalidated(it) => it.unit,
         }
     }
 }
@@ -275,11 +277,11 @@ macro_rules! tables {
 }
 
 tables! {
-    NameId => names: str,
-    UnitId => units: Unit,
-    SlotId => slots: Slot,
-    VerdictId => verdicts: Verdict,
+    AnalysisId => analysis_names: str,
+    UnitId => units: IrUnit,
+    PassInstanceId => pass_instances: PassInstance,
+    PreservedSetId => preserved_sets: PreservedSet,
     StatisticId => statistics: Statistic,
-    RunId => runs: Run,
+    RunId => runs: PassRun,
     ScopId => polly.scops: Scop,
 }

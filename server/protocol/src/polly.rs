@@ -2,17 +2,17 @@
 
 use serde::Deserialize;
 
-use crate::{Place, RunId, ScopId};
+use crate::{IrPosition, RunId, ScopId};
 
 /// Everything that a job reported about Polly, each list in the order of its events.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Polly {
+pub struct PollyTrace {
     pub scops: Vec<Scop>,
-    pub refused_loops: Vec<RefusedLoop>,
+    pub rejected_loops: Vec<RejectedLoop>,
     pub steps: Vec<ScopStep>,
-    pub losses: Vec<ScopLoss>,
-    /// The phases of these pass runs could not be traced, so they have no `steps` or `losses`.
-    pub unfollowed: Vec<RunId>,
+    pub invalidated: Vec<InvalidatedScop>,
+    /// The phases of these pass runs could not be traced, so they have no `steps` or `invalidated`.
+    pub untraced: Vec<RunId>,
 }
 
 /// A region that Polly's detection accepts. A region that is detected twice gives two of these.
@@ -22,12 +22,12 @@ pub struct Scop {
     pub run: RunId,
     /// The function is named as in IR (`@f`), and `origin` is its position in the input.
     pub function: String,
-    pub origin: Option<Place>,
+    pub origin: Option<IrPosition>,
     /// The region is named as Polly prints it: `loop => exit`.
     pub region: String,
     /// These blocks of the region come from the input. They are in the region's order, entry first.
-    pub blocks: Vec<Place>,
-    pub descent: Option<ScopAncestor>,
+    pub blocks: Vec<IrPosition>,
+    pub provenance: Option<ScopAncestor>,
     /// This is `None` if building the model crashed or took too long.
     #[serde(skip)]
     pub model: Option<Box<ScopModel>>,
@@ -49,7 +49,7 @@ pub struct ScopModel {
     /// Each pair is Polly's name for a kind of assumption ("Inbounds assumption") and a set.
     pub assumptions: Vec<(String, String)>,
     /// This is `None` if Polly dismissed the SCoP because its assumptions can never hold.
-    pub shape: Option<ScopShape>,
+    pub shape: Option<ScopStructure>,
     /// Each pair is a kind of dependence (`RAW`) and a map. This is `None` if isl gave up.
     pub dependences: Option<Vec<(String, String)>>,
     /// The AST is printed as C, with the run-time check. It is empty if isl gave up.
@@ -58,7 +58,7 @@ pub struct ScopModel {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct ScopShape {
+pub struct ScopStructure {
     /// The SCoP has this many statements. `statements` may list only the first of them.
     pub size: usize,
     pub depth: u32,
@@ -104,27 +104,27 @@ pub enum AccessKind {
 
 /// A loop that is in no SCoP.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct RefusedLoop {
+pub struct RejectedLoop {
     pub run: RunId,
     pub function: String,
     /// The header is spelt as an operand (`%loop`), and `origin` is its position in the input.
     pub header: String,
-    pub origin: Option<Place>,
+    pub origin: Option<IrPosition>,
     /// There can be several reasons only under `-polly-detect-keep-going`.
-    pub obstacles: Vec<Obstacle>,
+    pub reject_reasons: Vec<RejectReason>,
 }
 
 /// One reason why Polly rejects a region.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Obstacle {
+pub struct RejectReason {
     /// The kind is the name of Polly's remark, such as `NonAffineAccess`. If Polly gives none, it
     /// is `Excluded` (Polly skips the function), `NoRegion` (none is around the loop) or
     /// `Unexplained`.
     pub kind: String,
-    pub words: String,
+    pub message: String,
     /// This is the position in the input of the instruction at fault, or else of the loop's header.
-    pub at: Option<Place>,
+    pub at: Option<IrPosition>,
     /// These base pointers are involved. They are spelt as operands.
     pub arrays: Vec<String>,
 }
@@ -156,28 +156,28 @@ pub struct StepEnd {
     /// The generated code made the function invalid.
     pub broke: bool,
     /// Each pair is a stale analysis that Polly goes on using, and how it differs from a fresh one.
-    pub outdated: Vec<(String, String)>,
+    pub stale_analyses: Vec<(String, String)>,
 }
 
 /// A SCoP that was never optimized, because generating code for another one invalidated it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct ScopLoss {
+pub struct InvalidatedScop {
     /// This pass run generated the code for the SCoP `by`.
     pub run: RunId,
     pub scop: ScopId,
     pub by: ScopId,
     /// This is `None` if Polly detected the SCoP again and then dismissed it.
-    pub obstacle: Option<Obstacle>,
+    pub reject_reason: Option<RejectReason>,
 }
 
-impl Polly {
+impl PollyTrace {
     /// Maps every position in the input through `place`, and removes those that map to `None`.
-    pub fn relocate(&mut self, place: impl Fn(Place) -> Option<Place>) {
-        let obstacles = (self.losses.iter_mut()).flat_map(|it| &mut it.obstacle);
-        obstacles.for_each(|it| it.at = it.at.and_then(&place));
-        for refused in &mut self.refused_loops {
+    pub fn relocate(&mut self, place: impl Fn(IrPosition) -> Option<IrPosition>) {
+        let reject_reasons = (self.invalidated.iter_mut()).flat_map(|it| &mut it.reject_reason);
+        reject_reasons.for_each(|it| it.at = it.at.and_then(&place));
+        for refused in &mut self.rejected_loops {
             refused.origin = refused.origin.and_then(&place);
-            (refused.obstacles.iter_mut()).for_each(|it| it.at = it.at.and_then(&place));
+            (refused.reject_reasons.iter_mut()).for_each(|it| it.at = it.at.and_then(&place));
         }
         for scop in &mut self.scops {
             scop.origin = scop.origin.and_then(&place);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{FileCheckRequest, Follow, Inspect, Readable, RunId};
+use crate::{FileCheckRequest, InspectRequest, ReadablePaths, RunId, TrackInstructions};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -16,22 +16,22 @@ pub enum Request {
     /// Registers the faulty pass `planted-fault` in this process, and has no answer.
     SelfTest {},
     /// Parses the payload, a module as text or bitcode. The answer is `Loaded` or `Rejected`.
-    Load(Load),
+    Load(LoadRequest),
     /// Runs a pipeline on the loaded module, which must be valid. The answer is a stream of events
-    /// that ends in `Done`, `Paused`, `Rejected` or `Died`.
+    /// that ends in `Done`, `Paused`, `Rejected` or `Terminated`.
     Run(Job),
-    /// The answer is `Catalogue`. After `Load`, it includes the passes of the module's target.
-    Catalogue {},
+    /// The answer is `LlvmInfo`. After `Load`, it includes the passes of the module's target.
+    LlvmInfo {},
     /// Parses each pipeline, under the target and flags of any `Load`. The answer is `Pipelines`.
     ParsePipelines { texts: Vec<String> },
     /// Runs FileCheck with the payload as its input. The answer is `FileCheck`.
     FileCheck(FileCheckRequest),
     /// The loaded module must be valid. The answer is an [`Inspection`](crate::Inspection).
-    Inspect(Inspect),
+    Inspect(InspectRequest),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Load {
+pub struct LoadRequest {
     /// These are `opt`'s flags, without the pipeline (`-passes`, `-O2`), the input, `-o` and
     /// plugins. Legacy passes (`-loop-reduce`) count as flags.
     pub flags: Vec<String>,
@@ -40,9 +40,9 @@ pub struct Load {
     /// Relative paths in flags start at this folder.
     pub directory: Option<String>,
     /// An attempt to read any other file is answered by `Forbidden`.
-    pub readable: Readable,
+    pub readable: ReadablePaths,
     /// A file whose path starts with this prefix is written to memory. It is a test's `%t`.
-    pub scratch: Option<String>,
+    pub temp_prefix: Option<String>,
     /// If this is set, `Loaded::problems` includes violations of LCSSA form.
     pub lcssa: bool,
     /// This process and its children may each add this many MiB of address space. Zero is no limit.
@@ -50,16 +50,17 @@ pub struct Load {
     /// The process and its forks run at a low priority.
     pub in_background: bool,
     /// With `Stdout` or `Merged`, the module is read exactly as `opt` reads it, and `Loaded` lists
-    /// no problem. Where `opt` would stop, this stream is sent, and then `Rejected` or `Died`.
-    pub output: Output,
+    /// no problem. Where `opt` would stop, this stream is sent, and then `Rejected` or
+    /// `Terminated`.
+    pub output: OutputKind,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Job {
     /// This is the text of `-passes=`. If it is empty, only the legacy passes among the flags run.
     pub pipeline: String,
-    pub watch: Watch,
-    pub output: Output,
+    pub watch: TraceLevel,
+    pub output: OutputKind,
     /// Behaves as `-o FILE` does: the pass that writes the module runs, but not into `output`.
     pub module_to_file: bool,
     /// One pass run may take this long, and the whole job 100 times as long. Zero is no limit.
@@ -69,7 +70,7 @@ pub struct Job {
     /// Polly sees only the SCoP whose entry is the block of `only_function` with this index.
     pub only_scop: Option<u32>,
     /// A `Snapshot` is sent for each of these pass runs, and no other run is audited. Without
-    /// `output`, the job ends after the last of them. This needs `Watch::Trace` or more.
+    /// `output`, the job ends after the last of them. This needs `TraceLevel::Trace` or more.
     pub snapshots: Vec<RunId>,
     /// Snapshots hold the whole module, not only the functions of the pass run's IR unit.
     pub whole_snapshots: bool,
@@ -80,14 +81,14 @@ pub struct Job {
     pub pause_after: Option<u32>,
     /// Calls `passlens_before_pass` and raises `SIGTRAP` just before this pass run, for a debugger.
     pub break_before: Option<RunId>,
-    /// Asks for `Fate` and `Remark` events. This needs `Watch::Trace` or more.
-    pub follow: Option<Follow>,
+    /// Asks for `InstructionChange` and `Remark` events. This needs `TraceLevel::Trace` or more.
+    pub follow: Option<TrackInstructions>,
 }
 
 /// How much a job traces and audits. No level changes what the pipeline produces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Watch {
+pub enum TraceLevel {
     /// The job has no trace and is as fast as `opt`. A crash still names its pass.
     #[default]
     Nothing,
@@ -102,7 +103,7 @@ pub enum Watch {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Output {
+pub enum OutputKind {
     #[default]
     Nothing,
     /// The output is the module as `opt -S` prints it, whatever the flags say.

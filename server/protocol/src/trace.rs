@@ -21,10 +21,10 @@ macro_rules! ids {
 
 ids! {
     /// Identifies an analysis by its name in `require<…>`, or by its class if it has no name.
-    NameId,
+    AnalysisId,
     UnitId,
-    SlotId,
-    VerdictId,
+    PassInstanceId,
+    PreservedSetId,
     ScopId,
     StatisticId,
     /// Pass runs are numbered as they start. Repeating a job gives the same numbers.
@@ -33,7 +33,7 @@ ids! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Level {
+pub enum IrLevel {
     Module,
     Cgscc,
     Function,
@@ -50,7 +50,7 @@ pub enum Level {
 /// old intrinsic into several instructions as it parses, so a name is the surer guide where there
 /// is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Place {
+pub struct IrPosition {
     /// The index counts only the module's definitions, not its declarations.
     pub function: u32,
     pub block: Option<u32>,
@@ -59,14 +59,14 @@ pub struct Place {
 
 /// The IR unit that a pass ran on. For a loop nest, it is the outermost loop.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Unit {
-    pub level: Level,
+pub struct IrUnit {
+    pub level: IrLevel,
     /// The name is as in `-debug-pass-manager`: `[module]`, `(f, g)`, `f`, `loop %b in function f`.
     pub name: String,
     /// The unit is or lies in these functions, spelt as in IR (`@f`). A module lists none.
     pub functions: Vec<String>,
     /// The function or loop header has this position in the input, unless a pass created it.
-    pub origin: Option<Place>,
+    pub origin: Option<IrPosition>,
     /// A loop keeps this id throughout one run of its adaptor, even if it gets another header, and
     /// with that another name and `UnitId`.
     pub loop_id: Option<u32>,
@@ -77,25 +77,25 @@ pub struct Unit {
 /// One pass object in the pipeline that LLVM built. It runs once for each IR unit. A plain pass
 /// manager has no entry and no runs: its passes belong to the adaptor around it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Slot {
-    pub parent: Option<SlotId>,
+pub struct PassInstance {
+    pub parent: Option<PassInstanceId>,
     /// The pass comes from this element of the pipeline text, counted in pre-order from zero. In a
     /// legacy pipeline, this indexes `Loaded::legacy_passes`. An inferred adaptor has the first
     /// element inside it. A pass that a flag added (`-enable-debugify`) has none.
     pub element: Option<u32>,
-    pub role: Role,
+    pub role: PassRole,
     /// The name is spelt as in a pipeline, without parameters: `licm`, `loop-mssa`, `print<ddg>`,
     /// `require<aa>`. A pass that has no name goes by its class.
     pub pass: String,
     pub class: String,
-    pub level: Level,
+    pub level: IrLevel,
     /// `-debug-pass-manager` hides the pass as an adaptor. Other passes (`devirt`) nest runs too.
     pub adaptor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum PassRole {
     /// The pass is written in the pipeline text.
     Written,
     /// The pass is part of what a written element such as `default<O2>` expands to.
@@ -111,22 +111,22 @@ pub enum Role {
 /// analysis's `invalidate()`. It covers function and loop analyses, and for a module pass also
 /// module analyses.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Verdict {
+pub struct PreservedSet {
     /// The pass returned `PreservedAnalyses::all()`.
     pub all: bool,
     /// The pass preserved the set `CFGAnalyses`.
     pub cfg: bool,
-    pub kept: Vec<NameId>,
-    pub lost: Vec<(NameId, Cause)>,
+    pub preserved: Vec<AnalysisId>,
+    pub invalidated: Vec<(AnalysisId, InvalidationCause)>,
 }
 
 /// The reason why a cached analysis result was invalidated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Cause {
-    NotClaimed,
+pub enum InvalidationCause {
+    NotPreserved,
     /// The analysis depends on this other one, which was invalidated.
-    Dependency(NameId),
+    Dependency(AnalysisId),
     /// The pass invalidated the result while it ran, or is an adaptor with `eager-inv`.
     ByPass,
     /// The result's IR unit was deleted, or had all its results cleared.
@@ -137,22 +137,25 @@ pub enum Cause {
     Unknown,
 }
 
-impl Cause {
+impl InvalidationCause {
     /// Returns whether LLVM's instrumentation has no callback for such an invalidation.
     pub fn is_silent(self) -> bool {
-        matches!(self, Cause::ClearedWithUnit | Cause::ClearedWithProxy)
+        matches!(
+            self,
+            InvalidationCause::ClearedWithUnit | InvalidationCause::ClearedWithProxy
+        )
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Begin {
-    pub slot: SlotId,
+pub struct PassBegin {
+    pub pass: PassInstanceId,
     pub unit: UnitId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct PassSkip {
-    pub slot: SlotId,
+    pub pass: PassInstanceId,
     pub unit: UnitId,
     pub reason: SkipReason,
 }
@@ -168,43 +171,43 @@ pub enum SkipReason {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct End {
+pub struct PassEnd {
     /// The IR differs from before the pass run, whatever the pass reported.
     pub changed: bool,
     /// The pass deleted its loop or SCC, or asked for the loop to be visited again.
     pub unit_gone: bool,
     /// This is `None` under the legacy pass manager.
-    pub verdict: Option<VerdictId>,
+    pub preserved: Option<PreservedSetId>,
     /// The time includes nested pass runs and analyses, and excludes the audits.
     pub nanos: u64,
     /// The number of instructions changed by this much.
-    pub growth: i32,
+    pub instruction_delta: i32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Computed {
+pub struct ComputedAnalysis {
     pub run: RunId,
-    pub analysis: NameId,
+    pub analysis: AnalysisId,
     pub unit: UnitId,
     /// The time excludes the other analyses that this one asked for.
     pub nanos: u64,
     /// This other analysis asked for the result. It is `None` if the pass asked.
-    pub needed_by: Option<NameId>,
+    pub needed_by: Option<AnalysisId>,
     /// This pass run invalidated the previous result needlessly: what the analysis reads (the CFG
     /// for a CFG analysis, otherwise the whole function) has not changed since.
-    pub same_as_dropped_by: Option<RunId>,
+    pub needlessly_invalidated_by: Option<RunId>,
 }
 
-/// A cached result was invalidated. The event can come before or just after the `End` of `run`.
+/// A cached result was invalidated. The event can come before or just after the `PassEnd` of `run`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Dropped {
+pub struct InvalidatedAnalysis {
     pub run: RunId,
-    pub analysis: NameId,
+    pub analysis: AnalysisId,
     pub unit: UnitId,
-    pub cause: Cause,
+    pub cause: InvalidationCause,
 }
 
-/// The loops that a loop pass created and deleted. The event comes before the run's `End`.
+/// The loops that a loop pass created and deleted. The event comes before the run's `PassEnd`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct LoopChanges {
     pub run: RunId,

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use crate::invocation::opt_arguments;
 use crate::pipeline::{self, Dialect};
-use crate::{Input, Invocation, Origin, Plugin, Source, Span, Spelling, Word, shell};
+use crate::{
+    InputSource, Invocation, InvocationKind, OptInput, PipelineSpelling, PluginArgument, Span,
+    Word, shell,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PipelineFile {
@@ -43,11 +46,11 @@ impl PipelineFile {
         pipeline.contiguous = pipeline.span.text(&body) == pipeline.span.text(text);
         let first = pipeline.elements.first();
         file.invocation = Invocation {
-            origin: Origin::PipelineFile,
+            kind: InvocationKind::PipelineFile,
             span: Span::new(0, text.len()),
             anchor: first.map_or(Span::default(), |it| it.span),
             pipeline,
-            spelling: Spelling::Free,
+            spelling: PipelineSpelling::PipelineFile,
             ..Invocation::default()
         };
         file.apply_directives(text, path);
@@ -102,14 +105,14 @@ impl PipelineFile {
             });
             match directive.kind {
                 _ if directive.unclosed_quote => {}
-                Some(DirectiveKind::Input) => invocation.inputs.push(Input {
+                Some(DirectiveKind::Input) => invocation.inputs.push(OptInput {
                     span,
                     name: path.to_string_lossy().into_owned(),
-                    source: Source::File(path),
+                    source: InputSource::File(path),
                 }),
-                Some(DirectiveKind::Plugin) => invocation.plugins.push(Plugin {
+                Some(DirectiveKind::Plugin) => invocation.plugins.push(PluginArgument {
                     span,
-                    plain_load: None,
+                    legacy_load_flag: None,
                     path,
                     is_from_suite: false,
                 }),
@@ -118,10 +121,10 @@ impl PipelineFile {
             }
         }
         if invocation.inputs.is_empty() {
-            invocation.inputs.push(Input {
+            invocation.inputs.push(OptInput {
                 span: invocation.anchor,
                 name: String::new(),
-                source: Source::Sibling(["ir", "ll"].map(|it| path.with_extension(it))),
+                source: InputSource::Sibling(["ir", "ll"].map(|it| path.with_extension(it))),
             });
         }
     }

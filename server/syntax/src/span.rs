@@ -53,7 +53,7 @@ impl Span {
     }
 
     /// Returns whether the spans overlap or are adjacent.
-    pub fn meets(self, other: Span) -> bool {
+    pub fn overlaps_or_abuts(self, other: Span) -> bool {
         self.start <= other.end && other.start <= self.end
     }
 

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use expect_test::expect;
-use passlens_syntax::lit::{Evaluator, Features, File, Suite};
-use passlens_syntax::run_line::Script;
+use passlens_syntax::lit::{ConfigFile, Evaluator, LlvmFeatures, SuiteConfig};
+use passlens_syntax::run_line::LitScript;
 
-fn llvm() -> Features {
-    Features {
+fn llvm() -> LlvmFeatures {
+    LlvmFeatures {
         assertions: true,
         targets: ["x86-64", "arm64"].map(str::to_owned).into(),
         default_triple: "x86_64-pc-linux-gnu".to_owned(),
@@ -17,11 +17,11 @@ fn llvm() -> Features {
 }
 
 /// Each pair is the name of a file in `/suite` and its text.
-fn suite(files: &[(&str, &str)]) -> Suite {
+fn suite(files: &[(&str, &str)]) -> SuiteConfig {
     let llvm = llvm();
     let mut reader = Evaluator::new(&llvm, &|_| None);
     for (name, text) in files {
-        reader.read(&File {
+        reader.read(&ConfigFile {
             path: Path::new("/suite").join(name),
             text: (*text).to_owned(),
         });
@@ -29,8 +29,8 @@ fn suite(files: &[(&str, &str)]) -> Suite {
     reader.finish()
 }
 
-fn script(suite: Suite, test: &str) -> Script {
-    Script::parse_in(&Arc::new(suite), test, Path::new("/suite/t.ll"), &llvm())
+fn script(suite: SuiteConfig, test: &str) -> LitScript {
+    LitScript::parse_in_suite(&Arc::new(suite), test, Path::new("/suite/t.ll"), &llvm())
 }
 
 /// Returns what `%x` expands to after these statements.
@@ -237,7 +237,7 @@ fn requirements_are_met_by_the_llvm_in_use_and_by_the_suite() {
                   config.available_features.add('arm-registered-target')\n\
                   if config.on:\n  config.available_features.add('maybe')";
     let test = "; REQUIRES: asserts, ours, maybe, aarch64-registered-target, arm-registered-target";
-    let unmet = script(suite(&[("lit.cfg", config)]), test).unmet;
+    let unmet = script(suite(&[("lit.cfg", config)]), test).unmet_conditions;
     assert_eq!(
         Vec::from_iter(
             unmet

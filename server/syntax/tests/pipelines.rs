@@ -4,22 +4,22 @@ use std::fmt::Write;
 use std::path::Path;
 
 use expect_test::{Expect, expect};
-use passlens_syntax::lit::Features;
-use passlens_syntax::pipeline::{ErrorKind, MAX_DEPTH, Pipeline};
+use passlens_syntax::lit::LlvmFeatures;
+use passlens_syntax::pipeline::{MAX_DEPTH, Pipeline, PipelineErrorKind};
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::Script;
+use passlens_syntax::run_line::LitScript;
 use passlens_syntax::{Invocation, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn script(text: &str) -> Script {
-    let features = Features {
+fn script(text: &str) -> LitScript {
+    let features = LlvmFeatures {
         assertions: false,
         targets: vec!["x86-64".to_owned()],
         default_triple: "x86_64-pc-linux-gnu".to_owned(),
         major: Some(22),
     };
-    Script::parse(text, Path::new("/a b/t.ll"), &features)
+    LitScript::parse(text, Path::new("/a b/t.ll"), &features)
 }
 
 fn describe(invocation: &Invocation, text: &str) -> String {
@@ -34,7 +34,7 @@ fn describe(invocation: &Invocation, text: &str) -> String {
     for input in &invocation.inputs {
         write!(line, "{} > ", input.name).unwrap();
     }
-    for command in &invocation.earlier {
+    for command in &invocation.upstream {
         write!(line, "{} > ", command.pipeline.text).unwrap();
     }
     write!(
@@ -155,7 +155,7 @@ fn data_is_followed_through_pipes_and_files() {
 fn paths_start_at_the_folder_once() {
     let text =
         "; RUN: opt -load-pass-plugin=%S/a.so -load-pass-plugin b.so -info-output-file - < %s";
-    let script = Script::parse(text, Path::new("tests/t.ll"), &Features::default());
+    let script = LitScript::parse(text, Path::new("tests/t.ll"), &LlvmFeatures::default());
     let invocation = &script.invocations[0];
     let plugins = Vec::from_iter(invocation.plugins.iter().map(|it| &it.path));
     assert_eq!(plugins, [Path::new("tests/a.so"), Path::new("tests/b.so")]);
@@ -166,7 +166,12 @@ fn paths_start_at_the_folder_once() {
 fn unmet_conditions() {
     let text = "; RUN: opt %s\n; REQUIRES: asserts, x86-registered-target && !system-windows\n\
                 ; UNSUPPORTED: target={{x86.*}}, target={{arm.*}}\n";
-    let unmet = Vec::from_iter(script(text).unmet.into_iter().map(|it| it.condition.text));
+    let unmet = Vec::from_iter(
+        script(text)
+            .unmet_conditions
+            .into_iter()
+            .map(|it| it.condition.text),
+    );
     assert_eq!(unmet, ["asserts", "target={{x86.*}}"]);
 }
 
@@ -185,7 +190,7 @@ fn a_file_has_directives_comments_and_trailing_commas() {
 
 #[test]
 fn all_syntax_errors_are_found_at_once() {
-    use ErrorKind::*;
+    use PipelineErrorKind::*;
     let pipeline = Pipeline::parse_str("a b,, c<x,y>),f(d<e");
     let kinds = Vec::from_iter(pipeline.errors.iter().map(|it| it.kind));
     assert_eq!(
@@ -207,7 +212,7 @@ fn all_syntax_errors_are_found_at_once() {
 fn nesting_has_a_limit() {
     let nested = |depth| Pipeline::parse_str(&("f(".repeat(depth) + "p" + &")".repeat(depth)));
     assert_eq!(nested(MAX_DEPTH).errors, []);
-    assert_eq!(nested(100_000).errors[0].kind, ErrorKind::TooDeep);
+    assert_eq!(nested(100_000).errors[0].kind, PipelineErrorKind::TooDeep);
 }
 
 fn soup() -> impl Strategy<Value = String> {
@@ -267,7 +272,7 @@ proptest! {
             let mut spans: Vec<Span> = vec![invocation.span, invocation.anchor, pipeline.span];
             spans.extend(invocation.flags.iter().map(|it| it.span));
             spans.extend(pipeline.elements.iter().flat_map(|it| [it.span, it.name_span, it.full_span]));
-            spans.extend(pipeline.errors.iter().flat_map(|it| [it.span, it.repair_at]));
+            spans.extend(pipeline.errors.iter().flat_map(|it| [it.span, it.fix_at]));
             for span in spans {
                 prop_assert!(text.get(span.range()).is_some(), "{span:?} in {text:?}");
             }

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::compile::{self, Linkage, SOURCES};
 use crate::compiler::Compiler;
-use crate::{Llvm, SetupError, Stamp, Stamps, self_test};
+use crate::{FileStamp, FileStamps, LlvmInstall, SetupError, self_test};
 
 /// Beyond this many entries, the least recently used are deleted.
 const MAX_ENTRIES: usize = 16;
@@ -28,7 +28,10 @@ const RECORD: &str = "record.json";
 const LOCK: &str = "lock";
 
 /// Returns the worker for `llvm`. Calls `building` first if it must be built or waited for.
-pub(crate) async fn provide(llvm: &Llvm, building: impl Fn()) -> Result<PathBuf, SetupError> {
+pub(crate) async fn provide(
+    llvm: &LlvmInstall,
+    building: impl Fn(),
+) -> Result<PathBuf, SetupError> {
     if let Some(entry) = entries(llvm).find(|entry| is_current(entry)) {
         mark_used(&entry);
         return Ok(entry.join(WORKER));
@@ -46,14 +49,14 @@ pub(crate) async fn provide(llvm: &Llvm, building: impl Fn()) -> Result<PathBuf,
     Err(first_error.unwrap_or_else(|| SetupError::unwritable(&std::env::temp_dir(), denied)))
 }
 
-pub(crate) fn has_worker(llvm: &Llvm) -> bool {
+pub(crate) fn has_worker(llvm: &LlvmInstall) -> bool {
     entries(llvm).any(|entry| is_current(&entry))
 }
 
 #[derive(Serialize, Deserialize)]
 struct BuildRecord {
-    headers: Stamps,
-    libraries: Stamps,
+    headers: FileStamps,
+    libraries: FileStamps,
     objects: Vec<Artifact>,
     worker: Artifact,
 }
@@ -61,7 +64,7 @@ struct BuildRecord {
 /// Identifies a file that was built, to tell later whether it is still intact.
 #[derive(Serialize, Deserialize)]
 struct Artifact {
-    stamp: Stamp,
+    stamp: FileStamp,
     hash: u64,
 }
 
@@ -74,18 +77,18 @@ impl Artifact {
         }
         hasher.write_u32(file.metadata()?.mode() & 0o100);
         Ok(Artifact {
-            stamp: Stamp::of(path),
+            stamp: FileStamp::of(path),
             hash: hasher.digest(),
         })
     }
 
     fn is_intact(&self, path: &Path) -> bool {
-        Stamp::of(path) == self.stamp || Artifact::of(path).is_ok_and(|it| it.hash == self.hash)
+        FileStamp::of(path) == self.stamp || Artifact::of(path).is_ok_and(|it| it.hash == self.hash)
     }
 }
 
 /// Returns the folders that may hold this LLVM's worker: the user's cache, then a temporary one.
-fn entries(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
+fn entries(llvm: &LlvmInstall) -> impl Iterator<Item = PathBuf> {
     let mut hasher = Xxh3::new();
     (SOURCES, &llvm.libraries, compile::units(llvm)).hash(&mut hasher);
     let name = format!("llvm-{}-{:016x}", llvm.version, hasher.finish());
@@ -122,7 +125,7 @@ async fn build(compiler: &Compiler<'_>, entry: &Path) -> Result<(), SetupError> 
     }
     prune(entry);
 
-    let libraries = Stamps::of(llvm.libraries.iter().cloned());
+    let libraries = FileStamps::of(llvm.libraries.iter().cloned());
     let objects = Vec::from_iter(compile::units(llvm).iter().map(|it| entry.join(it.object)));
     let are_intact = |old: &[Artifact]| old.iter().zip(&objects).all(|(it, at)| it.is_intact(at));
     let headers = match read_record(entry) {

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::compiler::Compiler;
-use crate::{Llvm, SetupError, Stamp, Stamps, polly, self_test};
+use crate::{FileStamp, FileStamps, LlvmInstall, SetupError, polly, self_test};
 
 /// Writes a worker to `output` that has LLVM linked in, and so runs where none is installed.
-pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupError> {
+pub async fn build_standalone(llvm: &LlvmInstall, output: &Path) -> Result<(), SetupError> {
     let scratch = tempfile::tempdir().map_err(|it| SetupError::unwritable(&env::temp_dir(), it))?;
     let output = std::path::absolute(output).map_err(|it| SetupError::unwritable(output, it))?;
     let compiler = Compiler::choose(llvm)?;
@@ -21,7 +21,7 @@ pub async fn build_standalone(llvm: &Llvm, output: &Path) -> Result<(), SetupErr
 }
 
 /// Checks, in about a second, that [`build_standalone`] would find its compiler and libraries.
-pub async fn check_standalone(llvm: &Llvm) -> Result<(), SetupError> {
+pub async fn check_standalone(llvm: &LlvmInstall) -> Result<(), SetupError> {
     let unwritable = |error| SetupError::unwritable(&env::temp_dir(), error);
     let scratch = tempfile::tempdir().map_err(unwritable)?;
     fs::write(scratch.path().join("empty.cpp"), "int main() {}\n").map_err(unwritable)?;
@@ -50,7 +50,7 @@ pub(crate) struct TranslationUnit {
     flags: Vec<String>,
 }
 
-pub(crate) fn units(llvm: &Llvm) -> Vec<TranslationUnit> {
+pub(crate) fn units(llvm: &LlvmInstall) -> Vec<TranslationUnit> {
     let unit = |source: &Path, object, own_flags: &[&str]| TranslationUnit {
         source: source.to_owned(),
         object,
@@ -68,10 +68,13 @@ pub(crate) fn units(llvm: &Llvm) -> Vec<TranslationUnit> {
 }
 
 /// Compiles each unit into `folder`, and returns the stamps of the headers that were read.
-pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<Stamps, SetupError> {
+pub(crate) async fn compile(
+    compiler: &Compiler<'_>,
+    folder: &Path,
+) -> Result<FileStamps, SetupError> {
     let unwritable = |error| SetupError::unwritable(folder, error);
     let units = units(compiler.llvm);
-    let mut before = Stamps::default();
+    let mut before = FileStamps::default();
     let mut attempts = 0;
     loop {
         for (name, content) in SOURCES {
@@ -81,15 +84,15 @@ pub(crate) async fn compile(compiler: &Compiler<'_>, folder: &Path) -> Result<St
                 .map_err(unwritable)?;
         }
         // The start time is read from a file, so it comes from the clock that dates the headers.
-        let started = Stamp::last_touched(&folder.join("cpp/Unity.cpp"));
+        let started = FileStamp::last_touched(&folder.join("cpp/Unity.cpp"));
         let compiling = units.iter().map(|it| compile_unit(compiler, folder, it));
         let headers = futures::future::try_join_all(compiling).await?;
-        let after = Stamps::of(BTreeSet::from_iter(headers.into_iter().flatten()));
+        let after = FileStamps::of(BTreeSet::from_iter(headers.into_iter().flatten()));
 
         // The compiler may have read either version of a header that changed meanwhile. One that
         // is dated in the future, by a file server's clock, is cleared by the second attempt.
         let changed = after.paths().find(|header| {
-            let is_older = Stamp::last_touched(header).is_some_and(|it| Some(it) < started);
+            let is_older = FileStamp::last_touched(header).is_some_and(|it| Some(it) < started);
             !is_older && !before.has_current(header)
         });
         attempts += 1;
@@ -116,7 +119,7 @@ pub(crate) async fn link(
     compiler.run(folder, Vec::from_iter(arguments)).await
 }
 
-fn link_flags(llvm: &Llvm, linkage: Linkage) -> Result<Vec<OsString>, SetupError> {
+fn link_flags(llvm: &LlvmInstall, linkage: Linkage) -> Result<Vec<OsString>, SetupError> {
     let standalone = linkage == Linkage::Standalone;
     let mut libraries = llvm.link_flags(standalone)?;
     // No pass uses these, and their development packages are seldom installed.
@@ -148,7 +151,7 @@ fn link_flags(llvm: &Llvm, linkage: Linkage) -> Result<Vec<OsString>, SetupError
     Ok(arguments)
 }
 
-fn compile_flags(llvm: &Llvm) -> Vec<String> {
+fn compile_flags(llvm: &LlvmInstall) -> Vec<String> {
     let mut flags = Vec::new();
     for flag in &llvm.cxxflags {
         match flag.strip_prefix("-I") {
@@ -194,7 +197,7 @@ fn prerequisites(rule: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Finds FileCheck's source in a build tree that lacks its library, which `opt` does not need.
-fn file_check_source(llvm: &Llvm) -> Option<PathBuf> {
+fn file_check_source(llvm: &LlvmInstall) -> Option<PathBuf> {
     let sources = (llvm.include_folders()).map(|it| it.join("../lib/FileCheck/FileCheck.cpp"));
     sources
         .filter(|_| llvm.lacks_file_check())
@@ -202,7 +205,7 @@ fn file_check_source(llvm: &Llvm) -> Option<PathBuf> {
 }
 
 /// Finds the folder of the libc++ that came with this LLVM, since the system's may be too old.
-fn own_libcxx(llvm: &Llvm) -> Option<PathBuf> {
+fn own_libcxx(llvm: &LlvmInstall) -> Option<PathBuf> {
     let entries = fs::read_dir(&llvm.libdir).ok();
     let entries = entries.filter(|_| llvm.uses_libcxx())?.flatten();
     entries

@@ -6,17 +6,17 @@ use std::process::{Command, Stdio};
 use std::{env, io};
 
 use crate::programs::{on_path, versions_on_path};
-use crate::{Llvm, SUPPORTED, SetupError};
+use crate::{LlvmInstall, SUPPORTED, SetupError};
 
 pub(crate) struct Compiler<'a> {
-    pub llvm: &'a Llvm,
+    pub llvm: &'a LlvmInstall,
     /// The command starts with the program and these first arguments.
     words: Vec<OsString>,
 }
 
 impl<'a> Compiler<'a> {
     /// Takes `CXX`, else the compiler that built this LLVM, else a suitable one from `PATH`.
-    pub fn choose(llvm: &'a Llvm) -> Result<Self, SetupError> {
+    pub fn choose(llvm: &'a LlvmInstall) -> Result<Self, SetupError> {
         let named = env::var("CXX").ok().and_then(|it| shlex::split(&it));
         if let Some(words) = named.filter(|it| !it.is_empty()) {
             let words = words.into_iter().map(Into::into).collect();
@@ -40,7 +40,7 @@ impl<'a> Compiler<'a> {
         folder: &Path,
         arguments: impl IntoIterator<Item = OsString>,
     ) -> Result<(), SetupError> {
-        let mut command = crate::leashed();
+        let mut command = crate::kill_on_parent_exit();
         command.args(&self.words);
         command.args(arguments).current_dir(folder);
         command.env("LC_ALL", "C");
@@ -76,7 +76,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// Lists every `clang++`. This LLVM's own is last: in a build tree it may be slow or half built.
-fn clangs(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
+fn clangs(llvm: &LlvmInstall) -> impl Iterator<Item = PathBuf> {
     let versioned = versions_on_path("clang++").into_iter().map(|it| it.1);
     (on_path("clang++").into_iter())
         .chain(versioned)
@@ -84,7 +84,7 @@ fn clangs(llvm: &Llvm) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Finds a `clang++` that has libc++'s headers, which distributions package separately.
-fn for_libcxx(llvm: &Llvm) -> Result<PathBuf, SetupError> {
+fn for_libcxx(llvm: &LlvmInstall) -> Result<PathBuf, SetupError> {
     let has_headers = |clang: &PathBuf| {
         let mut command = Command::new(clang);
         command.args(["-stdlib=libc++", "-E", "-include", "version", "-xc++", "-"]);
@@ -119,7 +119,7 @@ fn first_error(log: &str) -> String {
     Vec::from_iter(first.into_iter().chain(details)).join("\n")
 }
 
-fn advice(llvm: &Llvm, log: &str) -> Option<String> {
+fn advice(llvm: &LlvmInstall, log: &str) -> Option<String> {
     let install = |what: &str, packages: &str| {
         format!("Install {what} (on Debian or Ubuntu: `apt install {packages}`)")
     };

@@ -12,15 +12,16 @@ const KILL_SCRIPT: &str =
     r#"exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-"#;
 
 /// Returns a command that runs its arguments, and kills them when its standard input closes.
-pub fn leashed() -> Command {
+pub fn kill_on_parent_exit() -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", KILL_SCRIPT, "sh"]).process_group(0);
     command.stdin(Stdio::piped());
     command
 }
 
-/// Runs a [`leashed`] command to its end. Returns at most `limit` bytes of its standard output.
-pub async fn run_leashed(command: &mut Command, limit: u64) -> io::Result<(ExitStatus, Vec<u8>)> {
+/// Runs a command from [`kill_on_parent_exit`] to its end. Returns at most `limit` bytes of its
+/// standard output.
+pub async fn run_to_exit(command: &mut Command, limit: u64) -> io::Result<(ExitStatus, Vec<u8>)> {
     let mut child = command.stdout(Stdio::piped()).spawn()?;
     let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
     let waiting = async {

@@ -10,7 +10,7 @@ use crate::programs::{is_executable, on_path, path_folders, versions_on_path};
 use crate::versions::OLDEST;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Llvm {
+pub struct LlvmInstall {
     pub config: PathBuf,
     /// The version reads like `22.1.8` or `23.0.0git`.
     pub version: String,
@@ -26,9 +26,9 @@ pub struct Llvm {
     pub(crate) libraries: Vec<PathBuf>,
 }
 
-impl Llvm {
+impl LlvmInstall {
     /// Runs `config`, a path or a name on `PATH`, and checks that its LLVM can build a worker.
-    pub fn query(config: &Path) -> Result<Llvm, SetupError> {
+    pub fn query(config: &Path) -> Result<LlvmInstall, SetupError> {
         let config = match config.parent() {
             Some(folder) if folder.as_os_str().is_empty() => {
                 on_path(config).ok_or_else(|| SetupError::NotLlvmConfig {
@@ -75,7 +75,7 @@ impl Llvm {
             _ => return Err(incomplete("llvm-config lists none".to_owned())),
         };
 
-        let llvm = Llvm {
+        let llvm = LlvmInstall {
             config,
             version,
             major,
@@ -94,9 +94,9 @@ impl Llvm {
     }
 
     /// Returns every usable LLVM on `PATH`, newest first.
-    pub fn all_on_path() -> Vec<Llvm> {
-        let mut found: Vec<Llvm> = configs_on_path()
-            .filter_map(|(_, config)| Llvm::query(&config).ok())
+    pub fn all_on_path() -> Vec<LlvmInstall> {
+        let mut found: Vec<LlvmInstall> = configs_on_path()
+            .filter_map(|(_, config)| LlvmInstall::query(&config).ok())
             .collect();
         found.sort_by_key(|it| (std::cmp::Reverse(it.major), it.bindir.clone()));
         found.dedup_by_key(|it| it.bindir.clone());
@@ -108,8 +108,8 @@ impl Llvm {
         Some(self.bindir.join(name)).filter(|it| is_executable(it))
     }
 
-    pub(crate) fn newest_on_path() -> Result<Llvm, SetupError> {
-        let mut best: Option<Llvm> = None;
+    pub(crate) fn newest_on_path() -> Result<LlvmInstall, SetupError> {
+        let mut best: Option<LlvmInstall> = None;
         let mut error = SetupError::NotFound { others: None };
         for (named, config) in configs_on_path() {
             // Each query slows every start, so a name that promises no newer version is skipped.
@@ -117,7 +117,7 @@ impl Llvm {
             if named.is_some_and(|major| major <= newest) {
                 continue;
             }
-            match Llvm::query(&config) {
+            match LlvmInstall::query(&config) {
                 Ok(llvm) => {
                     best = best.filter(|it| it.major >= llvm.major).or(Some(llvm));
                 }
@@ -164,7 +164,7 @@ impl Llvm {
     }
 }
 
-impl fmt::Display for Llvm {
+impl fmt::Display for LlvmInstall {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "LLVM {} (`{}`)", self.version, self.config.display())
     }

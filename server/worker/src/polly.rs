@@ -3,24 +3,24 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Llvm;
+use crate::LlvmInstall;
 
 /// Returns the libraries of a Polly that is linked into `opt`. `llvm-config` may not list them.
-pub(crate) fn libraries(llvm: &Llvm) -> &'static [&'static str] {
+pub(crate) fn libraries(llvm: &LlvmInstall) -> &'static [&'static str] {
     match has_polly(llvm) {
         true => &["-lPolly", "-lPollyISL"],
         false => &[],
     }
 }
 
-fn has_polly(llvm: &Llvm) -> bool {
+fn has_polly(llvm: &LlvmInstall) -> bool {
     let list = llvm.header("llvm/Support/Extension.def");
     let list = list.and_then(|it| fs::read_to_string(it).ok());
     list.is_some_and(|it| it.contains("HANDLE_EXTENSION(Polly)"))
 }
 
 /// Returns no flags unless the headers of Polly and its isl exist, installed or in a build tree.
-pub(crate) fn compile_flags(llvm: &Llvm) -> Vec<String> {
+pub(crate) fn compile_flags(llvm: &LlvmInstall) -> Vec<String> {
     let beside = |folder: &Path| {
         let trees = ["../../polly", "../tools/polly"].map(|it| folder.join(it));
         let in_tree =
@@ -62,7 +62,7 @@ mod tests {
             fs::write(path, extensions).unwrap();
         }
         let root = format!("{}/", root.path().display());
-        let llvm = Llvm {
+        let llvm = LlvmInstall {
             config: PathBuf::new(),
             version: "22.1.0".into(),
             major: 22,

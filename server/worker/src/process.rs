@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net;
 use std::sync::Arc;
 
-use passlens_protocol::{Event, Lookup, Request};
+use passlens_protocol::{Event, FileLookup, Request};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -20,11 +20,11 @@ pub struct Process {
     recorder: Option<Recorder>,
 }
 
-type Recorder = Arc<dyn Fn(Lookup) + Send + Sync>;
+type Recorder = Arc<dyn Fn(FileLookup) + Send + Sync>;
 
 /// A process that now only forks. It outlives its forks, since it reports their crashes.
 #[derive(Clone)]
-pub struct Parent {
+pub struct ForkServer {
     connection: Arc<(UnixStream, KeepAlive)>,
     recorder: Option<Recorder>,
 }
@@ -41,7 +41,7 @@ pub(crate) enum KeepAlive {
     },
     Forked {
         _kill_on_close: io::PipeWriter,
-        parent: Parent,
+        parent: ForkServer,
     },
 }
 
@@ -50,7 +50,7 @@ const MAX_MESSAGE_SIZE: u64 = 4 << 30;
 
 impl Process {
     /// Calls `recorder` for each file that this process or a fork of it looks for.
-    pub fn record_lookups(&mut self, recorder: impl Fn(Lookup) + Send + Sync + 'static) {
+    pub fn record_lookups(&mut self, recorder: impl Fn(FileLookup) + Send + Sync + 'static) {
         self.recorder = Some(Arc::new(recorder));
     }
 
@@ -99,8 +99,8 @@ impl Process {
         is_open_and_empty(self.socket.get_ref()) && self.keep_alive.ancestors_are_alive()
     }
 
-    pub fn into_parent(self) -> Parent {
-        Parent {
+    pub fn into_fork_server(self) -> ForkServer {
+        ForkServer {
             connection: Arc::new((self.socket.into_inner(), self.keep_alive)),
             recorder: self.recorder,
         }
@@ -130,7 +130,7 @@ impl Process {
     }
 }
 
-impl Parent {
+impl ForkServer {
     /// Forks the process. Requests can be sent at once, even before the fork exists.
     pub fn fork(&self) -> io::Result<Process> {
         let (ours, theirs) = net::UnixStream::pair()?;

@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use passlens_protocol::{Event, Ready};
+use passlens_protocol::{Event, WorkerInfo};
 use tokio::process::{ChildStderr, Command};
 use tokio::time::timeout;
 
 use crate::kill_on_parent_exit::read_start;
 use crate::process::KeepAlive;
-use crate::{Parent, Process, SetupError, plugin_error};
+use crate::{ForkServer, Process, SetupError, plugin_error};
 
 /// A worker with its plugins loaded, and with no flags and no module.
-pub struct Root {
-    pub ready: Ready,
-    pub parent: Parent,
+pub struct RootProcess {
+    pub info: WorkerInfo,
+    pub fork_server: ForkServer,
 }
 
 /// This is long enough for a debug build of LLVM on a cold disk.
@@ -26,8 +26,8 @@ const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// This timeout is reached only if a child of the worker keeps its standard error open.
 const STDERR_TIMEOUT: Duration = Duration::from_secs(5);
 
-impl Root {
-    pub async fn start(worker: &Path, plugins: &[PathBuf]) -> Result<Root, SetupError> {
+impl RootProcess {
+    pub async fn start(worker: &Path, plugins: &[PathBuf]) -> Result<RootProcess, SetupError> {
         if let Some(missing) = plugins.iter().find(|it| !it.is_file()) {
             return Err(Self::missing_plugin(missing));
         }
@@ -55,18 +55,24 @@ impl Root {
         SetupError::Plugin(plugin_error::missing_plugin(path))
     }
 
-    async fn try_start(worker: &Path, plugins: &[PathBuf]) -> Result<Root, String> {
+    async fn try_start(worker: &Path, plugins: &[PathBuf]) -> Result<RootProcess, String> {
         let (mut process, stderr) = spawn(worker, plugins).map_err(|it| it.to_string())?;
         let printed = tokio::spawn(first_lines(stderr));
 
         let reason = match timeout(START_TIMEOUT, process.receive()).await {
             Ok(Ok(message)) => match message.event {
                 Event::Ready(ready) => {
-                    let parent = process.into_parent();
-                    return Ok(Root { ready, parent });
+                    let parent = process.into_fork_server();
+                    return Ok(RootProcess {
+                        info: ready,
+                        fork_server: parent,
+                    });
                 }
                 Event::Rejected(rejection) => return Err(rejection.message),
-                Event::Died(death) => format!("it crashed ({}) {}", death.status, death.message),
+                Event::Terminated(termination) => format!(
+                    "it crashed ({}) {}",
+                    termination.status, termination.message
+                ),
                 _ => "it is not the worker of this version of passlens".to_owned(),
             },
             Ok(Err(error)) => error.to_string(),

@@ -6,11 +6,11 @@
 use std::path::Path;
 
 use passlens_protocol::{
-    AnalysisEvent, Ending, Event, Job, Load, Outcome, Output, Rejected, Request, Role, SlotId,
-    Watch,
+    AnalysisEvent, Event, Job, JobEnd, LoadRequest, Outcome, OutputKind, PassInstanceId, PassRole,
+    RejectionKind, Request, TraceLevel,
 };
 
-use crate::{Root, SetupError};
+use crate::{RootProcess, SetupError};
 
 const MODULE: &str = "
 define void @f(i1 %again) {
@@ -57,14 +57,14 @@ const TIMEOUT_MS: u64 = 60_000;
 
 /// Fails at the first wrong fact in a trace. `llvm` names the worker's LLVM in the error.
 pub async fn self_test(worker: &Path, llvm: &str) -> Result<(), SetupError> {
-    let root = Root::start(worker, &[]).await?;
+    let root = RootProcess::start(worker, &[]).await?;
     let tested = async {
         let outcome = run(&root, MODULE, &[], PIPELINE).await?;
         compare(&outcome, FACTS)?;
         let outcome = run(&root, LEGACY_MODULE, &LEGACY_FLAGS, "").await?;
-        match &outcome.ending {
+        match &outcome.end {
             // LLVM is moving its last passes off the legacy manager.
-            Some(Ending::Rejected(it)) if it.what != Rejected::Request => Ok(()),
+            Some(JobEnd::Rejected(it)) if it.what != RejectionKind::Request => Ok(()),
             _ => compare(&outcome, LEGACY_FACTS),
         }
     };
@@ -74,41 +74,49 @@ pub async fn self_test(worker: &Path, llvm: &str) -> Result<(), SetupError> {
     })
 }
 
-async fn run(root: &Root, module: &str, flags: &[&str], pipeline: &str) -> Result<Outcome, String> {
-    let lost = |error: std::io::Error| format!("it stopped answering ({error})");
-    let load = Load {
+async fn run(
+    root: &RootProcess,
+    module: &str,
+    flags: &[&str],
+    pipeline: &str,
+) -> Result<Outcome, String> {
+    let invalidated = |error: std::io::Error| format!("it stopped answering ({error})");
+    let load = LoadRequest {
         flags: flags.iter().map(|it| it.to_string()).collect(),
         name: "self-test".to_owned(),
-        ..Load::default()
+        ..LoadRequest::default()
     };
     let job = Job {
         pipeline: pipeline.to_owned(),
-        watch: Watch::Audit,
-        output: Output::Module,
+        watch: TraceLevel::Audit,
+        output: OutputKind::Module,
         timeout_ms: TIMEOUT_MS,
         ..Job::default()
     };
-    let mut process = root.parent.fork().map_err(lost)?;
+    let mut process = root.fork_server.fork().map_err(invalidated)?;
     process.send(&Request::SelfTest {}, None).await;
     let module = Some(module.as_bytes());
     process.send(&Request::Load(load), module).await;
     process.send(&Request::Run(job), None).await;
     let mut outcome = Outcome::default();
-    while outcome.ending.is_none() {
-        let message = process.receive::<Event>().await.map_err(lost)?;
+    while outcome.end.is_none() {
+        let message = process.receive::<Event>().await.map_err(invalidated)?;
         outcome.apply(message.event, message.payload);
     }
     Ok(outcome)
 }
 
 fn compare(outcome: &Outcome, expected: &[&str]) -> Result<(), String> {
-    match &outcome.ending {
-        Some(Ending::Died(death)) => {
-            let pass = death.pass.as_deref().unwrap_or("no pass");
-            let death = format!("it crashed in {pass} ({}) {}", death.status, death.message);
-            return Err(death.trim_end().to_owned());
+    match &outcome.end {
+        Some(JobEnd::Terminated(termination)) => {
+            let pass = termination.pass.as_deref().unwrap_or("no pass");
+            let termination = format!(
+                "it crashed in {pass} ({}) {}",
+                termination.status, termination.message
+            );
+            return Err(termination.trim_end().to_owned());
         }
-        Some(Ending::Rejected(rejection)) => return Err(rejection.message.trim().to_owned()),
+        Some(JobEnd::Rejected(rejection)) => return Err(rejection.message.trim().to_owned()),
         _ => {}
     }
     let found = facts(outcome);
@@ -128,21 +136,21 @@ fn compare(outcome: &Outcome, expected: &[&str]) -> Result<(), String> {
 }
 
 fn facts(outcome: &Outcome) -> Vec<String> {
-    let element = |slot: SlotId| match outcome[slot].element {
+    let element = |instance: PassInstanceId| match outcome[instance].element {
         Some(element) => format!("element {element}"),
         None => "no element".to_owned(),
     };
     let mut facts = Vec::new();
     for run in &outcome.runs {
-        let slot = &outcome[run.slot];
-        if slot.role != Role::Written || slot.adaptor {
+        let instance = &outcome[run.pass];
+        if instance.role != PassRole::Written || instance.adaptor {
             continue;
         }
-        let (name, level) = (element(run.slot), outcome[run.unit].level);
+        let (name, level) = (element(run.pass), outcome[run.unit].level);
         let change = if run.changed() { " and changed it" } else { "" };
         facts.push(format!("{name} ran on a {level:?}{change}"));
-        let verdict = run.end().and_then(|it| it.verdict).map(|it| &outcome[it]);
-        let mut preserved = verdict.iter().flat_map(|it| &it.kept);
+        let preserved_set = run.end().and_then(|it| it.preserved).map(|it| &outcome[it]);
+        let mut preserved = preserved_set.iter().flat_map(|it| &it.preserved);
         if run.changed() && preserved.any(|&it| &outcome[it] == "domtree") {
             facts.push(format!("{name} preserved domtree"));
         }
@@ -154,7 +162,7 @@ fn facts(outcome: &Outcome) -> Vec<String> {
         .count();
     facts.extend((computed > 0).then(|| format!("domtree was computed {computed} time(s)")));
     for finding in &outcome.findings {
-        let (name, problem) = (element(outcome[finding.run].slot), &finding.problem);
+        let (name, problem) = (element(outcome[finding.run].pass), &finding.problem);
         let (kind, analyses) = (problem.kind, &problem.analyses);
         facts.push(format!("{name} has the finding {kind:?} {analyses:?}"));
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Identifies one version of a file. A missing file has the default stamp.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Stamp {
+pub struct FileStamp {
     size: u64,
     modified: (i64, i64),
     /// The inode reveals a replaced file even when a package manager keeps its time.
@@ -16,11 +16,11 @@ pub struct Stamp {
 
 /// The stamps that some files had at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Stamps(Vec<(PathBuf, Stamp)>);
+pub struct FileStamps(Vec<(PathBuf, FileStamp)>);
 
-impl Stamp {
-    pub fn of(path: &Path) -> Stamp {
-        let stamp = path.metadata().map(|it| Stamp {
+impl FileStamp {
+    pub fn of(path: &Path) -> FileStamp {
+        let stamp = path.metadata().map(|it| FileStamp {
             size: it.size(),
             modified: (it.mtime(), it.mtime_nsec()),
             inode: it.ino(),
@@ -35,13 +35,13 @@ impl Stamp {
     }
 }
 
-impl Stamps {
-    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Stamps {
+impl FileStamps {
+    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> FileStamps {
         let stamped = paths.into_iter().map(|path| {
-            let stamp = Stamp::of(&path);
+            let stamp = FileStamp::of(&path);
             (path, stamp)
         });
-        Stamps(stamped.collect())
+        FileStamps(stamped.collect())
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -50,10 +50,12 @@ impl Stamps {
 
     /// Returns whether this file is listed and has not changed.
     pub(crate) fn has_current(&self, path: &Path) -> bool {
-        (self.0.iter()).any(|(known, stamp)| known == path && Stamp::of(path) == *stamp)
+        (self.0.iter()).any(|(known, stamp)| known == path && FileStamp::of(path) == *stamp)
     }
 
     pub fn are_current(&self) -> bool {
-        self.0.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+        self.0
+            .iter()
+            .all(|(path, stamp)| FileStamp::of(path) == *stamp)
     }
 }

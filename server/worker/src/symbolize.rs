@@ -4,24 +4,24 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use passlens_protocol::{Death, Frame};
+use passlens_protocol::{StackFrame, Termination};
 use serde::Deserialize;
 use tokio::process::Command;
 
-use crate::Origin;
+use crate::WorkerSource;
 
 /// Reading all of LLVM's debug info takes seconds. After this, the crash is reported without it.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Fills in the names and source lines that can be found for the LLVM of `origin`.
-pub async fn symbolize(origin: &Origin, death: &mut Death) {
+pub async fn symbolize(origin: &WorkerSource, termination: &mut Termination) {
     if let Some(symbolizer) = origin.tool("llvm-symbolizer") {
-        symbolize_frames(&symbolizer, &mut death.frames).await;
+        symbolize_frames(&symbolizer, &mut termination.frames).await;
     }
-    if let Some((file, _)) = &mut death.assertion_at {
+    if let Some((file, _)) = &mut termination.assertion_at {
         let flags = origin.llvm().into_iter().flat_map(|it| &it.cxxflags);
         let includes = Vec::from_iter(flags.filter_map(|it| it.strip_prefix("-I")).map(Path::new));
-        if let Some(found) = find_source(Path::new(file), &death.frames, &includes) {
+        if let Some(found) = find_source(Path::new(file), &termination.frames, &includes) {
             *file = found.display().to_string();
         }
     }
@@ -29,7 +29,7 @@ pub async fn symbolize(origin: &Origin, death: &mut Death) {
 
 /// Finds the file of an assertion on this machine. Its path may be relative to the build folder, or
 /// be a path of the machine that built LLVM.
-fn find_source(named: &Path, frames: &[Frame], includes: &[&Path]) -> Option<PathBuf> {
+fn find_source(named: &Path, frames: &[StackFrame], includes: &[&Path]) -> Option<PathBuf> {
     let tails = std::iter::successors(Some(named), |it| {
         let mut rest = it.components();
         rest.next().map(|_| rest.as_path())
@@ -53,7 +53,7 @@ fn find_source(named: &Path, frames: &[Frame], includes: &[&Path]) -> Option<Pat
 
 /// Fills in what `symbolizer` knows, and adds a frame for each inlined call. Leaves the frames as
 /// they are if it fails.
-async fn symbolize_frames(symbolizer: &Path, frames: &mut Vec<Frame>) {
+async fn symbolize_frames(symbolizer: &Path, frames: &mut Vec<StackFrame>) {
     if frames.is_empty() {
         return;
     }
@@ -91,11 +91,11 @@ struct Symbol {
     line: u32,
 }
 
-fn expand(frame: &Frame, answer: SymbolizedAddress) -> Vec<Frame> {
+fn expand(frame: &StackFrame, answer: SymbolizedAddress) -> Vec<StackFrame> {
     let known = answer.symbol.into_iter();
-    let frames: Vec<Frame> = known
+    let frames: Vec<StackFrame> = known
         .filter(|symbol| !symbol.function_name.is_empty())
-        .map(|symbol| Frame {
+        .map(|symbol| StackFrame {
             symbol: Some(symbol.function_name),
             file: (symbol.line > 0).then_some(symbol.file_name),
             line: (symbol.line > 0).then_some(symbol.line),

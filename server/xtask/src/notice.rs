@@ -7,12 +7,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use passlens_worker::Llvm;
+use passlens_worker::LlvmInstall;
 use serde_json::Value;
 
 use crate::programs::{cargo, output};
 
-pub fn text(llvm: &Llvm) -> Result<String> {
+pub fn text(llvm: &LlvmInstall) -> Result<String> {
     let mut notice = include_str!("notice.txt").to_owned();
     // Most crates have the same few texts.
     let mut users: BTreeMap<String, Vec<String>> = BTreeMap::new();

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use passlens_worker::{Llvm, check_standalone, on_path};
+use passlens_worker::{LlvmInstall, check_standalone, on_path};
 
 use crate::programs::{block_on, output, root};
 
@@ -22,7 +22,7 @@ const DEBIAN_PACKAGES: [&str; 6] = [
 const OLDEST_NODE: u32 = 20;
 
 /// Returns the LLVM to link into the worker. If that is Debian's, missing packages are installed.
-pub fn ensure_all(llvm_config: &Path) -> Result<Llvm> {
+pub fn ensure_all(llvm_config: &Path) -> Result<LlvmInstall> {
     check_node()?;
     let checked = check_worker_tools(llvm_config);
     if checked.is_ok() || llvm_config != Path::new(DEBIAN_LLVM) || on_path("apt-get").is_none() {
@@ -49,11 +49,11 @@ fn check_node() -> Result<()> {
     Ok(())
 }
 
-fn check_worker_tools(llvm_config: &Path) -> Result<Llvm> {
+fn check_worker_tools(llvm_config: &Path) -> Result<LlvmInstall> {
     for program in ["strip", "tar"] {
         on_path(program).with_context(|| format!("packaging needs `{program}`"))?;
     }
-    let llvm = Llvm::query(llvm_config)?;
+    let llvm = LlvmInstall::query(llvm_config)?;
     block_on(check_standalone(&llvm))??;
     Ok(llvm)
 }

@@ -29,7 +29,8 @@ impl Encoding {
 
 /// The error is a clause that says why the bytes are not text.
 pub(super) fn decode(bytes: &[u8], is_ir: bool) -> Result<(String, Encoding), String> {
-    // NUL is valid UTF-8, so such a file would decode, and then fail to parse for no visible reason.
+    // NUL is valid UTF-8, so such a file would decode, and then fail to parse for no visible
+    // reason.
     if matches!(
         bytes,
         [1..=0x7F, 0, 1..=0x7F, 0, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..]

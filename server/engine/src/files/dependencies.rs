@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
-use passlens_protocol::Lookup;
-use passlens_worker::{Stamp, Stamps};
+use passlens_protocol::FileLookup;
+use passlens_worker::{FileStamp, FileStamps};
 use rustc_hash::FxHashMap;
 
 use crate::key::Key;
@@ -18,14 +18,14 @@ use crate::key::Key;
 /// The state, at one moment, of the files that the jobs of one group are known to use.
 #[derive(Clone, Debug, Hash)]
 pub(crate) struct FileDependencies {
-    plugins: Stamps,
+    plugins: FileStamps,
     group: Key,
     changes: u64,
 }
 
 #[derive(Default)]
 struct Record {
-    stamps: FxHashMap<PathBuf, Stamp>,
+    stamps: FxHashMap<PathBuf, FileStamp>,
     changes: u64,
 }
 
@@ -35,7 +35,7 @@ static RECORDS: LazyLock<Mutex<FxHashMap<Key, Record>>> = LazyLock::new(Mutex::d
 
 impl FileDependencies {
     /// Takes the current state. `group` must be computed only from what is in the keys of its jobs.
-    pub fn now(group: Key, plugins: Stamps) -> Self {
+    pub fn now(group: Key, plugins: FileStamps) -> Self {
         Self {
             plugins,
             group,
@@ -48,14 +48,14 @@ impl FileDependencies {
     }
 
     /// Returns a callback that records each file that a process of this group looks up.
-    pub fn recorder(&self) -> impl Fn(Lookup) + Send + Sync + use<> {
+    pub fn recorder(&self) -> impl Fn(FileLookup) + Send + Sync + use<> {
         let group = self.group;
         move |lookup| {
             let path = PathBuf::from(lookup.path);
             let mut records = RECORDS.lock();
             let record = records.entry(group).or_default();
             record.stamps.entry(path).or_insert_with_key(|path| {
-                let stamp = Stamp::of(path);
+                let stamp = FileStamp::of(path);
                 // The file may have changed since the worker saw it.
                 let modified = path.metadata().map(|it| (it.mtime(), it.mtime_nsec()));
                 record.changes += u64::from(modified.ok() != lookup.modified);
@@ -71,7 +71,7 @@ fn count_changes(group: Key) -> u64 {
         return 0;
     };
     for (path, stamp) in &mut record.stamps {
-        let now = Stamp::of(path);
+        let now = FileStamp::of(path);
         record.changes += u64::from(std::mem::replace(stamp, now) != now);
     }
     record.changes

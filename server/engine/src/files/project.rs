@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use passlens_protocol::{Forbidden, Prohibition, Readable};
+use passlens_protocol::{ReadablePaths, SandboxViolation, ViolationKind};
 
 use super::read::ReadError;
 use crate::settings::{Language, Settings};
@@ -39,7 +39,7 @@ impl Project {
 
     /// Fails if the file exists and may not be read. The worker applies the same rules to the files
     /// that flags and passes open.
-    pub fn admit(&self, path: &Path) -> Result<(), Forbidden> {
+    pub fn check_readable(&self, path: &Path) -> Result<(), SandboxViolation> {
         let Ok(real) = path.canonicalize() else {
             return Ok(());
         };
@@ -50,38 +50,38 @@ impl Project {
             if real.is_file() || real.is_dir() {
                 return Ok(());
             }
-            Prohibition::Irregular
+            ViolationKind::Irregular
         } else if rests().next().is_some() {
-            Prohibition::Hidden
+            ViolationKind::Hidden
         } else {
-            Prohibition::OutsideProject
+            ViolationKind::OutsideProject
         };
         let subject = path.to_string_lossy().into_owned();
-        Err(Forbidden { why, subject })
+        Err(SandboxViolation { why, subject })
     }
 
     /// Fails for a document, found by searching a folder, that is a link out of its project. A
     /// repository can hold such a link, and checking it would quote the file that it leads to.
-    pub fn admit_found(document: &Path, settings: &Settings) -> Result<(), ReadError> {
-        let admitted = Project::of(document, settings).admit(document);
+    pub fn check_discovered_file(document: &Path, settings: &Settings) -> Result<(), ReadError> {
+        let admitted = Project::of(document, settings).check_readable(document);
         admitted.map_err(|_| ReadError::LinkOutOfProject)
     }
 
     /// Fails for a document that the user named, perhaps by `*.ll`, if it is a link out of its
     /// project. A link to an IR or pipeline file is accepted wherever it leads.
-    pub fn admit_named(document: &Path, settings: &Settings) -> Result<(), ReadError> {
-        let is_source = |it: &Path| Language::claiming(it).is_some();
+    pub fn check_named_file(document: &Path, settings: &Settings) -> Result<(), ReadError> {
+        let is_source = |it: &Path| Language::from_extension(it).is_some();
         match document.canonicalize() {
             Ok(real) if is_source(document) && !is_source(&real) => {
-                Project::admit_found(document, settings)
+                Project::check_discovered_file(document, settings)
             }
             _ => Ok(()),
         }
     }
 
-    pub(crate) fn for_worker(&self) -> Readable {
+    pub(crate) fn for_worker(&self) -> ReadablePaths {
         let text = |it: &PathBuf| it.to_string_lossy().into_owned();
-        let mut readable = Readable {
+        let mut readable = ReadablePaths {
             project: self.roots.iter().map(text).collect(),
             allowed: self.allowed.iter().map(text).collect(),
         };

@@ -6,17 +6,17 @@ use passlens_ide::run::Replay;
 use passlens_ide::{Comparison, pipeline};
 use passlens_protocol::{IrSnapshot, Outcome, RunId};
 
-use super::investigation::{Investigation, Reporter, nondeterministic};
+use super::investigation::{Investigation, ProgressCallback, nondeterministic};
 use super::user_test::{Failure, FailureKind, UserTest};
 use crate::error::Error;
 
 pub enum Bisection {
     /// The command passes on the pipeline's output. The text is a sentence that says so.
     Passes(String),
-    Fails(Box<Culprit>),
+    Fails(Box<FirstBadRun>),
 }
 
-pub struct Culprit {
+pub struct FirstBadRun {
     /// A sentence that names the pass and the unit.
     pub headline: String,
     /// What the command printed as it failed.
@@ -25,14 +25,14 @@ pub struct Culprit {
     /// An `opt` command on whose output the user's command fails.
     pub command: String,
     /// Whether `command` stops after the pass run. Otherwise it runs the whole pipeline.
-    pub stops_there: bool,
+    pub command_stops_at_run: bool,
     pub run: RunId,
     /// How often the user's command ran.
-    pub tests: usize,
+    pub test_count: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Search {
+pub enum BisectMode {
     /// Assumes that the IR stays bad once it is bad.
     Binary,
     /// Tests after each change in turn, and so finds a fault that a later pass hides.
@@ -44,8 +44,8 @@ impl Investigation {
     pub async fn bisect(
         &self,
         test: &mut UserTest,
-        search: Search,
-        report: Reporter<'_>,
+        search: BisectMode,
+        report: ProgressCallback<'_>,
     ) -> Result<Bisection, Error> {
         report("running the pipeline".to_owned());
         let outcome = self.trace().await?;
@@ -54,12 +54,12 @@ impl Investigation {
             return Ok(Bisection::Passes(sentence));
         };
         report("finding the command that reproduces it".to_owned());
-        let view = self.tried(&outcome)?;
-        let (pass, unit) = (view.culprit(run), view.unit_name(outcome[run].unit));
+        let view = self.run_view(&outcome)?;
+        let (pass, unit) = (view.blamed_pass(run), view.unit_name(outcome[run].unit));
         let limit = self.bisect_limit(run, test).await?;
         let command = pipeline::opt_command(&self.snapshot, self.pipeline, self.input, self.text());
         let flag = limit.map(|it| format!(" -opt-bisect-limit={it}"));
-        Ok(Bisection::Fails(Box::new(Culprit {
+        Ok(Bisection::Fails(Box::new(FirstBadRun {
             headline: format!(
                 "`{}` first fails after {pass} on {unit}: {}",
                 test.command, failure.kind
@@ -67,9 +67,10 @@ impl Investigation {
             printed: failure.printed,
             comparison: self.compare(Replay::of_step(view, [run, run])).await?,
             command: command.unwrap_or_default() + &flag.unwrap_or_default(),
-            stops_there: limit.is_some() || in_order_of_ending(&outcome).all(|it| it <= run),
+            command_stops_at_run: limit.is_some()
+                || in_order_of_ending(&outcome).all(|it| it <= run),
             run,
-            tests: test.count(),
+            test_count: test.count(),
         })))
     }
 
@@ -77,8 +78,8 @@ impl Investigation {
         &self,
         outcome: &Outcome,
         test: &mut UserTest,
-        search: Search,
-        report: Reporter<'_>,
+        search: BisectMode,
+        report: ProgressCallback<'_>,
     ) -> Result<Option<(RunId, Failure)>, Error> {
         report(format!("testing the input: {}", test.script()));
         let ended = Vec::from_iter(in_order_of_ending(outcome));
@@ -99,13 +100,13 @@ impl Investigation {
         let mut changes = ended.clone();
         changes.retain(|it| outcome[*it].changed() || Some(it) == ended.last());
         let Some(found) = bisector.search(&changes, search).await? else {
-            let death = outcome.death().cloned();
-            return death.map_or(Ok(None), |it| Err(Error::Died(Box::new(it))));
+            let termination = outcome.termination().cloned();
+            return termination.map_or(Ok(None), |it| Err(Error::Terminated(Box::new(it))));
         };
         // A pass that changes something outside its unit counts as one that changed nothing.
         let earlier = ended.split(|it| *it == found.0).next().unwrap_or_default();
         let unchanged = earlier.rsplit(|it| outcome[*it].changed()).next();
-        let sooner = bisector.search(unchanged.unwrap_or_default(), Search::Binary);
+        let sooner = bisector.search(unchanged.unwrap_or_default(), BisectMode::Binary);
         Ok(sooner.await?.or(Some(found)))
     }
 
@@ -126,12 +127,12 @@ impl Investigation {
     /// passes under that limit, as it can when required passes come later.
     async fn bisect_limit(&self, run: RunId, test: &mut UserTest) -> Result<Option<u32>, Error> {
         let limited = |limit: u32| {
-            let mut flags = self.session.load().flags.clone();
+            let mut flags = self.session.load_request().flags.clone();
             flags.push(format!("-opt-bisect-limit={limit}"));
             self.session.with_flags(flags)
         };
         let own = |it: &String| it.trim_start_matches('-').starts_with("opt-bisect");
-        let counting = match self.session.load().flags.iter().any(own) {
+        let counting = match self.session.load_request().flags.iter().any(own) {
             true => self.session.clone(),
             // To LLVM 19, the greatest number means that there is nothing to count.
             false => limited(i32::MAX as u32 - 1),
@@ -149,24 +150,24 @@ struct Bisector<'a> {
     investigation: &'a Investigation,
     outcome: &'a Outcome,
     test: &'a mut UserTest,
-    report: Reporter<'a>,
+    report: ProgressCallback<'a>,
 }
 
 impl Bisector<'_> {
     async fn search(
         &mut self,
         mut runs: &[RunId],
-        search: Search,
+        search: BisectMode,
     ) -> Result<Option<(RunId, Failure)>, Error> {
         let mut found = None;
         while !runs.is_empty() {
             let index = match (search, &found) {
-                (Search::Linear, _) => 0,
-                (Search::Binary, None) => runs.len() - 1,
-                (Search::Binary, Some(_)) => runs.len() / 2,
+                (BisectMode::Linear, _) => 0,
+                (BisectMode::Binary, None) => runs.len() - 1,
+                (BisectMode::Binary, Some(_)) => runs.len() / 2,
             };
             let run = runs[index];
-            let pass = &self.outcome[self.outcome[run].slot].pass;
+            let pass = &self.outcome[self.outcome[run].pass].pass;
             let count = runs.len();
             (self.report)(format!("bisecting: after {pass}, one of {count} runs"));
             let of = self.investigation;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use passlens_protocol::{Job, Load, Outcome, RunId};
+use passlens_protocol::{Job, LoadRequest, Outcome, RunId};
 use passlens_worker::{SUPPORTED, on_path};
 use serde_json::json;
 use tempfile::TempDir;
@@ -50,10 +50,10 @@ impl Investigation {
             timeout_ms: 0,
             ..self.traced_job()
         };
-        let load = Load {
+        let load = LoadRequest {
             memory_mib: 0,
             lcssa: false,
-            ..self.session.load().clone()
+            ..self.session.load_request().clone()
         };
         let folder = scratch_folder()?;
         let requests = json!({"load": load, "run": job}).to_string().into_bytes();
@@ -70,16 +70,16 @@ impl Investigation {
         let paths = paths.iter().chain(self.session.plugins());
         let paths = paths.map(|it| it.to_string_lossy().into_owned());
 
-        let view = self.tried(outcome)?;
-        let slot = view.slot(run);
+        let view = self.run_view(outcome)?;
+        let instance = view.instance(run);
         // Compilers and debuggers spell an anonymous namespace differently.
-        let head = slot.class.split('<').next().unwrap_or_default();
-        let class = &slot.class[head.rfind("::").map_or(0, |it| it + 2)..];
+        let head = instance.class.split('<').next().unwrap_or_default();
+        let class = &instance.class[head.rfind("::").map_or(0, |it| it + 2)..];
         let is_plain = |it: char| it.is_ascii_alphanumeric() || "_<>:, ".contains(it);
         let is_legacy = self.text().is_empty();
         let has_entry = !is_legacy && class.chars().all(is_plain);
         Ok(Debuggee {
-            name: format!("{} on {}", slot.pass, view.unit_name(outcome[run].unit)),
+            name: format!("{} on {}", instance.pass, view.unit_name(outcome[run].unit)),
             program: self.toolchain.worker.clone(),
             arguments: ["--debug".to_owned()].into_iter().chain(paths).collect(),
             entry: has_entry.then(|| format!("'{class}::run'")),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use passlens_ide::Snapshot;
-use passlens_ide::trace::Tried;
-use passlens_protocol::{Ending, IrSnapshot, Job, Outcome, RunId, Watch};
+use passlens_ide::trace::RunView;
+use passlens_protocol::{IrSnapshot, Job, JobEnd, Outcome, RunId, TraceLevel};
 
 use super::case::Reduction;
 use crate::engine::Engine;
@@ -14,7 +14,7 @@ use crate::llvm::toolchain::Toolchain;
 use crate::session::Session;
 
 /// A callback that receives a short description of the current step.
-pub type Reporter<'a> = &'a (dyn Fn(String) + Sync);
+pub type ProgressCallback<'a> = &'a (dyn Fn(String) + Sync);
 
 /// One pipeline on one input. Dropping a future of its methods ends every process of that work.
 pub struct Investigation {
@@ -47,15 +47,15 @@ impl Investigation {
     /// Runs the pipeline and returns its pass runs, which may end in a crash.
     pub async fn trace(&self) -> Result<Outcome, Error> {
         let outcome = self.session.run(&self.traced_job()).await?;
-        match outcome.ending {
-            Some(Ending::Rejected(rejection)) => Err(Error::Rejected(rejection)),
+        match outcome.end {
+            Some(JobEnd::Rejected(rejection)) => Err(Error::Rejected(rejection)),
             _ => Ok(outcome),
         }
     }
 
     /// Pairs an outcome of this pipeline with the snapshot, so that it can be described.
-    pub fn tried<'s>(&'s self, outcome: &'s Outcome) -> Result<Tried<'s>, Error> {
-        Tried::with(&self.snapshot, self.pipeline, self.input, outcome)
+    pub fn run_view<'s>(&'s self, outcome: &'s Outcome) -> Result<RunView<'s>, Error> {
+        RunView::with_result(&self.snapshot, self.pipeline, self.input, outcome)
             .ok_or_else(|| Error::unsupported("the pipeline has no input"))
     }
 
@@ -66,7 +66,7 @@ impl Investigation {
 
     pub(super) fn traced_job(&self) -> Job {
         Job {
-            watch: Watch::Trace,
+            watch: TraceLevel::Trace,
             ..self.session.job(self.text())
         }
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use passlens_ide::pipeline::quote;
+use passlens_ide::pipeline::shell_quote;
 
 /// Returns the script for `sh`, which also gets `path` as `$1`. An error says what to write.
 pub(super) fn with_path(command: &str, path: &str) -> Result<String, String> {
@@ -13,7 +13,7 @@ pub(super) fn with_path(command: &str, path: &str) -> Result<String, String> {
     let placeholders = scan.placeholders().map_err(|reason| {
         format!("it is not clear where the path of the IR goes in `{command}`: {reason}")
     })?;
-    let path = quote(path);
+    let path = shell_quote(path);
     if placeholders.is_empty() {
         return Ok(format!("{command} {path}"));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use passlens_worker::{leashed, run_leashed};
+use passlens_worker::{kill_on_parent_exit, run_to_exit};
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
@@ -93,7 +93,7 @@ impl UserTest {
     async fn run(&mut self, ir: &[u8]) -> Result<Option<Failure>, Error> {
         tokio::fs::write(&self.file, ir).await.map_err(unwritable)?;
         let script = format!("exec 2>&1\n{}", self.script);
-        let mut command = leashed();
+        let mut command = kill_on_parent_exit();
         command.args(["/bin/sh", "-c", &script, "sh"]);
         command.arg(&self.file);
         command.current_dir(&self.directory).stderr(Stdio::null());
@@ -101,7 +101,7 @@ impl UserTest {
         let limit = self.baseline.filter(|_| !self.min_timeout.is_zero());
         let limit = limit.map_or(Duration::MAX, |it| self.min_timeout.max(it * SLOWDOWN));
         let start = Instant::now();
-        let ran = tokio::time::timeout(limit, run_leashed(&mut command, MAX_OUTPUT_BYTES)).await;
+        let ran = tokio::time::timeout(limit, run_to_exit(&mut command, MAX_OUTPUT_BYTES)).await;
         self.baseline.get_or_insert(start.elapsed());
         let Ok(ran) = ran else {
             let (kind, printed) = (FailureKind::Timeout, String::new());

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use passlens_protocol::{AnalysisEvent, DeathCause, Job, Loaded, Outcome, ParseError, Place, Run};
+use passlens_protocol::{
+    AnalysisEvent, IrPosition, Job, LoadResult, Outcome, ParseError, PassRun, TerminationCause,
+};
 use passlens_syntax::ir::Module;
 
 use super::cache::{JobValue, ResultSlot};
@@ -25,7 +27,7 @@ pub(crate) struct JobResult {
 
 /// What LLVM's parser and verifier report about a text.
 pub(crate) struct ParseResult {
-    pub loaded: Arc<Loaded>,
+    pub loaded: Arc<LoadResult>,
     pub more_parse_errors: Vec<ParseError>,
     /// The version of the text that the offsets of the parse errors refer to, if there are any.
     pub tree: Option<Arc<Module>>,
@@ -80,7 +82,7 @@ async fn attempt(
     Ok(())
 }
 
-async fn record_parse(session: &Session, loaded: Arc<Loaded>, slot: &ResultSlot<JobResult>) {
+async fn record_parse(session: &Session, loaded: Arc<LoadResult>, slot: &ResultSlot<JobResult>) {
     let mut parsed = ParseResult {
         loaded,
         more_parse_errors: Vec::new(),
@@ -104,9 +106,9 @@ fn finalize(session: &Session, mut outcome: Outcome) -> Arc<Outcome> {
 
 impl JobValue for JobResult {
     fn cache_size(&self) -> Option<usize> {
-        let death = self.outcome.as_ref().and_then(|it| it.death());
-        let may_differ = death.is_some_and(|it| {
-            use DeathCause::{JobTimeout, Memory, Timeout};
+        let termination = self.outcome.as_ref().and_then(|it| it.termination());
+        let may_differ = termination.is_some_and(|it| {
+            use TerminationCause::{JobTimeout, Memory, Timeout};
             matches!(it.cause, Timeout | JobTimeout | Memory)
         });
         if may_differ || self.error.is_some() {
@@ -121,9 +123,9 @@ impl JobValue for JobResult {
 fn size_in_bytes(outcome: &Outcome) -> usize {
     /// This estimates the bytes of one entry, including its strings.
     const TABLE_ENTRY: usize = 200;
-    let entries = outcome.units.len() + outcome.slots.len() + outcome.verdicts.len();
+    let entries = outcome.units.len() + outcome.pass_instances.len() + outcome.preserved_sets.len();
     let printed: usize = outcome.printed.iter().map(|it| it.text.len()).sum();
-    outcome.runs.len() * size_of::<Run>()
+    outcome.runs.len() * size_of::<PassRun>()
         + outcome.analysis_events.len() * size_of::<AnalysisEvent>()
         + (entries + 4 * outcome.findings.len()) * TABLE_ENTRY
         + outcome.output.as_ref().map_or(0, Vec::len)
@@ -141,13 +143,16 @@ pub(crate) fn relocate_outcome(outcome: &mut Outcome, position: impl Fn(u32) -> 
     }
     outcome.polly.relocate(|place| {
         let function = position(place.function)?;
-        Some(Place { function, ..place })
+        Some(IrPosition { function, ..place })
     });
 }
 
-pub(crate) fn relocate_place(place: &mut Option<Place>, position: impl Fn(u32) -> Option<u32>) {
+pub(crate) fn relocate_place(
+    place: &mut Option<IrPosition>,
+    position: impl Fn(u32) -> Option<u32>,
+) {
     *place = place.and_then(|place| {
         let function = position(place.function)?;
-        Some(Place { function, ..place })
+        Some(IrPosition { function, ..place })
     });
 }

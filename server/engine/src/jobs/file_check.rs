@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use passlens_ide::Checked;
+use passlens_ide::CheckRun;
 use passlens_protocol::{FileCheckRequest, Job, Outcome};
 use passlens_syntax::ir::Module;
 
@@ -27,7 +27,7 @@ pub(crate) async fn run(
     session: Session,
     source: CheckInput,
     request: FileCheckRequest,
-) -> Result<Checked, Error> {
+) -> Result<CheckRun, Error> {
     let (outcome, file) = match source {
         CheckInput::Ran(outcome) => (outcome, None),
         CheckInput::ToRun { tree, job, file } => {
@@ -43,15 +43,15 @@ pub(crate) async fn run(
     if let Some(input) = input {
         result = Some(session.file_check(request, input).await?);
     }
-    Ok(Checked {
-        ending: outcome.ending.clone(),
-        was_hindered: !outcome.refused.is_empty(),
+    Ok(CheckRun {
+        end: outcome.end.clone(),
+        had_refusals: !outcome.refused.is_empty(),
         written: outcome.written.iter().map(|it| it.0.clone()).collect(),
         result,
     })
 }
 
-impl JobValue for Option<Arc<Checked>> {
+impl JobValue for Option<Arc<CheckRun>> {
     fn cache_size(&self) -> Option<usize> {
         let notes = self.as_ref()?.result.as_ref()?.notes.iter();
         Some(notes.map(|it| size_of_val(it) + it.matched.len()).sum())

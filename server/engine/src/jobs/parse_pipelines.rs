@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use passlens_protocol::{Catalogue, ParsedPipeline, Request};
+use passlens_protocol::{LlvmInfo, ParsedPipeline, Request};
 use passlens_syntax::Invocation;
 use rustc_hash::FxHashMap;
 
@@ -25,29 +25,29 @@ impl JobValue for Option<ParsedPipelines> {
     }
 }
 
-impl JobValue for Option<Arc<Catalogue>> {
+impl JobValue for Option<Arc<LlvmInfo>> {
     fn cache_size(&self) -> Option<usize> {
-        let catalogue = self.as_ref()?;
-        let flags = catalogue.flags.iter();
+        let llvm_info = self.as_ref()?;
+        let flags = llvm_info.flags.iter();
         let flags: usize = flags.map(|it| it.name.len() + it.help.len()).sum();
-        Some(flags + catalogue.intrinsics.default_target.len())
+        Some(flags + llvm_info.intrinsics.default_target.len())
     }
 }
 
 pub(crate) async fn run(
     mut session: Session,
     invocation: &Invocation,
-    catalogue: &Catalogue,
+    llvm_info: &LlvmInfo,
 ) -> Result<ParsedPipelines, Error> {
     let mut parsed = FxHashMap::default();
     for _ in 0..ROUNDS {
-        let texts = passlens_ide::pipeline::questions(invocation, catalogue, &parsed);
+        let texts = passlens_ide::pipeline::texts_to_parse(invocation, llvm_info, &parsed);
         if texts.is_empty() {
             break;
         }
         let answers = match ask(&session, &texts).await {
             // A wrong flag or target is reported by the run, and must not hide a wrong pass.
-            Err(Error::Rejected(_) | Error::Invalid(_) | Error::Unsupported(_)) => {
+            Err(Error::Rejected(_) | Error::InvalidIr(_) | Error::Unsupported(_)) => {
                 session = session.with_flags(Vec::new()).with_text("");
                 ask(&session, &texts).await?
             }
@@ -62,16 +62,20 @@ pub(crate) async fn run(
 async fn ask(session: &Session, texts: &[String]) -> Result<Vec<ParsedPipeline>, Error> {
     let parse = async |texts: &[String]| {
         let texts = texts.to_vec();
-        session.ask(&Request::ParsePipelines { texts }, None).await
+        session
+            .request(&Request::ParsePipelines { texts }, None)
+            .await
     };
     match parse(texts).await {
-        Err(Error::Died(_)) => {}
+        Err(Error::Terminated(_)) => {}
         answers => return answers,
     }
     let mut answers = Vec::new();
     for text in texts.chunks(1) {
         match parse(text).await {
-            Err(error @ Error::Died(_)) => answers.push(ParsedPipeline::Error(error.to_string())),
+            Err(error @ Error::Terminated(_)) => {
+                answers.push(ParsedPipeline::Error(error.to_string()))
+            }
             answer => answers.extend::<Vec<_>>(answer?),
         }
     }

@@ -4,8 +4,8 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use passlens_ide::Checked;
-use passlens_protocol::{Catalogue, FileCheckRequest, Job, Request};
+use passlens_ide::CheckRun;
+use passlens_protocol::{FileCheckRequest, Job, LlvmInfo, Request};
 use passlens_syntax::Invocation;
 use tokio::sync::{Notify, Semaphore};
 
@@ -20,8 +20,8 @@ use crate::session::Session;
 pub(crate) struct Scheduler {
     audits: JobCache<JobResult>,
     parsed_pipelines: JobCache<Option<ParsedPipelines>>,
-    catalogues: JobCache<Option<Arc<Catalogue>>>,
-    checks: JobCache<Option<Arc<Checked>>>,
+    llvm_infos: JobCache<Option<Arc<LlvmInfo>>>,
+    checks: JobCache<Option<Arc<CheckRun>>>,
     /// Small modules have a queue of their own, so that they never wait for a large one.
     small: Arc<Semaphore>,
     large: Arc<Semaphore>,
@@ -43,7 +43,7 @@ impl Scheduler {
         Self {
             audits: JobCache::new(wake.clone()),
             parsed_pipelines: JobCache::new(wake.clone()),
-            catalogues: JobCache::new(wake.clone()),
+            llvm_infos: JobCache::new(wake.clone()),
             checks: JobCache::new(wake.clone()),
             small: Arc::new(Semaphore::new(2 * cores + 2)),
             large: Arc::new(Semaphore::new(cores.max(2))),
@@ -79,18 +79,18 @@ impl Scheduler {
                     _permit = queue.acquire_owned().await.ok();
                 }
                 let pipeline = job.as_ref().map_or("nothing", |it| &it.pipeline);
-                tracing::debug!("running {pipeline} on {}", session.load().name);
+                tracing::debug!("running {pipeline} on {}", session.load_request().name);
                 audit::run(&session, job.as_ref(), &slot).await;
             }
         }))
     }
 
     /// Lists the passes and flags with the session's plugins loaded, or None if those do not load.
-    pub fn catalogue(&mut self, session: &Session) -> JobStatus<Option<Arc<Catalogue>>> {
+    pub fn llvm_info(&mut self, session: &Session) -> JobStatus<Option<Arc<LlvmInfo>>> {
         let session = session.with_flags(Vec::new()).with_text("");
-        self.catalogues.demand(session.key(), |slot| async move {
-            let catalogue = session.ask(&Request::Catalogue {}, None).await;
-            slot.update(|it| *it = catalogue.ok().map(Arc::new));
+        self.llvm_infos.demand(session.key(), |slot| async move {
+            let llvm_info = session.request(&Request::LlvmInfo {}, None).await;
+            slot.update(|it| *it = llvm_info.ok().map(Arc::new));
         })
     }
 
@@ -98,24 +98,29 @@ impl Scheduler {
         &mut self,
         session: Session,
         invocation: &Arc<Invocation>,
-        catalogue: &Arc<Catalogue>,
+        llvm_info: &Arc<LlvmInfo>,
     ) -> JobStatus<Option<ParsedPipelines>> {
         let pipeline = &invocation.pipeline;
-        let conflicts: Vec<_> = invocation.conflicts.iter().map(|it| &it.pipeline).collect();
+        let conflicts: Vec<_> = invocation
+            .extra_pipelines
+            .iter()
+            .map(|it| &it.pipeline)
+            .collect();
         let errors = pipeline.errors.len();
         let key = Key::of((session.key(), &pipeline.text, errors, conflicts));
         self.parsed_pipelines.demand(key, |slot| {
-            let (invocation, catalogue) = (invocation.clone(), catalogue.clone());
+            let (invocation, llvm_info) = (invocation.clone(), llvm_info.clone());
             let queue = self.small.clone();
             async move {
                 let _permit = queue.acquire().await;
-                let parsed_pipelines = parse_pipelines::run(session, &invocation, &catalogue).await;
+                let parsed_pipelines = parse_pipelines::run(session, &invocation, &llvm_info).await;
                 slot.update(|it| *it = parsed_pipelines.ok());
             }
         })
     }
 
-    /// `key` must cover the text `checks`, which is not hashed again, and the job that made `source`.
+    /// `key` must cover the text `checks`, which is not hashed again, and the job that made
+    /// `source`.
     pub fn file_check(
         &mut self,
         session: &Session,
@@ -123,13 +128,13 @@ impl Scheduler {
         mut request: FileCheckRequest,
         checks: &Arc<String>,
         key: Key,
-    ) -> JobStatus<Option<Arc<Checked>>> {
+    ) -> JobStatus<Option<Arc<CheckRun>>> {
         // A job that ran out of time or memory may well end otherwise the next time.
-        let death = match &source {
-            CheckInput::Ran(outcome) => outcome.death().map(|it| it.cause as u8),
+        let termination = match &source {
+            CheckInput::Ran(outcome) => outcome.termination().map(|it| it.cause as u8),
             CheckInput::ToRun { .. } => None,
         };
-        let key = Key::of((key, session.key(), &request, death));
+        let key = Key::of((key, session.key(), &request, termination));
         self.checks.demand(key, |slot| {
             let (session, checks) = (session.clone(), checks.clone());
             let queue = self.small.clone();

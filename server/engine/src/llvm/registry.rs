@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use passlens_ide::Selection;
+use passlens_ide::LlvmSelection;
 use rustc_hash::FxHashMap;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -112,10 +112,10 @@ impl LlvmRegistry {
         program: Option<&str>,
         builds: &[LlvmBuild],
         settings: &Settings,
-    ) -> Option<(LlvmId, Selection)> {
+    ) -> Option<(LlvmId, LlvmSelection)> {
         let fall_back = |selection| Some((LlvmId::Default, selection));
         if program.is_none() && builds.is_empty() {
-            return fall_back(Selection::AsAsked);
+            return fall_back(LlvmSelection::AsAsked);
         }
         self.demand(&LlvmId::Default, SetupLevel::Identity, settings);
         let default = self.default.as_ref()?;
@@ -123,7 +123,7 @@ impl LlvmRegistry {
         let version = version.and_then(passlens_syntax::major_version_of);
         let is_users_choice = default.is_explicit && version.is_some() && version == default.major;
         if is_users_choice || builds.iter().any(|it| default.is(it)) {
-            return fall_back(Selection::AsAsked);
+            return fall_back(LlvmSelection::AsAsked);
         }
 
         let usable = || {
@@ -132,17 +132,19 @@ impl LlvmRegistry {
                 .filter_map(|it| it.config.as_ref().zip(Some(it)))
         };
         let allowed = usable().find(|it| settings.allows_llvm(it.0) == Some(true));
-        let allowed = allowed.map(|(it, _)| (it, Selection::Allowed(it.clone())));
+        let allowed = allowed.map(|(it, _)| (it, LlvmSelection::Allowed(it.clone())));
         // A checkout only suggests an LLVM, so there the user's own choice goes before `PATH`.
         let follows_path = program.is_some() || !default.is_explicit;
         let on_path = usable().find(|it| follows_path && it.1.is_on_path);
-        let on_path = on_path.map(|(it, _)| (it, Selection::AsAsked));
+        let on_path = on_path.map(|(it, _)| (it, LlvmSelection::AsAsked));
         let Some((config, selection)) = allowed.or(on_path) else {
             let configs = Vec::from_iter(usable().map(|it| it.0.clone()));
             return fall_back(match builds.first() {
-                None => Selection::Missing,
-                Some(build) if configs.is_empty() => Selection::NoLlvmConfig(folder(&build.opt)),
-                Some(_) => Selection::NotAllowed {
+                None => LlvmSelection::Missing,
+                Some(build) if configs.is_empty() => {
+                    LlvmSelection::NoLlvmConfig(folder(&build.opt))
+                }
+                Some(_) => LlvmSelection::NotAllowed {
                     was_declined: configs.iter().any(|it| settings.allows_llvm(it).is_some()),
                     configs,
                 },
@@ -150,7 +152,7 @@ impl LlvmRegistry {
         };
         let id = LlvmId::Other(config.clone());
         match self.get(&id) {
-            LlvmState::Unavailable(error) => fall_back(Selection::Unusable(error.to_string())),
+            LlvmState::Unavailable(error) => fall_back(LlvmSelection::Unusable(error.to_string())),
             _ => Some((id, selection)),
         }
     }

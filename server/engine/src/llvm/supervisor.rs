@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use passlens_ide::{Llvm, UnfitPlugin};
-use passlens_protocol::{Catalogue, Ready, Request};
-use passlens_worker::{Origin, SetupError, Stamps};
+use passlens_ide::{Llvm, UnloadablePlugin};
+use passlens_protocol::{LlvmInfo, Request, WorkerInfo};
+use passlens_worker::{FileStamps, SetupError, WorkerSource};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 
 use super::locate::{LlvmBuild, real_llvm_config};
 use super::toolchain::Toolchain;
 use crate::error::Error;
-use crate::event::{Event, Work};
+use crate::event::{Event, ProgressKind};
 use crate::worker::{ask, retry_if_lost};
 
 /// How often files are checked for changes.
@@ -26,7 +26,7 @@ pub(crate) enum SetupLevel {
     Identity,
     Worker,
     /// The worker has listed the passes and flags of its LLVM.
-    Catalogue,
+    Info,
 }
 
 pub(crate) enum LlvmUpdate {
@@ -56,7 +56,7 @@ pub(crate) enum LlvmState {
 #[derive(Clone)]
 pub(crate) struct ReadyLlvm {
     pub toolchain: Arc<Toolchain>,
-    unfit_plugins: Vec<UnfitPlugin>,
+    unloadable_plugins: Vec<UnloadablePlugin>,
     /// This is pending until the worker has listed its passes and flags, which takes a while.
     llvm: Llvm,
 }
@@ -81,9 +81,7 @@ impl LlvmState {
     pub fn has_reached(&self, level: SetupLevel) -> bool {
         match self {
             LlvmState::Pending => false,
-            LlvmState::Ready(it) if matches!(it.llvm, Llvm::Pending) => {
-                level < SetupLevel::Catalogue
-            }
+            LlvmState::Ready(it) if matches!(it.llvm, Llvm::Pending) => level < SetupLevel::Info,
             _ => true,
         }
     }
@@ -92,7 +90,7 @@ impl LlvmState {
 impl ReadyLlvm {
     /// Returns the plugins that are not known to be built for another LLVM.
     pub fn loadable_plugins(&self, plugins: &[PathBuf]) -> Vec<PathBuf> {
-        let fits = |path: &&PathBuf| self.unfit_plugins.iter().all(|it| it.path != **path);
+        let fits = |path: &&PathBuf| self.unloadable_plugins.iter().all(|it| it.path != **path);
         plugins.iter().filter(fits).cloned().collect()
     }
 }
@@ -114,14 +112,14 @@ impl Supervisor {
         let mut backoff = 2 * POLL;
         loop {
             let mut watched = vec![
-                Origin::watch_choice(self.llvm_config.as_deref()),
-                Stamps::of(self.plugins.iter().cloned()),
+                WorkerSource::choice_stamps(self.llvm_config.as_deref()),
+                FileStamps::of(self.plugins.iter().cloned()),
             ];
             let found = self.find(&mut known, &mut watched, &publish).await;
             // These errors can go away without a change to a watched file.
             let is_transient = matches!(
                 found,
-                Err(Error::Lost(_)
+                Err(Error::WorkerLost(_)
                     | Error::Setup(SetupError::Start { .. } | SetupError::Cache { .. }))
             );
             let retry = is_transient.then(|| Instant::now() + backoff);
@@ -135,12 +133,13 @@ impl Supervisor {
     async fn find(
         &self,
         known: &mut Option<Arc<Toolchain>>,
-        watched: &mut Vec<Stamps>,
+        watched: &mut Vec<FileStamps>,
         publish: &impl Fn(LlvmUpdate),
     ) -> Result<LlvmState, Error> {
         let requested = self.llvm_config.clone();
-        let choice = tokio::task::spawn_blocking(move || Origin::choose(requested.as_deref()));
-        let origin = choice.await.map_err(|it| Error::Lost(it.to_string()));
+        let choice =
+            tokio::task::spawn_blocking(move || WorkerSource::choose(requested.as_deref()));
+        let origin = choice.await.map_err(|it| Error::WorkerLost(it.to_string()));
         let origin = origin.and_then(|it| Ok(it?));
         if let Err(error) = &origin {
             // Whoever waits for the identity must see the error with it.
@@ -148,47 +147,47 @@ impl Supervisor {
         }
         publish(LlvmUpdate::Identity(self.identify(origin.as_ref().ok())));
         let origin = origin?;
-        watched.push(origin.watch());
+        watched.push(origin.stamps());
         self.wait_until(SetupLevel::Worker).await;
 
         let build = BuildProgress {
             supervisor: self,
             started: AtomicBool::new(false),
         };
-        let worker = origin.provide(|| build.start()).await?;
+        let worker = origin.executable(|| build.start()).await?;
         drop(build);
-        watched.push(Stamps::of([worker.clone()]));
+        watched.push(FileStamps::of([worker.clone()]));
         let found = Toolchain::new(origin, worker);
         let is_first = known.is_none();
         let same = known.take().filter(|it| it.key == found.key);
         let toolchain = known.insert(same.unwrap_or_else(|| found.into())).clone();
         let mut ready = ReadyLlvm {
-            unfit_plugins: self.unfit_plugins(&toolchain).await,
+            unloadable_plugins: self.unloadable_plugins(&toolchain).await,
             toolchain: toolchain.clone(),
             llvm: Llvm::Pending,
         };
         if is_first {
             publish(LlvmUpdate::State(LlvmState::Ready(ready.clone().into())));
-            self.wait_until(SetupLevel::Catalogue).await;
+            self.wait_until(SetupLevel::Info).await;
         }
 
         // A plugin that does not load is reported by the pipelines that need it.
         let plugins = ready.loadable_plugins(&self.plugins);
-        let (info, catalogue) = match query(&toolchain, &plugins).await {
+        let (info, llvm_info) = match query(&toolchain, &plugins).await {
             Err(Error::Setup(SetupError::Plugin(_))) => query(&toolchain, &[]).await?,
             result => result?,
         };
         ready.llvm = Llvm::Ready {
             ready: Arc::new(info),
-            catalogue: Arc::new(catalogue),
+            llvm_info: Arc::new(llvm_info),
             origin: match &toolchain.origin {
-                Origin::Llvm(llvm) => Some(llvm.config.clone()),
-                Origin::Prebuilt(worker) => Some(worker.clone()),
-                Origin::Bundled(_) => None,
+                WorkerSource::Llvm(llvm) => Some(llvm.config.clone()),
+                WorkerSource::Prebuilt(worker) => Some(worker.clone()),
+                WorkerSource::Bundled(_) => None,
             },
             opt: toolchain.opt_command(),
             plugins,
-            unfit_plugins: ready.unfit_plugins.clone(),
+            unloadable_plugins: ready.unloadable_plugins.clone(),
         };
         Ok(LlvmState::Ready(ready.into()))
     }
@@ -197,15 +196,15 @@ impl Supervisor {
         let _ = self.level.clone().wait_for(|&it| it >= level).await;
     }
 
-    fn identify(&self, origin: Option<&Origin>) -> LlvmIdentity {
+    fn identify(&self, origin: Option<&WorkerSource>) -> LlvmIdentity {
         let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty());
         let named = (self.llvm_config.clone()).or_else(|| Some(variable("LLVM_CONFIG")?.into()));
-        let llvm = origin.and_then(Origin::llvm);
+        let llvm = origin.and_then(WorkerSource::llvm);
         // An LLVM that the user named keeps its identity even if it cannot be used.
         let broken = named.as_ref().filter(|_| origin.is_none());
         let config = llvm.map(|it| &it.config).or(broken);
         LlvmIdentity {
-            is_explicit: named.is_some() || matches!(origin, Some(Origin::Prebuilt(_))),
+            is_explicit: named.is_some() || matches!(origin, Some(WorkerSource::Prebuilt(_))),
             major: llvm.map(|it| it.major),
             config: config.and_then(|it| real_llvm_config(it)),
             opt: llvm.and_then(|it| it.bindir.join("opt").canonicalize().ok()),
@@ -214,50 +213,53 @@ impl Supervisor {
 
     /// Returns the plugins that do not load in this LLVM and are meant for another. A missing
     /// plugin is not among them, since that is an error with every LLVM.
-    async fn unfit_plugins(&self, toolchain: &Toolchain) -> Vec<UnfitPlugin> {
+    async fn unloadable_plugins(&self, toolchain: &Toolchain) -> Vec<UnloadablePlugin> {
         let same_name = |path: &PathBuf| -> Vec<PathBuf> {
             let has_same_name = |it: &&PathBuf| *it != path && it.file_name() == path.file_name();
             self.plugins.iter().filter(has_same_name).cloned().collect()
         };
-        let mut unfit = Vec::new();
+        let mut unloadable = Vec::new();
         for path in self.plugins.iter().filter(|it| it.is_file()) {
             if self.is_default && same_name(path).is_empty() {
                 continue;
             }
             if let Err(error) = toolchain.worker_with(vec![path.clone()]).ready().await {
                 let (path, reason) = (path.clone(), error.to_string());
-                unfit.push(UnfitPlugin { path, reason });
+                unloadable.push(UnloadablePlugin { path, reason });
             }
         }
         // The default LLVM skips a plugin only if it can load another build of the same plugin.
-        let failed = Vec::from_iter(unfit.iter().map(|it| it.path.clone()));
+        let failed = Vec::from_iter(unloadable.iter().map(|it| it.path.clone()));
         let has_other_build =
             |path: &PathBuf| same_name(path).iter().any(|it| !failed.contains(it));
-        let may_be_skipped = |it: &&UnfitPlugin| !self.is_default || has_other_build(&it.path);
-        unfit.iter().filter(may_be_skipped).cloned().collect()
+        let may_be_skipped = |it: &&UnloadablePlugin| !self.is_default || has_other_build(&it.path);
+        unloadable.iter().filter(may_be_skipped).cloned().collect()
     }
 }
 
-async fn query(toolchain: &Toolchain, plugins: &[PathBuf]) -> Result<(Ready, Catalogue), Error> {
+async fn query(
+    toolchain: &Toolchain,
+    plugins: &[PathBuf],
+) -> Result<(WorkerInfo, LlvmInfo), Error> {
     let worker = toolchain.worker_with(plugins.to_vec());
     retry_if_lost(|| async {
-        let catalogue = ask(&mut worker.fork().await?, &Request::Catalogue {}, None).await?;
-        Ok((worker.ready().await?, catalogue))
+        let llvm_info = ask(&mut worker.fork().await?, &Request::LlvmInfo {}, None).await?;
+        Ok((worker.ready().await?, llvm_info))
     })
     .await
 }
 
 /// Waits until the deadline, or until the files have changed and a linker has stopped writing them.
-async fn changed(watched: Vec<Stamps>, deadline: Option<Instant>) {
-    while watched.iter().all(Stamps::are_current) {
+async fn changed(watched: Vec<FileStamps>, deadline: Option<Instant>) {
+    while watched.iter().all(FileStamps::are_current) {
         if deadline.is_some_and(|it| it <= Instant::now()) {
             return;
         }
         tokio::time::sleep(POLL).await;
     }
     loop {
-        let paths = watched.iter().flat_map(Stamps::paths);
-        let now = Stamps::of(paths.map(PathBuf::from));
+        let paths = watched.iter().flat_map(FileStamps::paths);
+        let now = FileStamps::of(paths.map(PathBuf::from));
         tokio::time::sleep(POLL).await;
         if now.are_current() {
             return;
@@ -276,7 +278,7 @@ impl BuildProgress<'_> {
         if !self.started.swap(true, Ordering::SeqCst) {
             self.supervisor.builds.fetch_add(1, Ordering::SeqCst);
         }
-        let (work, permille) = (Work::Build, None);
+        let (work, permille) = (ProgressKind::WorkerBuild, None);
         let _ = (self.supervisor.events).send(Event::Progress { work, permille });
     }
 }
@@ -285,7 +287,7 @@ impl Drop for BuildProgress<'_> {
     fn drop(&mut self) {
         let Supervisor { builds, events, .. } = self.supervisor;
         if *self.started.get_mut() && builds.fetch_sub(1, Ordering::SeqCst) == 1 {
-            let _ = events.send(Event::Finished(Work::Build));
+            let _ = events.send(Event::Finished(ProgressKind::WorkerBuild));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lru::LruCache;
 use parking_lot::Mutex;
-use passlens_worker::{Origin, Stamp, Stamps};
+use passlens_worker::{FileStamp, FileStamps, WorkerSource};
 
 use crate::key::Key;
 use crate::limits;
@@ -13,7 +13,7 @@ use crate::session::module_cache::ModuleCache;
 use crate::worker::Worker;
 
 pub struct Toolchain {
-    pub origin: Origin,
+    pub origin: WorkerSource,
     /// The worker's executable.
     pub worker: PathBuf,
     /// This key changes when LLVM or the worker is rebuilt.
@@ -32,16 +32,16 @@ impl Toolchain {
         let own = llvm.bindir.join("opt");
         let is_own = |name: &String| {
             let found = passlens_worker::on_path(name);
-            found.is_some_and(|it| Stamp::of(&it) == Stamp::of(&own))
+            found.is_some_and(|it| FileStamp::of(&it) == FileStamp::of(&own))
         };
         let names = ["opt".to_owned(), format!("opt-{}", llvm.major)];
         let name = names.into_iter().find(is_own);
         name.unwrap_or_else(|| own.to_string_lossy().into_owned())
     }
 
-    pub(crate) fn new(origin: Origin, worker: PathBuf) -> Self {
+    pub(crate) fn new(origin: WorkerSource, worker: PathBuf) -> Self {
         Self {
-            key: Key::of((&worker, Stamp::of(&worker), origin.watch())),
+            key: Key::of((&worker, FileStamp::of(&worker), origin.stamps())),
             origin,
             worker,
             modules: Arc::default(),
@@ -51,7 +51,7 @@ impl Toolchain {
 
     /// Returns the worker with these plugins loaded, or a new one if a plugin changed on disk.
     pub(crate) fn worker_with(&self, plugins: Vec<PathBuf>) -> Arc<Worker> {
-        let stamps = Stamps::of(plugins.iter().cloned());
+        let stamps = FileStamps::of(plugins.iter().cloned());
         let key = Key::of((self.key, stamps));
         let mut workers = self.workers.lock();
         if let Some(worker) = workers.get(&plugins).filter(|it| it.key == key) {

@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use passlens_protocol::{Ending, Job, Outcome, Output};
+use passlens_protocol::{Job, JobEnd, Outcome, OutputKind};
 use passlens_syntax::pipeline::Pipeline;
-use passlens_worker::{Parent, Process};
+use passlens_worker::{ForkServer, Process};
 
 use super::stream;
 use super::stream::Observer;
@@ -31,7 +31,7 @@ struct History {
 
 struct Checkpoint {
     prefix: Vec<String>,
-    parent: Parent,
+    parent: ForkServer,
     outcome: Outcome,
 }
 
@@ -48,7 +48,7 @@ impl Checkpoints {
         let (mut process, mut outcome) = (fresh, Outcome::default());
         let elements = top_level_elements(&job.pipeline);
         // A checkpoint lacks what its passes printed, so a job with output starts afresh.
-        if elements.is_empty() || job.output != Output::Nothing {
+        if elements.is_empty() || job.output != OutputKind::Nothing {
             return stream::run(&mut process, job, outcome, observer).await;
         }
         let (mut chain, pauses) = self.plan(&elements, module_size);
@@ -64,10 +64,10 @@ impl Checkpoints {
             };
             outcome = stream::run(&mut process, &prefix, outcome, observer).await?;
             // If LLVM put all elements into one adaptor, the job could not pause and has ended.
-            if outcome.ending != Some(Ending::Paused) {
+            if outcome.end != Some(JobEnd::Paused) {
                 return Ok(outcome);
             }
-            let parent = process.into_parent();
+            let parent = process.into_fork_server();
             process = parent.fork()?;
             chain.push(Arc::new(Checkpoint {
                 prefix: elements[..count].to_vec(),

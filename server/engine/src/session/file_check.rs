@@ -2,23 +2,25 @@
 
 use std::cell::LazyCell;
 
-use passlens_protocol::{CheckNoteKind, FileCheckRequest, FileCheckResult, Job, Output, Request};
+use passlens_protocol::{
+    CheckNoteKind, FileCheckRequest, FileCheckResult, Job, OutputKind, Request,
+};
 
-use passlens_syntax::{FileCheck, Invocation, Stream};
+use passlens_syntax::{FileCheckCommand, Invocation, OutputStream};
 
 use super::Session;
 use crate::error::Error;
 
 impl Session {
     /// Returns a job that runs the pipeline and captures the stream that `check` reads.
-    pub(crate) fn job_for_check(&self, invocation: &Invocation, check: &FileCheck) -> Job {
+    pub(crate) fn job_for_check(&self, invocation: &Invocation, check: &FileCheckCommand) -> Job {
         Job {
             output: match check.stream {
-                Stream::Stdout | Stream::File => Output::Stdout,
-                Stream::Stderr | Stream::Merged => Output::Merged,
-                Stream::Module => Output::Module,
+                OutputStream::Stdout | OutputStream::File => OutputKind::Stdout,
+                OutputStream::Stderr | OutputStream::Merged => OutputKind::Merged,
+                OutputStream::Module => OutputKind::Module,
             },
-            module_to_file: invocation.output_to_file || check.stream == Stream::Stderr,
+            module_to_file: invocation.output_to_file || check.stream == OutputStream::Stderr,
             ..self.job(&invocation.pipeline.text)
         }
     }
@@ -31,7 +33,7 @@ impl Session {
     ) -> Result<FileCheckResult, Error> {
         let plain = self.with_flags(Vec::new()).with_text("");
         let request = Request::FileCheck(request);
-        let mut result: FileCheckResult = plain.ask(&request, Some(input)).await?;
+        let mut result: FileCheckResult = plain.request(&request, Some(input)).await?;
         // A "possible intended match" can start within a word, so its whole line is shown.
         let lines = LazyCell::new(|| Vec::from_iter(input.split(|&it| it == b'\n')));
         for note in &mut result.notes {

@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use passlens_protocol::{
-    DeathCause, Ending, Job, Load, Loaded, Outcome, Output, ParseError, Request, RunId, Watch,
+    Job, JobEnd, LoadRequest, LoadResult, Outcome, OutputKind, ParseError, Request, RunId,
+    TerminationCause, TraceLevel,
 };
 use passlens_syntax::ir::Module;
 use passlens_worker::Process;
@@ -79,7 +80,7 @@ impl Session {
     }
 
     pub async fn module_after(&self, mut job: Job) -> Result<String, Error> {
-        job.output = Output::Module;
+        job.output = OutputKind::Module;
         // Unboxed, this future makes those of its callers too large for a debug build's stack.
         let output = stream::output(Box::pin(self.run(&job)).await?)?;
         let lossy = |it: std::string::FromUtf8Error| String::from_utf8_lossy(it.as_bytes()).into();
@@ -94,7 +95,7 @@ impl Session {
         whole_module: bool,
     ) -> Result<Outcome, Error> {
         let job = Job {
-            watch: Watch::Audit,
+            watch: TraceLevel::Audit,
             snapshots: runs,
             whole_snapshots: whole_module,
             ..self.job(pipeline)
@@ -103,7 +104,7 @@ impl Session {
     }
 
     /// Sends one request about the loaded module, and deserializes the answer's content as `T`.
-    pub async fn ask<T: DeserializeOwned>(
+    pub async fn request<T: DeserializeOwned>(
         &self,
         request: &Request,
         payload: Option<&[u8]>,
@@ -123,7 +124,7 @@ impl Session {
     pub fn with_text(&self, text: impl Into<Vec<u8>>) -> Session {
         let mut spec = ModuleSpec::clone(&self.spec);
         spec.input = ModuleInput::Bytes(text.into().into());
-        spec.earlier.clear();
+        spec.upstream.clear();
         Session::new(spec, &self.cache)
     }
 
@@ -135,7 +136,7 @@ impl Session {
     }
 
     /// Returns a session in which each job parses the module, which is quickest for one job.
-    pub fn unshared(&self) -> Session {
+    pub fn uncached(&self) -> Session {
         let mut spec = ModuleSpec::clone(&self.spec);
         spec.load.lcssa = false;
         Session {
@@ -150,7 +151,7 @@ impl Session {
         Ok(self.spec.payload().await?.1.into_owned())
     }
 
-    pub fn load(&self) -> &Load {
+    pub fn load_request(&self) -> &LoadRequest {
         &self.spec.load
     }
 
@@ -185,7 +186,7 @@ impl Session {
 
     /// Whether the module is piped through other commands, and so does not match the text.
     pub(crate) fn is_piped(&self) -> bool {
-        !self.spec.earlier.is_empty()
+        !self.spec.upstream.is_empty()
     }
 
     pub(crate) fn files(&self) -> &FileDependencies {
@@ -218,7 +219,7 @@ impl Session {
     }
 
     /// Loads the module, and returns LLVM's diagnostics and, if the IR is valid, the process.
-    pub(crate) async fn open(&self) -> Result<(Arc<Loaded>, Option<Process>), Error> {
+    pub(crate) async fn open(&self) -> Result<(Arc<LoadResult>, Option<Process>), Error> {
         match &self.cached {
             Some(cached) => {
                 self.cache.mark_used(cached);
@@ -268,9 +269,12 @@ impl Session {
                 outcome
             }
         };
-        let watch = match outcome.death().map(|it| (it.cause, it.victim_of)) {
-            Some((DeathCause::Audit, _)) => Watch::Trace,
-            Some((DeathCause::InvalidOutput, None)) => Watch::Thorough,
+        let watch = match outcome
+            .termination()
+            .map(|it| (it.cause, it.caused_by_finding))
+        {
+            Some((TerminationCause::Audit, _)) => TraceLevel::Trace,
+            Some((TerminationCause::InvalidOutput, None)) => TraceLevel::Thorough,
             _ => return self.symbolize(Ok(outcome)).await,
         };
         let job = Job {
@@ -280,7 +284,7 @@ impl Session {
         let again = self.run_unsymbolized(&job, observer).await;
         let mut again = self.symbolize(again).await?;
         // Both jobs number their pass runs alike, so the findings before the crash still hold.
-        if watch == Watch::Trace {
+        if watch == TraceLevel::Trace {
             let runs = again.runs.len();
             again.findings = outcome.findings;
             again.findings.retain(|it| it.run.index() < runs);
@@ -293,8 +297,8 @@ impl Session {
             Err(Error::Rejected(rejection)) => stream::rejected(rejection),
             result => result?,
         };
-        if let Some(Ending::Died(death)) = &mut outcome.ending {
-            self.spec.worker.symbolize(death).await;
+        if let Some(JobEnd::Terminated(termination)) = &mut outcome.end {
+            self.spec.worker.symbolize(termination).await;
         }
         Ok(outcome)
     }

@@ -6,8 +6,8 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use lru::LruCache;
 use parking_lot::Mutex;
-use passlens_protocol::Loaded;
-use passlens_worker::{Parent, Process};
+use passlens_protocol::LoadResult;
+use passlens_worker::{ForkServer, Process};
 
 use super::checkpoint::Checkpoints;
 use super::module_spec::ModuleSpec;
@@ -30,7 +30,7 @@ struct Processes {
     checkpoints: Arc<Checkpoints>,
 }
 
-type Parsed = (Arc<Loaded>, Option<Parent>);
+type Parsed = (Arc<LoadResult>, Option<ForkServer>);
 
 impl Default for ModuleCache {
     fn default() -> Self {
@@ -71,9 +71,9 @@ impl ModuleCache {
 }
 
 impl CachedModule {
-    pub async fn fork(&self) -> Result<(Arc<Loaded>, Option<Process>), Error> {
+    pub async fn fork(&self) -> Result<(Arc<LoadResult>, Option<Process>), Error> {
         let (loaded, parent) = self.processes(|it| it.parsing.clone()).await?;
-        Ok((loaded, parent.as_ref().map(Parent::fork).transpose()?))
+        Ok((loaded, parent.as_ref().map(ForkServer::fork).transpose()?))
     }
 
     pub fn checkpoints(&self) -> Arc<Checkpoints> {
@@ -92,7 +92,7 @@ impl CachedModule {
 
             let parsing = async move {
                 let (loaded, process) = spec.start().await?;
-                Ok((loaded, process.map(Process::into_parent)))
+                Ok((loaded, process.map(Process::into_fork_server)))
             };
             Processes {
                 parsing: parsing.boxed().shared(),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_protocol::{
-    Death, DeathCause, Event, Job, Load, Loaded, Outcome, Output, ParseError, Request,
+    Event, Job, LoadRequest, LoadResult, Outcome, OutputKind, ParseError, Request, Termination,
+    TerminationCause,
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::{Module, is_unresolved_at_end};
@@ -21,10 +22,10 @@ use crate::worker::{Worker, unexpected};
 #[derive(Clone)]
 pub(crate) struct ModuleSpec {
     pub worker: Arc<Worker>,
-    pub load: Load,
+    pub load: LoadRequest,
     pub input: ModuleInput,
     /// The `opt` commands that the input is piped through first, each with its own LLVM.
-    pub earlier: Vec<(Invocation, Arc<Worker>)>,
+    pub upstream: Vec<(Invocation, Arc<Worker>)>,
     /// The plugins, and the files that flags and passes read, such as profiles.
     pub files: FileDependencies,
     pub timeout: Duration,
@@ -43,12 +44,16 @@ impl ModuleSpec {
     /// Returns a key that ignores the comments and white space of the IR.
     pub fn key(&self) -> Key {
         let input = match &self.input {
-            ModuleInput::Tree(tree) => Key::of(tree.meaning()),
+            ModuleInput::Tree(tree) => Key::of(tree.token_hash()),
             ModuleInput::Bytes(bytes) => Key::of(bytes),
         };
         let setting = (self.worker.key, &self.load, &self.files, self.timeout);
-        let earlier = Vec::from_iter(self.earlier.iter().map(|it| (command_key(&it.0), it.1.key)));
-        Key::of((setting, self.memory_mib, input, earlier))
+        let upstream = Vec::from_iter(
+            self.upstream
+                .iter()
+                .map(|it| (command_key(&it.0), it.1.key)),
+        );
+        Key::of((setting, self.memory_mib, input, upstream))
     }
 
     pub fn tree(&self) -> Option<&Arc<Module>> {
@@ -67,17 +72,17 @@ impl ModuleSpec {
     }
 
     /// Loads the module, and returns LLVM's diagnostics and, if the IR is valid, the process.
-    pub async fn start(&self) -> Result<(Arc<Loaded>, Option<Process>), Error> {
+    pub async fn start(&self) -> Result<(Arc<LoadResult>, Option<Process>), Error> {
         tracing::debug!("reading {}", self.load.name);
         let (load, payload) = self.payload().await?;
         self.load(load, &payload).await
     }
 
     /// Runs the earlier commands of the pipe, and returns the load request with the bytes to load.
-    pub async fn payload(&self) -> Result<(Load, Cow<'_, [u8]>), Error> {
+    pub async fn payload(&self) -> Result<(LoadRequest, Cow<'_, [u8]>), Error> {
         let mut payload = without_bom(self.bytes());
         let mut load = self.load.clone();
-        for (command, worker) in &self.earlier {
+        for (command, worker) in &self.upstream {
             load.flags = command.flag_texts();
             let spec = ModuleSpec {
                 worker: worker.clone(),
@@ -102,7 +107,9 @@ impl ModuleSpec {
 
     /// Returns the parse error that LLVM would report next if it did not stop at `last`.
     pub async fn error_after(&self, last: &ParseError) -> Option<ParseError> {
-        let text = self.tree()?.text_past(last.offset?, &last.message)?;
+        let text = self
+            .tree()?
+            .text_for_next_error(last.offset?, &last.message)?;
         let payload = without_bom(text.as_bytes());
         let (loaded, _) = self.load(self.load.clone(), &payload).await.ok()?;
         let next = loaded.parse_error.clone()?;
@@ -117,9 +124,9 @@ impl ModuleSpec {
 
     async fn load(
         &self,
-        mut load: Load,
+        mut load: LoadRequest,
         payload: &[u8],
-    ) -> Result<(Arc<Loaded>, Option<Process>), Error> {
+    ) -> Result<(Arc<LoadResult>, Option<Process>), Error> {
         load.in_background = self.for_editor && payload.len() >= limits::BACKGROUND_MODULE;
         let mut process = self.fork().await?;
         let answer = self.with_timeout(async {
@@ -129,7 +136,7 @@ impl ModuleSpec {
         let loaded = match answer.await? {
             Event::Loaded(loaded) => loaded,
             event => match unexpected(event) {
-                Error::Died(death) => self.explain(*death)?,
+                Error::Terminated(termination) => self.explain(*termination)?,
                 error => return Err(error),
             },
         };
@@ -159,9 +166,14 @@ impl ModuleSpec {
         }
     }
 
-    async fn pipe(&self, pipeline: &str, load: &Load, payload: &[u8]) -> Result<Vec<u8>, Error> {
+    async fn pipe(
+        &self,
+        pipeline: &str,
+        load: &LoadRequest,
+        payload: &[u8],
+    ) -> Result<Vec<u8>, Error> {
         let job = Job {
-            output: Output::Stdout,
+            output: OutputKind::Stdout,
             ..self.job(pipeline)
         };
         let output = async {
@@ -170,7 +182,7 @@ impl ModuleSpec {
             stream::output(stream::run(&mut process, &job, Outcome::default(), &|_| {}).await?)
         };
         output.await.map_err(|error| match error {
-            Error::Invalid(_) | Error::Rejected(_) | Error::Died(_) => {
+            Error::InvalidIr(_) | Error::Rejected(_) | Error::Terminated(_) => {
                 Error::Unsupported(format!("an earlier `opt` in the pipe fails: {error}"))
             }
             error => error,
@@ -178,30 +190,33 @@ impl ModuleSpec {
     }
 
     /// Turns a crash of LLVM while it loads the module into a parse error or an exceeded limit.
-    fn explain(&self, death: Death) -> Result<Loaded, Error> {
-        let message = match death.cause {
-            DeathCause::StackOverflow => {
+    fn explain(&self, termination: Termination) -> Result<LoadResult, Error> {
+        let message = match termination.cause {
+            TerminationCause::StackOverflow => {
                 let message = "the IR is nested too deeply: reading it overflows LLVM's stack";
                 return Err(Error::Limit(message.to_owned()));
             }
-            DeathCause::Memory => {
+            TerminationCause::Memory => {
                 let limit = self.load.memory_mib;
                 let message = format!("reading the IR takes more than the limit of {limit} MiB");
                 return Err(Error::Limit(message));
             }
-            DeathCause::Exit if death.status == "0" => {
+            TerminationCause::Exit if termination.status == "0" => {
                 let message = "with these flags, `opt` exits before it reads its input";
                 return Err(Error::Unsupported(message.to_owned()));
             }
-            _ if death.message.is_empty() => {
-                format!("LLVM crashes ({}) as it reads this module", death.status)
+            _ if termination.message.is_empty() => {
+                format!(
+                    "LLVM crashes ({}) as it reads this module",
+                    termination.status
+                )
             }
-            _ => death.message,
+            _ => termination.message,
         };
         let offset = None;
-        Ok(Loaded {
+        Ok(LoadResult {
             parse_error: Some(ParseError { offset, message }),
-            ..Loaded::default()
+            ..LoadResult::default()
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use passlens_protocol::{Ending, Event, Job, Outcome, Rejection, Request};
+use passlens_protocol::{Event, Job, JobEnd, Outcome, Rejection, Request};
 use passlens_worker::Process;
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
@@ -24,8 +24,8 @@ pub(super) async fn run(
     process.send(&Request::Run(job.clone()), None).await;
     let mut ticks = interval_at(Instant::now() + TICK, TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    outcome.ending = None;
-    while outcome.ending.is_none() {
+    outcome.end = None;
+    while outcome.end.is_none() {
         let mut next = pin!(process.receive());
         let message = loop {
             tokio::select! {
@@ -36,7 +36,9 @@ pub(super) async fn run(
         };
         match message.event {
             Event::Forbidden(forbidden) => return Err(Error::Forbidden(forbidden)),
-            Event::Died(ref death) if was_killed(death) => return Err(unexpected(message.event)),
+            Event::Terminated(ref termination) if was_killed(termination) => {
+                return Err(unexpected(message.event));
+            }
             event => outcome.apply(event, message.payload),
         }
     }
@@ -45,9 +47,9 @@ pub(super) async fn run(
 
 /// Returns the output of a job, or the error that ended it.
 pub(crate) fn output(outcome: Outcome) -> Result<Vec<u8>, Error> {
-    match outcome.ending {
-        Some(Ending::Died(death)) => Err(Error::Died(Box::new(death))),
-        Some(Ending::Rejected(rejection)) => Err(Error::Rejected(rejection)),
+    match outcome.end {
+        Some(JobEnd::Terminated(termination)) => Err(Error::Terminated(Box::new(termination))),
+        Some(JobEnd::Rejected(rejection)) => Err(Error::Rejected(rejection)),
         _ => Ok(outcome.output.unwrap_or_default()),
     }
 }
@@ -55,6 +57,6 @@ pub(crate) fn output(outcome: Outcome) -> Result<Vec<u8>, Error> {
 /// Returns the outcome of a job whose flags `opt` rejects.
 pub(crate) fn rejected(rejection: Rejection) -> Outcome {
     let mut outcome = Outcome::default();
-    outcome.ending = Some(Ending::Rejected(rejection));
+    outcome.end = Some(JobEnd::Rejected(rejection));
     outcome
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use passlens_ide::TextEdit;
-use passlens_ide::ir::{self, Preserve};
+use passlens_ide::ir::{self, MergeMode};
 use passlens_syntax::ir::Module;
 
 use super::Session;
@@ -13,7 +13,7 @@ impl Session {
     /// Returns the edits after which LLVM reads `buffer` as the module `after`, under this
     /// session's flags. `before` is how LLVM prints `buffer`. LLVM checks the edits before they are
     /// returned.
-    pub async fn edits_towards(
+    pub async fn verified_edits(
         &self,
         buffer: Arc<Module>,
         before: String,
@@ -26,11 +26,11 @@ impl Session {
         let mut problem = String::new();
         // Old syntax that LLVM upgrades cannot always stand beside the pass's new text. The second
         // round therefore takes LLVM's spelling everywhere.
-        for preserve in [Preserve::Spelling, Preserve::Comments] {
+        for mode in [MergeMode::KeepSpelling, MergeMode::KeepComments] {
             let shared = texts.clone();
             let (edits, merged) = off_thread(move || {
                 let (buffer, before, after) = &*shared;
-                let edits = ir::merge(buffer, before, after, preserve);
+                let edits = ir::merge(buffer, before, after, mode);
                 let merged = TextEdit::apply(&edits, buffer.text());
                 (edits, merged)
             })
@@ -38,10 +38,10 @@ impl Session {
             problem = match self.reads_as(merged, &texts.2).await {
                 Ok(true) => return Ok(edits),
                 Ok(false) => "read a module that differs from the passes' output".to_owned(),
-                Err(Error::Invalid(reason)) => format!("reject it ({reason})"),
+                Err(Error::InvalidIr(reason)) => format!("reject it ({reason})"),
                 Err(error) => return Err(error),
             };
-            tracing::debug!("with {preserve:?} preserved, LLVM would {problem}");
+            tracing::debug!("with {mode:?}, LLVM would {problem}");
         }
         Err(Error::Unsupported(format!(
             "the file was not changed, because after the edit LLVM would {problem}. \
@@ -59,7 +59,7 @@ impl Session {
     }
 
     async fn print(&self, text: String) -> Result<String, Error> {
-        Box::pin(self.with_text(text).unshared().transform("", None)).await
+        Box::pin(self.with_text(text).uncached().transform("", None)).await
     }
 }
 

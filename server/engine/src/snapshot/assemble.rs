@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use passlens_ide::{Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, Snapshot, Trial};
-use passlens_protocol::Catalogue;
+use passlens_ide::{
+    Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, PipelineRun, Snapshot,
+};
+use passlens_protocol::LlvmInfo;
 use passlens_syntax::ir::Module;
-use passlens_syntax::{Input, Invocation, Source};
-use passlens_worker::Stamps;
+use passlens_syntax::{InputSource, Invocation, OptInput};
+use passlens_worker::FileStamps;
 
 use super::buffer::{Buffer, IrText};
 use super::builder::{Dependencies, LastAction, SnapshotBuilder};
@@ -21,21 +23,21 @@ impl SnapshotBuilder<'_> {
     pub fn snapshot(mut self) -> (Snapshot, Dependencies) {
         let invocations = self.plan.invocations.iter().enumerate();
         let pipelines = invocations.map(|(at, it)| self.pipeline(at, it)).collect();
-        let mut notice = None;
+        let mut not_analysed = None;
         let content = match self.buffer {
-            Buffer::Ir(text) => Content::Ir(self.own_file(text, &mut notice)),
+            Buffer::Ir(text) => Content::Ir(self.own_file(text, &mut not_analysed)),
             Buffer::ReadOnlyIr(text) => Content::Ir(text.file()),
             Buffer::Pipeline(_) => Content::Pipeline(self.plan.file.clone()),
             Buffer::TooLarge(source, limit) => {
                 let reason = limits::too_large(*limit);
-                notice = Some((Code::Limit, format!("this file is not analysed: {reason}")));
+                not_analysed = Some((Code::Limit, format!("this file is not analysed: {reason}")));
                 let nothing = Arc::new(Module::parse(String::new()));
                 Content::Ir(IrFile::new(source.clone(), nothing))
             }
         };
         self.deps.others_pending |= self.deps.inputs.pending_reads().next().is_some();
         let needs_llvm = matches!(self.buffer, Buffer::Ir(_) | Buffer::Pipeline(_));
-        let awaits_llvm = needs_llvm && !self.programs.has_reached(SetupLevel::Catalogue);
+        let awaits_llvm = needs_llvm && !self.programs.has_reached(SetupLevel::Info);
         let snapshot = Snapshot {
             source: self.buffer.source().clone(),
             content,
@@ -43,7 +45,7 @@ impl SnapshotBuilder<'_> {
             pipelines,
             llvm: self.programs.own_llvm(),
             programs: self.programs.for_snapshot(),
-            notice,
+            not_analysed: not_analysed,
             settled: !(awaits_llvm || self.deps.runs_pending || self.deps.others_pending),
         };
         (snapshot, self.deps)
@@ -52,9 +54,9 @@ impl SnapshotBuilder<'_> {
     fn pipeline(&mut self, index: usize, invocation: &Arc<Invocation>) -> Pipeline {
         let mut pipeline = Pipeline {
             invocation: invocation.clone(),
-            own_catalogue: None,
-            verdicts: ParsedPipelines::default(),
-            trials: Vec::new(),
+            own_llvm_info: None,
+            parse_results: ParsedPipelines::default(),
+            runs: Vec::new(),
         };
         if invocation.unsupported.is_some() {
             return pipeline;
@@ -67,21 +69,21 @@ impl SnapshotBuilder<'_> {
 
         // A plugin that does not exist yet is looked for again.
         let plugins = invocation.plugins.iter().map(|it| it.path.clone());
-        self.deps.plugins.push(Stamps::of(plugins));
+        self.deps.plugins.push(FileStamps::of(plugins));
         if let Some(Ok(session)) = &session {
             self.deps.files.push(session.files().clone());
             let first = inputs.iter().flatten().next();
-            let (own_catalogue, verdicts) =
+            let (own_llvm_info, parse_results) =
                 self.parsed_pipelines(invocation, session, first).unzip();
             // These results are keyed by pipeline text, so the previous ones are still valid.
-            pipeline.own_catalogue =
-                own_catalogue.unwrap_or_else(|| previous?.own_catalogue.clone());
-            let verdicts = verdicts.or_else(|| Some(previous?.verdicts.clone()));
-            pipeline.verdicts = verdicts.unwrap_or_default();
+            pipeline.own_llvm_info =
+                own_llvm_info.unwrap_or_else(|| previous?.own_llvm_info.clone());
+            let parse_results = parse_results.or_else(|| Some(previous?.parse_results.clone()));
+            pipeline.parse_results = parse_results.unwrap_or_default();
         }
         for (input, found) in inputs.into_iter().enumerate() {
             self.deps.pipeline_runs += 1;
-            let mut run = Trial::new(found.clone().map(|it| it.file()));
+            let mut run = PipelineRun::new(found.clone().map(|it| it.file()));
             match (&session, found) {
                 (Some(Err(error)), _) => run.blocked = Some(error.to_blocked()),
                 _ if self.deps.pipeline_runs > limits::PIPELINE_RUNS => {
@@ -98,22 +100,22 @@ impl SnapshotBuilder<'_> {
                 }
                 _ => {}
             }
-            pipeline.trials.push(run);
+            pipeline.runs.push(run);
         }
         pipeline
     }
 
-    fn find(&mut self, input: &Input) -> Option<InputResult> {
+    fn find(&mut self, input: &OptInput) -> Option<InputResult> {
         let mut find = |path| {
             let project = self.programs.project(&self.buffer.source().path);
-            self.deps.inputs.admit(path, &project)?;
+            self.deps.inputs.check_readable(path, &project)?;
             let reader = self.reader.as_deref_mut();
             (self.deps.inputs).find(path, self.open, self.previous_inputs, reader)
         };
         match &input.source {
-            Source::This => self.buffer.ir().cloned().map(Ok),
-            Source::File(path) => Some(find(path)),
-            Source::Sibling(paths) => paths
+            InputSource::ThisFile => self.buffer.ir().cloned().map(Ok),
+            InputSource::File(path) => Some(find(path)),
+            InputSource::Sibling(paths) => paths
                 .iter()
                 .find_map(|path| Some(find(path)).filter(|found| found.is_ok() || path.exists())),
         }
@@ -126,8 +128,8 @@ impl SnapshotBuilder<'_> {
         invocation: &Arc<Invocation>,
         session: &Session,
         input: Option<&Arc<IrText>>,
-    ) -> Option<(Option<Arc<Catalogue>>, ParsedPipelines)> {
-        let Llvm::Ready { catalogue, .. } = &self.programs.llvm(&invocation.program) else {
+    ) -> Option<(Option<Arc<LlvmInfo>>, ParsedPipelines)> {
+        let Llvm::Ready { llvm_info, .. } = &self.programs.llvm(&invocation.program) else {
             return None;
         };
         if matches!(self.last_action, LastAction::Cancelled) {
@@ -137,25 +139,29 @@ impl SnapshotBuilder<'_> {
         let session = session.for_target(input.map_or_else(empty, |it| it.target()));
         let mut own = None;
         if !invocation.plugins.is_empty() {
-            let status = self.jobs.catalogue(&session);
+            let status = self.jobs.llvm_info(&session);
             own = self.depend_on(status)?;
         }
-        let catalogue = own.as_ref().unwrap_or(catalogue);
-        let status = self.jobs.parsed_pipelines(session, invocation, catalogue);
+        let llvm_info = own.as_ref().unwrap_or(llvm_info);
+        let status = self.jobs.parsed_pipelines(session, invocation, llvm_info);
         Some((own, self.depend_on(status)?.unwrap_or_default()))
     }
 
     /// Returns the document's IR as its first pipeline parses it, since flags can make IR valid and
     /// since that saves a second parse. Without a pipeline, it is parsed as by `llvm-as`.
-    fn own_file(&mut self, text: &Arc<IrText>, notice: &mut Option<(Code, String)>) -> IrFile {
+    fn own_file(
+        &mut self,
+        text: &Arc<IrText>,
+        not_analysed: &mut Option<(Code, String)>,
+    ) -> IrFile {
         if let Some(file) = self.deps.own_file.take() {
             return file;
         }
-        let Some(Ok(session)) = self.programs.plain_session(&text.file(), false) else {
+        let Some(Ok(session)) = self.programs.session_without_flags(&text.file(), false) else {
             return text.file();
         };
         let whole = self.run_module(text, session, None, self.previous.and_then(Snapshot::ir));
-        *notice = whole.result.error.map(|error| match error {
+        *not_analysed = whole.result.error.map(|error| match error {
             Error::Limit(reason) => (Code::Limit, reason),
             error => (Code::Toolchain, error.to_string()),
         });
@@ -169,10 +175,10 @@ fn out_of_date(
     invocation: &Invocation,
     input: usize,
     text: &IrText,
-) -> Option<Trial> {
+) -> Option<PipelineRun> {
     let previous = previous.filter(|it| it.invocation.pipeline.text == invocation.pipeline.text)?;
-    let run = previous.trials.get(input)?;
-    Arc::ptr_eq(&run.input.as_ref().ok()?.tree, &text.tree).then(|| Trial {
+    let run = previous.runs.get(input)?;
+    Arc::ptr_eq(&run.input.as_ref().ok()?.tree, &text.tree).then(|| PipelineRun {
         freshness: Freshness::OutOfDate,
         ..run.clone()
     })

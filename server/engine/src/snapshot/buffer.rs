@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use passlens_ide::{IrFile, Source};
 use passlens_syntax::ir::{Function, Item, ItemKind, Module};
-use passlens_syntax::run_line::Reach;
+use passlens_syntax::run_line::ScriptExtent;
 
 use crate::limits;
 use crate::session::is_large;
@@ -27,7 +27,7 @@ pub(crate) enum Buffer {
 pub(crate) struct IrText {
     pub source: Source,
     pub tree: Arc<Module>,
-    pub script: Reach,
+    pub script: ScriptExtent,
     /// The functions of a large module that were edited since it was last run, the latest first.
     pub(crate) edited_functions: Vec<Arc<EditedFunction>>,
     was_run: AtomicBool,
@@ -75,11 +75,16 @@ impl IrText {
         let text = source.text.clone();
         let (tree, script) = match previous {
             Some(previous) => {
-                let tree = (previous.tree).reparse_between(text, source.kept_of(&previous.source));
-                let script = previous.script.after_edit(tree.text(), tree.kept_ends());
+                let tree = (previous.tree).reparse(text, source.unchanged_ends(&previous.source));
+                let script = previous
+                    .script
+                    .after_edit(tree.text(), tree.unchanged_ends());
                 (Arc::new(tree), script)
             }
-            None => (Arc::new(Module::parse(text)), Reach::of(&source.text)),
+            None => (
+                Arc::new(Module::parse(text)),
+                ScriptExtent::of(&source.text),
+            ),
         };
         let previous = previous.filter(|_| is_large(&tree));
         Arc::new(IrText {
@@ -130,7 +135,9 @@ impl IrText {
             let before = self.tree.function_named(function.name());
             match pending.iter().any(|it| it.function == function.name()) {
                 true => before.is_none_or(|it| it.item().text() != function.item().text()),
-                false => before.is_none_or(|it| it.item().meaning() != function.item().meaning()),
+                false => {
+                    before.is_none_or(|it| it.item().token_hash() != function.item().token_hash())
+                }
             }
         };
         let edited = parsed.filter_map(Item::definition).filter(is_edited);
@@ -155,7 +162,7 @@ impl EditedFunction {
     fn of(function: Function<'_>) -> EditedFunction {
         EditedFunction {
             function: function.name().to_owned(),
-            tree: Arc::new(Module::parse(function.cut())),
+            tree: Arc::new(Module::parse(function.extract())),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use passlens_ide::{IrFile, Snapshot};
-use passlens_worker::Stamps;
+use passlens_worker::FileStamps;
 
 use super::buffer::Buffer;
 use super::inputs::{InputReader, Inputs, OpenTexts};
@@ -46,7 +46,7 @@ pub(crate) struct Dependencies {
     pub sessions: Vec<Session>,
     pub inputs: Inputs,
     pub files: Vec<FileDependencies>,
-    pub plugins: Vec<Stamps>,
+    pub plugins: Vec<FileStamps>,
     pub runs_pending: bool,
     pub others_pending: bool,
     pub has_provisional: bool,

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use passlens_ide::{Snapshot, Source, Unreadable};
-use passlens_protocol::Prohibition;
-use passlens_worker::{Stamp, Stamps};
+use passlens_ide::{Snapshot, Source, UnreadableInput};
+use passlens_protocol::ViolationKind;
+use passlens_worker::{FileStamp, FileStamps};
 use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, Semaphore};
 
@@ -16,7 +16,7 @@ use crate::jobs::cache::{JobCache, JobHandle, JobStatus, JobValue};
 use crate::key::Key;
 use crate::limits;
 
-pub(crate) type InputResult = Result<Arc<IrText>, Unreadable>;
+pub(crate) type InputResult = Result<Arc<IrText>, UnreadableInput>;
 
 /// The open IR buffers, by their [`canonical_path`].
 pub(crate) type OpenTexts = FxHashMap<PathBuf, Arc<IrText>>;
@@ -26,14 +26,14 @@ pub(crate) type OpenTexts = FxHashMap<PathBuf, Arc<IrText>>;
 pub(crate) struct Inputs {
     entries: FxHashMap<PathBuf, Entry>,
     /// The inputs that are symbolic links, whose targets can change.
-    links: Vec<Stamps>,
+    links: Vec<FileStamps>,
     /// How many bytes were read on the calling thread.
     read: u64,
 }
 
 struct Entry {
     /// An open buffer has no stamp.
-    stamp: Option<Stamp>,
+    stamp: Option<FileStamp>,
     /// The job that reads the file, while it runs.
     reading: Option<JobHandle>,
     /// While the file is being reread, this is its earlier text.
@@ -57,7 +57,7 @@ impl InputReader {
     fn read(
         &mut self,
         path: &Path,
-        stamp: Stamp,
+        stamp: FileStamp,
         previous: Option<&Arc<IrText>>,
     ) -> JobStatus<Option<InputResult>> {
         self.jobs.demand(Key::of((path, stamp)), |slot| {
@@ -69,7 +69,7 @@ impl InputReader {
                     let _permit = permit;
                     let found = read(&path, previous.as_ref());
                     // Computing these now keeps two walks of the module from under the lock.
-                    _ = found.as_ref().map(|it| (it.target(), it.tree.meaning()));
+                    _ = found.as_ref().map(|it| (it.target(), it.tree.token_hash()));
                     found
                 });
                 let found = reading.await.ok();
@@ -88,13 +88,17 @@ impl JobValue for Option<InputResult> {
 
 impl Inputs {
     /// Fails if the file may not be read. Call it before [`find`](Self::find).
-    pub fn admit(&mut self, path: &Path, project: &Project) -> Result<(), Unreadable> {
+    pub fn check_readable(
+        &mut self,
+        path: &Path,
+        project: &Project,
+    ) -> Result<(), UnreadableInput> {
         if path.is_symlink() {
-            self.links.push(Stamps::of([path.to_owned()]));
+            self.links.push(FileStamps::of([path.to_owned()]));
         }
-        match project.admit(path) {
+        match project.check_readable(path) {
             // For a file that is not regular, `read` gives the better message.
-            Err(forbidden) if forbidden.why != Prohibition::Irregular => Err(Unreadable {
+            Err(forbidden) if forbidden.why != ViolationKind::Irregular => Err(UnreadableInput {
                 forbidden: Some(forbidden),
                 ..unreadable(path, "reading it is not allowed")
             }),
@@ -113,7 +117,7 @@ impl Inputs {
     ) -> InputResult {
         let canonical = canonical_path(path);
         let buffer = open.get(&canonical);
-        let stamp = buffer.is_none().then(|| Stamp::of(path));
+        let stamp = buffer.is_none().then(|| FileStamp::of(path));
         let known = (self.entries.get(&canonical)).or(previous.entries.get(&canonical));
         let before = known.and_then(|it| it.found.as_ref().ok());
         let size = path.metadata().map_or(0, |it| it.len());
@@ -135,7 +139,7 @@ impl Inputs {
                         Err(unreadable(path, "passlens panicked while reading it"))
                     }
                     (None, Some(before)) => Ok(before.clone()),
-                    (None, None) => Err(Unreadable {
+                    (None, None) => Err(UnreadableInput {
                         is_pending: true,
                         ..unreadable(path, "it is still being read")
                     }),
@@ -180,8 +184,8 @@ impl Inputs {
 
     pub fn are_current(&self) -> bool {
         let mut entries = self.entries.iter();
-        entries.all(|(path, it)| it.stamp.is_none_or(|stamp| stamp == Stamp::of(path)))
-            && self.links.iter().all(Stamps::are_current)
+        entries.all(|(path, it)| it.stamp.is_none_or(|stamp| stamp == FileStamp::of(path)))
+            && self.links.iter().all(FileStamps::are_current)
     }
 }
 
@@ -206,8 +210,8 @@ fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-fn unreadable(path: &Path, message: impl ToString) -> Unreadable {
-    Unreadable {
+fn unreadable(path: &Path, message: impl ToString) -> UnreadableInput {
+    UnreadableInput {
         path: path.to_owned(),
         message: message.to_string(),
         is_pending: false,

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 
 use lru::LruCache;
 use parking_lot::Mutex;
-use passlens_syntax::lit::{Evaluator, Features, File, MAX_FILE_SIZE, Suite};
-use passlens_worker::Stamp;
+use passlens_syntax::lit::{ConfigFile, Evaluator, LlvmFeatures, MAX_FILE_SIZE, SuiteConfig};
+use passlens_worker::FileStamp;
 
 use crate::files::read::read_text;
 use crate::key::Key;
@@ -17,9 +17,9 @@ use crate::settings::Settings;
 /// The configuration that holds for the tests of one folder.
 #[derive(Clone, Default)]
 pub(crate) struct LitConfig {
-    pub suite: Arc<Suite>,
+    pub suite: Arc<SuiteConfig>,
     /// The files that it was read from, and those that would have been read if they existed.
-    pub files: Vec<(PathBuf, Stamp)>,
+    pub files: Vec<(PathBuf, FileStamp)>,
 }
 
 const MAIN: &[&str] = &["lit.cfg.py", "lit.cfg", "lit.cfg.py.in", "lit.cfg.in"];
@@ -35,7 +35,7 @@ static CACHE: LazyLock<Mutex<LruCache<Key, LitConfig>>> =
     LazyLock::new(|| Mutex::new(LruCache::new(limits::LIT_CONFIGS)));
 
 impl LitConfig {
-    pub fn of(test: &Path, llvm: &Features, settings: &Settings) -> LitConfig {
+    pub fn of(test: &Path, llvm: &LlvmFeatures, settings: &Settings) -> LitConfig {
         // A buffer that has no file is in no folder.
         let has_file = test.is_absolute() || test.exists();
         let test = std::path::absolute(test).ok().filter(|_| has_file);
@@ -60,19 +60,19 @@ impl LitConfig {
     }
 
     pub fn is_current(&self) -> bool {
-        self.files.iter().all(|it| Stamp::of(&it.0) == it.1)
+        self.files.iter().all(|it| FileStamp::of(&it.0) == it.1)
     }
 }
 
 struct ConfigSearch<'a> {
-    llvm: &'a Features,
+    llvm: &'a LlvmFeatures,
     plugins: &'a [PathBuf],
-    files: RefCell<Vec<(PathBuf, Stamp)>>,
+    files: RefCell<Vec<(PathBuf, FileStamp)>>,
 }
 
 impl ConfigSearch<'_> {
     /// Reads the configurations in lit's order: the site's, the suite's, and then each folder's.
-    fn read(&self, folder: &Path) -> Suite {
+    fn read(&self, folder: &Path) -> SuiteConfig {
         let (mut locals, mut root) = (Vec::new(), None);
         for folder in folder.ancestors() {
             locals.extend(self.open_first(folder, LOCAL));
@@ -82,7 +82,7 @@ impl ConfigSearch<'_> {
             }
         }
         let open = |path: &Path| self.open(path);
-        let reader_of = |site: Option<File>| {
+        let reader_of = |site: Option<ConfigFile>| {
             let mut reader = Evaluator::new(self.llvm, &open);
             site.iter().for_each(|it| reader.read(it));
             reader
@@ -129,16 +129,16 @@ impl ConfigSearch<'_> {
         folders
     }
 
-    fn open_first(&self, folder: &Path, names: &[&str]) -> Option<File> {
+    fn open_first(&self, folder: &Path, names: &[&str]) -> Option<ConfigFile> {
         names.iter().find_map(|name| self.open(&folder.join(name)))
     }
 
     /// Opens only a regular file with a name like `lit.*.cfg*`, so that neither a link nor a
     /// `load_config` can have another file read.
-    fn open(&self, path: &Path) -> Option<File> {
+    fn open(&self, path: &Path) -> Option<ConfigFile> {
         let mut files = self.files.borrow_mut();
         if files.iter().all(|it| it.0 != path) {
-            files.push((path.to_owned(), Stamp::of(path)));
+            files.push((path.to_owned(), FileStamp::of(path)));
         }
         let path = path.canonicalize().ok()?;
         let name = path.file_name()?.to_str()?;
@@ -148,7 +148,7 @@ impl ConfigSearch<'_> {
             return None;
         }
         let (text, _) = read_text(&path).ok()?;
-        Some(File { path, text })
+        Some(ConfigFile { path, text })
     }
 }
 

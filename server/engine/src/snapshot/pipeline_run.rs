@@ -4,10 +4,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use passlens_ide::check_lines::request;
-use passlens_ide::{Blocked, Checked, Freshness, IrFile, Partial, Pipeline, Trial};
-use passlens_protocol::{Job, Outcome, Watch};
-use passlens_syntax::{FileCheck, Invocation, Stream};
+use passlens_ide::check_lines::file_check_request;
+use passlens_ide::{Blocked, CheckRun, Freshness, FunctionResult, IrFile, Pipeline, PipelineRun};
+use passlens_protocol::{Job, Outcome, TraceLevel};
+use passlens_syntax::{FileCheckCommand, Invocation, OutputStream};
 
 use super::buffer::IrText;
 use super::builder::{LastAction, SnapshotBuilder};
@@ -30,7 +30,7 @@ pub(crate) struct ModuleRun {
     pub result: JobResult,
     pub done: bool,
     pub file: IrFile,
-    pub partials: Vec<Partial>,
+    pub function_results: Vec<FunctionResult>,
 }
 
 impl SnapshotBuilder<'_> {
@@ -41,11 +41,11 @@ impl SnapshotBuilder<'_> {
         input: usize,
         text: &Arc<IrText>,
         previous: Option<&Pipeline>,
-    ) -> Trial {
+    ) -> PipelineRun {
         let name = invocation.module_name(input, &text.source.path);
         let session = session.with_module(name, text.tree.clone());
         let is_own = self.buffer.ir().is_some_and(|it| Arc::ptr_eq(it, text));
-        let before = previous.and_then(|it| it.trials.get(input));
+        let before = previous.and_then(|it| it.runs.get(input));
         let before = before
             .filter(|it| (it.input.as_ref()).is_ok_and(|it| it.source.path == text.source.path));
         let file = before.and_then(|it| it.input.as_ref().ok());
@@ -57,8 +57,8 @@ impl SnapshotBuilder<'_> {
         if is_own && !whole.session.is_piped() && will_be_parsed {
             (self.deps.own_file).get_or_insert_with(|| whole.file.clone());
         }
-        let mut run = Trial::new(Ok(whole.file));
-        run.partials = whole.partials;
+        let mut run = PipelineRun::new(Ok(whole.file));
+        run.function_results = whole.function_results;
         run.blocked = error.map(|it| it.to_blocked());
         if matches!(self.last_action, LastAction::Cancelled) && !whole.done {
             run.blocked = Some(Blocked::Cancelled);
@@ -75,7 +75,7 @@ impl SnapshotBuilder<'_> {
             None if whole.done || outcome.is_some() => {
                 run.outcome = outcome;
                 // An unfinished outcome must not hide the findings of the edited functions.
-                if run.partials.is_empty() {
+                if run.function_results.is_empty() {
                     run.freshness = Freshness::Current;
                 }
             }
@@ -87,7 +87,7 @@ impl SnapshotBuilder<'_> {
             let checks = invocation
                 .checks()
                 .map(|it| self.check(invocation, it, session, job, text, outcome));
-            run.checked = checks.collect();
+            run.check_runs = checks.collect();
         }
         run
     }
@@ -96,21 +96,24 @@ impl SnapshotBuilder<'_> {
     fn check(
         &mut self,
         invocation: &Invocation,
-        command: &FileCheck,
+        command: &FileCheckCommand,
         session: &Session,
         job: Option<&Job>,
         text: &IrText,
         outcome: Option<&Arc<Outcome>>,
-    ) -> Option<Arc<Checked>> {
-        let request = request(command).filter(|_| invocation.conflicts.is_empty())?;
+    ) -> Option<Arc<CheckRun>> {
+        let request =
+            file_check_request(command).filter(|_| invocation.extra_pipelines.is_empty())?;
         let file = command.file.as_ref().map(|it| &it.text);
-        let has_ended = |it: &&Arc<Outcome>| it.output.is_some() || it.death().is_some();
+        let has_ended = |it: &&Arc<Outcome>| it.output.is_some() || it.termination().is_some();
         let source = match outcome.filter(has_ended) {
             Some(it) if file.is_none() => CheckInput::Ran(it.clone()),
             _ => CheckInput::ToRun {
                 tree: text.tree.clone(),
                 job: session.job_for_check(invocation, command),
-                file: file.filter(|_| command.stream == Stream::File).cloned(),
+                file: file
+                    .filter(|_| command.stream == OutputStream::File)
+                    .cloned(),
             },
         };
         // The key of the text also covers the comments that `opt` may quote.
@@ -134,7 +137,7 @@ impl SnapshotBuilder<'_> {
             result: JobResult::default(),
             done: false,
             file: text.file(),
-            partials: Vec::new(),
+            function_results: Vec::new(),
         };
         self.deps.sessions.push(whole.session.clone());
         let cost = self.expected_cost(text);
@@ -171,7 +174,7 @@ impl SnapshotBuilder<'_> {
         whole: &mut ModuleRun,
     ) {
         for edited in &text.edited_functions {
-            let name = whole.session.load().name.clone();
+            let name = whole.session.load_request().name.clone();
             let session = whole.session.with_module(name, edited.tree.clone());
             let job = invocation.map(|it| audited_job(it, &session, false));
             let status = self.jobs.audit(&session, &job, Start::AtOnce);
@@ -187,7 +190,9 @@ impl SnapshotBuilder<'_> {
                 let position = |it| edited.position_in(&text.tree, it);
                 relocate_outcome(Arc::make_mut(&mut outcome), position);
                 let function = edited.function.clone();
-                whole.partials.push(Partial { function, outcome });
+                whole
+                    .function_results
+                    .push(FunctionResult { function, outcome });
             }
         }
     }
@@ -214,18 +219,18 @@ impl SnapshotBuilder<'_> {
 
 /// Whether an outcome that is still streaming in has as much to show as the earlier one.
 fn replaces(streaming: Option<&Outcome>, stale: &Outcome) -> bool {
-    let faults = stale.findings.len() + usize::from(stale.death().is_some());
-    streaming.is_some_and(|it| stale.ending.is_none() || it.findings.len() >= faults.max(1))
+    let faults = stale.findings.len() + usize::from(stale.termination().is_some());
+    streaming.is_some_and(|it| stale.end.is_none() || it.findings.len() >= faults.max(1))
 }
 
 /// Returns the pipeline's job, which for a whole module also captures what is piped into FileCheck.
 fn audited_job(invocation: &Invocation, session: &Session, is_whole: bool) -> Job {
     let mut job = match &invocation.check {
-        Some(check) if is_whole && request(check).is_some() => {
+        Some(check) if is_whole && file_check_request(check).is_some() => {
             session.job_for_check(invocation, check)
         }
         _ => session.job(&invocation.pipeline.text),
     };
-    job.watch = Watch::Audit;
+    job.watch = TraceLevel::Audit;
     job
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use passlens_ide::{Llvm, Source};
 use passlens_syntax::Invocation;
-use passlens_syntax::lit::Features;
+use passlens_syntax::lit::LlvmFeatures;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::Script;
+use passlens_syntax::run_line::LitScript;
 
 use super::buffer::Buffer;
 use super::lit_config::LitConfig;
@@ -16,7 +16,7 @@ use crate::settings::Settings;
 
 #[derive(Default)]
 pub(crate) struct Plan {
-    pub script: Arc<Script>,
+    pub script: Arc<LitScript>,
     pub file: Arc<PipelineFile>,
     pub invocations: Vec<Arc<Invocation>>,
     /// This is the key of the text, which is hashed only if FileCheck reads it.
@@ -31,12 +31,17 @@ impl Plan {
         let mut invocations = match (buffer, &settings.passes) {
             (Buffer::Ir(_), Some(passes)) => vec![Invocation::from_command_line(passes, &[], path)],
             (Buffer::Ir(ir), None) => {
-                let text = ir.script.part_of(text);
+                let text = ir.script.prefix_of(text);
                 let features = features(llvm);
                 if !text.is_empty() {
                     plan.lit = LitConfig::of(path, &features, settings);
                 }
-                plan.script = Arc::new(Script::parse_in(&plan.lit.suite, text, path, &features));
+                plan.script = Arc::new(LitScript::parse_in_suite(
+                    &plan.lit.suite,
+                    text,
+                    path,
+                    &features,
+                ));
                 plan.script.invocations.clone()
             }
             (Buffer::Pipeline(_), passes) => {
@@ -58,7 +63,7 @@ impl Plan {
         }
         if settings.first_pipeline_only && !invocations.is_empty() {
             // If none can be followed, the first one says why.
-            let first = Invocation::first(&invocations).unwrap_or(0);
+            let first = Invocation::default_index(&invocations).unwrap_or(0);
             invocations = vec![invocations.swap_remove(first)];
             invocations[0].check = None;
             invocations[0].is_requested = true;
@@ -77,16 +82,16 @@ impl Plan {
     }
 }
 
-fn features(llvm: &Llvm) -> Features {
+fn features(llvm: &Llvm) -> LlvmFeatures {
     match llvm {
         Llvm::Ready {
-            ready, catalogue, ..
-        } => Features {
+            ready, llvm_info, ..
+        } => LlvmFeatures {
             assertions: ready.assertions,
-            targets: catalogue.targets.clone(),
-            default_triple: catalogue.default_triple.clone(),
+            targets: llvm_info.targets.clone(),
+            default_triple: llvm_info.default_triple.clone(),
             major: llvm.major(),
         },
-        _ => Features::default(),
+        _ => LlvmFeatures::default(),
     }
 }

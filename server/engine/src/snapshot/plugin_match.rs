@@ -5,22 +5,26 @@
 use std::path::{Path, PathBuf};
 
 use passlens_syntax::lit::UNKNOWN;
-use passlens_syntax::{Invocation, Origin, Plugin, Unsupported};
-use passlens_worker::Stamp;
+use passlens_syntax::{Invocation, InvocationKind, PluginArgument, Unsupported};
+use passlens_worker::FileStamp;
 
 use crate::settings::Settings;
 
 /// Marks the invocation as unsupported if a path with an unknown substitution matches no plugin.
 pub(crate) fn match_plugins(invocation: &mut Invocation, settings: &Settings) {
-    if invocation.origin != Origin::RunLine {
+    if invocation.kind != InvocationKind::RunLine {
         return;
     }
     for plugin in &mut invocation.plugins {
         if let (Err(why), None) = (match_plugin(plugin, settings), &invocation.unsupported) {
-            (invocation.unsupported, invocation.lacks_setting) = (Some(why), true);
+            (invocation.unsupported, invocation.needs_setting) = (Some(why), true);
         }
     }
-    for plugin in invocation.earlier.iter_mut().flat_map(|it| &mut it.plugins) {
+    for plugin in invocation
+        .upstream
+        .iter_mut()
+        .flat_map(|it| &mut it.plugins)
+    {
         if match_plugin(plugin, settings).is_err() {
             invocation.unsupported.get_or_insert_with(|| Unsupported {
                 span: invocation.anchor,
@@ -30,7 +34,7 @@ pub(crate) fn match_plugins(invocation: &mut Invocation, settings: &Settings) {
     }
 }
 
-fn match_plugin(plugin: &mut Plugin, settings: &Settings) -> Result<(), Unsupported> {
+fn match_plugin(plugin: &mut PluginArgument, settings: &Settings) -> Result<(), Unsupported> {
     let candidates = candidates(plugin, settings);
     match candidates[..] {
         [only] => plugin.path = only.clone(),
@@ -40,18 +44,20 @@ fn match_plugin(plugin: &mut Plugin, settings: &Settings) -> Result<(), Unsuppor
     Ok(())
 }
 
-fn candidates<'a>(plugin: &Plugin, settings: &'a Settings) -> Vec<&'a PathBuf> {
+fn candidates<'a>(plugin: &PluginArgument, settings: &'a Settings) -> Vec<&'a PathBuf> {
     let path = &plugin.path;
     let mut allowed = settings.plugins.iter().chain(&settings.allowed_plugins);
     // A line that spells out the path of a file means that file.
     if path.exists()
-        && (!plugin.is_from_suite || allowed.any(|it| Stamp::of(it) == Stamp::of(path)))
+        && (!plugin.is_from_suite || allowed.any(|it| FileStamp::of(it) == FileStamp::of(path)))
     {
         return Vec::new();
     }
     let mut found: Vec<&PathBuf> = Vec::new();
     for candidate in &settings.plugins {
-        let is_new = found.iter().all(|it| Stamp::of(it) != Stamp::of(candidate));
+        let is_new = found
+            .iter()
+            .all(|it| FileStamp::of(it) != FileStamp::of(candidate));
         if is_new && fits(&file_name(path), &file_name(candidate)) {
             found.push(candidate);
         }
@@ -65,7 +71,7 @@ fn candidates<'a>(plugin: &Plugin, settings: &'a Settings) -> Vec<&'a PathBuf> {
     found
 }
 
-fn unmatched(plugin: &Plugin, candidates: &[&PathBuf]) -> Unsupported {
+fn unmatched(plugin: &PluginArgument, candidates: &[&PathBuf]) -> Unsupported {
     let name = file_name(&plugin.path);
     // What is unknown at the end of a library's name is its extension.
     let name = match name.strip_suffix(UNKNOWN) {

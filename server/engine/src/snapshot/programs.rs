@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use passlens_ide::{Llvm, Program, Selection};
+use passlens_ide::{Llvm, LlvmSelection, OptProgram};
 use passlens_syntax::Invocation;
 
 use crate::error::Error;
@@ -29,7 +29,7 @@ pub(crate) struct BuildCandidates {
 pub(crate) struct Programs {
     /// The program whose LLVM reads the document's own text.
     own: ProgramName,
-    chosen: BTreeMap<ProgramName, (LlvmState, Selection)>,
+    chosen: BTreeMap<ProgramName, (LlvmState, LlvmSelection)>,
     pub(super) settings: Arc<Settings>,
 }
 
@@ -52,7 +52,7 @@ impl BuildCandidates {
         name: &ProgramName,
         registry: &mut LlvmRegistry,
         settings: &Settings,
-    ) -> Option<(LlvmId, Selection)> {
+    ) -> Option<(LlvmId, LlvmSelection)> {
         let locate = || locate::builds(&self.document, name.as_deref());
         let builds = self.builds.entry(name.clone()).or_insert_with(locate);
         registry.choose(name.as_deref(), builds, settings)
@@ -89,8 +89,8 @@ impl Programs {
     }
 
     /// Whether a command gets another LLVM than the file asks for.
-    pub fn has_substitute(&self) -> bool {
-        self.chosen.values().any(|(_, how)| how.is_substitute())
+    pub fn has_fallback(&self) -> bool {
+        self.chosen.values().any(|(_, how)| how.is_fallback())
     }
 
     /// Returns the LLVM of this program, or else the one that parses the document.
@@ -102,10 +102,10 @@ impl Programs {
         self.llvm(&self.own)
     }
 
-    pub fn for_snapshot(&self) -> Arc<BTreeMap<ProgramName, Program>> {
+    pub fn for_snapshot(&self) -> Arc<BTreeMap<ProgramName, OptProgram>> {
         let programs = self.chosen.iter().map(|(name, (state, selection))| {
             let (llvm, selection) = (state.llvm(), selection.clone());
-            (name.clone(), Program { llvm, selection })
+            (name.clone(), OptProgram { llvm, selection })
         });
         Arc::new(programs.collect())
     }
@@ -127,7 +127,7 @@ impl Programs {
         }
     }
 
-    pub(super) fn get(&self, name: &ProgramName) -> Option<&(LlvmState, Selection)> {
+    pub(super) fn get(&self, name: &ProgramName) -> Option<&(LlvmState, LlvmSelection)> {
         self.chosen.get(name).or_else(|| self.chosen.get(&self.own))
     }
 }
@@ -137,8 +137,8 @@ pub(crate) fn names<'a>(invocations: impl IntoIterator<Item = &'a Invocation>) -
     let followed = (invocations.into_iter()).filter(|it| it.unsupported.is_none());
     let mut names = Vec::new();
     for invocation in followed.take(limits::PIPELINE_RUNS) {
-        let earlier = invocation.earlier.iter().map(|it| &it.program);
-        for name in earlier.chain([&invocation.program]) {
+        let upstream = invocation.upstream.iter().map(|it| &it.program);
+        for name in upstream.chain([&invocation.program]) {
             if !names.contains(name) {
                 names.push(name.clone());
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use passlens_ide::{Freshness, IrFile};
-use passlens_protocol::{Loaded, ParseError, Problem};
+use passlens_protocol::{LoadResult, ParseError, Problem};
 use passlens_syntax::ir::{Function, Item, Module};
 
 use super::buffer::EditedFunction;
@@ -18,7 +18,7 @@ pub(crate) fn apply_current(file: &mut IrFile, parsed: &ParseResult) {
         let tree = file.tree.clone();
         edit(file, |_, errors| {
             for offset in errors.iter_mut().filter_map(|it| it.offset.as_mut()) {
-                *offset = read.translate(*offset, &tree);
+                *offset = read.map_offset(*offset, &tree);
             }
         });
     }
@@ -34,7 +34,7 @@ pub(crate) fn carry_over(file: &mut IrFile, previous: &IrFile) {
     let (old, new) = (&previous.tree, file.tree.clone());
     let unchanged = |function: Function<'_>| {
         let now = new.function_named(function.name())?;
-        (now.item().meaning() == function.item().meaning()).then(|| now.position())
+        (now.item().token_hash() == function.item().token_hash()).then(|| now.position())
     };
     edit(file, |loaded, errors| {
         errors.retain_mut(|error| {
@@ -65,7 +65,7 @@ pub(crate) fn apply_edited_function(
     };
     // An error outside the function may be caused by the extraction, so it is ignored.
     let error = parsed.loaded.parse_error.as_ref().and_then(|error| {
-        let offset = (parsed.tree.as_ref()?).translate(error.offset?, &edited.tree);
+        let offset = (parsed.tree.as_ref()?).map_offset(error.offset?, &edited.tree);
         Some(ParseError {
             offset: Some(edited.offset_in(&tree, offset)?),
             message: error.message.clone(),
@@ -96,13 +96,13 @@ fn relocate(problem: &mut Problem, position: impl Fn(u32) -> Option<u32>) {
 /// Maps an offset in `old` to one in `new`, if its item has not changed.
 fn moved(offset: u32, old: &Module, new: &Module) -> Option<u32> {
     let item = old.item_at(offset)?;
-    let is_same = |it: &Item<'_>| it.meaning() == item.meaning() && it.text() == item.text();
+    let is_same = |it: &Item<'_>| it.token_hash() == item.token_hash() && it.text() == item.text();
     let now = new.items().find(is_same)?;
     Some(now.span().start + (offset - item.span().start))
 }
 
 /// Lets `change` edit the file's own copy of LLVM's diagnostics, with all parse errors in one list.
-fn edit(file: &mut IrFile, change: impl FnOnce(&mut Loaded, &mut Vec<ParseError>)) {
+fn edit(file: &mut IrFile, change: impl FnOnce(&mut LoadResult, &mut Vec<ParseError>)) {
     let loaded = Arc::make_mut(file.loaded.get_or_insert_default());
     let errors = &mut file.more_parse_errors;
     errors.extend(loaded.parse_error.take());
@@ -130,9 +130,9 @@ mod tests {
             offset: tree.text().find("oops").map(|it| it as u32),
             message: String::new(),
         };
-        let loaded = Loaded {
+        let loaded = LoadResult {
             parse_error: Some(error),
-            ..Loaded::default()
+            ..LoadResult::default()
         };
         ParseResult {
             loaded: Arc::new(loaded),

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use passlens_ide::{IrFile, Selection};
-use passlens_protocol::Load;
-use passlens_syntax::{Invocation, Origin};
-use passlens_worker::{Root, Stamp, Stamps};
+use passlens_ide::{IrFile, LlvmSelection};
+use passlens_protocol::LoadRequest;
+use passlens_syntax::{Invocation, InvocationKind};
+use passlens_worker::{FileStamp, FileStamps, RootProcess};
 
 use super::programs::Programs;
 use crate::error::Error;
@@ -28,13 +28,13 @@ impl Programs {
         invocation: &Invocation,
     ) -> Option<Result<Session, Error>> {
         let llvm = self.ready(&invocation.program)?;
-        let earlier = invocation.earlier.iter().map(|it| self.ready(&it.program));
-        let earlier: Result<_, _> = earlier.collect::<Option<_>>()?;
-        Some(earlier.and_then(|earlier| self.open(document, invocation, llvm?, earlier)))
+        let upstream = invocation.upstream.iter().map(|it| self.ready(&it.program));
+        let upstream: Result<_, _> = upstream.collect::<Option<_>>()?;
+        Some(upstream.and_then(|upstream| self.open(document, invocation, llvm?, upstream)))
     }
 
     /// Opens a session on `file` with the document's own LLVM and no flags.
-    pub fn plain_session(
+    pub fn session_without_flags(
         &self,
         file: &IrFile,
         with_plugins: bool,
@@ -52,30 +52,31 @@ impl Programs {
         document: &Path,
         invocation: &Invocation,
         llvm: &ReadyLlvm,
-        earlier: Vec<&ReadyLlvm>,
+        upstream: Vec<&ReadyLlvm>,
     ) -> Result<Session, Error> {
         let plugins = self.plugins_for(invocation, invocation, llvm)?;
         let mut spec = self.spec(llvm, plugins.clone(), document);
-        for (command, llvm) in invocation.earlier.iter().zip(earlier) {
+        for (command, llvm) in invocation.upstream.iter().zip(upstream) {
             let plugins = self.plugins_for(invocation, command, llvm)?;
-            spec.earlier
+            spec.upstream
                 .push((command.clone(), llvm.toolchain.worker_with(plugins)));
         }
-        let is_own = invocation.origin != Origin::CommandLine && self.settings.flags.is_empty();
+        let is_own =
+            invocation.kind != InvocationKind::CommandLine && self.settings.flags.is_empty();
         let directory = document.parent().filter(|_| is_own);
         // A relative document's `%S` is relative to the current folder.
         let directory =
-            directory.filter(|it| it.is_absolute() || invocation.origin != Origin::RunLine);
+            directory.filter(|it| it.is_absolute() || invocation.kind != InvocationKind::RunLine);
         let loaded = spec
-            .earlier
+            .upstream
             .iter()
             .flat_map(|it| &it.1.plugins)
             .chain(&plugins);
-        let commands = Vec::from_iter(invocation.earlier.iter().map(command_key));
+        let commands = Vec::from_iter(invocation.upstream.iter().map(command_key));
         let group = Key::of((directory, invocation.flag_texts(), commands));
-        spec.files = FileDependencies::now(group, Stamps::of(loaded.cloned()));
+        spec.files = FileDependencies::now(group, FileStamps::of(loaded.cloned()));
         spec.load.flags = invocation.flag_texts();
-        spec.load.scratch = invocation.temporary.clone();
+        spec.load.temp_prefix = invocation.temp_prefix.clone();
         spec.load.directory = directory.map(|it| it.to_string_lossy().into_owned());
         Ok(Session::new(spec, &llvm.toolchain.modules))
     }
@@ -91,9 +92,9 @@ impl Programs {
         let awaits_permission = command.program.is_some()
             && matches!(
                 self.get(&command.program),
-                Some((_, Selection::NotAllowed { .. }))
+                Some((_, LlvmSelection::NotAllowed { .. }))
             );
-        let mut plugins = match invocation.chooses_plugins() {
+        let mut plugins = match invocation.uses_only_own_plugins() {
             true => Vec::new(),
             false => loadable.clone(),
         };
@@ -105,8 +106,8 @@ impl Programs {
                     (self.settings.plugins.iter()).chain(&self.settings.allowed_plugins);
                 let Some(allowed) = allowed.find(is_named) else {
                     return Err(match named.is_file() {
-                        true => Error::Untrusted(named.clone()),
-                        false => Root::missing_plugin(named).into(),
+                        true => Error::UntrustedPlugin(named.clone()),
+                        false => RootProcess::missing_plugin(named).into(),
                     });
                 };
                 if awaits_permission && !loadable.contains(allowed) {
@@ -122,14 +123,14 @@ impl Programs {
     fn spec(&self, llvm: &ReadyLlvm, plugins: Vec<PathBuf>, document: &Path) -> ModuleSpec {
         ModuleSpec {
             worker: llvm.toolchain.worker_with(plugins),
-            load: Load {
+            load: LoadRequest {
                 lcssa: true,
                 readable: self.project(document).for_worker(),
-                ..Load::default()
+                ..LoadRequest::default()
             },
             input: ModuleInput::Bytes(Arc::default()),
-            earlier: Vec::new(),
-            files: FileDependencies::now(Key::of(()), Stamps::default()),
+            upstream: Vec::new(),
+            files: FileDependencies::now(Key::of(()), FileStamps::default()),
             timeout: self.settings.timeout,
             memory_mib: self.settings.memory_mib,
             for_editor: self.settings.for_editor,
@@ -138,5 +139,5 @@ impl Programs {
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    one == other || (one.exists() && Stamp::of(one) == Stamp::of(other))
+    one == other || (one.exists() && FileStamp::of(one) == FileStamp::of(other))
 }

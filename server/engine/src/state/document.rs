@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use passlens_ide::Snapshot;
-use passlens_worker::Stamps;
+use passlens_worker::FileStamps;
 use tokio::sync::watch;
 
-use crate::event::{Event, Work};
+use crate::event::{Event, ProgressKind};
 use crate::files::dependencies::FileDependencies;
 use crate::jobs::cache::JobHandle;
 use crate::snapshot::buffer::Buffer;
@@ -104,7 +104,7 @@ impl Document {
             && self.plan.as_ref().is_none_or(|it| it.lit.is_current())
             && self.deps.inputs.are_current()
             && self.deps.files.iter().all(FileDependencies::are_current)
-            && self.deps.plugins.iter().all(Stamps::are_current)
+            && self.deps.plugins.iter().all(FileStamps::are_current)
     }
 
     /// Whether an event will be due after a delay, even if no job has a new result.
@@ -119,7 +119,7 @@ impl Document {
             .is_some()
             && let Some(snapshot) = &self.snapshot
         {
-            send(Event::Changed(Box::new(snapshot.borrow().clone())));
+            send(Event::SnapshotChanged(Box::new(snapshot.borrow().clone())));
         }
         let Some(since) = self.running_since else {
             return self.end_progress(path, send);
@@ -131,7 +131,7 @@ impl Document {
             since.elapsed() >= PROGRESS_DELAY || self.deps.expected_cost >= 3 * PROGRESS_DELAY;
         if is_slow && self.progress.replace(permille) != Some(permille) {
             send(Event::Progress {
-                work: Work::Run(path.to_owned()),
+                work: ProgressKind::Pipelines(path.to_owned()),
                 permille: Some(permille),
             });
         }
@@ -139,7 +139,7 @@ impl Document {
 
     pub fn end_progress(&mut self, path: &Path, send: impl Fn(Event)) {
         if self.progress.take().is_some() {
-            send(Event::Finished(Work::Run(path.to_owned())));
+            send(Event::Finished(ProgressKind::Pipelines(path.to_owned())));
         }
     }
 }

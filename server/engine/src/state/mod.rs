@@ -119,13 +119,17 @@ impl State {
     }
 
     /// Builds a snapshot without running a job, once the text's LLVMs are set up to `level`.
-    pub fn survey(&mut self, buffer: &Buffer, level: SetupLevel) -> Option<Snapshot> {
+    pub fn snapshot_without_jobs(
+        &mut self,
+        buffer: &Buffer,
+        level: SetupLevel,
+    ) -> Option<Snapshot> {
         let mut document = Document::new(buffer.clone());
         document.last_action = LastAction::Cancelled;
         let programs = self.services.prepare(&mut document, level);
         // The warning about a substitute LLVM names its version, which is known only at this level.
-        if level < SetupLevel::Catalogue && programs.has_substitute() {
-            return self.survey(buffer, SetupLevel::Catalogue);
+        if level < SetupLevel::Info && programs.has_fallback() {
+            return self.snapshot_without_jobs(buffer, SetupLevel::Info);
         }
         (programs.has_reached(level))
             .then(|| self.services.assemble(&mut document, &programs, false).0)
@@ -190,7 +194,7 @@ impl State {
 impl Services {
     fn refresh(&mut self, document: &mut Document) {
         let assembled = catch_unwind(AssertUnwindSafe(|| {
-            let programs = self.prepare(document, SetupLevel::Catalogue);
+            let programs = self.prepare(document, SetupLevel::Info);
             self.assemble(document, &programs, true)
         }));
         let (snapshot, deps) = assembled.unwrap_or_else(|_| self.panic_snapshot(&document.buffer));
@@ -256,7 +260,7 @@ impl Services {
             pipelines: Vec::new(),
             llvm: self.registry.get(&LlvmId::Default).llvm(),
             programs: Arc::default(),
-            notice: Some((Code::Toolchain, message.to_owned())),
+            not_analysed: Some((Code::Toolchain, message.to_owned())),
             settled: true,
         };
         (snapshot, Dependencies::default())

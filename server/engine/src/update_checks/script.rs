@@ -1,7 +1,8 @@
 //! Finds LLVM's `update_test_checks.py`, and runs it on a copy of a test.
 //!
-//! The `opt` that the script is given only runs its arguments. For a RUN line that passlens follows,
-//! those print the worker's output from a file, so the script and the editor see the same IR.
+//! The `opt` that the script is given only runs its arguments. For a RUN line that passlens
+//! follows, those print the worker's output from a file, so the script and the editor see the same
+//! IR.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub(super) async fn run(
     script: &Path,
     source: &Source,
     text: &str,
-    runs: &[update::Run],
+    runs: &[update::CheckedRunLine],
     opts: &[Option<PathBuf>],
 ) -> Result<(String, Vec<String>), String> {
     let unwritable = |error| format!("A copy of the test cannot be made: {error}");
@@ -43,7 +44,7 @@ pub(super) async fn run(
     let own = opts.iter().flatten().filter_map(|it| it.parent());
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = own.map(Path::to_owned).chain(env::split_paths(&path));
-    let at_end = update::belong_at_end(text, runs);
+    let at_end = update::checks_belong_at_end(text, runs);
     let output = Command::new("python3")
         .arg("-B")
         .arg(script)
@@ -78,14 +79,14 @@ pub(super) async fn run(
         }
     }
     let copy = fs::read_to_string(folder.path().join(COPY)).map_err(unwritable)?;
-    Ok((update::script::restore(text, &copy), warnings))
+    Ok((update::script::restore_run_lines(text, &copy), warnings))
 }
 
 /// Fills `folder` with the copy of the test, and the programs and outputs that it uses.
 fn prepare(
     test: &Path,
     text: &str,
-    runs: &[update::Run],
+    runs: &[update::CheckedRunLine],
     opts: &[Option<PathBuf>],
     folder: &Path,
 ) -> io::Result<()> {
@@ -105,7 +106,7 @@ fn prepare(
         Some(commands) => with_own_opt(commands, &format!("{TOOLS}/{index}/opt")),
         None => format!("opt cat {TOOLS}/{index}/output"),
     };
-    let copy = update::script::disguise(text, runs, command);
+    let copy = update::script::replace_run_lines(text, runs, command);
     fs::write(folder.join(COPY), copy)?;
 
     // Links to the test's neighbours let `%S/Inputs` mean what it did.

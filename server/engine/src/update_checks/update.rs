@@ -17,7 +17,7 @@ pub struct CheckUpdate<'a> {
     /// LLVM's `update_test_checks.py`. Without it, passlens writes the checks.
     script: Option<&'a Path>,
     text: String,
-    plan: update::Plan,
+    plan: update::UpdatePlan,
 }
 
 pub struct UpdatedChecks {
@@ -29,27 +29,27 @@ pub struct UpdatedChecks {
 /// Why the checks stay as they are, in whole sentences.
 #[derive(Debug, thiserror::Error)]
 #[error("The CHECK lines were not changed. {0}")]
-pub struct NotUpdated(String);
+pub struct CheckUpdateError(String);
 
 impl<'a> CheckUpdate<'a> {
     pub fn new(
         engine: &'a Engine,
         snapshot: &'a Snapshot,
         script: Option<&'a Path>,
-    ) -> Result<Self, NotUpdated> {
-        let text = update::plain_text(&snapshot.source).map_err(NotUpdated)?;
+    ) -> Result<Self, CheckUpdateError> {
+        let text = update::normalized_text(&snapshot.source).map_err(CheckUpdateError)?;
         if let Some(option) = update::script::option_for_program(&text) {
-            return Err(NotUpdated(format!(
+            return Err(CheckUpdateError(format!(
                 "`{option}` after `UTC_ARGS:` names a program to run in place of the `opt` of the \
                  LLVM in use. Remove it."
             )));
         }
-        let plan = update::Plan::new(snapshot, script.is_some());
-        for run in &plan.runs {
+        let plan = update::UpdatePlan::new(snapshot, script.is_some());
+        for run in &plan.run_lines {
             let name = &snapshot.pipelines[run.pipeline].invocation.program;
             let program = snapshot.programs.get(name);
-            if program.is_some_and(|it| it.selection.is_substitute()) {
-                return Err(NotUpdated(format!(
+            if program.is_some_and(|it| it.selection.is_fallback()) {
+                return Err(CheckUpdateError(format!(
                     "The RUN line on line {} asks for another LLVM than the one that runs it. The \
                      diagnostic on that line says why.",
                     run.line
@@ -67,25 +67,29 @@ impl<'a> CheckUpdate<'a> {
 
     /// Returns the shell commands that the update will run, to which the user must agree first.
     pub fn shell_commands(&self) -> Vec<String> {
-        let pipes = self.plan.runs.iter().filter_map(|it| it.shell.as_ref());
+        let pipes = self
+            .plan
+            .run_lines
+            .iter()
+            .filter_map(|it| it.shell.as_ref());
         pipes.map(|it| it.join("|").trim().to_owned()).collect()
     }
 
-    pub async fn run(mut self) -> Result<UpdatedChecks, NotUpdated> {
-        for index in 0..self.plan.runs.len() {
-            let run = &self.plan.runs[index];
+    pub async fn run(mut self) -> Result<UpdatedChecks, CheckUpdateError> {
+        for index in 0..self.plan.run_lines.len() {
+            let run = &self.plan.run_lines[index];
             if run.shell.is_none() {
                 let output = Box::pin(self.output(run)).await;
-                self.plan.runs[index].output = Some(output.map_err(|it| failed(run, it))?);
+                self.plan.run_lines[index].output = Some(output.map_err(|it| failed(run, it))?);
             }
         }
         self.plan.drop_runs_without_ir();
-        let runs = &self.plan.runs;
+        let runs = &self.plan.run_lines;
         let mut warnings = self.plan.skipped.clone();
         if runs.is_empty() {
             let none = "No RUN line pipes the output of `opt -S` into FileCheck.";
             warnings.extend(warnings.is_empty().then(|| none.to_owned()));
-            return Err(NotUpdated(warnings.join(" ")));
+            return Err(CheckUpdateError(warnings.join(" ")));
         }
         let written = match self.script {
             Some(path) => {
@@ -94,14 +98,14 @@ impl<'a> CheckUpdate<'a> {
             }
             None => update::write(&self.text, runs).map(|it| (it, Vec::new())),
         };
-        let (text, script_warnings) = written.map_err(NotUpdated)?;
-        warnings.extend(update::review(&self.text, &text, runs).map_err(NotUpdated)?);
+        let (text, script_warnings) = written.map_err(CheckUpdateError)?;
+        warnings.extend(update::verify_update(&self.text, &text, runs).map_err(CheckUpdateError)?);
         warnings.extend(script_warnings);
         for run in runs {
             let failure = Box::pin(self.failure(run, &text)).await;
             if let Some(failure) = failure.map_err(|it| failed(run, it))? {
                 let line = run.line;
-                return Err(NotUpdated(format!(
+                return Err(CheckUpdateError(format!(
                     "The new checks would not pass for the RUN line on line {line}: {failure}"
                 )));
             }
@@ -110,16 +114,16 @@ impl<'a> CheckUpdate<'a> {
     }
 
     /// For each RUN line that needs a shell, returns the `opt` of that line's LLVM.
-    async fn opt_programs(&self) -> Result<Vec<Option<PathBuf>>, NotUpdated> {
+    async fn opt_programs(&self) -> Result<Vec<Option<PathBuf>>, CheckUpdateError> {
         let mut opts = Vec::new();
-        for run in &self.plan.runs {
+        for run in &self.plan.run_lines {
             let mut opt = None;
             if run.shell.is_some() {
                 let toolchain = self.engine.toolchain_of(self.snapshot, run.pipeline).await;
                 let toolchain = toolchain.map_err(|it| failed(run, it))?;
                 opt = toolchain.origin.llvm().and_then(|it| it.tool("opt"));
                 if opt.is_none() {
-                    return Err(NotUpdated(format!(
+                    return Err(CheckUpdateError(format!(
                         "The RUN line on line {} needs the program `opt`, which the LLVM in use lacks. \
                          Choose an LLVM that has it.",
                         run.line
@@ -131,12 +135,12 @@ impl<'a> CheckUpdate<'a> {
         Ok(opts)
     }
 
-    async fn session(&self, run: &update::Run) -> Result<Session, Error> {
+    async fn session(&self, run: &update::CheckedRunLine) -> Result<Session, Error> {
         self.engine.session(self.snapshot, run.pipeline, 0).await
     }
 
     /// Returns what the RUN line pipes into FileCheck.
-    async fn output(&self, run: &update::Run) -> Result<String, Error> {
+    async fn output(&self, run: &update::CheckedRunLine) -> Result<String, Error> {
         let session = self.session(run).await?;
         let invocation = &self.snapshot.pipelines[run.pipeline].invocation;
         let check = invocation.check.clone().unwrap_or_default();
@@ -146,10 +150,14 @@ impl<'a> CheckUpdate<'a> {
     }
 
     /// Returns why the new checks in `text` fail on the RUN line's output, if they do.
-    async fn failure(&self, run: &update::Run, text: &str) -> Result<Option<String>, Error> {
+    async fn failure(
+        &self,
+        run: &update::CheckedRunLine,
+        text: &str,
+    ) -> Result<Option<String>, Error> {
         let invocation = &self.snapshot.pipelines[run.pipeline].invocation;
         let request = |text: &str| {
-            let mut request = check_lines::request(invocation.check.as_ref()?)?;
+            let mut request = check_lines::file_check_request(invocation.check.as_ref()?)?;
             request.checks = text.to_owned();
             Some(request)
         };
@@ -168,6 +176,6 @@ impl<'a> CheckUpdate<'a> {
     }
 }
 
-fn failed(run: &update::Run, error: Error) -> NotUpdated {
-    NotUpdated(format!("The RUN line on line {} fails: {error}", run.line))
+fn failed(run: &update::CheckedRunLine, error: Error) -> CheckUpdateError {
+    CheckUpdateError(format!("The RUN line on line {} fails: {error}", run.line))
 }

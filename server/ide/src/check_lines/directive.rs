@@ -1,6 +1,6 @@
 //! Finds what looks like a FileCheck directive in the comments of a test.
 
-use passlens_syntax::{FileCheck, Span};
+use passlens_syntax::{FileCheckCommand, Span};
 
 use crate::{Snapshot, Source};
 
@@ -65,7 +65,7 @@ impl<'a> Directive<'a> {
 }
 
 /// Returns the prefixes of the directives that a FileCheck command reads.
-pub(super) fn prefixes_of(check: &FileCheck) -> impl Iterator<Item = &str> {
+pub(super) fn prefixes_of(check: &FileCheckCommand) -> impl Iterator<Item = &str> {
     let default = check.prefixes.is_empty().then_some("CHECK");
     let given = check.prefixes.iter().map(|it| it.text.as_str());
     given.chain(default)

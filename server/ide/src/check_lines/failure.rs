@@ -4,7 +4,7 @@
 use passlens_protocol::{CheckNote, CheckNoteKind, FileCheckResult};
 use passlens_syntax::BadArgument;
 
-use crate::{Code, CodeAction, Diagnostic, TextEdit, Trial};
+use crate::{Code, CodeAction, Diagnostic, PipelineRun, TextEdit};
 
 /// A message quotes at most this many characters of the output.
 const MAX_QUOTE_LENGTH: usize = 240;
@@ -56,9 +56,9 @@ fn explain(result: &FileCheckResult, failure: &CheckNote) -> String {
 }
 
 /// Returns lines to append to a failure, since a warning often explains unexpected output.
-pub(super) fn warnings_of_opt(trial: &Trial) -> String {
-    let reading = trial.input.iter().flat_map(|it| &it.loaded);
-    let running = trial.outcome.iter().flat_map(|it| &it.printed);
+pub(super) fn warnings_of_opt(pipeline_run: &PipelineRun) -> String {
+    let reading = pipeline_run.input.iter().flat_map(|it| &it.loaded);
+    let running = pipeline_run.outcome.iter().flat_map(|it| &it.printed);
     let printed = (reading.map(|it| &it.printed)).chain(running.map(|it| &it.text));
     let mut warnings = Vec::new();
     for warning in printed.flat_map(|it| it.lines()).filter_map(warning) {

@@ -10,7 +10,7 @@ pub mod update;
 mod variables;
 
 use passlens_protocol::FileCheckRequest;
-use passlens_syntax::{FileCheck, Span, Word};
+use passlens_syntax::{FileCheckCommand, Span, Word};
 
 use crate::{
     CodeAction, Diagnostic, Hover, Lens, Location, Provider, Reference, Snapshot, TextEdit,
@@ -18,8 +18,8 @@ use crate::{
 
 /// Builds the worker's request for a FileCheck command, without the text of the checks. Returns
 /// None if the command cannot be evaluated.
-pub fn request(check: &FileCheck) -> Option<FileCheckRequest> {
-    if check.unsupported.is_some() || check.refused.is_some() {
+pub fn file_check_request(check: &FileCheckCommand) -> Option<FileCheckRequest> {
+    if check.unsupported.is_some() || check.bad_argument.is_some() {
         return None;
     }
     let texts = |words: &[Word]| words.iter().map(|it| it.text.clone()).collect();
@@ -33,9 +33,9 @@ pub fn request(check: &FileCheck) -> Option<FileCheckRequest> {
     })
 }
 
-pub(crate) struct CheckLines;
+pub(crate) struct CheckLineProvider;
 
-impl Provider for CheckLines {
+impl Provider for CheckLineProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         let mut all = results::diagnostics(snapshot);
         all.extend(prefixes::unused(snapshot));

@@ -151,7 +151,7 @@ fn mismatches(check: CheckCommand, result: &FileCheckResult) -> Vec<Diagnostic> 
         };
         found.push((None, message.to_owned()));
     }
-    let warnings = check.trial().map(failure::warnings_of_opt);
+    let warnings = check.pipeline_run().map(failure::warnings_of_opt);
     found[0].1 += &warnings.unwrap_or_default();
 
     let (snapshot, anchor) = (check.snapshot, check.command.anchor);

@@ -1,15 +1,15 @@
 //! Decides for each FileCheck command how its `opt` exited, and whether its result can be trusted.
 
-use passlens_protocol::{DeathCause, Ending, FileCheckResult, Rejected};
-use passlens_syntax::{BadArgument, FileCheck, Invocation, Span, Stream};
+use passlens_protocol::{FileCheckResult, JobEnd, RejectionKind, TerminationCause};
+use passlens_syntax::{BadArgument, FileCheckCommand, Invocation, OutputStream, Span};
 
-use crate::{Checked, Freshness, Llvm, Pipeline, Snapshot, Trial};
+use crate::{CheckRun, Freshness, Llvm, Pipeline, PipelineRun, Snapshot};
 
 /// One FileCheck command of the script.
 #[derive(Clone, Copy)]
 pub(super) struct CheckCommand<'a> {
     pub snapshot: &'a Snapshot,
-    pub command: &'a FileCheck,
+    pub command: &'a FileCheckCommand,
     /// The pipeline of the `opt` command whose output it reads.
     pub pipeline: Option<&'a Pipeline>,
     /// Its index among the checks of that `opt` command.
@@ -53,8 +53,8 @@ impl<'a> CheckCommand<'a> {
         of_opt.chain(others.map(move |it| check(None, it)))
     }
 
-    pub fn trial(self) -> Option<&'a Trial> {
-        self.pipeline?.trials.first()
+    pub fn pipeline_run(self) -> Option<&'a PipelineRun> {
+        self.pipeline?.runs.first()
     }
 
     pub fn expected_exit(self) -> OptExit {
@@ -67,7 +67,7 @@ impl<'a> CheckCommand<'a> {
 
     pub fn status(self) -> CheckStatus<'a> {
         let (snapshot, command) = (self.snapshot, self.command);
-        if let Some(argument) = &command.refused {
+        if let Some(argument) = &command.bad_argument {
             return CheckStatus::InvalidArgument(argument);
         }
         let Some(pipeline) = self.pipeline else {
@@ -104,7 +104,10 @@ impl<'a> CheckCommand<'a> {
     fn evaluate(self, pipeline: &'a Pipeline) -> CheckStatus<'a> {
         let unknown = |reason| CheckStatus::NotEvaluated(self.command.anchor, reason);
         let (invocation, expected) = (&*pipeline.invocation, self.expected_exit());
-        let Some(trial) = self.trial().filter(|it| it.freshness == Freshness::Current) else {
+        let Some(pipeline_run) = self
+            .pipeline_run()
+            .filter(|it| it.freshness == Freshness::Current)
+        else {
             return CheckStatus::Unreported;
         };
         if let Llvm::Ready { ready, .. } = self.snapshot.llvm_of(invocation)
@@ -112,10 +115,13 @@ impl<'a> CheckCommand<'a> {
         {
             return unknown("this LLVM was built without the FileCheck library");
         }
-        let checked = trial.checked.get(self.index).and_then(Option::as_deref);
-        let end = match (checked, &trial.blocked) {
+        let checked = pipeline_run
+            .check_runs
+            .get(self.index)
+            .and_then(Option::as_deref);
+        let end = match (checked, &pipeline_run.blocked) {
             (Some(checked), _) => OptExit::of(checked),
-            (None, None) if !invocation.conflicts.is_empty() => Some(OptExit::Failure),
+            (None, None) if !invocation.extra_pipelines.is_empty() => Some(OptExit::Failure),
             _ => return CheckStatus::Unreported,
         };
         let Some(end) = end else {
@@ -124,7 +130,7 @@ impl<'a> CheckCommand<'a> {
                 false => CheckStatus::Unreported,
             };
         };
-        let was_hindered = checked.is_some_and(|it| it.was_hindered);
+        let had_refusals = checked.is_some_and(|it| it.had_refusals);
         let result = checked.and_then(|it| it.result.as_ref());
         let has_passed = result.is_some_and(|it| it.passed);
         let is_expected = end == expected || end == OptExit::Success;
@@ -137,7 +143,7 @@ impl<'a> CheckCommand<'a> {
             .find(|file| !written.iter().any(|it| it.starts_with(&file.text)))
             .filter(|_| !line_passes && self.may_follow_a_writer(invocation));
         match (result, lacking) {
-            _ if was_hindered && !(has_passed && is_expected) => unknown(
+            _ if had_refusals && !(has_passed && is_expected) => unknown(
                 "passlens blocked something that `opt` tried to do, so the output may differ",
             ),
             (_, Some(file)) => CheckStatus::NotEvaluated(
@@ -154,7 +160,11 @@ impl<'a> CheckCommand<'a> {
             (Some(result), _) if !invocation.pipeline.text.contains(' ') => {
                 CheckStatus::Evaluated(end, result)
             }
-            _ if matches!(self.command.stream, Stream::File | Stream::Module) => {
+            _ if matches!(
+                self.command.stream,
+                OutputStream::File | OutputStream::Module
+            ) =>
+            {
                 unknown("`opt` did not write the file that it reads")
             }
             _ => unknown("it reads an error message of `opt` that passlens cannot reproduce"),
@@ -164,17 +174,19 @@ impl<'a> CheckCommand<'a> {
 
 impl OptExit {
     /// Returns None if a limit of passlens ended the job, since `opt` has no such limit.
-    fn of(checked: &Checked) -> Option<OptExit> {
-        use DeathCause::*;
-        Some(match checked.ending.as_ref()? {
-            Ending::Done => OptExit::Success,
-            Ending::Paused => return None,
-            Ending::Rejected(it) if matches!(it.what, Rejected::Plugin | Rejected::Request) => {
+    fn of(checked: &CheckRun) -> Option<OptExit> {
+        use TerminationCause::*;
+        Some(match checked.end.as_ref()? {
+            JobEnd::Done => OptExit::Success,
+            JobEnd::Paused => return None,
+            JobEnd::Rejected(it)
+                if matches!(it.what, RejectionKind::Plugin | RejectionKind::Request) =>
+            {
                 return None;
             }
-            Ending::Rejected(_) => OptExit::Failure,
-            Ending::Died(death) => match death.cause {
-                Exit if death.status == "0" => OptExit::Success,
+            JobEnd::Rejected(_) => OptExit::Failure,
+            JobEnd::Terminated(termination) => match termination.cause {
+                Exit if termination.status == "0" => OptExit::Success,
                 Exit | UsageError | ErrorDiagnostic => OptExit::Failure,
                 Signal | StackOverflow | Assertion | FatalError | InvalidOutput => OptExit::Crash,
                 Timeout | JobTimeout | Memory | OutputFlood | Audit => return None,

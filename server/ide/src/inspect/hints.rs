@@ -1,6 +1,6 @@
 //! Makes the inlay hints on loop headers and on the lines that have optimisation remarks.
 
-use passlens_protocol::{Inspect, Inspection, LoopFacts, Place, Remark};
+use passlens_protocol::{InspectRequest, InspectResult, IrPosition, LoopFacts, Remark};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Block, Function};
 use rustc_hash::FxHashMap;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::linked_markdown::{LinkedMarkdown, as_written};
 use super::target::{about, place_of};
 use super::{block, history};
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::cut_to;
 use crate::{HintKind, InlayHint, IrFile, ir};
 
@@ -18,7 +18,7 @@ const MAX_COUNT_LENGTH: usize = 40;
 const MAX_REMARK_LENGTH: usize = 90;
 
 /// Returns a question for the worker about each visible function that may have a loop.
-pub fn functions_with_loops(file: &IrFile, visible: Span) -> Vec<Inspect> {
+pub fn functions_with_loops(file: &IrFile, visible: Span) -> Vec<InspectRequest> {
     // Every cycle has a branch to the same block or to an earlier one.
     let leads_up = |from: Block<'_>| from.successors().any(|to| to.index() <= from.index());
     let functions = file.tree.items_in(visible).filter_map(|it| it.definition());
@@ -26,7 +26,7 @@ pub fn functions_with_loops(file: &IrFile, visible: Span) -> Vec<Inspect> {
     Vec::from_iter(cyclic.take(MAX_FUNCTIONS).map(|it| about(place_of(it))))
 }
 
-pub fn loop_hints(file: &IrFile, inspection: &Inspection) -> Vec<InlayHint> {
+pub fn loop_hints(file: &IrFile, inspection: &InspectResult) -> Vec<InlayHint> {
     let hints = |facts: &LoopFacts| {
         let function = file.tree.function(facts.header.function)?;
         let offset = after_label(file, function.nth_block(facts.header.block?)?);
@@ -47,17 +47,17 @@ pub fn loop_hints(file: &IrFile, inspection: &Inspection) -> Vec<InlayHint> {
 }
 
 /// Shows the most useful remark at the end of each line. The hint's tooltip has them all.
-pub fn remark_hints(view: Tried, visible: Span) -> Vec<InlayHint> {
+pub fn remark_hints(view: RunView, visible: Span) -> Vec<InlayHint> {
     let file = view.input;
     let functions = file.tree.items_in(visible).filter_map(|it| it.definition());
     let functions = Vec::from_iter(functions.map(|it| it.position()));
-    let mut by_place: FxHashMap<Place, Vec<&Remark>> = FxHashMap::default();
+    let mut by_place: FxHashMap<IrPosition, Vec<&Remark>> = FxHashMap::default();
     for remark in &view.outcome.remarks {
         if functions.binary_search(&remark.place.function).is_ok() {
             by_place.entry(remark.place).or_default().push(remark);
         }
     }
-    let hint = |(place, remarks): (Place, Vec<&Remark>)| {
+    let hint = |(place, remarks): (IrPosition, Vec<&Remark>)| {
         let line = file.source.line(ir::place_span(&file.tree, place)?.start);
         let distinct = history::distinct(view, remarks.into_iter());
         let (first, _) = distinct.first()?;
@@ -67,7 +67,7 @@ pub fn remark_hints(view: Tried, visible: Span) -> Vec<InlayHint> {
             1 => String::new(),
             count => format!(" (+{})", count - 1),
         };
-        let label = format!("{}: {message}{more}", view.slot(first.run).pass);
+        let label = format!("{}: {message}{more}", view.instance(first.run).pass);
         let mut tooltip = LinkedMarkdown::new(file, place.function, &[])?;
         history::write(&mut tooltip, view, place);
         Some(InlayHint {

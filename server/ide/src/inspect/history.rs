@@ -2,17 +2,19 @@
 
 use std::cmp::Reverse;
 
-use passlens_protocol::{Befell, Fate, Mention, Place, Remark, RemarkKind};
+use passlens_protocol::{
+    InstructionChange, InstructionChangeKind, IrPosition, LinkedText, Remark, RemarkKind,
+};
 
 use super::linked_markdown::LinkedMarkdown;
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::{counted, cut_to, times};
 
 const MAX_REMARKS: usize = 12;
 const MAX_PIPELINE_LENGTH: usize = 60;
 
-pub(super) fn write(out: &mut LinkedMarkdown, view: Tried, place: Place) {
+pub(super) fn write(out: &mut LinkedMarkdown, view: RunView, place: IrPosition) {
     // A loop header also shows the remarks on instructions that keep its loop from being optimised.
     let is_reason = |it: &Remark| it.kind == RemarkKind::Analysis && it.header == Some(place);
     let remarks = view.outcome.remarks.iter();
@@ -43,7 +45,7 @@ pub(super) fn write(out: &mut LinkedMarkdown, view: Tried, place: Place) {
         out.item()
             .text(&counted(remarks.len() - MAX_REMARKS, "more remark"));
     }
-    if view.only.is_some() {
+    if view.only_function.is_some() {
         out.paragraph().italic(
             "Provisional: from this function alone, with its callees as declarations. \
              The pipeline is still running on the whole module.",
@@ -53,12 +55,12 @@ pub(super) fn write(out: &mut LinkedMarkdown, view: Tried, place: Place) {
 
 /// Returns each remark once, with how often it was made. A reason comes before its result.
 pub(super) fn distinct<'r>(
-    view: Tried,
+    view: RunView,
     remarks: impl Iterator<Item = &'r Remark>,
 ) -> Vec<(&'r Remark, usize)> {
     let mut distinct: Vec<(&Remark, usize)> = Vec::new();
     for remark in remarks {
-        let pass = |it: &Remark| &view.slot(it.run).pass;
+        let pass = |it: &Remark| &view.instance(it.run).pass;
         let is_same = |it: &Remark| {
             (it.place, &it.message, pass(it)) == (remark.place, &remark.message, pass(remark))
                 && inlined_into(view, it) == inlined_into(view, remark)
@@ -80,8 +82,8 @@ pub(super) fn distinct<'r>(
     distinct
 }
 
-fn write_remark(out: &mut LinkedMarkdown, view: Tried, remark: &Remark, count: usize) {
-    out.item().prose(&view.culprit(remark.run));
+fn write_remark(out: &mut LinkedMarkdown, view: RunView, remark: &Remark, count: usize) {
+    out.item().prose(&view.blamed_pass(remark.run));
     out.text(match remark.kind {
         RemarkKind::Passed => " remarks",
         RemarkKind::Missed => " reports a missed optimisation",
@@ -105,37 +107,45 @@ fn write_remark(out: &mut LinkedMarkdown, view: Tried, remark: &Remark, count: u
 }
 
 /// Returns the function that the pass ran on, if the code was inlined there from another.
-fn inlined_into<'t>(view: Tried<'t>, remark: &Remark) -> Option<&'t str> {
+fn inlined_into<'t>(view: RunView<'t>, remark: &Remark) -> Option<&'t str> {
     let unit = view.unit(remark.run);
-    let is_elsewhere = view.only.is_none() && unit.origin?.function != remark.place.function;
+    let is_elsewhere =
+        view.only_function.is_none() && unit.origin?.function != remark.place.function;
     match &unit.functions[..] {
         [only] if is_elsewhere => Some(only),
         _ => None,
     }
 }
 
-fn write_changes(out: &mut LinkedMarkdown, view: Tried, place: Place) {
-    let own = Vec::from_iter(view.outcome.fates.iter().filter(|it| it.place == place));
-    for fate in &own {
-        out.item().prose(&view.culprit(fate.run));
-        match &fate.what {
-            Befell::Moved(block) => mention(out.prose(" moved it to "), block),
-            Befell::Replaced { with, deleted } => {
+fn write_changes(out: &mut LinkedMarkdown, view: RunView, place: IrPosition) {
+    let own = Vec::from_iter(
+        view.outcome
+            .instruction_changes
+            .iter()
+            .filter(|it| it.place == place),
+    );
+    for change in &own {
+        out.item().prose(&view.blamed_pass(change.run));
+        match &change.what {
+            InstructionChangeKind::Moved(block) => mention(out.prose(" moved it to "), block),
+            InstructionChangeKind::Replaced { with, deleted } => {
                 let what = if *deleted { "it" } else { "its uses" };
                 mention(out.prose(&format!(" replaced {what} with ")), with);
             }
-            Befell::Deleted { copies: 0 } if deleted_whole_function(view, fate) => {
+            InstructionChangeKind::Deleted { copies: 0 }
+                if deleted_whole_function(view, change) =>
+            {
                 out.prose(" deleted it with the rest of its function");
             }
-            Befell::Deleted { copies: 0 } => _ = out.prose(" deleted it"),
-            Befell::Deleted { copies } => {
+            InstructionChangeKind::Deleted { copies: 0 } => _ = out.prose(" deleted it"),
+            InstructionChangeKind::Deleted { copies } => {
                 let copies = counted(*copies as usize, "instruction");
                 out.prose(&format!(" deleted it, and made {copies} from it"));
             }
         }
     }
     if own.is_empty() {
-        out.item().text(match view.outcome.death() {
+        out.item().text(match view.outcome.termination() {
             Some(_) => "No pass moved, replaced or deleted it before the pipeline failed",
             None => "No pass moved, replaced or deleted it",
         });
@@ -143,25 +153,26 @@ fn write_changes(out: &mut LinkedMarkdown, view: Tried, place: Place) {
 }
 
 /// Whether a module or CGSCC pass deleted the last of the function's instructions.
-fn deleted_whole_function(view: Tried, fate: &Fate) -> bool {
-    let fates = view.outcome.fates.iter();
-    let own = fates.filter(|it| it.place.function == fate.place.function);
-    let gone = Vec::from_iter(own.filter(|it| it.run <= fate.run && is_deletion(&it.what)));
-    let function = view.input.tree.function(fate.place.function);
+fn deleted_whole_function(view: RunView, change: &InstructionChange) -> bool {
+    let changes = view.outcome.instruction_changes.iter();
+    let own = changes.filter(|it| it.place.function == change.place.function);
+    let gone = Vec::from_iter(own.filter(|it| it.run <= change.run && is_deletion(&it.what)));
+    let function = view.input.tree.function(change.place.function);
     let blocks = function.into_iter().flat_map(|it| it.blocks());
     let written = blocks.flat_map(|it| it.instructions());
-    let level = view.slot(fate.run).level;
-    gone.len() == written.count() && level <= passlens_protocol::Level::Cgscc
+    let level = view.instance(change.run).level;
+    gone.len() == written.count() && level <= passlens_protocol::IrLevel::Cgscc
 }
 
-fn is_deletion(what: &Befell) -> bool {
+fn is_deletion(what: &InstructionChangeKind) -> bool {
     matches!(
         what,
-        Befell::Deleted { .. } | Befell::Replaced { deleted: true, .. }
+        InstructionChangeKind::Deleted { .. }
+            | InstructionChangeKind::Replaced { deleted: true, .. }
     )
 }
 
-fn mention(out: &mut LinkedMarkdown, mention: &Mention) {
+fn mention(out: &mut LinkedMarkdown, mention: &LinkedText) {
     match mention.place {
         Some(place) => _ = out.name(place),
         None => _ = out.code(&mention.text),

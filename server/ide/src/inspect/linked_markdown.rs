@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use passlens_protocol::Place;
+use passlens_protocol::IrPosition;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Ident, Instruction, TokenKind, tokens};
 
@@ -36,7 +36,7 @@ impl<'a> LinkedMarkdown<'a> {
 
     /// Whether a place can be found in the text. It cannot if LLVM's parser added or removed
     /// instructions in its block.
-    pub fn is_in_text(&self, place: Place) -> bool {
+    pub fn is_in_text(&self, place: IrPosition) -> bool {
         let differs = |index: u32| {
             let written = self.function.nth_block(index)?.instructions().count();
             Some(*self.sizes.get(index as usize)? as usize != written)
@@ -58,7 +58,7 @@ impl<'a> LinkedMarkdown<'a> {
     }
 
     /// Links to a function, block or value by its name, or to an instruction by its opcode.
-    pub fn name(&mut self, place: Place) -> &mut Self {
+    pub fn name(&mut self, place: IrPosition) -> &mut Self {
         let name = || {
             let function = self.file.tree.function(place.function)?;
             Some(match (place.block, place.instruction) {
@@ -74,12 +74,12 @@ impl<'a> LinkedMarkdown<'a> {
         self.link(name().as_deref(), place)
     }
 
-    pub fn names(&mut self, places: &[Place]) -> &mut Self {
+    pub fn names(&mut self, places: &[IrPosition]) -> &mut Self {
         self.list(places, |out, place| _ = out.name(*place))
     }
 
     /// Links to an instruction by its text, without its metadata.
-    pub fn quote(&mut self, place: Place) -> &mut Self {
+    pub fn quote(&mut self, place: IrPosition) -> &mut Self {
         let text = self.instruction(place).map(|it| it.text());
         let line = text.and_then(|it| it.lines().next()?.split(", !").next());
         self.link(line.map(shortened).as_deref(), place)
@@ -104,14 +104,14 @@ impl<'a> LinkedMarkdown<'a> {
         self
     }
 
-    fn instruction(&self, place: Place) -> Option<Instruction<'a>> {
+    fn instruction(&self, place: IrPosition) -> Option<Instruction<'a>> {
         let function = self.file.tree.function(place.function)?;
         let mut instructions = function.nth_block(place.block?)?.instructions();
         let found = instructions.nth(place.instruction? as usize);
         found.filter(|_| self.is_in_text(place))
     }
 
-    fn link(&mut self, code: Option<&str>, place: Place) -> &mut Self {
+    fn link(&mut self, code: Option<&str>, place: IrPosition) -> &mut Self {
         let source = &self.file.source;
         match code.zip(ir::place_span(&self.file.tree, place)) {
             Some((code, span)) => {

@@ -1,7 +1,7 @@
 //! Shows LLVM's analyses of the IR at the cursor, and what the pipeline does to that IR.
 //!
-//! These facts are too many to keep in a snapshot. So [`Subject::at`] says what to ask the worker,
-//! and [`Subject::hover`] puts the answers into words.
+//! These facts are too many to keep in a snapshot. So [`InspectTarget::at`] says what to ask the
+//! worker, and [`InspectTarget::hover`] puts the answers into words.
 
 mod block;
 mod hints;
@@ -11,4 +11,4 @@ mod target;
 mod value;
 
 pub use hints::{functions_with_loops, loop_hints, remark_hints};
-pub use target::Subject;
+pub use target::InspectTarget;

@@ -1,22 +1,22 @@
 //! Finds the IR entity under the cursor, and puts its hover together.
 
-use passlens_protocol::{Inspect, Inspection, Place};
+use passlens_protocol::{InspectRequest, InspectResult, IrPosition};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Instruction, Local, NameKind};
 
 use super::linked_markdown::LinkedMarkdown;
 use super::{block, history, value};
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{Hover, IrFile};
 
 /// The argument, instruction, block or function under the cursor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Subject {
+pub struct InspectTarget {
     span: Span,
-    pub question: Inspect,
+    pub question: InspectRequest,
 }
 
-impl Subject {
+impl InspectTarget {
     pub fn at(file: &IrFile, offset: u32) -> Option<Self> {
         let function = file.tree.function_at(offset)?;
         let statement = function.statement_at(offset);
@@ -34,7 +34,7 @@ impl Subject {
                 let user = statement.filter(|_| !name.is_definition() && local.block().is_none());
                 let user = user.and_then(place_of_instruction);
                 let question = about_local(local)?;
-                (name.span(), Inspect { user, ..question })
+                (name.span(), InspectRequest { user, ..question })
             }
             None => {
                 let statement = statement.filter(|it| it.opcode_span().touches(offset))?;
@@ -51,13 +51,18 @@ impl Subject {
     }
 
     /// Whether a pipeline can change the target or remark on it, which is not so for an argument.
-    pub fn has_story(&self) -> bool {
+    pub fn has_history(&self) -> bool {
         self.question.argument.is_none()
     }
 
     /// Builds the hover. Each of `followed` comes from a job that tracked the target's function.
-    pub fn hover(&self, file: &IrFile, facts: &Inspection, followed: &[Tried]) -> Option<Hover> {
-        let Inspect { place, user, .. } = self.question;
+    pub fn hover(
+        &self,
+        file: &IrFile,
+        facts: &InspectResult,
+        followed: &[RunView],
+    ) -> Option<Hover> {
+        let InspectRequest { place, user, .. } = self.question;
         let mut out = LinkedMarkdown::new(file, place.function, &facts.sizes)?;
         if !out.is_in_text(place) || user.is_some_and(|it| !out.is_in_text(it)) {
             return None;
@@ -82,39 +87,39 @@ impl Subject {
     }
 }
 
-pub(super) fn about(place: Place) -> Inspect {
-    Inspect {
+pub(super) fn about(place: IrPosition) -> InspectRequest {
+    InspectRequest {
         place,
         argument: None,
         user: None,
     }
 }
 
-fn about_local(local: Local<'_>) -> Option<Inspect> {
+fn about_local(local: Local<'_>) -> Option<InspectRequest> {
     let function = place_of(local.function());
     Some(match (local.instruction(), local.block()) {
         (Some(instruction), _) => about(place_of_instruction(instruction)?),
-        (_, Some(block)) => about(Place {
+        (_, Some(block)) => about(IrPosition {
             block: Some(block.index()),
             ..function
         }),
-        _ => Inspect {
+        _ => InspectRequest {
             argument: Some(local.index()),
             ..about(function)
         },
     })
 }
 
-pub(super) fn place_of(function: Function<'_>) -> Place {
-    Place {
+pub(super) fn place_of(function: Function<'_>) -> IrPosition {
+    IrPosition {
         function: function.position(),
         block: None,
         instruction: None,
     }
 }
 
-fn place_of_instruction(instruction: Instruction<'_>) -> Option<Place> {
-    Some(Place {
+fn place_of_instruction(instruction: Instruction<'_>) -> Option<IrPosition> {
+    Some(IrPosition {
         block: Some(instruction.block()?.index()),
         instruction: Some(instruction.position()?),
         ..place_of(instruction.function())

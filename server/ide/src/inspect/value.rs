@@ -1,6 +1,6 @@
 //! Describes a value's type, uses, known bits, range and SCEV, and an instruction's memory access.
 
-use passlens_protocol::{MemoryFacts, ValueFacts, Writer as Clobber};
+use passlens_protocol::{ClobberingAccess as Clobber, MemoryFacts, ValueFacts};
 
 use super::linked_markdown::LinkedMarkdown;
 use crate::wording::counted;

@@ -1,6 +1,6 @@
 //! Splits a `call`, `invoke` or `callbr` into its parts, even while it is being typed.
 
-use passlens_syntax::ir::{Function, Instruction, Name, NameKind, Symbol, Token};
+use passlens_syntax::ir::{Function, Instruction, Name, NameKind, NameTarget, Token};
 
 use super::brackets::{depth_change, find_type, group, span_of, split_list, type_at};
 
@@ -46,8 +46,8 @@ impl<'m> Call<'m> {
     /// Returns the called function, if the call is direct and the module has that function.
     pub fn function(&self) -> Option<Function<'m>> {
         match self.callee.resolve()? {
-            Symbol::Item(item) => item.function(),
-            Symbol::Local(_) => None,
+            NameTarget::Item(item) => item.function(),
+            NameTarget::Local(_) => None,
         }
     }
 

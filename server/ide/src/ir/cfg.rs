@@ -5,14 +5,14 @@
 
 use passlens_syntax::ir::{Block, Function};
 
-pub struct Flow<'m> {
+pub struct Cfg<'m> {
     blocks: Vec<Block<'m>>,
     predecessors: Vec<Vec<usize>>,
     /// Indexed by block. An unreachable block has none, and the entry block has itself.
     immediate_dominators: Vec<Option<usize>>,
 }
 
-impl<'m> Flow<'m> {
+impl<'m> Cfg<'m> {
     pub fn of(function: Function<'m>) -> Self {
         let blocks: Vec<_> = function.blocks().collect();
         let successors = |block: &Block<'_>| block.successors().map(index).collect();
@@ -51,7 +51,7 @@ impl<'m> Flow<'m> {
 
     /// Returns for each block whether it is in the natural loop of `header`, or `None` if `header`
     /// is not a loop header.
-    pub fn loop_of(&self, header: Block<'_>) -> Option<Vec<bool>> {
+    pub fn natural_loop(&self, header: Block<'_>) -> Option<Vec<bool>> {
         let is_latch = |it: &Block<'_>| self.is_reachable(*it) && self.dominates(header, *it);
         let mut pending: Vec<_> = self.predecessors(header).filter(is_latch).collect();
         pending.first()?;

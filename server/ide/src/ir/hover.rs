@@ -2,7 +2,7 @@
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{
-    Item, ItemKind, Local, Module, Name, NameKind, Symbol, Token, TokenKind, tokens,
+    Item, ItemKind, Local, Module, Name, NameKind, NameTarget, Token, TokenKind, tokens,
 };
 
 use super::brackets::depth_change;
@@ -59,14 +59,14 @@ fn shorten(text: &str) -> String {
 fn describe_name(file: &IrFile, name: Name<'_>) -> Markdown {
     let mut content = Markdown::new();
     match name.resolve() {
-        Some(Symbol::Local(local)) if !name.is_definition() => {
+        Some(NameTarget::Local(local)) if !name.is_definition() => {
             let first = || Some(local.block()?.statements().next()?.text());
             let block = || Some(format!("{}:\n  {}", local.ident(), shorten(first()?)));
             if let Some(text) = definition_text(local).or_else(block) {
                 content.code_block("llvm", &text);
             }
         }
-        Some(Symbol::Item(item)) => {
+        Some(NameTarget::Item(item)) => {
             let mut lines: Vec<_> = related_items(item)
                 .take(MAX_OPERANDS)
                 .map(excerpt)

@@ -27,11 +27,11 @@ mod signature;
 #[cfg(test)]
 mod tests;
 
-pub use cfg::Flow;
+pub use cfg::Cfg;
 pub use diagnose::diagnostics;
-pub use merge::{Preserve, is_same_module, merge, renumbered_after, renumbered_module};
-pub use place::{Moment, place_at, place_span};
-pub use problem::{problem_marks, problem_sentence};
+pub use merge::{MergeMode, is_same_module, merge, renumbered_after, renumbered_module};
+pub use place::{IrVersion, place_at, place_span};
+pub use problem::{problem_marks, problem_message};
 pub use rename::rename;
 
-pub(crate) use provider::Ir;
+pub(crate) use provider::IrProvider;

@@ -1,7 +1,7 @@
 //! Finds the definition and the uses of a name, and the callers and callees of a function.
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Function, Item, Module, Name, Symbol as Target};
+use passlens_syntax::ir::{Function, Item, Module, Name, NameTarget as Target};
 
 use super::call::Call;
 use super::outline::item_symbol;

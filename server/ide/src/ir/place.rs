@@ -1,6 +1,6 @@
 //! Locates in IR text the functions, blocks, instructions and metadata that the worker reports.
 
-use passlens_protocol::{Place, Value, ValueKind};
+use passlens_protocol::{IrEntity, IrEntityKind, IrPosition};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{
     Block, Function, Ident, Instruction, Item, ItemKind, Local, LocalKind, Module, NameKind,
@@ -9,7 +9,7 @@ use passlens_syntax::ir::{
 
 /// The version of the IR in which a value is looked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub enum IrVersion {
     /// The module as the user wrote it.
     Input,
     /// The IR just before the pass run that caused the problem.
@@ -19,15 +19,15 @@ pub enum Moment {
 }
 
 /// Returns the token that represents a place in the input: a name, a label or an opcode.
-pub fn place_span(module: &Module, place: Place) -> Option<Span> {
+pub fn place_span(module: &Module, place: IrPosition) -> Option<Span> {
     Some(Entity::at(module.function(place.function)?, place)?.head())
 }
 
 /// Returns the innermost function, block or instruction around `offset`.
-pub fn place_at(module: &Module, offset: u32) -> Option<Place> {
+pub fn place_at(module: &Module, offset: u32) -> Option<IrPosition> {
     let function = module.function_at(offset)?;
     let statement = function.statement_at(offset);
-    Some(Place {
+    Some(IrPosition {
         function: function.position(),
         block: function.block_at(offset).map(Block::index),
         instruction: statement.and_then(Instruction::position),
@@ -44,46 +44,46 @@ pub(super) enum Entity<'m> {
 }
 
 impl<'m> Entity<'m> {
-    pub fn of(module: &'m Module, value: &Value, moment: Moment) -> Option<Self> {
-        let place = match moment {
-            Moment::Input => value.origin,
-            Moment::Before => value.before,
-            Moment::After => value.now,
+    pub fn of(module: &'m Module, value: &IrEntity, version: IrVersion) -> Option<Self> {
+        let place = match version {
+            IrVersion::Input => value.origin,
+            IrVersion::Before => value.before,
+            IrVersion::After => value.now,
         };
         let named = || module.function_named(value.function.as_ref()?);
         let placed = || module.function(place?.function);
-        let function = || match moment {
-            Moment::Input => placed().or_else(named),
+        let function = || match version {
+            IrVersion::Input => placed().or_else(named),
             _ => named(),
         };
         match value.kind {
-            ValueKind::Instruction | ValueKind::Block => {
+            IrEntityKind::Instruction | IrEntityKind::Block => {
                 let (function, place) = (function()?, place?);
                 let entity = Self::at(function, place);
-                let shifted =
-                    moment == Moment::Input && !entity.is_some_and(|it| it.has_opcode_of(value));
+                let shifted = version == IrVersion::Input
+                    && !entity.is_some_and(|it| it.has_opcode_of(value));
                 let renamed = shifted.then(|| Self::nearest(function, place, value));
                 renamed.flatten().or(entity)
             }
-            ValueKind::Argument => {
+            IrEntityKind::Argument => {
                 let local = function()?.local(&Ident::parse(&value.name))?;
                 (local.kind() == LocalKind::Argument).then_some(Self::Argument(local))
             }
-            ValueKind::Global => {
-                let defined = placed().filter(|_| moment == Moment::Input);
+            IrEntityKind::Global => {
+                let defined = placed().filter(|_| version == IrVersion::Input);
                 let named = || module.lookup(NameKind::Global, &Ident::parse(&value.name));
                 defined.map(Function::item).or_else(named).map(Self::Item)
             }
-            ValueKind::Metadata => match value.written_number {
+            IrEntityKind::Metadata => match value.written_number {
                 Some(number) => module.lookup(NameKind::Metadata, &Ident::Number(number)),
                 None => find_metadata(module, &value.text),
             }
             .map(Self::Item),
-            ValueKind::DebugRecord => {
+            IrEntityKind::DebugRecord => {
                 let next = Self::at(function()?, place?)?.instruction()?;
                 debug_record_before(module, next, value).map(Self::Instruction)
             }
-            ValueKind::Other => find_debug_record(named()?, &value.text).map(Self::Instruction),
+            IrEntityKind::Other => find_debug_record(named()?, &value.text).map(Self::Instruction),
         }
     }
 
@@ -131,7 +131,7 @@ impl<'m> Entity<'m> {
         }
     }
 
-    fn at(function: Function<'m>, place: Place) -> Option<Self> {
+    fn at(function: Function<'m>, place: IrPosition) -> Option<Self> {
         let Some(block) = place.block else {
             return Some(Self::Item(function.item()));
         };
@@ -146,14 +146,14 @@ impl<'m> Entity<'m> {
     }
 
     /// Opcodes are compared instead of names, since passes rename values.
-    fn has_opcode_of(self, value: &Value) -> bool {
+    fn has_opcode_of(self, value: &IrEntity) -> bool {
         let printed = || normalized_tokens(&value.text).take(4);
         (self.instruction()).is_none_or(|it| printed().any(|word| word == it.opcode()))
     }
 
     /// Positions in a block shift when LLVM upgrades an old intrinsic to several instructions. This
     /// finds the instruction with the value's name, or else the nearest one with its opcode.
-    fn nearest(function: Function<'m>, place: Place, value: &Value) -> Option<Self> {
+    fn nearest(function: Function<'m>, place: IrPosition, value: &IrEntity) -> Option<Self> {
         let ident = Ident::parse(&value.name);
         let is_named = |it: &Instruction<'_>| it.result().is_some_and(|it| it.ident() == ident);
         let instructions = function
@@ -218,7 +218,7 @@ fn fields<'w>(words: &'w [&'w str]) -> Vec<&'w [&'w str]> {
 fn debug_record_before<'m>(
     module: &'m Module,
     next: Instruction<'m>,
-    value: &Value,
+    value: &IrEntity,
 ) -> Option<Instruction<'m>> {
     let earlier = next.function().statements().take_while(|it| *it != next);
     let earlier = Vec::from_iter(earlier);

@@ -1,19 +1,19 @@
 //! Turns a problem that LLVM found in IR into a message, and finds the tokens that it concerns.
 
-use passlens_protocol::{Problem, ProblemKind, Value, ValueKind};
+use passlens_protocol::{IrEntity, IrEntityKind, Problem, ProblemKind};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{
     Block, Ident, Instruction, Item, Module, Name, NameKind, TokenKind, tokens,
 };
 
-use super::cfg::Flow;
+use super::cfg::Cfg;
 use super::phi::entries;
-use super::place::{Entity, Moment};
+use super::place::{Entity, IrVersion};
 use crate::Mark;
 
 /// Says what is wrong in the user's own names: "%a does not dominate its use in %exit".
-pub fn problem_sentence(problem: &Problem) -> String {
-    let place = |user: &Value| match &user.block {
+pub fn problem_message(problem: &Problem) -> String {
+    let place = |user: &IrEntity| match &user.block {
         Some(block) => format!(" in {block}"),
         None => String::new(),
     };
@@ -33,11 +33,15 @@ pub fn problem_sentence(problem: &Problem) -> String {
 
 /// Gives the problem's unnamed values the numbers that they have in `module`. The text may leave
 /// gaps between numbers, and LLVM does not.
-pub(super) fn with_written_numbers(module: &Module, problem: &Problem, moment: Moment) -> Problem {
+pub(super) fn with_written_numbers(
+    module: &Module,
+    problem: &Problem,
+    version: IrVersion,
+) -> Problem {
     let mut problem = problem.clone();
     let is_number = |name: &str| Ident::parse(name).number().is_some();
     for value in problem.values.iter_mut().filter(|it| it.function.is_some()) {
-        let entity = Entity::of(module, value, moment);
+        let entity = Entity::of(module, value, version);
         if let Some(local) = entity
             .and_then(Entity::local)
             .filter(|_| is_number(&value.name))
@@ -56,10 +60,10 @@ pub(super) fn with_written_numbers(module: &Module, problem: &Problem, moment: M
 
 /// Marks the problem's values in `module`, with the offending token first. A value that is not in
 /// this text gets no mark.
-pub fn problem_marks(module: &Module, problem: &Problem, moment: Moment) -> Vec<Mark> {
+pub fn problem_marks(module: &Module, problem: &Problem, version: IrVersion) -> Vec<Mark> {
     let entity = |index: usize| {
         let value = problem.values.get(index)?;
-        Some((Entity::of(module, value, moment)?, value))
+        Some((Entity::of(module, value, version)?, value))
     };
     let mut marks = Vec::new();
     let mut mark = |span, label: String| {
@@ -100,7 +104,7 @@ pub fn problem_marks(module: &Module, problem: &Problem, moment: Moment) -> Vec<
 }
 
 /// Where the verifier lists a value and an instruction that uses it, the fault is in that operand.
-fn listed_operand<'v>(entities: &[(Entity<'_>, &'v Value)]) -> Option<(Span, &'v Value)> {
+fn listed_operand<'v>(entities: &[(Entity<'_>, &'v IrEntity)]) -> Option<(Span, &'v IrEntity)> {
     let users = entities
         .iter()
         .filter_map(|(entity, _)| entity.instruction());
@@ -118,11 +122,11 @@ fn listed_operand<'v>(entities: &[(Entity<'_>, &'v Value)]) -> Option<(Span, &'v
         })
 }
 
-fn label(value: &Value) -> String {
+fn label(value: &IrEntity) -> String {
     match value.kind {
-        ValueKind::Metadata => "this metadata".into(),
-        ValueKind::DebugRecord => "this debug record".into(),
-        ValueKind::Block => format!("the block {}", value.name),
+        IrEntityKind::Metadata => "this metadata".into(),
+        IrEntityKind::DebugRecord => "this debug record".into(),
+        IrEntityKind::Block => format!("the block {}", value.name),
         _ if value.name.is_empty() => "this instruction".into(),
         _ => format!("{} is defined here", value.name),
     }
@@ -137,8 +141,8 @@ fn offending_operand(definition: Entity<'_>, user: Entity<'_>) -> Option<Span> {
     if uses.len() > 1
         && let Some(defining_block) = definition.instruction().and_then(Instruction::block)
     {
-        let flow = Flow::of(user.function());
-        let is_wrong = |block: Block<'_>| !flow.dominates(defining_block, block);
+        let cfg = Cfg::of(user.function());
+        let is_wrong = |block: Block<'_>| !cfg.dominates(defining_block, block);
         let mut wrong = entries(user).into_iter();
         let wrong = wrong.find(|it| uses.contains(&it.value) && it.block().is_some_and(is_wrong));
         return wrong.map(|entry| entry.value).or(uses.first().copied());
@@ -149,8 +153,8 @@ fn offending_operand(definition: Entity<'_>, user: Entity<'_>) -> Option<Span> {
 /// Finds the token of `entity` that the verifier's message refers to, if there is one.
 fn token_at_fault(module: &Module, entity: Entity<'_>, message: &str) -> Option<Span> {
     if let Some(phi) = entity.instruction().filter(|_| message.starts_with("PHI")) {
-        let flow = Flow::of(phi.function());
-        let predecessors: Vec<_> = flow.predecessors(phi.block()?).collect();
+        let cfg = Cfg::of(phi.function());
+        let predecessors: Vec<_> = cfg.predecessors(phi.block()?).collect();
         let is_no_predecessor = |block| !predecessors.contains(&block);
         let wrong = entries(phi)
             .into_iter()

@@ -12,9 +12,9 @@ use crate::{
     Reference, SemanticToken, Signature, Snapshot, Symbol, TextEdit,
 };
 
-pub(crate) struct Ir;
+pub(crate) struct IrProvider;
 
-impl Provider for Ir {
+impl Provider for IrProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         let file = snapshot.ir();
         file.map_or_else(Vec::new, |file| diagnose::diagnostics(file, &snapshot.llvm))
@@ -36,12 +36,12 @@ impl Provider for Ir {
 
     fn completions(&self, snapshot: &Snapshot, offset: u32) -> Vec<Completion> {
         list(snapshot, |module| {
-            complete::completions(module, offset, snapshot.catalogue(), snapshot.llvm.major())
+            complete::completions(module, offset, snapshot.llvm_info(), snapshot.llvm.major())
         })
     }
 
     fn signature(&self, snapshot: &Snapshot, offset: u32) -> Option<Signature> {
-        signature::help(module(snapshot)?, offset, snapshot.catalogue())
+        signature::help(module(snapshot)?, offset, snapshot.llvm_info())
     }
 
     fn definition(&self, snapshot: &Snapshot, offset: u32) -> Option<Location> {

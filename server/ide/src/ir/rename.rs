@@ -1,7 +1,7 @@
 //! Renames a local, a global, a type, a comdat, an attribute group or a metadata node.
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Ident, ItemKind, Local, LocalKind, Module, Name, NameKind, Symbol};
+use passlens_syntax::ir::{Ident, ItemKind, Local, LocalKind, Module, Name, NameKind, NameTarget};
 
 use super::preds_comment;
 use crate::TextEdit;
@@ -57,12 +57,12 @@ pub(super) fn define_explicitly(local: Local<'_>, new: &Ident<'_>) -> TextEdit {
     }
 }
 
-fn validate(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Result<(), String> {
+fn validate(name: Name<'_>, symbol: NameTarget<'_>, new: &Ident<'_>) -> Result<(), String> {
     let kind = name.kind();
     let spelling = format!("{}{new}", kind.sigil());
     let (is_taken, item_kind) = match symbol {
-        Symbol::Local(local) => (local.function().local(new).is_some(), None),
-        Symbol::Item(item) => (item.module().lookup(kind, new).is_some(), Some(item.kind())),
+        NameTarget::Local(local) => (local.function().local(new).is_some(), None),
+        NameTarget::Item(item) => (item.module().lookup(kind, new).is_some(), Some(item.kind())),
     };
     let is_reserved = |ident: &Ident<'_>| {
         matches!(kind, NameKind::Global | NameKind::Metadata) && ident.starts_with("llvm.")
@@ -86,19 +86,21 @@ fn validate(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Result<(), S
     Err(reason)
 }
 
-fn edits(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
+fn edits(name: Name<'_>, symbol: NameTarget<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
     let occurrences = symbol.occurrences().into_iter();
     let mut edits: Vec<_> = occurrences.map(|it| replace_name(it, new)).collect();
     match symbol {
-        Symbol::Local(local) if local.is_implicit() => edits.push(define_explicitly(local, new)),
+        NameTarget::Local(local) if local.is_implicit() => {
+            edits.push(define_explicitly(local, new))
+        }
         // A bare `comdat` would follow the global to its new name.
-        Symbol::Item(item) if name.kind() == NameKind::Global => {
+        NameTarget::Item(item) if name.kind() == NameKind::Global => {
             let implicit = item.names().find(|it| it.is_implicit_comdat());
             edits.extend(implicit.map(|it| replace_name(it, &name.ident())));
         }
         _ => {}
     }
-    if let Symbol::Local(block) = symbol
+    if let NameTarget::Local(block) = symbol
         && block.kind() == LocalKind::Block
     {
         let renamed = |listed: &Ident<'_>| (*listed == block.ident()).then(|| new.clone());
@@ -110,8 +112,8 @@ fn edits(name: Name<'_>, symbol: Symbol<'_>, new: &Ident<'_>) -> Vec<TextEdit> {
 
 /// When a numbered local gets a name, the next implicitly numbered one would take over its number.
 /// This edit writes that local's number out, so that it keeps it.
-fn pin_next_number(symbol: Symbol<'_>) -> Option<TextEdit> {
-    let Symbol::Local(local) = symbol else {
+fn pin_next_number(symbol: NameTarget<'_>) -> Option<TextEdit> {
+    let NameTarget::Local(local) = symbol else {
         return None;
     };
     local.ident().number()?;

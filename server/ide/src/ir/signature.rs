@@ -1,6 +1,6 @@
 //! Formats function signatures, for signature help in a call and for the details of lists.
 
-use passlens_protocol::Catalogue;
+use passlens_protocol::LlvmInfo;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Module, Token, TokenKind, tokens};
 
@@ -9,7 +9,7 @@ use super::call::Call;
 use super::glossary::intrinsic::Intrinsic;
 use crate::Signature;
 
-pub(super) fn help(module: &Module, offset: u32, llvm: Option<&Catalogue>) -> Option<Signature> {
+pub(super) fn help(module: &Module, offset: u32, llvm: Option<&LlvmInfo>) -> Option<Signature> {
     let call = Call::of(module.function_at(offset)?.statement_before(offset)?)?;
     let mut depth = 0;
     let mut commas = 0;

@@ -74,7 +74,7 @@ codes! {
     Skipped = "skipped",
     Scop = "scop",
     NoScop = "no-scop",
-    ScopLost = "scop-lost",
+    ScopInvalidated = "scop-lost",
     Unsupported = "unsupported",
     Untrusted = "untrusted",
     Limit = "limit",

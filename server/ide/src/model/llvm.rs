@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use passlens_protocol::{Catalogue, Ready};
+use passlens_protocol::{LlvmInfo, WorkerInfo};
 
 #[derive(Clone, Debug, Default)]
 pub enum Llvm {
@@ -11,8 +11,8 @@ pub enum Llvm {
     #[default]
     Pending,
     Ready {
-        ready: Arc<Ready>,
-        catalogue: Arc<Catalogue>,
+        ready: Arc<WorkerInfo>,
+        llvm_info: Arc<LlvmInfo>,
         /// The path of `llvm-config` or of the prebuilt worker. The bundled LLVM has none.
         origin: Option<PathBuf>,
         /// The command that runs this LLVM's `opt`, for commands that the user copies.
@@ -20,7 +20,7 @@ pub enum Llvm {
         /// The plugins from the settings that every pipeline on this LLVM loads.
         plugins: Vec<PathBuf>,
         /// The plugins from the settings that do not load in this LLVM.
-        unfit_plugins: Vec<UnfitPlugin>,
+        unloadable_plugins: Vec<UnloadablePlugin>,
     },
     /// No LLVM can be used. The message says what is wrong and what to install.
     Unavailable(String),
@@ -28,21 +28,21 @@ pub enum Llvm {
 
 /// A plugin from the settings that is left out, because it does not load in this LLVM.
 #[derive(Clone, Debug)]
-pub struct UnfitPlugin {
+pub struct UnloadablePlugin {
     pub path: PathBuf,
     pub reason: String,
 }
 
 /// The LLVM used for one spelling of `opt` in a document, such as `opt` or `opt-19`.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct OptProgram {
     pub llvm: Llvm,
-    pub selection: Selection,
+    pub selection: LlvmSelection,
 }
 
 /// Whether the LLVM that a RUN line or a checkout asks for is in use, and if not, why.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Selection {
+pub enum LlvmSelection {
     /// That LLVM is in use, or the file asks for none.
     #[default]
     AsAsked,
@@ -70,17 +70,17 @@ impl Llvm {
         }
     }
 
-    pub fn catalogue(&self) -> Option<&Catalogue> {
+    pub fn llvm_info(&self) -> Option<&LlvmInfo> {
         match self {
-            Llvm::Ready { catalogue, .. } => Some(catalogue),
+            Llvm::Ready { llvm_info, .. } => Some(llvm_info),
             _ => None,
         }
     }
 }
 
-impl Selection {
+impl LlvmSelection {
     /// Whether the default LLVM is used in place of the one that the file asks for.
-    pub fn is_substitute(&self) -> bool {
-        !matches!(self, Selection::AsAsked | Selection::Allowed(_))
+    pub fn is_fallback(&self) -> bool {
+        !matches!(self, LlvmSelection::AsAsked | LlvmSelection::Allowed(_))
     }
 }

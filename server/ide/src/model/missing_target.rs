@@ -2,7 +2,7 @@
 
 use passlens_syntax::ir::ItemKind;
 use passlens_syntax::lit::target;
-use passlens_syntax::{Origin, Span};
+use passlens_syntax::{InvocationKind, Span};
 
 use crate::{Pipeline, Snapshot};
 
@@ -15,10 +15,10 @@ pub(crate) struct MissingTarget {
 
 pub(crate) fn missing_target(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<MissingTarget> {
     let (invocation, script) = (&pipeline.invocation, &snapshot.script);
-    if invocation.origin != Origin::RunLine || invocation.is_requested {
+    if invocation.kind != InvocationKind::RunLine || invocation.is_requested {
         return None;
     }
-    let mut unmet = script.unmet.iter();
+    let mut unmet = script.unmet_conditions.iter();
     let required = unmet.find_map(|it| Some((it.missing_target?, it.condition.span)));
     let excluded = script.suite.exclusion.as_ref();
     let excluded = excluded.and_then(|it| Some((it.missing_target?, invocation.anchor)));
@@ -26,7 +26,7 @@ pub(crate) fn missing_target(snapshot: &Snapshot, pipeline: &Pipeline) -> Option
     let (target, span) = stated.or_else(|| {
         let (triple, span) = triple(snapshot, pipeline)?;
         let target = target::of_triple(&triple)?;
-        let built = &snapshot.llvm_of(invocation).catalogue()?.targets;
+        let built = &snapshot.llvm_of(invocation).llvm_info()?.targets;
         (!target::is_among(target, built)).then_some((target, span))
     })?;
     Some(MissingTarget {
@@ -40,8 +40,8 @@ pub(crate) fn missing_target(snapshot: &Snapshot, pipeline: &Pipeline) -> Option
 fn triple(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<(String, Span)> {
     let invocation = &pipeline.invocation;
     let own = invocation.flags.iter().map(|it| (&it.text, it.span));
-    let earlier = invocation.earlier.iter().flat_map(|it| &it.flags);
-    let flags = Vec::from_iter(earlier.map(|it| (&it.text, invocation.anchor)).chain(own));
+    let upstream = invocation.upstream.iter().flat_map(|it| &it.flags);
+    let flags = Vec::from_iter(upstream.map(|it| (&it.text, invocation.anchor)).chain(own));
     let from_flag = flags
         .iter()
         .enumerate()
@@ -59,10 +59,7 @@ fn triple(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<(String, Span)> {
             }
         });
     from_flag.or_else(|| {
-        let input = pipeline
-            .trials
-            .first()
-            .and_then(|it| it.input.as_ref().ok());
+        let input = pipeline.runs.first().and_then(|it| it.input.as_ref().ok());
         let input = input.or(snapshot.ir())?;
         let headers = input
             .tree

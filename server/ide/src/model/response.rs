@@ -136,7 +136,7 @@ pub struct Link {
 }
 
 /// Blocks that a graph draws in one box, such as those of a loop or a SCoP.
-pub struct Region {
+pub struct BlockGroup {
     pub label: String,
     /// The positions of the blocks in their function.
     pub blocks: Vec<usize>,

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use passlens_protocol::{
-    Catalogue, Ending, FileCheckResult, Forbidden, Loaded, Outcome, ParseError, ParsedPipeline,
-    Refusal,
+    FileCheckResult, JobEnd, LlvmInfo, LoadResult, Outcome, ParseError, ParsedPipeline,
+    RefusedAccess, SandboxViolation,
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::Script;
+use passlens_syntax::run_line::LitScript;
 use rustc_hash::FxHashMap;
 
-use crate::{Code, Llvm, Program, Source};
+use crate::{Code, Llvm, OptProgram, Source};
 
 /// A snapshot is immutable, and cheap to clone.
 #[derive(Clone, Debug)]
@@ -22,16 +22,16 @@ pub struct Snapshot {
     pub source: Source,
     pub content: Content,
     /// The RUN lines of an IR file. A `.pipeline` file has none.
-    pub script: Arc<Script>,
+    pub script: Arc<LitScript>,
     /// There is one pipeline for each `opt` command in a RUN line, or one for a `.pipeline` file.
     pub pipelines: Vec<Pipeline>,
     /// The LLVM that parses the document itself, which is that of its first command.
     pub llvm: Llvm,
     /// The key is [`Invocation::program`]. A document without a command has an entry for plain
     /// `opt`.
-    pub programs: Arc<BTreeMap<Option<String>, Program>>,
+    pub programs: Arc<BTreeMap<Option<String>, OptProgram>>,
     /// Why the document is not analysed at all, such as its size. It is then the only diagnostic.
-    pub notice: Option<(Code, String)>,
+    pub not_analysed: Option<(Code, String)>,
     /// No job is still running or waiting for this text.
     pub settled: bool,
 }
@@ -47,7 +47,7 @@ pub enum Content {
 pub struct IrFile {
     pub source: Source,
     pub tree: Arc<Module>,
-    pub loaded: Option<Arc<Loaded>>,
+    pub loaded: Option<Arc<LoadResult>>,
     /// Says whether `loaded` and `more_parse_errors` are for this text.
     pub freshness: Freshness,
     /// The parse errors in other functions, which LLVM does not reach since it stops at the first.
@@ -58,36 +58,36 @@ pub struct IrFile {
 pub struct Pipeline {
     pub invocation: Arc<Invocation>,
     /// The registry extended by the plugins that the command names, if it names any and they load.
-    pub own_catalogue: Option<Arc<Catalogue>>,
+    pub own_llvm_info: Option<Arc<LlvmInfo>>,
     /// The result of LLVM's pipeline parser for each text that it was asked about.
-    pub verdicts: Arc<FxHashMap<String, ParsedPipeline>>,
+    pub parse_results: Arc<FxHashMap<String, ParsedPipeline>>,
     /// There is one run for each input, and none if passlens cannot run the command.
-    pub trials: Vec<Trial>,
+    pub runs: Vec<PipelineRun>,
 }
 
 /// One pipeline run on one input.
 #[derive(Clone, Debug)]
-pub struct Trial {
+pub struct PipelineRun {
     /// The input as LLVM loaded it under the invocation's flags.
-    pub input: Result<IrFile, Unreadable>,
+    pub input: Result<IrFile, UnreadableInput>,
     /// The result for the whole module, which has no ending while the job is running. Even when it
     /// is out of date, it is for the present pipeline text, so its element indexes are valid.
     pub outcome: Option<Arc<Outcome>>,
-    /// Says whether `outcome` and `checked` are for this text.
+    /// Says whether `outcome` and `check_runs` are for this text.
     pub freshness: Freshness,
     /// Each of these replaces what an out-of-date `outcome` says about one function.
-    pub partials: Vec<Partial>,
+    pub function_results: Vec<FunctionResult>,
     pub blocked: Option<Blocked>,
     /// There is one entry for each of `Invocation::checks`, once the pipeline has run.
-    pub checked: Vec<Option<Arc<Checked>>>,
+    pub check_runs: Vec<Option<Arc<CheckRun>>>,
 }
 
 /// How `opt` ended, and what FileCheck made of its output.
 #[derive(Clone, Debug)]
-pub struct Checked {
-    pub ending: Option<Ending>,
+pub struct CheckRun {
+    pub end: Option<JobEnd>,
     /// Whether a flag or a pass tried something that the worker does not allow.
-    pub was_hindered: bool,
+    pub had_refusals: bool,
     /// The files under `%t` that `opt` wrote.
     pub written: Vec<String>,
     /// This is `None` if `opt`'s output is not available.
@@ -95,20 +95,20 @@ pub struct Checked {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unreadable {
+pub struct UnreadableInput {
     pub path: PathBuf,
     /// The cause as a clause, such as "no such file".
     pub message: String,
     /// Nothing is wrong: the file is large, and is still being read.
     pub is_pending: bool,
     /// This is set if the document is not allowed to read the file.
-    pub forbidden: Option<Forbidden>,
+    pub forbidden: Option<SandboxViolation>,
 }
 
 /// The provisional result of running on the edited function alone. Its places refer to the whole
 /// module.
 #[derive(Clone, Debug)]
-pub struct Partial {
+pub struct FunctionResult {
     /// The function's name as in the text, such as `@f`.
     pub function: String,
     pub outcome: Arc<Outcome>,
@@ -120,7 +120,7 @@ pub enum Blocked {
     /// The user has not allowed this plugin.
     Untrusted(PathBuf),
     /// The pipeline reads a file that it may not, or the kernel cannot confine it.
-    Forbidden(Forbidden),
+    Forbidden(SandboxViolation),
     Toolchain(String),
     Limit(String),
     /// passlens cannot run the command, for example because an earlier `opt |` stage failed.
@@ -150,7 +150,7 @@ impl Snapshot {
             pipelines: Vec::new(),
             llvm: Llvm::Pending,
             programs: Arc::default(),
-            notice: None,
+            not_analysed: None,
             settled: true,
         }
     }
@@ -176,14 +176,14 @@ impl Snapshot {
     }
 
     /// Returns the registry of the LLVM that parses the document itself.
-    pub fn catalogue(&self) -> Option<&Catalogue> {
-        self.llvm.catalogue()
+    pub fn llvm_info(&self) -> Option<&LlvmInfo> {
+        self.llvm.llvm_info()
     }
 
     /// Returns the passes, analyses and flags that one pipeline can use.
-    pub fn catalogue_of<'s>(&'s self, pipeline: &'s Pipeline) -> Option<&'s Catalogue> {
-        let own = pipeline.own_catalogue.as_deref();
-        own.or(self.llvm_of(&pipeline.invocation).catalogue())
+    pub fn llvm_info_of<'s>(&'s self, pipeline: &'s Pipeline) -> Option<&'s LlvmInfo> {
+        let own = pipeline.own_llvm_info.as_deref();
+        own.or(self.llvm_of(&pipeline.invocation).llvm_info())
     }
 
     /// Returns the LLVM that runs one command of the document.
@@ -198,14 +198,15 @@ impl Snapshot {
         pipeline.map_or(&self.llvm, |it| self.llvm_of(&it.invocation))
     }
 
-    pub fn trial(&self, pipeline: usize, input: usize) -> Option<&Trial> {
-        self.pipelines.get(pipeline)?.trials.get(input)
+    pub fn pipeline_run(&self, pipeline: usize, input: usize) -> Option<&PipelineRun> {
+        self.pipelines.get(pipeline)?.runs.get(input)
     }
 
     /// Returns the text of the document or of one of its inputs.
     pub fn source_of(&self, path: &Path) -> Option<&Source> {
-        let trials = self.pipelines.iter().flat_map(|it| &it.trials);
-        let inputs = trials.filter_map(|trial| Some(&trial.input.as_ref().ok()?.source));
+        let pipeline_runs = self.pipelines.iter().flat_map(|it| &it.runs);
+        let inputs = pipeline_runs
+            .filter_map(|pipeline_run| Some(&pipeline_run.input.as_ref().ok()?.source));
         std::iter::once(&self.source)
             .chain(inputs)
             .find(|source| *source.path == *path)
@@ -229,23 +230,23 @@ impl IrFile {
     }
 }
 
-impl Trial {
+impl PipelineRun {
     /// Returns the actions that the worker refused while it read the flags and ran the passes.
-    pub fn refusals(&self) -> Vec<&Refusal> {
+    pub fn refusals(&self) -> Vec<&RefusedAccess> {
         let loaded = self.input.iter().flat_map(|it| &it.loaded);
         let ran = self.outcome.iter().flat_map(|it| &it.refused);
         loaded.flat_map(|it| &it.refused).chain(ran).collect()
     }
 
     /// Makes a pipeline run that has not started yet.
-    pub fn new(input: Result<IrFile, Unreadable>) -> Self {
+    pub fn new(input: Result<IrFile, UnreadableInput>) -> Self {
         Self {
             input,
             outcome: None,
             freshness: Freshness::OutOfDate,
-            partials: Vec::new(),
+            function_results: Vec::new(),
             blocked: None,
-            checked: Vec::new(),
+            check_runs: Vec::new(),
         }
     }
 }

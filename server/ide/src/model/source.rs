@@ -29,7 +29,7 @@ pub struct Location {
 
 /// The unit in which columns are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Columns {
+pub enum ColumnUnit {
     Utf8,
     #[default]
     Utf16,
@@ -60,7 +60,7 @@ impl Source {
     }
 
     /// Returns how many bytes at the start and at the end are known to be the same as in `earlier`.
-    pub fn kept_of(&self, earlier: &Source) -> (u32, u32) {
+    pub fn unchanged_ends(&self, earlier: &Source) -> (u32, u32) {
         let (text, unchanged_ends) = &self.edited_from;
         match text.as_ptr() == Arc::as_ptr(&earlier.text) {
             true => *unchanged_ends,
@@ -104,7 +104,7 @@ impl Source {
     }
 
     /// Returns the line and column of `offset`, both counted from zero.
-    pub fn position(&self, offset: u32, columns: Columns) -> (u32, u32) {
+    pub fn position(&self, offset: u32, columns: ColumnUnit) -> (u32, u32) {
         let mut offset = self.text.len().min(offset as usize);
         while !self.text.is_char_boundary(offset) {
             offset -= 1;
@@ -115,7 +115,7 @@ impl Source {
     }
 
     /// Returns the offset of a position. A column past the end of its line means that end.
-    pub fn offset(&self, line: u32, column: u32, columns: Columns) -> u32 {
+    pub fn offset(&self, line: u32, column: u32, columns: ColumnUnit) -> u32 {
         let span = self.line_span(line);
         span.start + columns.bytes(span.text(&self.text).chars(), column) as u32
     }
@@ -167,10 +167,10 @@ impl Location {
     }
 }
 
-impl Columns {
+impl ColumnUnit {
     pub fn width(self, text: &str) -> u32 {
         match self {
-            Columns::Utf16 if !text.is_ascii() => text.encode_utf16().count() as u32,
+            ColumnUnit::Utf16 if !text.is_ascii() => text.encode_utf16().count() as u32,
             _ => text.len() as u32,
         }
     }
@@ -180,8 +180,8 @@ impl Columns {
         let mut width = 0;
         line.take_while(|&it| {
             width += match self {
-                Columns::Utf8 => it.len_utf8(),
-                Columns::Utf16 => it.len_utf16(),
+                ColumnUnit::Utf8 => it.len_utf8(),
+                ColumnUnit::Utf16 => it.len_utf16(),
             };
             width <= column as usize && it != '\n' && it != '\r'
         })
@@ -205,10 +205,10 @@ mod tests {
     fn positions_count_the_chosen_unit_after_any_line_break() {
         let source = Source::new("a.ll", None, "a\r\nb\rc\n\u{c}😀é%x".to_owned());
         let offset = source.text.find('%').unwrap() as u32;
-        assert_eq!(source.position(offset, Columns::Utf16), (3, 4));
-        assert_eq!(source.position(offset, Columns::Utf8), (3, 7));
-        assert_eq!(source.offset(3, 4, Columns::Utf16), offset);
-        assert_eq!(source.offset(3, 7, Columns::Utf8), offset);
+        assert_eq!(source.position(offset, ColumnUnit::Utf16), (3, 4));
+        assert_eq!(source.position(offset, ColumnUnit::Utf8), (3, 7));
+        assert_eq!(source.offset(3, 4, ColumnUnit::Utf16), offset);
+        assert_eq!(source.offset(3, 7, ColumnUnit::Utf8), offset);
     }
 
     #[test]
@@ -228,9 +228,9 @@ mod tests {
     #[test]
     fn positions_out_of_range_are_clamped() {
         let source = Source::new("a.ll", None, "😀\r\nb".to_owned());
-        assert_eq!(source.offset(0, 1, Columns::Utf16), 0);
-        assert_eq!(source.offset(0, 99, Columns::Utf16), 4);
-        assert_eq!(source.offset(u32::MAX, 0, Columns::Utf16), 7);
-        assert_eq!(source.position(99, Columns::Utf16), (1, 1));
+        assert_eq!(source.offset(0, 1, ColumnUnit::Utf16), 0);
+        assert_eq!(source.offset(0, 99, ColumnUnit::Utf16), 4);
+        assert_eq!(source.offset(u32::MAX, 0, ColumnUnit::Utf16), 7);
+        assert_eq!(source.position(99, ColumnUnit::Utf16), (1, 1));
     }
 }

@@ -3,28 +3,28 @@
 
 use std::path::Path;
 
-use passlens_protocol::{Ending, ParsedPipeline};
-use passlens_syntax::{Origin, Source, Span};
+use passlens_protocol::{JobEnd, ParsedPipeline};
+use passlens_syntax::{InputSource, InvocationKind, Span};
 
 use super::context::{PipelineContext, pipelines_at};
 use super::inlay_hints::ElementStats;
 use super::nesting::Nesting;
-use super::opt_command::{opt_command, quote};
-use super::registry::is_observer;
+use super::opt_command::{opt_command, shell_quote};
+use super::registry::is_utility_pass;
 use super::tree::{self, Node};
 use super::{alias, format, renest};
 use crate::{ActionKind, CodeAction, Command, FileChange, Freshness, Snapshot, TextEdit};
 
 /// A refactoring that is meant to give the same IR, such as expanding an alias. The caller must run
 /// `text` and compare the IR before it offers the actions.
-pub struct Rewrite {
+pub struct Refactoring {
     pub pipeline: usize,
     /// The whole pipeline after the edit.
     pub text: String,
     pub actions: Vec<CodeAction>,
 }
 
-pub fn rewrites(snapshot: &Snapshot, span: Span) -> Vec<Rewrite> {
+pub fn refactorings(snapshot: &Snapshot, span: Span) -> Vec<Refactoring> {
     let list = |it: &Actions| {
         it.expansions(span)
             .into_iter()
@@ -44,7 +44,9 @@ pub(super) fn at(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
             all.into_iter().flatten().collect()
         }));
         let pipeline = &snapshot.pipelines[index];
-        let parsed = pipeline.verdicts.get(&pipeline.invocation.pipeline.text);
+        let parsed = pipeline
+            .parse_results
+            .get(&pipeline.invocation.pipeline.text);
         if pipeline.invocation.pipeline.is_empty()
             || !matches!(parsed, Some(ParsedPipeline::Error(_)))
         {
@@ -83,11 +85,11 @@ impl Actions<'_> {
         })
     }
 
-    fn expansions(&self, span: Span) -> Vec<Rewrite> {
+    fn expansions(&self, span: Span) -> Vec<Refactoring> {
         let pipeline = self.cx.pipeline;
         let is_only = pipeline.elements.len() == 1;
         let mut found = Vec::new();
-        let is_selected = |&id: &u32| is_only || pipeline[id].span.meets(span);
+        let is_selected = |&id: &u32| is_only || pipeline[id].span.overlaps_or_abuts(span);
         for id in pipeline.ids().filter(is_selected) {
             let Some(members) = alias::expand(self.cx, id) else {
                 continue;
@@ -100,7 +102,7 @@ impl Actions<'_> {
             let title = format!("Expand `{}` into its passes", pipeline[id].text);
             let (text, in_place) = (tree::to_text(&nodes), self.rewrite(&title, &nodes));
             let moved = self.move_to_file(nodes, Some(&title));
-            found.push(Rewrite {
+            found.push(Refactoring {
                 pipeline: self.index,
                 text,
                 actions: in_place.into_iter().chain(moved).collect(),
@@ -115,18 +117,18 @@ impl Actions<'_> {
         self.rewrite("Make the nesting explicit", &nodes)
     }
 
-    fn remove_unchanging(&self) -> Option<Rewrite> {
-        let is_complete = |trial: &crate::Trial| {
-            let ending = trial.outcome.as_ref().and_then(|it| it.ending.as_ref());
-            trial.freshness == Freshness::Current && ending == Some(&Ending::Done)
+    fn remove_unchanging(&self) -> Option<Refactoring> {
+        let is_complete = |pipeline_run: &crate::PipelineRun| {
+            let end = pipeline_run.outcome.as_ref().and_then(|it| it.end.as_ref());
+            pipeline_run.freshness == Freshness::Current && end == Some(&JobEnd::Done)
         };
-        let (trials, pipeline) = (self.cx.trials, self.cx.pipeline);
-        let all_stats = (!trials.is_empty() && trials.iter().all(is_complete))
+        let (pipeline_runs, pipeline) = (self.cx.pipeline_runs, self.cx.pipeline);
+        let all_stats = (!pipeline_runs.is_empty() && pipeline_runs.iter().all(is_complete))
             .then(|| ElementStats::of_elements(self.snapshot, self.index))?;
         let elements = pipeline.elements.iter().zip(&all_stats);
         let mut removable = Vec::from_iter(elements.map(|(element, stats)| {
             element.brackets.is_none()
-                && !is_observer(&element.text)
+                && !is_utility_pass(&element.text)
                 && !stats.printed
                 && stats.changed + stats.implicit_changes == 0
         }));
@@ -151,7 +153,7 @@ impl Actions<'_> {
             _ => vec![node],
         };
         let nodes = self.keep_nesting(tree::rebuild(self.cx.tree(), &keep));
-        Some(Rewrite {
+        Some(Refactoring {
             pipeline: self.index,
             text: tree::to_text(&nodes),
             actions: vec![self.rewrite(&title, &nodes)?],
@@ -161,13 +163,13 @@ impl Actions<'_> {
     /// If the action does more than move the pipeline, `verb` says what and starts the title.
     fn move_to_file(&self, nodes: Vec<Node>, verb: Option<&str>) -> Option<CodeAction> {
         let (source, invocation) = (&self.snapshot.source, self.cx.invocation);
-        let is_plain = invocation.origin == Origin::RunLine
-            && invocation.earlier.is_empty()
+        let is_plain = invocation.kind == InvocationKind::RunLine
+            && invocation.upstream.is_empty()
             && source.path.is_absolute();
         let folder = source.path.parent().filter(|_| is_plain)?;
         let relative = |it: &Path| it.strip_prefix(folder).unwrap_or(it).display().to_string();
         let mut directives = vec![match &invocation.inputs.first()?.source {
-            Source::File(path) => format!("@input {}", relative(path)),
+            InputSource::File(path) => format!("@input {}", relative(path)),
             _ => format!("@input {}", source.name()),
         }];
         for plugin in &invocation.plugins {
@@ -177,9 +179,9 @@ impl Actions<'_> {
             match (flag.flag_name(), directives.last_mut()) {
                 (Some("S" | "disable-output"), _) => {}
                 (None, Some(last)) if last.starts_with("@option") => {
-                    *last += &format!(" {}", quote(&flag.text))
+                    *last += &format!(" {}", shell_quote(&flag.text))
                 }
-                _ => directives.push(format!("@option {}", quote(&flag.text))),
+                _ => directives.push(format!("@option {}", shell_quote(&flag.text))),
             }
         }
         let notes = directives.iter().map(|it| Node::own_line(it));

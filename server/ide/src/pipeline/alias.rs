@@ -4,7 +4,7 @@
 //! pipeline text can express are added here. The others seldom matter from `O0` to `O2`, and the
 //! server runs both pipelines before it offers the expansion.
 
-use passlens_protocol::{Level, ParsedPipeline};
+use passlens_protocol::{IrLevel, ParsedPipeline};
 
 use super::context::PipelineContext;
 use super::level;
@@ -33,7 +33,7 @@ pub(super) fn expand(cx: &PipelineContext, id: u32) -> Option<Vec<Node>> {
         return None;
     }
     // LLVM expanded the alias as a module pipeline, so it added an adaptor that is not needed here.
-    if cx.nesting[id].enclosing == Some(Level::Function)
+    if cx.nesting[id].enclosing == Some(IrLevel::Function)
         && level::Adaptor::named(&nodes.first()?.text).is_some()
     {
         nodes = nodes.swap_remove(0).children;

@@ -3,10 +3,10 @@
 //! The text is parsed again with a placeholder letter at the cursor. An empty position then has a
 //! name, so the ordinary parsers can tell what the cursor is in.
 
-use passlens_protocol::{Catalogue, FlagValue, Level, PassEntry};
-use passlens_syntax::lit::Features;
+use passlens_protocol::{FlagValueKind, IrLevel, LlvmInfo, PassEntry};
+use passlens_syntax::lit::LlvmFeatures;
 use passlens_syntax::pipeline_file::{DirectiveKind, PipelineFile};
-use passlens_syntax::run_line::Script;
+use passlens_syntax::run_line::LitScript;
 use passlens_syntax::{Invocation, Span, Word};
 use rustc_hash::FxHashSet;
 
@@ -39,12 +39,16 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
     } else {
         let line = snapshot.source.line_span(snapshot.source.line(offset));
         let mut lines = snapshot.script.lines.iter();
-        let run = lines.find(|it| it.start <= offset && it.meets(line))?;
+        let run = lines.find(|it| it.start <= offset && it.overlaps_or_abuts(line))?;
         // The quote around the pipeline may not be closed yet.
         ["", "'", "\""].into_iter().find_map(|quote| {
             let text = cursor.with_placeholder(run.end.max(offset) as usize, quote)?;
-            let script =
-                Script::parse_in(&snapshot.script.suite, &text, path, &Features::default());
+            let script = LitScript::parse_in_suite(
+                &snapshot.script.suite,
+                &text,
+                path,
+                &LlvmFeatures::default(),
+            );
             let is_here = |it: &Invocation| {
                 it.pipeline.elements.iter().any(|it| cursor.is_in(it.span))
                     || it.flags.iter().any(|it| cursor.is_in(it.span))
@@ -54,13 +58,13 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
     };
     let mut pipelines = snapshot.pipelines.iter();
     let known = pipelines.find(|it| it.invocation.span.touches(offset));
-    let own = known.and_then(|it| snapshot.catalogue_of(it));
-    let catalogue = own.or(snapshot.llvm_of(&invocation).catalogue())?;
+    let own = known.and_then(|it| snapshot.llvm_info_of(it));
+    let llvm_info = own.or(snapshot.llvm_of(&invocation).llvm_info())?;
     if let Some(word) = invocation.flags.iter().find(|it| cursor.is_in(it.span)) {
-        return in_flag(word, &cursor, catalogue);
+        return in_flag(word, &cursor, llvm_info);
     }
-    let verdicts = known.map(|it| it.verdicts.clone()).unwrap_or_default();
-    let cx = PipelineContext::new(&invocation, Registry::new(catalogue, &verdicts));
+    let parse_results = known.map(|it| it.parse_results.clone()).unwrap_or_default();
+    let cx = PipelineContext::new(&invocation, Registry::new(llvm_info, &parse_results));
     let mut ids = cx.pipeline.ids();
     let id = ids.find(|&id| cursor.is_in(cx.pipeline[id].span))?;
     let mut found = in_element(&cx, id, &cursor)?;
@@ -104,7 +108,7 @@ fn in_element(cx: &PipelineContext, id: u32, cursor: &Cursor) -> Option<Vec<Comp
     // The first pass decides the level of the pipeline, so it may be of any level.
     let enclosing = cx.nesting[id].enclosing.filter(|_| id > 0);
     let position = Position {
-        catalogue: registry.catalogue,
+        llvm_info: registry.llvm_info,
         enclosing,
     };
     if cursor.is_in(element.name_span) {
@@ -133,9 +137,9 @@ fn in_element(cx: &PipelineContext, id: u32, cursor: &Cursor) -> Option<Vec<Comp
 }
 
 struct Position<'a> {
-    catalogue: &'a Catalogue,
+    llvm_info: &'a LlvmInfo,
     /// The level of the enclosing pass manager, or None if a pass of any level may be written.
-    enclosing: Option<Level>,
+    enclosing: Option<IrLevel>,
 }
 
 impl Position<'_> {
@@ -149,10 +153,10 @@ impl Position<'_> {
             ..item(kind, span, name, detail, describe_pass(name))
         };
         let mut found = Vec::new();
-        let has_scops = (self.catalogue.passes.iter()).any(|it| it.level == Level::Other);
+        let has_scops = (self.llvm_info.passes.iter()).any(|it| it.level == IrLevel::Other);
         for adaptor in ADAPTORS {
             if !adaptor.outer.iter().any(|&it| self.is_own(it))
-                || adaptor.inner == Level::Other && !has_scops
+                || adaptor.inner == IrLevel::Other && !has_scops
             {
                 continue;
             }
@@ -171,7 +175,7 @@ impl Position<'_> {
         for pass in passes {
             let detail = format!("{} pass", noun(pass.level));
             let lacks_memoryssa = level::needs_memoryssa(&pass.name)
-                && self.enclosing.is_some_and(|it| it != Level::Loop);
+                && self.enclosing.is_some_and(|it| it != IrLevel::Loop);
             let sentence = describe_any_pass(&pass.name);
             let mut completion = item(Pass, span, &pass.name, &detail, sentence.as_deref());
             // LLVM puts no adaptor around a plugin's pass.
@@ -195,7 +199,7 @@ impl Position<'_> {
     /// Lists what may follow `require<`, `invalidate<`, `print<` or `verify<`.
     fn inside_angles(&self, verb: &str, span: Span) -> Vec<Completion> {
         let is_cache = matches!(verb, "require" | "invalidate");
-        let analyses = self.catalogue.analyses.iter();
+        let analyses = self.llvm_info.analyses.iter();
         let analyses = analyses.filter(|it| is_cache && self.is_own(it.level));
         let mut found = Vec::from_iter(analyses.map(|it| analysis(span, &it.name, it.level)));
         for pass in self.passes() {
@@ -206,34 +210,34 @@ impl Position<'_> {
     }
 
     fn passes(&self) -> impl Iterator<Item = &PassEntry> {
-        (self.catalogue.passes.iter()).filter(|it| self.accepts(it.level))
+        (self.llvm_info.passes.iter()).filter(|it| self.accepts(it.level))
     }
 
-    fn is_own(&self, level: Level) -> bool {
+    fn is_own(&self, level: IrLevel) -> bool {
         match self.enclosing {
             Some(enclosing) => level::manager(level) == enclosing,
-            None => level != Level::MachineFunction,
+            None => level != IrLevel::MachineFunction,
         }
     }
 
-    fn accepts(&self, level: Level) -> bool {
-        self.is_own(level) || level <= Level::Loop && self.enclosing.is_some_and(|it| it < level)
+    fn accepts(&self, level: IrLevel) -> bool {
+        self.is_own(level) || level <= IrLevel::Loop && self.enclosing.is_some_and(|it| it < level)
     }
 }
 
-fn in_flag(word: &Word, cursor: &Cursor, catalogue: &Catalogue) -> Option<Vec<Completion>> {
+fn in_flag(word: &Word, cursor: &Cursor, llvm_info: &LlvmInfo) -> Option<Vec<Completion>> {
     let name = word.flag_name_span()?;
     if cursor.is_in(name) {
         let span = cursor.original_span(name);
         // From LLVM 23 on, `opt` lists `-Os` and `-Oz` only to refuse them.
-        let default = catalogue.passes.iter().find(|it| it.name == "default");
+        let default = llvm_info.passes.iter().find(|it| it.name == "default");
         let is_removed = |name: &String| {
             matches!(name.as_str(), "Os" | "Oz")
                 && default.is_some_and(|it| !it.parameters.contains(name))
         };
-        let flags = catalogue.flags.iter().filter(|it| !is_removed(&it.name));
+        let flags = llvm_info.flags.iter().filter(|it| !is_removed(&it.name));
         let flags = flags.map(|flag| Completion {
-            text: (flag.value == FlagValue::Required && !cursor.is_before(span, '='))
+            text: (flag.value == FlagValueKind::Required && !cursor.is_before(span, '='))
                 .then(|| format!("{}=", flag.name)),
             detail: flag.help.lines().next().map(str::to_owned),
             ..Completion::new(CompletionKind::Flag, span, &flag.name)
@@ -249,7 +253,7 @@ fn in_flag(word: &Word, cursor: &Cursor, catalogue: &Catalogue) -> Option<Vec<Co
             .find(|it| cursor.is_in(it.span))?
             .span,
     );
-    let analyses = catalogue.analyses.iter().filter(|it| it.alias_analysis);
+    let analyses = llvm_info.analyses.iter().filter(|it| it.alias_analysis);
     Some(Vec::from_iter(
         analyses.map(|it| analysis(span, &it.name, it.level)),
     ))
@@ -263,7 +267,7 @@ fn directives(span: Span) -> Vec<Completion> {
     DirectiveKind::ALL.map(directive).into()
 }
 
-fn analysis(span: Span, name: &str, level: Level) -> Completion {
+fn analysis(span: Span, name: &str, level: IrLevel) -> Completion {
     let detail = format!("{} analysis", noun(level));
     item(Analysis, span, name, &detail, describe_analysis(name))
 }

@@ -1,16 +1,16 @@
 //! Bundles one pipeline of a document with all that is needed to check and to edit it.
 
-use passlens_protocol::Level;
+use passlens_protocol::IrLevel;
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::{Invocation, Origin, Span, Spelling};
+use passlens_syntax::{Invocation, InvocationKind, PipelineSpelling, Span};
 
 use super::nesting::Nesting;
-use super::opt_command::{passes_flag, quote};
+use super::opt_command::{passes_flag, shell_quote};
 use super::registry::Registry;
 use super::tree::{self, Node};
 use super::{format, level, renest};
-use crate::{Snapshot, TextEdit, Trial};
+use crate::{PipelineRun, Snapshot, TextEdit};
 
 pub(super) struct PipelineContext<'a> {
     pub invocation: &'a Invocation,
@@ -18,7 +18,7 @@ pub(super) struct PipelineContext<'a> {
     pub registry: Registry<'a>,
     pub nesting: Nesting,
     /// The pipeline runs, one for each input. It is empty when only the text is being checked.
-    pub trials: &'a [Trial],
+    pub pipeline_runs: &'a [PipelineRun],
     /// The document and its text, if it is a `.pipeline` file.
     file: Option<(&'a PipelineFile, &'a str)>,
 }
@@ -32,7 +32,7 @@ impl<'a> PipelineContext<'a> {
             pipeline,
             registry,
             nesting,
-            trials: &[],
+            pipeline_runs: &[],
             file: None,
         }
     }
@@ -42,14 +42,14 @@ impl<'a> PipelineContext<'a> {
         let cx = Self::new(&pipeline.invocation, Registry::of(snapshot, pipeline)?);
         let file = snapshot.pipeline_file().map(|it| (it, snapshot.text()));
         Some(Self {
-            trials: &pipeline.trials,
+            pipeline_runs: &pipeline.runs,
             file,
             ..cx
         })
     }
 
     /// Returns the level of an element in its position, telling loop nests from loops.
-    pub fn exact_level(&self, id: u32) -> Option<Level> {
+    pub fn exact_level(&self, id: u32) -> Option<IrLevel> {
         let text = &self.pipeline[id].text;
         let first = self.registry.levels(text).first().copied();
         let level = self.nesting[id].level.or(first)?;
@@ -59,7 +59,7 @@ impl<'a> PipelineContext<'a> {
     }
 
     pub fn tree(&self) -> Vec<Node> {
-        let is_whole_file = self.invocation.spelling == Spelling::Free;
+        let is_whole_file = self.invocation.spelling == PipelineSpelling::PipelineFile;
         match self.file.filter(|_| is_whole_file) {
             Some((file, text)) => tree::of_file(file, text),
             None => tree::of_pipeline(self.pipeline),
@@ -83,9 +83,13 @@ impl<'a> PipelineContext<'a> {
     /// Returns the edits that replace the pipeline, or None if it is not written in one piece.
     pub fn replace_all(&self, nodes: &[Node]) -> Option<Vec<TextEdit>> {
         let edit = match self.invocation.spelling {
-            Spelling::Free => TextEdit::replace(self.invocation.span, format::format_nodes(nodes)),
-            Spelling::Level(span) => TextEdit::replace(span, passes_flag(&tree::to_text(nodes))),
-            Spelling::Passes { .. } if self.pipeline.contiguous => {
+            PipelineSpelling::PipelineFile => {
+                TextEdit::replace(self.invocation.span, format::format_nodes(nodes))
+            }
+            PipelineSpelling::OptLevel(span) => {
+                TextEdit::replace(span, passes_flag(&tree::to_text(nodes)))
+            }
+            PipelineSpelling::Passes { .. } if self.pipeline.contiguous => {
                 return replace_span(self.invocation, self.pipeline.span, &tree::to_text(nodes));
             }
             _ => return None,
@@ -102,17 +106,17 @@ pub(super) fn replace_span(
     text: &str,
 ) -> Option<Vec<TextEdit>> {
     let edit = TextEdit::replace(span, text);
-    let needs_quotes = !text.is_empty() && quote(text) != text;
+    let needs_quotes = !text.is_empty() && shell_quote(text) != text;
     match invocation.spelling {
-        Spelling::Passes { value, quoted, .. } if needs_quotes && !quoted => {
+        PipelineSpelling::Passes { value, quoted, .. } if needs_quotes && !quoted => {
             if value == span {
                 return Some(vec![TextEdit::replace(span, format!("'{text}'"))]);
             }
             let [open, close] = [value.start, value.end].map(|at| TextEdit::insert(at, "'"));
             (invocation.pipeline.contiguous).then(|| vec![open, edit, close])
         }
-        Spelling::Passes { .. } | Spelling::Free => Some(vec![edit]),
-        Spelling::Level(_) | Spelling::Absent => None,
+        PipelineSpelling::Passes { .. } | PipelineSpelling::PipelineFile => Some(vec![edit]),
+        PipelineSpelling::OptLevel(_) | PipelineSpelling::Absent => None,
     }
 }
 
@@ -120,6 +124,8 @@ pub(super) fn replace_span(
 pub(super) fn pipelines_at(snapshot: &Snapshot, span: Span) -> impl Iterator<Item = usize> {
     (0..snapshot.pipelines.len()).filter(move |&index| {
         let it = &snapshot.pipelines[index].invocation;
-        it.origin != Origin::CommandLine && it.span.meets(span) && it.is_runnable()
+        it.kind != InvocationKind::CommandLine
+            && it.span.overlaps_or_abuts(span)
+            && it.is_runnable()
     })
 }

@@ -2,7 +2,7 @@
 //! pass did.
 
 use passlens_syntax::pipeline_file::DirectiveKind;
-use passlens_syntax::{Origin, Word};
+use passlens_syntax::{InvocationKind, Word};
 
 use super::context::PipelineContext;
 use super::descriptions::{describe_analysis, describe_pass};
@@ -73,7 +73,7 @@ pub(super) fn describe_directive(kind: DirectiveKind) -> &'static str {
 
 fn written(snapshot: &Snapshot) -> impl Iterator<Item = &Pipeline> {
     let pipelines = snapshot.pipelines.iter();
-    pipelines.filter(|it| it.invocation.origin != Origin::CommandLine)
+    pipelines.filter(|it| it.invocation.kind != InvocationKind::CommandLine)
 }
 
 fn of_element(cx: &PipelineContext, id: u32, content: &mut Markdown) -> Option<()> {
@@ -99,7 +99,7 @@ fn of_element(cx: &PipelineContext, id: u32, content: &mut Markdown) -> Option<(
         (format!("{} analysis", noun(level)), class, Some(sentence))
     } else {
         let entry = registry.passes(name).find(|it| it.level == level);
-        let mut classes = registry.catalogue.classes.iter();
+        let mut classes = registry.llvm_info.classes.iter();
         let class = match entry {
             Some(entry) => entry.class.as_deref(),
             None => classes.find(|it| it.1 == name).map(|it| it.0.as_str()),

@@ -1,10 +1,10 @@
 //! Inlay hints that show what each pass of a pipeline did, and which adaptors and passes LLVM adds.
 
-use passlens_protocol::{Level, Outcome, Run};
-use passlens_syntax::{Span, Spelling};
+use passlens_protocol::{IrLevel, Outcome, PassRun};
+use passlens_syntax::{PipelineSpelling, Span};
 
 use super::context::{PipelineContext, pipelines_at};
-use crate::trace::{Passage, is_added};
+use crate::trace::{PassElement, is_added};
 use crate::wording::counted;
 use crate::{Freshness, HintKind, InlayHint, Markdown, Pipeline, Snapshot};
 
@@ -14,7 +14,7 @@ pub(super) struct ElementStats {
     pub runs: u32,
     pub skipped: u32,
     pub changed: u32,
-    pub growth: i64,
+    pub instruction_delta: i64,
     pub printed: bool,
     /// How many runs of `implicit_passes` changed the IR.
     pub implicit_changes: u32,
@@ -25,11 +25,11 @@ pub(super) struct ElementStats {
 impl ElementStats {
     /// Returns one entry for each element of the pipeline, or for each pass of a legacy pipeline.
     pub fn of_elements(snapshot: &Snapshot, pipeline: usize) -> Vec<ElementStats> {
-        let count = Passage::all_in(snapshot, pipeline).count();
+        let count = PassElement::all_in(snapshot, pipeline).count();
         let mut all_stats = vec![ElementStats::default(); count];
         for outcome in current_outcomes(&snapshot.pipelines[pipeline]) {
-            let element = |run: &Run| {
-                let element = outcome[run.slot].element? as usize;
+            let element = |run: &PassRun| {
+                let element = outcome[run.pass].element? as usize;
                 (element < count).then_some(element)
             };
             for run in &outcome.runs {
@@ -45,14 +45,14 @@ impl ElementStats {
         all_stats
     }
 
-    fn add(&mut self, run: &Run, outcome: &Outcome) {
-        let slot = &outcome[run.slot];
-        let is_written = !is_added(slot);
+    fn add(&mut self, run: &PassRun, outcome: &Outcome) {
+        let instance = &outcome[run.pass];
+        let is_written = !is_added(instance);
         // A run nested in another run of the same element is already counted with the outer one.
-        let parent = slot
+        let parent = instance
             .parent
             .map(|it| &outcome[it])
-            .filter(|it| it.element == slot.element && !is_added(it));
+            .filter(|it| it.element == instance.element && !is_added(it));
         if parent.is_some_and(|it| is_written || !it.adaptor) {
             return;
         }
@@ -60,23 +60,23 @@ impl ElementStats {
             self.runs += u32::from(!run.skipped());
             self.skipped += u32::from(run.skipped());
             self.changed += u32::from(run.changed());
-            self.growth += run.end().map_or(0, |it| i64::from(it.growth));
-        } else if !slot.adaptor {
+            self.instruction_delta += run.end().map_or(0, |it| i64::from(it.instruction_delta));
+        } else if !instance.adaptor {
             self.implicit_changes += u32::from(run.changed());
-            if !self.implicit_passes.contains(&slot.pass) {
-                self.implicit_passes.push(slot.pass.clone());
+            if !self.implicit_passes.contains(&instance.pass) {
+                self.implicit_passes.push(instance.pass.clone());
             }
         }
     }
 
     fn hint(&self, offset: u32) -> InlayHint {
-        let label = match (self.runs, self.changed, self.growth) {
+        let label = match (self.runs, self.changed, self.instruction_delta) {
             (0, ..) if self.skipped > 0 => "skipped".to_owned(),
             (0, ..) => "not run".to_owned(),
             (_, 0, _) => "no change".to_owned(),
             (.., 0) => "changed".to_owned(),
-            (.., growth @ (1 | -1)) => format!("{growth:+} instruction"),
-            (.., growth) => format!("{growth:+} instructions"),
+            (.., instruction_delta @ (1 | -1)) => format!("{instruction_delta:+} instruction"),
+            (.., instruction_delta) => format!("{instruction_delta:+} instructions"),
         };
         let mut tooltip = Markdown::new();
         tooltip.text(&match (self.runs, self.changed) {
@@ -84,9 +84,9 @@ impl ElementStats {
             (runs, changed) => format!(
                 "This pass reported a change in {changed} of {}. The number of instructions {}.",
                 counted(runs as usize, "run"),
-                match self.growth {
+                match self.instruction_delta {
                     0 => "stayed the same".to_owned(),
-                    growth => format!("changed by {growth:+}"),
+                    instruction_delta => format!("changed by {instruction_delta:+}"),
                 }
             ),
         });
@@ -106,12 +106,12 @@ pub(super) fn inlay_hints(snapshot: &Snapshot, visible: Span) -> Vec<InlayHint> 
             continue;
         };
         let has_ended =
-            current_outcomes(pipeline).any(|it| it.ending.is_some() && !it.runs.is_empty());
+            current_outcomes(pipeline).any(|it| it.end.is_some() && !it.runs.is_empty());
         let all_stats = has_ended.then(|| ElementStats::of_elements(snapshot, index));
         let all_stats = all_stats.unwrap_or_default();
         match pipeline.invocation.spelling {
-            Spelling::Absent => {
-                let passes = Passage::all_in(snapshot, index).filter(|it| it.is_legacy());
+            PipelineSpelling::Absent => {
+                let passes = PassElement::all_in(snapshot, index).filter(|it| it.is_legacy());
                 for (pass, stats) in passes.zip(&all_stats) {
                     hints.extend(of_legacy_pass(pass.span(), stats));
                 }
@@ -134,7 +134,7 @@ fn of_elements(cx: &PipelineContext, all_stats: &[ElementStats], hints: &mut Vec
         // LLVM infers no adaptor around a written one, so a missing one is an error, not a hint.
         if let Some(brackets) = element.brackets {
             let is_loop_adaptor =
-                element.name().starts_with("loop") && nesting[id].level == Some(Level::Function);
+                element.name().starts_with("loop") && nesting[id].level == Some(IrLevel::Function);
             hints.extend(is_loop_adaptor.then(|| loop_simplify_hint(brackets.open.end)));
             continue;
         }
@@ -192,7 +192,7 @@ fn implicit_hint(offset: u32, label: &str, explanation: &str) -> InlayHint {
 }
 
 fn current_outcomes(pipeline: &Pipeline) -> impl Iterator<Item = &Outcome> {
-    let trials = pipeline.trials.iter();
-    let trials = trials.filter(|it| it.freshness != Freshness::OutOfDate);
-    trials.filter_map(|it| it.outcome.as_deref())
+    let pipeline_runs = pipeline.runs.iter();
+    let pipeline_runs = pipeline_runs.filter(|it| it.freshness != Freshness::OutOfDate);
+    pipeline_runs.filter_map(|it| it.outcome.as_deref())
 }

@@ -1,30 +1,30 @@
 //! The levels of LLVM's pass managers, and the adaptors that lead from one to another.
 
-use passlens_protocol::Level;
+use passlens_protocol::IrLevel;
 use passlens_syntax::pipeline::pass_name;
 
 /// An element that holds a pipeline. `opt -print-passes` lists none of them.
 pub(super) struct Adaptor {
     pub name: &'static str,
     /// The levels of the pass managers that can contain it.
-    pub outer: &'static [Level],
-    pub inner: Level,
+    pub outer: &'static [IrLevel],
+    pub inner: IrLevel,
     pub parameters: &'static [&'static str],
 }
 
 /// The levels that have a pass manager, in the order in which LLVM looks for a name. `Other` is
 /// Polly's SCoP.
-pub(super) const MANAGERS: [Level; 6] = [
-    Level::Module,
-    Level::Cgscc,
-    Level::Function,
-    Level::Loop,
-    Level::MachineFunction,
-    Level::Other,
+pub(super) const MANAGERS: [IrLevel; 6] = [
+    IrLevel::Module,
+    IrLevel::Cgscc,
+    IrLevel::Function,
+    IrLevel::Loop,
+    IrLevel::MachineFunction,
+    IrLevel::Other,
 ];
 
 pub(super) const ADAPTORS: &[Adaptor] = {
-    use Level::*;
+    use IrLevel::*;
     &[
         adaptor(
             "function",
@@ -55,37 +55,37 @@ impl Adaptor {
 }
 
 /// Returns the level of the pass manager that runs passes of this level.
-pub(super) fn manager(level: Level) -> Level {
+pub(super) fn manager(level: IrLevel) -> IrLevel {
     match level {
-        Level::LoopNest => Level::Loop,
+        IrLevel::LoopNest => IrLevel::Loop,
         other => other,
     }
 }
 
 /// Returns the word for a level, as in "a function pass".
-pub(super) fn noun(level: Level) -> &'static str {
+pub(super) fn noun(level: IrLevel) -> &'static str {
     match level {
-        Level::Module => "module",
-        Level::Cgscc => "CGSCC",
-        Level::Function => "function",
-        Level::LoopNest => "loop-nest",
-        Level::Loop => "loop",
-        Level::MachineFunction => "machine-function",
-        Level::Other => "SCoP",
+        IrLevel::Module => "module",
+        IrLevel::Cgscc => "CGSCC",
+        IrLevel::Function => "function",
+        IrLevel::LoopNest => "loop-nest",
+        IrLevel::Loop => "loop",
+        IrLevel::MachineFunction => "machine-function",
+        IrLevel::Other => "SCoP",
     }
 }
 
 /// Returns the adaptors that lead from a pipeline of level `from` down to the element `text` of
 /// level `to`, outermost first, or None if there is no such path.
-pub(super) fn path(from: Level, to: Level, text: &str) -> Option<Vec<&'static str>> {
+pub(super) fn path(from: IrLevel, to: IrLevel, text: &str) -> Option<Vec<&'static str>> {
     let (above, adaptor) = match manager(to) {
         to if to == from => return Some(Vec::new()),
-        Level::Cgscc if from == Level::Module => return Some(vec!["cgscc"]),
-        Level::Function if from < Level::Function => return Some(vec!["function"]),
-        Level::Loop if needs_memoryssa(text) => (Level::Function, "loop-mssa"),
-        Level::Loop => (Level::Function, "loop"),
-        Level::MachineFunction => (Level::Function, "machine-function"),
-        Level::Other => (Level::Function, "scop"),
+        IrLevel::Cgscc if from == IrLevel::Module => return Some(vec!["cgscc"]),
+        IrLevel::Function if from < IrLevel::Function => return Some(vec!["function"]),
+        IrLevel::Loop if needs_memoryssa(text) => (IrLevel::Function, "loop-mssa"),
+        IrLevel::Loop => (IrLevel::Function, "loop"),
+        IrLevel::MachineFunction => (IrLevel::Function, "machine-function"),
+        IrLevel::Other => (IrLevel::Function, "scop"),
         _ => return None,
     };
     let mut adaptors = path(from, above, text)?;
@@ -109,8 +109,8 @@ pub(super) fn needs_memoryssa(text: &str) -> bool {
 
 const fn adaptor(
     name: &'static str,
-    outer: &'static [Level],
-    inner: Level,
+    outer: &'static [IrLevel],
+    inner: IrLevel,
     parameters: &'static [&'static str],
 ) -> Adaptor {
     Adaptor {

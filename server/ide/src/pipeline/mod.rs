@@ -2,7 +2,7 @@
 //!
 //! LLVM decides which names are valid. Its registry lists most of them. For the rest, and to find
 //! every error rather than only the first, LLVM's parser is given small pipelines. The features do
-//! no I/O, so [`questions`] tells the engine beforehand which texts to parse for the snapshot.
+//! no I/O, so [`texts_to_parse`] tells the engine beforehand which texts to parse for the snapshot.
 
 mod actions;
 mod alias;
@@ -23,16 +23,16 @@ mod renest;
 mod suggest;
 mod tree;
 
-pub use actions::{Rewrite, rewrites};
+pub use actions::{Refactoring, refactorings};
 pub use descriptions::{describe_analysis, describe_pass};
-pub(crate) use errors::{excuse, unmet_requirement};
-pub use errors::{explains, syntax_errors};
+pub use errors::{is_usage_error, syntax_errors};
+pub(crate) use errors::{suppress_expected_errors, unmet_requirement};
 pub use format::format;
-pub use opt_command::{opt_command, passes_flag, quote};
-pub(crate) use polly_syntax::has_phases;
-pub(crate) use registry::is_observer;
+pub use opt_command::{opt_command, passes_flag, shell_quote};
+pub(crate) use polly_syntax::polly_has_phases;
+pub(crate) use registry::is_utility_pass;
 
-use passlens_protocol::{Catalogue, Level, ParsedPipeline, PassEntry};
+use passlens_protocol::{IrLevel, LlvmInfo, ParsedPipeline, PassEntry};
 use passlens_syntax::{Invocation, Span};
 use rustc_hash::FxHashMap;
 
@@ -45,22 +45,22 @@ use registry::Registry;
 
 /// Returns the pipeline texts that LLVM must still parse for the features on `invocation`. The
 /// results may make more texts necessary, for a few rounds at most.
-pub fn questions(
+pub fn texts_to_parse(
     invocation: &Invocation,
-    catalogue: &Catalogue,
-    verdicts: &FxHashMap<String, ParsedPipeline>,
+    llvm_info: &LlvmInfo,
+    parse_results: &FxHashMap<String, ParsedPipeline>,
 ) -> Vec<String> {
     if invocation.unsupported.is_some() {
         return Vec::new();
     }
-    let cx = PipelineContext::new(invocation, Registry::new(catalogue, verdicts));
+    let cx = PipelineContext::new(invocation, Registry::new(llvm_info, parse_results));
     errors::request_parses(&cx);
     actions::request_parses(&cx);
     cx.registry.into_unparsed()
 }
 
 /// Returns one element as a pipeline of its own, inside the adaptors that it runs in.
-pub fn text_alone(snapshot: &Snapshot, pipeline: usize, element: u32) -> String {
+pub fn standalone_pipeline(snapshot: &Snapshot, pipeline: usize, element: u32) -> String {
     let pipeline = &snapshot.pipelines[pipeline];
     let written = &pipeline.invocation.pipeline;
     let adaptors =
@@ -69,14 +69,17 @@ pub fn text_alone(snapshot: &Snapshot, pipeline: usize, element: u32) -> String 
 }
 
 /// Wraps a function or loop pass in its adaptors. Returns None for a pass of another level.
-pub(crate) fn on_each_function(pass: &PassEntry) -> Option<String> {
-    let is_within = matches!(pass.level, Level::Function | Level::Loop | Level::LoopNest);
-    let adaptors = level::path(Level::Module, pass.level, &pass.name).filter(|_| is_within)?;
+pub(crate) fn as_function_pipeline(pass: &PassEntry) -> Option<String> {
+    let is_within = matches!(
+        pass.level,
+        IrLevel::Function | IrLevel::Loop | IrLevel::LoopNest
+    );
+    let adaptors = level::path(IrLevel::Module, pass.level, &pass.name).filter(|_| is_within)?;
     Some(level::wrap(&adaptors, &pass.name))
 }
 
 /// Returns the level of the IR units that an element runs on, telling loop nests from loops.
-pub fn level_of(snapshot: &Snapshot, pipeline: usize, element: u32) -> Option<Level> {
+pub fn level_of(snapshot: &Snapshot, pipeline: usize, element: u32) -> Option<IrLevel> {
     let cx = PipelineContext::of(snapshot, snapshot.pipelines.get(pipeline)?)?;
     cx.pipeline.elements.get(element as usize)?;
     cx.exact_level(element)
@@ -84,7 +87,11 @@ pub fn level_of(snapshot: &Snapshot, pipeline: usize, element: u32) -> Option<Le
 
 /// Returns the fix for a loop pass that invalidates MemorySSA, which splits the enclosing
 /// `loop-mssa`.
-pub fn own_loop_adaptor(snapshot: &Snapshot, pipeline: usize, element: u32) -> Option<CodeAction> {
+pub fn split_loop_mssa_fix(
+    snapshot: &Snapshot,
+    pipeline: usize,
+    element: u32,
+) -> Option<CodeAction> {
     let cx = PipelineContext::of(snapshot, snapshot.pipelines.get(pipeline)?)?;
     let pass = cx.pipeline.elements.get(element as usize)?.pass();
     let position = &cx.nesting[element];
@@ -98,18 +105,18 @@ pub fn own_loop_adaptor(snapshot: &Snapshot, pipeline: usize, element: u32) -> O
     Some(CodeAction::fix(title, edits))
 }
 
-pub(crate) struct Language;
+pub(crate) struct PipelineProvider;
 
 /// The parameters have their own provider, so that a hover lists them after what the pass did.
-pub(crate) struct Parameters;
+pub(crate) struct ParameterHoverProvider;
 
-impl Provider for Parameters {
+impl Provider for ParameterHoverProvider {
     fn hover(&self, snapshot: &Snapshot, offset: u32) -> Option<Hover> {
         hover::parameters(snapshot, offset)
     }
 }
 
-impl Provider for Language {
+impl Provider for PipelineProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         errors::diagnostics(snapshot)
     }

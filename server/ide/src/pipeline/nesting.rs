@@ -1,6 +1,6 @@
 //! Computes the level of each element of a pipeline, and the adaptors that LLVM infers around it.
 
-use passlens_protocol::Level;
+use passlens_protocol::IrLevel;
 use passlens_syntax::pipeline::Pipeline;
 
 use super::level::{self, Adaptor};
@@ -15,9 +15,9 @@ pub(super) struct Nesting {
 #[derive(Default)]
 pub(super) struct ElementNesting {
     /// The level of the enclosing pass manager, or None if that depends on an unknown name.
-    pub enclosing: Option<Level>,
+    pub enclosing: Option<IrLevel>,
     /// The level of the element, or None if it is unknown or belongs in an outer pass manager.
-    pub level: Option<Level>,
+    pub level: Option<IrLevel>,
     /// The adaptors that this element alone needs, outermost first.
     pub inferred: Vec<&'static str>,
     /// Whether the loop adaptor around it is `loop-mssa`.
@@ -28,11 +28,11 @@ impl Nesting {
     pub fn new(pipeline: &Pipeline, registry: &Registry) -> Self {
         let first = pipeline.elements.first();
         let top_level = first.and_then(|first| match first.name() {
-            "function" => Some(Level::Module),
+            "function" => Some(IrLevel::Module),
             _ => registry.levels(&first.text).first().copied(),
         });
         let top = first.zip(top_level);
-        let top = top.and_then(|(first, level)| level::path(Level::Module, level, &first.text));
+        let top = top.and_then(|(first, level)| level::path(IrLevel::Module, level, &first.text));
         let mut nesting = Self {
             top: top.unwrap_or_default(),
             elements: Vec::new(),
@@ -102,10 +102,10 @@ impl std::ops::Index<u32> for Nesting {
 
 /// Returns the first of `levels` that adaptors can reach from `enclosing`, and those adaptors.
 pub(super) fn find_path(
-    enclosing: Level,
-    levels: &[Level],
+    enclosing: IrLevel,
+    levels: &[IrLevel],
     text: &str,
-) -> Option<(Level, Vec<&'static str>)> {
-    let way = |&level: &Level| Some((level, level::path(enclosing, level, text)?));
+) -> Option<(IrLevel, Vec<&'static str>)> {
+    let way = |&level: &IrLevel| Some((level, level::path(enclosing, level, text)?));
     levels.iter().find_map(way)
 }

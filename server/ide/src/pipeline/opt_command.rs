@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use passlens_syntax::{Invocation, Source};
+use passlens_syntax::{InputSource, Invocation};
 
 use crate::{Llvm, Snapshot};
 
@@ -17,9 +17,9 @@ pub fn opt_command(
     let invocation = &pipeline.invocation;
     let written = invocation.inputs.get(input)?;
     let path = match &written.source {
-        Source::This => &*snapshot.source.path,
-        Source::File(path) => path,
-        Source::Sibling(_) => &*pipeline.trials.get(input)?.input.as_ref().ok()?.source.path,
+        InputSource::ThisFile => &*snapshot.source.path,
+        InputSource::File(path) => path,
+        InputSource::Sibling(_) => &*pipeline.runs.get(input)?.input.as_ref().ok()?.source.path,
     };
     let command = |opt: &Invocation, passes: &str, flags: &[String]| {
         let (program, named) = (&opt.program, &opt.plugins);
@@ -28,15 +28,19 @@ pub fn opt_command(
             Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
             _ => (program.as_deref().unwrap_or("opt"), &[][..]),
         };
-        let allowed = Vec::from_iter(allowed.iter().filter(|_| !invocation.chooses_plugins()));
+        let allowed = Vec::from_iter(
+            allowed
+                .iter()
+                .filter(|_| !invocation.uses_only_own_plugins()),
+        );
         let named = named.iter().map(|it| &it.path);
-        let mut words = vec![quote(opt).into_owned()];
+        let mut words = vec![shell_quote(opt).into_owned()];
         for plugin in (allowed.iter().copied()).chain(named.filter(|it| !allowed.contains(it))) {
             let path = plugin.to_string_lossy();
-            words.push(format!("-load-pass-plugin={}", quote(&path)));
+            words.push(format!("-load-pass-plugin={}", shell_quote(&path)));
         }
         words.extend((!passes.is_empty()).then(|| passes_flag(passes)));
-        words.extend(flags.iter().map(|it| quote(it).into_owned()));
+        words.extend(flags.iter().map(|it| shell_quote(it).into_owned()));
         words.join(" ")
     };
 
@@ -44,17 +48,17 @@ pub fn opt_command(
     if invocation.flag("S").is_none() && invocation.flag("disable-output").is_none() {
         flags.push("-S".to_owned());
     }
-    let earlier = invocation.earlier.iter();
-    let earlier = earlier.map(|it| command(it, &it.pipeline.text, &it.flag_texts()));
+    let upstream = invocation.upstream.iter();
+    let upstream = upstream.map(|it| command(it, &it.pipeline.text, &it.flag_texts()));
     let last = command(invocation, passes, &flags);
-    let mut commands = Vec::from_iter(earlier.chain([last]));
+    let mut commands = Vec::from_iter(upstream.chain([last]));
     let redirection = if written.name == "<stdin>" { "< " } else { "" };
-    commands[0] += &format!(" {redirection}{}", quote(&path.to_string_lossy()));
+    commands[0] += &format!(" {redirection}{}", shell_quote(&path.to_string_lossy()));
     Some(commands.join(" | "))
 }
 
 /// Quotes a word for a shell. `shlex` alone would also quote `=` and `,`, and so nearly every flag.
-pub fn quote(word: &str) -> Cow<'_, str> {
+pub fn shell_quote(word: &str) -> Cow<'_, str> {
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_=,./:+@%".contains(it);
     match !word.is_empty() && word.chars().all(is_plain) {
         true => word.into(),
@@ -64,5 +68,5 @@ pub fn quote(word: &str) -> Cow<'_, str> {
 
 /// Returns `-passes=TEXT`, quoted for a shell.
 pub fn passes_flag(text: &str) -> String {
-    format!("-passes={}", quote(text))
+    format!("-passes={}", shell_quote(text))
 }

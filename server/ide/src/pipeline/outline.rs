@@ -2,7 +2,7 @@
 
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::DirectiveKind;
-use passlens_syntax::{Invocation, Origin, Source, Span};
+use passlens_syntax::{InputSource, Invocation, InvocationKind, Span};
 
 use crate::{Fold, Link, SemanticToken, Snapshot, Symbol, SymbolKind, TokenKind};
 
@@ -97,19 +97,19 @@ pub(super) fn tokens(snapshot: &Snapshot) -> Vec<SemanticToken> {
 pub(super) fn links(snapshot: &Snapshot) -> Vec<Link> {
     let inputs = written(snapshot).flat_map(|it| &it.inputs);
     let links = inputs.filter_map(|input| match &input.source {
-        Source::File(path) => Some(Link {
+        InputSource::File(path) => Some(Link {
             span: input.span,
             path: path.clone(),
             line: None,
         }),
-        Source::This | Source::Sibling(_) => None,
+        InputSource::ThisFile | InputSource::Sibling(_) => None,
     });
     links.collect()
 }
 
 fn written(snapshot: &Snapshot) -> impl Iterator<Item = &Invocation> {
     let invocations = snapshot.pipelines.iter().map(|it| &*it.invocation);
-    invocations.filter(|it| it.origin != Origin::CommandLine)
+    invocations.filter(|it| it.kind != InvocationKind::CommandLine)
 }
 
 fn symbols_in(pipeline: &Pipeline, parent: Option<u32>) -> Vec<Symbol> {

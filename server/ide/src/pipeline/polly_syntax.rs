@@ -1,8 +1,8 @@
 //! Translates between Polly's two pipeline syntaxes: one pass for each phase up to LLVM 21, and one
 //! pass with the phases as its parameters from LLVM 22 on.
 
-use passlens_protocol::Catalogue;
-use passlens_syntax::Spelling;
+use passlens_protocol::LlvmInfo;
+use passlens_syntax::PipelineSpelling;
 use passlens_syntax::pipeline::pass_name;
 
 use super::context::PipelineContext;
@@ -53,8 +53,8 @@ const GROUPS: &[(&str, &str)] = &[
 const PRINTERS: &[&str] = &["ast", "delicm", "mse", "opt-isl", "optree", "simplify"];
 
 /// Whether this LLVM's Polly is one pass with phases.
-pub(crate) fn has_phases(catalogue: &Catalogue) -> bool {
-    catalogue.passes.iter().any(|it| it.name == "polly-custom")
+pub(crate) fn polly_has_phases(llvm_info: &LlvmInfo) -> bool {
+    llvm_info.passes.iter().any(|it| it.name == "polly-custom")
 }
 
 /// Returns a message and a fix if the unknown element uses the syntax of the other version.
@@ -64,7 +64,7 @@ pub(super) fn explain_other_syntax(
 ) -> Option<(String, Option<CodeAction>)> {
     let (element, registry) = (&cx.pipeline[id], &cx.registry);
     let name = element.pass();
-    let (message, nodes) = if has_phases(registry.catalogue) {
+    let (message, nodes) = if polly_has_phases(registry.llvm_info) {
         if name != "scop" && phase_of(name).is_none() {
             return None;
         }
@@ -92,7 +92,7 @@ pub(super) fn explain_other_syntax(
     let mut edits = Vec::new();
     for flag in flags {
         match cx.invocation.spelling {
-            Spelling::Passes { argument, .. } => {
+            PipelineSpelling::Passes { argument, .. } => {
                 edits.push(TextEdit::insert(argument.start, flag + " "));
             }
             _ => nodes.insert(0, Node::own_line(&format!("@option {flag}"))),
@@ -114,7 +114,7 @@ pub(super) fn pass_of_flag(flag: &str, registry: &Registry) -> Option<String> {
         step => step,
     };
     let known = PHASES.iter().find(|it| it.0 == step);
-    if has_phases(registry.catalogue) {
+    if polly_has_phases(registry.llvm_info) {
         return Some(format!("polly-custom<{}>", known?.0));
     }
     let printer = || Some(format!("print<polly-{}>", step.strip_prefix("print-")?));

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use passlens_protocol::{AnalysisEntry, Catalogue, FlagEntry, Level, ParsedPipeline, PassEntry};
+use passlens_protocol::{AnalysisEntry, FlagEntry, IrLevel, LlvmInfo, ParsedPipeline, PassEntry};
 use passlens_syntax::pipeline::pass_name;
 use rustc_hash::FxHashMap;
 
@@ -12,27 +12,27 @@ use crate::Snapshot;
 /// When it is asked about a text that LLVM has not parsed yet, it records the text and answers as
 /// if LLVM had refused it.
 pub(super) struct Registry<'a> {
-    pub catalogue: &'a Catalogue,
+    pub llvm_info: &'a LlvmInfo,
     parsed_texts: &'a FxHashMap<String, ParsedPipeline>,
     unparsed: RefCell<Vec<String>>,
 }
 
 impl<'a> Registry<'a> {
     pub fn new(
-        catalogue: &'a Catalogue,
+        llvm_info: &'a LlvmInfo,
         parsed_texts: &'a FxHashMap<String, ParsedPipeline>,
     ) -> Self {
         let unparsed = RefCell::default();
         Self {
-            catalogue,
+            llvm_info,
             parsed_texts,
             unparsed,
         }
     }
 
     pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::Pipeline) -> Option<Self> {
-        let catalogue = snapshot.catalogue_of(pipeline)?;
-        Some(Self::new(catalogue, &pipeline.verdicts))
+        let llvm_info = snapshot.llvm_info_of(pipeline)?;
+        Some(Self::new(llvm_info, &pipeline.parse_results))
     }
 
     pub fn into_unparsed(self) -> Vec<String> {
@@ -60,25 +60,25 @@ impl<'a> Registry<'a> {
     }
 
     /// Returns what LLVM's parser says of an element that is alone in a pipeline of this level.
-    pub fn parsed_at(&self, level: Level, text: &str) -> Option<&'a ParsedPipeline> {
-        let adaptors = level::path(Level::Module, level, "").filter(|it| !it.is_empty());
+    pub fn parsed_at(&self, level: IrLevel, text: &str) -> Option<&'a ParsedPipeline> {
+        let adaptors = level::path(IrLevel::Module, level, "").filter(|it| !it.is_empty());
         self.parsed(&level::wrap(&adaptors.unwrap_or(vec!["module"]), text))
     }
 
-    pub fn accepts_at(&self, level: Level, text: &str) -> bool {
+    pub fn accepts_at(&self, level: IrLevel, text: &str) -> bool {
         let parsed = self.parsed_at(level, text);
         matches!(parsed, Some(ParsedPipeline::Expanded(_)))
     }
 
     /// Returns the levels of the pass managers that take the element without an adaptor, outermost
     /// first. For an adaptor, `text` is what comes before its bracket.
-    pub fn levels(&self, text: &str) -> Vec<Level> {
+    pub fn levels(&self, text: &str) -> Vec<IrLevel> {
         let mut levels: Vec<_> = match Adaptor::named(text) {
-            Some(_) if text.contains("no-rerun") => vec![Level::Cgscc],
-            Some(_) if text.starts_with("function<") => vec![Level::Module, Level::Cgscc],
+            Some(_) if text.contains("no-rerun") => vec![IrLevel::Cgscc],
+            Some(_) if text.starts_with("function<") => vec![IrLevel::Module, IrLevel::Cgscc],
             // Only some versions of Polly have the `scop` adaptor.
-            Some(adaptor) if adaptor.inner == Level::Other => {
-                let known = |it: &&Level| self.accepts_at(**it, adaptor.name);
+            Some(adaptor) if adaptor.inner == IrLevel::Other => {
+                let known = |it: &&IrLevel| self.accepts_at(**it, adaptor.name);
                 adaptor.outer.iter().filter(known).copied().collect()
             }
             Some(adaptor) => adaptor.outer.to_vec(),
@@ -98,14 +98,14 @@ impl<'a> Registry<'a> {
 
     pub fn passes(&self, text: &str) -> impl Iterator<Item = &'a PassEntry> {
         let name = pass_name(text);
-        let all = self.catalogue.passes.iter();
+        let all = self.llvm_info.passes.iter();
         all.filter(move |it| it.name == name)
     }
 
     /// Returns the analyses that `require<…>` or `invalidate<…>` names.
     pub fn analyses(&self, text: &str) -> impl Iterator<Item = &'a AnalysisEntry> {
         let name = analysis_in(text);
-        let all = self.catalogue.analyses.iter();
+        let all = self.llvm_info.analyses.iter();
         all.filter(move |it| Some(it.name.as_str()) == name)
     }
 
@@ -117,7 +117,7 @@ impl<'a> Registry<'a> {
     }
 
     pub fn flag(&self, name: &str) -> Option<&'a FlagEntry> {
-        self.catalogue.flags.iter().find(|it| it.name == name)
+        self.llvm_info.flags.iter().find(|it| it.name == name)
     }
 
     /// Returns the parameters as LLVM lists them, such as `no-pre` and `max-iterations=N`.
@@ -137,7 +137,7 @@ impl<'a> Registry<'a> {
         self.parameters(text).contains(&"O3")
     }
 
-    fn listed_levels(&self, text: &str) -> impl Iterator<Item = Level> {
+    fn listed_levels(&self, text: &str) -> impl Iterator<Item = IrLevel> {
         let passes = self.passes(text).map(|it| it.level);
         passes.chain(self.analyses(text).map(|it| it.level))
     }
@@ -150,7 +150,7 @@ pub(super) fn analysis_in(text: &str) -> Option<&str> {
 }
 
 /// Whether an element only prints, verifies, computes or invalidates, and so never changes the IR.
-pub(crate) fn is_observer(text: &str) -> bool {
+pub(crate) fn is_utility_pass(text: &str) -> bool {
     let starts = ["print", "dot-", "view-", "verify", "require", "invalidate"];
     starts.iter().any(|it| text.starts_with(it))
 }

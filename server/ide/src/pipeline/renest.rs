@@ -1,6 +1,6 @@
 //! Rewrites a pipeline so that each pass is inside the adaptors that it needs, in the same order.
 
-use passlens_protocol::Level;
+use passlens_protocol::IrLevel;
 use passlens_syntax::pipeline::Pipeline;
 
 use super::level::{self, Adaptor};
@@ -20,9 +20,9 @@ pub(super) fn make_explicit(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> 
 pub(super) fn make_explicit_in_module(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
     let fixed = nodes
         .into_iter()
-        .flat_map(|it| fix_children(it, Level::Module, registry));
+        .flat_map(|it| fix_children(it, IrLevel::Module, registry));
     let placed = fixed
-        .flat_map(|it| wrap_for_level(it, Level::Module, registry).unwrap_or_else(|it| vec![it]));
+        .flat_map(|it| wrap_for_level(it, IrLevel::Module, registry).unwrap_or_else(|it| vec![it]));
     placed.collect()
 }
 
@@ -80,7 +80,7 @@ pub(super) fn is_well_nested(text: &str, registry: &Registry) -> bool {
 }
 
 /// Fixes the nesting inside `node`, and splits it around each child that belongs to an outer level.
-fn fix_children(mut node: Node, enclosing: Level, registry: &Registry) -> Vec<Node> {
+fn fix_children(mut node: Node, enclosing: IrLevel, registry: &Registry) -> Vec<Node> {
     let Some(adaptor) = Adaptor::named(&node.text).filter(|_| node.is_adaptor()) else {
         return vec![node];
     };
@@ -95,7 +95,7 @@ fn fix_children(mut node: Node, enclosing: Level, registry: &Registry) -> Vec<No
             children: std::mem::take(run),
             ..node.clone()
         };
-        if piece.text == "loop" && enclosing != Level::Loop && wants_memoryssa(&piece) {
+        if piece.text == "loop" && enclosing != IrLevel::Loop && wants_memoryssa(&piece) {
             piece.text = "loop-mssa".to_owned();
         }
         node.follows_blank = false;
@@ -116,7 +116,7 @@ fn fix_children(mut node: Node, enclosing: Level, registry: &Registry) -> Vec<No
 
 /// Wraps the node in the adaptors that it needs in `enclosing`. Fails if it belongs to an outer
 /// level.
-fn wrap_for_level(node: Node, enclosing: Level, registry: &Registry) -> Result<Vec<Node>, Node> {
+fn wrap_for_level(node: Node, enclosing: IrLevel, registry: &Registry) -> Result<Vec<Node>, Node> {
     let levels = if node.is_element() {
         registry.levels(&node.text)
     } else {

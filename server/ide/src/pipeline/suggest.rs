@@ -66,15 +66,15 @@ pub(super) fn similar_passes(wrong: &str, registry: &Registry) -> Vec<String> {
     if !exact.is_empty() {
         return exact;
     }
-    let catalogue = registry.catalogue;
-    let passes = catalogue.passes.iter().map(|it| it.name.as_str());
+    let llvm_info = registry.llvm_info;
+    let passes = llvm_info.passes.iter().map(|it| it.name.as_str());
     let Some((verb, name)) = wrong.strip_suffix('>').and_then(|it| it.split_once('<')) else {
         return Vec::from_iter(nearest(wrong, passes).into_iter().map(str::to_owned));
     };
     // Only the name in angle brackets is compared, or all short names would be near each other.
     let mut names: Vec<_> = passes.filter_map(|it| inside_angles(it, verb)).collect();
     if matches!(verb, "require" | "invalidate") {
-        names.extend(catalogue.analyses.iter().map(|it| it.name.as_str()));
+        names.extend(llvm_info.analyses.iter().map(|it| it.name.as_str()));
     }
     let renamed = renamed(name).filter(|it| names.contains(it));
     let found = renamed.map_or_else(|| nearest(name, names), |it| vec![it]);
@@ -83,10 +83,10 @@ pub(super) fn similar_passes(wrong: &str, registry: &Registry) -> Vec<String> {
 
 /// Returns the pipeline elements for an old pass name, a class name, a flag or a bare analysis.
 pub(super) fn current_names(wrong: &str, registry: &Registry) -> Vec<String> {
-    let catalogue = registry.catalogue;
+    let llvm_info = registry.llvm_info;
     let wanted = normalized(renamed(wrong).unwrap_or(wrong));
     let mut found = Vec::new();
-    for pass in &catalogue.passes {
+    for pass in &llvm_info.passes {
         let is_class = |class: &String| normalized(class) == wanted;
         if normalized(&pass.name) == wanted || pass.class.iter().any(is_class) {
             found.push(pass.name.clone());
@@ -98,7 +98,7 @@ pub(super) fn current_names(wrong: &str, registry: &Registry) -> Vec<String> {
             found.extend(parameters.map(|it| format!("{}<{it}>", pass.name)));
         }
     }
-    let mut analyses = catalogue.analyses.iter();
+    let mut analyses = llvm_info.analyses.iter();
     if let Some(analysis) = analyses.find(|it| normalized(&it.name) == wanted) {
         let printer = format!("print<{}>", analysis.name);
         found.push(format!("require<{}>", analysis.name));

@@ -1,44 +1,44 @@
 //! Makes the lenses on a SCoP's entry block, and the pipelines that they run.
 
-use passlens_protocol::{Catalogue, RunId};
+use passlens_protocol::{LlvmInfo, RunId};
 use rustc_hash::FxHashSet;
 
 use super::detected_scop::DetectedScop;
-use crate::pipeline::has_phases;
+use crate::pipeline::polly_has_phases;
 use crate::{Command, Lens, PassRef, ScopRef, Snapshot};
 
 /// A function pipeline that generates code for one SCoP, after optimising it if asked.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ScopApplication {
+pub struct ScopApplySpec {
     /// Names what is applied, for the editor's undo list.
-    pub subject: String,
+    pub label: String,
     pub pipeline: String,
 }
 
-impl ScopApplication {
-    pub fn new(catalogue: &Catalogue, scop: &ScopRef) -> Self {
+impl ScopApplySpec {
+    pub fn new(llvm_info: &LlvmInfo, scop: &ScopRef) -> Self {
         let optimise = scop.optimise.then_some("opt-isl");
         let steps = Vec::from_iter(optimise.into_iter().chain(["codegen"]));
-        let pipeline = match (has_phases(catalogue), scop.prepare) {
+        let pipeline = match (polly_has_phases(llvm_info), scop.prepare) {
             (true, true) => format!("polly-custom<prepare;{}>", steps.join(";")),
             (true, false) => format!("polly-custom<{}>", steps.join(";")),
             (false, true) => format!("polly-prepare,scop(polly-{})", steps.join(",polly-")),
             (false, false) => format!("scop(polly-{})", steps.join(",polly-")),
         };
-        let subject = match scop.optimise {
+        let label = match scop.optimise {
             true => "Polly's optimiser",
             false => "Polly's code generation",
         };
         Self {
-            subject: subject.to_owned(),
+            label: label.to_owned(),
             pipeline: format!("function({pipeline})"),
         }
     }
 }
 
 /// Returns a pipeline that only detects SCoPs.
-pub fn detection_pipeline(catalogue: &Catalogue) -> &'static str {
-    match has_phases(catalogue) {
+pub fn detection_pipeline(llvm_info: &LlvmInfo) -> &'static str {
+    match polly_has_phases(llvm_info) {
         true => "function(polly-custom<detect>)",
         false => "function(require<polly-detect>)",
     }
@@ -51,8 +51,8 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
         let Some(span) = detected.span() else {
             continue;
         };
-        let mut notes = Vec::from_iter(detected.loss().map(|loss| {
-            let culprit = &detected.view.outcome[loss.by].region;
+        let mut notes = Vec::from_iter(detected.invalidation().map(|invalidation| {
+            let culprit = &detected.view.outcome[invalidation.by].region;
             format!("No longer a SCoP after code generation for {culprit}")
         }));
         if let Some(code_version) = detected.code_version() {
@@ -80,7 +80,7 @@ fn offers(detected: DetectedScop) -> Vec<(String, Command)> {
             && (functions.is_empty() || functions.contains(&scop.function))
     };
     let earlier = (0..scop.run.0).map(RunId).filter(changes_function);
-    let mut earlier = earlier.map(|it| &view.slot(it).pass).peekable();
+    let mut earlier = earlier.map(|it| &view.instance(it).pass).peekable();
     let is_prepared = earlier.peek().is_some();
     if !earlier.all(|it| it == "polly-prepare") {
         let up_to = |element| PassRef {
@@ -89,7 +89,7 @@ fn offers(detected: DetectedScop) -> Vec<(String, Command)> {
             element,
         };
         let title = "Apply the passes that make this a SCoP".to_owned();
-        let command = view.slot(scop.run).element.map(up_to);
+        let command = view.instance(scop.run).element.map(up_to);
         return Vec::from_iter(command.map(|it| (title, Command::ApplyUpTo(it))));
     }
 

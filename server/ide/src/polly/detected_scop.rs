@@ -1,36 +1,37 @@
 //! A SCoP as one pass run detected it: where it is in the input, and what became of it.
 
 use passlens_protocol::{
-    AnalysisEvent, Outcome, Place, RunId, Scop, ScopId, ScopLoss, ScopShape, ScopStep, StepEnd,
+    AnalysisEvent, InvalidatedScop, IrPosition, Outcome, RunId, Scop, ScopId, ScopStep,
+    ScopStructure, StepEnd,
 };
 use passlens_syntax::Span;
 
 use super::passes::function_level_run;
 use super::reject_reasons;
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::counted;
-use crate::{Location, Region, Snapshot, ir};
+use crate::{BlockGroup, Location, Snapshot, ir};
 
 #[derive(Clone, Copy)]
 pub struct DetectedScop<'s> {
-    pub view: Tried<'s>,
+    pub view: RunView<'s>,
     pub id: ScopId,
     pub scop: &'s Scop,
 }
 
 /// Whether to show Polly's events for a run. While a job is running, they can arrive before it.
-pub fn is_run_shown(view: Tried, run: RunId) -> bool {
+pub fn is_run_shown(view: RunView, run: RunId) -> bool {
     run.index() < view.outcome.runs.len() && !view.is_superseded(run)
 }
 
 /// Whether the pipeline ran on the document itself, so that its places are in the document.
-pub fn is_on_document(view: &Tried) -> bool {
-    view.input.source.path == view.snapshot.source.path && view.invocation().earlier.is_empty()
+pub fn is_on_document(view: &RunView) -> bool {
+    view.input.source.path == view.snapshot.source.path && view.invocation().upstream.is_empty()
 }
 
 /// Returns the SCoPs for a graph, from a job that only detected those of one function.
-pub fn regions(outcome: &Outcome) -> Vec<Region> {
-    let region = |scop: &Scop| Region {
+pub fn block_groups(outcome: &Outcome) -> Vec<BlockGroup> {
+    let region = |scop: &Scop| BlockGroup {
         label: format!("SCoP {}", scop.region),
         blocks: Vec::from_iter(scop.blocks.iter().filter_map(|it| Some(it.block? as usize))),
     };
@@ -38,27 +39,27 @@ pub fn regions(outcome: &Outcome) -> Vec<Region> {
 }
 
 impl<'s> DetectedScop<'s> {
-    pub fn all(view: Tried<'s>) -> impl Iterator<Item = Self> {
+    pub fn all(view: RunView<'s>) -> impl Iterator<Item = Self> {
         let all = (0..view.outcome.polly.scops.len() as u32).map(ScopId);
         all.map(move |id| Self::new(view, id))
             .filter(move |it| is_run_shown(view, it.scop.run))
     }
 
     pub fn in_document(snapshot: &'s Snapshot) -> impl Iterator<Item = Self> {
-        Tried::everywhere(snapshot)
+        RunView::everywhere(snapshot)
             .filter(is_on_document)
             .flat_map(Self::all)
     }
 
-    pub fn new(view: Tried<'s>, id: ScopId) -> Self {
+    pub fn new(view: RunView<'s>, id: ScopId) -> Self {
         let scop = &view.outcome[id];
         Self { view, id, scop }
     }
 
     /// Returns the SCoP's entry block in the input. A SCoP in generated code has none, and takes
     /// that of the SCoP that it was generated from, or else its function.
-    pub fn entry(self) -> Option<Place> {
-        let ancestor = || Self::new(self.view, self.scop.descent?.scop).entry();
+    pub fn entry(self) -> Option<IrPosition> {
+        let ancestor = || Self::new(self.view, self.scop.provenance?.scop).entry();
         let entry = self.scop.blocks.first().copied();
         ancestor().or(entry).or(self.scop.origin)
     }
@@ -71,7 +72,7 @@ impl<'s> DetectedScop<'s> {
         Some(self.view.input.source.location(self.span()?))
     }
 
-    pub fn shape(self) -> Option<&'s ScopShape> {
+    pub fn shape(self) -> Option<&'s ScopStructure> {
         self.scop.model.as_ref()?.shape.as_ref()
     }
 
@@ -97,29 +98,29 @@ impl<'s> DetectedScop<'s> {
         own.filter_map(|it| Some((it, it.end.as_ref()?)))
     }
 
-    pub fn loss(self) -> Option<&'s ScopLoss> {
-        let losses = &self.view.outcome.polly.losses;
-        losses.iter().find(|it| it.scop == self.id)
+    pub fn invalidation(self) -> Option<&'s InvalidatedScop> {
+        let invalidations = &self.view.outcome.polly.invalidated;
+        invalidations.iter().find(|it| it.scop == self.id)
     }
 
     /// Explains how code generation for another SCoP made this one invalid, if it did.
-    pub fn why_lost(self) -> Option<String> {
-        let loss = self.loss()?;
-        let consequence = match &loss.obstacle {
-            Some(obstacle) => reject_reasons::reason(obstacle),
+    pub fn why_invalidated(self) -> Option<String> {
+        let invalidation = self.invalidation()?;
+        let consequence = match &invalidation.reject_reason {
+            Some(reject_reason) => reject_reasons::reason(reject_reason),
             None => "its assumptions can never hold".to_owned(),
         };
         Some(format!(
             "{} generated code for the SCoP `{}` first, after which {consequence}",
-            self.view.pass_name(loss.run),
-            self.view.outcome[loss.by].region,
+            self.view.pass_name(invalidation.run),
+            self.view.outcome[invalidation.by].region,
         ))
     }
 
     /// Says whether the SCoP lies in the generated or the fallback version of an earlier SCoP.
     pub fn code_version(self) -> Option<&'static str> {
-        let descent = self.scop.descent?;
-        Some(match (descent.generated, descent.fallback) {
+        let provenance = self.scop.provenance?;
+        Some(match (provenance.generated, provenance.fallback) {
             (true, true) => "the generated and the fallback code",
             (true, false) => "the generated code",
             (false, _) => "the fallback code",
@@ -128,7 +129,7 @@ impl<'s> DetectedScop<'s> {
 
     /// Returns the function-level run that generated the code in which this SCoP lies.
     pub fn invalidator(self) -> Option<RunId> {
-        let ancestor = Self::new(self.view, self.scop.descent?.scop);
+        let ancestor = Self::new(self.view, self.scop.provenance?.scop);
         let (step, _) = ancestor.steps().find(|(_, end)| end.generated)?;
         Some(function_level_run(self.view, step.run))
     }
@@ -137,7 +138,7 @@ impl<'s> DetectedScop<'s> {
     pub fn why_detected_again(self) -> Option<String> {
         let (view, run) = (self.view, self.invalidator()?);
         let is_detection = |event: &AnalysisEvent| {
-            let is_drop = matches!(event, AnalysisEvent::Dropped(_));
+            let is_drop = matches!(event, AnalysisEvent::Invalidated(_));
             is_drop && &view.outcome[event.analysis()] == "polly-detect"
         };
         let (earlier, later) = (view.pass_name(run), view.pass_name(self.scop.run));

@@ -1,12 +1,12 @@
 //! Writes the hover on a SCoP's block or a rejected loop, and the list of both in a pass's hover.
 
-use passlens_protocol::{Place, RefusedLoop, RunId};
+use passlens_protocol::{IrPosition, RejectedLoop, RunId};
 use passlens_syntax::Span;
 
 use super::detected_scop::{DetectedScop, is_on_document, is_run_shown};
 use super::diagnostics::rejected_span;
 use super::{model, reject_reasons, steps};
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::counted;
 use crate::{Freshness, Hover, Markdown, Snapshot, ir};
 
@@ -14,9 +14,9 @@ use crate::{Freshness, Hover, Markdown, Snapshot, ir};
 const MAX_LISTED: usize = 8;
 
 /// Returns the block or function whose defining label or name is at `offset`.
-pub fn label_at(snapshot: &Snapshot, offset: u32) -> Option<(Place, Span)> {
+pub fn label_at(snapshot: &Snapshot, offset: u32) -> Option<(IrPosition, Span)> {
     let tree = &snapshot.ir()?.tree;
-    let place = Place {
+    let place = IrPosition {
         instruction: None,
         ..ir::place_at(tree, offset)?
     };
@@ -30,23 +30,23 @@ pub fn on_label(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let mut shown = Vec::new();
     for detected in DetectedScop::in_document(snapshot) {
         let scop = detected.scop;
-        let is_first = !shown.contains(&(&scop.region, scop.descent.is_some()));
+        let is_first = !shown.contains(&(&scop.region, scop.provenance.is_some()));
         if detected.entry() == Some(place) {
             describe(&mut content, detected, is_first);
-        } else if is_first && scop.descent.is_none() && scop.blocks.contains(&place) {
+        } else if is_first && scop.provenance.is_none() && scop.blocks.contains(&place) {
             content.paragraph().text("In the SCoP ");
             link(&mut content, detected).text(".");
         } else {
             continue;
         }
-        shown.push((&scop.region, scop.descent.is_some()));
+        shown.push((&scop.region, scop.provenance.is_some()));
     }
-    let refused = Tried::everywhere(snapshot)
+    let refused = RunView::everywhere(snapshot)
         .filter(is_on_document)
         .find_map(|view| {
-            let mut loops = view.outcome.polly.refused_loops.iter();
+            let mut loops = view.outcome.polly.rejected_loops.iter();
             let is_here =
-                |it: &&RefusedLoop| it.origin == Some(place) && is_run_shown(view, it.run);
+                |it: &&RejectedLoop| it.origin == Some(place) && is_run_shown(view, it.run);
             Some((view, loops.find(is_here)?))
         });
     if let Some((view, refused)) = refused.filter(|_| content.is_empty()) {
@@ -63,7 +63,7 @@ fn describe(content: &mut Markdown, detected: DetectedScop, is_first: bool) {
         if !content.is_empty() {
             content.rule();
         }
-        if view.trial.freshness == Freshness::OutOfDate && view.only.is_none() {
+        if view.run.freshness == Freshness::OutOfDate && view.only_function.is_none() {
             content.italic("Out of date: this is for an earlier version of the text.");
         }
         content.paragraph().bold("SCoP").text(" · region ");
@@ -76,7 +76,7 @@ fn describe(content: &mut Markdown, detected: DetectedScop, is_first: bool) {
         let cause = detected.why_detected_again().map(|it| format!(": {it}"));
         content.prose(&cause.unwrap_or_default()).text(".");
     }
-    if let Some(cause) = detected.why_lost() {
+    if let Some(cause) = detected.why_invalidated() {
         content.paragraph().bold("Lost");
         content.prose(&format!(": {cause}."));
     }
@@ -84,7 +84,7 @@ fn describe(content: &mut Markdown, detected: DetectedScop, is_first: bool) {
     if let Some(model) = scop.model.as_ref().filter(|_| is_first) {
         model::write(&mut parts, model);
     }
-    match scop.descent {
+    match scop.provenance {
         Some(_) if !parts.is_empty() => content.fold("Its model", &parts),
         _ => content.paragraph().append(&parts),
     };
@@ -99,13 +99,13 @@ fn link<'c>(content: &'c mut Markdown, detected: DetectedScop) -> &'c mut Markdo
     }
 }
 
-fn reasons(content: &mut Markdown, view: Tried, refused: &RefusedLoop) {
+fn reasons(content: &mut Markdown, view: RunView, refused: &RejectedLoop) {
     let source = &view.input.source;
-    for (index, obstacle) in refused.obstacles.iter().enumerate() {
+    for (index, reject_reason) in refused.reject_reasons.iter().enumerate() {
         content.text(if index > 0 { "; " } else { "" });
-        content.prose(&reject_reasons::reason(obstacle));
-        let is_instruction = obstacle.at.is_some_and(|it| it.instruction.is_some());
-        if let Some(span) = rejected_span(view, obstacle).filter(|_| is_instruction) {
+        content.prose(&reject_reasons::reason(reject_reason));
+        let is_instruction = reject_reason.at.is_some_and(|it| it.instruction.is_some());
+        if let Some(span) = rejected_span(view, reject_reason).filter(|_| is_instruction) {
             let text = span.text(&source.text).lines().next().unwrap_or_default();
             content.text(", at ");
             content.code_link(text, &source.path, source.line(span.start));
@@ -115,10 +115,10 @@ fn reasons(content: &mut Markdown, view: Tried, refused: &RefusedLoop) {
 }
 
 /// Lists the SCoPs that `runs` detected and the loops that they rejected. `runs` must be sorted.
-pub fn write_detections(content: &mut Markdown, view: Tried, runs: &[RunId]) {
+pub fn write_detections(content: &mut Markdown, view: RunView, runs: &[RunId]) {
     let is_own = |run: RunId| runs.binary_search(&run).is_ok();
     let scops = Vec::from_iter(DetectedScop::all(view).filter(|it| is_own(it.scop.run)));
-    let loops = view.outcome.polly.refused_loops.iter();
+    let loops = view.outcome.polly.rejected_loops.iter();
     // Loops that passes created, such as those in Polly's subfunctions, are left out.
     let loops = Vec::from_iter(loops.filter(|it| is_own(it.run) && it.origin.is_some()));
     if scops.is_empty() && loops.is_empty() {

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use passlens_protocol::{AnalysisEvent, Level, NameId, RunId};
+use passlens_protocol::{AnalysisEvent, AnalysisId, IrLevel, RunId};
 use rustc_hash::FxHashSet;
 
 use super::passes::function_level_run;
 use crate::Markdown;
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::{counted, duration, times};
 
 /// A line names at most this many of the passes that needed an analysis again.
@@ -23,11 +23,11 @@ struct Recomputed<'s> {
     needed_by: BTreeSet<&'s str>,
 }
 
-pub fn write(content: &mut Markdown, view: Tried, runs: &[RunId]) {
+pub fn write(content: &mut Markdown, view: RunView, runs: &[RunId]) {
     let outcome = view.outcome;
     let invalidates_all = |&run: &RunId| {
-        let slot = view.slot(run);
-        slot.pass == "scop" || slot.class == "polly::PollyFunctionPass"
+        let instance = view.instance(run);
+        instance.pass == "scop" || instance.class == "polly::PollyFunctionPass"
     };
     let invalidating = runs.iter().map(|&it| function_level_run(view, it));
     let invalidating: FxHashSet<RunId> = invalidating.filter(invalidates_all).collect();
@@ -61,17 +61,17 @@ pub fn write(content: &mut Markdown, view: Tried, runs: &[RunId]) {
 
 /// Counts the function analysis results that `runs` invalidated, and those recomputed later.
 fn tally<'s>(
-    view: Tried<'s>,
+    view: RunView<'s>,
     runs: &FxHashSet<RunId>,
-) -> (usize, BTreeMap<NameId, Recomputed<'s>>) {
+) -> (usize, BTreeMap<AnalysisId, Recomputed<'s>>) {
     let outcome = view.outcome;
     let (mut dropped, mut missing) = (0, FxHashSet::default());
-    let mut again: BTreeMap<NameId, Recomputed> = BTreeMap::new();
+    let mut again: BTreeMap<AnalysisId, Recomputed> = BTreeMap::new();
     for event in &outcome.analysis_events {
         let result = (event.analysis(), event.unit());
         match event {
-            AnalysisEvent::Dropped(it) => {
-                let is_of_function = outcome[it.unit].level == Level::Function;
+            AnalysisEvent::Invalidated(it) => {
+                let is_of_function = outcome[it.unit].level == IrLevel::Function;
                 if runs.contains(&it.run) && is_of_function && outcome.is_analysis(it.analysis) {
                     dropped += 1;
                     missing.insert(result);
@@ -81,8 +81,8 @@ fn tally<'s>(
                 let entry = again.entry(it.analysis).or_default();
                 entry.count += 1;
                 entry.nanos += it.nanos;
-                entry.same += usize::from(it.same_as_dropped_by.is_some());
-                entry.needed_by.insert(&view.slot(it.run).pass);
+                entry.same += usize::from(it.needlessly_invalidated_by.is_some());
+                entry.needed_by.insert(&view.instance(it.run).pass);
             }
             AnalysisEvent::Computed(_) => {}
         }

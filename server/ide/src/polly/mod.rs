@@ -14,12 +14,12 @@ mod passes;
 mod reject_reasons;
 mod steps;
 
-pub use apply::{ScopApplication, detection_pipeline};
-pub use detected_scop::regions;
+pub use apply::{ScopApplySpec, detection_pipeline};
+pub use detected_scop::block_groups;
 
 use passlens_protocol::RunId;
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{Diagnostic, Hover, Lens, Markdown, Provider, Snapshot};
 use passes::is_polly_pass;
 
@@ -54,12 +54,12 @@ pub fn is_on_label(snapshot: &Snapshot, offset: u32) -> bool {
 }
 
 /// Writes Polly's sections of the hover on a pass. `runs` are that pass's own, in order.
-pub(crate) fn describe_runs(content: &mut Markdown, view: Tried, runs: &[RunId]) {
-    if !view.outcome.slots.iter().any(is_polly_pass) {
+pub(crate) fn describe_runs(content: &mut Markdown, view: RunView, runs: &[RunId]) {
+    if !view.outcome.pass_instances.iter().any(is_polly_pass) {
         return;
     }
     let mut all = Vec::from_iter(runs.iter().flat_map(|&it| view.subtree(it)));
-    all.retain(|&it| is_polly_pass(view.slot(it)));
+    all.retain(|&it| is_polly_pass(view.instance(it)));
     hover::write_detections(content, view, &all);
     steps::write(content, view, &all);
     invalidation_cost::write(content, view, &all);

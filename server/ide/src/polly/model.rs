@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use passlens_protocol::{AccessKind, ScopModel, ScopShape, ScopStatement};
+use passlens_protocol::{AccessKind, ScopModel, ScopStatement, ScopStructure};
 
 use crate::Markdown;
 use crate::wording::counted;
@@ -43,7 +43,7 @@ pub fn tidy(ast: &str) -> String {
     Vec::from_iter(lines).join("\n")
 }
 
-fn statements(shape: &ScopShape) -> String {
+fn statements(shape: &ScopStructure) -> String {
     let mut text: String = shape.statements.iter().map(statement).collect();
     if shape.size > shape.statements.len() {
         let rest = shape.size - shape.statements.len();
@@ -76,7 +76,7 @@ fn statement(statement: &ScopStatement) -> String {
     text
 }
 
-fn assumptions(model: &ScopModel, shape: &ScopShape) -> String {
+fn assumptions(model: &ScopModel, shape: &ScopStructure) -> String {
     let mut lines = Vec::from_iter(shape.parameters.iter().cloned());
     let contexts = [
         ("Context", &shape.context),

@@ -1,13 +1,13 @@
 //! Puts Polly's reasons for rejecting a region into words.
 
-use passlens_protocol::Obstacle;
+use passlens_protocol::RejectReason;
 
 use crate::wording::listed;
 
 /// Returns a clause such as "the subscript of %a is not affine".
-pub fn reason(obstacle: &Obstacle) -> String {
-    let arrays = listed(&obstacle.arrays, 4);
-    let plain = match obstacle.kind.as_str() {
+pub fn reason(reject_reason: &RejectReason) -> String {
+    let arrays = listed(&reject_reason.arrays, 4);
+    let plain = match reject_reason.kind.as_str() {
         "NonAffineAccess" => return format!("the subscript of {arrays} is not affine"),
         "VariantBasePtr" => return format!("the base pointer {arrays} varies inside the region"),
         "DifferentArrayElementSize" => {
@@ -36,24 +36,27 @@ pub fn reason(obstacle: &Obstacle) -> String {
         "UnknownInst" => "it has an instruction that Polly cannot model",
         "Unprofitable" => "Polly does not expect optimising it to pay off",
         "UnreachableInExit" => "its region leads to `unreachable`",
-        _ if obstacle.words.is_empty() => "Polly rejects its region and gives no reason",
-        _ => return first_line(&obstacle.words).to_owned(),
+        _ if reject_reason.message.is_empty() => "Polly rejects its region and gives no reason",
+        _ => return first_line(&reject_reason.message).to_owned(),
     };
     plain.to_owned()
 }
 
 /// Returns a line that says what would help, or else quotes Polly.
-pub fn detail(obstacle: &Obstacle) -> Option<String> {
-    let advice = match obstacle.kind.as_str() {
+pub fn detail(reject_reason: &RejectReason) -> Option<String> {
+    let advice = match reject_reason.kind.as_str() {
         "Entry" => "`polly-prepare`, or the phase `prepare`, splits that block.",
         "Excluded" => "See `-polly-only-func`, `-polly-ignore-func` and \"polly.skip.fn\".",
         "FuncCall" => "Inline it, or tell LLVM that it touches no memory.",
         "Unprofitable" => "`-polly-process-unprofitable` makes Polly accept it anyway.",
-        "LoopBound" if obstacle.words.contains("COULDNOTCOMPUTE") => {
+        "LoopBound" if reject_reason.message.contains("COULDNOTCOMPUTE") => {
             "Scalar evolution cannot compute it."
         }
         "LoopBound" | "NonAffBranch" | "NonAffineAccess" => {
-            return Some(format!("Polly says: {}", first_line(&obstacle.words)));
+            return Some(format!(
+                "Polly says: {}",
+                first_line(&reject_reason.message)
+            ));
         }
         _ => return None,
     };

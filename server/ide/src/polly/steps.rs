@@ -5,14 +5,14 @@ use passlens_protocol::{Outcome, RunId, ScopStep, StepEnd};
 use super::detected_scop::DetectedScop;
 use super::model;
 use crate::Markdown;
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::{duration, times};
 
 /// A line names at most this many SCoPs, and a hover as many lost ones.
 const MAX_NAMED: usize = 4;
 
 /// Lists the steps of `runs` in a pass's hover. `runs` must be sorted.
-pub fn write(content: &mut Markdown, view: Tried, runs: &[RunId]) {
+pub fn write(content: &mut Markdown, view: RunView, runs: &[RunId]) {
     let polly = &view.outcome.polly;
     let is_own = |run: RunId| runs.binary_search(&run).is_ok();
     let mut by_name: Vec<Vec<&ScopStep>> = Vec::new();
@@ -23,29 +23,32 @@ pub fn write(content: &mut Markdown, view: Tried, runs: &[RunId]) {
         }
     }
     if let Some(first) = by_name.first() {
-        let are_passes = first[0].name == view.slot(first[0].run).pass;
+        let are_passes = first[0].name == view.instance(first[0].run).pass;
         let title = if are_passes { "On the SCoPs" } else { "Phases" };
         content.paragraph().bold(title);
     }
     for alike in &by_name {
         write_step(content.item(), view.outcome, alike);
     }
-    if polly.unfollowed.iter().any(|&it| is_own(it)) {
+    if polly.untraced.iter().any(|&it| is_own(it)) {
         content
             .paragraph()
             .text("Some phases are not shown, because running them one by one gave different IR.");
     }
     let ends = by_name.iter().flatten().filter_map(|it| it.end.as_ref());
-    if let Some(end) = ends.rev().max_by_key(|it| it.outdated.len()) {
+    if let Some(end) = ends.rev().max_by_key(|it| it.stale_analyses.len()) {
         write_stale(content, end);
     }
-    let losses = polly.losses.iter().filter(|it| is_own(it.run));
-    for lost in losses.take(MAX_NAMED) {
-        let lost = DetectedScop::new(view, lost.scop);
+    let invalidations = polly.invalidated.iter().filter(|it| is_own(it.run));
+    for invalidated in invalidations.take(MAX_NAMED) {
+        let invalidated = DetectedScop::new(view, invalidated.scop);
         content.paragraph().bold("Lost").text(" the SCoP ");
-        content.code(&lost.scop.region).text(" in ");
-        content.code(&lost.scop.function);
-        content.prose(&format!(": {}.", lost.why_lost().unwrap_or_default()));
+        content.code(&invalidated.scop.region).text(" in ");
+        content.code(&invalidated.scop.function);
+        content.prose(&format!(
+            ": {}.",
+            invalidated.why_invalidated().unwrap_or_default()
+        ));
     }
     content.paragraph();
 }
@@ -81,13 +84,13 @@ fn write_step(content: &mut Markdown, outcome: &Outcome, alike: &[&ScopStep]) {
 }
 
 fn write_stale(content: &mut Markdown, end: &StepEnd) {
-    if !end.outdated.is_empty() {
+    if !end.stale_analyses.is_empty() {
         content
             .paragraph()
             .text("Code generation leaves these analyses stale, ");
         content.text("which is why Polly invalidates all analyses afterwards:");
     }
-    for (analysis, difference) in &end.outdated {
+    for (analysis, difference) in &end.stale_analyses {
         content.item().text("the cached ").code(analysis);
         content.text(" ").text(difference);
     }
@@ -104,7 +107,7 @@ pub fn write_later_steps(content: &mut Markdown, detected: DetectedScop) {
     let Some((step, end)) = detected.steps().find(|(_, end)| end.generated) else {
         return;
     };
-    let pass = &detected.view.slot(step.run).pass;
+    let pass = &detected.view.instance(step.run).pass;
     content.paragraph().code(pass).text(" generated its code");
     if end.broke {
         content.text(", and left the function invalid");

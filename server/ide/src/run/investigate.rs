@@ -2,16 +2,16 @@
 
 use passlens_syntax::Span;
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{ActionKind, CodeAction, Command, Snapshot, TestRef};
 
 /// Offers to show, reduce and debug a finding or, if `finding` is `None`, the pass that crashed.
-pub(super) fn fault_actions(view: Tried, finding: Option<usize>) -> Vec<CodeAction> {
+pub(super) fn fault_actions(view: RunView, finding: Option<usize>) -> Vec<CodeAction> {
     let run = view.outcome.run_at_fault(finding);
-    let Some(run) = run.filter(|_| view.only.is_none()) else {
+    let Some(run) = run.filter(|_| view.only_function.is_none()) else {
         return Vec::new();
     };
-    let (pass, fault) = (&view.slot(run).pass, view.finding_ref(finding));
+    let (pass, fault) = (&view.instance(run).pass, view.finding_ref(finding));
     let show = match finding {
         Some(_) => format!("Show the IR before and after {pass}"),
         None => format!("Show the IR that {pass} was given"),
@@ -34,8 +34,10 @@ pub(super) fn fault_actions(view: Tried, finding: Option<usize>) -> Vec<CodeActi
 /// Offers to bisect or reduce with a test command, anywhere on a pipeline that has run.
 pub(super) fn test_actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     let has_run = |index: &usize| {
-        let view = Tried::whole(snapshot, *index, 0);
-        view.is_some_and(|it| it.invocation().span.meets(span) && !it.outcome.runs.is_empty())
+        let view = RunView::of_whole_module(snapshot, *index, 0);
+        view.is_some_and(|it| {
+            it.invocation().span.overlaps_or_abuts(span) && !it.outcome.runs.is_empty()
+        })
     };
     let Some(pipeline) = (0..snapshot.pipelines.len()).find(has_run) else {
         return Vec::new();

@@ -5,7 +5,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
 use rustc_hash::FxHashMap;
 
-use crate::trace::Passage;
+use crate::trace::PassElement;
 use crate::{ActionKind, Code, CodeAction, Command, Lens, Provider, Snapshot, pipeline};
 
 /// If a line has at most this many passes, each of them gets all its lenses.
@@ -16,9 +16,9 @@ const MAX_APPLY_LENSES: usize = 5;
 pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
     let mut lenses = Vec::new();
     let commands = PassCommands::new(snapshot);
-    let passes = Passage::all(snapshot)
+    let passes = PassElement::all(snapshot)
         .filter(|&it| can_apply(it) && !it.is_adaptor() && !commands.has_error(it));
-    let line = |pass: &Passage| snapshot.source.line(pass.span().start);
+    let line = |pass: &PassElement| snapshot.source.line(pass.span().start);
     for on_line in Vec::from_iter(passes).chunk_by(|a, b| line(a) == line(b)) {
         lenses.extend(of_line(on_line, &commands));
     }
@@ -32,8 +32,8 @@ pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
 /// Offers actions for the passes that `span` meets or, if it meets none, for all on its line.
 pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     let meeting = |span: Span| {
-        let passes = Passage::all(snapshot).filter(|&it| can_apply(it));
-        Vec::from_iter(passes.filter(|it| it.span().meets(span)))
+        let passes = PassElement::all(snapshot).filter(|&it| can_apply(it));
+        Vec::from_iter(passes.filter(|it| it.span().overlaps_or_abuts(span)))
     };
     let mut passes = meeting(span);
     if passes.is_empty() {
@@ -58,7 +58,9 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
         }
     }
     let function = snapshot.ir().and_then(|it| it.tree.function_at(span.start));
-    if let Some(function) = function.filter(|it| it.body().is_some() && it.header().meets(span)) {
+    if let Some(function) =
+        function.filter(|it| it.body().is_some() && it.header().overlaps_or_abuts(span))
+    {
         let title = format!("Run a pass on {}…", function.name());
         let command = run_on(function);
         actions.push(CodeAction::command(ActionKind::Rewrite, title, command));
@@ -73,7 +75,7 @@ fn run_on(function: Function<'_>) -> Command {
     }
 }
 
-fn of_line(passes: &[Passage], commands: &PassCommands) -> Vec<Lens> {
+fn of_line(passes: &[PassElement], commands: &PassCommands) -> Vec<Lens> {
     let mut lenses = Vec::new();
     for (index, &pass) in passes.iter().enumerate() {
         for (title, command) in commands.of(pass, 0) {
@@ -106,16 +108,16 @@ impl PassCommands {
     fn new(snapshot: &Snapshot) -> Self {
         let rejected = Vec::from_iter(snapshot.pipelines.iter().map(|it| {
             let written = &it.invocation.pipeline;
-            let parsed = it.verdicts.get(&written.text);
+            let parsed = it.parse_results.get(&written.text);
             !written.is_empty() && matches!(parsed, Some(ParsedPipeline::Error(_)))
         }));
         let mut errors = Vec::new();
         if rejected.contains(&true) {
-            errors = pipeline::Language.diagnostics(snapshot);
+            errors = pipeline::PipelineProvider.diagnostics(snapshot);
             errors.retain(|it| it.code == Code::Pipeline);
         }
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
-        let ordinals = Passage::all(snapshot).map(|pass| {
+        let ordinals = PassElement::all(snapshot).map(|pass| {
             let line = snapshot.source.line(pass.span().start);
             let count = counts.entry((line, pass.name())).or_default();
             *count += 1;
@@ -128,7 +130,7 @@ impl PassCommands {
         }
     }
 
-    fn of(&self, pass: Passage, input: usize) -> Vec<(String, Command)> {
+    fn of(&self, pass: PassElement, input: usize) -> Vec<(String, Command)> {
         let name = match self.ordinals[&(pass.pipeline, pass.element)] {
             1 => pass.name().to_owned(),
             ordinal => format!("{} #{ordinal}", pass.name()),
@@ -139,8 +141,9 @@ impl PassCommands {
         if self.rejected[pass.pipeline] {
             return commands;
         }
-        let mut earlier = Passage::all_in(pass.snapshot, pass.pipeline).take(pass.element as usize);
-        if earlier.any(|it| !it.is_adaptor()) || !pass.invocation().earlier.is_empty() {
+        let mut earlier =
+            PassElement::all_in(pass.snapshot, pass.pipeline).take(pass.element as usize);
+        if earlier.any(|it| !it.is_adaptor()) || !pass.invocation().upstream.is_empty() {
             commands.push((format!("Apply up to {name}"), Command::ApplyUpTo(at)));
         }
         commands.push((format!("Diff of {name}"), Command::ShowDiff(at)));
@@ -148,17 +151,22 @@ impl PassCommands {
     }
 
     /// Whether LLVM rejects the pipeline because of this pass, or of a pass in this adaptor.
-    fn has_error(&self, pass: Passage) -> bool {
-        let span = |element| Passage { element, ..pass }.span();
-        let is_wrong = |element| self.errors.iter().any(|error| error.meets(span(element)));
+    fn has_error(&self, pass: PassElement) -> bool {
+        let span = |element| PassElement { element, ..pass }.span();
+        let is_wrong = |element| {
+            self.errors
+                .iter()
+                .any(|error| error.overlaps_or_abuts(span(element)))
+        };
         self.rejected[pass.pipeline] && pass.elements().any(is_wrong)
     }
 }
 
-fn can_apply(pass: Passage) -> bool {
-    let has_no_input = pass.snapshot.settled && pass.snapshot.trial(pass.pipeline, 0).is_none();
+fn can_apply(pass: PassElement) -> bool {
+    let has_no_input =
+        pass.snapshot.settled && pass.snapshot.pipeline_run(pass.pipeline, 0).is_none();
     pass.invocation().is_runnable()
         && !has_no_input
         && !pass.span().is_empty()
-        && !pipeline::is_observer(pass.text())
+        && !pipeline::is_utility_pass(pass.text())
 }

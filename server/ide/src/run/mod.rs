@@ -8,7 +8,7 @@ mod investigate;
 mod lenses;
 mod replay;
 
-pub use apply::{Application, passes_for_one_function};
+pub use apply::{ApplySpec, passes_for_one_function};
 pub use diagnostics::confinement::{explain_forbidden, refusals};
 pub use replay::Replay;
 
@@ -40,5 +40,5 @@ impl Provider for RunProvider {
 
 /// Whether `offset` is on a pass, so that a hover there should wait for the pipeline to run.
 pub fn is_on_pass(snapshot: &Snapshot, offset: u32) -> bool {
-    crate::trace::Passage::all(snapshot).any(|it| it.is_at(offset))
+    crate::trace::PassElement::all(snapshot).any(|it| it.is_at(offset))
 }

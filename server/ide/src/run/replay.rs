@@ -1,11 +1,11 @@
 //! Chooses the pass runs to replay for a diff, and builds the diff from the replay's snapshots.
 
-use passlens_protocol::{Finding, IrSnapshot, Level, Outcome, RunId, RunState};
+use passlens_protocol::{Finding, IrLevel, IrSnapshot, Outcome, PassRunState, RunId};
 use passlens_syntax::ir::Module;
 
-use crate::ir::{self, Moment};
-use crate::trace::Passage;
-use crate::trace::Tried;
+use crate::ir::{self, IrVersion};
+use crate::trace::PassElement;
+use crate::trace::RunView;
 use crate::{Comparison, FindingRef, Mark, MarkedText, PassRef, Snapshot};
 
 /// A diff shows at most this many runs, since nobody reads more.
@@ -27,16 +27,16 @@ pub struct Replay {
 impl Replay {
     /// Chooses the runs in which a pass changed the IR, or explains why there are none.
     pub fn of_pass(snapshot: &Snapshot, at: PassRef) -> Result<Self, String> {
-        let view = Tried::whole(snapshot, at.pipeline, at.input);
+        let view = RunView::of_whole_module(snapshot, at.pipeline, at.input);
         let (view, pass) = view
-            .zip(Passage::new(snapshot, at.pipeline, at.element))
+            .zip(PassElement::new(snapshot, at.pipeline, at.element))
             .ok_or("The pipeline has not run. Its diagnostics say why.")?;
         let (outcome, name) = (view.outcome, pass.name());
         let mut runs = pass.runs(outcome);
         if runs.iter().all(|&it| outcome[it].skipped()) {
             return Err(format!("{name} did not run. Its hover says why."));
         }
-        let is_unfinished = |it: &RunId| outcome[*it].state == RunState::Running;
+        let is_unfinished = |it: &RunId| outcome[*it].state == PassRunState::Running;
         let unfinished = runs.last().copied().filter(is_unfinished);
         runs.retain(|&it| outcome[it].changed());
         if let (true, Some(run)) = (runs.is_empty(), unfinished) {
@@ -50,7 +50,7 @@ impl Replay {
         replay.title = format!("{name} on {}", view.unit_name_of(first));
         if runs
             .iter()
-            .all(|&it| outcome[outcome[it].unit].level == Level::Module)
+            .all(|&it| outcome[outcome[it].unit].level == IrLevel::Module)
         {
             replay.runs.extend((last != first).then_some(last));
         } else if last != first {
@@ -69,17 +69,17 @@ impl Replay {
     }
 
     pub fn of_finding(snapshot: &Snapshot, at: FindingRef) -> Option<Self> {
-        let view = Tried::whole(snapshot, at.pipeline, at.input)?;
+        let view = RunView::of_whole_module(snapshot, at.pipeline, at.input)?;
         let run = view.outcome.run_at_fault(at.finding)?;
         Some(Self::of_run(view, run))
     }
 
     /// Chooses one run, or consecutive runs on one unit to be shown as a single change.
-    pub fn of_step(view: Tried, [first, last]: [RunId; 2]) -> Self {
+    pub fn of_step(view: RunView, [first, last]: [RunId; 2]) -> Self {
         let mut replay = Self::of_run(view, first);
         if last != first {
             let unit = view.unit_name_of(first);
-            replay.pass = format!("{} … {}", replay.pass, view.slot(last).pass);
+            replay.pass = format!("{} … {}", replay.pass, view.instance(last).pass);
             replay.title = format!("{} on {unit}", replay.pass);
             replay.runs.push(last);
         }
@@ -100,13 +100,13 @@ impl Replay {
                 Vec::from_iter(replayed.findings.iter().filter(|it| it.run == snapshot.run));
             if !is_one || index == 0 {
                 let text = &snapshot.before;
-                append(&mut before, heading, text, &findings, Moment::Before);
+                append(&mut before, heading, text, &findings, IrVersion::Before);
             }
             let first = if is_one { snapshots[0] } else { snapshot };
             if (!is_one || index + 1 == snapshots.len())
                 && let Some(text) = ir::renumbered_after(first, snapshot)
             {
-                append(&mut after, heading, &text, &findings, Moment::After);
+                append(&mut after, heading, &text, &findings, IrVersion::After);
             }
         }
         Some(Comparison {
@@ -116,8 +116,8 @@ impl Replay {
         })
     }
 
-    fn of_run(view: Tried, run: RunId) -> Self {
-        let pass = view.slot(run).pass.clone();
+    fn of_run(view: RunView, run: RunId) -> Self {
+        let pass = view.instance(run).pass.clone();
         let title = format!("{pass} on {}", view.unit_name_of(run));
         Self {
             runs: vec![run],
@@ -136,7 +136,7 @@ fn append(
     heading: &str,
     text: &str,
     findings: &[&Finding],
-    moment: Moment,
+    version: IrVersion,
 ) {
     if !shown.text.is_empty() {
         shown.text.push('\n');
@@ -146,7 +146,7 @@ fn append(
         let (tree, start) = (Module::parse(text.to_owned()), shown.text.len() as u32);
         let marks = findings
             .iter()
-            .flat_map(|it| ir::problem_marks(&tree, &it.problem, moment));
+            .flat_map(|it| ir::problem_marks(&tree, &it.problem, version));
         shown.marks.extend(marks.map(|it| Mark {
             span: it.span.shifted(start),
             ..it

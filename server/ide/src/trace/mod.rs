@@ -5,6 +5,6 @@ mod pass_element;
 mod run_view;
 pub(crate) mod units;
 
-pub(crate) use pass_element::Passage;
+pub(crate) use pass_element::PassElement;
 pub use pass_element::is_added;
-pub use run_view::Tried;
+pub use run_view::RunView;

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use passlens_protocol::{Outcome, Role, RunId, Slot};
+use passlens_protocol::{Outcome, PassInstance, PassRole, RunId};
 use passlens_syntax::pipeline::pass_name;
 use passlens_syntax::{Invocation, Span};
 
 use crate::{PassRef, Snapshot};
 
 #[derive(Clone, Copy)]
-pub struct Passage<'s> {
+pub struct PassElement<'s> {
     pub snapshot: &'s Snapshot,
     pub pipeline: usize,
-    /// The element's index, counted as in `Slot::element`.
+    /// The element's index, counted as in `PassInstance::element`.
     pub element: u32,
 }
 
-impl<'s> Passage<'s> {
+impl<'s> PassElement<'s> {
     pub fn all(snapshot: &'s Snapshot) -> impl Iterator<Item = Self> {
         (0..snapshot.pipelines.len()).flat_map(|pipeline| Self::all_in(snapshot, pipeline))
     }
@@ -111,27 +111,27 @@ impl<'s> Passage<'s> {
     /// Returns the element's outermost runs: its own, or those of the passes that it expands to.
     pub fn runs(self, outcome: &Outcome) -> Vec<RunId> {
         let elements = self.elements();
-        let is_own = |slot: &Slot| {
-            let own_addition = slot.element == Some(self.element) && is_added(slot);
-            slot.element.is_some_and(|it| elements.contains(&it)) && !own_addition
+        let is_own = |instance: &PassInstance| {
+            let own_addition = instance.element == Some(self.element) && is_added(instance);
+            instance.element.is_some_and(|it| elements.contains(&it)) && !own_addition
         };
-        let own: Vec<bool> = outcome.slots.iter().map(is_own).collect();
+        let own: Vec<bool> = outcome.pass_instances.iter().map(is_own).collect();
         let is_outermost = |id: RunId| {
             let mut around = std::iter::successors(outcome[id].parent, |&it| outcome[it].parent);
-            !around.any(|it| own[outcome[it].slot.index()])
+            !around.any(|it| own[outcome[it].pass.index()])
         };
-        let is_wanted = |&id: &RunId| own[outcome[id].slot.index()] && is_outermost(id);
+        let is_wanted = |&id: &RunId| own[outcome[id].pass.index()] && is_outermost(id);
         outcome.run_ids().filter(is_wanted).collect()
     }
 }
 
 /// Whether LLVM added this pass, as a loop adaptor adds `lcssa`.
-pub fn is_added(slot: &Slot) -> bool {
-    matches!(slot.role, Role::Implicit | Role::OnTheFly)
+pub fn is_added(instance: &PassInstance) -> bool {
+    matches!(instance.role, PassRole::Implicit | PassRole::OnTheFly)
 }
 
 fn legacy_passes(snapshot: &Snapshot, pipeline: usize) -> &[String] {
-    let run = snapshot.trial(pipeline, 0);
+    let run = snapshot.pipeline_run(pipeline, 0);
     let loaded = run.and_then(|it| it.input.as_ref().ok()?.loaded.as_ref());
     loaded.map_or(&[], |it| &it.legacy_passes)
 }

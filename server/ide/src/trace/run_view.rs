@@ -1,36 +1,39 @@
 //! The result of one pipeline on one input, with the context that names its passes and units.
 
-use passlens_protocol::{Outcome, Role, RunId, Slot, Unit, UnitId};
+use passlens_protocol::{IrUnit, Outcome, PassInstance, PassRole, RunId, UnitId};
 use passlens_syntax::{Invocation, Span};
 
-use super::pass_element::Passage;
+use super::pass_element::PassElement;
 use super::units;
-use crate::{FindingRef, Freshness, IrFile, Llvm, Location, Snapshot, Trial};
+use crate::{FindingRef, Freshness, IrFile, Llvm, Location, PipelineRun, Snapshot};
 
 #[derive(Clone, Copy)]
-pub struct Tried<'s> {
+pub struct RunView<'s> {
     pub snapshot: &'s Snapshot,
     pub pipeline: usize,
     pub input_index: usize,
-    pub trial: &'s Trial,
+    pub run: &'s PipelineRun,
     pub input: &'s IrFile,
     pub outcome: &'s Outcome,
     /// The function that the pipeline ran on alone, if this is such a provisional result.
-    pub only: Option<&'s str>,
+    pub only_function: Option<&'s str>,
 }
 
-impl<'s> Tried<'s> {
+impl<'s> RunView<'s> {
     /// Returns the whole module's result, then the provisional ones that override parts of it.
     pub fn all(snapshot: &'s Snapshot, pipeline: usize, input_index: usize) -> Vec<Self> {
-        let Some(trial) = snapshot.trial(pipeline, input_index) else {
+        let Some(pipeline_run) = snapshot.pipeline_run(pipeline, input_index) else {
             return Vec::new();
         };
-        let whole = trial.outcome.iter().map(|it| (&**it, None));
-        let is_current = trial.freshness == Freshness::Current;
-        let partials = trial.partials.iter().filter(|_| !is_current);
-        let partials = partials.map(|it| (&*it.outcome, Some(&*it.function)));
-        let views = whole.chain(partials).filter_map(|(outcome, only)| {
-            Self::with(snapshot, pipeline, input_index, outcome).map(|it| Self { only, ..it })
+        let whole = pipeline_run.outcome.iter().map(|it| (&**it, None));
+        let is_current = pipeline_run.freshness == Freshness::Current;
+        let function_results = pipeline_run.function_results.iter().filter(|_| !is_current);
+        let function_results = function_results.map(|it| (&*it.outcome, Some(&*it.function)));
+        let views = whole.chain(function_results).filter_map(|(outcome, only)| {
+            Self::with_result(snapshot, pipeline, input_index, outcome).map(|it| Self {
+                only_function: only,
+                ..it
+            })
         });
         views.collect()
     }
@@ -38,38 +41,45 @@ impl<'s> Tried<'s> {
     /// Returns [`Self::all`] for each pipeline on each of its inputs.
     pub fn everywhere(snapshot: &'s Snapshot) -> impl Iterator<Item = Self> {
         let pipelines = snapshot.pipelines.iter().enumerate();
-        let trials =
-            pipelines.flat_map(|(index, it)| (0..it.trials.len()).map(move |it| (index, it)));
-        trials.flat_map(|(pipeline, input)| Self::all(snapshot, pipeline, input))
+        let pipeline_runs =
+            pipelines.flat_map(|(index, it)| (0..it.runs.len()).map(move |it| (index, it)));
+        pipeline_runs.flat_map(|(pipeline, input)| Self::all(snapshot, pipeline, input))
     }
 
-    pub fn whole(snapshot: &'s Snapshot, pipeline: usize, input_index: usize) -> Option<Self> {
-        let outcome = snapshot.trial(pipeline, input_index)?.outcome.as_ref()?;
-        Self::with(snapshot, pipeline, input_index, outcome)
+    pub fn of_whole_module(
+        snapshot: &'s Snapshot,
+        pipeline: usize,
+        input_index: usize,
+    ) -> Option<Self> {
+        let outcome = snapshot
+            .pipeline_run(pipeline, input_index)?
+            .outcome
+            .as_ref()?;
+        Self::with_result(snapshot, pipeline, input_index, outcome)
     }
 
     /// Views a result that is not stored in the snapshot, such as that of a replay.
-    pub fn with(
+    pub fn with_result(
         snapshot: &'s Snapshot,
         pipeline: usize,
         input_index: usize,
         outcome: &'s Outcome,
     ) -> Option<Self> {
-        let trial = snapshot.trial(pipeline, input_index)?;
+        let pipeline_run = snapshot.pipeline_run(pipeline, input_index)?;
         Some(Self {
             snapshot,
             pipeline,
             input_index,
-            trial,
-            input: trial.input.as_ref().ok()?,
+            run: pipeline_run,
+            input: pipeline_run.input.as_ref().ok()?,
             outcome,
-            only: None,
+            only_function: None,
         })
     }
 
     /// Whether this is the whole module's result for the current text, so that it can be replayed.
     pub fn is_final(self) -> bool {
-        self.only.is_none() && self.trial.freshness == Freshness::Current
+        self.only_function.is_none() && self.run.freshness == Freshness::Current
     }
 
     pub fn invocation(self) -> &'s Invocation {
@@ -89,17 +99,17 @@ impl<'s> Tried<'s> {
         }
     }
 
-    pub fn pass_element(self, element: Option<u32>) -> Option<Passage<'s>> {
-        Passage::new(self.snapshot, self.pipeline, element?)
+    pub fn pass_element(self, element: Option<u32>) -> Option<PassElement<'s>> {
+        PassElement::new(self.snapshot, self.pipeline, element?)
     }
 
     pub fn span_of(self, element: Option<u32>) -> Span {
         self.pass_element(element)
-            .map_or(self.invocation().anchor, Passage::span)
+            .map_or(self.invocation().anchor, PassElement::span)
     }
 
-    pub fn slot(self, run: RunId) -> &'s Slot {
-        &self.outcome[self.outcome[run].slot]
+    pub fn instance(self, run: RunId) -> &'s PassInstance {
+        &self.outcome[self.outcome[run].pass]
     }
 
     /// Returns a run and all the runs inside it.
@@ -107,7 +117,7 @@ impl<'s> Tried<'s> {
         [run].into_iter().chain(self.outcome.descendants(run))
     }
 
-    pub fn unit(self, run: RunId) -> &'s Unit {
+    pub fn unit(self, run: RunId) -> &'s IrUnit {
         &self.outcome[self.outcome[run].unit]
     }
 
@@ -130,18 +140,18 @@ impl<'s> Tried<'s> {
 
     /// Whether a newer, provisional result replaces this one for the function of `run`.
     pub fn is_superseded(self, run: RunId) -> bool {
-        let mut partials = self.trial.partials.iter();
-        self.only.is_none()
-            && self.trial.freshness != Freshness::Current
-            && partials.any(|it| self.unit(run).functions.contains(&it.function))
+        let mut function_results = self.run.function_results.iter();
+        self.only_function.is_none()
+            && self.run.freshness != Freshness::Current
+            && function_results.any(|it| self.unit(run).functions.contains(&it.function))
     }
 
     /// Names the pass to blame for a run, with the phase that failed if it is one of Polly's.
-    pub fn culprit(self, run: RunId) -> String {
+    pub fn blamed_pass(self, run: RunId) -> String {
         let (pass, outcome) = (self.pass_name(run), self.outcome);
         let mut steps = outcome.polly.steps.iter().filter(|it| it.run == run);
         let faulty = steps.find(|it| it.end.as_ref().is_none_or(|it| it.broke));
-        let Some(step) = faulty.filter(|it| it.name != self.slot(run).pass) else {
+        let Some(step) = faulty.filter(|it| it.name != self.instance(run).pass) else {
             return pass;
         };
         let phase = match step.name.as_str() {
@@ -157,15 +167,15 @@ impl<'s> Tried<'s> {
     /// Names the pass of a run in backticks, and says where it comes from if the user did not write
     /// it.
     pub fn pass_name(self, run: RunId) -> String {
-        let slot = self.slot(run);
-        let pass = &slot.pass;
-        let Some(written) = self.pass_element(slot.element) else {
+        let instance = self.instance(run);
+        let pass = &instance.pass;
+        let Some(written) = self.pass_element(instance.element) else {
             return format!("`{pass}`");
         };
         let name = written.name();
-        match slot.role {
-            Role::Member if name != pass => format!("`{pass}` (in `{name}`)"),
-            Role::Written | Role::Member => format!("`{pass}`"),
+        match instance.role {
+            PassRole::Member if name != pass => format!("`{pass}` (in `{name}`)"),
+            PassRole::Written | PassRole::Member => format!("`{pass}`"),
             _ if written.is_adaptor() => format!("`{pass}` (which `{name}(…)` adds)"),
             _ => format!("`{pass}` (which LLVM adds for `{name}`)"),
         }

@@ -1,6 +1,6 @@
 //! Names and compares the IR units that passes run on.
 
-use passlens_protocol::{Level, Outcome, Place, Unit, UnitId};
+use passlens_protocol::{IrLevel, IrPosition, IrUnit, Outcome, UnitId};
 
 use crate::IrFile;
 use crate::wording::listed;
@@ -9,13 +9,13 @@ use crate::wording::listed;
 pub const MODULE: &str = "the module";
 
 /// Names a unit as the IR does: "@f", "%body in @f", "(@f, @g)".
-pub fn name(unit: &Unit, input: &IrFile) -> String {
+pub fn name(unit: &IrUnit, input: &IrFile) -> String {
     match (unit.level, &unit.functions[..]) {
-        (Level::Module, _) => MODULE.into(),
-        (Level::Loop | Level::LoopNest, [function]) => {
+        (IrLevel::Module, _) => MODULE.into(),
+        (IrLevel::Loop | IrLevel::LoopNest, [function]) => {
             format!("{} in {function}", loop_header(unit, input))
         }
-        (Level::Other, [function]) => format!("{} in {function}", unit.name),
+        (IrLevel::Other, [function]) => format!("{} in {function}", unit.name),
         (_, [function]) => function.clone(),
         (_, []) => unit.name.clone(),
         (_, functions) => format!("({})", listed(functions, 3)),
@@ -23,20 +23,20 @@ pub fn name(unit: &Unit, input: &IrFile) -> String {
 }
 
 /// Names a unit for a view that already shows the function of each loop and region.
-pub fn label(unit: &Unit, input: &IrFile) -> String {
+pub fn label(unit: &IrUnit, input: &IrFile) -> String {
     match (unit.level, &unit.functions[..]) {
-        (Level::Loop | Level::LoopNest, _) => format!("loop {}", loop_header(unit, input)),
-        (Level::Cgscc, [only]) => format!("({only})"),
-        (Level::Other, _) => unit.name.clone(),
+        (IrLevel::Loop | IrLevel::LoopNest, _) => format!("loop {}", loop_header(unit, input)),
+        (IrLevel::Cgscc, [only]) => format!("({only})"),
+        (IrLevel::Other, _) => unit.name.clone(),
         _ => name(unit, input),
     }
 }
 
 /// LLVM gives no name to a loop whose header is numbered, so the number comes from the text.
-pub fn loop_header(unit: &Unit, input: &IrFile) -> String {
+pub fn loop_header(unit: &IrUnit, input: &IrFile) -> String {
     let name = unit.name.strip_prefix("loop ").unwrap_or(&unit.name);
     let name = name.rsplit_once(" in function ").map_or(name, |it| it.0);
-    let written = |place: Place| {
+    let written = |place: IrPosition| {
         let function = input.tree.function(place.function)?;
         Some(function.nth_block(place.block?)?.local().operand())
     };
@@ -45,13 +45,16 @@ pub fn loop_header(unit: &Unit, input: &IrFile) -> String {
 }
 
 /// Whether a unit is a loop, a loop nest or a SCoP.
-pub fn is_inside_function(unit: &Unit) -> bool {
-    matches!(unit.level, Level::Loop | Level::LoopNest | Level::Other)
+pub fn is_inside_function(unit: &IrUnit) -> bool {
+    matches!(
+        unit.level,
+        IrLevel::Loop | IrLevel::LoopNest | IrLevel::Other
+    )
 }
 
 /// Whether a pass that runs on `unit` can change `function`.
-pub fn covers(unit: &Unit, function: &str) -> bool {
-    unit.level == Level::Module || unit.functions.iter().any(|it| it == function)
+pub fn covers(unit: &IrUnit, function: &str) -> bool {
+    unit.level == IrLevel::Module || unit.functions.iter().any(|it| it == function)
 }
 
 /// A loop stays the same unit when a pass gives it another header.

@@ -1,8 +1,8 @@
 //! Finds the pass runs that the views mark as at fault.
 
-use passlens_protocol::{DeathCause, Outcome, ProblemKind, RunId};
+use passlens_protocol::{Outcome, ProblemKind, RunId, TerminationCause};
 
-use crate::ir::problem_sentence;
+use crate::ir::problem_message;
 
 pub struct Fault {
     pub run: RunId,
@@ -15,17 +15,23 @@ pub fn faults(outcome: &Outcome) -> Vec<Fault> {
     let grave = findings.filter(|it| it.problem.kind != ProblemKind::UnreportedDetail);
     let found = grave.map(|it| Fault {
         run: it.run,
-        sentence: problem_sentence(&it.problem),
+        sentence: problem_message(&it.problem),
     });
-    let death = outcome.death().filter(|it| it.victim_of.is_none());
-    let died = death.zip(outcome.running()).map(|(death, run)| Fault {
-        run,
-        sentence: match (death.cause, death.message.lines().next()) {
-            (DeathCause::Timeout | DeathCause::JobTimeout, _) => "ran out of time".into(),
-            (DeathCause::Memory, _) => "ran out of memory".into(),
-            (_, Some(message)) => message.into(),
-            (_, None) => format!("crashed ({})", death.status),
-        },
-    });
-    found.chain(died).collect()
+    let termination = outcome
+        .termination()
+        .filter(|it| it.caused_by_finding.is_none());
+    let terminated = termination
+        .zip(outcome.running())
+        .map(|(termination, run)| Fault {
+            run,
+            sentence: match (termination.cause, termination.message.lines().next()) {
+                (TerminationCause::Timeout | TerminationCause::JobTimeout, _) => {
+                    "ran out of time".into()
+                }
+                (TerminationCause::Memory, _) => "ran out of memory".into(),
+                (_, Some(message)) => message.into(),
+                (_, None) => format!("crashed ({})", termination.status),
+            },
+        });
+    found.chain(terminated).collect()
 }

@@ -6,14 +6,14 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::{self, Function, Instruction, StatementKind, TokenKind};
 use serde::Serialize;
 
-use crate::ir::Flow;
-use crate::{Mark, Region};
+use crate::ir::Cfg;
+use crate::{BlockGroup, Mark};
 
 /// The input from which a graph is built. `R` is the client's type for a range of text.
-pub struct Picture<'a, R> {
+pub struct GraphInput<'a, R> {
     pub function: Function<'a>,
     pub marks: &'a [Mark],
-    pub scops: Vec<Region>,
+    pub scops: Vec<BlockGroup>,
     pub range: &'a dyn Fn(Span) -> R,
 }
 
@@ -61,18 +61,18 @@ struct Group {
     parent: Option<usize>,
 }
 
-impl<R> Picture<'_, R> {
+impl<R> GraphInput<'_, R> {
     pub fn graph(mut self) -> Graph<R> {
         let function = self.function;
-        let flow = Flow::of(function);
+        let cfg = Cfg::of(function);
         let scops = std::mem::take(&mut self.scops)
             .into_iter()
             .map(|it| ("scop", it));
         let loops = function.blocks().filter_map(|header| {
-            let inside = flow.loop_of(header)?;
+            let inside = cfg.natural_loop(header)?;
             let blocks = (0..inside.len()).filter(|&it| inside[it]).collect();
             let label = format!("loop {}", header.local().operand());
-            Some(("loop", Region { label, blocks }))
+            Some(("loop", BlockGroup { label, blocks }))
         });
         let (groups, innermost) = nest(scops.chain(loops).collect(), function.blocks().len());
         let blocks = function.blocks().zip(innermost);
@@ -80,13 +80,13 @@ impl<R> Picture<'_, R> {
             function: function.name().to_owned(),
             range: (self.range)(function.span()),
             blocks: blocks
-                .map(|(block, group)| self.block(block, group, &flow))
+                .map(|(block, group)| self.block(block, group, &cfg))
                 .collect(),
             groups,
         }
     }
 
-    fn block(&self, block: ir::Block, group: Option<usize>, flow: &Flow) -> Block<R> {
+    fn block(&self, block: ir::Block, group: Option<usize>, cfg: &Cfg) -> Block<R> {
         let line = |it: Instruction| Line {
             text: one_line(it),
             range: (self.range)(it.span()),
@@ -100,9 +100,9 @@ impl<R> Picture<'_, R> {
             name: label.operand(),
             range: (self.range)(block.span()),
             lines: shown.map(line).collect(),
-            successors: edges(block, flow),
-            dominator: flow.dominators(block).nth(1).map(|it| it.index()),
-            reachable: flow.is_reachable(block),
+            successors: edges(block, cfg),
+            dominator: cfg.dominators(block).nth(1).map(|it| it.index()),
+            reachable: cfg.is_reachable(block),
             group,
             mark: self.mark_in(label.span()),
         }
@@ -117,17 +117,17 @@ impl<R> Picture<'_, R> {
 /// Returns the groups, and each block's innermost group. If two regions have the same blocks, the
 /// first contains the second.
 fn nest(
-    mut regions: Vec<(&'static str, Region)>,
+    mut regions: Vec<(&'static str, BlockGroup)>,
     blocks: usize,
 ) -> (Vec<Group>, Vec<Option<usize>>) {
     regions.sort_by_key(|it| Reverse(it.1.blocks.len()));
     let mut innermost = vec![None; blocks];
     let mut groups = Vec::new();
-    for (kind, Region { label, blocks }) in regions {
+    for (kind, BlockGroup { label, blocks }) in regions {
         let mut parent = None;
         for block in blocks {
-            if let Some(slot) = innermost.get_mut(block) {
-                parent = slot.replace(groups.len());
+            if let Some(instance) = innermost.get_mut(block) {
+                parent = instance.replace(groups.len());
             }
         }
         groups.push(Group {
@@ -140,7 +140,7 @@ fn nest(
 }
 
 /// The cases of a switch that go to one block share an edge.
-fn edges(block: ir::Block, flow: &Flow) -> Vec<Edge> {
+fn edges(block: ir::Block, cfg: &Cfg) -> Vec<Edge> {
     let labels = block.terminator().map_or(Vec::new(), edge_labels);
     let are_known = labels.len() == block.successors().count();
     let mut edges: Vec<Edge> = Vec::new();
@@ -150,7 +150,7 @@ fn edges(block: ir::Block, flow: &Flow) -> Vec<Edge> {
             edges.push(Edge {
                 block: target.index(),
                 label: label.map(|it| it.to_string()),
-                back: flow.is_reachable(block) && flow.dominates(target, block),
+                back: cfg.is_reachable(block) && cfg.dominates(target, block),
             });
             continue;
         };

@@ -13,7 +13,7 @@ use super::summary::{functions, pipeline_text};
 use super::timeline::{Timeline, timeline};
 use super::tree::{Filter, Tree};
 use crate::ir;
-use crate::trace::Tried;
+use crate::trace::RunView;
 
 /// These limits keep a page small enough to attach to a review.
 const MAX_FUNCTIONS: usize = 200;
@@ -21,26 +21,26 @@ const MAX_DIFFS: usize = 2000;
 const MAX_LINES: usize = 2000;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct HtmlReport {
     file: String,
     pipeline: String,
     /// The notes list the faults, and say what the page leaves out.
     notes: Vec<String>,
     timelines: Vec<Timeline>,
     diffs: BTreeMap<u32, String>,
-    /// The caller replays these runs, and passes each snapshot to [`Report::add_diff`].
+    /// The caller replays these runs, and passes each snapshot to [`HtmlReport::add_diff`].
     #[serde(skip)]
-    pub wanted: Vec<RunId>,
+    pub runs_to_replay: Vec<RunId>,
 }
 
-impl Report {
+impl HtmlReport {
     /// Functions and runs that are at fault come first, so that no limit leaves them out.
-    pub fn new(view: Tried) -> Self {
+    pub fn new(view: RunView) -> Self {
         let outcome = view.outcome;
         let faults = faults(outcome);
         let functions_of = |run: RunId| &view.unit(run).functions;
         let note = |run: RunId, sentence: &str| {
-            let (pass, unit) = (&view.slot(run).pass, view.unit_name_of(run));
+            let (pass, unit) = (&view.instance(run).pass, view.unit_name_of(run));
             format!("{pass} on {unit}: {sentence}")
         };
         let mut notes: Vec<_> = faults.iter().map(|it| note(it.run, &it.sentence)).collect();
@@ -71,7 +71,7 @@ impl Report {
             notes,
             timelines,
             diffs: BTreeMap::new(),
-            wanted,
+            runs_to_replay: wanted,
         }
     }
 

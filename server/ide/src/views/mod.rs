@@ -10,8 +10,8 @@ mod timeline_rows;
 mod tree;
 
 pub use excerpt::{abridge, keep_function};
-pub use graph::{Graph, Picture};
-pub use html_report::Report;
+pub use graph::{Graph, GraphInput};
+pub use html_report::HtmlReport;
 pub use summary::{Summary, functions, pipeline_text, summary};
 pub use timeline::{Timeline, timeline};
 pub use tree::{Filter, Node, Step, Tree};

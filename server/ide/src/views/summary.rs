@@ -1,12 +1,12 @@
 //! Summarises the state of one pipeline run: running, done, failed or blocked.
 
-use passlens_protocol::{Ending, Outcome};
+use passlens_protocol::{JobEnd, Outcome};
 use passlens_syntax::Invocation;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::faults::faults;
-use crate::{Blocked, Freshness, Snapshot, Trial};
+use crate::{Blocked, Freshness, PipelineRun, Snapshot};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -29,17 +29,20 @@ enum State {
     Blocked,
 }
 
-pub fn summary(snapshot: &Snapshot, trial: &Trial) -> Summary {
+pub fn summary(snapshot: &Snapshot, pipeline_run: &PipelineRun) -> Summary {
     let empty = Outcome::default();
-    let outcome = trial.outcome.as_deref().unwrap_or(&empty);
-    let current = (trial.freshness == Freshness::Current).then_some(outcome);
-    let ending = current.and_then(|it| it.ending.as_ref());
-    let (state, note) = match (why_blocked(trial), ending) {
+    let outcome = pipeline_run.outcome.as_deref().unwrap_or(&empty);
+    let current = (pipeline_run.freshness == Freshness::Current).then_some(outcome);
+    let end = current.and_then(|it| it.end.as_ref());
+    let (state, note) = match (why_blocked(pipeline_run), end) {
         (Some(reason), _) => (State::Blocked, Some(reason)),
-        (_, Some(Ending::Done)) => (State::Done, None),
-        (_, Some(Ending::Rejected(it))) => (State::Blocked, Some(it.message.trim().to_owned())),
-        (_, Some(Ending::Died(death))) => {
-            let place = death.pass.as_ref().map(|it| format!("stopped in {it}"));
+        (_, Some(JobEnd::Done)) => (State::Done, None),
+        (_, Some(JobEnd::Rejected(it))) => (State::Blocked, Some(it.message.trim().to_owned())),
+        (_, Some(JobEnd::Terminated(termination))) => {
+            let place = termination
+                .pass
+                .as_ref()
+                .map(|it| format!("stopped in {it}"));
             (State::Failed, place.or(Some("stopped".into())))
         }
         _ if snapshot.settled => (State::Blocked, Some("the pipeline has errors".into())),
@@ -73,13 +76,13 @@ pub fn functions(outcome: &Outcome) -> Vec<&str> {
         .collect()
 }
 
-fn why_blocked(trial: &Trial) -> Option<String> {
-    let input = match &trial.input {
+fn why_blocked(pipeline_run: &PipelineRun) -> Option<String> {
+    let input = match &pipeline_run.input {
         Ok(input) => input,
         Err(it) if it.is_pending => return None,
         Err(it) => return Some(format!("{}: {}", it.path.display(), it.message)),
     };
-    match &trial.blocked {
+    match &pipeline_run.blocked {
         Some(Blocked::Untrusted(path)) => Some(format!("{} is not allowed", path.display())),
         Some(Blocked::Forbidden(it)) => Some(format!("{} is not allowed", it.subject)),
         Some(Blocked::Toolchain(why) | Blocked::Limit(why) | Blocked::Unsupported(why)) => {

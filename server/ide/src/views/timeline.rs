@@ -1,7 +1,7 @@
 //! Builds one function's analysis timeline, which has a column for each pass run that can change
 //! it.
 
-use passlens_protocol::{NameId, Outcome, Role, RunId};
+use passlens_protocol::{AnalysisId, Outcome, PassRole, RunId};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use super::faults::faults;
 use super::summary::functions;
 use super::timeline_rows::{ColumnEvents, Row, rows};
 use crate::trace::units::{covers, is_inside_function, is_same_unit, label};
-use crate::trace::{Tried, analyses, is_added};
+use crate::trace::{RunView, analyses, is_added};
 
 #[derive(Debug, Serialize)]
 pub struct Timeline {
@@ -48,7 +48,7 @@ struct Band {
 /// Builds the timeline of `function`. If no pass ran on that, it takes the first function with a
 /// fault, or else with a change. `hide_quiet` leaves out the passes that neither changed the IR nor
 /// computed or invalidated an analysis.
-pub fn timeline(view: Tried, function: Option<&str>, hide_quiet: bool) -> Timeline {
+pub fn timeline(view: RunView, function: Option<&str>, hide_quiet: bool) -> Timeline {
     let outcome = view.outcome;
     let at_fault: Vec<_> = faults(outcome).iter().map(|it| it.run).collect();
     let known = functions(outcome);
@@ -85,7 +85,7 @@ fn column_events(
     let covered: Vec<_> = units
         .map(|it| function.is_none_or(|name| covers(it, name)))
         .collect();
-    let names = (0..outcome.names.len() as u32).map(NameId);
+    let names = (0..outcome.analysis_names.len() as u32).map(AnalysisId);
     let has_row: Vec<_> = names.map(|it| analyses::is_shown(outcome, it)).collect();
     let mut events = (outcome.analysis_events.iter().enumerate())
         .filter(|(_, it)| covered[it.unit().index()] && has_row[it.analysis().index()])
@@ -111,31 +111,31 @@ fn column_events(
 
 fn is_container(outcome: &Outcome, run: RunId) -> bool {
     let mut inner = outcome.children(Some(run));
-    let is_asked_for = |it: RunId| outcome[outcome[it].slot].role != Role::OnTheFly;
-    outcome[outcome[run].slot].adaptor || inner.any(is_asked_for)
+    let is_asked_for = |it: RunId| outcome[outcome[it].pass].role != PassRole::OnTheFly;
+    outcome[outcome[run].pass].adaptor || inner.any(is_asked_for)
 }
 
-fn column(view: Tried, id: RunId, fault: bool) -> Column {
+fn column(view: RunView, id: RunId, fault: bool) -> Column {
     let outcome = view.outcome;
     let run = &outcome[id];
-    let slot = &outcome[run.slot];
+    let instance = &outcome[run.pass];
     let adaptor = is_container(outcome, id);
     let end = run.end().filter(|_| !adaptor);
     Column {
         run: id,
-        pass: slot.pass.clone(),
+        pass: instance.pass.clone(),
         unit: label(view.unit(id), view.input),
         adaptor,
-        implicit: is_added(slot),
+        implicit: is_added(instance),
         changed: end.is_some_and(|it| it.changed),
         skipped: run.skipped(),
         fault,
-        growth: end.map_or(0, |it| it.growth),
+        growth: end.map_or(0, |it| it.instruction_delta),
         nanos: end.map_or(0, |it| it.nanos),
     }
 }
 
-fn bands(view: Tried, runs: &[RunId]) -> Vec<Band> {
+fn bands(view: RunView, runs: &[RunId]) -> Vec<Band> {
     let outcome = view.outcome;
     let adaptor = |run: RunId| match is_container(outcome, run) {
         true => Some(run),
@@ -147,7 +147,7 @@ fn bands(view: Tried, runs: &[RunId]) -> Vec<Band> {
         (Some(first), Some(second)) => under_one(a, b) && is_same_unit(outcome, first, second),
         _ => false,
     };
-    let adaptor_name = |run| Some(view.slot(adaptor(run)?).pass.clone());
+    let adaptor_name = |run| Some(view.instance(adaptor(run)?).pass.clone());
     let unit_name = |run| {
         let name = label(&outcome[inner_unit(run)?], view.input);
         Some(name.strip_prefix("loop ").unwrap_or(&name).to_owned())

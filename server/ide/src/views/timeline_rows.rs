@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use passlens_protocol::{
-    AnalysisEvent, Computed, Dropped, Level, NameId, Outcome, ProblemKind, RunId, UnitId,
+    AnalysisEvent, AnalysisId, ComputedAnalysis, InvalidatedAnalysis, IrLevel, Outcome,
+    ProblemKind, RunId, UnitId,
 };
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -17,7 +18,7 @@ pub(super) type ColumnEvents = (RunId, Vec<usize>);
 #[serde(rename_all = "camelCase")]
 pub(super) struct Row {
     analysis: String,
-    level: Level,
+    level: IrLevel,
     /// Only columns with an event have a cell. In the others, the last cell's `after` still holds.
     cells: Vec<Cell>,
     computed: u32,
@@ -69,18 +70,18 @@ pub(super) fn rows(
     function: Option<&str>,
     columns: &[ColumnEvents],
 ) -> Vec<Row> {
-    let mut rows = BTreeMap::<(Level, NameId), Row>::new();
+    let mut rows = BTreeMap::<(IrLevel, AnalysisId), Row>::new();
     for (column, (run, events)) in columns.iter().enumerate() {
         for event in events.iter().map(|&it| &outcome.analysis_events[it]) {
             let level = match outcome[event.unit()].level {
-                Level::LoopNest => Level::Loop,
+                IrLevel::LoopNest => IrLevel::Loop,
                 level => level,
             };
             let row = rows.entry((level, event.analysis()));
             let row = row.or_insert_with(|| Row::new(&outcome[event.analysis()], level));
             match event {
                 AnalysisEvent::Computed(it) => row.compute(outcome, column, it),
-                AnalysisEvent::Dropped(it) => row.invalidate(outcome, column, it),
+                AnalysisEvent::Invalidated(it) => row.invalidate(outcome, column, it),
             }
         }
         let found = outcome.findings.iter().filter(|it| it.run == *run);
@@ -98,11 +99,11 @@ pub(super) fn rows(
     let mut rows: Vec<_> = rows.into_values().collect();
     rows.sort_by_key(|row| {
         let order = [
-            Level::Function,
-            Level::Loop,
-            Level::Other,
-            Level::Cgscc,
-            Level::Module,
+            IrLevel::Function,
+            IrLevel::Loop,
+            IrLevel::Other,
+            IrLevel::Cgscc,
+            IrLevel::Module,
         ];
         let place = order.iter().position(|it| *it == row.level);
         let is_constant = row.cached == row.computed;
@@ -112,7 +113,7 @@ pub(super) fn rows(
 }
 
 impl Row {
-    fn new(analysis: &str, level: Level) -> Self {
+    fn new(analysis: &str, level: IrLevel) -> Self {
         Self {
             analysis: analysis.to_owned(),
             level,
@@ -126,7 +127,7 @@ impl Row {
         }
     }
 
-    fn compute(&mut self, outcome: &Outcome, column: usize, event: &Computed) {
+    fn compute(&mut self, outcome: &Outcome, column: usize, event: &ComputedAnalysis) {
         let is_first = self.ever_cached.insert(event.unit);
         self.cached += 1;
         self.computed += 1;
@@ -138,9 +139,9 @@ impl Row {
         let asker = event
             .needed_by
             .map(|it| format!("{} needs it", &outcome[it]));
-        let (kind, detail) = match event.same_as_dropped_by {
+        let (kind, detail) = match event.needlessly_invalidated_by {
             Some(run) => {
-                let pass = &outcome[outcome[run].slot].pass;
+                let pass = &outcome[outcome[run].pass].pass;
                 let detail = format!("the same result that {pass} invalidated");
                 (Kind::Wasted, Some(detail))
             }
@@ -150,7 +151,7 @@ impl Row {
         self.note(column, kind, detail.unwrap_or_default());
     }
 
-    fn invalidate(&mut self, outcome: &Outcome, column: usize, event: &Dropped) {
+    fn invalidate(&mut self, outcome: &Outcome, column: usize, event: &InvalidatedAnalysis) {
         self.cached = self.cached.saturating_sub(1);
         let detail = explain_invalidation(outcome, event).replace('`', "");
         self.note(column, Kind::Invalidated, detail);

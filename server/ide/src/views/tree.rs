@@ -6,23 +6,23 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use passlens_protocol::{Level, Outcome, RunId, RunState, SkipReason};
+use passlens_protocol::{IrLevel, Outcome, PassRunState, RunId, SkipReason};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::faults::{Fault, faults};
 use crate::trace::units::{covers, is_same_unit, label};
-use crate::trace::{Tried, is_added};
+use crate::trace::{RunView, is_added};
 
 /// Unfolding stops at about this many rows, since an editor is slow to draw more.
 const MAX_UNFOLDED: usize = 3000;
 
 pub struct Tree<'a> {
-    view: Tried<'a>,
+    view: RunView<'a>,
     outcome: &'a Outcome,
     faults: Vec<Fault>,
-    /// For each slot and each unit, whether the filter lets it through.
-    slots: Vec<bool>,
+    /// For each pass instance and each unit, whether the filter lets it through.
+    instances: Vec<bool>,
     units: Vec<bool>,
     filter: &'a Filter,
 }
@@ -77,10 +77,10 @@ impl Node {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(view: Tried<'a>, filter: &'a Filter) -> Self {
+    pub fn new(view: RunView<'a>, filter: &'a Filter) -> Self {
         let outcome = view.outcome;
         let name = filter.name.as_deref().unwrap_or("").to_lowercase();
-        let slots = outcome.slots.iter().map(|it| {
+        let instances = outcome.pass_instances.iter().map(|it| {
             // An adaptor is shown only if a pass inside it matches.
             !it.adaptor && it.pass.to_lowercase().contains(&name)
         });
@@ -90,7 +90,7 @@ impl<'a> Tree<'a> {
             view,
             outcome,
             faults: faults(outcome),
-            slots: slots.collect(),
+            instances: instances.collect(),
             units: units.collect(),
             filter,
         }
@@ -211,7 +211,7 @@ impl<'a> Tree<'a> {
                 let outer = parent.and_then(|it| it.run);
                 let is_direct = |run: RunId| match outer {
                     Some(outer) => outcome[outer].unit == outcome[run].unit,
-                    None => outcome[outcome[run].unit].level == Level::Module,
+                    None => outcome[outcome[run].unit].level == IrLevel::Module,
                 };
                 let runs: Vec<_> = outcome.children(outer).collect();
                 let together = |&a: &RunId, &b: &RunId| {
@@ -236,19 +236,21 @@ impl<'a> Tree<'a> {
     }
 
     fn pass(&self, run: RunId) -> Node {
-        let slot = self.view.slot(run);
+        let instance = self.view.instance(run);
         let inside = self.extent(&[run]);
         let inside = inside.start + 1..inside.end;
         let own = self.faults.iter().filter(|it| it.run == run);
         Node {
-            kind: if slot.adaptor { "adaptor" } else { "pass" },
-            label: slot.pass.clone(),
+            kind: if instance.adaptor { "adaptor" } else { "pass" },
+            label: instance.pass.clone(),
             run: Some(run),
-            implicit: is_added(slot),
+            implicit: is_added(instance),
             skipped: match self.outcome[run].state {
-                RunState::Skipped(SkipReason::Optnone) => Some("optnone"),
-                RunState::Skipped(SkipReason::Gate) => Some("-opt-bisect-limit or -opt-disable"),
-                RunState::Skipped(SkipReason::OtherFunction) => Some("another function"),
+                PassRunState::Skipped(SkipReason::Optnone) => Some("optnone"),
+                PassRunState::Skipped(SkipReason::Gate) => {
+                    Some("-opt-bisect-limit or -opt-disable")
+                }
+                PassRunState::Skipped(SkipReason::OtherFunction) => Some("another function"),
                 _ => None,
             },
             faults: own.map(|it| it.sentence.clone()).collect(),
@@ -265,10 +267,10 @@ impl<'a> Tree<'a> {
         Node {
             id: String::new(),
             kind: match self.outcome[unit].level {
-                Level::Cgscc => "scc",
-                Level::Function | Level::MachineFunction => "function",
-                Level::Loop | Level::LoopNest => "loop",
-                Level::Module | Level::Other => "region",
+                IrLevel::Cgscc => "scc",
+                IrLevel::Function | IrLevel::MachineFunction => "function",
+                IrLevel::Loop | IrLevel::LoopNest => "loop",
+                IrLevel::Module | IrLevel::Other => "region",
             },
             label: label(&self.outcome[unit], self.view.input),
             unit: self.view.unit_name(unit),
@@ -279,7 +281,7 @@ impl<'a> Tree<'a> {
             faults: Vec::new(),
             fault_inside: self.faults.iter().any(|it| extent.contains(&it.run.0)),
             nanos: ends().map(|it| it.nanos).sum(),
-            growth: ends().map(|it| i64::from(it.growth)).sum(),
+            growth: ends().map(|it| i64::from(it.instruction_delta)).sum(),
             has_children: true,
             children: Vec::new(),
             runs: runs.to_vec(),
@@ -299,7 +301,7 @@ impl<'a> Tree<'a> {
 
     fn matches(&self, id: RunId) -> bool {
         let run = &self.outcome[id];
-        let is_named = self.slots[run.slot.index()] && self.units[run.unit.index()];
+        let is_named = self.instances[run.pass.index()] && self.units[run.unit.index()];
         is_named && (!self.filter.changed_only || run.changed() || self.is_at_fault(id))
     }
 

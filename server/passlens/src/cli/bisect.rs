@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use clap::Args;
-use passlens_engine::{Bisection, Culprit, Investigation, Search, Settings, UserTest};
+use passlens_engine::{BisectMode, Bisection, FirstBadRun, Investigation, Settings, UserTest};
 
 use super::exit::Status;
 
@@ -29,9 +29,9 @@ impl Bisect {
         let opened = self.target.open(settings).await?;
         opened.announce(&test)?;
         let search = if self.linear {
-            Search::Linear
+            BisectMode::Linear
         } else {
-            Search::Binary
+            BisectMode::Binary
         };
         let bisection = async {
             let investigation = Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?;
@@ -41,7 +41,7 @@ impl Bisect {
         };
         let (text, status) = match bisection.await {
             Ok(Bisection::Passes(sentence)) => (sentence + "\n", Status::Success),
-            Ok(Bisection::Fails(culprit)) => (describe(&culprit)?, Status::Failed),
+            Ok(Bisection::Fails(first_bad)) => (describe(&first_bad)?, Status::Failed),
             Err(error) => return opened.explain(error).await,
         };
         // Control characters in the test's output or in names must not reach the terminal.
@@ -51,18 +51,18 @@ impl Bisect {
     }
 }
 
-fn describe(culprit: &Culprit) -> Result<String, std::fmt::Error> {
-    let mut text = format!("{}\n", culprit.headline);
-    for line in culprit.printed.lines() {
+fn describe(first_bad: &FirstBadRun) -> Result<String, std::fmt::Error> {
+    let mut text = format!("{}\n", first_bad.headline);
+    for line in first_bad.printed.lines() {
         writeln!(text, "  | {line}")?;
     }
-    writeln!(text, "\n{}", culprit.comparison.unified())?;
-    let introduction = match culprit.stops_there {
+    writeln!(text, "\n{}", first_bad.comparison.unified())?;
+    let introduction = match first_bad.command_stops_at_run {
         true => "To reproduce it",
         false => "No -opt-bisect-limit stops at this pass. To run the whole pipeline",
     };
-    writeln!(text, "{introduction}:\n  {}", culprit.command)?;
-    let (run, tests) = (culprit.run.0, culprit.tests);
+    writeln!(text, "{introduction}:\n  {}", first_bad.command)?;
+    let (run, tests) = (first_bad.run.0, first_bad.test_count);
     writeln!(
         text,
         "Found in {tests} tests. `passlens debug --run {run}` stops just before it."

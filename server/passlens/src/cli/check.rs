@@ -152,8 +152,10 @@ async fn check(engine: Engine, path: PathBuf, format: Format) -> anyhow::Result<
                 ReadError::TooLarge => Code::Limit,
                 _ => Code::Syntax,
             };
-            let mut snapshot = engine.survey(&path, Language::Ir, String::new()).await;
-            snapshot.notice = Some((code, format!("this file is not analysed: {error}")));
+            let mut snapshot = engine
+                .snapshot_without_jobs(&path, Language::Ir, String::new())
+                .await;
+            snapshot.not_analysed = Some((code, format!("this file is not analysed: {error}")));
             snapshot
         }
     };

@@ -6,7 +6,7 @@ use anyhow::Context;
 use clap::Args;
 use passlens_engine::{Debuggee, Investigation, Settings};
 use passlens_ide::first_fault;
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 use passlens_protocol::{Outcome, RunId};
 use passlens_syntax::ir::Ident;
 use tokio::process::Command;
@@ -84,15 +84,16 @@ impl Debug {
     }
 
     fn picks(&self, outcome: &Outcome, id: RunId) -> bool {
-        let (run, slot) = (&outcome[id], &outcome[outcome[id].slot]);
+        let (run, instance) = (&outcome[id], &outcome[outcome[id].pass]);
         let is_on = |wanted: &String| {
             let is_wanted = |it: &String| it == wanted || Ident::parse(it).plain() == **wanted;
             outcome[run.unit].functions.iter().any(is_wanted)
         };
         // A plugin's pass that no pipeline can name is known by its class alone.
-        let is_named = |it: &String| *it == slot.pass || slot.class.rsplit("::").next() == Some(it);
+        let is_named =
+            |it: &String| *it == instance.pass || instance.class.rsplit("::").next() == Some(it);
         !run.skipped()
-            && self.pass.as_ref().map_or(!slot.adaptor, is_named)
+            && self.pass.as_ref().map_or(!instance.adaptor, is_named)
             && self.function.as_ref().is_none_or(is_on)
     }
 }
@@ -100,7 +101,7 @@ impl Debug {
 async fn at_fault(opened: &OpenFile) -> anyhow::Result<Debuggee> {
     let snapshot = opened.settled().await?;
     let found = first_fault(&snapshot).and_then(|fault| {
-        let outcome = Tried::whole(&snapshot, fault.pipeline, fault.input)?.outcome;
+        let outcome = RunView::of_whole_module(&snapshot, fault.pipeline, fault.input)?.outcome;
         Some((fault, outcome, outcome.run_at_fault(fault.finding)?))
     });
     opened.report_errors(&snapshot)?;

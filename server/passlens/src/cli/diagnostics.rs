@@ -5,9 +5,9 @@ use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use clap::ValueEnum;
-use passlens_ide::{Code, Columns, Diagnostic, Location, Severity, Snapshot, Source};
+use passlens_ide::{Code, ColumnUnit, Diagnostic, Location, Severity, Snapshot, Source};
 use passlens_syntax::pipeline::Pipeline;
-use passlens_syntax::{Span, Spelling};
+use passlens_syntax::{PipelineSpelling, Span};
 use serde_json::{Value, json};
 
 use super::exit::Status;
@@ -68,7 +68,7 @@ fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
 
 fn range(source: &Source, span: Span) -> Value {
     let position = |offset| {
-        let (line, character) = source.position(offset, Columns::Utf16);
+        let (line, character) = source.position(offset, ColumnUnit::Utf16);
         json!({"line": line, "character": character})
     };
     json!({"start": position(span.start), "end": position(span.end)})
@@ -148,8 +148,8 @@ fn human(snapshot: &Snapshot, diagnostic: &Diagnostic) -> String {
 fn given_pipeline(snapshot: &Snapshot, span: Span) -> Option<&Pipeline> {
     let invocations = snapshot.pipelines.iter().map(|it| &*it.invocation);
     let mut given = invocations.filter(|it| {
-        let is_replaced = it.spelling == Spelling::Absent && !it.pipeline.is_empty();
-        is_replaced || it.origin == passlens_syntax::Origin::CommandLine
+        let is_replaced = it.spelling == PipelineSpelling::Absent && !it.pipeline.is_empty();
+        is_replaced || it.kind == passlens_syntax::InvocationKind::CommandLine
     });
     given.find(|it| it.anchor == span).map(|it| &it.pipeline)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Context;
 use passlens_engine::{Engine, Language, Settings};
 use passlens_ide::Llvm;
-use passlens_worker::Origin;
+use passlens_worker::WorkerSource;
 
 use super::exit::Status;
 use super::progress::Progress;
@@ -21,14 +21,15 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
     engine.verify_setup().await?;
     let toolchain = engine.toolchain().await?;
     let Llvm::Ready {
-        ready, catalogue, ..
+        ready, llvm_info, ..
     } = engine.llvm()
     else {
         anyhow::bail!("the LLVM changed while it was being checked, so run this again");
     };
-    let probe = (engine.survey(Path::new("probe.ll"), Language::Ir, PROBE.to_owned())).await;
+    let probe =
+        (engine.snapshot_without_jobs(Path::new("probe.ll"), Language::Ir, PROBE.to_owned())).await;
     let session = engine
-        .plain_session(probe.ir().context("the test module is not IR")?)
+        .session_without_flags(probe.ir().context("the test module is not IR")?)
         .await?;
     let ran = session.transform("default<O2>", None).await;
     ran.context("the worker starts, but cannot run a pipeline")?;
@@ -48,15 +49,15 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         }
     );
     let source = match &toolchain.origin {
-        Origin::Llvm(llvm) => llvm.config.display().to_string(),
-        Origin::Prebuilt(_) => "PASSLENS_WORKER".to_owned(),
-        Origin::Bundled(_) => "the bundled worker".to_owned(),
+        WorkerSource::Llvm(llvm) => llvm.config.display().to_string(),
+        WorkerSource::Prebuilt(_) => "PASSLENS_WORKER".to_owned(),
+        WorkerSource::Bundled(_) => "the bundled worker".to_owned(),
     };
     let contents = format!(
         "{} passes, {} analyses, {} targets",
-        catalogue.passes.len(),
-        catalogue.analyses.len(),
-        catalogue.targets.len()
+        llvm_info.passes.len(),
+        llvm_info.analyses.len(),
+        llvm_info.targets.len()
     );
     let confinement = match ready.confinement.join(", ") {
         none if none.is_empty() => "nothing, so open only files that you trust".to_owned(),
@@ -83,7 +84,7 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
         rows.push((tool, found.unwrap_or(missing)));
     }
     let in_use = toolchain.origin.llvm().map(|it| &it.bindir);
-    let others = passlens_worker::Llvm::all_on_path().into_iter();
+    let others = passlens_worker::LlvmInstall::all_on_path().into_iter();
     for other in others.filter(|it| Some(&it.bindir) != in_use) {
         let name = format!("{} ({})", other.config.display(), other.version);
         rows.push(("also on PATH", name));

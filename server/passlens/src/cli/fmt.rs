@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use clap::Args;
 use passlens_engine::{Language, read_text, write_atomically};
-use passlens_ide::{Columns, Source, pipeline};
+use passlens_ide::{ColumnUnit, Source, pipeline};
 use passlens_syntax::pipeline_file::PipelineFile;
 use similar::TextDiff;
 
@@ -48,7 +48,7 @@ impl Fmt {
         let file = PipelineFile::parse(text, path);
         let Some(formatted) = pipeline::format(&file, text) else {
             for error in pipeline::syntax_errors(&file.invocation, text) {
-                let (line, column) = source.position(error.span.start, Columns::Utf16);
+                let (line, column) = source.position(error.span.start, ColumnUnit::Utf16);
                 let place = format!("{name}:{}:{}", line + 1, column + 1);
                 diagnostics::print_error(format_args!("{place}: {}", error.message));
             }

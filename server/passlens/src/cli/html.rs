@@ -6,8 +6,8 @@
 use anyhow::Context;
 use passlens_engine::Session;
 use passlens_ide::Snapshot;
-use passlens_ide::trace::Tried;
-use passlens_ide::views::Report;
+use passlens_ide::trace::RunView;
+use passlens_ide::views::HtmlReport;
 
 /// Concatenates files of the extension.
 macro_rules! embed {
@@ -22,7 +22,8 @@ const STYLES: &str = embed!(
     "webview/timeline/standalone.css"
 );
 
-/// Each file follows those that it imports, so that without their `import` lines they form one module.
+/// Each file follows those that it imports, so that without their `import` lines they form one
+/// module.
 const SCRIPTS: &str = embed!(
     "src/format.js",
     "webview/dom.js",
@@ -35,12 +36,12 @@ const SCRIPTS: &str = embed!(
 
 /// Renders the first pipeline of a settled `snapshot` on its first input, which `session` replays.
 pub async fn page(snapshot: &Snapshot, session: &Session) -> anyhow::Result<String> {
-    let tried = Tried::whole(snapshot, 0, 0).context("the pipeline did not run")?;
-    let mut report = Report::new(tried);
-    let runs = std::mem::take(&mut report.wanted);
+    let view = RunView::of_whole_module(snapshot, 0, 0).context("the pipeline did not run")?;
+    let mut report = HtmlReport::new(view);
+    let runs = std::mem::take(&mut report.runs_to_replay);
     if !runs.is_empty() {
         let replayed = session
-            .replay(&tried.invocation().pipeline.text, runs, false)
+            .replay(&view.invocation().pipeline.text, runs, false)
             .await?;
         replayed.snapshots.iter().for_each(|it| report.add_diff(it));
     }

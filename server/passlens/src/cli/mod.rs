@@ -68,7 +68,8 @@ enum Command {
 
 #[derive(Args)]
 struct Options {
-    /// The llvm-config of the LLVM to use [default: LLVM_CONFIG, else the newest on PATH, else the bundled worker]
+    /// The llvm-config of the LLVM to use [default: LLVM_CONFIG, else the newest on PATH, else the
+    /// bundled worker]
     #[arg(long, global = true, value_name = "PATH")]
     llvm_config: Option<PathBuf>,
     /// Load this pass plugin, and allow RUN lines and `.pipeline` files to load it. May be repeated

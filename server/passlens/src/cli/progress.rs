@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use passlens_engine::{Event, Work};
+use passlens_engine::{Event, ProgressKind};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 
@@ -86,7 +86,7 @@ impl Drop for Progress {
 }
 
 async fn listen(mut events: UnboundedReceiver<Event>, bars: MultiProgress) {
-    let mut shown: HashMap<Work, ProgressBar> = HashMap::new();
+    let mut shown: HashMap<ProgressKind, ProgressBar> = HashMap::new();
     while let Some(event) = events.recv().await {
         match event {
             Event::Progress { work, permille } => {
@@ -104,16 +104,16 @@ async fn listen(mut events: UnboundedReceiver<Event>, bars: MultiProgress) {
                 }
             }
             Event::Finished(work) => drop(shown.remove(&work)),
-            Event::Changed(_) | Event::Llvm => {}
+            Event::SnapshotChanged(_) | Event::LlvmChanged => {}
         }
     }
 }
 
-fn bar_for(work: &Work) -> ProgressBar {
+fn bar_for(work: &ProgressKind) -> ProgressBar {
     match work {
-        Work::Build => bar("{spinner} {msg} {elapsed}")
+        ProgressKind::WorkerBuild => bar("{spinner} {msg} {elapsed}")
             .with_message("Compiling the worker for this LLVM, which is done once"),
-        Work::Run(path) => bar("{bar:24} {percent:>3}% {msg} {elapsed}")
+        ProgressKind::Pipelines(path) => bar("{bar:24} {percent:>3}% {msg} {elapsed}")
             .with_message(format!("Running passes on {}", path.display())),
     }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::Args;
-use passlens_engine::{Investigation, Reduced, Settings, UserTest};
+use passlens_engine::{Investigation, ReducedCase, Settings, UserTest};
 use passlens_ide::first_fault;
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 
 use super::exit::{Status, interruptible};
 use super::target::{FileArguments, OpenFile, write_output};
@@ -67,7 +67,7 @@ impl Reduce {
         self.write(reduced).map(|()| Status::Success)
     }
 
-    fn write(&self, reduced: Reduced) -> anyhow::Result<()> {
+    fn write(&self, reduced: ReducedCase) -> anyhow::Result<()> {
         let written = write_output(self.output.as_deref(), reduced.text.as_bytes());
         // The result may have taken an hour, so it goes to standard output rather than being lost.
         if written.is_err() && self.output.is_some() {
@@ -85,7 +85,7 @@ async fn by_test(
     opened: &OpenFile,
     test: &mut UserTest,
     investigation: &mut Option<Investigation>,
-) -> anyhow::Result<Reduced> {
+) -> anyhow::Result<ReducedCase> {
     let investigation =
         investigation.insert(Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?);
     let report = opened.progress.spinner();
@@ -96,11 +96,11 @@ async fn by_test(
 async fn by_fault(
     opened: &OpenFile,
     investigation: &mut Option<Investigation>,
-) -> anyhow::Result<Reduced> {
+) -> anyhow::Result<ReducedCase> {
     let snapshot = opened.settled().await?;
     let fault = first_fault(&snapshot);
-    let tried = fault.and_then(|it| Tried::whole(&snapshot, it.pipeline, it.input));
-    let Some((fault, tried)) = fault.zip(tried) else {
+    let view = fault.and_then(|it| RunView::of_whole_module(&snapshot, it.pipeline, it.input));
+    let Some((fault, view)) = fault.zip(view) else {
         match opened.report_errors(&snapshot)? {
             Status::Success => {
                 bail!("there is no error to reduce. For a wrong result, give --test")
@@ -112,6 +112,6 @@ async fn by_fault(
     let investigation = investigation.insert(opening.await?);
     let report = opened.progress.spinner();
     Ok(investigation
-        .reduce_fault(tried.outcome, fault.finding, &report)
+        .reduce_fault(view.outcome, fault.finding, &report)
         .await?)
 }

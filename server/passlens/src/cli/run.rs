@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use passlens_engine::{Error, Session, Settings};
-use passlens_protocol::{Ending, Job, Output};
+use passlens_protocol::{Job, JobEnd, OutputKind};
 
 use super::exit::Status;
 use super::target::{FileArguments, write_output};
@@ -26,13 +26,13 @@ impl Run {
             let session = opened.session().await?;
             // Passes may print to standard output too, which is not where `-o` writes.
             let (session, output) = match self.output {
-                Some(_) => (session, Output::Module),
+                Some(_) => (session, OutputKind::Module),
                 None => (
                     session.with_flags(flags_to_print_ir(&session)),
-                    Output::Stdout,
+                    OutputKind::Stdout,
                 ),
             };
-            let session = session.unshared();
+            let session = session.uncached();
             let job = Job {
                 output,
                 ..session.job(&opened.invocation().pipeline.text)
@@ -42,9 +42,11 @@ impl Run {
                 let _ = io::stderr().write_all(printed.text.as_bytes());
             }
             let _ = opened.report_refusals(&Vec::from_iter(&outcome.refused));
-            match outcome.ending {
-                Some(Ending::Died(death)) => Err(Error::Died(Box::new(death))),
-                Some(Ending::Rejected(rejection)) => Err(Error::Rejected(rejection)),
+            match outcome.end {
+                Some(JobEnd::Terminated(termination)) => {
+                    Err(Error::Terminated(Box::new(termination)))
+                }
+                Some(JobEnd::Rejected(rejection)) => Err(Error::Rejected(rejection)),
                 _ => Ok(outcome.output.unwrap_or_default()),
             }
         };
@@ -61,7 +63,7 @@ fn flags_to_print_ir(session: &Session) -> Vec<String> {
         let name = flag.trim_start_matches('-').split('=').next();
         flag.starts_with('-') && matches!(name, Some("S" | "disable-output"))
     };
-    let flags = &session.load().flags;
+    let flags = &session.load_request().flags;
     let others = flags.iter().filter(|it| !is_about_output(it));
     others.cloned().chain(["-S".to_owned()]).collect()
 }

@@ -9,7 +9,7 @@ use passlens_engine::{
     Engine, Error, Language, Project, Session, Settings, UserTest, read_text, write_atomically,
 };
 use passlens_ide::{Code, Severity, Snapshot};
-use passlens_protocol::Refusal;
+use passlens_protocol::RefusedAccess;
 use passlens_syntax::Invocation;
 
 use super::diagnostics::{self, Format};
@@ -56,7 +56,7 @@ impl FileArguments {
     /// pipeline.
     pub async fn open(&self, settings: Settings) -> anyhow::Result<OpenFile> {
         let mut opened = self.open_without_llvm_info(settings).await?;
-        opened.engine.describe_llvms(&mut opened.snapshot).await?;
+        opened.engine.wait_for_llvms(&mut opened.snapshot).await?;
         Ok(opened)
     }
 
@@ -74,17 +74,19 @@ impl FileArguments {
         let (engine, events) = Engine::new(self.overrides.apply(settings));
         let progress = Progress::show(events);
         let name = self.file.display();
-        let admitted = Project::admit_named(&self.file, &engine.settings());
+        let admitted = Project::check_named_file(&self.file, &engine.settings());
         let read = admitted.and_then(|()| read_text(&self.file));
         let (text, _) = read.with_context(|| format!("cannot read {name}"))?;
         let language = Language::of(&self.file);
-        let snapshot = engine.survey(&self.file, language, text).await;
-        let fallbacks = passlens_ide::toolchain::fallbacks(&snapshot);
+        let snapshot = engine
+            .snapshot_without_jobs(&self.file, language, text)
+            .await;
+        let fallbacks = passlens_ide::toolchain::fallback_diagnostics(&snapshot);
         let warnings = diagnostics::render(&snapshot, &fallbacks, Format::Human);
         progress.print(anstream::stderr(), &warnings)?;
         engine.verify_setup().await?;
-        if let Some((_, notice)) = &snapshot.notice {
-            bail!("{name}: {notice}");
+        if let Some((_, not_analysed)) = &snapshot.not_analysed {
+            bail!("{name}: {not_analysed}");
         }
         if snapshot.pipelines.is_empty() {
             bail!("{name} has no pipeline: add a line `; RUN: opt -passes=… %s`, or give --passes");
@@ -120,7 +122,7 @@ impl OpenFile {
     }
 
     /// Prints on standard error what a job tried and was not allowed to do.
-    pub fn report_refusals(&self, refused: &[&Refusal]) -> anyhow::Result<()> {
+    pub fn report_refusals(&self, refused: &[&RefusedAccess]) -> anyhow::Result<()> {
         let warnings = passlens_ide::run::refusals(self.invocation(), refused);
         let text = diagnostics::render(&self.snapshot, &warnings, Format::Human);
         Ok(self.progress.print(anstream::stderr(), &text)?)
@@ -150,11 +152,14 @@ impl OpenFile {
     /// Explains why the pipeline gave no result, with diagnostics if there are any and else with
     /// `error`.
     pub async fn explain(&self, error: Error) -> anyhow::Result<Status> {
-        use passlens_protocol::DeathCause::{JobTimeout, Timeout};
+        use passlens_protocol::TerminationCause::{JobTimeout, Timeout};
         match &error {
-            Error::Setup(_) | Error::Lost(_) | Error::Unsupported(_) => return Err(error.into()),
+            Error::Setup(_) | Error::WorkerLost(_) | Error::Unsupported(_) => {
+                return Err(error.into());
+            }
             // Running the pipeline again for its diagnostics would time out again.
-            Error::Died(death) if matches!(death.cause, Timeout | JobTimeout) => {}
+            Error::Terminated(termination) if matches!(termination.cause, Timeout | JobTimeout) => {
+            }
             _ => match self.report_errors(&self.settled().await?)? {
                 Status::Success => {}
                 status => return Ok(status),

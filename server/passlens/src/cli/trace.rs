@@ -8,7 +8,9 @@ use clap::{Args, ValueEnum};
 use passlens_engine::{Error, Settings};
 use passlens_ide::Blocked;
 use passlens_ide::trace::is_added;
-use passlens_protocol::{AnalysisEvent, NameId, Outcome, RunId, RunState, SkipReason, Statistic};
+use passlens_protocol::{
+    AnalysisEvent, AnalysisId, Outcome, PassRunState, RunId, SkipReason, Statistic,
+};
 use serde::Serialize;
 
 use super::exit::Status;
@@ -66,7 +68,7 @@ struct TraceRow<'a> {
 #[derive(Default)]
 struct RunOutput<'a> {
     printed: BTreeMap<RunId, String>,
-    raised: BTreeMap<RunId, Vec<(&'a Statistic, i64)>>,
+    increment: BTreeMap<RunId, Vec<(&'a Statistic, i64)>>,
 }
 
 impl<'a> RunOutput<'a> {
@@ -77,9 +79,9 @@ impl<'a> RunOutput<'a> {
                 *output.printed.entry(run).or_default() += &printed.text;
             }
         }
-        for raised in &outcome.raised {
-            let of_run = output.raised.entry(raised.run).or_default();
-            of_run.push((&outcome[raised.statistic], raised.amount));
+        for increment in &outcome.statistic_increments {
+            let of_run = output.increment.entry(increment.run).or_default();
+            of_run.push((&outcome[increment.statistic], increment.amount));
         }
         output
     }
@@ -107,8 +109,8 @@ impl Trace {
             Err(error) => return opened.explain(error).await,
         };
         let snapshot = opened.settled().await?;
-        let trial = snapshot.trial(0, 0);
-        if let Some(outcome) = trial.and_then(|it| it.outcome.as_deref()) {
+        let pipeline_run = snapshot.pipeline_run(0, 0);
+        if let Some(outcome) = pipeline_run.and_then(|it| it.outcome.as_deref()) {
             let printed = match self.format {
                 Format::Human => print(anstream::stdout().lock(), outcome, write_human),
                 Format::Json => print(io::stdout().lock(), outcome, write_json),
@@ -119,13 +121,13 @@ impl Trace {
             };
             printed.or_else(super::exit::ignore_broken_pipe)?;
         }
-        if let Some(Blocked::Forbidden(it)) = trial.and_then(|it| it.blocked.clone()) {
+        if let Some(Blocked::Forbidden(it)) = pipeline_run.and_then(|it| it.blocked.clone()) {
             return opened.explain(Error::Forbidden(it)).await;
         }
         opened.report_omissions(&snapshot)?;
         let status = opened.report_errors(&snapshot)?;
         let has_run =
-            trial.is_some_and(|it| it.outcome.as_ref().is_some_and(|it| it.ending.is_some()));
+            pipeline_run.is_some_and(|it| it.outcome.as_ref().is_some_and(|it| it.end.is_some()));
         if status == Status::Success && !has_run {
             anyhow::bail!("the pipeline did not run, and `passlens check` says why");
         }
@@ -165,18 +167,18 @@ fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: TraceRow)
         write!(out, " {DIM}(added by LLVM){DIM:#}")?;
     }
     match outcome[id].state {
-        RunState::Running => write!(out, ": {FAULT}did not end{FAULT:#}")?,
-        RunState::Skipped(SkipReason::Optnone) => write!(out, ": skipped for optnone")?,
-        RunState::Skipped(_) => write!(out, ": skipped")?,
-        RunState::Ended(end) if end.changed => {
+        PassRunState::Running => write!(out, ": {FAULT}did not end{FAULT:#}")?,
+        PassRunState::Skipped(SkipReason::Optnone) => write!(out, ": skipped for optnone")?,
+        PassRunState::Skipped(_) => write!(out, ": skipped")?,
+        PassRunState::Ended(end) if end.changed => {
             write!(out, ": {CHANGE}changed{CHANGE:#}")?;
-            match end.growth {
+            match end.instruction_delta {
                 0 => {}
                 growth @ (-1 | 1) => write!(out, ", {growth:+} instruction")?,
                 growth => write!(out, ", {growth:+} instructions")?,
             }
         }
-        RunState::Ended(_) => {}
+        PassRunState::Ended(_) => {}
     }
     if outcome.findings.iter().any(|it| it.run == id) {
         write!(out, " {FAULT}(at fault){FAULT:#}")?;
@@ -216,33 +218,33 @@ fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: TraceRow)
 impl<'a> TraceRow<'a> {
     fn of(outcome: &'a Outcome, id: RunId, output: &mut RunOutput) -> TraceRow<'a> {
         let run = &outcome[id];
-        let slot = &outcome[run.slot];
+        let instance = &outcome[run.pass];
         let (mut computed, mut invalidated, mut cleared) = (Vec::new(), Vec::new(), Vec::new());
         for event in outcome.events_of(id) {
             let list = match event {
                 AnalysisEvent::Computed(_) => &mut computed,
-                AnalysisEvent::Dropped(it) if it.cause.is_silent() => &mut cleared,
-                AnalysisEvent::Dropped(_) => &mut invalidated,
+                AnalysisEvent::Invalidated(it) if it.cause.is_silent() => &mut cleared,
+                AnalysisEvent::Invalidated(_) => &mut invalidated,
             };
             list.push(event.analysis());
         }
-        let invalidation = run.end().and_then(|it| it.verdict);
-        let mut preserved = invalidation.map_or_else(Vec::new, |it| outcome[it].kept.clone());
+        let invalidation = run.end().and_then(|it| it.preserved);
+        let mut preserved = invalidation.map_or_else(Vec::new, |it| outcome[it].preserved.clone());
         preserved.retain(|it| !invalidated.contains(it) && !cleared.contains(it));
-        let names = |ids: Vec<NameId>| {
+        let names = |ids: Vec<AnalysisId>| {
             let analyses = ids.into_iter().filter(|&it| outcome.is_analysis(it));
             analyses.map(|it| &outcome[it]).collect()
         };
         let scops = outcome.polly.scops.iter().filter(|it| it.run == id);
         let steps = outcome.polly.steps.iter();
-        let phases = steps.filter(|it| it.run == id && it.name != slot.pass);
+        let phases = steps.filter(|it| it.run == id && it.name != instance.pass);
         let phases = phases.map(|step| Phase {
             phase: &step.name,
             scop: step.scop.map(|it| outcome[it].region.as_str()),
             changed: (step.end.as_ref()).is_some_and(|it| it.changed || it.generated),
         });
         let mut statistics = BTreeMap::new();
-        for (statistic, amount) in output.raised.remove(&id).into_iter().flatten() {
+        for (statistic, amount) in output.increment.remove(&id).into_iter().flatten() {
             let name = format!("{}.{}", statistic.group, statistic.name);
             *statistics.entry(name).or_insert(0) += amount;
         }
@@ -251,12 +253,12 @@ impl<'a> TraceRow<'a> {
             statistics,
             scops: scops.map(|it| it.region.as_str()).collect(),
             phases: phases.collect(),
-            pass: &slot.pass,
-            class: &slot.class,
+            pass: &instance.pass,
+            class: &instance.class,
             unit: &outcome[run.unit].name,
             depth: std::iter::successors(run.parent, |&it| outcome[it].parent).count(),
-            adaptor: slot.adaptor,
-            implicit: is_added(slot),
+            adaptor: instance.adaptor,
+            implicit: is_added(instance),
             skipped: run.skipped(),
             changed: run.changed(),
             computed: names(computed),

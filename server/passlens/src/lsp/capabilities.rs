@@ -1,7 +1,7 @@
 //! The capabilities that the server announces to the editor.
 
 use lsp_types::*;
-use passlens_ide::Columns;
+use passlens_ide::ColumnUnit;
 
 use super::support::ClientSupport;
 use super::{command_argument, features};
@@ -10,8 +10,8 @@ pub fn server_capabilities(support: &ClientSupport) -> ServerCapabilities {
     let characters = |all: &str| Some(all.chars().map(String::from).collect());
     ServerCapabilities {
         position_encoding: Some(match support.columns {
-            Columns::Utf8 => PositionEncodingKind::UTF8,
-            Columns::Utf16 => PositionEncodingKind::UTF16,
+            ColumnUnit::Utf8 => PositionEncodingKind::UTF8,
+            ColumnUnit::Utf16 => PositionEncodingKind::UTF16,
         }),
         text_document_sync: Some(TextDocumentSyncCapability::Options(
             TextDocumentSyncOptions {

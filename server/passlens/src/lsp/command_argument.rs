@@ -1,4 +1,5 @@
-//! Encodes a command of a lens or a code action as an LSP command named `passlens.…`, and decodes it.
+//! Encodes a command of a lens or a code action as an LSP command named `passlens.…`, and decodes
+//! it.
 
 use lsp_types::{ExecuteCommandParams, Url};
 use passlens_ide::Command;

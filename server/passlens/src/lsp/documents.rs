@@ -7,14 +7,15 @@ use std::sync::Arc;
 
 use lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 use passlens_engine::Language;
-use passlens_ide::{Columns, Source};
+use passlens_ide::{ColumnUnit, Source};
 use passlens_syntax::Span;
 use ropey::Rope;
 
 /// A command says this when the text that it worked on is no longer the document's.
 pub const CHANGED: &str = "The buffer changed meanwhile, so nothing was done. Try again.";
 
-/// The extension uses this scheme for the read-only texts that it shows, such as the sides of a diff.
+/// The extension uses this scheme for the read-only texts that it shows, such as the sides of a
+/// diff.
 const READ_ONLY_SCHEME: &str = "passlens";
 
 /// Maps the path of each open document to its URI, as the editor spells it.
@@ -80,7 +81,7 @@ impl Document {
         &mut self,
         version: i32,
         changes: &[TextDocumentContentChangeEvent],
-        columns: Columns,
+        columns: ColumnUnit,
     ) -> Source {
         let mut changes = changes;
         if let Some(at) = changes.iter().rposition(|it| it.range.is_none()) {
@@ -132,7 +133,7 @@ fn ordered(Range { start, end }: Range) -> Range {
 }
 
 /// The rope starts at `first_line` of the text.
-fn char_at(rope: &Rope, first_line: u32, position: Position, columns: Columns) -> usize {
+fn char_at(rope: &Rope, first_line: u32, position: Position, columns: ColumnUnit) -> usize {
     let line = (position.line - first_line) as usize;
     let Some(text) = rope.get_line(line) else {
         return rope.len_chars();
@@ -182,10 +183,10 @@ mod tests {
             let uri = Url::parse("untitled:a").unwrap();
             let mut documents = Documents::default();
             let (opened, _) = documents.open(TextDocumentItem::new(uri, "llvm".into(), 1, text.clone()));
-            let edited = documents.get_mut(&opened.path).unwrap().edit(2, &changes, Columns::Utf16);
+            let edited = documents.get_mut(&opened.path).unwrap().edit(2, &changes, ColumnUnit::Utf16);
             for change in &changes {
                 let source = Source::new("a", None, text.clone());
-                let offset = |it: Position| source.offset(it.line, it.character, Columns::Utf16) as usize;
+                let offset = |it: Position| source.offset(it.line, it.character, ColumnUnit::Utf16) as usize;
                 let range = change.range.map(ordered);
                 text.replace_range(range.map_or(0..text.len(), |it| offset(it.start)..offset(it.end)), &change.text);
             }

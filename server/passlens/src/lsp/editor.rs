@@ -130,7 +130,9 @@ impl Editor {
         let words = launch
             .command_line
             .context("Neither gdb nor lldb is on PATH.")?;
-        let words = words.iter().map(|it| passlens_ide::pipeline::quote(it));
+        let words = words
+            .iter()
+            .map(|it| passlens_ide::pipeline::shell_quote(it));
         self.copy(&Vec::from_iter(words).join(" ")).await
     }
 

@@ -60,7 +60,8 @@ impl EditGuard {
         Ok(())
     }
 
-    /// Runs `send`, which sends an edit of `source`, once no earlier edit of that text is under way.
+    /// Runs `send`, which sends an edit of `source`, once no earlier edit of that text is under
+    /// way.
     pub async fn apply(
         &self,
         source: &Source,

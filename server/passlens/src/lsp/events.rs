@@ -3,7 +3,7 @@
 use lsp_types::notification::{Notification, PublishDiagnostics};
 use lsp_types::request::SemanticTokensRefresh;
 use lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Url};
-use passlens_engine::{Event, Work};
+use passlens_engine::{Event, ProgressKind};
 use passlens_ide::{Freshness, Llvm, Snapshot};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -54,7 +54,7 @@ pub async fn relay(
         };
         views::announce(&server, &event).await;
         match event {
-            Event::Changed(snapshot) => {
+            Event::SnapshotChanged(snapshot) => {
                 // Results for a text that the editor has replaced since are not published.
                 let doc = server.document_at(&snapshot.source.path);
                 if let Some(doc) = doc.filter(|it| it.is_editable && it.has_text_of(&snapshot)) {
@@ -62,7 +62,7 @@ pub async fn relay(
                     publish(&server, DocumentSnapshot { snapshot, ..doc }).await;
                 }
             }
-            Event::Llvm => llvm_changed(&server, &mut last_problem).await,
+            Event::LlvmChanged => llvm_changed(&server, &mut last_problem).await,
             Event::Progress { work, permille } => progress(&server, work, permille),
             Event::Finished(work) => drop(server.progress.slow_work.lock().remove(&work)),
         }
@@ -118,10 +118,12 @@ async fn send(
 }
 
 fn state(snapshot: &Snapshot) -> ResultState {
-    let mut trials = snapshot.pipelines.iter().flat_map(|it| &it.trials);
+    let mut pipeline_runs = snapshot.pipelines.iter().flat_map(|it| &it.runs);
     if snapshot.settled {
         ResultState::Settled
-    } else if trials.any(|it| !it.partials.is_empty() || it.freshness != Freshness::OutOfDate) {
+    } else if pipeline_runs
+        .any(|it| !it.function_results.is_empty() || it.freshness != Freshness::OutOfDate)
+    {
         ResultState::Provisional
     } else {
         ResultState::Pending
@@ -144,12 +146,12 @@ async fn llvm_changed(server: &Server, last_problem: &mut Option<String>) {
     }
 }
 
-fn progress(server: &Server, work: Work, permille: Option<u16>) {
-    let new_bar = |work: &Work| match work.clone() {
-        Work::Build => {
+fn progress(server: &Server, work: ProgressKind, permille: Option<u16>) {
+    let new_bar = |work: &ProgressKind| match work.clone() {
+        ProgressKind::WorkerBuild => {
             (server.progress).show("Building the worker for this LLVM (first use only)", None)
         }
-        Work::Run(path) => {
+        ProgressKind::Pipelines(path) => {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let (title, engine) = (format!("Running passes: {name}"), server.engine.clone());
             (server.progress).show(&title, Some(Box::new(move || engine.cancel(&path))))

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use futures::{StreamExt, future, stream};
-use passlens_engine::{Followed, limits};
-use passlens_ide::inspect::{self, Subject};
-use passlens_ide::trace::Tried;
+use passlens_engine::{FollowedRun, limits};
+use passlens_ide::inspect::{self, InspectTarget};
+use passlens_ide::trace::RunView;
 use passlens_ide::{HintKind, Hover, InlayHint, IrFile, Llvm, Snapshot};
 use passlens_syntax::Span;
 use tokio::time::timeout;
@@ -26,34 +26,39 @@ type RunOnFile = (Snapshot, usize, usize);
 
 pub async fn hover(server: &Server, doc: &DocumentSnapshot, offset: u32) -> Option<Hover> {
     let file = analysable(&doc.snapshot)?;
-    let subject = Subject::at(file, offset)?;
-    let function = subject.question.place.function;
+    let inspected = InspectTarget::at(file, offset)?;
+    let function = inspected.question.place.function;
     let facts = async {
-        subject.has_analyses().then_some(())?;
-        let facts = server.engine.inspect(&doc.snapshot, subject.question);
+        inspected.has_analyses().then_some(())?;
+        let facts = server.engine.inspect(&doc.snapshot, inspected.question);
         timeout(MAX_WAIT, facts).await.ok()?.ok()
     };
-    let runs = match subject.has_story() {
+    let runs = match inspected.has_history() {
         true => runs_on(server, doc, file).await,
         false => Vec::new(),
     };
     let histories = future::join_all(runs.iter().map(async |(snapshot, pipeline, input)| {
-        let tried = Tried::whole(snapshot, *pipeline, *input)?;
-        let followed = server.follower.one(&server.engine, tried, function);
-        Some((tried, timeout(MAX_WAIT, followed).await.ok()??))
+        let view = RunView::of_whole_module(snapshot, *pipeline, *input)?;
+        let followed = server.follower.one_function(&server.engine, view, function);
+        Some((view, timeout(MAX_WAIT, followed).await.ok()??))
     }));
     let (facts, histories) = future::join(facts, histories).await;
-    let followed = histories
-        .iter()
-        .flatten()
-        .map(|(tried, Followed { outcome, only })| Tried {
+    let followed = histories.iter().flatten().map(
+        |(
+            view,
+            FollowedRun {
+                outcome,
+                extracted_function: only,
+            },
+        )| RunView {
             outcome,
-            only: only.as_deref(),
+            only_function: only.as_deref(),
             input: file,
-            ..*tried
-        });
+            ..*view
+        },
+    );
     let facts = facts.unwrap_or_default();
-    subject.hover(file, &facts, &Vec::from_iter(followed))
+    inspected.hover(file, &facts, &Vec::from_iter(followed))
 }
 
 /// Nothing is computed for a kind of hint that is turned off.
@@ -78,14 +83,14 @@ pub async fn hints(
         }
         shown.has(HintKind::Remarks).then_some(())?;
         let (snapshot, pipeline, input) = runs_on(server, doc, file).await.into_iter().next()?;
-        let tried = Tried::whole(&snapshot, pipeline, input)?;
-        let outcome = &server.follower.all(&server.engine, tried).await?;
+        let view = RunView::of_whole_module(&snapshot, pipeline, input)?;
+        let outcome = &server.follower.all_functions(&server.engine, view).await?;
         let input = file;
         hints.extend(inspect::remark_hints(
-            Tried {
+            RunView {
                 outcome,
                 input,
-                ..tried
+                ..view
             },
             visible,
         ));
@@ -100,13 +105,13 @@ fn analysable(snapshot: &Snapshot) -> Option<&IrFile> {
     let is_ready = matches!(snapshot.llvm, Llvm::Ready { .. });
     snapshot
         .ir()
-        .filter(|_| is_ready && snapshot.notice.is_none())
+        .filter(|_| is_ready && snapshot.not_analysed.is_none())
 }
 
 /// Lists the pipeline runs on this text: its own first, then those of other open documents.
 async fn runs_on(server: &Server, doc: &DocumentSnapshot, file: &IrFile) -> Vec<RunOnFile> {
     let is_this = |it: &IrFile| {
-        it.source.path == file.source.path && it.tree.meaning() == file.tree.meaning()
+        it.source.path == file.source.path && it.tree.token_hash() == file.tree.token_hash()
     };
     let open = server.editable_documents();
     let others = open.into_iter().filter(|it| it.snapshot.ir().is_none());
@@ -120,8 +125,8 @@ async fn runs_on(server: &Server, doc: &DocumentSnapshot, file: &IrFile) -> Vec<
             doc = waiting::briefly_for_results(server, doc).await;
         }
         for (index, pipeline) in doc.snapshot.pipelines.iter().enumerate() {
-            let mut trials = pipeline.trials.iter();
-            let input = trials.position(|it| it.input.as_ref().is_ok_and(is_this));
+            let mut pipeline_runs = pipeline.runs.iter();
+            let input = pipeline_runs.position(|it| it.input.as_ref().is_ok_and(is_this));
             runs.extend(input.map(|input| (doc.snapshot.clone(), index, input)));
         }
     }

@@ -145,7 +145,8 @@ pub struct LabeledRange {
     pub label: String,
 }
 
-/// The graph shows the function at `position`, else one with a mark, else `function`, else the first.
+/// The graph shows the function at `position`, else one with a mark, else `function`, else the
+/// first.
 #[derive(Deserialize)]
 pub struct GraphParams {
     pub source: GraphSource,

@@ -10,7 +10,7 @@ use lsp_types::notification::Progress;
 use lsp_types::request::WorkDoneProgressCreate;
 use lsp_types::*;
 use parking_lot::Mutex;
-use passlens_engine::Work;
+use passlens_engine::ProgressKind;
 use tokio::sync::{oneshot, watch};
 
 use super::editor::{Editor, without_links};
@@ -22,7 +22,7 @@ pub type OnCancel = Box<dyn FnOnce() + Send>;
 
 pub struct ProgressBars {
     /// Holds a bar for each piece of the engine's work that has turned out to be slow.
-    pub slow_work: Mutex<HashMap<Work, Bar>>,
+    pub slow_work: Mutex<HashMap<ProgressKind, Bar>>,
     editor: Arc<Editor>,
     on_cancel: Arc<Mutex<HashMap<ProgressToken, OnCancel>>>,
     count: AtomicU32,
@@ -53,7 +53,7 @@ impl ProgressBars {
         }
     }
 
-    pub fn is_slow(&self, work: &Work) -> bool {
+    pub fn is_slow(&self, work: &ProgressKind) -> bool {
         self.slow_work.lock().contains_key(work)
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use passlens_engine::{Engine, Error};
 use passlens_ide::run::Replay;
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 use passlens_ide::views::{Filter, Tree};
 use passlens_protocol::{Outcome, RunId};
 use tokio::sync::Mutex;
@@ -20,20 +20,20 @@ impl ReplayCache {
     pub async fn get(
         &self,
         engine: &Engine,
-        tried: Tried<'_>,
+        view: RunView<'_>,
         replay: &Replay,
     ) -> Result<Arc<Outcome>, Error> {
-        let original = tried.trial.outcome.as_ref();
+        let original = view.run.outcome.as_ref();
         let original = original.map(Arc::downgrade).unwrap_or_default();
         let mut cached = self.0.lock().await;
         let is_taken = |run: &RunId| cached.1.snapshots.iter().any(|it| it.run == *run);
         if !(cached.0.ptr_eq(&original) && replay.runs.iter().all(is_taken)) {
-            let mut runs = Tree::new(tried, &Filter::default()).changes_near(replay.runs[0]);
+            let mut runs = Tree::new(view, &Filter::default()).changes_near(replay.runs[0]);
             runs.extend(&replay.runs);
             runs.sort();
             runs.dedup();
-            let session = engine.session(tried.snapshot, replay.pipeline, replay.input);
-            let passes = &tried.invocation().pipeline.text;
+            let session = engine.session(view.snapshot, replay.pipeline, replay.input);
+            let passes = &view.invocation().pipeline.text;
             let outcome = session.await?.replay(passes, runs, false).await?;
             *cached = (original, Arc::new(outcome));
         }

@@ -4,7 +4,7 @@ use futures::future;
 use lsp_types::Range;
 use passlens_engine::Error;
 use passlens_ide::CodeAction;
-use passlens_ide::pipeline::{self, Rewrite};
+use passlens_ide::pipeline::{self, Refactoring};
 use passlens_protocol::ParsedPipeline;
 
 use super::server::Server;
@@ -16,7 +16,7 @@ const MAX_WORK: usize = 32 << 20;
 
 pub async fn actions(server: &Server, doc: &DocumentSnapshot, range: Range) -> Vec<CodeAction> {
     let mut actions = Vec::new();
-    for rewrite in pipeline::rewrites(&doc.snapshot, doc.span(range)) {
+    for rewrite in pipeline::refactorings(&doc.snapshot, doc.span(range)) {
         if gives_the_same_ir(server, doc, &rewrite).await == Ok(true) {
             actions.extend(rewrite.actions);
         }
@@ -27,17 +27,17 @@ pub async fn actions(server: &Server, doc: &DocumentSnapshot, range: Range) -> V
 async fn gives_the_same_ir(
     server: &Server,
     doc: &DocumentSnapshot,
-    rewrite: &Rewrite,
+    rewrite: &Refactoring,
 ) -> Result<bool, Error> {
     let pipeline = &doc.snapshot.pipelines[rewrite.pipeline];
     let written = &pipeline.invocation.pipeline.text;
-    let spelt_out = match pipeline.verdicts.get(written) {
+    let spelt_out = match pipeline.parse_results.get(written) {
         Some(ParsedPipeline::Expanded(text)) => text,
         _ => written,
     };
     let largest = MAX_WORK / spelt_out.split(',').count();
-    for (input, trial) in pipeline.trials.iter().enumerate() {
-        if !(trial.input.as_ref()).is_ok_and(|it| it.text().len() <= largest) {
+    for (input, pipeline_run) in pipeline.runs.iter().enumerate() {
+        if !(pipeline_run.input.as_ref()).is_ok_and(|it| it.text().len() <= largest) {
             return Ok(false);
         }
         let session = server

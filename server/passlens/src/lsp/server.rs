@@ -10,7 +10,7 @@ use lsp_types::{
     TextDocumentItem, TextDocumentPositionParams, Url, VersionedTextDocumentIdentifier,
 };
 use parking_lot::Mutex;
-use passlens_engine::{Debuggee, Engine, Follower, Language, read_text};
+use passlens_engine::{Debuggee, Engine, FollowedRunCache, Language, read_text};
 use passlens_ide::{FileChange, Source, TextEdit};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -38,7 +38,7 @@ pub struct ServerState {
     pub trust: Mutex<Trust>,
     pub symbols: Mutex<SymbolIndex>,
     pub progress: ProgressBars,
-    pub follower: Follower,
+    pub follower: FollowedRunCache,
     pub replays: ReplayCache,
     pub edits: EditGuard,
     /// The test command that the user last typed is offered again the next time.
@@ -60,7 +60,7 @@ impl Server {
             documents: Mutex::default(),
             trust: Mutex::new(Trust::load()),
             symbols: Mutex::default(),
-            follower: Follower::default(),
+            follower: FollowedRunCache::default(),
             replays: ReplayCache::default(),
             edits: EditGuard::default(),
             last_test: Mutex::default(),
@@ -165,7 +165,8 @@ impl Server {
         open.filter(|it| it.is_editable).collect()
     }
 
-    /// Returns the document with the results that have arrived since, or `None` if its text changed.
+    /// Returns the document with the results that have arrived since, or `None` if its text
+    /// changed.
     pub fn refreshed(&self, doc: &DocumentSnapshot) -> Option<DocumentSnapshot> {
         let newest = self.document_at(&doc.snapshot.source.path);
         newest.filter(|it| it.has_text_of(&doc.snapshot))

@@ -14,13 +14,14 @@ use serde_json::{Map, Value};
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EditorSettings {
-    /// The `llvm-config` of the LLVM to use, or `bundled`. By default `LLVM_CONFIG`, else the newest
-    /// supported one on `PATH`, else the bundled LLVM.
+    /// The `llvm-config` of the LLVM to use, or `bundled`. By default `LLVM_CONFIG`, else the
+    /// newest supported one on `PATH`, else the bundled LLVM.
     llvm_config: Option<PathBuf>,
     /// Pass plugins to load. A RUN line that names plugins gets only those. Relative paths start at
     /// the workspace folder.
     plugins: Vec<PathBuf>,
-    /// What each `%NAME` stands for in a RUN line, as in `{"shlibdir": "${workspaceFolder}/build/lib"}`.
+    /// What each `%NAME` stands for in a RUN line, as in `{"shlibdir":
+    /// "${workspaceFolder}/build/lib"}`.
     substitutions: BTreeMap<String, String>,
     /// Files and folders outside its own project that a pipeline may read. Relative paths start at
     /// the workspace folder.
@@ -150,7 +151,10 @@ impl SettingsLayers {
         let root = self.root.as_deref().unwrap_or(Path::new("."));
         let root = root.to_string_lossy();
         for (name, text) in &chosen.substitutions {
-            let text = text.replace("${workspaceFolder}", &passlens_ide::pipeline::quote(&root));
+            let text = text.replace(
+                "${workspaceFolder}",
+                &passlens_ide::pipeline::shell_quote(&root),
+            );
             (settings.substitutions).insert(name.trim_start_matches('%').to_owned(), text);
         }
         let readable = chosen.allow_read.iter().filter_map(|it| self.resolve(it));

@@ -1,14 +1,14 @@
 //! The parts of LSP and of the `passlens/…` messages that the editor says it supports.
 
 use lsp_types::{ClientCapabilities, Position, Range};
-use passlens_ide::{Columns, Source};
+use passlens_ide::{ColumnUnit, Source};
 use passlens_syntax::Span;
 use serde::Deserialize;
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ClientSupport {
-    pub columns: Columns,
+    pub columns: ColumnUnit,
     pub markdown_hovers: bool,
     pub markdown_completions: bool,
     /// The editor renders `<details>` in Markdown.
@@ -47,8 +47,8 @@ impl ClientSupport {
         let can = |path: &str| *at(path) == true;
         let list = |path: &str| at(path).as_array().into_iter().flatten();
         let encoding = list("/general/positionEncodings").find_map(|it| match it.as_str()? {
-            "utf-8" => Some(Columns::Utf8),
-            "utf-16" => Some(Columns::Utf16),
+            "utf-8" => Some(ColumnUnit::Utf8),
+            "utf-16" => Some(ColumnUnit::Utf16),
             _ => None,
         });
         // Formats are listed in the order of preference. Naming a parser declares Markdown too.

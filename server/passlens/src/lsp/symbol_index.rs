@@ -53,7 +53,7 @@ impl SymbolIndex {
         let mut room = MAX_BYTES;
         for entry in files_under(root, usize::MAX) {
             let path = entry.path();
-            if Language::claiming(path) == Some(Language::Ir)
+            if Language::from_extension(path) == Some(Language::Ir)
                 && open.iter().all(|it| *it.snapshot.source.path != *path)
                 && let Ok(metadata) = entry.metadata()
                 && let Ok(written) = metadata.modified()

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use lsp_types::MessageType;
 use passlens_engine::real_llvm_config;
-use passlens_ide::{Blocked, Selection, Snapshot, toolchain};
+use passlens_ide::{Blocked, LlvmSelection, Snapshot, toolchain};
 
 use super::server::Server;
 use super::trust::Trust;
@@ -16,8 +16,8 @@ const USE: &str = "Use This LLVM";
 const DO_NOT_USE: &str = "Don't Use";
 
 pub fn ask_about_new_plugins(server: &Server, snapshot: &Snapshot) {
-    for trial in snapshot.pipelines.iter().flat_map(|it| &it.trials) {
-        let Some(Blocked::Untrusted(path)) = &trial.blocked else {
+    for pipeline_run in snapshot.pipelines.iter().flat_map(|it| &it.runs) {
+        let Some(Blocked::Untrusted(path)) = &pipeline_run.blocked else {
             continue;
         };
         let Ok(path) = path.canonicalize() else {
@@ -34,7 +34,7 @@ pub fn ask_about_new_plugins(server: &Server, snapshot: &Snapshot) {
 /// If a checkout has several builds, this offers the most recent one. The quick fixes offer all.
 pub fn offer_new_llvms(server: &Server, snapshot: &Snapshot) {
     for (name, program) in snapshot.programs.iter() {
-        let Selection::NotAllowed {
+        let LlvmSelection::NotAllowed {
             configs,
             was_declined: false,
         } = &program.selection
@@ -58,7 +58,7 @@ pub fn offer_new_llvms(server: &Server, snapshot: &Snapshot) {
                 Some(_) => "names",
                 None => "lies in a checkout that has",
             },
-            toolchain::folder_of(&config).display()
+            toolchain::install_folder(&config).display()
         );
         in_background(server, |server| async move {
             let answer = (server.editor).ask(MessageType::INFO, &question, &[DO_NOT_USE, USE]);

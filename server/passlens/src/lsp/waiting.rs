@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use passlens_engine::Work;
+use passlens_engine::ProgressKind;
 use passlens_ide::Llvm;
 use tokio::time::timeout;
 
@@ -19,7 +19,10 @@ const SHORT_WAIT: Duration = Duration::from_secs(3);
 /// Waits a short time for all results of this text, unless they are known to be slow.
 pub async fn briefly_for_results(server: &Server, doc: DocumentSnapshot) -> DocumentSnapshot {
     let path = &doc.snapshot.source.path;
-    let work = [Work::Run(path.to_path_buf()), Work::Build];
+    let work = [
+        ProgressKind::Pipelines(path.to_path_buf()),
+        ProgressKind::WorkerBuild,
+    ];
     if doc.snapshot.settled || work.iter().any(|it| server.progress.is_slow(it)) {
         return doc;
     }
@@ -27,14 +30,17 @@ pub async fn briefly_for_results(server: &Server, doc: DocumentSnapshot) -> Docu
     server.refreshed(&doc).unwrap_or(doc)
 }
 
-/// Waits a short time for the document's LLVMs to list their passes, unless a worker is being built.
+/// Waits a short time for the document's LLVMs to list their passes, unless a worker is being
+/// built.
 pub async fn briefly_for_llvm(server: &Server, doc: DocumentSnapshot) -> DocumentSnapshot {
     let mut llvms = doc.snapshot.programs.values().map(|it| &it.llvm);
-    if !llvms.any(|it| matches!(it, Llvm::Pending)) || server.progress.is_slow(&Work::Build) {
+    if !llvms.any(|it| matches!(it, Llvm::Pending))
+        || server.progress.is_slow(&ProgressKind::WorkerBuild)
+    {
         return doc;
     }
     let mut snapshot = doc.snapshot.clone();
-    let _ = timeout(SHORT_WAIT, server.engine.describe_llvms(&mut snapshot)).await;
+    let _ = timeout(SHORT_WAIT, server.engine.wait_for_llvms(&mut snapshot)).await;
     server.refreshed(&doc).unwrap_or(doc)
 }
 
@@ -56,6 +62,6 @@ pub async fn for_results(
 /// Waits for the document's LLVMs to list their passes.
 pub async fn for_llvm(server: &Server, doc: DocumentSnapshot) -> anyhow::Result<DocumentSnapshot> {
     let mut snapshot = doc.snapshot.clone();
-    server.engine.describe_llvms(&mut snapshot).await?;
+    server.engine.wait_for_llvms(&mut snapshot).await?;
     server.refreshed(&doc).context(CHANGED)
 }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
-use crate::harness::{Editor, Llvm, Project, Ran, repository};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, repository};
 
 /// Returns a function with a loop. Auditing it computes analyses that raise statistics and print.
 fn looping() -> String {
@@ -19,7 +19,7 @@ const LOOP_PASSES: &str = "-passes=function(sroa,instcombine,loop-mssa(loop-rota
 /// Returns what `opt` prints on standard error.
 fn errors_of_opt(project: &Project, flags: &[&str]) -> String {
     let mut opt = project.llvm.tool("opt");
-    let ran = Ran::of(opt.args(flags).arg("-S").arg(project.path("a.ll")));
+    let ran = ProgramOutput::of(opt.args(flags).arg("-S").arg(project.path("a.ll")));
     assert_eq!(ran.status, Some(0), "{ran:#?}");
     assert_ne!(ran.stderr, "");
     ran.stderr
@@ -68,7 +68,7 @@ fn the_audits_add_nothing_to_what_filecheck_reads() {
         );
         let mut editor = Editor::start(&project);
         editor.open("b.ll", &test);
-        let report = editor.report("b.ll");
+        let report = editor.rendered_diagnostics("b.ll");
         assert!(!report.contains("check-line"), "{flag}: {report}");
         let lenses = json!(editor.lenses("b.ll")).to_string();
         assert!(lenses.contains("FileCheck passes"), "{flag}: {lenses}");

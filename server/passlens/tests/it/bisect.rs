@@ -4,17 +4,17 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::harness::{Editor, Llvm, Project, Ran, repository};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, repository};
 use crate::inputs::{LOOP, TWO_FUNCTIONS, with_run_line};
 
-fn bisect(project: &Project, arguments: &str, options: &[&str]) -> Ran {
+fn bisect(project: &Project, arguments: &str, options: &[&str]) -> ProgramOutput {
     let ir = format!("{LOOP}{TWO_FUNCTIONS}");
     project.write("a.ll", with_run_line(arguments, &ir));
     project.run(&[&["bisect", "a.ll"], options].concat())
 }
 
 #[track_caller]
-fn headline(ran: &Ran) -> &str {
+fn headline(ran: &ProgramOutput) -> &str {
     assert_eq!(ran.status, Some(1), "{ran:#?}");
     ran.stdout.lines().next().unwrap()
 }
@@ -44,7 +44,7 @@ fn the_sample_names_its_pass_and_the_opt_command_stops_right_there() {
         let status = |limit: u32| {
             let script = format!("{opt} {arguments}={limit} | {lli}");
             let mut shell = Command::new("sh");
-            Ran::of(shell.args(["-c", &script]).current_dir(project.path(""))).status
+            ProgramOutput::of(shell.args(["-c", &script]).current_dir(project.path(""))).status
         };
         let limit: u32 = limit.parse().unwrap();
         assert_eq!([status(limit - 1), status(limit)], [Some(0), Some(1)]);

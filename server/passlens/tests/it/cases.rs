@@ -150,7 +150,7 @@ fn a_deleted_debug_record_is_pointed_at() {
         for (text, line) in [(case, 4), (&two_records, 5)] {
             editor.open("t.ll", text);
             assert_eq!(
-                editor.report("t.ll"),
+                editor.rendered_diagnostics("t.ll"),
                 format!(
                     "information[unreported-change] 1 `adce`: `adce` changed @answer and reported \
                      no change: it deleted the debug record of `spare`\n  \

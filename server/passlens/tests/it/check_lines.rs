@@ -5,7 +5,7 @@ mod update;
 use expect_test::expect;
 use serde_json::json;
 
-use crate::harness::{Editor, Project, Ran};
+use crate::harness::{Editor, ProgramOutput, Project};
 
 const TEST: &str = "\
 ; RUN: opt -passes=instcombine -S %s | FileCheck %s --implicit-check-not=mul -DTYPE=i32
@@ -44,7 +44,7 @@ fn the_result_follows_edits_of_the_ir_and_of_the_directives() {
     let project = Project::new();
     let mut editor = open(&project, TEST);
     assert_eq!(filecheck_lenses(&mut editor), ["✓ FileCheck passes"]);
-    assert_eq!(editor.report("t.ll"), "");
+    assert_eq!(editor.rendered_diagnostics("t.ll"), "");
     expect![[r#"
         Matches line 5 of `opt`'s output for the RUN line on line 1:
 
@@ -66,7 +66,7 @@ fn the_result_follows_edits_of_the_ir_and_of_the_directives() {
         error[check-line] 11 `CHECK-NEXT: [[R:%.*]] = shl i32 %x, [[#BITS+1]]`: No match in the output; the closest is output line 10: `%s = shl i32 %x, 3`
             BITS+1 = 2
           -> 1 `FileCheck`: the RUN line that checks it
-    "#]].assert_eq(&editor.report("t.ll"));
+    "#]].assert_eq(&editor.rendered_diagnostics("t.ll"));
 
     editor.replace("t.ll", "BITS+1", "BITS+2");
     assert_eq!(filecheck_lenses(&mut editor), ["✓ FileCheck passes"]);
@@ -104,7 +104,7 @@ define void @f() {
         error[check-line] 8 `PART: define void`: No match in the output; the closest is output line 4: `define void @f() {`
           -> 2 `FileCheck`: the RUN line that checks it
         information[check-line] 9 `PATR`: No RUN line uses the prefix `PATR`, so FileCheck never reads this directive
-    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.rendered_diagnostics("t.ll")));
 }
 
 #[test]
@@ -193,7 +193,7 @@ loop:
         hint[unsupported] 8 `pgo-instr-use`: passlens cannot check this `opt` command: `pgo-instr-use` cannot read a file: absent: No such file or directory
         error[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the closest is output line 1: `opt: unknown pass name 'bogus'`
           -> 2 `FileCheck`: the RUN line that checks it
-    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.rendered_diagnostics("t.ll")));
 }
 
 #[test]
@@ -290,7 +290,7 @@ fn a_failure_stops_no_other_command() {
     assert!(ran.stderr.contains("there is no error"), "{ran:#?}");
 
     let mut editor = open(&project, &project.read("t.ll"));
-    editor.act("t.ll", "instsimplify", "Apply");
+    editor.run_action("t.ll", "instsimplify", "Apply");
     assert!(editor.text("t.ll").contains("ret i32 %x"));
 }
 
@@ -333,7 +333,7 @@ fn arguments_are_refused_where_file_check_refuses_them() {
         let mut file_check = project.llvm.tool("FileCheck");
         let input = std::fs::File::open(project.path("output")).unwrap();
         file_check.args(arguments.split(' ')).stdin(input);
-        let passes = Ran::of(file_check.current_dir(project.path(""))).status == Some(0);
+        let passes = ProgramOutput::of(file_check.current_dir(project.path(""))).status == Some(0);
         let ours = found.iter().find(|it| it["range"]["start"]["line"] == line);
         let expected = (!passes).then(|| json!("error"));
         assert_eq!(
@@ -357,10 +357,10 @@ fn a_refused_argument_is_explained_and_fixed() {
     expect![[r#"
         error[check-line] 1 `check-prefix`: FileCheck refuses this command: `--check-prefix` takes one prefix. For several, write `--check-prefixes`
         error[check-line] 2 `allow-emtpy`: FileCheck refuses this command: it has no flag `--allow-emtpy`
-    "#]].assert_eq(&editor.report("t.ll"));
-    editor.act("t.ll", "check-prefix=A,B", "Change to `--check-prefixes`");
-    editor.act("t.ll", "allow-emtpy", "Change to `--allow-empty`");
-    assert_eq!(editor.report("t.ll"), "");
+    "#]].assert_eq(&editor.rendered_diagnostics("t.ll"));
+    editor.run_action("t.ll", "check-prefix=A,B", "Change to `--check-prefixes`");
+    editor.run_action("t.ll", "allow-emtpy", "Change to `--allow-empty`");
+    assert_eq!(editor.rendered_diagnostics("t.ll"), "");
 }
 
 #[test]
@@ -394,7 +394,7 @@ fn a_file_that_opt_wrote_gets_a_result() {
         hint[unsupported] 12 `%t.profile`: passlens cannot evaluate this FileCheck command: `opt` may need this file, which another command makes
         error[check-line] 14 `KEPT: %y = add`: No match in the output; the closest is output line 1: `; ModuleID = '<stdin>'`
           -> 3 `FileCheck`: the RUN line that checks it
-    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.report("t.ll")));
+    "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.rendered_diagnostics("t.ll")));
 }
 
 #[test]
@@ -416,7 +416,7 @@ define void @debugged() !dbg !0 {
 ";
     project.write("profile", "hot:10:10\n 1: 10\n");
     let mut editor = open(&project, &[script, ONE_FUNCTION].concat());
-    let report = editor.report("t.ll");
+    let report = editor.rendered_diagnostics("t.ll");
     expect![[r#"
         information[unreported-change] 3 `sample-profile`: `sample-profile` changed @hot and reported no change: it changed the metadata of @hot
           -> 7 `@hot`: in the source: @hot is defined here
@@ -462,7 +462,7 @@ define i32 @g() {
         filecheck_lenses(&mut editor),
         expected,
         "{}",
-        editor.report("t.ll")
+        editor.rendered_diagnostics("t.ll")
     );
     assert!(!project.path("Output").exists());
 

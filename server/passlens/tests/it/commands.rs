@@ -7,7 +7,7 @@ use expect_test::expect;
 use serde_json::json;
 
 use crate::harness::modules::{FOLDABLE, FUSION, codes, with_run_line};
-use crate::harness::{Llvm, Project, Ran};
+use crate::harness::{Llvm, ProgramOutput, Project};
 
 #[test]
 fn run_prints_what_opt_prints() {
@@ -20,7 +20,7 @@ fn run_prints_what_opt_prints() {
         let mut opt = llvm.tool("opt");
         opt.current_dir(project.path(""))
             .args(["-S", "-O2", "a.ll"]);
-        assert_eq!(ours.success(), Ran::of(opt.args(flags)).success());
+        assert_eq!(ours.success(), ProgramOutput::of(opt.args(flags)).success());
     }
 }
 
@@ -105,7 +105,7 @@ fn a_reader_that_leaves_does_not_change_the_status() {
 }
 
 /// Returns the last two lines of the human output of `check`.
-fn summary(ran: &Ran) -> Vec<&str> {
+fn summary(ran: &ProgramOutput) -> Vec<&str> {
     let lines = Vec::from_iter(ran.stderr.lines());
     lines[lines.len() - 2..].to_vec()
 }
@@ -140,7 +140,7 @@ fn what_cannot_be_read_is_reported_and_the_rest_is_checked() {
     symlink("nowhere", project.path("tests/lost.ll")).unwrap();
     // Unlike permissions, a path that is too long stops root too.
     let deep = format!("{}/", "d".repeat(200)).repeat(25);
-    Ran::of(
+    ProgramOutput::of(
         project
             .program("mkdir")
             .arg("-p")
@@ -298,7 +298,7 @@ fn trace_lists_each_run_with_its_analyses() {
 fn doctor_names_the_llvm() {
     for llvm in Llvm::ALL {
         let report = Project::with(llvm).run(&["doctor"]).success();
-        let version = Ran::of(std::process::Command::new(llvm.config()).arg("--version"));
+        let version = ProgramOutput::of(std::process::Command::new(llvm.config()).arg("--version"));
         assert!(report.contains(version.success().trim()), "{report}");
     }
 }

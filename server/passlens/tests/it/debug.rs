@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::harness::{Editor, Project, Ran, Setup};
+use crate::harness::{Editor, ProgramOutput, Project, Setup};
 use crate::inputs::{LOOP, TWO_FUNCTIONS, with_run_line};
 
 /// Returns all that gdb and the worker print. gdb quits at the end of its empty input.
@@ -16,7 +16,7 @@ fn debug(project: &Project, passes: &str, options: &[&str], commands: &[&str]) -
         .args(options);
     passlens.args(["--plugin", &project.llvm.sample_plugin()]);
     passlens.args(commands.iter().flat_map(|it| ["--ex", it]));
-    let ran = Ran::of(passlens.stdin(Stdio::null()).env_remove("DEBUGINFOD_URLS"));
+    let ran = ProgramOutput::of(passlens.stdin(Stdio::null()).env_remove("DEBUGINFOD_URLS"));
     assert_eq!(ran.status, Some(0), "{ran:#?}");
     ran.stderr + &ran.stdout
 }
@@ -80,7 +80,7 @@ fn the_editor_is_given_a_program_that_stops_at_the_run() {
     assert_eq!(launch["name"], "sroa on @fill");
 
     let words: Vec<String> = serde_json::from_value(launch["commandLine"].clone()).unwrap();
-    let ran = Ran::of(
+    let ran = ProgramOutput::of(
         Command::new(&words[0])
             .args(&words[1..])
             .stdin(Stdio::null()),
@@ -98,13 +98,13 @@ fn a_crash_leads_to_the_line_of_the_plugins_source() {
     project.write("a.ll", with_run_line("-passes=sample-crash", TWO_FUNCTIONS));
     let diagnostics = project.check(&["a.ll", "--plugin", &project.llvm.sample_plugin()]);
     let mut related = diagnostics[0]["related"].as_array().unwrap().iter();
-    let frame = related.find(|it| it["file"].as_str().unwrap().ends_with("/Accidents.h"));
+    let frame = related.find(|it| it["file"].as_str().unwrap().ends_with("/FailingPasses.h"));
     let frame = frame.unwrap_or_else(|| panic!("{diagnostics:#?}"));
     let line = frame["range"]["start"]["line"].as_u64().unwrap() + 1;
     assert!(project.path(frame["file"].as_str().unwrap()).is_file());
     let message = diagnostics[0]["message"].as_str().unwrap();
     assert!(
-        message.contains(&format!("Accidents.h:{line})")),
+        message.contains(&format!("FailingPasses.h:{line})")),
         "{message}"
     );
 }

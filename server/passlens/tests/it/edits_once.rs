@@ -62,7 +62,7 @@ fn a_late_second_click_does_nothing_and_says_nothing() {
 
     // A buffer that is opened again counts its versions anew.
     editor.open("a.ll", &with_run_line("-passes=mem2reg", TWO_FUNCTIONS));
-    editor.click("a.ll", "Apply mem2reg");
+    editor.click_lens("a.ll", "Apply mem2reg");
     assert!(!editor.text("a.ll").contains("alloca"));
 }
 
@@ -94,7 +94,7 @@ fn moving_a_pipeline_spares_the_files_that_exist() {
     assert!(message.contains("a-3.pipeline exists already"), "{message}");
     assert!(editor.text("a.ll").contains("RUN:"));
 
-    editor.act("a.ll", "mem2reg", "Move the pipeline to a-4.pipeline");
+    editor.run_action("a.ll", "mem2reg", "Move the pipeline to a-4.pipeline");
     assert_eq!(editor.text("a.ll"), TWO_FUNCTIONS);
     assert!(editor.next("workspace/applyEdit")["edit"]["documentChanges"].is_null());
     assert_eq!(project.read("a-4.pipeline"), "@input a.ll\n\nmem2reg\n");

@@ -4,7 +4,7 @@ use passlens_engine::Encoding;
 use serde_json::Value;
 
 use crate::harness::modules::{FOLDABLE, FUSION, codes};
-use crate::harness::{Editor, Project, Ran};
+use crate::harness::{Editor, ProgramOutput, Project};
 
 /// Returns files that mean the same as `text`, with the same lines and columns.
 fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
@@ -79,7 +79,7 @@ fn bytes_that_are_not_utf8_give_the_same_module_as_in_opt() {
     let ir = b"; \"caf\xE9\n@s = constant [6 x i8] c\"\xE9\\\xE9;\\\\\xFF\" ; \xE9\n";
     let file = project.write("a.ll", ir);
     let ours = project.run(&["run", file.to_str().unwrap(), "--passes=verify"]);
-    let theirs = Ran::of(project.llvm.tool("opt").arg("-S").arg(&file));
+    let theirs = ProgramOutput::of(project.llvm.tool("opt").arg("-S").arg(&file));
     assert_eq!(ours.success(), theirs.success());
 }
 
@@ -130,7 +130,7 @@ fn an_editor_may_leave_the_byte_order_mark_in() {
 fn bitcode_is_named_and_an_empty_file_is_a_module() {
     let project = Project::new();
     let text = project.write("a.ll", FOLDABLE);
-    Ran::of(project.llvm.tool("llvm-as").arg(text)).success();
+    ProgramOutput::of(project.llvm.tool("llvm-as").arg(text)).success();
     let message = &project.check(&["a.bc"])[0]["message"];
     assert!(message.as_str().unwrap().contains("bitcode"), "{message}");
 

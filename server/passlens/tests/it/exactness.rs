@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::harness::modules::{FUSION, enlarged};
+use crate::harness::modules::{FUSION, padded_to_large};
 use crate::harness::{Editor, Project};
 
 /// `<<a|b|c>>` is a place that an edit gives one of those texts. What `@caller` becomes depends on
@@ -66,7 +66,14 @@ fn texts(choices: &[usize], is_large: bool) -> [String; 2] {
         text
     });
     let module = module.replace("FUSION", FUSION.split_once('\n').unwrap().1);
-    [if is_large { enlarged(&module) } else { module }, pipeline]
+    [
+        if is_large {
+            padded_to_large(&module)
+        } else {
+            module
+        },
+        pipeline,
+    ]
 }
 
 /// Replaces each choice that is an error by a valid one.
@@ -113,7 +120,7 @@ struct Observation {
 
 fn observe(editor: &mut Editor, name: &str) -> Observation {
     let mut seen = Observation {
-        diagnostics: editor.report(name),
+        diagnostics: editor.rendered_diagnostics(name),
         ..Observation::default()
     };
     let text = editor.text(name).to_owned();

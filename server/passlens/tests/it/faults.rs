@@ -4,14 +4,14 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::harness::modules::{FOLDABLE, FUSION, HANG, codes, enlarged, with_run_line};
-use crate::harness::processes::family;
-use crate::harness::{Editor, Project, Ran, Setup, wait_until};
+use crate::harness::modules::{FOLDABLE, FUSION, HANG, codes, padded_to_large, with_run_line};
+use crate::harness::processes::process_tree;
+use crate::harness::{Editor, ProgramOutput, Project, Setup, wait_until};
 
 /// Starts a job that never ends, and returns the root worker, the module's and the job's.
 fn busy(project: &Project) -> (Editor, Vec<u32>) {
     let mut editor = Editor::with_options(project, json!({"timeout": 0}));
-    editor.open("a.ll", &enlarged(HANG));
+    editor.open("a.ll", &padded_to_large(HANG));
     let workers = wait_until(|| job_with_ancestors(&editor));
     (editor, workers)
 }
@@ -19,9 +19,9 @@ fn busy(project: &Project) -> (Editor, Vec<u32>) {
 /// Returns the busy job and its two ancestors. A direct fork of the root worker can be busy too,
 /// as it warms up or lists the passes.
 fn job_with_ancestors(editor: &Editor) -> Option<Vec<u32>> {
-    let workers = &family(editor.connection.process.id())[1..];
+    let workers = &process_tree(editor.connection.process.id())[1..];
     let line_to = |job: &u32| {
-        let line = workers.iter().filter(|&&it| family(it).contains(job));
+        let line = workers.iter().filter(|&&it| process_tree(it).contains(job));
         Vec::from_iter(line.copied())
     };
     let spinning = workers.iter().filter(|&&it| is_spinning(it));
@@ -35,11 +35,11 @@ fn is_spinning(process: u32) -> bool {
         .split(' ')
         .next()
         .and_then(|it| it.parse::<u64>().ok());
-    nanos > Some(300_000_000) && family(process).len() == 1
+    nanos > Some(300_000_000) && process_tree(process).len() == 1
 }
 
 fn kill(process: u32) {
-    Ran::of(Command::new("sh").args(["-c", &format!("kill -KILL {process}")])).success();
+    ProgramOutput::of(Command::new("sh").args(["-c", &format!("kill -KILL {process}")])).success();
 }
 
 /// Returns whether the process has exited, even if its parent has not reaped it yet.
@@ -62,11 +62,11 @@ fn a_killed_job_starts_again_even_if_its_ancestors_went_too() {
             kill(process);
             wait_for_the_end_of(&[process]);
             // Until its parent has noticed, the server would take it for alive.
-            wait_until(|| (!family(workers[0])[1..].contains(&process)).then_some(()));
+            wait_until(|| (!process_tree(workers[0])[1..].contains(&process)).then_some(()));
         }
         wait_until(|| job_with_ancestors(&editor).filter(|it| it[2] != workers[2]));
         editor.replace("a.ll", "instcombine", "dce");
-        assert_eq!(editor.report("a.ll"), "");
+        assert_eq!(editor.rendered_diagnostics("a.ll"), "");
     }
 }
 
@@ -87,7 +87,7 @@ fn an_edit_kills_the_job_and_closing_frees_the_module() {
     let (mut editor, workers) = busy(&project);
     editor.replace("a.ll", "instcombine", "dce");
     wait_for_the_end_of(&workers[2..]);
-    assert_eq!(editor.report("a.ll"), "");
+    assert_eq!(editor.rendered_diagnostics("a.ll"), "");
     assert!(!has_ended(workers[1]));
     editor.close("a.ll");
     wait_for_the_end_of(&workers[1..]);
@@ -97,7 +97,7 @@ fn an_edit_kills_the_job_and_closing_frees_the_module() {
 fn a_killed_server_leaves_no_process() {
     let project = Project::new();
     let (mut editor, _) = busy(&project);
-    let all = family(editor.connection.process.id());
+    let all = process_tree(editor.connection.process.id());
     editor.connection.process.kill().unwrap();
     wait_for_the_end_of(&all);
 }
@@ -110,7 +110,11 @@ fn a_worker_that_never_starts_is_reported_and_a_repaired_one_is_picked_up() {
     setup.command.env("PASSLENS_WORKER", worker);
     let mut editor = Editor::start_with(&project, setup);
     editor.open("a.ll", &with_run_line("-passes=dce", FOLDABLE));
-    assert!(editor.report("a.ll").contains("libLLVM.so: no such file"));
+    assert!(
+        editor
+            .rendered_diagnostics("a.ll")
+            .contains("libLLVM.so: no such file")
+    );
     assert!(
         !editor
             .request("textDocument/definition", editor.at("a.ll", "ret i32 |%y"))

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::Value;
 
-use crate::harness::modules::{FOLDABLE, FUSION, HANG, codes, enlarged, with_run_line};
+use crate::harness::modules::{FOLDABLE, FUSION, HANG, codes, padded_to_large, with_run_line};
 use crate::harness::{Editor, Log, Project};
 
 const PUBLISH: &str = "textDocument/publishDiagnostics";
@@ -11,11 +11,11 @@ const PUBLISH: &str = "textDocument/publishDiagnostics";
 /// Makes an edit, and returns the work that the server logs for it.
 fn work(editor: &mut Editor, log: &mut Log, old: &str, new: &str) -> Vec<String> {
     editor.diagnostics("a.ll");
-    log.news();
+    log.new_lines();
     editor.replace("a.ll", old, new);
     editor.diagnostics("a.ll");
     // The pipeline's text is parsed with an empty module that has no name.
-    log.news()
+    log.new_lines()
         .into_iter()
         .filter(|it| it.trim() != "reading")
         .collect()
@@ -27,12 +27,12 @@ fn comments_white_space_and_undoing_run_no_pass() {
     let (mut editor, mut log) = Log::start(&project);
     editor.open("a.ll", FUSION);
     assert!(work(&mut editor, &mut log, "start:", "; new\n\nstart:  ; too").is_empty());
-    let report = editor.report("a.ll");
+    let report = editor.rendered_diagnostics("a.ll");
     assert!(report.contains("29 `%carried`"), "{report}");
     let edit = work(&mut editor, &mut log, "store i32 1", "store i32 7");
     assert_eq!(edit, ["running loop-fusion on a.ll", "reading a.ll"]);
     assert!(work(&mut editor, &mut log, "store i32 7", "store i32 1").is_empty());
-    assert_eq!(editor.report("a.ll"), report);
+    assert_eq!(editor.rendered_diagnostics("a.ll"), report);
 }
 
 #[test]
@@ -41,7 +41,11 @@ fn a_parse_error_moves_with_a_comment() {
     let (mut editor, mut log) = Log::start(&project);
     editor.open("a.ll", &FOLDABLE.replace("%x, 0", "%x, zero"));
     assert!(work(&mut editor, &mut log, "  %y", "; a comment\n      %y").is_empty());
-    assert!(editor.report("a.ll").starts_with("error[syntax] 3 `zero`"));
+    assert!(
+        editor
+            .rendered_diagnostics("a.ll")
+            .starts_with("error[syntax] 3 `zero`")
+    );
 }
 
 #[test]
@@ -49,7 +53,7 @@ fn an_edit_of_the_pipeline_parses_nothing_and_keeps_its_prefix() {
     let project = Project::new();
     let (mut editor, mut log) = Log::start(&project);
     let passes = "-passes='function(instcombine),cgscc(inline),function(dce)'";
-    editor.open("a.ll", &enlarged(&with_run_line(passes, FOLDABLE)));
+    editor.open("a.ll", &padded_to_large(&with_run_line(passes, FOLDABLE)));
     let edits = [
         ("(dce)", "(adce)"),
         ("(adce)", "(adce),globaldce"),
@@ -72,7 +76,7 @@ fn the_edited_function_is_reported_while_the_module_still_runs() {
     let harmless = lifetime.replace(end, "fence seq_cst");
     // The whole module's run hangs in its first function, and never gets to the edited one.
     let text = with_run_line("-passes='instcombine,lcssa'", &format!("{hang}{harmless}"));
-    editor.open("a.ll", &enlarged(&text));
+    editor.open("a.ll", &padded_to_large(&text));
 
     editor.replace("a.ll", "fence seq_cst", end);
     let error = |message: &Value| {
@@ -98,7 +102,7 @@ fn a_diagnostic_does_not_flicker_while_another_function_is_edited() {
     let mut editor = Editor::start(&project);
     let invalid = "define void @g() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret void\n}\n";
     for (name, broken) in [("pass.ll", FUSION), ("written.ll", invalid)] {
-        editor.open(name, &enlarged(&format!("{broken}{FOLDABLE}")));
+        editor.open(name, &padded_to_large(&format!("{broken}{FOLDABLE}")));
         editor.diagnostics(name);
         editor.drain(PUBLISH);
         for number in 0..5 {

@@ -126,7 +126,8 @@ fn a_value_has_what_opt_prints_of_it() {
         .assert_eq(&hover);
         let mut opt = llvm.tool("opt");
         opt.args(["-disable-output", "-passes=print<scalar-evolution>"]);
-        let oracle = crate::harness::Ran::of(opt.arg(opened.project.write("b.ll", NEST))).stderr;
+        let oracle =
+            crate::harness::ProgramOutput::of(opt.arg(opened.project.write("b.ll", NEST))).stderr;
         let scev = hover
             .split("SCEV: `")
             .nth(1)

@@ -12,14 +12,14 @@ fn open(llvm: Llvm, text: &str) -> (Project, Editor) {
 }
 
 fn check(text: &str, expected: Expect) {
-    expected.assert_eq(&open(Llvm::V22, text).1.report("a.ll"));
+    expected.assert_eq(&open(Llvm::V22, text).1.rendered_diagnostics("a.ll"));
 }
 
 /// Applies a fix, checks that nothing is left to report, and returns the fixed text.
 fn fix(text: &str, pattern: &str, title: &str) -> String {
     let (_project, mut editor) = open(Llvm::V22, text);
-    editor.act("a.ll", pattern, title);
-    assert_eq!(editor.report("a.ll"), "");
+    editor.run_action("a.ll", pattern, title);
+    assert_eq!(editor.rendered_diagnostics("a.ll"), "");
     editor.text("a.ll").to_owned()
 }
 
@@ -102,7 +102,7 @@ fn a_dominance_error_sits_on_the_use() {
             error[dominance] 10 `%l`: %l does not dominate its use in %join
               -> 5 `%l`: %l is defined here
         "#]]
-        .assert_eq(&editor.report("a.ll"));
+        .assert_eq(&editor.rendered_diagnostics("a.ll"));
     }
 }
 
@@ -371,7 +371,7 @@ fn ir_of_a_newer_llvm_names_the_version_that_it_needs() {
     let (_project, mut editor) = open(Llvm::V19, "declare void @f(ptr captures(none))");
     expect![[r#"
         error[syntax] 1 `captures`: expected ')' at end of argument list: `captures` needs LLVM 21 or newer, and LLVM 19 is in use
-    "#]].assert_eq(&editor.report("a.ll"));
+    "#]].assert_eq(&editor.rendered_diagnostics("a.ll"));
 }
 
 #[test]
@@ -379,7 +379,7 @@ fn colour_codes_are_named_once_and_removed() {
     let plain = diamond("%u = mul i32 3, 4");
     for word in ["define", "i32", "@f", "br", "%join"] {
         let coloured = plain.replace(word, &format!("\x1b[0;32m{word}\x1b[m\x1b[K"));
-        let report = open(Llvm::V22, &coloured).1.report("a.ll");
+        let report = open(Llvm::V22, &coloured).1.rendered_diagnostics("a.ll");
         assert!(
             report.contains("colour codes") && report.lines().count() == 1,
             "{report}"
@@ -480,7 +480,7 @@ fn a_pasted_dump_is_named() {
     let mut opt = project.llvm.tool("opt");
     opt.args(["-passes=lcssa,gvn", "-print-after-all", "-disable-output"]);
     check(
-        &crate::harness::Ran::of(opt.arg(input)).stderr,
+        &crate::harness::ProgramOutput::of(opt.arg(input)).stderr,
         expect![[r#"
             error[syntax] 17 `@f`: this is 2 dumps from `-print-after-all` or a flag like it, not one module: keep the IR under one `*** IR Dump` line, printed with `-print-module-scope` so that it is complete
         "#]],

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use passlens_ide::TextEdit;
-use passlens_ide::ir::{self, Preserve};
+use passlens_ide::ir::{self, MergeMode};
 use passlens_syntax::ir::Module;
 
-use crate::harness::{Editor, Llvm, Project, Ran, Setup};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, Setup};
 
 /// Applies `passes`, and checks that the text then means what `opt` gives.
 #[track_caller]
@@ -17,7 +17,7 @@ fn apply(passes: &str, text: &str) -> String {
         &Module::parse(text.to_owned()),
         &opt(&[], text),
         &after,
-        Preserve::Spelling,
+        MergeMode::KeepSpelling,
     );
     let merged = TextEdit::apply(&edits, text);
     assert_eq!(opt(&[], &merged), opt(&[], &after), "{merged}");
@@ -144,7 +144,7 @@ define i16 @changed(i16 %x) {{
         &Module::parse(text.clone()),
         &before,
         &after,
-        Preserve::Spelling,
+        MergeMode::KeepSpelling,
     );
     let merged = TextEdit::apply(&edits, &text);
     assert!(merged.starts_with(kept), "{merged}");
@@ -249,8 +249,8 @@ fn an_untouched_function_keeps_its_calls_of_base_names() {
     assert!(apply("instsimplify", &format!("{kept}{changed}")).starts_with(kept));
 }
 
-/// Returns the name and signature of each intrinsic that completion offers after `call {call_type}`,
-/// in a module that starts with `top`.
+/// Returns the name and signature of each intrinsic that completion offers after `call
+/// {call_type}`, in a module that starts with `top`.
 fn offered(editor: &mut Editor, top: &str, call_type: &str) -> BTreeMap<String, String> {
     let text = format!("{top}\ndefine void @f() {{\n  call {call_type} @l\n}}\n");
     editor.open("a.ll", &text);
@@ -270,7 +270,7 @@ fn offered(editor: &mut Editor, top: &str, call_type: &str) -> BTreeMap<String, 
 
 /// Completion offers every intrinsic in LLVM's headers, and LLVM accepts the names that it writes.
 fn check_intrinsics(llvm: Llvm, gather_parameters: &str) {
-    let folder = Ran::of(llvm.tool("llvm-config").arg("--includedir")).success();
+    let folder = ProgramOutput::of(llvm.tool("llvm-config").arg("--includedir")).success();
     let count = |header: &str| {
         let text = std::fs::read_to_string(format!("{}/llvm/IR/{header}", folder.trim()));
         text.unwrap().matches("// llvm.").count()

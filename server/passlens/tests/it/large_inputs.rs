@@ -15,7 +15,7 @@ fn large(ir: &str) -> String {
 }
 
 fn input(snapshot: &Snapshot) -> Option<&str> {
-    Some(snapshot.trial(0, 0)?.input.as_ref().ok()?.text())
+    Some(snapshot.pipeline_run(0, 0)?.input.as_ref().ok()?.text())
 }
 
 /// The runtime has one thread, so no job makes progress until this test awaits something.
@@ -38,7 +38,7 @@ async fn the_engine_answers_before_the_input_is_read() {
     assert!(!waiting.settled && input(&waiting).is_none());
     assert_eq!(passlens_ide::diagnostics(&waiting), []);
     loop {
-        if let Event::Changed(snapshot) = events.recv().await.unwrap()
+        if let Event::SnapshotChanged(snapshot) = events.recv().await.unwrap()
             && snapshot.pipeline_file().is_some()
             && snapshot.settled
         {

@@ -22,7 +22,7 @@ fn titles(all: Vec<Value>) -> String {
 fn check_click(arguments: &str, ir: &str, lens: &str, oracle: &str) -> String {
     let text = with_run_line(arguments, ir);
     let (project, mut editor) = open(&text);
-    editor.click("a.ll", lens);
+    editor.click_lens("a.ll", lens);
     assert_eq!(
         editor.drain("workspace/applyEdit").len(),
         1,
@@ -190,7 +190,7 @@ fn passes_of_every_kind_are_applied() {
 fn an_edit_keeps_the_line_ends() {
     let text = with_run_line("-passes=licm", LOOP).replace('\n', "\r\n");
     let (_project, mut editor) = open(&text);
-    editor.click("a.ll", "Apply licm");
+    editor.click_lens("a.ll", "Apply licm");
     let applied = editor.text("a.ll");
     assert!(applied.contains(".preheader"), "{applied}");
     assert_eq!(
@@ -205,7 +205,7 @@ fn a_picked_pass_runs_on_one_function_alone() {
     // A RUN line that LLVM refuses is no obstacle.
     let (_project, mut editor) = open(&with_run_line("-no-such-flag", &format!("{LOOP}{twin}")));
     editor.choice = Some("licm");
-    editor.click("a.ll", "Run a pass on this function");
+    editor.click_lens("a.ll", "Run a pass on this function");
     let offered = editor.next("passlens/pick")["items"].to_string();
     assert!(
         offered.contains("\"gvn\"") && !offered.contains("\"globaldce\""),
@@ -221,7 +221,7 @@ fn a_pipeline_file_edits_its_input() {
     project.write("a.ll", TWO_FUNCTIONS);
     let mut editor = Editor::start(&project);
     editor.open("a.pipeline", "function(\n  mem2reg,\n)\n");
-    editor.click("a.pipeline", "Apply mem2reg");
+    editor.click_lens("a.pipeline", "Apply mem2reg");
     assert!(!editor.text("a.ll").contains("alloca"));
     assert_eq!(project.read("a.ll"), TWO_FUNCTIONS);
 }
@@ -266,12 +266,12 @@ fn a_pass_that_changes_nothing_or_crashes_edits_nothing() {
             "Could not apply trigger-crash-function",
         ),
     ] {
-        editor.click("a.ll", lens);
+        editor.click_lens("a.ll", lens);
         let message = editor.next("window/showMessage")["message"].to_string();
         assert!(message.contains(told), "{message}");
     }
     assert_eq!(editor.drain("workspace/applyEdit"), [""; 0]);
-    editor.click("a.ll", "Diff of trigger-crash-function");
+    editor.click_lens("a.ll", "Diff of trigger-crash-function");
     assert_eq!(
         editor.next("passlens/showText")["name"],
         "before trigger-crash-function"
@@ -284,7 +284,7 @@ fn a_diff_is_of_that_pass_at_its_place_in_the_pipeline() {
         "-passes=mem2reg,instsimplify",
         TWO_FUNCTIONS,
     ));
-    editor.click("a.ll", "Diff of instsimplify");
+    editor.click_lens("a.ll", "Diff of instsimplify");
     let diff = editor.next("passlens/showDiff");
     assert_eq!(diff["title"], "instsimplify on @slot");
     assert!(
@@ -317,7 +317,7 @@ fn an_editor_without_the_extension_gets_the_diff_as_a_file() {
         "a.ll",
         &with_run_line("-passes=instsimplify", &format!("{TWO_FUNCTIONS}{twin}")),
     );
-    editor.click("a.ll", "Diff of instsimplify");
+    editor.click_lens("a.ll", "Diff of instsimplify");
     let uri = editor.next("window/showDocument")["uri"].take();
     let path = uri.as_str().unwrap().strip_prefix("file://").unwrap();
     expect![[r#"

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use crate::harness::modules::{FOLDABLE, codes};
-use crate::harness::{Editor, Llvm, Project, Ran, first_line, repository};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, first_line, repository};
 
 const SOURCE: &str = "server/passlens/tests/out-of-tree";
 const LIBRARIES: [&str; 2] = ["libFindAdds.so", "libSplitAdds.so"];
@@ -20,15 +20,15 @@ fn build() -> &'static Path {
     static BUILD: OnceLock<PathBuf> = OnceLock::new();
     BUILD.get_or_init(|| {
         let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("out-of-tree");
-        let llvm = Ran::of(Command::new(Llvm::V22.config()).arg("--cmakedir")).success();
+        let llvm = ProgramOutput::of(Command::new(Llvm::V22.config()).arg("--cmakedir")).success();
         let mut configure = Command::new("cmake");
         configure
             .arg("-S")
             .arg(repository(SOURCE))
             .arg("-B")
             .arg(&build);
-        Ran::of(configure.arg(format!("-DLLVM_DIR={}", llvm.trim()))).success();
-        Ran::of(Command::new("cmake").arg("--build").arg(&build)).success();
+        ProgramOutput::of(configure.arg(format!("-DLLVM_DIR={}", llvm.trim()))).success();
+        ProgramOutput::of(Command::new("cmake").arg("--build").arg(&build)).success();
         build
     })
 }
@@ -107,7 +107,8 @@ fn a_test_that_lacks_its_plugin_says_how_to_give_it() {
     "#]].assert_eq(&with_advice(&found[0]));
     assert_eq!(found.len(), 1, "{found:#?}");
 
-    // The configuration that CMake wrote tells where the library is, which is no permission to load it.
+    // The configuration that CMake wrote tells where the library is, which is no permission to load
+    // it.
     let site = fs::read_to_string(build().join("test/lit.site.cfg.py")).unwrap();
     let site = site.replace(
         repository(SOURCE).to_str().unwrap(),
@@ -181,7 +182,7 @@ fn the_editor_follows_a_change_of_the_configuration() {
         "t.ll",
         &format!("; RUN: opt -passes=%passes %s\n{FOLDABLE}"),
     );
-    assert_eq!(editor.report("t.ll"), "");
+    assert_eq!(editor.rendered_diagnostics("t.ll"), "");
     configure("bogus");
     let found = editor.diagnostics_when("t.ll", |it| !it.is_empty());
     assert!(first_line(&found[0], "message").contains("no pass `bogus`"));

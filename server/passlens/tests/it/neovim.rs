@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use expect_test::expect;
 
-use crate::harness::{Project, Ran, repository};
+use crate::harness::{ProgramOutput, Project, repository};
 use crate::inputs::{TWO_FUNCTIONS, with_run_line};
 
 #[test]
@@ -32,7 +32,7 @@ fn neovim_gets_a_diagnostic_a_hover_and_a_lens_edit() {
         format!("{}:{}", server.display(), env::var("PATH").unwrap()),
     );
     neovim.env("XDG_STATE_HOME", project.path("state"));
-    Ran::of(neovim.args([
+    ProgramOutput::of(neovim.args([
         "--headless",
         "-n",
         "-i",

@@ -33,13 +33,13 @@ fn columns_count_the_unit_that_the_editor_chose() {
             "a.ll",
             "; \u{c}\u{85}\u{2028}\r\ndefine i8 @f(i8 %x) {\r\n%\"é😀\"=add i8 1,%x\r\nret i8 0}",
         );
-        assert_eq!(editor.report("a.ll"), "");
+        assert_eq!(editor.rendered_diagnostics("a.ll"), "");
         editor.replace("a.ll", "1,|%x", "%y");
         let range = &editor.diagnostics("a.ll")[0]["range"];
         assert_eq!(range["end"], json!({"line": 2, "character": end}));
         assert!(
             editor
-                .report("a.ll")
+                .rendered_diagnostics("a.ll")
                 .starts_with("error[undefined-name] 3 `%y`")
         );
     }
@@ -208,7 +208,11 @@ fn a_long_run_shows_progress_and_can_be_cancelled() {
     let token = &begin["params"]["token"];
     editor.notify("window/workDoneProgress/cancel", json!({"token": token}));
     editor.wait_for(|it| it["params"]["token"] == *token && it["params"]["value"]["kind"] == "end");
-    assert!(editor.report("hang.ll").contains("This run was cancelled"));
+    assert!(
+        editor
+            .rendered_diagnostics("hang.ll")
+            .contains("This run was cancelled")
+    );
 }
 
 #[test]
@@ -262,7 +266,7 @@ fn untitled_buffers_and_odd_paths_work() {
     let mut editor = Editor::start(&project);
     for name in ["untitled:Untitled-1", "a b/[c] (é).LL"] {
         editor.open(name, &with_run_line("-passes=mem2reg", TWO_FUNCTIONS));
-        editor.click(name, "Apply mem2reg");
+        editor.click_lens(name, "Apply mem2reg");
         assert!(!editor.text(name).contains("alloca"), "{name}");
     }
 }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Editor, Llvm, Project, Ran, repository};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, repository};
 use crate::inputs::{LOOP, TWO_FUNCTIONS, with_run_line};
 
 /// Returns a case without its RUN line, among unrelated functions.
@@ -55,7 +55,7 @@ fn run_in_shell(project: &Project, text: &str) -> Vec<bool> {
         let script = format!("opt() {{ {opt} \"$@\"; }}; {command}");
         let mut shell = project.program("bash");
         shell.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        Ran::of(shell.args(["-o", "pipefail", "-c", &script])).status == Some(0)
+        ProgramOutput::of(shell.args(["-o", "pipefail", "-c", &script])).status == Some(0)
     };
     commands.map(succeeds).collect()
 }
@@ -90,7 +90,10 @@ fn a_crash_keeps_its_pass_and_still_crashes_opt() {
     let mut opt = project.llvm.tool("opt");
     opt.args(["-passes=fix-irreducible", "-S"]);
     opt.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-    assert_eq!(Ran::of(opt.arg(project.path("out/small.ll"))).status, None);
+    assert_eq!(
+        ProgramOutput::of(opt.arg(project.path("out/small.ll"))).status,
+        None
+    );
 }
 
 #[test]
@@ -190,7 +193,8 @@ fn an_interruption_keeps_the_best_case_so_far_and_no_other_file() {
     let mut child = reduce.spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(progress.any(|it| it.unwrap().starts_with("shrinking the IR")));
-    Ran::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).success();
+    ProgramOutput::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]))
+        .success();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let best = project.read("out.ll");
     assert_eq!(run_line(&best), "; RUN: opt -passes=instcombine -S %s");
@@ -205,7 +209,7 @@ fn the_code_action_writes_a_new_file_from_the_unsaved_buffer() {
     let mut editor = Editor::start(&project);
     let text = with_run_line("-passes=verify,loop-fusion", &padded("dom-fusion-exit-phi"));
     editor.open("a.ll", &text);
-    editor.act("a.ll", "loop-f|usion", "Reduce to");
+    editor.run_action("a.ll", "loop-f|usion", "Reduce to");
     let told = editor.drain("window/showMessage");
     assert!(format!("{told:?}").contains("a.reduced-2.ll"), "{told:?}");
     assert_eq!(project.read("a.reduced.ll"), "precious");

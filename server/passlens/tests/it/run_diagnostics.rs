@@ -13,7 +13,7 @@ fn a_crash_costs_one_job_and_shows_the_ir_that_the_pass_was_given() {
         "a.ll",
         &with_run_line("-passes=mem2reg,trigger-crash-function", TWO_FUNCTIONS),
     );
-    let report = editor.report("a.ll");
+    let report = editor.rendered_diagnostics("a.ll");
     let lines = Vec::from_iter(report.lines().filter(|it| !it.starts_with("    ")));
     expect![[r#"
         error[pass-crash] 1 `trigger-crash-function`: `trigger-crash-function` crashed on @slot with SIGABRT
@@ -25,7 +25,7 @@ fn a_crash_costs_one_job_and_shows_the_ir_that_the_pass_was_given() {
             .contains("changed the IR of `@slot`")
     );
 
-    editor.act(
+    editor.run_action(
         "a.ll",
         "trigger-crash",
         "Show the IR that trigger-crash-function was given",
@@ -36,7 +36,7 @@ fn a_crash_costs_one_job_and_shows_the_ir_that_the_pass_was_given() {
         "{shown}"
     );
     editor.replace("a.ll", ",trigger-crash-function", "");
-    assert_eq!(editor.report("a.ll"), "");
+    assert_eq!(editor.rendered_diagnostics("a.ll"), "");
 }
 
 #[test]
@@ -62,8 +62,8 @@ fn a_finding_is_marked_in_the_ir_after_the_pass() {
               %result = phi i32 [ %carried, %first ]
           -> 27 `%carried`: in the source: %carried is used here
           -> 15 `%carried`: in the source: %carried is defined here
-    "#]].assert_eq(&editor.report("a.ll"));
-    editor.act(
+    "#]].assert_eq(&editor.rendered_diagnostics("a.ll"));
+    editor.run_action(
         "a.ll",
         "loop-fusion",
         "Show the IR before and after loop-fusion",
@@ -104,8 +104,8 @@ fn optnone_is_removed_from_headers_and_groups_of_an_input() {
           -> a.ll:1: `optnone` is here
           -> a.ll:7: `optnone` is here
     "#]]
-    .assert_eq(&editor.report("a.pipeline"));
-    editor.act("a.pipeline", "sroa", "Remove optnone");
+    .assert_eq(&editor.rendered_diagnostics("a.pipeline"));
+    editor.run_action("a.pipeline", "sroa", "Remove optnone");
     assert_eq!(editor.text("a.ll"), ir.replace(" optnone", ""));
     editor.diagnostics_when("a.pipeline", <[_]>::is_empty);
 }
@@ -120,16 +120,16 @@ fn a_pipeline_file_follows_the_unsaved_buffer_of_its_input() {
     expect![[r#"
         error[pipeline] 2 `gone.ll`: Cannot read the input gone.ll: there is no such file
     "#]]
-    .assert_eq(&editor.report("a.pipeline").replace(&root, ""));
+    .assert_eq(&editor.rendered_diagnostics("a.pipeline").replace(&root, ""));
     editor.replace("a.pipeline", "@input gone.ll\n", "");
-    assert_eq!(editor.report("a.pipeline"), "");
+    assert_eq!(editor.rendered_diagnostics("a.pipeline"), "");
 
     editor.open("in.ll", &LOOP.replace("%a, %a", "%a, %b"));
     editor.diagnostics_when("a.pipeline", |it| !it.is_empty());
     expect![[r#"
         error[undefined-name] 1 `in.ll`: The pipeline cannot run on in.ll, which has an error on line 6: use of undefined value %b in @fill
           -> 6 `%b`: use of undefined value %b in @fill
-    "#]].assert_eq(&editor.report("a.pipeline"));
+    "#]].assert_eq(&editor.rendered_diagnostics("a.pipeline"));
     editor.close("in.ll");
     editor.diagnostics_when("a.pipeline", <[_]>::is_empty);
 }

@@ -24,7 +24,7 @@ fn open(llvm: Llvm, name: &str) -> (Project, Editor) {
 fn check_hovers(name: &str, hovers: &[(&str, &[&str])]) {
     for llvm in every_llvm() {
         let (_project, mut editor) = open(llvm, name);
-        assert_eq!(editor.report(name), "");
+        assert_eq!(editor.rendered_diagnostics(name), "");
         for (pattern, parts) in hovers {
             let hover = editor.hover(name, pattern);
             for part in *parts {
@@ -46,10 +46,10 @@ fn dominance_on(llvm: Llvm) {
         error[dominance] 20 `%twice`: %twice does not dominate its use in %done
           -> 16 `%twice`: %twice is defined here
     "#]]
-    .assert_eq(&editor.report(name));
+    .assert_eq(&editor.rendered_diagnostics(name));
     editor.replace(name, "  %twice = shl i32 %x, 1\n", "");
     editor.replace(name, "  br i1", "  %twice = shl i32 %x, 1\n  br i1");
-    assert_eq!(editor.report(name), "");
+    assert_eq!(editor.rendered_diagnostics(name), "");
     assert!(
         editor
             .hover(name, "=|simplifycfg")
@@ -69,7 +69,7 @@ fn lcssa_on(llvm: Llvm) {
         information[lcssa] 22 `%sum.next`: %sum.next is used in %exit, outside its loop %loop, without an LCSSA phi
           -> 16 `%sum.next`: %sum.next is defined here
           -> 13 `loop`: the loop's header, %loop
-    "#]].assert_eq(&editor.report(name));
+    "#]].assert_eq(&editor.rendered_diagnostics(name));
     let hover = editor.hover(name, "'|loop(");
     assert!(
         hover.contains("`lcssa` ran once and changed the IR of `@triangle`"),
@@ -79,13 +79,13 @@ fn lcssa_on(llvm: Llvm) {
         hover.contains("`loop-simplify` ran once and changed nothing"),
         "{hover}"
     );
-    editor.act(name, "ret i32 |%sum.next", "Form LCSSA");
+    editor.run_action(name, "ret i32 |%sum.next", "Form LCSSA");
     assert!(
         editor
             .text(name)
             .contains("%sum.next.lcssa = phi i32 [ %sum.next, %loop ]")
     );
-    assert_eq!(editor.report(name), "");
+    assert_eq!(editor.rendered_diagnostics(name), "");
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn memoryssa() {
 fn memoryssa_on(llvm: Llvm) {
     let name = "sum.pipeline";
     let (_project, mut editor) = open(llvm, name);
-    assert_eq!(editor.report(name), "");
+    assert_eq!(editor.rendered_diagnostics(name), "");
     for (pass, keeps) in [("    |licm", true), ("  |simplifycfg,", false)] {
         let hover = editor.hover(name, pass);
         let (preserved, invalidated) = hover
@@ -173,7 +173,7 @@ fn a_lens_applies_a_pass() {
         let name = "deleted-loop.ir";
         let (_project, mut editor) = open(llvm, name);
         assert!(editor.text(name).contains("\nidle:"));
-        editor.click(name, "Apply loop-deletion");
+        editor.click_lens(name, "Apply loop-deletion");
         assert!(!editor.text(name).contains("\nidle:"), "{llvm:?}");
     }
 }

@@ -26,7 +26,7 @@ fn without_an_llvm_the_user_is_told_what_to_install_and_navigation_works() {
     setup.options = json!({"llvmConfig": "absent/llvm-config"});
     let mut editor = Editor::start_with(&project, setup);
     editor.open("a.ll", &with_run_line("-passes=licm", LOOP));
-    let report = editor.report("a.ll");
+    let report = editor.rendered_diagnostics("a.ll");
     assert!(
         report.starts_with("error[toolchain] 1 `opt`") && report.contains("llvm-22-dev"),
         "{report}"
@@ -138,7 +138,7 @@ fn the_answer_about_a_plugin_is_remembered() {
     );
 
     editor.choice = Some("Allow");
-    editor.act("a.ll", "plugin.so", "Allow this plugin");
+    editor.run_action("a.ll", "plugin.so", "Allow this plugin");
     editor.diagnostics_when("a.ll", |it| {
         has_code(it, "toolchain") && !has_code(it, "untrusted")
     });
@@ -151,7 +151,7 @@ fn restricted_mode_allows_no_plugin_of_the_workspace() {
     let project = Project::new();
     let options = json!({"trusted": false, "plugins": ["plugin.so"]});
     let mut editor = open_with_plugin(&project, options, Some("Allow"));
-    editor.act("a.ll", "plugin.so", "Allow this plugin");
+    editor.run_action("a.ll", "plugin.so", "Allow this plugin");
     assert!(
         editor.next("window/showMessage")["message"]
             .to_string()

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::harness::modules::codes;
-use crate::harness::{Editor, Llvm, Project, Ran, Setup, first_line};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, Setup, first_line};
 
 /// `function-attrs` marks the pointer `nocapture` in LLVM 19, and `captures(none)` in LLVM 22.
 const IR: &str = "define i32 @f(ptr %p) {\n  %v = load i32, ptr %p\n  ret i32 %v\n}\n";
@@ -55,7 +55,7 @@ fn major(status: &Value) -> &str {
 #[test]
 fn each_line_runs_on_the_llvm_that_it_names() {
     let project = project();
-    let bindir = Ran::of(Command::new("llvm-config-19").arg("--bindir")).success();
+    let bindir = ProgramOutput::of(Command::new("llvm-config-19").arg("--bindir")).success();
     let lines = [
         ("opt-19", "OLD"),
         ("opt", "NEW"),
@@ -124,7 +124,7 @@ fn another_llvm_stands_in_only_with_a_warning_that_gives_the_cause() {
     ] {
         project.write("a.ll", test_of(program, NEW));
         let mut check = project.command();
-        let ran = Ran::of(
+        let ran = ProgramOutput::of(
             check
                 .args(["check", "--format", "json", "a.ll"])
                 .env("PATH", &path),
@@ -242,7 +242,7 @@ fn one_click_allows_the_build_of_a_checkout_for_good() {
         actions.iter().all(|it| it["isPreferred"] != true),
         "{actions:#?}"
     );
-    editor.act(name, "opt", "Use the LLVM in");
+    editor.run_action(name, "opt", "Use the LLVM in");
     editor.diagnostics_when(name, <[Value]>::is_empty);
     editor.open("outside.ll", &test_of("opt", NEW));
     assert_eq!(editor.diagnostics("outside.ll"), [""; 0]);
@@ -251,7 +251,7 @@ fn one_click_allows_the_build_of_a_checkout_for_good() {
     restarted.open(name, &text);
     assert_eq!(restarted.diagnostics(name), [""; 0]);
     assert_eq!(major(&llvm_of(&mut restarted, name, None)), "19");
-    restarted.act(name, "opt", "Stop using the LLVM in");
+    restarted.run_action(name, "opt", "Stop using the LLVM in");
     let diagnostics = restarted.diagnostics_when(name, |it| !it.is_empty());
     assert_eq!(codes(&diagnostics), ["toolchain", "check-line"]);
     assert_eq!(diagnostics[0]["severity"], 3);
@@ -276,7 +276,7 @@ fn restricted_mode_allows_no_llvm() {
     let mut editor = Editor::with_options(&project, json!({"trusted": false}));
     editor.choice = Some("Use This LLVM");
     editor.open("a.ll", &test_of("build/bin/opt", OLD));
-    editor.act("a.ll", "build/bin/opt", "Use the LLVM in");
+    editor.run_action("a.ll", "build/bin/opt", "Use the LLVM in");
     let message = editor.next("window/showMessage")["message"].to_string();
     assert!(message.contains("trusted"), "{message}");
     assert_eq!(editor.drain("window/showMessageRequest"), [""; 0]);
@@ -293,7 +293,7 @@ fn a_damaged_file_of_answers_is_not_overwritten() {
     (setup.command).env("XDG_CONFIG_HOME", project.path("configuration"));
     let mut editor = Editor::start_with(&project, setup);
     editor.open("a.ll", &test_of("build/bin/opt", OLD));
-    editor.act("a.ll", "build/bin/opt", "Use the LLVM in");
+    editor.run_action("a.ll", "build/bin/opt", "Use the LLVM in");
     let message = editor.next("window/showMessage")["message"].to_string();
     assert!(message.contains("is not valid"), "{message}");
     editor.diagnostics_when("a.ll", <[Value]>::is_empty);
@@ -318,7 +318,7 @@ fn the_editor_features_of_a_line_come_from_its_llvm() {
     assert!(old.contains("polly-prepare") && !old.contains("polly-custom"));
 
     editor.replace("a.ll", ",polly-prepare", "");
-    editor.click("a.ll", "Apply function-attrs");
+    editor.click_lens("a.ll", "Apply function-attrs");
     assert!(editor.text("a.ll").contains(OLD), "{}", editor.text("a.ll"));
 }
 

@@ -1,7 +1,7 @@
 //! Tests that many edits leak no memory, file descriptors or processes.
 
-use crate::harness::modules::{FOLDABLE, enlarged, with_run_line};
-use crate::harness::processes::{family, resident_kib};
+use crate::harness::modules::{FOLDABLE, padded_to_large, with_run_line};
+use crate::harness::processes::{process_tree, resident_kib};
 use crate::harness::{Editor, Project};
 
 const FILES: usize = 50;
@@ -24,7 +24,7 @@ struct Footprint {
 
 impl Footprint {
     fn of(editor: &Editor) -> Footprint {
-        let all = family(editor.connection.process.id());
+        let all = process_tree(editor.connection.process.id());
         let open = |id| std::fs::read_dir(format!("/proc/{id}/fd")).map_or(0, Iterator::count);
         Footprint {
             // Only the server and the first worker count. All others are forks of that worker, and
@@ -40,13 +40,14 @@ fn name(file: usize) -> String {
     format!("{file}.ll")
 }
 
-/// Types bursts of five edits, and waits for the diagnostics of each burst. Some files are reopened.
+/// Types bursts of five edits, and waits for the diagnostics of each burst. Some files are
+/// reopened.
 fn type_in(editor: &mut Editor, edits: std::ops::Range<usize>) {
     for edit in edits {
         let name = name(edit / 5 % FILES);
         editor.replace(&name, "%x, ", &format!("%x, {edit} ; "));
         if edit % 5 == 4 {
-            assert_eq!(editor.report(&name), "");
+            assert_eq!(editor.rendered_diagnostics(&name), "");
             editor.drain("textDocument/publishDiagnostics");
         }
         if edit % 35 == 4 {
@@ -64,7 +65,7 @@ fn soak(edits: usize) {
     let ir = with_run_line("-passes='function(instcombine),globaldce'", &ir);
     for file in 0..FILES {
         let text = if file % 5 == 0 {
-            enlarged(&ir)
+            padded_to_large(&ir)
         } else {
             ir.clone()
         };

@@ -11,7 +11,7 @@ use std::process::Command;
 use walkdir::WalkDir;
 
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
-use crate::harness::{Llvm, Project, Ran};
+use crate::harness::{Llvm, ProgramOutput, Project};
 
 /// A project whose program `./touch` and library `./touch.so` each make the file `touched`.
 fn tempting(llvm: Llvm) -> Project {
@@ -25,7 +25,7 @@ fn tempting(llvm: Llvm) -> Project {
     let mut cc = Command::new("cc");
     cc.args(["-shared", "-fPIC"])
         .arg(project.write("touch.c", source));
-    Ran::of(cc.arg("-o").arg(project.path("touch.so"))).success();
+    ProgramOutput::of(cc.arg("-o").arg(project.path("touch.so"))).success();
     project
 }
 
@@ -125,7 +125,7 @@ fn a_relative_folder_on_the_path_offers_no_llvm_config() {
     project.script("llvm-config-here", ": > touched");
     let mut doctor = project.command();
     doctor.args(["doctor", "--llvm-config=llvm-config-here"]);
-    let ran = Ran::of(doctor.env("PATH", "."));
+    let ran = ProgramOutput::of(doctor.env("PATH", "."));
     assert!(ran.stderr.contains("no such program on PATH"), "{ran:#?}");
     assert!(!project.path("touched").exists());
 }

@@ -46,7 +46,7 @@ fn filecheck_says_the_same_on_every_version() {
             let hover = it
                 .contains("[[X]]")
                 .then(|| editor.hover("a.ll", "ret i32 [[|X"));
-            (editor.report("a.ll"), hover)
+            (editor.rendered_diagnostics("a.ll"), hover)
         })
     });
     assert_eq!(new, old);

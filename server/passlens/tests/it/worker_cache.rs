@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use crate::harness::modules::{FOLDABLE, FUSION, codes, with_run_line};
-use crate::harness::{Editor, Project, Ran, Setup, wait_until};
+use crate::harness::{Editor, ProgramOutput, Project, Setup, wait_until};
 
 struct FakeToolchain(Project);
 
@@ -65,7 +65,7 @@ impl FakeToolchain {
 
     /// Runs `doctor`, and returns the compile and link steps that it caused.
     fn steps_of_doctor(&self) -> String {
-        Ran::of(self.passlens("cache").arg("doctor")).success();
+        ProgramOutput::of(self.passlens("cache").arg("doctor")).success();
         self.take_steps()
     }
 
@@ -110,7 +110,7 @@ fn a_header_that_changes_during_the_compilation_is_compiled_again() {
     assert_eq!(object, "edited\n");
 
     fake.0.write("meanwhile", edit);
-    let ran = Ran::of(fake.passlens("another").arg("doctor"));
+    let ran = ProgramOutput::of(fake.passlens("another").arg("doctor"));
     assert!(ran.stderr.contains("Header.h` kept changing"), "{ran:#?}");
     assert_eq!(fake.take_steps(), "compile compile compile compile");
 }
@@ -122,14 +122,14 @@ fn a_running_server_notices_a_rebuilt_llvm() {
     setup.command = fake.passlens("cache");
     let mut editor = Editor::start_with(&fake.0, setup);
     editor.open("a.ll", FUSION);
-    let before = editor.report("a.ll");
+    let before = editor.rendered_diagnostics("a.ll");
     assert_eq!(fake.take_steps(), "compile link");
     editor.drain("textDocument/publishDiagnostics");
 
     fake.0.write("libLLVM.so", "rebuilt");
     wait_until(|| (fake.0.read("steps") == "link\n").then_some(()));
     editor.next("textDocument/publishDiagnostics");
-    assert_eq!(editor.report("a.ll"), before);
+    assert_eq!(editor.rendered_diagnostics("a.ll"), before);
 }
 
 #[test]
@@ -152,12 +152,12 @@ fn a_worker_that_gives_a_wrong_answer_is_not_used() {
     let compiler = fake.0.script("miscompiling-c++", &compiler);
     fake.0.write("a.ll", with_run_line("-passes=dce", FOLDABLE));
     for arguments in [&["doctor"][..], &["check", "a.ll"]] {
-        let ran = Ran::of(fake.passlens("cache").env("CXX", &compiler).args(arguments));
+        let ran = ProgramOutput::of(fake.passlens("cache").env("CXX", &compiler).args(arguments));
         let is_told = ran.stderr.contains("failed its self-test: it reported");
         assert!(ran.status == Some(2) && is_told, "{ran:#?}");
         assert!(!fake.entry().join("passlens-worker").exists());
     }
-    let report = Ran::of(fake.passlens("cache").arg("doctor")).success();
+    let report = ProgramOutput::of(fake.passlens("cache").arg("doctor")).success();
     assert!(report.contains("self-test       passed"), "{report}");
 }
 
@@ -184,7 +184,7 @@ fn a_cache_that_is_full_or_cannot_be_written_falls_back_to_a_temporary_one() {
         let fake = FakeToolchain::new();
         // Unlike permissions, a file in the folder's place stops root too.
         fake.0.write("file", "");
-        let report = Ran::of(fake.passlens(cache).arg("doctor")).success();
+        let report = ProgramOutput::of(fake.passlens(cache).arg("doctor")).success();
         assert!(report.contains("/temporary/passlens-"), "{report}");
     }
 }
@@ -193,7 +193,7 @@ fn a_cache_that_is_full_or_cannot_be_written_falls_back_to_a_temporary_one() {
 fn with_no_room_anywhere_the_user_is_told_where_to_make_some() {
     let fake = FakeToolchain::new();
     let temporary = fake.0.write("full/temporary/.keep", "").with_file_name("");
-    let ran = Ran::of(fake.passlens("full").env("TMPDIR", temporary).arg("doctor"));
+    let ran = ProgramOutput::of(fake.passlens("full").env("TMPDIR", temporary).arg("doctor"));
     let is_clear = ran.stderr.contains("No space left") && ran.stderr.contains("XDG_CACHE_HOME");
     assert!(ran.status == Some(2) && is_clear, "{ran:#?}");
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use passlens_ide::{self as ide, Content, Pipeline, Snapshot, Source, TextEdit};
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::lit::Features;
-use passlens_syntax::run_line::{Script};
+use passlens_syntax::lit::LlvmFeatures;
+use passlens_syntax::run_line::{LitScript};
 use passlens_syntax::{Invocation, Span};
 
 libfuzzer_sys::fuzz_target!(|marked: &str| {
@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|marked: &str| {
     let text = marked.replacen('~', "", 1);
 
     let mut ir = Snapshot::of_syntax(Source::new("/a.ll", None, text.clone()));
-    ir.script = Arc::new(Script::parse(&text, &ir.source.path, &Features::default()));
+    ir.script = Arc::new(LitScript::parse(&text, &ir.source.path, &LlvmFeatures::default()));
     ir.pipelines = ir.script.invocations.iter().map(not_run).collect();
     ask_everything(&ir, offset);
 
@@ -30,9 +30,9 @@ libfuzzer_sys::fuzz_target!(|marked: &str| {
 fn not_run(invocation: &Invocation) -> Pipeline {
     Pipeline {
         invocation: Arc::new(invocation.clone()),
-        own_catalogue: None,
-        verdicts: Arc::default(),
-        trials: Vec::new(),
+        own_llvm_info: None,
+        parse_results: Arc::default(),
+        runs: Vec::new(),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{Span, Word};
 /// One `opt` command. Its spans are offsets in the file that it is written in.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Invocation {
-    pub origin: Origin,
+    pub kind: InvocationKind,
     /// The span covers the `opt` command without the rest of its pipe, or a whole `.pipeline` file.
     pub span: Span,
     /// Diagnostics about the whole command go here: on the word `opt`, or on a file's first pass.
@@ -19,16 +19,16 @@ pub struct Invocation {
     pub program: Option<String>,
     /// The pipeline is empty without `-passes` or `-O2`, as when the flags name legacy passes.
     pub pipeline: Pipeline,
-    pub spelling: Spelling,
+    pub spelling: PipelineSpelling,
     /// These are `opt`'s arguments without the pipeline, the input, `-o` and plugins. `-S` and
     /// `-disable-output` stay, since they decide what a pipe carries.
     pub flags: Vec<Word>,
     /// Only a `.pipeline` file can have more than one input.
-    pub inputs: Vec<Input>,
-    pub plugins: Vec<Plugin>,
+    pub inputs: Vec<OptInput>,
+    pub plugins: Vec<PluginArgument>,
     /// The input first goes through these `opt` commands, whose own lists are empty. Only the first
     /// one sees the name of the input; for the others, the module is named `<stdin>`.
-    pub earlier: Vec<Invocation>,
+    pub upstream: Vec<Invocation>,
     /// The output is piped into the next invocation.
     pub piped_on: bool,
     /// The command is `not opt`, so a failure is no error.
@@ -38,23 +38,23 @@ pub struct Invocation {
     /// The module goes to a file or `/dev/null`, not to standard output.
     pub output_to_file: bool,
     /// The output is piped into this FileCheck.
-    pub check: Option<FileCheck>,
+    pub check: Option<FileCheckCommand>,
     /// These FileCheck commands read a file that the command writes.
-    pub file_checks: Vec<FileCheck>,
+    pub file_checks: Vec<FileCheckCommand>,
     /// In a RUN line, `%t` expands to this.
-    pub temporary: Option<String>,
+    pub temp_prefix: Option<String>,
     /// If this is set, passlens cannot reproduce the command, and must not run it.
     pub unsupported: Option<Unsupported>,
     /// The command is unsupported only until the user supplies a plugin or a substitution.
-    pub lacks_setting: bool,
+    pub needs_setting: bool,
     /// The user asked for the command's output, as with `passlens run`, not whether a test passes.
     pub is_requested: bool,
     /// `opt` rejects these extra pipelines. If there are any, the command must not be run.
-    pub conflicts: Vec<ExtraPipeline>,
+    pub extra_pipelines: Vec<ExtraPipeline>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Origin {
+pub enum InvocationKind {
     RunLine,
     PipelineFile,
     /// The pipeline is from `--passes` or from passlens. All its spans are empty, at offset 0.
@@ -64,7 +64,7 @@ pub enum Origin {
 
 /// How the pipeline was written, which decides how it can be edited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Spelling {
+pub enum PipelineSpelling {
     #[default]
     Absent,
     /// `argument` covers the flag with its value, and `value` covers the value with its quotes.
@@ -74,23 +74,23 @@ pub enum Spelling {
         quoted: bool,
     },
     /// The pipeline is a flag such as `-O2`.
-    Level(Span),
+    OptLevel(Span),
     /// The pipeline is the body of a `.pipeline` file.
-    Free,
+    PipelineFile,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Input {
+pub struct OptInput {
     pub span: Span,
-    pub source: Source,
+    pub source: InputSource,
     /// The module gets this identifier: `<stdin>`, or the path as `opt` would be given it.
     pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum InputSource {
     /// The input is the file that holds the RUN line.
-    This,
+    ThisFile,
     File(PathBuf),
     /// There is no `@input`, so the first of these files that exists is used, with its path as its
     /// name. If neither exists, the pipeline has no input, which is no error.
@@ -98,10 +98,10 @@ pub enum Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Plugin {
+pub struct PluginArgument {
     pub span: Span,
     /// This is the name of the flag, if that is `-load`, which registers no passes for `-passes`.
-    pub plain_load: Option<Span>,
+    pub legacy_load_flag: Option<Span>,
     /// The path may contain [`UNKNOWN`](crate::lit::UNKNOWN).
     pub path: PathBuf,
     /// The lit configuration supplied part of the path.
@@ -110,11 +110,11 @@ pub struct Plugin {
 
 /// A FileCheck command. Most fields are its flags.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct FileCheck {
+pub struct FileCheckCommand {
     pub span: Span,
-    /// This is the span of the word `FileCheck`.
+    /// This is the span of the word `FileCheckCommand`.
     pub anchor: Span,
-    pub stream: Stream,
+    pub stream: OutputStream,
     /// FileCheck reads this file instead of a pipe.
     pub file: Option<Word>,
     /// The command is `not FileCheck`.
@@ -130,7 +130,7 @@ pub struct FileCheck {
     /// If this is set, the input or the check file is unavailable, and the command must not be run.
     pub unsupported: Option<Unsupported>,
     /// FileCheck itself would reject this argument. If it is set, the command must not be run.
-    pub refused: Option<BadArgument>,
+    pub bad_argument: Option<BadArgument>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,7 +144,7 @@ pub struct BadArgument {
 
 /// The part of a command's output that a pipe or a file receives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Stream {
+pub enum OutputStream {
     #[default]
     Stdout,
     Stderr,
@@ -186,9 +186,9 @@ impl Unsupported {
 impl Invocation {
     /// Describes `opt -passes=PASSES FLAGS… PATH`, for the IR file at `path`.
     pub fn from_command_line(passes: &str, flags: &[String], path: &Path) -> Self {
-        let input = Input {
+        let input = OptInput {
             span: Span::default(),
-            source: Source::This,
+            source: InputSource::ThisFile,
             name: path.to_string_lossy().into_owned(),
         };
         let mut invocation = Self {
@@ -201,7 +201,7 @@ impl Invocation {
     }
 
     /// Finds the invocation that `run` and `trace` use: the last `opt` of the first supported pipe.
-    pub fn first(invocations: &[Invocation]) -> Option<usize> {
+    pub fn default_index(invocations: &[Invocation]) -> Option<usize> {
         let followed = |it: &Invocation| it.unsupported.is_none();
         invocations
             .iter()
@@ -211,8 +211,8 @@ impl Invocation {
     /// Replaces the pipeline with one that is not written in the file.
     pub fn replace_pipeline(&mut self, passes: &str) {
         self.pipeline = Pipeline::parse(&Word::synthetic(passes, self.anchor));
-        self.spelling = Spelling::Absent;
-        self.conflicts.clear();
+        self.spelling = PipelineSpelling::Absent;
+        self.extra_pipelines.clear();
     }
 
     /// Adds arguments that are not in the file. Paths in them start at the current folder.
@@ -222,15 +222,17 @@ impl Invocation {
     }
 
     pub fn is_runnable(&self) -> bool {
-        self.unsupported.is_none() && self.conflicts.is_empty() && self.pipeline.errors.is_empty()
+        self.unsupported.is_none()
+            && self.extra_pipelines.is_empty()
+            && self.pipeline.errors.is_empty()
     }
 
     /// Returns whether the command loads only the plugins that it names, not all of the user's.
     /// That holds for every command of a pipe in which any command names a plugin.
-    pub fn chooses_plugins(&self) -> bool {
-        let earlier = self.earlier.iter().flat_map(|it| &it.plugins);
-        let mut all = self.plugins.iter().chain(earlier);
-        self.origin == Origin::RunLine && all.next().is_some()
+    pub fn uses_only_own_plugins(&self) -> bool {
+        let upstream = self.upstream.iter().flat_map(|it| &it.plugins);
+        let mut all = self.plugins.iter().chain(upstream);
+        self.kind == InvocationKind::RunLine && all.next().is_some()
     }
 
     /// Returns the name that `opt` gives the module of one input, which is at `path`.
@@ -244,7 +246,7 @@ impl Invocation {
     }
 
     /// Returns the FileCheck that the output is piped into, then those that read written files.
-    pub fn checks(&self) -> impl Iterator<Item = &FileCheck> {
+    pub fn checks(&self) -> impl Iterator<Item = &FileCheckCommand> {
         self.check.iter().chain(&self.file_checks)
     }
 
@@ -252,8 +254,9 @@ impl Invocation {
     pub fn temporary_files(&self) -> impl Iterator<Item = Word> {
         let flags = self.flags.iter();
         let values = flags.map(|it| it.flag_value().unwrap_or_else(|| it.clone()));
-        values
-            .filter(|it| (self.temporary.as_ref()).is_some_and(|start| it.text.starts_with(start)))
+        values.filter(|it| {
+            (self.temp_prefix.as_ref()).is_some_and(|start| it.text.starts_with(start))
+        })
     }
 
     /// Returns the last flag with this name.

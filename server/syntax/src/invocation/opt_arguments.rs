@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{ExtraPipeline, Invocation, Plugin, Spelling};
+use super::{ExtraPipeline, Invocation, PipelineSpelling, PluginArgument};
 use crate::pipeline::Pipeline;
 use crate::{Span, Word};
 
@@ -14,7 +14,12 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
         let name = word.flag_name().unwrap_or_default();
         if let Some(level @ ("0" | "1" | "2" | "3" | "s" | "z")) = name.strip_prefix('O') {
             let text = Word::synthetic(&format!("default<O{level}>"), word.span);
-            set_pipeline(invocation, &text, Spelling::Level(word.span), word.span);
+            set_pipeline(
+                invocation,
+                &text,
+                PipelineSpelling::OptLevel(word.span),
+                word.span,
+            );
             continue;
         }
         if !takes_value(name) {
@@ -45,16 +50,17 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
                     true => word.span.cover(value.span),
                     false => word.span,
                 };
-                let spelling = Spelling::Passes {
+                let spelling = PipelineSpelling::Passes {
                     argument,
                     value: value.span,
                     quoted,
                 };
                 set_pipeline(invocation, &value, spelling, argument);
             }
-            _ => invocation.plugins.push(Plugin {
+            _ => invocation.plugins.push(PluginArgument {
                 span: value.span,
-                plain_load: (name == "load").then(|| word.flag_name_span().unwrap_or(word.span)),
+                legacy_load_flag: (name == "load")
+                    .then(|| word.flag_name_span().unwrap_or(word.span)),
                 path: value.path_from(folder),
                 is_from_suite: false,
             }),
@@ -82,18 +88,20 @@ fn is_quoted(flag: &Word, value: &Word) -> bool {
     word.span_of(0..word.text.len()).end < word.span.end
 }
 
-fn set_pipeline(invocation: &mut Invocation, text: &Word, spelling: Spelling, span: Span) {
+fn set_pipeline(invocation: &mut Invocation, text: &Word, spelling: PipelineSpelling, span: Span) {
     // `opt` takes the last of several `-passes`, and the same `-O` twice.
     let replaces = match (invocation.spelling, spelling) {
-        (Spelling::Passes { .. }, Spelling::Passes { .. }) => true,
-        (Spelling::Level(_), Spelling::Level(_)) => invocation.pipeline.text == text.text,
+        (PipelineSpelling::Passes { .. }, PipelineSpelling::Passes { .. }) => true,
+        (PipelineSpelling::OptLevel(_), PipelineSpelling::OptLevel(_)) => {
+            invocation.pipeline.text == text.text
+        }
         _ => invocation.pipeline.is_empty(),
     };
     if replaces {
         invocation.pipeline = Pipeline::parse(text);
         invocation.spelling = spelling;
     } else {
-        invocation.conflicts.push(ExtraPipeline {
+        invocation.extra_pipelines.push(ExtraPipeline {
             span,
             pipeline: text.text.clone(),
         });

@@ -83,7 +83,7 @@ pub enum StatementKind {
 
 /// A syntax error that can be found without knowing the grammar of any opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum SyntaxError {
     UnclosedString,
     UnclosedBracket,
     UnopenedBracket,
@@ -103,8 +103,8 @@ pub(super) struct ItemData {
     pub len: u32,
     /// The parser looked this far ahead. An edit before this offset may change the item.
     pub lookahead_end: u32,
-    pub meaning: u64,
-    pub flaw: Option<(Span, Flaw)>,
+    pub token_hash: u64,
+    pub syntax_error: Option<(Span, SyntaxError)>,
     /// This indexes the name that the item defines.
     pub name: u32,
     pub names: Box<[NameData]>,

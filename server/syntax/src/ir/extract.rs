@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Function, Item, ItemKind, NameKind, Symbol, Token, TokenKind};
+use super::{Function, Item, ItemKind, NameKind, NameTarget, Token, TokenKind};
 use crate::Span;
 
 impl Function<'_> {
@@ -11,7 +11,7 @@ impl Function<'_> {
     ///
     /// The rest of the module may call the function and write to variables, so their linkage
     /// becomes one that forbids a pass to delete them or to think that it sees all their uses.
-    pub fn cut(self) -> String {
+    pub fn extract(self) -> String {
         let mut cut = String::new();
         for (index, part) in self.needed_items() {
             let item = Item::new(self.item().module(), index);
@@ -83,9 +83,11 @@ impl Function<'_> {
             });
             pending.extend(used.filter_map(|name| {
                 Some(match name.resolve()? {
-                    Symbol::Local(block) => (block.function().item(), Part::Whole),
-                    Symbol::Item(target) if item.kind() == ItemKind::Alias => (target, Part::Whole),
-                    Symbol::Item(target) => (target, Part::Declaration),
+                    NameTarget::Local(block) => (block.function().item(), Part::Whole),
+                    NameTarget::Item(target) if item.kind() == ItemKind::Alias => {
+                        (target, Part::Whole)
+                    }
+                    NameTarget::Item(target) => (target, Part::Declaration),
                 })
             }));
         }
@@ -165,7 +167,7 @@ attributes #0 = { nounwind }
 !1 = !{i32 1}
 "#,
         ));
-        let cut = module.function_named("@f").unwrap().cut();
+        let cut = module.function_named("@f").unwrap().extract();
         expect![[r#"
             target datalayout = "e"
             %pair = type { %half, i8 }

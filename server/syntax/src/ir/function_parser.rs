@@ -1,8 +1,8 @@
 //! Parses a function's header, blocks and statements, and numbers its unnamed values as LLVM does.
 
 use super::data::{
-    BlockData, Flaw, FunctionData, LocalData, LocalKind, NONE, NameKind, StatementData,
-    StatementKind,
+    BlockData, FunctionData, LocalData, LocalKind, NONE, NameKind, StatementData, StatementKind,
+    SyntaxError,
 };
 use super::ident::Ident;
 use super::lexer::TokenKind;
@@ -96,7 +96,7 @@ impl Parser<'_> {
         if self.cursor.word(0) == "{" {
             self.cursor.bump();
         } else {
-            self.flaw(self.cursor.previous.span, Flaw::MissingBody);
+            self.syntax_error(self.cursor.previous.span, SyntaxError::MissingBody);
             if self.cursor.at_item_end() {
                 return None;
             }
@@ -121,7 +121,7 @@ impl Parser<'_> {
         if self.cursor.word(0) == "}" {
             self.cursor.bump();
         } else {
-            self.flaw(first, Flaw::UnclosedBody);
+            self.syntax_error(first, SyntaxError::UnclosedBody);
         }
         Some(self.relative(first.cover(self.cursor.previous.span)))
     }
@@ -192,11 +192,11 @@ impl Parser<'_> {
             TokenKind::Word if has_name && !self.cursor.at_item_end() => StatementKind::Instruction,
             _ if self.at_statement_end() => {
                 let last = self.cursor.previous.span;
-                self.flaw(last, Flaw::ExpectedInstruction);
+                self.syntax_error(last, SyntaxError::ExpectedInstruction);
                 return (Span::empty(last.end), None, StatementKind::Unknown);
             }
             _ => {
-                self.flaw(token.span, Flaw::ExpectedInstruction);
+                self.syntax_error(token.span, SyntaxError::ExpectedInstruction);
                 StatementKind::Unknown
             }
         };

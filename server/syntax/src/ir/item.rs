@@ -1,7 +1,7 @@
 //! Reads one top-level item of a module.
 
 use super::data::{ItemData, NONE};
-use super::{Flaw, Function, Item, ItemKind, Module, Name, Token, tokens};
+use super::{Function, Item, ItemKind, Module, Name, SyntaxError, Token, tokens};
 use crate::Span;
 
 impl<'m> Item<'m> {
@@ -32,8 +32,8 @@ impl<'m> Item<'m> {
     }
 
     /// Returns a hash of the item's tokens.
-    pub fn meaning(self) -> u64 {
-        self.data().meaning
+    pub fn token_hash(self) -> u64 {
+        self.data().token_hash
     }
 
     /// Returns whether both items share one parse, which was reused across an edit.
@@ -42,9 +42,9 @@ impl<'m> Item<'m> {
     }
 
     /// Returns the first syntax error in the item.
-    pub fn flaw(self) -> Option<(Span, Flaw)> {
-        let (span, flaw) = self.data().flaw?;
-        Some((self.absolute(span), flaw))
+    pub fn syntax_error(self) -> Option<(Span, SyntaxError)> {
+        let (span, syntax_error) = self.data().syntax_error?;
+        Some((self.absolute(span), syntax_error))
     }
 
     /// Returns the name that the item defines.

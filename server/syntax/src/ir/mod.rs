@@ -22,9 +22,9 @@ mod parallel;
 mod parser;
 mod tree;
 
-pub use data::{Flaw, ItemKind, LocalKind, NameKind, StatementKind};
+pub use data::{ItemKind, LocalKind, NameKind, StatementKind, SyntaxError};
 pub use ident::Ident;
 pub use lexer::{Token, TokenKind, Tokens, tokens};
 pub use next_error::is_unresolved_at_end;
 pub use opcode::is_opcode;
-pub use tree::{Block, Function, Instruction, Item, Local, Module, Name, Symbol};
+pub use tree::{Block, Function, Instruction, Item, Local, Module, Name, NameTarget};

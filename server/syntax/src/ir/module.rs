@@ -22,7 +22,7 @@ impl Module {
     /// Gives the same result as [`Module::parse`], but parses only the items between the first and
     /// the last byte in which `text` differs from this version. The first `head` and the last
     /// `tail` bytes must be the same in both, and are not compared.
-    pub fn reparse_between(&self, text: Arc<String>, (head, tail): (u32, u32)) -> Module {
+    pub fn reparse(&self, text: Arc<String>, (head, tail): (u32, u32)) -> Module {
         let [old, new] =
             [&self.text, &text].map(|it| &it.as_bytes()[head as usize..it.len() - tail as usize]);
         let (prefix, suffix) = common_prefix_and_suffix(old, new);
@@ -59,13 +59,13 @@ impl Module {
 
         let mut module = Module::new(text, entries);
         module.inherit(self, parsed);
-        module.kept_ends = (prefix, suffix);
+        module.unchanged_ends = (prefix, suffix);
         module
     }
 
     /// Returns how many bytes at the start and at the end the last edit left unchanged.
-    pub fn kept_ends(&self) -> (u32, u32) {
-        self.kept_ends
+    pub fn unchanged_ends(&self) -> (u32, u32) {
+        self.unchanged_ends
     }
 
     pub fn text(&self) -> &str {
@@ -73,15 +73,18 @@ impl Module {
     }
 
     /// Returns a hash of the tokens, which comments and white space do not affect.
-    pub fn meaning(&self) -> u64 {
-        *self.meaning.get_or_init(|| {
-            let hashes = self.entries.iter().map(|it| it.data.meaning.to_le_bytes());
+    pub fn token_hash(&self) -> u64 {
+        *self.token_hash.get_or_init(|| {
+            let hashes = self
+                .entries
+                .iter()
+                .map(|it| it.data.token_hash.to_le_bytes());
             xxh3_64(hashes.collect::<Vec<_>>().as_flattened())
         })
     }
 
-    /// Maps `offset` to the same token in a version with the same [`meaning`](Self::meaning).
-    pub fn translate(&self, offset: u32, to: &Module) -> u32 {
+    /// Maps `offset` to the same token in a version with the same [`token_hash`](Self::token_hash).
+    pub fn map_offset(&self, offset: u32, to: &Module) -> u32 {
         let end = to.text.len() as u32;
         let index = self.entries.partition_point(|entry| entry.end() <= offset) as u32;
         let (Some(here), Some(there)) = (self.item(index), to.item(index)) else {
@@ -189,8 +192,8 @@ impl Module {
             entries,
             index: Arc::default(),
             unresolved: OnceLock::new(),
-            meaning: OnceLock::new(),
-            kept_ends: (0, 0),
+            token_hash: OnceLock::new(),
+            unchanged_ends: (0, 0),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reads one occurrence of a name, and resolves it to its definition.
 
 use super::data::{NONE, NameData};
-use super::{Ident, Item, Local, LocalKind, Name, NameKind, Symbol};
+use super::{Ident, Item, Local, LocalKind, Name, NameKind, NameTarget};
 use crate::Span;
 
 impl<'m> Name<'m> {
@@ -47,17 +47,17 @@ impl<'m> Name<'m> {
         (index != NONE).then_some(Local::new(self.item.function()?, index))
     }
 
-    pub fn resolve(self) -> Option<Symbol<'m>> {
+    pub fn resolve(self) -> Option<NameTarget<'m>> {
         let module = self.item.module();
         match self.kind() {
-            NameKind::Value | NameKind::Label => self.local().map(Symbol::Local),
+            NameKind::Value | NameKind::Label => self.local().map(NameTarget::Local),
             NameKind::AddressedLabel => {
                 let owner = Name::new(self.item, self.index.checked_sub(1)?).ident();
                 let owner = module.lookup(NameKind::Global, &owner)?.definition()?;
-                Some(Symbol::Local(owner.block(&self.ident())?.local()))
+                Some(NameTarget::Local(owner.block(&self.ident())?.local()))
             }
-            _ if self.is_definition() => Some(Symbol::Item(self.item)),
-            kind => module.lookup(kind, &self.ident()).map(Symbol::Item),
+            _ if self.is_definition() => Some(NameTarget::Item(self.item)),
+            kind => module.lookup(kind, &self.ident()).map(NameTarget::Item),
         }
     }
 
@@ -77,7 +77,7 @@ impl<'m> Name<'m> {
     }
 }
 
-impl<'m> Symbol<'m> {
+impl<'m> NameTarget<'m> {
     /// Returns the span of the defining name, which is empty for an implicit number.
     pub fn span(self) -> Span {
         match self {

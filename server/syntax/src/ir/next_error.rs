@@ -9,7 +9,7 @@ impl Module {
     ///
     /// The broken item and those before it are blanked, so a chain of such texts costs
     /// about one parse. It ends in an error for which [`is_unresolved_at_end`] holds, if at all.
-    pub fn text_past(&self, offset: u32, message: &str) -> Option<String> {
+    pub fn text_for_next_error(&self, offset: u32, message: &str) -> Option<String> {
         let broken = self.items_in(Span::new(0, offset as usize)).next_back()?;
         if is_needed_later(broken.kind())
             || is_unresolved_at_end(message)
@@ -50,7 +50,9 @@ mod tests {
     fn what_was_read_is_blanked_but_for_types() {
         let text = "%t = type {}\ndefine void @f() { é }\ndefine void @g() { b }\n";
         let module = Module::parse(text.to_owned());
-        let past = |needle, message| module.text_past(text.find(needle).unwrap() as u32, message);
+        let past = |needle, message| {
+            module.text_for_next_error(text.find(needle).unwrap() as u32, message)
+        };
         let blank = " ".repeat("define void @f() { é }".len());
         assert_eq!(
             past("é", "expected instruction opcode"),

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::cursor::Cursor;
 use super::data::{
-    BlockData, Flaw, ItemData, ItemKind, LocalData, NONE, NameData, NameKind, StatementData,
+    BlockData, ItemData, ItemKind, LocalData, NONE, NameData, NameKind, StatementData, SyntaxError,
 };
 use super::ident::Ident;
 use super::lexer::{Token, TokenKind};
@@ -19,7 +19,7 @@ pub(super) struct Parser<'t> {
     pub function: FunctionBuilder<'t>,
     /// The current item starts at this offset.
     pub base: u32,
-    flaw: Option<(Span, Flaw)>,
+    syntax_error: Option<(Span, SyntaxError)>,
 }
 
 /// The function being parsed. Its buffers are reused for the next function.
@@ -42,7 +42,7 @@ impl<'t> Parser<'t> {
             names: Vec::new(),
             function: FunctionBuilder::default(),
             base: at,
-            flaw: None,
+            syntax_error: None,
         }
     }
 
@@ -67,7 +67,7 @@ impl<'t> Parser<'t> {
             Some(kind) => self.flat_item(kind),
             None if self.cursor.at_use_list_order() => self.flat_item(ItemKind::UseListOrder),
             None => {
-                self.flaw(self.cursor.token().span, Flaw::ExpectedItem);
+                self.syntax_error(self.cursor.token().span, SyntaxError::ExpectedItem);
                 self.flat_item(ItemKind::Unknown)
             }
         };
@@ -77,8 +77,8 @@ impl<'t> Parser<'t> {
             kind,
             len: self.consumed_len(),
             lookahead_end: self.cursor.lookahead_end() - self.base,
-            meaning: xxh3_64(&self.cursor.consumed),
-            flaw: self.flaw.take(),
+            token_hash: xxh3_64(&self.cursor.consumed),
+            syntax_error: self.syntax_error.take(),
             name: name.map_or(NONE, |at| at as u32),
             names: self.names.as_slice().into(),
             function,
@@ -118,11 +118,11 @@ impl<'t> Parser<'t> {
         match token.kind {
             TokenKind::Unclosed => {
                 let quote = token.span.start as usize + usize::from(!word.starts_with('"'));
-                self.flaw(Span::new(quote, quote + 1), Flaw::UnclosedString);
+                self.syntax_error(Span::new(quote, quote + 1), SyntaxError::UnclosedString);
             }
-            TokenKind::Unknown => self.flaw(token.span, Flaw::UnexpectedCharacter),
+            TokenKind::Unknown => self.syntax_error(token.span, SyntaxError::UnexpectedCharacter),
             TokenKind::Close if self.operands.depth() == 0 => {
-                self.flaw(token.span, Flaw::UnopenedBracket);
+                self.syntax_error(token.span, SyntaxError::UnopenedBracket);
             }
             _ => {}
         }
@@ -146,14 +146,14 @@ impl<'t> Parser<'t> {
 
     pub fn end_operands(&mut self) {
         if let Some(bracket) = self.operands.unclosed() {
-            self.flaw(bracket, Flaw::UnclosedBracket);
+            self.syntax_error(bracket, SyntaxError::UnclosedBracket);
         }
     }
 
     /// Records only an item's first error, since later ones mostly follow from it.
-    pub fn flaw(&mut self, span: Span, flaw: Flaw) {
+    pub fn syntax_error(&mut self, span: Span, syntax_error: SyntaxError) {
         let span = self.relative(span);
-        self.flaw.get_or_insert((span, flaw));
+        self.syntax_error.get_or_insert((span, syntax_error));
     }
 
     #[inline]

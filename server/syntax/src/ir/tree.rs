@@ -15,8 +15,8 @@ pub struct Module {
     pub(super) index: Arc<OnceLock<Index>>,
     /// These items use a name that is not defined, or a label that another item defines.
     pub(super) unresolved: OnceLock<Vec<u32>>,
-    pub(super) meaning: OnceLock<u64>,
-    pub(super) kept_ends: (u32, u32),
+    pub(super) token_hash: OnceLock<u64>,
+    pub(super) unchanged_ends: (u32, u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +59,7 @@ pub struct Name<'m> {
 
 /// The local or the item that a name refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Symbol<'m> {
+pub enum NameTarget<'m> {
     Local(Local<'m>),
     Item(Item<'m>),
 }

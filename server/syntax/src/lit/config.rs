@@ -5,13 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::value::Value;
-use super::{MatchBoundary, Substitution, Suite, UNKNOWN};
+use super::{MatchBoundary, Substitution, SuiteConfig, UNKNOWN};
 
 #[derive(Clone, Default)]
 pub(super) struct Config {
     /// The keys are dotted names: `tools`, `config.llvm_tools_dir`.
     pub variables: FxHashMap<Rc<str>, Value>,
-    pub suite: Suite,
+    pub suite: SuiteConfig,
 }
 
 const MAX_SUBSTITUTIONS: usize = 512;

@@ -5,7 +5,7 @@ use super::target;
 /// The facts about the LLVM in use. The default, for an LLVM that has not answered yet, is a
 /// release build with every target.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Features {
+pub struct LlvmFeatures {
     pub assertions: bool,
     /// The targets are named as in `llc -version`. An empty list stands for all targets.
     pub targets: Vec<String>,
@@ -13,7 +13,7 @@ pub struct Features {
     pub major: Option<u32>,
 }
 
-impl Features {
+impl LlvmFeatures {
     /// Returns whether LLVM was built with this target, which is named as in [`target`].
     pub fn has_target(&self, name: &str) -> bool {
         self.targets.is_empty() || target::is_among(name, &self.targets)

@@ -15,7 +15,7 @@ mod value;
 
 use std::path::PathBuf;
 
-pub use features::Features;
+pub use features::LlvmFeatures;
 pub use statement::Evaluator;
 
 /// This marks a part of a text that is not known, such as the folder that CMake builds into.
@@ -26,7 +26,7 @@ pub const MAX_FILE_SIZE: usize = 256 << 10;
 
 /// The configuration that holds in one folder of a suite.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Suite {
+pub struct SuiteConfig {
     /// The substitutions are in lit's order, in which the first match wins.
     pub substitutions: Vec<Substitution>,
     /// The suite is certain to make these features available.
@@ -64,12 +64,12 @@ pub struct Exclusion {
 
 /// A configuration file. One whose name ends in `.in` is a template for CMake to fill in.
 #[derive(Clone, Debug)]
-pub struct File {
+pub struct ConfigFile {
     pub path: PathBuf,
     pub text: String,
 }
 
-impl Suite {
+impl SuiteConfig {
     /// Adds the user's own substitutions, which take precedence over the suite's.
     pub fn with_overrides<'a>(
         mut self,

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::config::Config;
 use super::python::{self, Expression, Function, Statement};
 use super::value::{Value, argument};
-use super::{Exclusion, Features, File, MAX_FILE_SIZE, Suite, cmake};
+use super::{ConfigFile, Exclusion, LlvmFeatures, MAX_FILE_SIZE, SuiteConfig, cmake};
 
 /// Evaluates the files of one suite, which must be given in the order in which lit loads them.
 pub struct Evaluator<'a> {
-    pub(super) llvm: &'a Features,
-    pub(super) open: &'a dyn Fn(&Path) -> Option<File>,
+    pub(super) llvm: &'a LlvmFeatures,
+    pub(super) open: &'a dyn Fn(&Path) -> Option<ConfigFile>,
     pub(super) config: Config,
     pub(super) functions: FxHashMap<String, Rc<Function>>,
     loaded: Vec<PathBuf>,
@@ -45,7 +45,7 @@ const MAX_FILES: usize = 32;
 
 impl<'a> Evaluator<'a> {
     /// `open` returns the file that a `lit_config.load_config` names, if it may be read.
-    pub fn new(llvm: &'a Features, open: &'a dyn Fn(&Path) -> Option<File>) -> Self {
+    pub fn new(llvm: &'a LlvmFeatures, open: &'a dyn Fn(&Path) -> Option<ConfigFile>) -> Self {
         Self {
             llvm,
             open,
@@ -61,7 +61,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Evaluates a file, unless an earlier file has loaded it.
-    pub fn read(&mut self, file: &File) {
+    pub fn read(&mut self, file: &ConfigFile) {
         let is_too_much = file.text.len() > MAX_FILE_SIZE || self.loaded.len() >= MAX_FILES;
         if is_too_much || self.has_read(&file.path) {
             return;
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
         self.loaded.iter().any(|it| it == path)
     }
 
-    pub fn finish(self) -> Suite {
+    pub fn finish(self) -> SuiteConfig {
         self.config.suite
     }
 

@@ -19,7 +19,7 @@ pub struct Pipeline {
     pub span: Span,
     /// `span` holds the pipeline and nothing else, so the pipeline can be replaced as a whole.
     pub contiguous: bool,
-    pub errors: Vec<Error>,
+    pub errors: Vec<PipelineError>,
 }
 
 /// A pass or an adaptor.
@@ -55,15 +55,15 @@ pub struct Brackets {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Error {
-    pub kind: ErrorKind,
+pub struct PipelineError {
+    pub kind: PipelineErrorKind,
     pub span: Span,
-    /// The text of `ErrorKind::repair` replaces this span.
-    pub repair_at: Span,
+    /// The text of `PipelineErrorKind::repair` replaces this span.
+    pub fix_at: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ErrorKind {
+pub enum PipelineErrorKind {
     /// `-passes=` has white space in it.
     Space,
     MissingComma,
@@ -189,9 +189,9 @@ pub fn pass_name(text: &str) -> &str {
     }
 }
 
-impl ErrorKind {
+impl PipelineErrorKind {
     /// Returns the text that fixes the error.
-    pub fn repair(self) -> Option<&'static str> {
+    pub fn fix(self) -> Option<&'static str> {
         Some(match self {
             Self::Space | Self::StrayComma | Self::StrayBracket | Self::StrayAngle => "",
             Self::MissingComma => ",",

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Brackets, Element, Error, ErrorKind, MAX_DEPTH, Parameter, Pipeline};
+use super::{Brackets, Element, MAX_DEPTH, Parameter, Pipeline, PipelineError, PipelineErrorKind};
 use crate::Span;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +67,7 @@ impl Parser<'_> {
                 let gap = space.filter(|_| self.dialect == Dialect::Opt);
                 let close = self.pipeline[id].brackets.and_then(|it| it.close);
                 let span = gap.or(close).unwrap_or(self.pipeline[id].span);
-                self.error(ErrorKind::MissingComma, span, gap.unwrap_or(after));
+                self.error(PipelineErrorKind::MissingComma, span, gap.unwrap_or(after));
             } else {
                 self.reject_space(space);
             }
@@ -76,7 +76,7 @@ impl Parser<'_> {
                 Some(b',') => self.comma(),
                 Some(b'(') if self.open.len() == MAX_DEPTH => {
                     let span = self.bump();
-                    self.error(ErrorKind::TooDeep, span, span);
+                    self.error(PipelineErrorKind::TooDeep, span, span);
                     self.open.drain(..).for_each(|id| {
                         let end = self.pipeline.ids().end;
                         self.pipeline.elements[id as usize].end = end;
@@ -85,7 +85,7 @@ impl Parser<'_> {
                 }
                 Some(b'(') => self.open_bracket(),
                 Some(b')') => self.close_bracket(),
-                Some(b'>') => self.stray(ErrorKind::StrayAngle),
+                Some(b'>') => self.stray(PipelineErrorKind::StrayAngle),
                 Some(_) => self.element(),
             }
         }
@@ -93,13 +93,13 @@ impl Parser<'_> {
         let end = Span::empty((self.locate)(self.token_end..self.token_end).end);
         while let Some(id) = self.open.pop() {
             let open = self.finish(id, None, end);
-            self.error(ErrorKind::UnclosedBracket, open, end);
+            self.error(PipelineErrorKind::UnclosedBracket, open, end);
         }
     }
 
     fn comma(&mut self) {
         let Previous::Element(id) = self.previous else {
-            return self.stray(ErrorKind::StrayComma);
+            return self.stray(PipelineErrorKind::StrayComma);
         };
         let span = self.bump();
         self.pipeline.elements[id as usize].comma = Some(span);
@@ -114,13 +114,13 @@ impl Parser<'_> {
                 self.open.push(id);
                 self.previous = Previous::Opening;
             }
-            _ => self.stray(ErrorKind::StrayBracket),
+            _ => self.stray(PipelineErrorKind::StrayBracket),
         }
     }
 
     fn close_bracket(&mut self) {
         let Some(id) = self.open.pop() else {
-            return self.stray(ErrorKind::StrayBracket);
+            return self.stray(PipelineErrorKind::StrayBracket);
         };
         self.end_list();
         let close = self.bump();
@@ -130,7 +130,7 @@ impl Parser<'_> {
 
     fn end_list(&mut self) {
         if let (Previous::Comma(span), Dialect::Opt) = (self.previous, self.dialect) {
-            self.error(ErrorKind::StrayComma, span, span);
+            self.error(PipelineErrorKind::StrayComma, span, span);
         }
     }
 
@@ -188,7 +188,7 @@ impl Parser<'_> {
                 Some(b';') => _ = self.bump(),
                 Some(b',') if closed => {
                     let span = self.bump();
-                    self.error(ErrorKind::CommaInParameters, span, span);
+                    self.error(PipelineErrorKind::CommaInParameters, span, span);
                 }
                 Some(b'>') => {
                     self.bump();
@@ -196,7 +196,7 @@ impl Parser<'_> {
                 }
                 _ => {
                     let end = Span::empty((self.locate)(self.at..self.at).end);
-                    self.error(ErrorKind::UnclosedAngle, open, end);
+                    self.error(PipelineErrorKind::UnclosedAngle, open, end);
                     return parameters;
                 }
             }
@@ -263,20 +263,20 @@ impl Parser<'_> {
 
     fn reject_space(&mut self, space: Option<Span>) {
         if let (Some(span), Dialect::Opt) = (space, self.dialect) {
-            self.error(ErrorKind::Space, span, span);
+            self.error(PipelineErrorKind::Space, span, span);
         }
     }
 
-    fn stray(&mut self, kind: ErrorKind) {
+    fn stray(&mut self, kind: PipelineErrorKind) {
         let span = self.bump();
         self.error(kind, span, span);
     }
 
-    fn error(&mut self, kind: ErrorKind, span: Span, repair_at: Span) {
-        self.pipeline.errors.push(Error {
+    fn error(&mut self, kind: PipelineErrorKind, span: Span, repair_at: Span) {
+        self.pipeline.errors.push(PipelineError {
             kind,
             span,
-            repair_at,
+            fix_at: repair_at,
         });
     }
 }

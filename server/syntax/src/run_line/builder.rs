@@ -7,13 +7,15 @@ use rustc_hash::FxHashMap;
 use super::command::{self, Command, Destination};
 use super::file_writers::FileWriters;
 use super::substitute::Expansion;
-use super::{Script, file_check, unknown_substitution};
+use super::{LitScript, file_check, unknown_substitution};
 use crate::invocation::opt_arguments;
 use crate::lit::UNKNOWN;
-use crate::{Input, Invocation, Origin, Source, Span, Stream, Unsupported, Word, shell};
+use crate::{
+    InputSource, Invocation, InvocationKind, OptInput, OutputStream, Span, Unsupported, Word, shell,
+};
 
 pub(super) struct ScriptBuilder<'a> {
-    pub script: Script,
+    pub script: LitScript,
     test_path: String,
     folder: &'a Path,
     /// This maps each file that an earlier command wrote to its content.
@@ -26,7 +28,7 @@ pub(super) struct ScriptBuilder<'a> {
 #[derive(Clone)]
 enum Content {
     /// The content is an input module, after the given `opt` commands.
-    Module(Input, Vec<Invocation>),
+    Module(OptInput, Vec<Invocation>),
     /// The content cannot be used as `opt`'s input, for the given reason.
     Unknown(Unsupported),
 }
@@ -34,9 +36,9 @@ enum Content {
 impl<'a> ScriptBuilder<'a> {
     pub fn new(path: &'a Path) -> Self {
         Self {
-            script: Script {
+            script: LitScript {
                 prefixes: Some(Vec::new()),
-                ..Script::default()
+                ..LitScript::default()
             },
             test_path: path.to_string_lossy().into_owned(),
             folder: path.parent().unwrap_or(Path::new("")),
@@ -80,7 +82,7 @@ impl<'a> ScriptBuilder<'a> {
 
     fn add_unsupported(&mut self, span: Span, why: Unsupported) {
         self.script.invocations.push(Invocation {
-            origin: Origin::RunLine,
+            kind: InvocationKind::RunLine,
             span,
             anchor: why.span,
             unsupported: Some(why),
@@ -146,7 +148,7 @@ impl<'a> ScriptBuilder<'a> {
                 self.written.insert(path.clone(), output.clone());
             }
             piped = Some(match command.piped() {
-                Some(Stream::Stdout | Stream::Merged) => output,
+                Some(OutputStream::Stdout | OutputStream::Merged) => output,
                 _ => opaque_output(command),
             });
         }
@@ -162,17 +164,17 @@ impl<'a> ScriptBuilder<'a> {
     ) -> (Invocation, Content) {
         let anchor = command.words[0].span;
         let mut invocation = Invocation {
-            origin: Origin::RunLine,
+            kind: InvocationKind::RunLine,
             span: command.span,
             anchor,
             program: Some(command.words[0].text.clone()).filter(|it| names_an_llvm(it)),
-            lacks_setting: unknown.is_some(),
+            needs_setting: unknown.is_some(),
             expects_failure: command.negated,
             expects_crash: command.crashes,
-            temporary: self.temporary.clone(),
+            temp_prefix: self.temporary.clone(),
             ..Invocation::default()
         };
-        self.script.unquoted.extend(command.unquoted);
+        self.script.unquoted_pipelines.extend(command.unquoted);
         let mut arguments = command.words[1..].to_vec();
         let named = self.input_position(&arguments, stdin.is_some());
         let named = named
@@ -189,8 +191,8 @@ impl<'a> ScriptBuilder<'a> {
         invocation.unsupported =
             unknown.or(variable.map(|span| Unsupported::new(span, command::NEEDS_SHELL)));
         match data.unwrap_or_else(no_input) {
-            Content::Module(input, earlier) => {
-                (invocation.inputs, invocation.earlier) = (vec![input], earlier)
+            Content::Module(input, upstream) => {
+                (invocation.inputs, invocation.upstream) = (vec![input], upstream)
             }
             Content::Unknown(why) => _ = invocation.unsupported.get_or_insert(why),
         }
@@ -231,16 +233,16 @@ impl<'a> ScriptBuilder<'a> {
     fn read(&self, file: &Word, as_stdin: bool) -> Content {
         let name = if as_stdin { "<stdin>" } else { &file.text };
         let source = match self.written.get(&file.text) {
-            _ if file.text == self.test_path => Source::This,
+            _ if file.text == self.test_path => InputSource::ThisFile,
             Some(Content::Unknown(why)) => {
                 return Content::Unknown(Unsupported::new(file.span, why.reason.clone()));
             }
-            Some(Content::Module(input, earlier)) => {
-                let input = Input {
+            Some(Content::Module(input, upstream)) => {
+                let input = OptInput {
                     span: file.span,
                     ..input.clone()
                 };
-                return Content::Module(input, earlier.clone());
+                return Content::Module(input, upstream.clone());
             }
             None if file.text.contains("Output/")
                 || file.is_verbatim(0..file.text.len()) && !self.written.is_empty() =>
@@ -249,9 +251,9 @@ impl<'a> ScriptBuilder<'a> {
                     format!("its input is a file that another tool makes\n{SAVE_THE_INPUT}");
                 return Content::Unknown(Unsupported::new(file.span, reason));
             }
-            None => Source::File(file.path_from(self.folder)),
+            None => InputSource::File(file.path_from(self.folder)),
         };
-        let input = Input {
+        let input = OptInput {
             span: file.span,
             source,
             name: name.to_owned(),
@@ -274,7 +276,7 @@ impl<'a> ScriptBuilder<'a> {
             prefixes.extend(check.prefixes.is_empty().then(|| "CHECK".to_owned()));
         }
         if unknown.is_some() {
-            (check.unsupported, check.refused) = (unknown, None);
+            (check.unsupported, check.bad_argument) = (unknown, None);
         }
         if let [cat] = before
             && let ("cat", [file]) = (cat.tool(), &cat.words[1..])
@@ -292,7 +294,7 @@ impl<'a> ScriptBuilder<'a> {
             (None, None) => Some(Unsupported::new(check.anchor, "nothing is piped into it")),
             (None, Some(stream)) => {
                 check.stream = stream;
-                self.script.invocations[index].output_to_file |= stream == Stream::Stderr;
+                self.script.invocations[index].output_to_file |= stream == OutputStream::Stderr;
                 None
             }
         };
@@ -307,11 +309,11 @@ const MAX_PIPE_LENGTH: usize = 16;
 fn module_after(invocation: &Invocation) -> Option<Content> {
     let is_plain = invocation.is_runnable()
         && !invocation.expects_failure
-        && invocation.earlier.len() < MAX_PIPE_LENGTH
+        && invocation.upstream.len() < MAX_PIPE_LENGTH
         && invocation.flag("disable-output").is_none();
     let input = invocation.inputs.first().filter(|_| is_plain)?;
     let mut last = invocation.clone();
-    let mut commands = std::mem::take(&mut last.earlier);
+    let mut commands = std::mem::take(&mut last.upstream);
     commands.push(last);
     Some(Content::Module(input.clone(), commands))
 }

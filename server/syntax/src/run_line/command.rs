@@ -2,7 +2,7 @@
 
 use super::substitute::restore;
 use crate::shell::Token;
-use crate::{Span, Stream, Word};
+use crate::{OutputStream, Span, Word};
 
 /// This is why a command with a [`Command::variable`] is unsupported.
 pub(super) const NEEDS_SHELL: &str = "it uses `$` or a backquote, which only a shell can expand";
@@ -99,11 +99,11 @@ impl Command {
     }
 
     /// Returns the stream that the next command of the pipe reads.
-    pub fn piped(&self) -> Option<Stream> {
+    pub fn piped(&self) -> Option<OutputStream> {
         match (&self.stdout, &self.stderr) {
-            (Destination::Pipe, Destination::Pipe) => Some(Stream::Merged),
-            (Destination::Pipe, _) => Some(Stream::Stdout),
-            (_, Destination::Pipe) => Some(Stream::Stderr),
+            (Destination::Pipe, Destination::Pipe) => Some(OutputStream::Merged),
+            (Destination::Pipe, _) => Some(OutputStream::Stdout),
+            (_, Destination::Pipe) => Some(OutputStream::Stderr),
             _ => None,
         }
     }

@@ -1,11 +1,11 @@
 //! Evaluates the conditions of `REQUIRES:`, `UNSUPPORTED:`, `XFAIL:` and `%if`.
 
-use crate::lit::Features;
+use crate::lit::LlvmFeatures;
 
 /// The features of the LLVM in use, and those that a test suite adds.
 #[derive(Clone, Copy)]
 pub(super) struct AvailableFeatures<'a> {
-    pub llvm: &'a Features,
+    pub llvm: &'a LlvmFeatures,
     pub declared: &'a [String],
 }
 

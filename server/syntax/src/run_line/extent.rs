@@ -3,12 +3,12 @@
 use super::directive;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Reach {
+pub struct ScriptExtent {
     end: usize,
     text_length: usize,
 }
 
-impl Reach {
+impl ScriptExtent {
     pub fn of(text: &str) -> Self {
         Self {
             end: directive::last_line_end(text, 0..text.len()).unwrap_or(0),
@@ -31,7 +31,7 @@ impl Reach {
     }
 
     /// Returns the start of `text` that holds all its directives.
-    pub fn part_of(self, text: &str) -> &str {
+    pub fn prefix_of(self, text: &str) -> &str {
         &text[..self.end]
     }
 }

@@ -1,16 +1,16 @@
 //! Parses the arguments of a FileCheck command, and finds those that FileCheck would reject.
 
 use super::command::{Command, NEEDS_SHELL};
-use crate::{BadArgument, FileCheck, Span, Unsupported, Word};
+use crate::{BadArgument, FileCheckCommand, Span, Unsupported, Word};
 
 /// `test_path` is the path of the file that holds the RUN line.
-pub(super) fn parse(command: &Command, test_path: &str) -> FileCheck {
-    let mut check = FileCheck {
+pub(super) fn parse(command: &Command, test_path: &str) -> FileCheckCommand {
+    let mut check = FileCheckCommand {
         span: command.span,
         anchor: command.words[0].span,
         expects_failure: command.negated,
         file: command.stdin.clone(),
-        ..FileCheck::default()
+        ..FileCheckCommand::default()
     };
     let mut has_check_file = false;
     let mut flags_ended = false;
@@ -36,13 +36,13 @@ pub(super) fn parse(command: &Command, test_path: &str) -> FileCheck {
     validate_prefixes(&mut check);
     if let Some(span) = command.variable {
         set_unsupported(&mut check, span, NEEDS_SHELL);
-        check.refused = None;
+        check.bad_argument = None;
     }
     check
 }
 
 fn flag<'a>(
-    check: &mut FileCheck,
+    check: &mut FileCheckCommand,
     word: &Word,
     name: &str,
     rest: &mut impl Iterator<Item = &'a Word>,
@@ -90,7 +90,7 @@ fn flag<'a>(
     }
 }
 
-fn flag_with_value(check: &mut FileCheck, word: &Word, name: &str, value: Word) {
+fn flag_with_value(check: &mut FileCheckCommand, word: &Word, name: &str, value: Word) {
     let mut one_of = |allowed: &[&str]| {
         if !allowed.contains(&value.text.as_str()) {
             let reason = format!("`--{name}` must be one of `{}`", allowed.join("`, `"));
@@ -134,7 +134,7 @@ fn flag_with_value(check: &mut FileCheck, word: &Word, name: &str, value: Word) 
 }
 
 /// No two prefixes may be the same, whether they mark directives or comments.
-fn validate_prefixes(check: &mut FileCheck) {
+fn validate_prefixes(check: &mut FileCheckCommand) {
     let mut seen = match check.comment_prefixes.is_empty() {
         true => vec!["COM", "RUN"],
         false => Vec::new(),
@@ -153,8 +153,8 @@ fn validate_prefixes(check: &mut FileCheck) {
     }
 }
 
-fn reject(check: &mut FileCheck, span: Span, reason: impl Into<String>) {
-    check.refused.get_or_insert_with(|| BadArgument {
+fn reject(check: &mut FileCheckCommand, span: Span, reason: impl Into<String>) {
+    check.bad_argument.get_or_insert_with(|| BadArgument {
         span,
         reason: reason.into(),
         alternatives: Vec::new(),
@@ -162,17 +162,21 @@ fn reject(check: &mut FileCheck, span: Span, reason: impl Into<String>) {
 }
 
 /// Offers other names for a flag, if that flag is the rejected one and can be edited in place.
-fn suggest(check: &mut FileCheck, flag: &Word, names: &[&'static str]) {
+fn suggest(check: &mut FileCheckCommand, flag: &Word, names: &[&'static str]) {
     let length = flag.text.find('=').unwrap_or(flag.text.len());
     let span = flag
         .flag_name_span()
         .filter(|_| flag.is_verbatim(0..length));
-    if let Some(refused) = check.refused.as_mut().filter(|it| Some(it.span) == span) {
+    if let Some(refused) = check
+        .bad_argument
+        .as_mut()
+        .filter(|it| Some(it.span) == span)
+    {
         refused.alternatives = names.to_vec();
     }
 }
 
-fn set_unsupported(check: &mut FileCheck, span: Span, reason: &str) {
+fn set_unsupported(check: &mut FileCheckCommand, span: Span, reason: &str) {
     check
         .unsupported
         .get_or_insert(Unsupported::new(span, reason));

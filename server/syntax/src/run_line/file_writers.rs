@@ -1,8 +1,8 @@
 //! Remembers which `opt` command wrote each file, for a FileCheck that reads the file later.
 
-use super::Script;
+use super::LitScript;
 use super::command::{Command, Destination};
-use crate::{FileCheck, Invocation, Stream, Unsupported, Word};
+use crate::{FileCheckCommand, Invocation, OutputStream, Unsupported, Word};
 
 /// These programs do not modify the files that they are given.
 const READERS: [&str; 10] = [
@@ -23,35 +23,37 @@ const READERS: [&str; 10] = [
 pub(super) struct FileWriters(Vec<Writer>);
 
 struct Writer {
-    /// For `Stream::File`, this may also be a folder, or the start of the file's name.
+    /// For `OutputStream::File`, this may also be a folder, or the start of the file's name.
     path: String,
     /// This is the index of the `opt` invocation and what it wrote. Another program has `None`.
-    source: Option<(usize, Stream)>,
+    source: Option<(usize, OutputStream)>,
 }
 
 impl FileWriters {
     /// Attaches a FileCheck that reads a file to the `opt` command that wrote the file.
-    pub fn attach(&self, mut check: FileCheck, script: &mut Script) {
+    pub fn attach(&self, mut check: FileCheckCommand, script: &mut LitScript) {
         let Some((index, stream)) = check.file.as_ref().and_then(|it| self.writer_of(&it.text))
         else {
             return script.other_checks.push(check);
         };
         let invocation = &mut script.invocations[index];
         let is_text = invocation.flag("S").is_some() && invocation.flag("disable-output").is_none();
-        if stream == Stream::Module && !is_text {
+        if stream == OutputStream::Module && !is_text {
             let reason = "`opt` writes no textual IR to the file that it checks\n\
                           Give `opt` the flag `-S`, and no `-disable-output`.";
             check
                 .unsupported
                 .get_or_insert(Unsupported::new(check.anchor, reason));
         }
-        invocation.file_checks.push(FileCheck { stream, ..check });
+        invocation
+            .file_checks
+            .push(FileCheckCommand { stream, ..check });
     }
 
     /// Finds the `opt` command whose output is the whole content of `path`.
-    fn writer_of(&self, path: &str) -> Option<(usize, Stream)> {
+    fn writer_of(&self, path: &str) -> Option<(usize, OutputStream)> {
         let covers = |it: &&Writer| match it.source {
-            Some((_, Stream::File)) => path.starts_with(&it.path),
+            Some((_, OutputStream::File)) => path.starts_with(&it.path),
             _ => path == it.path,
         };
         self.0.iter().rev().take(MAX_SEARCHED).find(covers)?.source
@@ -67,10 +69,10 @@ impl FileWriters {
         match opt {
             Some((index, invocation)) => {
                 for path in invocation.temporary_files() {
-                    self.add(&path.text, Some((index, Stream::File)));
+                    self.add(&path.text, Some((index, OutputStream::File)));
                 }
                 if let Some(path) = output_file(&command.words) {
-                    self.add(&path.text, Some((index, Stream::Module)));
+                    self.add(&path.text, Some((index, OutputStream::Module)));
                 }
             }
             None if READERS.contains(&command.tool()) => {}
@@ -83,17 +85,21 @@ impl FileWriters {
         let index = opt.map(|it| it.0).filter(|_| !command.appends);
         let is_merged = command.stdout == command.stderr;
         for (sink, stream) in [
-            (&command.stdout, Stream::Stdout),
-            (&command.stderr, Stream::Stderr),
+            (&command.stdout, OutputStream::Stdout),
+            (&command.stderr, OutputStream::Stderr),
         ] {
             if let Destination::File(path) = sink {
-                let stream = if is_merged { Stream::Merged } else { stream };
+                let stream = if is_merged {
+                    OutputStream::Merged
+                } else {
+                    stream
+                };
                 self.add(path, index.map(|it| (it, stream)));
             }
         }
     }
 
-    fn add(&mut self, path: &str, source: Option<(usize, Stream)>) {
+    fn add(&mut self, path: &str, source: Option<(usize, OutputStream)>) {
         let path = path.to_owned();
         self.0.push(Writer { path, source });
     }

@@ -13,52 +13,57 @@ mod unknown_substitution;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::lit::Features;
-pub use extent::Reach;
+use crate::lit::LlvmFeatures;
+pub use extent::ScriptExtent;
 
-use crate::lit::Suite;
-use crate::{FileCheck, Invocation, Span, Word};
+use crate::lit::SuiteConfig;
+use crate::{FileCheckCommand, Invocation, Span, Word};
 use condition::AvailableFeatures;
 use directive::Keyword;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Script {
+pub struct LitScript {
     /// Every `opt` command is listed in order, including the unsupported ones.
     pub invocations: Vec<Invocation>,
     /// These FileCheck commands do not read the output of any `opt` command.
-    pub other_checks: Vec<FileCheck>,
+    pub other_checks: Vec<FileCheckCommand>,
     /// Each span covers a RUN line and its continuations, from the first `RUN:` on.
     pub lines: Vec<Span>,
     /// These `REQUIRES:` conditions are false, or these `UNSUPPORTED:` conditions are true.
-    pub unmet: Vec<UnmetCondition>,
+    pub unmet_conditions: Vec<UnmetCondition>,
     /// This `XFAIL:` condition is true.
     pub expected_failure: Option<Span>,
     /// The FileCheck commands use these prefixes. It is `None` if some cannot be determined.
     pub prefixes: Option<Vec<String>>,
     /// These pipelines have a `<` or `;` outside quotes, which a shell would take for an operator.
-    pub unquoted: Vec<Span>,
+    pub unquoted_pipelines: Vec<Span>,
     /// A tool such as `split-file` or `sed` makes the IR from this file, which need not be IR.
     pub is_template: bool,
     /// The script was parsed under this configuration.
-    pub suite: Arc<Suite>,
+    pub suite: Arc<SuiteConfig>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnmetCondition {
     pub condition: Word,
     /// The condition is from `UNSUPPORTED:`, not from `REQUIRES:`.
-    pub excludes: bool,
+    pub is_from_unsupported: bool,
     /// The condition asks for this target, which was not built.
     pub missing_target: Option<&'static str>,
 }
 
-impl Script {
+impl LitScript {
     /// Parses a file that is outside any test suite. `%s` expands to `path`.
-    pub fn parse(text: &str, path: &Path, features: &Features) -> Self {
-        Self::parse_in(&Arc::default(), text, path, features)
+    pub fn parse(text: &str, path: &Path, features: &LlvmFeatures) -> Self {
+        Self::parse_in_suite(&Arc::default(), text, path, features)
     }
 
-    pub fn parse_in(suite: &Arc<Suite>, text: &str, path: &Path, llvm: &Features) -> Self {
+    pub fn parse_in_suite(
+        suite: &Arc<SuiteConfig>,
+        text: &str,
+        path: &Path,
+        llvm: &LlvmFeatures,
+    ) -> Self {
         let declared = &suite.features;
         let features = AvailableFeatures { llvm, declared };
         let mut builder = builder::ScriptBuilder::new(path);
@@ -87,9 +92,9 @@ impl Script {
                     let unmet = holding(excludes).map(|condition| UnmetCondition {
                         missing_target: llvm.missing_target(&condition.text).filter(|_| !excludes),
                         condition,
-                        excludes,
+                        is_from_unsupported: excludes,
                     });
-                    script.unmet.extend(unmet);
+                    script.unmet_conditions.extend(unmet);
                 }
                 Keyword::Xfail => {
                     let span = holding(true).next().map(|it| it.span);
@@ -102,6 +107,6 @@ impl Script {
 
     /// Returns whether lit would skip this test with the LLVM in use.
     pub fn is_skipped(&self) -> bool {
-        !self.unmet.is_empty() || self.suite.exclusion.is_some()
+        !self.unmet_conditions.is_empty() || self.suite.exclusion.is_some()
     }
 }

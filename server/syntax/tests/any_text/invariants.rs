@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, tokens};
-use passlens_syntax::lit::Features;
-use passlens_syntax::lit::{Evaluator, File};
+use passlens_syntax::lit::LlvmFeatures;
+use passlens_syntax::lit::{ConfigFile, Evaluator};
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::run_line::Script;
+use passlens_syntax::run_line::LitScript;
 
 pub fn all(text: &str) {
     ir(text);
@@ -30,8 +30,8 @@ pub fn ir(text: &str) {
             .eq(module.items().flat_map(|item| item.tokens()))
     );
     for item in module.items() {
-        let flaw = item.flaw().map(|(span, _)| span);
-        assert!(flaw.is_none_or(|span| item.span().contains(span) && fits(span, text)));
+        let syntax_error = item.syntax_error().map(|(span, _)| span);
+        assert!(syntax_error.is_none_or(|span| item.span().contains(span) && fits(span, text)));
         for name in item.names() {
             assert!(item.span().contains(name.span()) && fits(name.span(), text));
             assert_eq!(name.is_unresolved(), name.resolve().is_none());
@@ -46,8 +46,10 @@ pub fn ir(text: &str) {
                     .all(|it| block.span().contains(it.span()))
             );
         }
-        let cut = Module::parse(function.cut());
-        assert!(cut.functions().len() > 0 || module.items().any(|item| item.flaw().is_some()));
+        let cut = Module::parse(function.extract());
+        assert!(
+            cut.functions().len() > 0 || module.items().any(|item| item.syntax_error().is_some())
+        );
     }
 }
 
@@ -57,7 +59,7 @@ pub fn reparse(old: &Module, text: &str) -> Module {
     // This fills the name tables of the old version, so that the new one reuses them.
     unresolved(old);
     let (new, fresh) = (
-        old.reparse_between(text.to_owned().into(), (0, 0)),
+        old.reparse(text.to_owned().into(), (0, 0)),
         Module::parse(text.to_owned()),
     );
     assert!(new == fresh, "{:?} edited to {text:?}", old.text());
@@ -76,18 +78,18 @@ pub fn pipeline_file(text: &str) {
 }
 
 pub fn run_lines(text: &str) {
-    let script = Script::parse(text, Path::new("/a.ll"), &Features::default());
+    let script = LitScript::parse(text, Path::new("/a.ll"), &LlvmFeatures::default());
     assert!(script.lines.iter().all(|line| fits(*line, text)));
     assert!(script.invocations.iter().all(|it| fits(it.span, text)));
 }
 
 /// The text serves as the site's template, as a folder's configuration and as the test itself.
 pub fn lit_config(text: &str) {
-    let file = |path: &Path| File {
+    let file = |path: &Path| ConfigFile {
         path: path.to_owned(),
         text: text.to_owned(),
     };
-    let (llvm, open) = (Features::default(), |path: &Path| Some(file(path)));
+    let (llvm, open) = (LlvmFeatures::default(), |path: &Path| Some(file(path)));
     let mut reader = Evaluator::new(&llvm, &open);
     for path in ["/lit.site.cfg.py.in", "/lit.local.cfg"] {
         reader.read(&file(Path::new(path)));
@@ -98,7 +100,7 @@ pub fn lit_config(text: &str) {
         .iter()
         .map(|it| format!("; RUN: opt {0} | {0}\n", it.name));
     let test = String::from_iter(names) + text;
-    let script = Script::parse_in(&suite, &test, Path::new("/a.ll"), &llvm);
+    let script = LitScript::parse_in_suite(&suite, &test, Path::new("/a.ll"), &llvm);
     assert!(script.invocations.iter().all(|it| fits(it.span, &test)));
 }
 

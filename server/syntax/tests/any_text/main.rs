@@ -5,8 +5,8 @@ mod invariants;
 use std::path::Path;
 
 use passlens_syntax::ir::Module;
-use passlens_syntax::lit::Features;
-use passlens_syntax::run_line::{Reach, Script};
+use passlens_syntax::lit::LlvmFeatures;
+use passlens_syntax::run_line::{LitScript, ScriptExtent};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -97,13 +97,13 @@ proptest! {
 
     #[test]
     fn the_script_lies_within_a_reach_that_follows_edits(edits in edits()) {
-        let script = |text: &str| Script::parse(text, Path::new("a.ll"), &Features::default());
+        let script = |text: &str| LitScript::parse(text, Path::new("a.ll"), &LlvmFeatures::default());
         let mut module = Module::parse(String::from("; RUN: opt %s\n\n; RUN: opt -O2 \\\n\n; END.\n"));
-        let mut reach = Reach::of(module.text());
+        let mut reach = ScriptExtent::of(module.text());
         for step in &edits {
-            module = module.reparse_between(edit(module.text(), step).into(), (0, 0));
-            reach = reach.after_edit(module.text(), module.kept_ends());
-            prop_assert_eq!(script(reach.part_of(module.text())), script(module.text()));
+            module = module.reparse(edit(module.text(), step).into(), (0, 0));
+            reach = reach.after_edit(module.text(), module.unchanged_ends());
+            prop_assert_eq!(script(reach.prefix_of(module.text())), script(module.text()));
         }
     }
 
@@ -130,7 +130,7 @@ fn an_edit_in_a_function_parses_that_function_alone() {
     );
     let old = Module::parse(text.clone());
     let edited = text.replace("%n = atomicrmw add", "%n = atomicrmw xchg");
-    let new = old.reparse_between(edited.into(), (0, 0));
+    let new = old.reparse(edited.into(), (0, 0));
     let parsed = old
         .items()
         .zip(new.items())
@@ -142,13 +142,13 @@ fn an_edit_in_a_function_parses_that_function_alone() {
 #[test]
 fn comments_and_white_space_mean_nothing() {
     let old = Module::parse(IR.to_owned());
-    let meaning = |from, to| {
-        old.reparse_between(IR.replace(from, to).into(), (0, 0))
-            .meaning()
+    let token_hash = |from, to| {
+        old.reparse(IR.replace(from, to).into(), (0, 0))
+            .token_hash()
     };
-    assert_eq!(meaning("; implicit", "\n\t; other"), old.meaning());
-    assert_ne!(meaning("add nsw", "add nuw"), old.meaning());
-    assert_ne!(meaning("\"a b\"", "\"a  b\""), old.meaning());
+    assert_eq!(token_hash("; implicit", "\n\t; other"), old.token_hash());
+    assert_ne!(token_hash("add nsw", "add nuw"), old.token_hash());
+    assert_ne!(token_hash("\"a b\"", "\"a  b\""), old.token_hash());
 }
 
 #[test]

@@ -238,7 +238,7 @@ void AnalysisAuditor::auditPreservedCFG(FunctionAudit &S) {
   if (!V.PreservesCFG || V.PreservesAll || !S.C->touchesCFG() ||
       !CFGSentinelAnalysis::survived(Env.FAM, F))
     return;
-  Problem P{"false_claim", "", &F};
+  Problem P{"cfg_wrongly_preserved", "", &F};
   for (auto [Name, IsCached] :
        {std::pair<StringRef, bool>("domtree", cached<DominatorTreeAnalysis>(F)),
         {"postdomtree", cached<PostDominatorTreeAnalysis>(F)},

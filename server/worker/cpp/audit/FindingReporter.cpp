@@ -56,11 +56,11 @@ void FindingReporter::reportStale(unsigned RunId, const Function *F,
 }
 
 void FindingReporter::auditFailed(unsigned RunId, StringRef Analysis,
-                                  StringRef Reason, StringRef Obstacle) {
+                                  StringRef Reason, StringRef Failure) {
   if (!hasInheritedFault() && FailedAudits.insert(Analysis).second)
     send("audit_failed", json::Object{{"run", RunId},
                                       {"analysis", text(Analysis)},
-                                      {"obstacle", Obstacle},
+                                      {"failure", Failure},
                                       {"reason", text(Reason)}});
 }
 

@@ -37,10 +37,10 @@ public:
                      ArrayRef<Problem> Problems);
   void reportStale(unsigned RunId, const Function *F, StringRef Analysis,
                    const void *UnitKey, Mismatch M);
-  /// Reports that a check could not be made, which blames no pass. Obstacle is
-  /// the protocol's AuditObstacle.
+  /// Reports that a check could not be made, which blames no pass. Failure is
+  /// the protocol's AuditFailureKind.
   void auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason,
-                   StringRef Obstacle = "crash");
+                   StringRef Failure = "crash");
   void markValid(const Function *F);
 
   bool isInvalid(const Function *F) const;

@@ -159,7 +159,7 @@ void passlens::sendLLVMInfo(OptModule &S) {
   for (const Target &T : TargetRegistry::targets())
     Targets.push_back(T.getName());
   std::string DefaultTriple = sys::getDefaultTargetTriple();
-  send("catalogue",
+  send("llvm_info",
        json::Object{{"passes", std::move(Passes)},
                     {"analyses", std::move(Analyses)},
                     {"flags", listFlags()},

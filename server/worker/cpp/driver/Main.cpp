@@ -62,7 +62,7 @@ static void inspectModule(OptModule &S, const json::Object &Fields) {
       Loaded.load(R->Fields, std::move(R->Payload));
     else if (R->Kind == "run")
       runJob(Loaded, R->Fields);
-    else if (R->Kind == "catalogue")
+    else if (R->Kind == "llvm_info")
       sendLLVMInfo(Loaded);
     else if (R->Kind == "parse_pipelines")
       sendParsedPipelines(Loaded, stringsField(R->Fields, "texts"));

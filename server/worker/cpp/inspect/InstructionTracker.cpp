@@ -49,11 +49,12 @@ InstructionTracker::InstructionTracker(Tracer &Trace,
         ByValue[&I] = &Tracked.emplace_back(*this, I, *Origin);
 }
 
-static void sendFate(unsigned RunId, ValuePos Origin, StringRef Kind,
-                     json::Object Fields) {
-  send("fate", json::Object{{"run", RunId},
-                            {"place", Origin},
-                            {"what", json::Object{{Kind, std::move(Fields)}}}});
+static void sendChange(unsigned RunId, ValuePos Origin, StringRef Kind,
+                       json::Object Fields) {
+  send("instruction_change",
+       json::Object{{"run", RunId},
+                    {"place", Origin},
+                    {"what", json::Object{{Kind, std::move(Fields)}}}});
 }
 
 void InstructionTracker::runEnds(PassRun &R, const ChangeSet &Own) {
@@ -87,7 +88,7 @@ void InstructionTracker::findMoves(const PassRun &R, Function &F) {
       continue;
     BasicBlock &BB = *I.getParent();
     if (T->Block != &BB && !movedWithItsBlock(BB, T->Terminator))
-      sendFate(R.Id, T->Origin, "moved", describeValue(BB));
+      sendChange(R.Id, T->Origin, "moved", describeValue(BB));
     T->recordBlock(BB);
   }
 }
@@ -105,11 +106,12 @@ void InstructionTracker::sendTouched(const ChangeSet &Own) {
   for (const TrackedInstruction *T : Touched) {
     const Value *Self = *T, *New = T->Replacement;
     if (New && New != Self && !isa<PoisonValue>(New))
-      sendFate(*T->TouchedBy, T->Origin, "replaced",
-               json::Object{{"with", describeValue(*New)}, {"deleted", !Self}});
+      sendChange(
+          *T->TouchedBy, T->Origin, "replaced",
+          json::Object{{"with", describeValue(*New)}, {"deleted", !Self}});
     else if (!Self)
-      sendFate(*T->TouchedBy, T->Origin, "deleted",
-               json::Object{{"copies", Copies.lookup({T->Line, T->Opcode})}});
+      sendChange(*T->TouchedBy, T->Origin, "deleted",
+                 json::Object{{"copies", Copies.lookup({T->Line, T->Opcode})}});
   }
 }
 

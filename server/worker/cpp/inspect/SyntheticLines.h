@@ -11,7 +11,7 @@ namespace passlens {
 /// Synthetic lines start far above the lines of any source file.
 constexpr unsigned FirstNumberedLine = 1U << 30;
 
-/// Returns the functions that the protocol's Follow selects.
+/// Returns the functions that the protocol's TrackInstructions selects.
 std::vector<Function *> followedFunctions(Module &M,
                                           const json::Object &Follow);
 

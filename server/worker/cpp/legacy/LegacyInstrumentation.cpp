@@ -207,7 +207,7 @@ void LegacyInstrumentation::modified() {
       }
   for (const auto &[Name, UnitId] : Invalidated) {
     unsigned NameId = Trace->Writer.name(Name);
-    sendArray("d", R.Id, NameId, UnitId, "not_claimed");
+    sendArray("d", R.Id, NameId, UnitId, "not_preserved");
   }
 }
 

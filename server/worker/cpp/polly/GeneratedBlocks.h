@@ -14,7 +14,7 @@ public:
   /// holds the blocks that the function had before.
   void generated(unsigned Id, const Region &R,
                  const SmallPtrSetImpl<const BasicBlock *> &Old);
-  /// Returns the protocol's Descent, or null.
+  /// Returns the protocol's ScopAncestor, or null.
   json::Value provenanceOf(const Region &R) const;
 
   /// These two copy the records of F's blocks to a process with an identical F.

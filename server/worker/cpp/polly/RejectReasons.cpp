@@ -20,7 +20,7 @@ json::Object ScopReporter::describeRejection(const polly::RejectReason &Why,
                          ? "LoopOnlySomeLatches"
                          : Why.getRemarkName();
   json::Object Fields{{"kind", Kind},
-                      {"words", text(StringRef(Why.getMessage()).trim())},
+                      {"message", text(StringRef(Why.getMessage()).trim())},
                       {"arrays", std::move(Arrays)}};
   const Value *Fault = compat::offendingValue(Why);
   // The condition is at fault, and not the branch that tests it.
@@ -60,18 +60,19 @@ void ScopReporter::sendRejectedLoops(const DetectionResult &D) {
   for (const Loop *L : D.SD.getLI()->getLoopsInPreorder()) {
     if (any_of(D.SD, [&](const Region *R) { return R->contains(L); }))
       continue;
-    json::Array Obstacles;
+    json::Array Reasons;
     if (const polly::RejectLog *Log = rejectionOf(*L, D.SD))
       for (const polly::RejectReasonPtr &Why : *Log)
-        Obstacles.push_back(describeRejection(*Why, L));
+        Reasons.push_back(describeRejection(*Why, L));
     else
-      Obstacles.push_back(json::Object{{"kind", silentReason(*L, D.SD)},
-                                       {"at", originOf(*L->getHeader())}});
-    send("no_scop", json::Object{{"run", D.RunId},
-                                 {"function", text(nameOf(D.F))},
-                                 {"header", text(nameOf(*L->getHeader()))},
-                                 {"origin", originOf(*L->getHeader())},
-                                 {"obstacles", std::move(Obstacles)}});
+      Reasons.push_back(json::Object{{"kind", silentReason(*L, D.SD)},
+                                     {"at", originOf(*L->getHeader())}});
+    send("rejected_loop",
+         json::Object{{"run", D.RunId},
+                      {"function", text(nameOf(D.F))},
+                      {"header", text(nameOf(*L->getHeader()))},
+                      {"origin", originOf(*L->getHeader())},
+                      {"reject_reasons", std::move(Reasons)}});
   }
 }
 

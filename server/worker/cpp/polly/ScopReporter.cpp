@@ -80,7 +80,7 @@ void ScopReporter::sendScop(const DetectionResult &D, const Region &R) {
                       {"origin", Input.of(D.F)},
                       {"region", text(R.getNameStr())},
                       {"blocks", std::move(Members)},
-                      {"descent", Blocks.provenanceOf(R)}};
+                      {"provenance", Blocks.provenanceOf(R)}};
   note("scop", Fields);
   send("scop", std::move(Fields));
 }

@@ -45,7 +45,7 @@ public:
   /// Returns V's position in the input. A new block gets the position of the
   /// block that its instructions come from.
   std::optional<ValuePos> originOf(const Value &V) const;
-  /// Returns the protocol's Obstacle.
+  /// Returns the protocol's RejectReason.
   json::Object describeRejection(const polly::RejectReason &Why,
                                  const Loop *L) const;
 

@@ -91,35 +91,37 @@ json::Array ScopStepTracker::findStaleAnalyses() {
 void ScopStepTracker::findInvalidatedScops(unsigned RunId, unsigned Culprit) {
   compat::refreshModels(Models);
   for (const auto &[R, M] : Members) {
-    if (M.Visited || M.Loss || Models.getScop(const_cast<Region *>(R)))
+    if (M.Visited || M.Invalidation || Models.getScop(const_cast<Region *>(R)))
       continue;
-    json::Object Loss{{"run", RunId}, {"scop", M.Id}, {"by", Culprit}};
+    json::Object Invalidation{{"run", RunId}, {"scop", M.Id}, {"by", Culprit}};
     const polly::RejectLog *Log = D.SD.lookupRejectionLog(R);
     if (Log && Log->hasErrors())
-      Loss["obstacle"] = Reporter.describeRejection(**Log->begin(), nullptr);
-    send("loss", std::move(Loss));
+      Invalidation["reject_reason"] =
+          Reporter.describeRejection(**Log->begin(), nullptr);
+    send("invalidation", std::move(Invalidation));
   }
 }
 
 void ScopStepTracker::inspectCode(const ScopStep &Done, const Region &R,
                                   json::Object &Fields) {
   ForkResult Report = Reporter.runIsolated(Env, [&] {
-    send("code", json::Object{{"outdated", findStaleAnalyses()},
+    send("code", json::Object{{"stale_analyses", findStaleAnalyses()},
                               {"broke", verifyFunction(D.F)}});
     findInvalidatedScops(Done.RunId, *idOf(R));
   });
   for (auto &[Key, Value] : Report.find("code"))
     Fields[Key] = Value;
-  for (auto &[Kind, Loss] : Report.Events)
+  for (auto &[Kind, Invalidation] : Report.Events)
     for (auto &[Other, M] : Members)
-      if (Kind == "loss" && Loss.getInteger("scop") == int64_t(M.Id))
-        M.Loss = Loss;
+      if (Kind == "invalidation" &&
+          Invalidation.getInteger("scop") == int64_t(M.Id))
+        M.Invalidation = Invalidation;
 }
 
 void ScopStepTracker::finish() {
   for (auto &[R, M] : Members)
-    if (M.Loss && !M.Visited)
-      send("scop_lost", std::move(*M.Loss));
+    if (M.Invalidation && !M.Visited)
+      send("scop_invalidated", std::move(*M.Invalidation));
 }
 
 #endif

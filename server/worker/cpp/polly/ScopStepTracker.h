@@ -40,8 +40,8 @@ private:
   struct Member {
     unsigned Id;
     bool Visited = false;
-    /// This is the protocol's ScopLoss.
-    std::optional<json::Object> Loss = std::nullopt;
+    /// This is the protocol's InvalidatedScop.
+    std::optional<json::Object> Invalidation = std::nullopt;
   };
 
   std::string digest(polly::Scop &S);

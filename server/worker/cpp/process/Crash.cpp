@@ -322,10 +322,10 @@ void passlens::reportTermination(const ProcessLink &Child, int Status) {
   if (Crash.Element)
     Report["element"] = Crash.Element - 1;
   if (Crash.CausedByFinding)
-    Report["victim_of"] = Crash.CausedByFinding - 1;
+    Report["caused_by_finding"] = Crash.CausedByFinding - 1;
 
   flushEvents(Child);
   if (Crash.WantsStream && Cause != "output_flood")
     sendWithPayload("output", wholeStream(Child), Child);
-  writeAll(Child.Socket, formatEvent("died", std::move(Report)));
+  writeAll(Child.Socket, formatEvent("terminated", std::move(Report)));
 }

@@ -33,7 +33,7 @@ struct CrashContext {
   /// The job wants the standard output even after a crash.
   bool WantsStream, StreamsMerged;
 
-  /// This is the protocol's DeathCause, if the process recorded one.
+  /// This is the protocol's TerminationCause, if the process recorded one.
   FixedText<32> Cause;
   int Signal;
   FixedText<4096> Message;

@@ -38,7 +38,7 @@ void passlens::restrictReading(const json::Object &Load) {
     TheGuard->Allowed = stringsField(*Readable, "allowed");
   }
   TheGuard->RestrictsReading = true;
-  setTempFilePrefix(stringField(Load, "scratch"));
+  setTempFilePrefix(stringField(Load, "temp_prefix"));
   std::vector<std::string> Paths = TheGuard->Project;
   append_range(Paths, TheGuard->Allowed);
   lockReading(Paths);
@@ -91,7 +91,7 @@ static std::optional<StringRef> beneath(StringRef Root, StringRef Path) {
   return std::nullopt;
 }
 
-/// Returns the protocol's Prohibition that forbids reading this real path, or
+/// Returns the protocol's ViolationKind that forbids reading this real path, or
 /// null. The server applies the same rules to the files that it reads itself.
 static const char *prohibition(const char *Real) {
   const char *Why = "outside_project";

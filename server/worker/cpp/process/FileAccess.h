@@ -42,7 +42,7 @@ void noteLookup(const char *Path);
 /// Action is a RefusedAction as the protocol spells it. A job sends it at once,
 /// so that it survives a crash. Otherwise it is kept for takeRefusals().
 void noteRefusal(const char *Action, StringRef Path);
-/// Returns the protocol's Refusals that have not been sent.
+/// Returns the protocol's RefusedAccess events that have not been sent.
 json::Array takeRefusals();
 
 } // namespace passlens

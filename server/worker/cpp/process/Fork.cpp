@@ -56,8 +56,8 @@ void ForkSupervisor::fork(RequestReader &Requests) {
     Running.emplace(Id, Child);
   } else {
     std::string Why = std::string("cannot fork: ") + strerror(errno);
-    writeAll(Socket, formatEvent("died", json::Object{{"cause", "memory"},
-                                                      {"message", Why}}));
+    writeAll(Socket, formatEvent("terminated", json::Object{{"cause", "memory"},
+                                                            {"message", Why}}));
     Child.release();
   }
   close(KillPipe);

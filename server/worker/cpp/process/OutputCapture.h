@@ -12,7 +12,8 @@ namespace passlens {
 
 /// Redirects the standard output and error to the files in Self.
 void startCapture();
-/// Applies the protocol's Output. A stream that it names is sent at the end.
+/// Applies the protocol's OutputKind. A stream that it names is sent at the
+/// end.
 void chooseStream(StringRef Output);
 /// Sends the captured stream, if one is wanted, and rejects the request.
 [[noreturn]] void rejectWithStream(StringRef What, const Twine &Message);

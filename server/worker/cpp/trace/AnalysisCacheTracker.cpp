@@ -153,7 +153,7 @@ void AnalysisCacheTracker::invalidated(StringRef Class,
         Known->second != "cleared_with_proxy")
       Cause = Known->second;
     else
-      Cause = Preserved->PreservesNone ? "not_claimed" : "unknown";
+      Cause = Preserved->PreservesNone ? "not_preserved" : "unknown";
   }
   recordInvalidation(K, Key, Held->second, RunId, Cause);
   erase_if(Held->second.Results, [&](const Result &It) { return It.Of == &K; });

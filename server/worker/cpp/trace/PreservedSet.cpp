@@ -23,7 +23,7 @@ const PreservedSet &PreservedSetTable::on(const PreservedAnalyses &PA,
       Preserved.push_back(Id);
       continue;
     }
-    json::Value Cause = "not_claimed";
+    json::Value Cause = "not_preserved";
     if (J.Kind == ProbeResult::WithProxy)
       Cause = "cleared_with_proxy";
     else if (J.Kind == ProbeResult::Dependency)
@@ -31,9 +31,9 @@ const PreservedSet &PreservedSetTable::on(const PreservedAnalyses &PA,
     Invalidated.push_back(json::Array{Id, Cause});
     V.Invalidated.try_emplace(J.Analysis, std::move(Cause));
   }
-  send("verdict", json::Object{{"all", V.PreservesAll},
-                               {"cfg", V.PreservesCFG},
-                               {"kept", std::move(Preserved)},
-                               {"lost", std::move(Invalidated)}});
+  send("preserved_set", json::Object{{"all", V.PreservesAll},
+                                     {"cfg", V.PreservesCFG},
+                                     {"preserved", std::move(Preserved)},
+                                     {"invalidated", std::move(Invalidated)}});
   return V;
 }

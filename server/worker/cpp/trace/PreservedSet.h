@@ -7,11 +7,11 @@
 
 namespace passlens {
 
-/// This is the protocol's Verdict.
+/// This is the protocol's PreservedSet.
 struct PreservedSet {
   unsigned Id;
   bool PreservesAll, PreservesCFG, PreservesNone;
-  /// Maps each invalidated analysis to the protocol's Cause.
+  /// Maps each invalidated analysis to the protocol's InvalidationCause.
   StringMap<json::Value> Invalidated;
 
   bool preserves(StringRef Analysis) const {

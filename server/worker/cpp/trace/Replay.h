@@ -22,7 +22,7 @@ private:
   void runEnds(PassRun &R, const ChangeSet &) override;
   struct Print {
     std::string Text;
-    /// These form the protocol's Identities.
+    /// These form the protocol's NumberIdentities.
     json::Array Groups, Nodes;
     json::Object identities() const;
   };

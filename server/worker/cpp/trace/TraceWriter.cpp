@@ -58,7 +58,7 @@ const PassInstance &TraceWriter::addInstance(const PassInstance *Parent,
   const PassInstance &S = Instances.emplace_back(
       PassInstance{T, unsigned(Instances.size()), Class.str(),
                    T.IsLoopNestPass ? Level::LoopNest : L, IsAdaptor});
-  sendStreamed("slot", [&](json::OStream &J) {
+  sendStreamed("pass_instance", [&](json::OStream &J) {
     J.object([&] {
       J.attribute("role", Roles[static_cast<int>(S.Role)]);
       J.attribute("pass", text(S.Name));

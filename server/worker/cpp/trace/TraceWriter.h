@@ -10,7 +10,8 @@
 
 namespace passlens {
 
-/// Describes one pass object in the pipeline. It is the protocol's Slot.
+/// Describes one pass object in the pipeline. It is the protocol's
+/// PassInstance.
 struct PassInstance : PassTag {
   unsigned Id;
   std::string Class;

@@ -7,7 +7,7 @@
 
 namespace passlens {
 
-/// This is the protocol's Place.
+/// This is the protocol's IrPosition.
 struct ValuePos {
   static constexpr unsigned None = ~0U;
   unsigned Function, Block = None, Instruction = None;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::processes::{family, resident_kib};
+use super::processes::{process_tree, resident_kib};
 
 #[derive(Clone, Copy)]
 pub enum Measurement {
@@ -78,7 +78,12 @@ pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, u64) {
     let sampler = thread::spawn(move || {
         let mut peak = 0;
         while done.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
-            peak = peak.max(family(process).into_iter().filter_map(resident_kib).sum());
+            peak = peak.max(
+                process_tree(process)
+                    .into_iter()
+                    .filter_map(resident_kib)
+                    .sum(),
+            );
         }
         peak
     });

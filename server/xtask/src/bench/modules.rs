@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use passlens_syntax::ir::{Function, Item, ItemKind, Module, NameKind, Symbol};
+use passlens_syntax::ir::{Function, Item, ItemKind, Module, NameKind, NameTarget};
 use tempfile::TempDir;
 
 use crate::programs::output;
@@ -41,7 +41,11 @@ impl Modules {
     pub fn small(&self) -> Result<Input> {
         let sqlite = self.named("sqlite3")?;
         let has_loop = |it: &Function<'_>| it.item().text().contains("!llvm.loop");
-        let mut cuts = sqlite.tree.functions().filter(has_loop).map(|it| it.cut());
+        let mut cuts = sqlite
+            .tree
+            .functions()
+            .filter(has_loop)
+            .map(|it| it.extract());
         let small = cuts.find(|it| it.lines().count() == 160);
         self.store("small", small.context("no function has the right size")?)
     }
@@ -86,7 +90,7 @@ fn push_renamed(text: &mut String, item: Item<'_>, copy: u32) {
     let source = item.module().text();
     let mut copied = item.span().start as usize;
     for name in item.names().filter(|it| it.kind() == NameKind::Global) {
-        if matches!(name.resolve(), Some(Symbol::Item(target)) if is_copied(target)) {
+        if matches!(name.resolve(), Some(NameTarget::Item(target)) if is_copied(target)) {
             let end = name.span().end as usize;
             *text += &format!("{}.copy{copy}", &source[copied..end]);
             copied = end;

@@ -75,9 +75,9 @@ pub fn apply(tools: &Tools, file: &Path) -> Result<Agreement> {
         // The module has the name that it had for `opt`.
         let source = Source::new("<stdin>", None, module.text().to_owned());
         let input = IrFile::new(source, module.clone());
-        let session = tools.engine.plain_session(&input).await?;
+        let session = tools.engine.session_without_flags(&input).await?;
         session
-            .edits_towards(module.clone(), before.clone(), after.clone())
+            .verified_edits(module.clone(), before.clone(), after.clone())
             .await
     });
     let Ok(edits) = edits else {
@@ -121,7 +121,7 @@ pub fn cut(tools: &Tools, file: &Path) -> Result<Agreement> {
     let Some(function) = pick(module.functions().collect(), &module) else {
         return Ok(Agreement::OutOfScope("no function"));
     };
-    let alone = opt(tools, "-passes=globaldce", &function.cut())?.map(Module::parse);
+    let alone = opt(tools, "-passes=globaldce", &function.extract())?.map(Module::parse);
     Ok(match alone {
         Some(it) if it.items().any(|item| item.kind() == ItemKind::Definition) => Agreement::Same,
         Some(_) => Agreement::Differs("the function is deleted".into()),
@@ -168,7 +168,7 @@ fn opt(tools: &Tools, flags: &str, ir: &str) -> Result<Option<String>> {
 fn are_same(tools: &Tools, left: Option<String>, right: Option<String>) -> Result<bool> {
     let print = |ir: Option<String>| ir.map_or(Ok(None), |ir| opt(tools, "", &ir));
     let agree = |both: &[Option<String>; 2]| {
-        let [left, right] = both.clone().map(|it| Some(Module::parse(it?).meaning()));
+        let [left, right] = both.clone().map(|it| Some(Module::parse(it?).token_hash()));
         left.is_some() && left == right
     };
     let printed = [print(left)?, print(right)?];

@@ -70,7 +70,8 @@ enum Comparison {
     Apply,
     /// One function, cut out of its file, with what `opt` accepts.
     Cut,
-    /// The SCoPs that `passlens check` marks with those that `opt` prints, under each RUN line's flags.
+    /// The SCoPs that `passlens check` marks with those that `opt` prints, under each RUN line's
+    /// flags.
     Scops,
 }
 

@@ -95,7 +95,8 @@ impl Tools {
         snapshot.context("the file was closed")
     }
 
-    /// Runs a script that is given `file`, in an empty folder and with LLVM's tools first on `PATH`.
+    /// Runs a script that is given `file`, in an empty folder and with LLVM's tools first on
+    /// `PATH`.
     pub fn shell(&self, script: &str, file: &Path) -> Result<ToolOutput> {
         self.filter(script, fs::read(file)?)
     }

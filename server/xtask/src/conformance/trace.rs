@@ -47,10 +47,10 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Agreement> {
     let runs = actual.stdout.lines().map(serde_json::from_str);
     let runs: Vec<Run> = runs.collect::<Result<_, _>>()?;
     tools.runtime.block_on(tools.engine.toolchain())?;
-    let Llvm::Ready { catalogue, .. } = tools.engine.llvm() else {
+    let Llvm::Ready { llvm_info, .. } = tools.engine.llvm() else {
         bail!("LLVM is not ready");
     };
-    let mut logged = read_log(&expected.stderr, &catalogue.classes);
+    let mut logged = read_log(&expected.stderr, &llvm_info.classes);
     // `opt` ends every pipeline with the verifier.
     logged.pop_if(|it| it.line.starts_with("VerifierPass"));
     Ok(difference(&runs, &logged).map_or(Agreement::Same, |it| Agreement::Differs(it.to_owned())))

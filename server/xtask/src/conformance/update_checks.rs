@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use passlens_engine::CheckUpdate;
-use passlens_ide::check_lines::update::Plan;
+use passlens_ide::check_lines::update::UpdatePlan;
 
 use super::agreement::Agreement;
 use super::lit;
@@ -16,8 +16,8 @@ const COPY: &str = "test.ll";
 pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Agreement> {
     let script = std::path::absolute(script.context("this comparison needs --script")?)?;
     let snapshot = tools.settled(file)?;
-    let plan = Plan::new(&snapshot, false);
-    if plan.runs.is_empty() || plan.runs.len() != snapshot.script.lines.len() {
+    let plan = UpdatePlan::new(&snapshot, false);
+    if plan.run_lines.is_empty() || plan.run_lines.len() != snapshot.script.lines.len() {
         return Ok(Agreement::OutOfScope(
             "not every RUN line pipes `opt -S` into FileCheck",
         ));
@@ -97,10 +97,10 @@ fn without_variables(directive: &str) -> String {
 }
 
 /// Returns only the directives, since the script also reindents the IR and passlens does not.
-fn directives<'a>(text: &'a str, plan: &Plan) -> Vec<&'a str> {
+fn directives<'a>(text: &'a str, plan: &UpdatePlan) -> Vec<&'a str> {
     let is_directive = |line: &&str| {
         let word = line.trim_start_matches([';', ' ']).split(':').next();
-        let mut prefixes = plan.runs.iter().flat_map(|it| &it.prefixes);
+        let mut prefixes = plan.run_lines.iter().flat_map(|it| &it.prefixes);
         line.starts_with(';') && prefixes.any(|it| word.is_some_and(|word| word.starts_with(it)))
     };
     text.lines().map(str::trim).filter(is_directive).collect()

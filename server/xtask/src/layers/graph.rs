@@ -19,8 +19,9 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Returns a line for each offending import. An order is a parent and its children, lowest first,
-    /// as in `a < b c < d`. Children in one layer may import each other, but not in a circle.
+    /// Returns a line for each offending import. An order is a parent and its children, lowest
+    /// first, as in `a < b c < d`. Children in one layer may import each other, but not in a
+    /// circle.
     pub fn violations(&self, orders: &[(&str, &str)]) -> BTreeSet<String> {
         let mut found = BTreeSet::new();
         let mut layers = BTreeMap::new();

@@ -30,13 +30,13 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_protocol",
-        "trace death file_check files < catalogue finding follow inspect polly < \
+        "trace termination file_check files < llvm_info finding tracking inspect polly < \
          request event < outcome",
     ),
     (
         "passlens_worker",
         "versions programs stamp cmake kill_on_parent_exit process plugin_error < error < \
-         llvm root < polly compiler self_test < compile < cache < origin < symbolize",
+         llvm root < polly compiler self_test < compile < cache < source < symbolize",
     ),
     (
         "passlens_ide",
@@ -65,7 +65,7 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
 ];
 
-const CPP_LAYERS: &str = "process < compat < passes interpreter < trace refinement < audit < \
+const CPP_LAYERS: &str = "process < compat < passes < trace < audit < \
     inspect legacy < polly < compat/polly < driver";
 
 const IO: &str = "std::fs std::process std::net std::env::var std::env::var_os tokio";

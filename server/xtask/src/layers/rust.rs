@@ -1,7 +1,7 @@
 //! Reads the imports of a Rust crate, and resolves each name to the module that defines it.
 //!
-//! An import is a `use` or a path in code or in a macro call. A method call has no path, so an `impl`
-//! block that is far from its type goes unseen. Modules under `#[cfg(test)]` are left out.
+//! An import is a `use` or a path in code or in a macro call. A method call has no path, so an
+//! `impl` block that is far from its type goes unseen. Modules under `#[cfg(test)]` are left out.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

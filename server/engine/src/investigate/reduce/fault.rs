@@ -1,6 +1,6 @@
 //! Decides whether a reduced test case still has the original fault, whatever its names now are.
 
-use passlens_protocol::{Death, DeathCause, Finding, Outcome, ProblemKind, RunId};
+use passlens_protocol::{Finding, Outcome, ProblemKind, RunId, Termination, TerminationCause};
 
 /// A fault to keep, with the faults that came before it in the original and so may still do so.
 pub(super) struct Fault {
@@ -30,7 +30,10 @@ struct Signature {
 #[derive(Clone, Debug, PartialEq)]
 enum FaultKind {
     Finding(ProblemKind),
-    Death { cause: DeathCause, status: String },
+    Termination {
+        cause: TerminationCause,
+        status: String,
+    },
 }
 
 impl Fault {
@@ -68,11 +71,13 @@ impl Fault {
 
     /// Learns whether the crash site is stable, from the outcome of an equivalent case.
     pub fn calibrate(&mut self, outcome: &Outcome) {
-        let death = outcome.death().map(Signature::of_death);
-        if let Some(death) = death.filter(|it| it.is_signal() && it.pass == self.signature.pass) {
+        let termination = outcome.termination().map(Signature::of_termination);
+        if let Some(termination) =
+            termination.filter(|it| it.is_signal() && it.pass == self.signature.pass)
+        {
             let seen = CrashSite::of(outcome);
-            let is_steady =
-                death == self.signature && (self.crash == CrashSite::Unknown || self.crash == seen);
+            let is_steady = termination == self.signature
+                && (self.crash == CrashSite::Unknown || self.crash == seen);
             self.crash = if is_steady { seen } else { CrashSite::Unstable };
         }
     }
@@ -85,10 +90,12 @@ impl Fault {
 
     /// Whether the fault is in the pass's `PreservedAnalyses`, which `opt` trusts by default.
     pub fn is_preservation_fault(&self) -> bool {
-        use ProblemKind::{FalseClaim, StaleAnalysis, UnreportedChange, UnreportedDetail};
+        use ProblemKind::{CfgWronglyPreserved, StaleAnalysis, UnreportedChange, UnreportedDetail};
         matches!(
             self.signature.kind,
-            FaultKind::Finding(StaleAnalysis | FalseClaim | UnreportedChange | UnreportedDetail)
+            FaultKind::Finding(
+                StaleAnalysis | CfgWronglyPreserved | UnreportedChange | UnreportedDetail
+            )
         )
     }
 
@@ -104,17 +111,19 @@ impl Fault {
                 "breaks loop-simplify form"
             }
             FaultKind::Finding(ProblemKind::StaleAnalysis) => "leaves a stale analysis cached",
-            FaultKind::Finding(ProblemKind::FalseClaim) => {
+            FaultKind::Finding(ProblemKind::CfgWronglyPreserved) => {
                 "changes the CFG but reports CFGAnalyses as preserved"
             }
             FaultKind::Finding(ProblemKind::UnreportedChange | ProblemKind::UnreportedDetail) => {
                 "changes the IR but reports all analyses as preserved"
             }
             FaultKind::Finding(ProblemKind::MemoryssaNotPreserved) => "does not preserve MemorySSA",
-            FaultKind::Death { cause, status } => match cause {
-                DeathCause::Timeout | DeathCause::JobTimeout => "does not end in time",
-                DeathCause::Memory => "runs out of memory",
-                DeathCause::Signal | DeathCause::StackOverflow => &format!("crashes with {status}"),
+            FaultKind::Termination { cause, status } => match cause {
+                TerminationCause::Timeout | TerminationCause::JobTimeout => "does not end in time",
+                TerminationCause::Memory => "runs out of memory",
+                TerminationCause::Signal | TerminationCause::StackOverflow => {
+                    &format!("crashes with {status}")
+                }
                 _ => "fails",
             },
         };
@@ -131,7 +140,7 @@ impl Fault {
 
 impl CrashSite {
     fn of(outcome: &Outcome) -> CrashSite {
-        let mut frames = outcome.death().into_iter().flat_map(|it| &it.frames);
+        let mut frames = outcome.termination().into_iter().flat_map(|it| &it.frames);
         CrashSite::In(frames.find_map(|it| it.symbol.clone()))
     }
 }
@@ -144,37 +153,37 @@ impl Signature {
             _ => String::new(),
         };
         Signature {
-            pass: Some(outcome[outcome[*run].slot].pass.clone()),
+            pass: Some(outcome[outcome[*run].pass].pass.clone()),
             kind: FaultKind::Finding(problem.kind),
             detail,
         }
     }
 
-    fn of_death(death: &Death) -> Signature {
-        let message = match &death.unit {
-            Some(unit) if !unit.is_empty() => without_word(&death.message, unit),
-            _ => death.message.clone(),
+    fn of_termination(termination: &Termination) -> Signature {
+        let message = match &termination.unit {
+            Some(unit) if !unit.is_empty() => without_word(&termination.message, unit),
+            _ => termination.message.clone(),
         };
         Signature {
-            pass: death.pass.clone(),
-            kind: FaultKind::Death {
-                cause: death.cause,
-                status: death.status.clone(),
+            pass: termination.pass.clone(),
+            kind: FaultKind::Termination {
+                cause: termination.cause,
+                status: termination.status.clone(),
             },
             detail: without_names(&message),
         }
     }
 
     fn is_signal(&self) -> bool {
-        matches!(&self.kind, FaultKind::Death { cause, .. } if *cause == DeathCause::Signal)
+        matches!(&self.kind, FaultKind::Termination { cause, .. } if *cause == TerminationCause::Signal)
     }
 
     /// Whether a later pass can suffer from it.
     fn is_harmful(&self) -> bool {
-        use ProblemKind::{FalseClaim, UnreportedChange, UnreportedDetail};
+        use ProblemKind::{CfgWronglyPreserved, UnreportedChange, UnreportedDetail};
         !matches!(
             self.kind,
-            FaultKind::Finding(FalseClaim | UnreportedChange | UnreportedDetail)
+            FaultKind::Finding(CfgWronglyPreserved | UnreportedChange | UnreportedDetail)
         )
     }
 }
@@ -182,7 +191,7 @@ impl Signature {
 fn signatures(outcome: &Outcome) -> impl Iterator<Item = Signature> {
     let findings = outcome.findings.iter();
     let findings = findings.map(|it| Signature::of_finding(outcome, it));
-    findings.chain(outcome.death().map(Signature::of_death))
+    findings.chain(outcome.termination().map(Signature::of_termination))
 }
 
 fn without_word(text: &str, word: &str) -> String {
@@ -200,42 +209,43 @@ fn without_names(message: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use passlens_protocol::{Ending, Frame};
+    use passlens_protocol::{JobEnd, StackFrame};
 
     use super::*;
 
-    fn died(message: &str, unit: &str) -> Outcome {
+    fn terminated(message: &str, unit: &str) -> Outcome {
         let mut outcome = Outcome::default();
-        outcome.ending = Some(Ending::Died(Death {
-            cause: DeathCause::FatalError,
+        outcome.end = Some(JobEnd::Terminated(Termination {
+            cause: TerminationCause::FatalError,
             message: message.to_owned(),
             pass: Some("p".to_owned()),
             unit: Some(unit.to_owned()),
-            ..Death::default()
+            ..Termination::default()
         }));
         outcome
     }
 
     #[test]
     fn a_message_stays_the_same_when_its_names_change() {
-        let (fault, _) = Fault::pick(&died("cannot split %a in 'f' (3 uses)", "f"), None).unwrap();
-        assert!(fault.occurs_in(&died("cannot split %0 in 'g' (1 uses)", "g")));
-        assert!(!fault.occurs_in(&died("cannot merge %a in 'f' (3 uses)", "f")));
+        let (fault, _) =
+            Fault::pick(&terminated("cannot split %a in 'f' (3 uses)", "f"), None).unwrap();
+        assert!(fault.occurs_in(&terminated("cannot split %0 in 'g' (1 uses)", "g")));
+        assert!(!fault.occurs_in(&terminated("cannot merge %a in 'f' (3 uses)", "f")));
         assert!(!fault.occurs_in(&Outcome::default()));
     }
 
     #[test]
     fn a_crash_must_stay_in_its_function_unless_it_never_does() {
         let crashed = |status: &str, symbol: &str| {
-            let frame = Frame {
+            let frame = StackFrame {
                 symbol: Some(symbol.to_owned()),
-                ..Frame::default()
+                ..StackFrame::default()
             };
             let mut outcome = Outcome::default();
-            outcome.ending = Some(Ending::Died(Death {
+            outcome.end = Some(JobEnd::Terminated(Termination {
                 status: status.to_owned(),
                 frames: vec![frame],
-                ..Death::default()
+                ..Termination::default()
             }));
             outcome
         };

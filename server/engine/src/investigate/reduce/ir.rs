@@ -25,7 +25,7 @@ const WITH_DESCRIPTORS: &str = r#"exec "$@" 3<&0 4>&1 </dev/null >&2"#;
 pub(super) async fn cut(reducer: &mut Reducer<'_>, functions: &[String]) -> Result<(), Error> {
     let module = Module::parse(String::from_utf8_lossy(&reducer.best.ir).into_owned());
     for name in functions.iter().filter(|_| module.functions().len() > 1) {
-        let Some(cut) = module.function_named(name).map(|it| it.cut()) else {
+        let Some(cut) = module.function_named(name).map(|it| it.extract()) else {
             continue;
         };
         let case = reducer.best.with_ir(cut.into_bytes());

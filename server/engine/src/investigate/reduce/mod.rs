@@ -12,18 +12,18 @@ mod test_file;
 
 use std::time::Duration;
 
-use passlens_protocol::{DeathCause, Outcome, RunId};
+use passlens_protocol::{Outcome, RunId, TerminationCause};
 
-use super::bisect::Search;
+use super::bisect::BisectMode;
 use super::case::{Reduction, TestCase};
-use super::investigation::{Investigation, Reporter, nondeterministic};
+use super::investigation::{Investigation, ProgressCallback, nondeterministic};
 use super::user_test::UserTest;
 use crate::error::Error;
 use fault::Fault;
 use reducer::{Reducer, Symptom};
 use reproducer::OptReproducer;
 
-pub struct Reduced {
+pub struct ReducedCase {
     /// The reduced test file, with its RUN line.
     pub text: String,
     /// A sentence on how much smaller it is.
@@ -44,8 +44,8 @@ impl Investigation {
         &self,
         outcome: &Outcome,
         finding: Option<usize>,
-        report: Reporter<'_>,
-    ) -> Result<Reduced, Error> {
+        report: ProgressCallback<'_>,
+    ) -> Result<ReducedCase, Error> {
         let (fault, run) = Fault::pick(outcome, finding).ok_or_else(nondeterministic)?;
         let heading = fault.describe();
         let analysis = fault.analysis().map(str::to_owned);
@@ -54,7 +54,7 @@ impl Investigation {
         let symptom = Symptom::Fault(fault);
         let mut reducer = self.reducer(symptom, heading, outcome, report).await?;
         let hangs = finding.is_none()
-            && (outcome.death()).is_some_and(|it| it.cause == DeathCause::Timeout);
+            && (outcome.termination()).is_some_and(|it| it.cause == TerminationCause::Timeout);
         if hangs {
             reducer.timeout_ms = (limit / TIMEOUT_DIVISOR).max(limit.min(200));
         }
@@ -79,7 +79,7 @@ impl Investigation {
     }
 
     /// Returns the smallest case of a cancelled reduction, if it had found a smaller one.
-    pub fn reduced_so_far(&self) -> Option<Reduced> {
+    pub fn reduced_so_far(&self) -> Option<ReducedCase> {
         let reduction = Some(self.reduction.lock().clone()).filter(|it| it.best != it.original)?;
         let caveat = "The reduction was interrupted, so this is the smallest case so far. \
                       Reduce this file to continue.";
@@ -91,15 +91,15 @@ impl Investigation {
     pub async fn reduce_failure(
         &self,
         test: &mut UserTest,
-        report: Reporter<'_>,
-    ) -> Result<Option<Reduced>, Error> {
+        report: ProgressCallback<'_>,
+    ) -> Result<Option<ReducedCase>, Error> {
         report("running the pipeline".to_owned());
         let outcome = self.trace().await?;
-        let found = self.first_bad(&outcome, test, Search::Binary, report);
+        let found = self.first_bad(&outcome, test, BisectMode::Binary, report);
         let Some((run, failure)) = found.await? else {
             return Ok(None);
         };
-        let pass = outcome[outcome[run].slot].pass.clone();
+        let pass = outcome[outcome[run].pass].pass.clone();
         let command = &test.command;
         let heading = format!("`{command}` passes on this IR, and fails after `{pass}`");
         test.min_timeout = test.min_timeout.min(MIN_TIMEOUT);
@@ -117,12 +117,12 @@ impl Investigation {
         symptom: Symptom<'a>,
         heading: String,
         outcome: &Outcome,
-        report: Reporter<'a>,
+        report: ProgressCallback<'a>,
     ) -> Result<Reducer<'a>, Error> {
         let case = TestCase {
             ir: self.session.input().await?.into(),
             pipeline: self.text().to_owned(),
-            flags: self.session.load().flags.clone(),
+            flags: self.session.load_request().flags.clone(),
         };
         *self.reduction.lock() = Reduction {
             heading,
@@ -178,7 +178,7 @@ impl Investigation {
         reduction: &Reduction,
         reproducer: Option<&OptReproducer>,
         caveat: Option<String>,
-    ) -> Reduced {
+    ) -> ReducedCase {
         let llvm = self.snapshot.llvm_at(self.pipeline).major();
         let llvm = llvm.map(|it| format!(" {it}")).unwrap_or_default();
         let heading = format!("With LLVM{llvm}, {}.", reduction.heading);
@@ -192,7 +192,7 @@ impl Investigation {
             (Some(llvm), opt) if opt == "opt" => llvm.bindir.join(opt).display().to_string(),
             (Some(_), opt) => opt,
         };
-        Reduced {
+        ReducedCase {
             text: test_file::write(best, &heading, reproducer, &opt, &self.session),
             summary: format!("Reduced {} to {}.", original.size(), best.size()),
             caveat,

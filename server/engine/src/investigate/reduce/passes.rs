@@ -1,6 +1,6 @@
 //! Proposes smaller pipelines and fewer flags.
 
-use passlens_protocol::{Level, Outcome, Role, RunId, Watch};
+use passlens_protocol::{IrLevel, Outcome, PassRole, RunId, TraceLevel};
 use passlens_syntax::pipeline::Pipeline;
 
 use super::reducer::Reducer;
@@ -17,25 +17,25 @@ pub(super) async fn isolate(
 ) -> Result<(), Error> {
     let original = reducer.best.clone();
     let replay = reducer.run(&original, |job| {
-        (job.watch, job.snapshots, job.whole_snapshots) = (Watch::Trace, vec![run], true);
+        (job.watch, job.snapshots, job.whole_snapshots) = (TraceLevel::Trace, vec![run], true);
     });
     let snapshot = replay.await?.and_then(|mut it| it.snapshots.pop());
     let Some(snapshot) = snapshot.filter(|_| !original.pipeline.is_empty()) else {
         return Ok(());
     };
-    let slot = &outcome[outcome[run].slot];
-    let in_adaptors = |passes: &str| match (slot.level, slot.parent) {
-        (Level::Loop | Level::LoopNest, Some(ir_around)) => {
+    let instance = &outcome[outcome[run].pass];
+    let in_adaptors = |passes: &str| match (instance.level, instance.parent) {
+        (IrLevel::Loop | IrLevel::LoopNest, Some(ir_around)) => {
             format!("function({}({passes}))", outcome[ir_around].pass)
         }
-        (Level::Function, _) => format!("function({passes})"),
-        (Level::Cgscc, _) => format!("cgscc({passes})"),
+        (IrLevel::Function, _) => format!("function({passes})"),
+        (IrLevel::Cgscc, _) => format!("cgscc({passes})"),
         _ => passes.to_owned(),
     };
     let known = [&original.pipeline, &outcome.expanded].map(|it| Pipeline::parse_str(it));
     let elements = known.iter().flat_map(|it| &it.elements);
-    let named = elements.filter(|it| it.pass() == slot.pass && it.brackets.is_none());
-    let mut spellings = Vec::from_iter(named.map(|it| &it.text).chain([&slot.pass]));
+    let named = elements.filter(|it| it.pass() == instance.pass && it.brackets.is_none());
+    let mut spellings = Vec::from_iter(named.map(|it| &it.text).chain([&instance.pass]));
     spellings.dedup();
 
     let given = original.with_ir(snapshot.before.into_bytes());
@@ -91,14 +91,18 @@ async fn drop_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
 
 /// Replaces `default<O2>` and its kin by the passes that they stand for.
 async fn expand_aliases(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
-    let traced = reducer.run(&reducer.best, |job| job.watch = Watch::Trace);
+    let traced = reducer.run(&reducer.best, |job| job.watch = TraceLevel::Trace);
     let Some(outcome) = traced.await? else {
         return Ok(false);
     };
     let written = Pipeline::parse_str(&reducer.best.pipeline);
     let stands_for_others = |id: u32| {
-        let mut own = outcome.slots.iter().filter(|it| it.element == Some(id));
-        !own.clone().any(|it| it.role == Role::Written) && own.any(|it| it.role == Role::Member)
+        let mut own = outcome
+            .pass_instances
+            .iter()
+            .filter(|it| it.element == Some(id));
+        !own.clone().any(|it| it.role == PassRole::Written)
+            && own.any(|it| it.role == PassRole::Member)
     };
     if !leaf_passes(&written).into_iter().any(stands_for_others) {
         return Ok(false);
@@ -106,9 +110,13 @@ async fn expand_aliases(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
     // LLVM prints the class of a pass that has not told it its name, as a plugin's often has not.
     let without_brackets = |it: &str| it.replace("(anonymous namespace)", "{anonymous}");
     let mut text = without_brackets(&outcome.expanded);
-    for slot in outcome.slots.iter().filter(|it| it.role == Role::Written) {
-        let class = without_brackets(&slot.class);
-        let element = (slot.element).and_then(|it| written.elements.get(it as usize));
+    for instance in outcome
+        .pass_instances
+        .iter()
+        .filter(|it| it.role == PassRole::Written)
+    {
+        let class = without_brackets(&instance.class);
+        let element = (instance.element).and_then(|it| written.elements.get(it as usize));
         if let Some(element) = element.filter(|it| it.brackets.is_none()) {
             let words = text.split_inclusive([',', '(', ')']);
             let renamed = words.map(|word| match word.trim_end_matches([',', ')']) == class {

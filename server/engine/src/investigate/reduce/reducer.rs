@@ -2,13 +2,13 @@
 
 use parking_lot::Mutex;
 use passlens_ide::wording::counted;
-use passlens_protocol::{Ending, Job, Outcome, Output, Watch};
+use passlens_protocol::{Job, JobEnd, Outcome, OutputKind, TraceLevel};
 use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
 use crate::error::Error;
 use crate::investigate::case::{Reduction, TestCase, without_pass};
-use crate::investigate::investigation::Reporter;
+use crate::investigate::investigation::ProgressCallback;
 use crate::investigate::user_test::{FailureKind, UserTest};
 use crate::key::Key;
 use crate::session::Session;
@@ -28,8 +28,8 @@ pub(super) struct Reducer<'a> {
     pub timeout_ms: u64,
     session: &'a Session,
     symptom: Symptom<'a>,
-    watch: Watch,
-    report: Reporter<'a>,
+    watch: TraceLevel,
+    report: ProgressCallback<'a>,
     /// This gets a copy of `best`, which is used if the reduction is cancelled.
     reduction: &'a Mutex<Reduction>,
     phase: &'static str,
@@ -41,7 +41,7 @@ impl<'a> Reducer<'a> {
     pub fn new(
         session: &'a Session,
         symptom: Symptom<'a>,
-        report: Reporter<'a>,
+        report: ProgressCallback<'a>,
         reduction: &'a Mutex<Reduction>,
     ) -> Self {
         Self {
@@ -49,7 +49,7 @@ impl<'a> Reducer<'a> {
             timeout_ms: session.job("").timeout_ms,
             session,
             symptom,
-            watch: Watch::Audit,
+            watch: TraceLevel::Audit,
             report,
             reduction,
             phase: "",
@@ -72,7 +72,7 @@ impl<'a> Reducer<'a> {
     pub async fn confirm(&mut self) -> Result<bool, Error> {
         self.calibrate().await?;
         for timeout_ms in [self.timeout_ms, self.session.job("").timeout_ms] {
-            for watch in [Watch::Audit, Watch::Thorough, Watch::Trace] {
+            for watch in [TraceLevel::Audit, TraceLevel::Thorough, TraceLevel::Trace] {
                 (self.timeout_ms, self.watch) = (timeout_ms, watch);
                 if self.try_case(self.best.clone()).await? {
                     return Ok(true);
@@ -112,16 +112,18 @@ impl<'a> Reducer<'a> {
         };
         adjust(&mut job);
         match session.run_unsymbolized(&job, &|_| {}).await {
-            Ok(outcome) if matches!(outcome.ending, Some(Ending::Rejected(_))) => Ok(None),
+            Ok(outcome) if matches!(outcome.end, Some(JobEnd::Rejected(_))) => Ok(None),
             Ok(outcome) => Ok(Some(outcome)),
-            Err(error @ (Error::Setup(_) | Error::Lost(_))) => Err(error),
+            Err(error @ (Error::Setup(_) | Error::WorkerLost(_))) => Err(error),
             Err(_) => Ok(None),
         }
     }
 
     /// Returns the module after the case's pipeline, or None if the pipeline fails.
     pub async fn output(&self, case: &TestCase) -> Result<Option<Vec<u8>>, Error> {
-        let outcome = self.run(case, |job| job.output = Output::Module).await?;
+        let outcome = self
+            .run(case, |job| job.output = OutputKind::Module)
+            .await?;
         Ok(outcome.and_then(|it| it.output))
     }
 
@@ -135,7 +137,7 @@ impl<'a> Reducer<'a> {
             let padding = String::from_iter((0..count).map(declare));
             let ir = [&self.best.ir[..], b"\n", padding.as_bytes()].concat();
             let case = self.best.with_ir(ir);
-            let outcome = self.run(&case, |job| job.watch = Watch::Audit).await?;
+            let outcome = self.run(&case, |job| job.watch = TraceLevel::Audit).await?;
             if let (Symptom::Fault(fault), Some(outcome)) = (&mut self.symptom, outcome) {
                 fault.calibrate(&outcome);
             }
@@ -152,13 +154,13 @@ impl<'a> Reducer<'a> {
             }
         };
         let traced = self.run(case, |job| {
-            (job.watch, job.output) = (Watch::Trace, Output::Module)
+            (job.watch, job.output) = (TraceLevel::Trace, OutputKind::Module)
         });
         let Some(outcome) = traced.await? else {
             return Ok(false);
         };
         let mut runs = outcome.runs.iter();
-        let has_run = runs.any(|it| outcome[it.slot].pass == pass && !it.skipped());
+        let has_run = runs.any(|it| outcome[it.pass].pass == pass && !it.skipped());
         if !has_run || self.run_user_test(outcome.output).await? != Some(Err(kind)) {
             return Ok(false);
         }

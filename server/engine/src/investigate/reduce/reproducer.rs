@@ -3,7 +3,7 @@
 //! Many of LLVM's verifiers are empty without assertions, so each command is tried before it is
 //! offered.
 
-use passlens_protocol::{Ending, Output};
+use passlens_protocol::{JobEnd, OutputKind};
 
 use super::reducer::Reducer;
 use crate::error::Error;
@@ -71,11 +71,11 @@ async fn run(reducer: &Reducer<'_>, case: &TestCase) -> Result<OptResult, Error>
     let mut case = case.clone();
     case.flags.push("-disable-output".to_owned());
     let outcome = reducer
-        .run(&case, |job| job.output = Output::Merged)
+        .run(&case, |job| job.output = OutputKind::Merged)
         .await?;
     Ok(match outcome {
         None => OptResult::Rejected,
-        Some(outcome) if outcome.ending != Some(Ending::Done) => OptResult::Failed,
+        Some(outcome) if outcome.end != Some(JobEnd::Done) => OptResult::Failed,
         Some(outcome) => {
             let text = String::from_utf8_lossy(outcome.output.as_deref().unwrap_or_default());
             let mut parts = text.split("0x");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use passlens_ide::pipeline::{passes_flag, quote};
+use passlens_ide::pipeline::{passes_flag, shell_quote};
 
 use super::reproducer::OptReproducer;
 use crate::investigate::case::TestCase;
@@ -48,11 +48,17 @@ pub(super) fn write(
 fn command(case: &TestCase, opt: &str, session: &Session) -> String {
     let plugins = session.plugins().iter();
     let plugins = plugins.map(|it| format!("-load-pass-plugin={}", it.display()));
-    let directory = Path::new(session.load().directory.as_deref().unwrap_or_default());
+    let directory = Path::new(
+        session
+            .load_request()
+            .directory
+            .as_deref()
+            .unwrap_or_default(),
+    );
     let flags = case.flags.iter();
     let flags = flags.map(|it| with_absolute_path(it, directory));
     let passes = (!case.pipeline.is_empty()).then(|| passes_flag(&case.pipeline));
-    let quoted = |word: String| quote(&word).into_owned();
+    let quoted = |word: String| shell_quote(&word).into_owned();
     let words = [opt.to_owned()].into_iter().chain(plugins).map(quoted);
     let words = words.chain(passes).chain(flags.map(quoted));
     Vec::from_iter(words).join(" ").replace('%', "%%")

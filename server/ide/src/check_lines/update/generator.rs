@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::options::{Filter, Globals, Options};
 use super::pattern::{BlockMentions, Piece, Variables, pieces};
-use super::plan::Run;
+use super::plan::CheckedRunLine;
 use super::printed_ir::{PrintedFunction, PrintedModule, tokens_of};
 use super::stable_names::keep_names;
 
@@ -20,7 +20,7 @@ pub struct RunLineOutput<'a> {
 }
 
 impl<'a> RunLineOutput<'a> {
-    pub fn of(run: &'a Run) -> Self {
+    pub fn of(run: &'a CheckedRunLine) -> Self {
         Self {
             prefixes: &run.prefixes,
             has_messages: run.has_messages,

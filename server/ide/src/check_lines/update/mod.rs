@@ -12,11 +12,11 @@ mod stable_names;
 mod text;
 mod verify;
 
-pub use layout::{belong_at_end, write};
+pub use layout::{checks_belong_at_end, write};
 pub use options::SCRIPT;
-pub use plan::{Plan, Run, arguments_of_opt};
-pub use text::{edits_to, plain_text};
-pub use verify::{new_failure, review};
+pub use plan::{CheckedRunLine, UpdatePlan, arguments_of_opt};
+pub use text::{edits_to, normalized_text};
+pub use verify::{new_failure, verify_update};
 
 use passlens_syntax::Span;
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use passlens_syntax::{FileCheck, Invocation, Span, Stream};
+use passlens_syntax::{FileCheckCommand, Invocation, OutputStream, Span};
 use regex_lite::Regex;
 
 use crate::Snapshot;
@@ -12,7 +12,7 @@ use crate::model::missing_target;
 
 /// A RUN line that pipes IR from `opt` into FileCheck.
 #[derive(Clone)]
-pub struct Run {
+pub struct CheckedRunLine {
     pub pipeline: usize,
     /// The line number counts from one.
     pub line: u32,
@@ -25,17 +25,17 @@ pub struct Run {
     pub output: Option<String>,
 }
 
-pub struct Plan {
-    pub runs: Vec<Run>,
+pub struct UpdatePlan {
+    pub run_lines: Vec<CheckedRunLine>,
     /// One sentence for each skipped RUN line, which says why.
     pub skipped: Vec<String>,
 }
 
-impl Plan {
+impl UpdatePlan {
     /// `has_shell` says whether a shell can run the RUN lines that passlens cannot.
     pub fn new(snapshot: &Snapshot, has_shell: bool) -> Self {
-        let mut plan = Plan {
-            runs: Vec::new(),
+        let mut plan = UpdatePlan {
+            run_lines: Vec::new(),
             skipped: Vec::new(),
         };
         let mut others = Vec::new();
@@ -72,12 +72,12 @@ impl Plan {
                     continue;
                 }
             }
-            plan.runs.push(Run {
+            plan.run_lines.push(CheckedRunLine {
                 pipeline,
                 line,
                 prefixes,
                 shell,
-                has_messages: check.command.stream != Stream::Stdout,
+                has_messages: check.command.stream != OutputStream::Stdout,
                 output: None,
             });
         }
@@ -88,11 +88,11 @@ impl Plan {
 
     /// Skips each RUN line whose output turned out to contain no function.
     pub fn drop_runs_without_ir(&mut self) {
-        let lacks_ir = |run: &mut Run| {
+        let lacks_ir = |run: &mut CheckedRunLine| {
             let output = run.output.as_deref();
             output.is_some_and(|it| !it.lines().any(|it| it.starts_with("define ")))
         };
-        let dropped = Vec::from_iter(self.runs.extract_if(.., lacks_ir));
+        let dropped = Vec::from_iter(self.run_lines.extract_if(.., lacks_ir));
         for run in &dropped {
             self.skip(run.line, "`opt` prints no function");
         }
@@ -103,12 +103,12 @@ impl Plan {
     /// Skips the RUN lines that share a prefix with one of `others`, which new checks would break.
     fn skip_sharing_prefixes(&mut self, mut others: Vec<(u32, Vec<String>)>) {
         while let Some((line, prefixes)) = others.pop() {
-            let shared = |run: &Run| {
+            let shared = |run: &CheckedRunLine| {
                 let mut own = run.prefixes.iter();
                 own.find(|it| prefixes.contains(it)).cloned()
             };
-            while let Some(index) = self.runs.iter().position(|it| shared(it).is_some()) {
-                let run = self.runs.remove(index);
+            while let Some(index) = self.run_lines.iter().position(|it| shared(it).is_some()) {
+                let run = self.run_lines.remove(index);
                 let prefix = shared(&run).unwrap_or_default();
                 let reason = format!(
                     "it shares the prefix `{prefix}` with line {line}, whose checks cannot be written"
@@ -127,8 +127,9 @@ impl Plan {
 
 /// Whether the command pipes the module, as text, into FileCheck.
 pub fn pipes_ir(invocation: &Invocation) -> bool {
-    let is_plain =
-        |it: &FileCheck| it.unsupported.is_none() && it.refused.is_none() && !it.expects_failure;
+    let is_plain = |it: &FileCheckCommand| {
+        it.unsupported.is_none() && it.bad_argument.is_none() && !it.expects_failure
+    };
     invocation.check.as_ref().is_some_and(is_plain)
         && invocation.flag("S").is_some()
         && invocation.flag("disable-output").is_none()

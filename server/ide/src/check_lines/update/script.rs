@@ -4,13 +4,17 @@
 //! sees the test's own RUN lines, only those that passlens writes for it.
 
 use super::options::ARGUMENTS;
-use super::plan::Run;
+use super::plan::CheckedRunLine;
 
 const PLACEHOLDER: &str = "; passlens keeps line ";
 
 /// Replaces the test's RUN lines by one for each of `runs`. Given the index of a run, `command`
 /// returns the commands that come before FileCheck.
-pub fn disguise(text: &str, runs: &[Run], command: impl Fn(usize) -> String) -> String {
+pub fn replace_run_lines(
+    text: &str,
+    runs: &[CheckedRunLine],
+    command: impl Fn(usize) -> String,
+) -> String {
     let mut runs = runs.iter().enumerate();
     let mut copy = String::new();
     for (number, line) in text.lines().enumerate() {
@@ -28,7 +32,7 @@ pub fn disguise(text: &str, runs: &[Run], command: impl Fn(usize) -> String) -> 
 }
 
 /// Puts the RUN lines of `text` back into its updated copy.
-pub fn restore(text: &str, copy: &str) -> String {
+pub fn restore_run_lines(text: &str, copy: &str) -> String {
     let originals = Vec::from_iter(text.lines());
     let lines = copy.lines().filter(|it| !is_run_line(it)).map(|line| {
         let number = line.trim_start().strip_prefix(PLACEHOLDER);

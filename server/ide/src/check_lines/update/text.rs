@@ -10,7 +10,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Returns the text without a byte order mark and with each line ending in `\n`. Fails if the test
 /// says that its checks must not come from `update_test_checks.py`.
-pub fn plain_text(source: &Source) -> Result<String, String> {
+pub fn normalized_text(source: &Source) -> Result<String, String> {
     let lines = lines(source).into_iter().map(|it| it.0);
     let text = String::from_iter(lines.flat_map(|it| [it, "\n"]));
     let first_line = text.lines().next().unwrap_or_default();

@@ -6,15 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::comments;
 use super::layout::MATCH_ANYTHING;
-use super::plan::Run;
+use super::plan::CheckedRunLine;
 use super::printed_ir::PrintedModule;
 use crate::check_lines::failure;
 
 /// Fails if the IR has changed, or if a function's checks are gone. Otherwise it returns a warning
 /// for each RUN line that gets no checks for some function.
-pub fn review(old: &str, new: &str, runs: &[Run]) -> Result<Vec<String>, String> {
+pub fn verify_update(old: &str, new: &str, runs: &[CheckedRunLine]) -> Result<Vec<String>, String> {
     let [old, new] = [old, new].map(|it| Module::parse(it.to_owned()));
-    if old.meaning() != new.meaning() {
+    if old.token_hash() != new.token_hash() {
         return Err(
             "The update would change the IR itself. Move any test that stands below \
                     `These prefixes are unused` above that line."
@@ -91,7 +91,12 @@ pub fn new_failure(old: (&str, &FileCheckResult), new: (&str, &FileCheckResult))
     })
 }
 
-fn disagreement(one: &Run, other: &Run, prefix: &str, function: &str) -> String {
+fn disagreement(
+    one: &CheckedRunLine,
+    other: &CheckedRunLine,
+    prefix: &str,
+    function: &str,
+) -> String {
     let (first, second) = (one.line.min(other.line), one.line.max(other.line));
     format!(
         "The RUN lines on lines {first} and {second} share the prefix `{prefix}` but give different \

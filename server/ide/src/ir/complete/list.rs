@@ -1,6 +1,6 @@
 //! Collects the completions for the word at the cursor.
 
-use passlens_protocol::Catalogue;
+use passlens_protocol::LlvmInfo;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Item, ItemKind, Module, NameKind, Token, TokenKind};
 
@@ -16,7 +16,7 @@ const MAX_ITEMS: usize = 5_000;
 /// The completions found so far, and the word at the cursor that they replace.
 pub(super) struct CompletionList<'m> {
     pub module: &'m Module,
-    pub llvm: Option<&'m Catalogue>,
+    pub llvm: Option<&'m LlvmInfo>,
     /// The major version of the LLVM in use. Keywords that it lacks are not offered.
     major: Option<u32>,
     pub span: Span,
@@ -32,7 +32,7 @@ impl<'m> CompletionList<'m> {
     pub fn at(
         module: &'m Module,
         offset: u32,
-        llvm: Option<&'m Catalogue>,
+        llvm: Option<&'m LlvmInfo>,
         major: Option<u32>,
     ) -> Option<Self> {
         let text = module.text();

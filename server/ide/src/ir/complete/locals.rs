@@ -4,7 +4,7 @@ use passlens_syntax::ir::{Block, Instruction, Local, LocalKind, Name};
 
 use super::list::CompletionList;
 use crate::CompletionKind;
-use crate::ir::cfg::Flow;
+use crate::ir::cfg::Cfg;
 use crate::ir::hover::definition_text;
 use crate::ir::phi::entries;
 
@@ -14,19 +14,19 @@ pub(super) fn values(list: &mut CompletionList<'_>, placeholder: Name<'_>) {
     let Some((statement, block)) = enclosing(placeholder) else {
         return;
     };
-    let flow = Flow::of(block.function());
+    let cfg = Cfg::of(block.function());
     let mut results: Vec<Local<'_>> = Vec::new();
-    let mut ends: Vec<_> = flow.dominators(block).skip(1).collect();
+    let mut ends: Vec<_> = cfg.dominators(block).skip(1).collect();
     if statement.opcode() == "phi" {
         let entry = entries(statement)
             .into_iter()
             .find(|it| it.value.contains(placeholder.span()));
         let sources = entry.and_then(|it| it.block()).map(|it| vec![it]);
-        let sources = sources.unwrap_or_else(|| flow.predecessors(block).collect());
+        let sources = sources.unwrap_or_else(|| cfg.predecessors(block).collect());
         let mut seen = vec![false; block.function().blocks().len()];
         ends = sources
             .into_iter()
-            .flat_map(|source| flow.dominators(source))
+            .flat_map(|source| cfg.dominators(source))
             .collect();
         ends.retain(|end| !std::mem::replace(&mut seen[end.index() as usize], true));
     } else {
@@ -36,7 +36,7 @@ pub(super) fn values(list: &mut CompletionList<'_>, placeholder: Name<'_>) {
     // An invoke's result exists only where it has returned.
     let is_defined = |it: &Instruction<'_>| {
         let normal = it.block().and_then(|block| block.successors().next());
-        it.opcode() != "invoke" || normal.is_some_and(|normal| flow.dominates(normal, block))
+        it.opcode() != "invoke" || normal.is_some_and(|normal| cfg.dominates(normal, block))
     };
     let above = ends.into_iter().flat_map(|end| end.statements().rev());
     results.extend(above.filter(is_defined).filter_map(Instruction::result));
@@ -102,7 +102,7 @@ fn predecessors<'m>(phi: Instruction<'m>, block: Block<'m>) -> (Vec<Block<'m>>, 
         .into_iter()
         .filter_map(|entry| entry.block())
         .collect();
-    let mut all: Vec<_> = Flow::of(block.function()).predecessors(block).collect();
+    let mut all: Vec<_> = Cfg::of(block.function()).predecessors(block).collect();
     all.dedup();
     all.into_iter().partition(|it| !listed.contains(it))
 }

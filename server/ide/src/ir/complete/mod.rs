@@ -4,7 +4,7 @@ mod body;
 mod list;
 mod locals;
 
-use passlens_protocol::Catalogue;
+use passlens_protocol::LlvmInfo;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Item, ItemKind, Module, NameKind};
 
@@ -15,7 +15,7 @@ use list::CompletionList;
 pub(super) fn completions(
     module: &Module,
     offset: u32,
-    llvm: Option<&Catalogue>,
+    llvm: Option<&LlvmInfo>,
     major: Option<u32>,
 ) -> Vec<Completion> {
     let Some(mut list) = CompletionList::at(module, offset, llvm, major) else {
@@ -25,7 +25,8 @@ pub(super) fn completions(
         .items_in(Span::new(0, list.span.start as usize))
         .next_back();
     let function = item.and_then(Item::definition).filter(|function| {
-        let is_open = function.item().flaw().is_some() && !function.item().text().ends_with('}');
+        let is_open =
+            function.item().syntax_error().is_some() && !function.item().text().ends_with('}');
         function
             .body()
             .is_some_and(|body| body.start < offset && (offset < body.end || is_open))

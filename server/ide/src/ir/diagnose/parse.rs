@@ -2,7 +2,7 @@
 
 use passlens_protocol::ParseError;
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Flaw, Item, Module, TokenKind, is_unresolved_at_end};
+use passlens_syntax::ir::{Item, Module, SyntaxError, TokenKind, is_unresolved_at_end};
 
 use super::{undefined, unreadable};
 use crate::ir::fix;
@@ -15,8 +15,13 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
     }
     let first_span = first.map(|error| token_at(module, error.offset.unwrap_or(0)));
     if let Some(message) = unreadable::other_language(module, first.is_some()) {
-        let first_flaw = || module.items().find_map(Item::flaw).map(|(span, _)| span);
-        let span = first_span.or_else(first_flaw).unwrap_or(Span::empty(0));
+        let first_error = || {
+            module
+                .items()
+                .find_map(Item::syntax_error)
+                .map(|(span, _)| span)
+        };
+        let span = first_span.or_else(first_error).unwrap_or(Span::empty(0));
         return vec![Diagnostic::error(Code::Syntax, span, message)];
     }
 
@@ -44,12 +49,16 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
         Some(error) if is_unresolved_at_end(&error.message) => u32::MAX,
         _ => reported_items.iter().max().map_or(0, |last| last + 1),
     };
-    let flaws = module.items().skip(reached as usize);
-    let flaws = flaws
+    let syntax_errors = module.items().skip(reached as usize);
+    let syntax_errors = syntax_errors
         .filter(|item| !reported_items.contains(&item.index()))
-        .filter_map(Item::flaw);
-    found.extend(flaws.map(|(span, flaw)| {
-        Diagnostic::error(Code::Syntax, span, describe(flaw, span.text(module.text())))
+        .filter_map(Item::syntax_error);
+    found.extend(syntax_errors.map(|(span, syntax_error)| {
+        Diagnostic::error(
+            Code::Syntax,
+            span,
+            describe(syntax_error, span.text(module.text())),
+        )
     }));
     found
 }
@@ -138,7 +147,7 @@ fn item_before(module: &Module, offset: u32) -> Option<Item<'_>> {
     module.items_in(Span::new(0, offset as usize)).next_back()
 }
 
-fn describe(flaw: Flaw, token: &str) -> String {
+fn describe(syntax_error: SyntaxError, token: &str) -> String {
     let token: String = token
         .lines()
         .next()
@@ -146,16 +155,16 @@ fn describe(flaw: Flaw, token: &str) -> String {
         .chars()
         .take(40)
         .collect();
-    match flaw {
-        Flaw::UnclosedString => "this string has no closing quote".into(),
-        Flaw::UnclosedBracket => format!("this `{token}` is never closed"),
-        Flaw::UnopenedBracket => format!("this `{token}` has no matching opening bracket"),
-        Flaw::UnexpectedCharacter => format!("unexpected `{token}`"),
-        Flaw::MissingBody => "expected `{` and the function's body".into(),
-        Flaw::UnclosedBody => "this function's body has no closing `}`".into(),
-        Flaw::ExpectedItem => {
+    match syntax_error {
+        SyntaxError::UnclosedString => "this string has no closing quote".into(),
+        SyntaxError::UnclosedBracket => format!("this `{token}` is never closed"),
+        SyntaxError::UnopenedBracket => format!("this `{token}` has no matching opening bracket"),
+        SyntaxError::UnexpectedCharacter => format!("unexpected `{token}`"),
+        SyntaxError::MissingBody => "expected `{` and the function's body".into(),
+        SyntaxError::UnclosedBody => "this function's body has no closing `}`".into(),
+        SyntaxError::ExpectedItem => {
             format!("expected a top-level entity, such as `define`, not `{token}`")
         }
-        Flaw::ExpectedInstruction => format!("expected an instruction at `{token}`"),
+        SyntaxError::ExpectedInstruction => format!("expected an instruction at `{token}`"),
     }
 }

@@ -1,7 +1,7 @@
 //! Reports undefined names: one error for each, or one for all of them if a function was copied
 //! without its module.
 
-use passlens_syntax::ir::{Flaw, Ident, ItemKind, LocalKind, Module, Name, NameKind};
+use passlens_syntax::ir::{Ident, ItemKind, LocalKind, Module, Name, NameKind, SyntaxError};
 use rustc_hash::FxHashMap;
 
 use super::unreadable::is_function_dump;
@@ -151,11 +151,16 @@ fn summary(file: &IrFile, names: &[Name<'_>], is_dump: bool) -> Diagnostic {
 
 /// LLVM ignores a missing attribute group, and declares an intrinsic by itself.
 fn is_error(name: Name<'_>) -> bool {
-    let is_misread = name.item().flaw().is_some_and(|(span, flaw)| match flaw {
-        Flaw::UnclosedString | Flaw::MissingBody => true,
-        Flaw::ExpectedItem | Flaw::UnopenedBracket => span.start <= name.span().start,
-        _ => false,
-    });
+    let is_misread = name
+        .item()
+        .syntax_error()
+        .is_some_and(|(span, syntax_error)| match syntax_error {
+            SyntaxError::UnclosedString | SyntaxError::MissingBody => true,
+            SyntaxError::ExpectedItem | SyntaxError::UnopenedBracket => {
+                span.start <= name.span().start
+            }
+            _ => false,
+        });
     match name.kind() {
         NameKind::Attributes => false,
         NameKind::Global if name.ident().starts_with("llvm.") => false,

@@ -95,8 +95,8 @@ pub(super) fn colour_codes(module: &Module) -> Option<Diagnostic> {
         Some(Span::new(start, text.len() - rest.len()))
     };
     // LLVM accepts the codes in a comment or a string.
-    let mut flaws = module.items().filter_map(Item::flaw);
-    let first = flaws.find_map(|(span, _)| code_at(span.start as usize))?;
+    let mut syntax_errors = module.items().filter_map(Item::syntax_error);
+    let first = syntax_errors.find_map(|(span, _)| code_at(span.start as usize))?;
     let codes = memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(code_at);
     let edits = codes.map(TextEdit::delete).collect();
     let message = "this text has a terminal's colour codes (ANSI escapes) in it: remove them, or \

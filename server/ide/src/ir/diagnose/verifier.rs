@@ -1,17 +1,17 @@
 //! Reports the verifier's problems and LLVM's warnings for a module that parsed.
 
-use passlens_protocol::{Loaded, Problem, ProblemKind, ValueKind};
+use passlens_protocol::{IrEntityKind, LoadResult, Problem, ProblemKind};
 use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
 use rustc_hash::FxHashMap;
 
 use super::metadata;
 use crate::ir::fix;
-use crate::ir::place::{Entity, Moment};
-use crate::ir::problem::{problem_marks, problem_sentence, quoted_token, with_written_numbers};
+use crate::ir::place::{Entity, IrVersion};
+use crate::ir::problem::{problem_marks, problem_message, quoted_token, with_written_numbers};
 use crate::{Code, Diagnostic, IrFile, Severity};
 
-pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
+pub(super) fn problems(file: &IrFile, loaded: &LoadResult) -> Vec<Diagnostic> {
     let mut repeats: FxHashMap<_, usize> = FxHashMap::default();
     let mut found = Vec::new();
     for problem in &loaded.problems {
@@ -57,9 +57,9 @@ pub(super) fn problems(file: &IrFile, loaded: &Loaded) -> Vec<Diagnostic> {
 /// `earlier` is the number of identical problems before this one.
 fn diagnostic(file: &IrFile, problem: &Problem, earlier: usize) -> Diagnostic {
     let module = &*file.tree;
-    let problem = &with_written_numbers(module, problem, Moment::Input);
+    let problem = &with_written_numbers(module, problem, IrVersion::Input);
     let function = (problem.function.as_ref()).and_then(|name| module.function_named(name));
-    let mut marks = problem_marks(module, problem, Moment::Input).into_iter();
+    let mut marks = problem_marks(module, problem, IrVersion::Input).into_iter();
     let span = marks.next().map(|mark| mark.span);
     let anywhere = || quoted_token(module, Span::new(0, file.text().len()), &problem.detail);
     let in_metadata = || {
@@ -96,13 +96,13 @@ fn diagnostic(file: &IrFile, problem: &Problem, earlier: usize) -> Diagnostic {
 
 /// Builds the message, followed by the values that the verifier listed and that the text lacks.
 fn message(file: &IrFile, problem: &Problem) -> String {
-    let mut message = problem_sentence(problem);
+    let mut message = problem_message(problem);
     if problem.kind == ProblemKind::DebugInfo {
         message += ", so LLVM drops all debug info";
     }
     for value in &problem.values {
-        let is_placed = value.kind != ValueKind::Other
-            && Entity::of(&file.tree, value, Moment::Input).is_some();
+        let is_placed = value.kind != IrEntityKind::Other
+            && Entity::of(&file.tree, value, IrVersion::Input).is_some();
         if !is_placed && !value.text.trim().is_empty() {
             message = format!("{message}\n{}", value.text.trim());
         }

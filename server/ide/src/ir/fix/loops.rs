@@ -2,7 +2,7 @@
 
 use passlens_syntax::ir::{Block, Function};
 
-use crate::ir::cfg::Flow;
+use crate::ir::cfg::Cfg;
 use crate::{ActionKind, CodeAction, Command};
 
 pub(in crate::ir) fn form_lcssa(function: Function<'_>) -> CodeAction {
@@ -12,14 +12,14 @@ pub(in crate::ir) fn form_lcssa(function: Function<'_>) -> CodeAction {
 /// The action is offered in a loop that lacks a preheader, a single latch or dedicated exits.
 pub(super) fn simplify(block: Block<'_>) -> Option<CodeAction> {
     let function = block.function();
-    let flow = Flow::of(function);
-    let (header, lack) = flow.dominators(block).find_map(|header| {
-        let blocks = flow.loop_of(header)?;
+    let cfg = Cfg::of(function);
+    let (header, lack) = cfg.dominators(block).find_map(|header| {
+        let blocks = cfg.natural_loop(header)?;
         let is_inside = |block: &Block<'_>| blocks[block.index() as usize];
         if !is_inside(&block) {
             return None;
         }
-        let (latches, entries): (Vec<_>, Vec<_>) = flow.predecessors(header).partition(is_inside);
+        let (latches, entries): (Vec<_>, Vec<_>) = cfg.predecessors(header).partition(is_inside);
         let targets = function
             .blocks()
             .filter(is_inside)
@@ -29,7 +29,7 @@ pub(super) fn simplify(block: Block<'_>) -> Option<CodeAction> {
             "a preheader"
         } else if latches.len() > 1 {
             "a single latch"
-        } else if exits.any(|exit| !flow.predecessors(exit).all(|it| is_inside(&it))) {
+        } else if exits.any(|exit| !cfg.predecessors(exit).all(|it| is_inside(&it))) {
             "dedicated exits"
         } else {
             return None;

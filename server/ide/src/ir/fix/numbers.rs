@@ -1,6 +1,6 @@
 //! Renumbers a function's unnamed values, or names them.
 
-use passlens_syntax::ir::{Function, Ident, Local, LocalKind, NameKind, Symbol};
+use passlens_syntax::ir::{Function, Ident, Local, LocalKind, NameKind, NameTarget};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::preds_comment;
@@ -61,7 +61,7 @@ fn rewrite<'m>(function: Function<'m>, new: Vec<(Local<'m>, Ident<'_>)>) -> Vec<
         }
     }
     let addresses = function.item().module().addressed_labels().filter(
-        |name| matches!(name.resolve(), Some(Symbol::Local(block)) if block.function() == function),
+        |name| matches!(name.resolve(), Some(NameTarget::Local(block)) if block.function() == function),
     );
     let own = function
         .item()

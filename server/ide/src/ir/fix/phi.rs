@@ -3,7 +3,7 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::Instruction;
 
-use crate::ir::cfg::Flow;
+use crate::ir::cfg::Cfg;
 use crate::ir::phi::{Incoming, entries};
 use crate::{CodeAction, TextEdit};
 
@@ -13,7 +13,7 @@ pub(in crate::ir) fn phi_entries(phi: Instruction<'_>) -> Vec<CodeAction> {
     };
     let text = phi.function().item().module().text();
     let entries = entries(phi);
-    let mut missing: Vec<_> = Flow::of(phi.function()).predecessors(block).collect();
+    let mut missing: Vec<_> = Cfg::of(phi.function()).predecessors(block).collect();
     let (kept, extra): (Vec<Incoming<'_>>, Vec<_>) = entries.iter().partition(|entry| {
         let edge = missing.iter().position(|it| Some(*it) == entry.block());
         edge.map(|edge| missing.remove(edge)).is_some()

@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use passlens_protocol::Catalogue;
+use passlens_protocol::LlvmInfo;
 use passlens_syntax::ir::{ItemKind, Module};
 
 use super::entry::{Entry, describe, entries};
@@ -22,7 +22,7 @@ pub(in crate::ir) struct Intrinsic<'a> {
 }
 
 impl<'a> Intrinsic<'a> {
-    pub fn all(module: &Module, llvm: Option<&'a Catalogue>) -> Vec<Self> {
+    pub fn all(module: &Module, llvm: Option<&'a LlvmInfo>) -> Vec<Self> {
         let Some(llvm) = llvm else {
             let portable = COMMON.iter().filter(|(_, entry)| entry.since == 0);
             return portable.map(|(intrinsic, _)| *intrinsic).collect();
@@ -38,7 +38,7 @@ impl<'a> Intrinsic<'a> {
     }
 
     /// Finds the intrinsic that `callee` names, with or without a type suffix.
-    pub fn find(module: &Module, llvm: Option<&'a Catalogue>, callee: &str) -> Option<Self> {
+    pub fn find(module: &Module, llvm: Option<&'a LlvmInfo>, callee: &str) -> Option<Self> {
         let all = Self::all(module, llvm).into_iter();
         all.filter(|it| it.is_named(callee))
             .max_by_key(|it| it.name.len())

@@ -8,7 +8,7 @@ use super::piece::attribute_group_body;
 /// Comments do not count. Neither do unused declarations of intrinsics, nor the order of the used
 /// ones: LLVM adds and moves such declarations each time that it upgrades an old call.
 pub fn is_same_module(left: &Module, right: &Module) -> bool {
-    left.meaning() == right.meaning() || contents(left) == contents(right)
+    left.token_hash() == right.token_hash() || contents(left) == contents(right)
 }
 
 /// Returns the tokens of the items whose order matters, and those of the other items, sorted. The

@@ -3,13 +3,13 @@
 //! LLVM numbers attribute groups, metadata nodes and unnamed types afresh in each print, so one
 //! new node shifts the numbers on all the lines after it.
 
-use passlens_protocol::{Identities, IrSnapshot};
+use passlens_protocol::{IrSnapshot, NumberIdentities};
 use passlens_syntax::ir::{Item, ItemKind, Module, Name, NameKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbering::Numbering;
 use super::piece::Piece;
-use super::step::Preserve;
+use super::step::MergeMode;
 use super::{items, render, unnamed_types};
 use crate::TextEdit;
 
@@ -55,7 +55,7 @@ pub fn renumbered_after(first: &IrSnapshot, last: &IrSnapshot) -> Option<String>
 fn identified<'m>(
     functions: &'m Module,
     kind: NameKind,
-    identities: &Identities,
+    identities: &NumberIdentities,
 ) -> Option<Vec<(Name<'m>, u32)>> {
     let names = functions
         .items()
@@ -75,7 +75,7 @@ fn identified<'m>(
 pub fn renumbered_module(before: &str, after: &str) -> String {
     let before = Module::parse(before.to_owned());
     let after = unnamed_types::renumbered_to_match(&before, Module::parse(after.to_owned()));
-    let steps = items::plan(&before, &before, &after, Preserve::Comments);
+    let steps = items::plan(&before, &before, &after, MergeMode::KeepComments);
     let numbering = Numbering::for_diff(&before, &after, &steps);
 
     // LLVM lists the definitions of each kind by number.

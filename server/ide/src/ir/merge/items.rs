@@ -6,7 +6,7 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::piece::Piece;
-use super::step::{Preserve, Step};
+use super::step::{MergeMode, Step};
 use super::{align, matching, old_intrinsics};
 
 /// Attribute groups and numbered metadata are left as they are, for `Numbering` to update.
@@ -14,11 +14,11 @@ pub(super) fn plan<'m>(
     buffer: &'m Module,
     before: &'m Module,
     after: &'m Module,
-    preserve: Preserve,
+    mode: MergeMode,
 ) -> Vec<Step<'m>> {
     let (own, earlier, later) = (by_key(buffer), by_key(before), by_key(after));
     let (anchors, mut insertions) = arrange(buffer, after, &own);
-    let keeps_spelling = preserve == Preserve::Spelling;
+    let keeps_spelling = mode == MergeMode::KeepSpelling;
     // LLVM closes the gaps between the numbers of unnamed globals, and puts the variables first.
     let has_same_numbers = unnamed_globals(buffer) == unnamed_globals(before);
     let is_comparable =
@@ -37,7 +37,7 @@ pub(super) fn plan<'m>(
             }
             // LLVM derives this line from the file's name.
             None if new.text().starts_with("source_filename")
-                && printed.is_some_and(|it| it.meaning() == new.meaning()) => {}
+                && printed.is_some_and(|it| it.token_hash() == new.token_hash()) => {}
             None => steps.extend(Piece::split(new).into_iter().map(Step::Insert)),
         }
     };

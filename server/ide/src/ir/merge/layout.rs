@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
 use super::piece::{Piece, PieceKind};
-use super::step::{Preserve, Step};
+use super::step::{MergeMode, Step};
 use super::{align, render};
 use crate::ir::preds_comment;
 
@@ -16,7 +16,7 @@ pub(super) fn write(
     buffer: &Module,
     steps: &[Step<'_>],
     numbering: &Numbering<'_>,
-    preserve: Preserve,
+    mode: MergeMode,
 ) -> String {
     let text = buffer.text();
     let has_text = |step: &&Step<'_>| {
@@ -35,7 +35,7 @@ pub(super) fn write(
         out: preamble.text(text).to_owned(),
         line_end: crate::line_end(text),
         shows_predecessors: text.contains(preds_comment::START),
-        writes_records_as_calls: preserve == Preserve::Spelling
+        writes_records_as_calls: mode == MergeMode::KeepSpelling
             && (buffer.functions().flat_map(|it| it.statements()))
                 .any(|it| it.kind() == StatementKind::Debug && it.opcode() == "call"),
         previous: None,

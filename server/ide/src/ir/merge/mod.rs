@@ -23,20 +23,20 @@ use passlens_syntax::ir::Module;
 
 pub use compare::is_same_module;
 pub use diff_numbers::{renumbered_after, renumbered_module};
-pub use step::Preserve;
+pub use step::MergeMode;
 
 use crate::TextEdit;
 
 /// Returns the edits that turn `buffer` into the module `after`. `before` is `buffer` as LLVM
 /// prints it. The caller must have LLVM parse and compare the result before the user gets the
 /// edits.
-pub fn merge(buffer: &Module, before: &str, after: &str, preserve: Preserve) -> Vec<TextEdit> {
+pub fn merge(buffer: &Module, before: &str, after: &str, mode: MergeMode) -> Vec<TextEdit> {
     let [before, after] = [before, after]
         .map(|text| unnamed_types::renumbered_to_match(buffer, Module::parse(text.to_owned())));
-    let mut steps = items::plan(buffer, &before, &after, preserve);
+    let mut steps = items::plan(buffer, &before, &after, mode);
     let numbering = numbering::Numbering::choose(buffer, &after, &steps);
     numbering.plan_definitions(&mut steps);
-    let merged = layout::write(buffer, &steps, &numbering, preserve);
+    let merged = layout::write(buffer, &steps, &numbering, mode);
     line_edits(buffer.text(), &merged)
 }
 

@@ -1,4 +1,5 @@
-//! The plan of a merge: what happens to each piece of the buffer, and which printed pieces are added.
+//! The plan of a merge: what happens to each piece of the buffer, and which printed pieces are
+//! added.
 
 use passlens_syntax::ir::{Name, NameKind};
 use rustc_hash::FxHashSet;
@@ -7,11 +8,11 @@ use super::piece::{Piece, PieceKind, node_definition};
 
 /// How much of the user's text a merge keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Preserve {
+pub enum MergeMode {
     /// Keep the comments, and the spelling of everything that the pass left alone.
-    Spelling,
+    KeepSpelling,
     /// Keep the comments, and take LLVM's spelling for everything else.
-    Comments,
+    KeepComments,
 }
 
 /// One step in writing the new text. Each piece of the buffer is in exactly one.

@@ -1,7 +1,7 @@
 //! Gives the unnamed types of a printed module the numbers that they have in another text.
 //!
-//! LLVM numbers such types in the order of their first use, whatever they were called. Any numbering
-//! is right as long as no two types share a number. A good one changes few lines.
+//! LLVM numbers such types in the order of their first use, whatever they were called. Any
+//! numbering is right as long as no two types share a number. A good one changes few lines.
 
 use std::collections::VecDeque;
 

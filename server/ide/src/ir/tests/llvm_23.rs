@@ -26,7 +26,7 @@ fn its_ir_parses() {
     let (snapshot, _) = open(MODULE);
     assert_eq!(crate::diagnostics(&snapshot), []);
     let module = &snapshot.ir().unwrap().tree;
-    assert!(module.items().all(|it| it.flaw().is_none()));
+    assert!(module.items().all(|it| it.syntax_error().is_none()));
     assert_eq!(module.unresolved().count(), 0);
     let statements = module.function(0).unwrap().statements();
     assert_eq!(

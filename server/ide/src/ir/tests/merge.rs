@@ -4,14 +4,14 @@ use expect_test::expect;
 use passlens_syntax::ir::Module;
 
 use crate::TextEdit;
-use crate::ir::Preserve;
+use crate::ir::MergeMode;
 
 fn merged(buffer: &str, before: &str, after: &str) -> String {
     let edits = crate::ir::merge(
         &Module::parse(buffer.to_owned()),
         before,
         after,
-        Preserve::Spelling,
+        MergeMode::KeepSpelling,
     );
     TextEdit::apply(&edits, buffer)
 }

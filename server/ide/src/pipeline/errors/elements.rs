@@ -1,6 +1,6 @@
 //! Finds the elements that make LLVM refuse a pipeline, by having it parse each one at its level.
 
-use passlens_protocol::{Level, ParsedPipeline};
+use passlens_protocol::{IrLevel, ParsedPipeline};
 
 use super::diagnostic::{error, offer_fix};
 use super::run_conditions::RunConditions;
@@ -48,9 +48,9 @@ pub(super) fn check(cx: &PipelineContext, conditions: &RunConditions) -> Vec<Dia
 enum Problem<'a> {
     Unknown,
     /// The element belongs at this level.
-    Misplaced(Level),
+    Misplaced(IrLevel),
     /// LLVM refuses the parameters at this level, with this message.
-    Parameters(Level, &'a str),
+    Parameters(IrLevel, &'a str),
     EmptyAdaptor,
     NotAnAdaptor,
 }
@@ -63,7 +63,7 @@ fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
     if adaptor.is_none() && element.brackets.is_some() {
         // A plugin may have adaptors of its own.
         let text = pipeline.text_of(id);
-        let is_taken = registry.accepts_at(position.enclosing.unwrap_or(Level::Module), &text);
+        let is_taken = registry.accepts_at(position.enclosing.unwrap_or(IrLevel::Module), &text);
         let problem = levels
             .first()
             .map_or(Problem::Unknown, |_| Problem::NotAnAdaptor);
@@ -93,7 +93,7 @@ fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
     }
     match element.brackets {
         Some(_) if element.end == id + 1 => Some(Problem::EmptyAdaptor),
-        None if adaptor.is_some_and(|it| it.inner != Level::Other) => Some(Problem::EmptyAdaptor),
+        None if adaptor.is_some_and(|it| it.inner != IrLevel::Other) => Some(Problem::EmptyAdaptor),
         _ => None,
     }
 }
@@ -145,10 +145,10 @@ fn describe(
     vec![diagnostic]
 }
 
-fn misplaced(cx: &PipelineContext, id: u32, level: Level) -> String {
+fn misplaced(cx: &PipelineContext, id: u32, level: IrLevel) -> String {
     let (pipeline, element) = (cx.pipeline, &cx.pipeline[id]);
     let (name, own) = (element.pass(), noun(level));
-    let enclosing = noun(cx.nesting[id].enclosing.unwrap_or(Level::Module));
+    let enclosing = noun(cx.nesting[id].enclosing.unwrap_or(IrLevel::Module));
     let what = match registry::analysis_in(name) {
         Some(_) => format!("`{name}` names a {own} analysis"),
         None if element.brackets.is_some() => {
@@ -182,11 +182,11 @@ fn without_memoryssa(cx: &PipelineContext, id: u32, conditions: &RunConditions) 
         .ancestors(id)
         .take_while(|&it| pipeline[it].name() == "loop")
         .last();
-    let edits = match plain.filter(|&it| cx.nesting[it].enclosing != Some(Level::Loop)) {
+    let edits = match plain.filter(|&it| cx.nesting[it].enclosing != Some(IrLevel::Loop)) {
         Some(adaptor) => {
             context::replace_span(cx.invocation, pipeline[adaptor].name_span, "loop-mssa")
         }
-        None if position.enclosing == Some(Level::Function) && id > 0 => {
+        None if position.enclosing == Some(IrLevel::Function) && id > 0 => {
             let text = level::wrap(&["loop-mssa"], &pipeline[id].text);
             context::replace_span(cx.invocation, pipeline[id].span, &text)
         }

@@ -1,7 +1,7 @@
 //! Finds the flags that make `opt` refuse to start, and offers fixes.
 
-use passlens_protocol::{FlagValue, Rejected, Rejection};
-use passlens_syntax::{Origin, Span, Spelling, Stream, Word};
+use passlens_protocol::{FlagValueKind, Rejection, RejectionKind};
+use passlens_syntax::{InvocationKind, OutputStream, PipelineSpelling, Span, Word};
 
 use super::diagnostic::{delete_word, did_you_mean, error, offer_fix, unsupported_hint};
 use super::removed_flags::{RemovedFlag, printer_for, removed};
@@ -9,26 +9,30 @@ use crate::pipeline::context::PipelineContext;
 use crate::pipeline::opt_command::passes_flag;
 use crate::pipeline::tree::{self, Node};
 use crate::pipeline::{polly_syntax, renest, suggest};
-use crate::{Diagnostic, Freshness, Llvm, Snapshot, TextEdit, Trial};
+use crate::{Diagnostic, Freshness, Llvm, PipelineRun, Snapshot, TextEdit};
 
 pub(super) fn explain(
     snapshot: &Snapshot,
     cx: &PipelineContext,
-    trial: &Trial,
+    pipeline_run: &PipelineRun,
     rejection: &Rejection,
 ) -> Vec<Diagnostic> {
     let flags = FlagErrors { snapshot, cx };
     let message = rejection.message.trim();
     let mut found = match rejection.what {
-        Rejected::Module | Rejected::Plugin | Rejected::Request => return Vec::new(),
-        Rejected::LegacySpelling => flags.legacy_pass_errors(),
-        Rejected::Flags => flags.refused(message),
-        Rejected::Target | Rejected::Pipeline => flags.wrong_value(message).into_iter().collect(),
+        RejectionKind::Module | RejectionKind::Plugin | RejectionKind::Request => {
+            return Vec::new();
+        }
+        RejectionKind::LegacySpelling => flags.legacy_pass_errors(),
+        RejectionKind::Flags => flags.refused(message),
+        RejectionKind::Target | RejectionKind::Pipeline => {
+            flags.wrong_value(message).into_iter().collect()
+        }
     };
     // An out-of-date refusal may be about a flag that has since been deleted.
-    if found.is_empty() && trial.freshness != Freshness::OutOfDate {
+    if found.is_empty() && pipeline_run.freshness != Freshness::OutOfDate {
         let (anchor, words) = (cx.invocation.anchor, without_program(message));
-        let is_unsupported = rejection.what == Rejected::Target
+        let is_unsupported = rejection.what == RejectionKind::Target
             || super::usage_errors::is_about_a_missing_file(message);
         found.push(match is_unsupported {
             true => unsupported_hint(anchor, words),
@@ -40,7 +44,7 @@ pub(super) fn explain(
 
 /// Without an input `opt` is never started, so this checks the flags against LLVM's registry.
 pub(super) fn without_input(snapshot: &Snapshot, cx: &PipelineContext) -> Vec<Diagnostic> {
-    if cx.trials.iter().any(|it| it.input.is_ok()) || !cx.invocation.plugins.is_empty() {
+    if cx.pipeline_runs.iter().any(|it| it.input.is_ok()) || !cx.invocation.plugins.is_empty() {
         return Vec::new();
     }
     let flags = FlagErrors { snapshot, cx };
@@ -142,8 +146,9 @@ impl FlagErrors<'_> {
         if let Some(pass) = pass_of(self.cx, word) {
             return self.legacy_pass_error(word, Some(&pass));
         }
-        let flags = self.cx.registry.catalogue.flags.iter();
-        let fitting = flags.filter(|it| it.value != FlagValue::None || word.flag_value().is_none());
+        let flags = self.cx.registry.llvm_info.flags.iter();
+        let fitting =
+            flags.filter(|it| it.value != FlagValueKind::None || word.flag_value().is_none());
         let names = suggest::similar_flags(name, fitting.map(|it| it.name.as_str()));
         let spelt: Vec<_> = names.iter().map(|it| format!("-{it}")).collect();
         let message = format!("This LLVM has no flag `-{name}`{}", did_you_mean(&spelt));
@@ -174,7 +179,7 @@ impl FlagErrors<'_> {
                 Some((word, value.span_of(start..start + quoted.len())))
             })
         })?;
-        let analyses = self.cx.registry.catalogue.analyses.iter();
+        let analyses = self.cx.registry.llvm_info.analyses.iter();
         let known = analyses.filter(|it| it.alias_analysis && is_about_aliases);
         let names = suggest::nearest(quoted, known.map(|it| it.name.as_str()));
         let words = without_program(message).trim_end_matches('.');
@@ -231,7 +236,9 @@ impl FlagErrors<'_> {
     fn offer_pipeline(&self, diagnostic: &mut Diagnostic) {
         let nodes = as_pipeline(self.cx);
         let title = match self.cx.invocation.spelling {
-            Spelling::Absent => format!("Change to `{}`", passes_flag(&tree::to_text(&nodes))),
+            PipelineSpelling::Absent => {
+                format!("Change to `{}`", passes_flag(&tree::to_text(&nodes)))
+            }
             _ => "Move the passes into the pipeline".to_owned(),
         };
         offer_fix(diagnostic, title, self.move_passes(&nodes));
@@ -249,11 +256,11 @@ impl FlagErrors<'_> {
         let deletions = words.iter().map(|it| self.edit(it, self.delete(it)));
         let mut edits = deletions.collect::<Option<Vec<_>>>()?.concat();
         match invocation.spelling {
-            Spelling::Absent => {
+            PipelineSpelling::Absent => {
                 let flag = passes_flag(&tree::to_text(nodes));
                 *edits.first_mut()? = TextEdit::replace(words[0].span, flag);
             }
-            Spelling::Free => {
+            PipelineSpelling::PipelineFile => {
                 let texts = Vec::from_iter(words.iter().map(|it| it.text.as_str()));
                 let kept = tree::rebuild(nodes.to_vec(), &|it| without_flags(it, &texts));
                 let is_bare = |word: &&Word| word.span.text(self.snapshot.text()) == word.text;
@@ -276,7 +283,7 @@ impl FlagErrors<'_> {
         if chosen.is_none() && !invocation.output_to_file {
             words += " -disable-output";
         }
-        if (invocation.check.as_ref()).is_some_and(|it| it.stream == Stream::Stdout) {
+        if (invocation.check.as_ref()).is_some_and(|it| it.stream == OutputStream::Stdout) {
             words += " 2>&1";
         }
         (!words.is_empty()).then(|| TextEdit::insert(invocation.span.end, words))
@@ -300,7 +307,8 @@ impl FlagErrors<'_> {
 
     /// Returns None for a flag that came from a substitution or from the command line.
     fn edit(&self, word: &Word, edit: TextEdit) -> Option<Vec<TextEdit>> {
-        let is_written = self.cx.invocation.origin != Origin::CommandLine && word.is_verbatim(0..1);
+        let is_written =
+            self.cx.invocation.kind != InvocationKind::CommandLine && word.is_verbatim(0..1);
         is_written.then(|| vec![edit])
     }
 }

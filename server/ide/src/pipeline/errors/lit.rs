@@ -1,13 +1,13 @@
 //! Adds hints about a test's lit script, and suppresses the errors that the script expects.
 
-use passlens_syntax::{Origin, Source};
+use passlens_syntax::{InputSource, InvocationKind};
 
 use super::diagnostic::offer_fix;
 use crate::{Code, Diagnostic, Severity, Snapshot, TextEdit};
 
 pub(super) fn hints(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut pipelines = snapshot.pipelines.iter();
-    if !pipelines.any(|it| it.invocation.origin == Origin::RunLine) {
+    if !pipelines.any(|it| it.invocation.kind == InvocationKind::RunLine) {
         return Vec::new();
     }
     let skipped = |span, cause: String| {
@@ -17,12 +17,12 @@ pub(super) fn hints(snapshot: &Snapshot) -> Vec<Diagnostic> {
         );
         Diagnostic::new(Severity::Hint, Code::Unsupported, span, message)
     };
-    let unmet = snapshot.script.unmet.iter().map(|unmet| {
-        let (value, condition) = (unmet.excludes, &unmet.condition);
+    let unmet = snapshot.script.unmet_conditions.iter().map(|unmet| {
+        let (value, condition) = (unmet.is_from_unsupported, &unmet.condition);
         let cause = format!("`{}` is {value} for the LLVM in use", condition.text);
         skipped(condition.span, cause)
     });
-    let unquoted = snapshot.script.unquoted.iter().map(|&span| {
+    let unquoted = snapshot.script.unquoted_pipelines.iter().map(|&span| {
         let message = "A shell would take the `<` in this pipeline for a redirection";
         let mut hint = Diagnostic::new(Severity::Hint, Code::Pipeline, span, message);
         let edits = [span.start, span.end].map(|at| TextEdit::insert(at, "'"));
@@ -42,7 +42,11 @@ pub(super) fn hints(snapshot: &Snapshot) -> Vec<Diagnostic> {
 pub(super) fn suppress_expected(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
     let invocations = snapshot.pipelines.iter().map(|it| &it.invocation);
     let readers: Vec<_> = invocations
-        .filter(|it| it.inputs.iter().any(|it| it.source == Source::This))
+        .filter(|it| {
+            it.inputs
+                .iter()
+                .any(|it| it.source == InputSource::ThisFile)
+        })
         .collect();
     let is_about_the_text = |it: &Diagnostic| {
         matches!(

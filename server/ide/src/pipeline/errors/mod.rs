@@ -18,15 +18,15 @@ mod usage_errors;
 
 pub(crate) use requirements::unmet_requirement;
 pub use syntax::syntax_errors;
-pub use usage_errors::explains;
+pub use usage_errors::is_usage_error;
 
-use passlens_protocol::{Ending, ParsedPipeline, Rejected};
-use passlens_syntax::Spelling;
+use passlens_protocol::{JobEnd, ParsedPipeline, RejectionKind};
+use passlens_syntax::PipelineSpelling;
 
 use super::context::PipelineContext;
 use crate::{Code, Diagnostic, Pipeline, Severity, Snapshot};
 use diagnostic::unsupported_hint;
-use run_conditions::{RunConditions, ending};
+use run_conditions::{RunConditions, end};
 
 pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut all = lit::hints(snapshot);
@@ -34,7 +34,7 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     for pipeline in &snapshot.pipelines {
         if let Some(why) = &pipeline.invocation.unsupported {
             let mut diagnostic = unsupported_hint(why.span, &why.reason);
-            if pipeline.invocation.lacks_setting && !snapshot.script.is_skipped() {
+            if pipeline.invocation.needs_setting && !snapshot.script.is_skipped() {
                 diagnostic.severity = Severity::Warning;
             }
             all.push(diagnostic);
@@ -49,7 +49,8 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
             found.iter_mut().for_each(|it| it.severity = Severity::Hint);
         }
         let invocation = &pipeline.invocation;
-        if invocation.spelling == Spelling::Absent && !invocation.pipeline.errors.is_empty() {
+        if invocation.spelling == PipelineSpelling::Absent && !invocation.pipeline.errors.is_empty()
+        {
             // The pipeline came from the command line, so the file has no token to mark.
             let note = format!(
                 "\nThe error is in the `--passes` argument, which may have been meant as `{}`.",
@@ -64,7 +65,7 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
 }
 
 /// Removes or downgrades the diagnostics that are not the test's fault.
-pub(crate) fn excuse(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
+pub(crate) fn suppress_expected_errors(snapshot: &Snapshot, diagnostics: &mut Vec<Diagnostic>) {
     lit::suppress_expected(snapshot, diagnostics);
     missing_target::suppress_expected(snapshot, diagnostics);
 }
@@ -92,20 +93,24 @@ fn of_pipeline(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
     found.extend(plugins::loaded_without_passes(&cx, snapshot.text()));
     found.extend(plugins::loaded_too_early(&cx));
     let is_refused = matches!(
-        pipeline.verdicts.get(&cx.pipeline.text),
+        pipeline.parse_results.get(&cx.pipeline.text),
         Some(ParsedPipeline::Error(_))
     );
     let mut refused = flags::without_input(snapshot, &cx);
-    for trial in &pipeline.trials {
-        match ending(trial) {
-            Some(Ending::Rejected(it)) if it.what == Rejected::Pipeline && is_refused => {}
-            Some(Ending::Rejected(it)) => refused.extend(flags::explain(snapshot, &cx, trial, it)),
-            Some(Ending::Died(death)) => {
-                let outcome = trial.outcome.as_deref();
-                found.extend(match outcome.and_then(|it| unmet_requirement(trial, it)) {
-                    Some(it) => Some(requirements::explain(&cx, death, &it)),
-                    None => usage_errors::explain(&cx, death, &conditions),
-                })
+    for pipeline_run in &pipeline.runs {
+        match end(pipeline_run) {
+            Some(JobEnd::Rejected(it)) if it.what == RejectionKind::Pipeline && is_refused => {}
+            Some(JobEnd::Rejected(it)) => {
+                refused.extend(flags::explain(snapshot, &cx, pipeline_run, it))
+            }
+            Some(JobEnd::Terminated(termination)) => {
+                let outcome = pipeline_run.outcome.as_deref();
+                found.extend(
+                    match outcome.and_then(|it| unmet_requirement(pipeline_run, it)) {
+                        Some(it) => Some(requirements::explain(&cx, termination, &it)),
+                        None => usage_errors::explain(&cx, termination, &conditions),
+                    },
+                )
             }
             _ => {}
         }

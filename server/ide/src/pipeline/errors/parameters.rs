@@ -1,6 +1,6 @@
 //! Finds the parameters that make LLVM refuse a pass, by having it parse each one alone.
 
-use passlens_protocol::{Level, ParsedPipeline};
+use passlens_protocol::{IrLevel, ParsedPipeline};
 use passlens_syntax::pipeline::Parameter;
 
 use super::diagnostic::{did_you_mean, error, offer_fix};
@@ -10,7 +10,12 @@ use crate::pipeline::level::{self, Adaptor};
 use crate::pipeline::suggest;
 
 /// `message` is what LLVM says of the element as a whole, at `level`.
-pub(super) fn check(cx: &PipelineContext, id: u32, level: Level, message: &str) -> Vec<Diagnostic> {
+pub(super) fn check(
+    cx: &PipelineContext,
+    id: u32,
+    level: IrLevel,
+    message: &str,
+) -> Vec<Diagnostic> {
     let element = &cx.pipeline[id];
     let pass = PassParameters {
         cx,
@@ -70,8 +75,8 @@ pub(super) fn check(cx: &PipelineContext, id: u32, level: Level, message: &str) 
 /// Returns a text that LLVM can parse alone. An adaptor gets a placeholder pass.
 pub(super) fn standalone(text: &str) -> String {
     let filling = match Adaptor::named(text).map(|it| it.inner) {
-        None | Some(Level::Other) => return text.to_owned(),
-        Some(Level::MachineFunction) => "no-op-machine-function",
+        None | Some(IrLevel::Other) => return text.to_owned(),
+        Some(IrLevel::MachineFunction) => "no-op-machine-function",
         Some(_) => "invalidate<all>",
     };
     level::wrap(&[text], filling)
@@ -79,7 +84,7 @@ pub(super) fn standalone(text: &str) -> String {
 
 struct PassParameters<'a> {
     cx: &'a PipelineContext<'a>,
-    level: Level,
+    level: IrLevel,
     name: &'a str,
     listed: Vec<&'a str>,
 }

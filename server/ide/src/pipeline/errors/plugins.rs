@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use passlens_syntax::{Origin, Plugin};
+use passlens_syntax::{InvocationKind, PluginArgument};
 
 use super::diagnostic::{error, offer_fix};
 use crate::pipeline::context::PipelineContext;
@@ -10,10 +10,10 @@ use crate::{Diagnostic, TextEdit};
 
 /// passlens retries a plugin after loading the others, but `opt` loads them strictly in order.
 pub(super) fn loaded_too_early(cx: &PipelineContext) -> Vec<Diagnostic> {
-    let (invocation, late) = (cx.invocation, &cx.registry.catalogue.late_plugins);
-    let is_late = |plugin: &&Plugin| {
+    let (invocation, late) = (cx.invocation, &cx.registry.llvm_info.late_plugins);
+    let is_late = |plugin: &&PluginArgument| {
         let is_same = |it: &String| is_same_library(Path::new(it), &plugin.path);
-        invocation.origin == Origin::RunLine && late.iter().any(is_same)
+        invocation.kind == InvocationKind::RunLine && late.iter().any(is_same)
     };
     let message = "`opt` cannot load this plugin here, because it needs a plugin that comes later\n\
                    Move this flag after the one that loads that plugin.";
@@ -24,9 +24,9 @@ pub(super) fn loaded_too_early(cx: &PipelineContext) -> Vec<Diagnostic> {
 /// `-load` gives `opt` the flags of a plugin, and not its passes.
 pub(super) fn loaded_without_passes(cx: &PipelineContext, text: &str) -> Vec<Diagnostic> {
     let plugins = &cx.invocation.plugins;
-    let explain = |plugin: &Plugin| {
-        let flag = plugin.plain_load?;
-        let mut others = plugins.iter().filter(|it| it.plain_load.is_none());
+    let explain = |plugin: &PluginArgument| {
+        let flag = plugin.legacy_load_flag?;
+        let mut others = plugins.iter().filter(|it| it.legacy_load_flag.is_none());
         if others.any(|it| it.path.file_name() == plugin.path.file_name()) {
             return None;
         }
@@ -48,8 +48,10 @@ pub(super) fn loaded_without_passes(cx: &PipelineContext, text: &str) -> Vec<Dia
 /// ran.
 fn first_pass_of<'a>(cx: &PipelineContext<'a>, plugin: &Path) -> Option<&'a str> {
     let (registry, elements) = (&cx.registry, &cx.pipeline.elements);
-    let outcomes = cx.trials.iter().flat_map(|it| &it.outcome);
-    let ran = outcomes.flat_map(|it| &it.slots).map(|it| it.pass.as_str());
+    let outcomes = cx.pipeline_runs.iter().flat_map(|it| &it.outcome);
+    let ran = outcomes
+        .flat_map(|it| &it.pass_instances)
+        .map(|it| it.pass.as_str());
     let mut names = elements.iter().map(|it| it.pass()).chain(ran);
     let is_same = |it: &str| is_same_library(Path::new(it), plugin);
     names.find(|name| registry.plugins(name).any(is_same))

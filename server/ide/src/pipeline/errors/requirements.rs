@@ -1,14 +1,14 @@
 //! Explains passes that stop or crash because the command lacks a target, or a module analysis that
 //! a function pass can read but not compute.
 
-use passlens_protocol::{AnalysisEvent, Death, DeathCause, Loaded, Outcome};
-use passlens_syntax::{Origin, Span};
+use passlens_protocol::{AnalysisEvent, LoadResult, Outcome, Termination, TerminationCause};
+use passlens_syntax::{InvocationKind, Span};
 
 use super::diagnostic::{error, offer_fix, unsupported_hint};
 use crate::pipeline::context::PipelineContext;
 use crate::pipeline::renest;
 use crate::pipeline::tree::{self, Node};
-use crate::{Diagnostic, TextEdit, Trial};
+use crate::{Diagnostic, PipelineRun, TextEdit};
 
 pub enum Requirement {
     Target,
@@ -41,16 +41,23 @@ const NEED_A_TARGET: &[&str] = &[
 const NEED_A_PROFILE_SUMMARY: &[&str] = &["codegenprepare", "select-optimize"];
 
 /// Returns what the pass that ended this pipeline run needed and did not have.
-pub fn unmet_requirement(trial: &Trial, outcome: &Outcome) -> Option<Requirement> {
-    let death = outcome.death().filter(|it| it.victim_of.is_none())?;
-    let loaded = trial.input.as_ref().ok()?.loaded.as_ref()?;
+pub fn unmet_requirement(pipeline_run: &PipelineRun, outcome: &Outcome) -> Option<Requirement> {
+    let termination = outcome
+        .termination()
+        .filter(|it| it.caused_by_finding.is_none())?;
+    let loaded = pipeline_run.input.as_ref().ok()?.loaded.as_ref()?;
     let crashed_in = |passes: &[&str]| {
-        matches!(death.cause, DeathCause::Signal | DeathCause::Assertion)
-            && death.pass.as_deref().is_some_and(|it| passes.contains(&it))
+        matches!(
+            termination.cause,
+            TerminationCause::Signal | TerminationCause::Assertion
+        ) && termination
+            .pass
+            .as_deref()
+            .is_some_and(|it| passes.contains(&it))
     };
-    let says = |words: &str| death.message.contains(words);
+    let says = |words: &str| termination.message.contains(words);
     let is_summary = |it: &AnalysisEvent| &outcome[it.analysis()] == "profile-summary";
-    if !has_target(loaded) && (crashed_in(NEED_A_TARGET) || asks_for_a_target(death)) {
+    if !has_target(loaded) && (crashed_in(NEED_A_TARGET) || asks_for_a_target(termination)) {
         Some(Requirement::Target)
     } else if says("requires the profile-summary module analysis")
         || says("ProfileSummaryAnalysis is required")
@@ -68,11 +75,11 @@ pub fn unmet_requirement(trial: &Trial, outcome: &Outcome) -> Option<Requirement
 
 pub(super) fn explain(
     cx: &PipelineContext,
-    death: &Death,
+    termination: &Termination,
     requirement: &Requirement,
 ) -> Diagnostic {
-    let span = cx.invocation.span_of(death.element);
-    let pass = death.pass.as_deref();
+    let span = cx.invocation.span_of(termination.element);
+    let pass = termination.pass.as_deref();
     match requirement {
         Requirement::Target => without_target(cx, span, pass),
         Requirement::Analysis(analysis) => without_analysis(cx, span, pass, analysis),
@@ -86,14 +93,14 @@ pub(super) fn is_refusal_without_target(message: &str) -> bool {
 
 pub(super) fn without_target(cx: &PipelineContext, span: Span, pass: Option<&str>) -> Diagnostic {
     let who = pass.map_or("A pass".to_owned(), |it| format!("`{it}`"));
-    let inputs = cx.trials.iter().flat_map(|it| &it.input);
+    let inputs = cx.pipeline_runs.iter().flat_map(|it| &it.input);
     let mut modules = inputs.flat_map(|it| &it.loaded);
     if let Some(module) = modules.find(|it| names_unbuilt_target(it)) {
         let triple = &module.triple;
         let reason = format!("{who} needs a target, and this LLVM was built without `{triple}`");
         return unsupported_hint(span, &reason);
     }
-    let flag = format!("-mtriple={}", cx.registry.catalogue.default_triple);
+    let flag = format!("-mtriple={}", cx.registry.llvm_info.default_triple);
     let message = format!(
         "{who} needs a target, and the module names none\n\
          Add `{flag}` to the command, or a `target triple` to the module."
@@ -101,10 +108,12 @@ pub(super) fn without_target(cx: &PipelineContext, span: Span, pass: Option<&str
     let mut diagnostic = error(span, message);
     diagnostic.pass = pass.map(str::to_owned);
     let invocation = cx.invocation;
-    let edit = match (invocation.origin, invocation.flag("mtriple")) {
-        (Origin::CommandLine, _) | (_, Some(_)) => None,
-        (Origin::RunLine, None) => Some((invocation.anchor.end, format!(" {flag}"))),
-        (Origin::PipelineFile, None) => Some((invocation.span.start, format!("@option {flag}\n"))),
+    let edit = match (invocation.kind, invocation.flag("mtriple")) {
+        (InvocationKind::CommandLine, _) | (_, Some(_)) => None,
+        (InvocationKind::RunLine, None) => Some((invocation.anchor.end, format!(" {flag}"))),
+        (InvocationKind::PipelineFile, None) => {
+            Some((invocation.span.start, format!("@option {flag}\n")))
+        }
     };
     let edits = edit.map(|(at, text)| vec![TextEdit::insert(at, text)]);
     offer_fix(&mut diagnostic, format!("Add `{flag}`"), edits);
@@ -140,21 +149,21 @@ fn without_analysis(
     diagnostic
 }
 
-fn has_target(loaded: &Loaded) -> bool {
+fn has_target(loaded: &LoadResult) -> bool {
     let architecture = loaded.triple.split('-').next().unwrap_or_default();
     !matches!(architecture, "" | "unknown") && !names_unbuilt_target(loaded)
 }
 
-fn names_unbuilt_target(loaded: &Loaded) -> bool {
+fn names_unbuilt_target(loaded: &LoadResult) -> bool {
     loaded.printed.contains("failed to create target machine")
 }
 
 /// The first message comes from legacy code generation passes, and the others from the sanitizers.
-fn asks_for_a_target(death: &Death) -> bool {
+fn asks_for_a_target(termination: &Termination) -> bool {
     let complaints = [
         "without a target machine",
         "unsupported operating system",
         "unsupported architecture",
     ];
-    complaints.iter().any(|it| death.message.contains(it))
+    complaints.iter().any(|it| termination.message.contains(it))
 }

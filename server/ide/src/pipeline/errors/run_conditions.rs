@@ -1,8 +1,8 @@
 //! Collects the facts about a pipeline's runs that decide how an error in its text is reported.
 
-use passlens_protocol::{Ending, Rejected};
+use passlens_protocol::{JobEnd, RejectionKind};
 
-use crate::{Llvm, Pipeline, Snapshot, Trial};
+use crate::{Llvm, Pipeline, PipelineRun, Snapshot};
 
 #[derive(Default)]
 pub(super) struct RunConditions {
@@ -18,25 +18,27 @@ pub(super) struct RunConditions {
 
 impl RunConditions {
     pub fn of(snapshot: &Snapshot, pipeline: &Pipeline) -> Self {
-        let (trials, llvm) = (&pipeline.trials, snapshot.llvm_of(&pipeline.invocation));
-        let lacks_plugin = |trial: &Trial| match ending(trial) {
-            Some(Ending::Rejected(it)) => it.what == Rejected::Plugin,
-            _ => trial.blocked.is_some() && !pipeline.invocation.plugins.is_empty(),
+        let (pipeline_runs, llvm) = (&pipeline.runs, snapshot.llvm_of(&pipeline.invocation));
+        let lacks_plugin = |pipeline_run: &PipelineRun| match end(pipeline_run) {
+            Some(JobEnd::Rejected(it)) => it.what == RejectionKind::Plugin,
+            _ => pipeline_run.blocked.is_some() && !pipeline.invocation.plugins.is_empty(),
         };
-        let mut loaded = trials
+        let mut loaded = pipeline_runs
             .iter()
             .filter_map(|it| it.input.as_ref().ok()?.loaded.as_ref());
         Self {
-            lacks_plugin: trials.iter().any(lacks_plugin),
+            lacks_plugin: pipeline_runs.iter().any(lacks_plugin),
             lacks_module: !loaded.any(|it| it.is_runnable()),
             lacks_polly: matches!(llvm, Llvm::Ready { ready, .. } if !ready.polly),
             is_skipped_by_lit: snapshot.script.is_skipped(),
-            completed: !trials.is_empty()
-                && trials.iter().all(|it| ending(it) == Some(&Ending::Done)),
+            completed: !pipeline_runs.is_empty()
+                && pipeline_runs
+                    .iter()
+                    .all(|it| end(it) == Some(&JobEnd::Done)),
         }
     }
 }
 
-pub(super) fn ending(trial: &Trial) -> Option<&Ending> {
-    trial.outcome.as_ref()?.ending.as_ref()
+pub(super) fn end(pipeline_run: &PipelineRun) -> Option<&JobEnd> {
+    pipeline_run.outcome.as_ref()?.end.as_ref()
 }

@@ -1,9 +1,9 @@
 //! Reports the errors that can be found without LLVM: brackets, commas, spaces, directives and a
 //! second pipeline.
 
-use passlens_syntax::pipeline::{Error, ErrorKind, MAX_DEPTH};
+use passlens_syntax::pipeline::{MAX_DEPTH, PipelineError, PipelineErrorKind};
 use passlens_syntax::pipeline_file::{Directive, DirectiveKind};
-use passlens_syntax::{Invocation, Spelling};
+use passlens_syntax::{Invocation, PipelineSpelling};
 
 use super::diagnostic::{delete_word, did_you_mean, error, offer_fix};
 use crate::pipeline::context::{self, PipelineContext};
@@ -18,11 +18,13 @@ pub fn syntax_errors(invocation: &Invocation, text: &str) -> Vec<Diagnostic> {
 
 /// Reports a flag such as `-O2` that is given together with `-passes` or another `-O`.
 pub(super) fn conflicts(cx: &PipelineContext, text: &str) -> Vec<Diagnostic> {
-    let conflicts = cx.invocation.conflicts.iter().map(|conflict| {
+    let conflicts = cx.invocation.extra_pipelines.iter().map(|conflict| {
         let (first, second) = (&cx.pipeline.text, &conflict.pipeline);
         let message = format!("`opt` takes one pipeline, and `{second}` is a second one");
         let mut diagnostic = error(conflict.span, message);
-        if let Spelling::Passes { .. } | Spelling::Level(_) = cx.invocation.spelling {
+        if let PipelineSpelling::Passes { .. } | PipelineSpelling::OptLevel(_) =
+            cx.invocation.spelling
+        {
             let parts =
                 [first, second].map(|it| renest::make_explicit(tree::of_text(it), &cx.registry));
             let edits = cx.replace_all(&parts.concat());
@@ -40,40 +42,40 @@ pub(super) fn of_directives(snapshot: &Snapshot) -> Vec<Diagnostic> {
     Vec::from_iter(directives.filter_map(|it| of_directive(it, snapshot.text())))
 }
 
-fn describe(found: &Error, invocation: &Invocation, text: &str) -> Diagnostic {
+fn describe(found: &PipelineError, invocation: &Invocation, text: &str) -> Diagnostic {
     let is_space = !found.span.is_empty() && found.span.text(text).trim().is_empty();
     let (message, title) = match found.kind {
-        ErrorKind::Space => (
+        PipelineErrorKind::Space => (
             "`-passes=` takes no spaces: LLVM reads one as part of a name",
             "Remove the space",
         ),
-        ErrorKind::MissingComma if is_space => (
+        PipelineErrorKind::MissingComma if is_space => (
             "`-passes=` separates passes with a comma, not a space",
             "Use a comma",
         ),
-        ErrorKind::MissingComma => ("A comma is missing after this", "Add a comma"),
-        ErrorKind::StrayComma => ("This comma has no pass on one side", "Remove the comma"),
-        ErrorKind::UnclosedBracket => ("This `(` is never closed", "Add `)` at the end"),
-        ErrorKind::StrayBracket => (
+        PipelineErrorKind::MissingComma => ("A comma is missing after this", "Add a comma"),
+        PipelineErrorKind::StrayComma => ("This comma has no pass on one side", "Remove the comma"),
+        PipelineErrorKind::UnclosedBracket => ("This `(` is never closed", "Add `)` at the end"),
+        PipelineErrorKind::StrayBracket => (
             "This parenthesis belongs to no adaptor",
             "Remove the parenthesis",
         ),
-        ErrorKind::UnclosedAngle => ("This `<` is never closed", "Add `>`"),
-        ErrorKind::StrayAngle => ("This `>` closes nothing", "Remove `>`"),
-        ErrorKind::CommaInParameters => (
+        PipelineErrorKind::UnclosedAngle => ("This `<` is never closed", "Add `>`"),
+        PipelineErrorKind::StrayAngle => ("This `>` closes nothing", "Remove `>`"),
+        PipelineErrorKind::CommaInParameters => (
             "Parameters are separated by `;`: LLVM ends the pass at a comma",
             "Use `;`",
         ),
-        ErrorKind::TooDeep => {
+        PipelineErrorKind::TooDeep => {
             let message = format!("Adaptors are nested more than {MAX_DEPTH} deep");
             return Diagnostic::error(Code::Limit, found.span, message);
         }
     };
     let mut diagnostic = error(found.span, message);
     // A space that comes from a continuation line cannot be removed alone.
-    let is_local = !found.repair_at.text(text).contains(['\n', '\r']);
-    let repair = found.kind.repair().filter(|_| is_local);
-    let edits = repair.and_then(|it| context::replace_span(invocation, found.repair_at, it));
+    let is_local = !found.fix_at.text(text).contains(['\n', '\r']);
+    let repair = found.kind.fix().filter(|_| is_local);
+    let edits = repair.and_then(|it| context::replace_span(invocation, found.fix_at, it));
     offer_fix(&mut diagnostic, title, edits);
     diagnostic
 }

@@ -1,6 +1,6 @@
 //! Explains a pass, adaptor or analysis name that the LLVM in use does not know.
 
-use passlens_protocol::Level;
+use passlens_protocol::IrLevel;
 use passlens_syntax::Span;
 use passlens_syntax::pipeline::Element;
 
@@ -81,8 +81,8 @@ fn suggestions(cx: &PipelineContext, id: u32) -> Vec<String> {
     }
     let mut names = suggest::similar_passes(element.pass(), registry);
     // Machine passes cannot run on IR.
-    if cx.nesting[id].enclosing != Some(Level::MachineFunction) {
-        names.retain(|it| registry.levels(it).first() != Some(&Level::MachineFunction));
+    if cx.nesting[id].enclosing != Some(IrLevel::MachineFunction) {
+        names.retain(|it| registry.levels(it).first() != Some(&IrLevel::MachineFunction));
     }
     for name in names.iter_mut().filter(|_| element.options().is_empty()) {
         if !name.contains('<') && registry.is_alias(name) {

@@ -1,6 +1,6 @@
 //! Explains runs that LLVM stopped because of how it was invoked, and not because a pass has a bug.
 
-use passlens_protocol::{Death, DeathCause};
+use passlens_protocol::{Termination, TerminationCause};
 use passlens_syntax::pipeline::Element;
 
 use super::diagnostic::{error, offer_fix, unsupported_hint};
@@ -9,21 +9,21 @@ use crate::Diagnostic;
 use crate::pipeline::context::{self, PipelineContext};
 
 /// Whether this termination is reported here as a usage error, and so is not a crash.
-pub fn explains(death: &Death) -> bool {
-    death.victim_of.is_none() && kind(death).is_some()
+pub fn is_usage_error(termination: &Termination) -> bool {
+    termination.caused_by_finding.is_none() && kind(termination).is_some()
 }
 
 pub(super) fn explain(
     cx: &PipelineContext,
-    death: &Death,
+    termination: &Termination,
     conditions: &RunConditions,
 ) -> Option<Diagnostic> {
     let (invocation, pipeline) = (cx.invocation, cx.pipeline);
-    let span = invocation.span_of(death.element);
-    let id = death.element.filter(|it| pipeline.ids().contains(it));
-    let pass = death.pass.as_deref().unwrap_or("opt");
-    let words = words(death);
-    let diagnostic = match kind(death).filter(|_| explains(death))? {
+    let span = invocation.span_of(termination.element);
+    let id = termination.element.filter(|it| pipeline.ids().contains(it));
+    let pass = termination.pass.as_deref().unwrap_or("opt");
+    let words = words(termination);
+    let diagnostic = match kind(termination).filter(|_| is_usage_error(termination))? {
         UsageErrorKind::MissingFile => {
             let named = invocation.flags.iter().find_map(|flag| {
                 let value = flag.flag_value().unwrap_or_else(|| flag.clone());
@@ -46,7 +46,7 @@ pub(super) fn explain(
             error(span, format!("`{pass}` refuses to run as asked: {words}"))
         }
         UsageErrorKind::Fixpoint => {
-            let unit = death.unit.as_ref().map(|it| format!(" in @{it}"));
+            let unit = termination.unit.as_ref().map(|it| format!(" in @{it}"));
             let message = format!(
                 "`{pass}` did not reach a fixpoint{}: one more iteration would change the IR \
                  again\n\
@@ -69,7 +69,7 @@ pub(super) fn explain(
         }
     };
     Some(Diagnostic {
-        pass: death.pass.clone(),
+        pass: termination.pass.clone(),
         ..diagnostic
     })
 }
@@ -95,10 +95,10 @@ enum UsageErrorKind {
 }
 
 /// LLVM 19 does not mark usage errors, so its fatal errors are classified by their messages.
-fn kind(death: &Death) -> Option<UsageErrorKind> {
-    use DeathCause::{ErrorDiagnostic, Exit, FatalError, UsageError};
-    let words = words(death);
-    match death.cause {
+fn kind(termination: &Termination) -> Option<UsageErrorKind> {
+    use TerminationCause::{ErrorDiagnostic, Exit, FatalError, UsageError};
+    let words = words(termination);
+    match termination.cause {
         UsageError | FatalError | ErrorDiagnostic | Exit if is_about_a_missing_file(words) => {
             Some(UsageErrorKind::MissingFile)
         }
@@ -108,7 +108,7 @@ fn kind(death: &Death) -> Option<UsageErrorKind> {
         UsageError | FatalError if words.contains("did not reach a fixpoint") => {
             Some(UsageErrorKind::Fixpoint)
         }
-        FatalError if death.message.contains(BAD_JSCOP) => Some(UsageErrorKind::Other),
+        FatalError if termination.message.contains(BAD_JSCOP) => Some(UsageErrorKind::Other),
         UsageError | ErrorDiagnostic => Some(UsageErrorKind::Other),
         _ => None,
     }
@@ -117,9 +117,9 @@ fn kind(death: &Death) -> Option<UsageErrorKind> {
 /// Polly says this of a missing file too, and prints the cause on the line before.
 const BAD_JSCOP: &str = "malformed jscop file";
 
-fn words(death: &Death) -> &str {
-    let mut printed = death.printed.trim().lines().rev();
-    match death.message.trim() {
+fn words(termination: &Termination) -> &str {
+    let mut printed = termination.printed.trim().lines().rev();
+    match termination.message.trim() {
         "" => printed.next().unwrap_or_default(),
         message if message.contains(BAD_JSCOP) => printed
             .find(|it| !it.contains(BAD_JSCOP))

@@ -1,6 +1,6 @@
 //! Reports what a pipeline was not allowed to do: read or write a file, or start a program.
 
-use passlens_protocol::{Forbidden, Prohibition, Refusal, RefusedAction};
+use passlens_protocol::{RefusedAccess, RefusedAccessKind, SandboxViolation, ViolationKind};
 use passlens_syntax::{Invocation, Span};
 use rustc_hash::FxHashSet;
 
@@ -11,23 +11,23 @@ const HOW_TO_ALLOW: &str =
     "To allow it, name it with `--allow-read` or in the `allowRead` setting.";
 
 /// Says on the first line what happened, and on the second why and what to do.
-pub fn explain_forbidden(Forbidden { why, subject }: &Forbidden) -> String {
+pub fn explain_forbidden(SandboxViolation { why, subject }: &SandboxViolation) -> String {
     let (cause, advice) = match why {
-        Prohibition::OutsideProject => (
+        ViolationKind::OutsideProject => (
             format!("The path {subject} leads outside this file's project"),
             format!(
                 "A pipeline may read only its own workspace, repository or folder. {HOW_TO_ALLOW}"
             ),
         ),
-        Prohibition::Hidden => (
+        ViolationKind::Hidden => (
             format!("The path {subject} leads to a hidden file or into a hidden folder"),
             format!("A pipeline may not read those, since they can hold passwords. {HOW_TO_ALLOW}"),
         ),
-        Prohibition::Irregular => (
+        ViolationKind::Irregular => (
             format!("The path {subject} does not lead to a regular file"),
             "A pipeline may not read a pipe, a socket or a device.".to_owned(),
         ),
-        Prohibition::Unconfined => (
+        ViolationKind::Unconfined => (
             format!("`{subject}` is not known to be harmless"),
             "This kernel grants neither seccomp nor Landlock, so nothing would stop a flag or a \
              pass from changing your files. With either of them, every pipeline runs."
@@ -38,15 +38,15 @@ pub fn explain_forbidden(Forbidden { why, subject }: &Forbidden) -> String {
 }
 
 /// Makes one diagnostic for each kind of refusal, since `dot-cfg` writes a file per function.
-pub fn refusals(invocation: &Invocation, all: &[&Refusal]) -> Vec<Diagnostic> {
-    use RefusedAction::{Execute, LoadLibrary, Write};
+pub fn refusals(invocation: &Invocation, all: &[&RefusedAccess]) -> Vec<Diagnostic> {
+    use RefusedAccessKind::{Execute, LoadLibrary, Write};
     let kinds = [Execute, LoadLibrary, Write].into_iter();
     kinds
         .filter_map(|it| refusal(invocation, it, all))
         .collect()
 }
 
-pub(super) fn forbidden(forbidden: &Forbidden, span: Span) -> Diagnostic {
+pub(super) fn forbidden(forbidden: &SandboxViolation, span: Span) -> Diagnostic {
     warning(span, explain_forbidden(forbidden))
 }
 
@@ -60,7 +60,11 @@ pub(super) fn span_of(invocation: &Invocation, subject: &str) -> Span {
     span.unwrap_or(invocation.anchor)
 }
 
-fn refusal(invocation: &Invocation, action: RefusedAction, all: &[&Refusal]) -> Option<Diagnostic> {
+fn refusal(
+    invocation: &Invocation,
+    action: RefusedAccessKind,
+    all: &[&RefusedAccess],
+) -> Option<Diagnostic> {
     let refused = Vec::from_iter(all.iter().filter(|it| it.action == action));
     let first = refused.first()?;
     let mut paths = Vec::from_iter(refused.iter().map(|it| stable_name(&it.path)));
@@ -70,17 +74,19 @@ fn refusal(invocation: &Invocation, action: RefusedAction, all: &[&Refusal]) -> 
     let paths = listed(&paths, 3);
     let pass = (first.pass.as_ref()).filter(|_| refused.iter().all(|it| it.pass == first.pass));
     let message = match action {
-        RefusedAction::Write => {
+        RefusedAccessKind::Write => {
             let writer = pass.map(|it| format!(" of `{it}`")).unwrap_or_default();
             format!(
                 "The output{writer} to {paths} was dropped: a pipeline may not write files\n\
                  Nothing on disk has changed. To get the output, run the command with `opt`."
             )
         }
-        RefusedAction::Execute => {
+        RefusedAccessKind::Execute => {
             format!("{paths} {was} not started: a pipeline may not run programs")
         }
-        RefusedAction::LoadLibrary => format!("{paths} {was} not loaded: only allowed plugins are"),
+        RefusedAccessKind::LoadLibrary => {
+            format!("{paths} {was} not loaded: only allowed plugins are")
+        }
     };
     let span = match (span_of(invocation, &first.path), pass) {
         (span, Some(pass)) if span == invocation.anchor => span_of(invocation, pass),

@@ -1,139 +1,155 @@
 //! Reports a pipeline that ended early, by a crash, a fatal error, or the memory or time limit.
 
-use passlens_protocol::{Death, DeathCause, Frame};
+use passlens_protocol::{StackFrame, Termination, TerminationCause};
 
 use crate::run::investigate;
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{Code, Diagnostic, Location, Related, Severity, pipeline};
 
 const MAX_FRAMES: usize = 6;
 const MAX_PRINTED_LINES: usize = 3;
 
 /// Returns `None` if the pipeline finished, or if another diagnostic explains why it did not.
-pub fn diagnostic(view: Tried) -> Option<Diagnostic> {
-    let death = view.outcome.death()?;
+pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
+    let termination = view.outcome.termination()?;
     let run = view.outcome.running();
     let findings = &view.outcome.findings;
     let is_finding = |index: u32| (index as usize) < findings.len();
-    let has_culprit = death.victim_of.is_some_and(is_finding)
-        || death.cause == DeathCause::InvalidOutput
+    let has_culprit = termination.caused_by_finding.is_some_and(is_finding)
+        || termination.cause == TerminationCause::InvalidOutput
             && findings.iter().any(|it| it.problem.is_fatal());
-    let is_misuse = pipeline::explains(death)
-        || pipeline::unmet_requirement(view.trial, view.outcome).is_some();
+    let is_misuse = pipeline::is_usage_error(termination)
+        || pipeline::unmet_requirement(view.run, view.outcome).is_some();
     if has_culprit || is_misuse || run.is_some_and(|it| view.is_superseded(it)) {
         return None;
     }
-    let span = view.span_of(death.element);
-    if let Some(message) = undefined_symbol(death) {
+    let span = view.span_of(termination.element);
+    if let Some(message) = undefined_symbol(termination) {
         return Some(Diagnostic::error(Code::Toolchain, span, message));
     }
-    let (severity, code) = classify(death);
-    let mut diagnostic = Diagnostic::new(severity, code, span, headline(view, death));
-    let lines = death.printed.trim_end().lines();
+    let (severity, code) = classify(termination);
+    let mut diagnostic = Diagnostic::new(severity, code, span, headline(view, termination));
+    let lines = termination.printed.trim_end().lines();
     let printed = lines.rev().take(MAX_PRINTED_LINES);
-    let printed = printed.filter(|line| death.message.is_empty() || !line.contains(&death.message));
-    if matches!(death.cause, DeathCause::Signal | DeathCause::Exit) {
+    let printed = printed
+        .filter(|line| termination.message.is_empty() || !line.contains(&termination.message));
+    if matches!(
+        termination.cause,
+        TerminationCause::Signal | TerminationCause::Exit
+    ) {
         for line in Vec::from_iter(printed).into_iter().rev() {
             diagnostic.message += &format!("\n  printed: {line}");
         }
     }
-    if let Some((file, line)) = &death.assertion_at {
+    if let Some((file, line)) = &termination.assertion_at {
         diagnostic.message += &format!("\n  at {file}:{line}");
         if file.starts_with('/') {
             let location = Location::in_other_file(file, line.saturating_sub(1));
             diagnostic = diagnostic.with_related(location, "the assertion that failed");
         }
     }
-    for frame in relevant_frames(death) {
+    for frame in relevant_frames(termination) {
         diagnostic.message += &format!("\n  in {}", describe(frame));
     }
-    if matches!(death.cause, DeathCause::Audit | DeathCause::InvalidOutput) {
+    if matches!(
+        termination.cause,
+        TerminationCause::Audit | TerminationCause::InvalidOutput
+    ) {
         return Some(diagnostic);
     }
-    diagnostic.pass = death.pass.clone();
+    diagnostic.pass = termination.pass.clone();
     if let Some(run) = run {
-        let pass = &view.slot(run).pass;
+        let pass = &view.instance(run).pass;
         if let Some(location) = view.unit_location(run) {
             diagnostic = diagnostic.with_related(location, format!("`{pass}` was running here"));
         }
         diagnostic.fixes = investigate::fault_actions(view, None);
     }
-    let sources = relevant_frames(death).filter_map(source_of);
+    let sources = relevant_frames(termination).filter_map(source_of);
     diagnostic.related.extend(sources);
     Some(diagnostic)
 }
 
 /// Points at the pass that crashed as a result of a finding. That pass is not to blame, so it gets
 /// no diagnostic of its own.
-pub fn caused_by(view: Tried, finding: usize) -> Option<Related> {
-    let death = view.outcome.death().filter(|it| {
-        it.victim_of == Some(finding as u32) && it.cause != DeathCause::InvalidOutput
+pub fn caused_by(view: RunView, finding: usize) -> Option<Related> {
+    let termination = view.outcome.termination().filter(|it| {
+        it.caused_by_finding == Some(finding as u32) && it.cause != TerminationCause::InvalidOutput
     })?;
     Some(Related {
-        location: view.snapshot.source.location(view.span_of(death.element)),
-        message: format!("As a result, {}", headline(view, death)),
+        location: view
+            .snapshot
+            .source
+            .location(view.span_of(termination.element)),
+        message: format!("As a result, {}", headline(view, termination)),
     })
 }
 
 /// The dynamic loader looks for a function only when a plugin first calls it, and ends the process
 /// if there is none.
-fn undefined_symbol(death: &Death) -> Option<String> {
-    let (_, complaint) = death.printed.split_once("symbol lookup error: ")?;
+fn undefined_symbol(termination: &Termination) -> Option<String> {
+    let (_, complaint) = termination.printed.split_once("symbol lookup error: ")?;
     let complaint = complaint.lines().next()?;
     let (plugin, symbol) = complaint.split_once(": undefined symbol: ")?;
     let advice = match symbol.starts_with("_ZN4llvm") || symbol.starts_with("_ZNK4llvm") {
         true => "It was probably built for another LLVM than the one that `passlens doctor` shows.",
         false => "Define the function, link the library that has it, or load that plugin too.",
     };
-    (death.cause == DeathCause::Exit).then(|| {
+    (termination.cause == TerminationCause::Exit).then(|| {
         format!("The plugin {plugin} calls `{symbol}`, which no loaded library defines\n{advice}")
     })
 }
 
-fn classify(death: &Death) -> (Severity, Code) {
-    let in_pass = death.pass.is_some();
-    match death.cause {
-        DeathCause::Timeout | DeathCause::JobTimeout => (Severity::Error, Code::PassTimeout),
-        DeathCause::InvalidOutput => (Severity::Error, Code::Verifier),
-        DeathCause::Audit => (Severity::Information, Code::Limit),
-        DeathCause::OutputFlood => (Severity::Error, Code::Limit),
-        DeathCause::Memory | DeathCause::StackOverflow if !in_pass => {
+fn classify(termination: &Termination) -> (Severity, Code) {
+    let in_pass = termination.pass.is_some();
+    match termination.cause {
+        TerminationCause::Timeout | TerminationCause::JobTimeout => {
+            (Severity::Error, Code::PassTimeout)
+        }
+        TerminationCause::InvalidOutput => (Severity::Error, Code::Verifier),
+        TerminationCause::Audit => (Severity::Information, Code::Limit),
+        TerminationCause::OutputFlood => (Severity::Error, Code::Limit),
+        TerminationCause::Memory | TerminationCause::StackOverflow if !in_pass => {
             (Severity::Error, Code::Limit)
         }
-        DeathCause::Exit if !in_pass && death.status == "0" => (Severity::Hint, Code::Unsupported),
+        TerminationCause::Exit if !in_pass && termination.status == "0" => {
+            (Severity::Hint, Code::Unsupported)
+        }
         _ => (Severity::Error, Code::PassCrash),
     }
 }
 
-fn headline(view: Tried, death: &Death) -> String {
-    let (who, unit) = match (view.outcome.running(), &death.pass) {
-        (Some(run), _) => (view.culprit(run), Some(view.unit_name_of(run))),
-        (None, Some(pass)) => (format!("`{pass}`"), death.unit.clone()),
+fn headline(view: RunView, termination: &Termination) -> String {
+    let (who, unit) = match (view.outcome.running(), &termination.pass) {
+        (Some(run), _) => (view.blamed_pass(run), Some(view.unit_name_of(run))),
+        (None, Some(pass)) => (format!("`{pass}`"), termination.unit.clone()),
         (None, None) => ("LLVM".to_owned(), None),
     };
     let on = unit.map(|unit| format!(" on {unit}")).unwrap_or_default();
-    let (message, status) = (death.message.trim(), &death.status);
+    let (message, status) = (termination.message.trim(), &termination.status);
     let longer = "If it is only slow, raise the `timeout` setting or `--timeout`.";
-    match death.cause {
-        DeathCause::Signal if status == "SIGKILL" => {
+    match termination.cause {
+        TerminationCause::Signal if status == "SIGKILL" => {
             format!("{who} was killed{on} (SIGKILL), by another program or for lack of memory")
         }
-        DeathCause::Signal => format!("{who} crashed{on} with {status}"),
-        DeathCause::StackOverflow => format!("{who} overflowed the stack{on} ({status})"),
-        DeathCause::Assertion => format!("{who} failed an assertion{on}: {message}"),
-        DeathCause::FatalError | DeathCause::UsageError => {
+        TerminationCause::Signal => format!("{who} crashed{on} with {status}"),
+        TerminationCause::StackOverflow => format!("{who} overflowed the stack{on} ({status})"),
+        TerminationCause::Assertion => format!("{who} failed an assertion{on}: {message}"),
+        TerminationCause::FatalError | TerminationCause::UsageError => {
             format!("{who} stopped{on} with a fatal error: {message}")
         }
-        DeathCause::ErrorDiagnostic => format!("{who} reported an error{on}: {message}"),
-        DeathCause::Exit => format!("{who} ended the process{on} with status {status}"),
-        DeathCause::InvalidOutput => format!("The pipeline's result is invalid: {message}"),
-        DeathCause::Timeout => format!("{who} exceeded the time limit{on}\n{longer}"),
-        DeathCause::JobTimeout => {
+        TerminationCause::ErrorDiagnostic => format!("{who} reported an error{on}: {message}"),
+        TerminationCause::Exit => format!("{who} ended the process{on} with status {status}"),
+        TerminationCause::InvalidOutput => format!("The pipeline's result is invalid: {message}"),
+        TerminationCause::Timeout => format!("{who} exceeded the time limit{on}\n{longer}"),
+        TerminationCause::JobTimeout => {
             format!("The pipeline exceeded its time limit while {who} was running{on}\n{longer}")
         }
-        DeathCause::Memory => format!("{who} reached the memory limit{on}"),
-        DeathCause::OutputFlood => format!("{who} printed more than the limit of 256 MiB{on}"),
-        DeathCause::Audit => {
+        TerminationCause::Memory => format!("{who} reached the memory limit{on}"),
+        TerminationCause::OutputFlood => {
+            format!("{who} printed more than the limit of 256 MiB{on}")
+        }
+        TerminationCause::Audit => {
             format!("passlens's own audit after {who}{on} failed, which stopped the pipeline")
         }
     }
@@ -141,23 +157,23 @@ fn headline(view: Tried, death: &Death) -> String {
 
 /// Returns the innermost frame and the frames outside container classes. It stops at the worker's
 /// wrapper of the pass, beyond which every stack is the same.
-fn relevant_frames(death: &Death) -> impl Iterator<Item = &Frame> {
-    let is_container = |frame: &Frame| {
+fn relevant_frames(termination: &Termination) -> impl Iterator<Item = &StackFrame> {
+    let is_container = |frame: &StackFrame| {
         let file = frame.file.as_deref().unwrap_or_default();
         file.contains("/llvm/ADT/") || file.contains("/include/c++/")
     };
-    let is_wrapper = |frame: &Frame| {
+    let is_wrapper = |frame: &StackFrame| {
         let symbol = frame.symbol.as_deref().unwrap_or_default();
         symbol.starts_with("passlens::compat::PassWrapper")
     };
-    let rest = death.frames.iter().skip(1);
+    let rest = termination.frames.iter().skip(1);
     let rest = rest.take_while(move |it| !is_wrapper(it));
     let rest = rest.filter(move |it| !is_container(it));
-    let innermost = death.frames.first().into_iter();
+    let innermost = termination.frames.first().into_iter();
     innermost.chain(rest).take(MAX_FRAMES)
 }
 
-fn describe(frame: &Frame) -> String {
+fn describe(frame: &StackFrame) -> String {
     let object = frame.object.rsplit('/').next().unwrap_or_default();
     let name = match &frame.symbol {
         Some(symbol) => without_parameters(symbol).to_owned(),
@@ -170,7 +186,7 @@ fn describe(frame: &Frame) -> String {
 }
 
 /// Links to a frame's source. A relative path, as the C library has, is from another machine.
-fn source_of(frame: &Frame) -> Option<Related> {
+fn source_of(frame: &StackFrame) -> Option<Related> {
     let path = frame.file.as_ref().filter(|it| it.starts_with('/'))?;
     Some(Related {
         location: Location::in_other_file(path, frame.line?.saturating_sub(1)),

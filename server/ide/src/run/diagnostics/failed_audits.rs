@@ -1,36 +1,36 @@
 //! Reports audits that could not be carried out. These blame no pass.
 
-use passlens_protocol::AuditObstacle;
+use passlens_protocol::AuditFailureKind;
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{Code, Diagnostic, Severity};
 
-pub fn all(view: Tried) -> impl Iterator<Item = Diagnostic> {
+pub fn all(view: RunView) -> impl Iterator<Item = Diagnostic> {
     let failed = view.outcome.failed_audits.iter();
     failed.map(move |audit| {
         let (analysis, pass) = (&audit.analysis, view.pass_name(audit.run));
         let unit = view.unit_name_of(audit.run);
-        let message = match audit.obstacle {
-            AuditObstacle::Crash => format!(
+        let message = match audit.failure {
+            AuditFailureKind::Crash => format!(
                 "passlens could not audit `{analysis}` after {pass} ran on {unit}, because its own \
                  check crashed: {}\nThe pipeline and the other audits went on.",
                 audit.reason
             ),
-            AuditObstacle::NoPrinter => format!(
+            AuditFailureKind::NoPrinter => format!(
                 "{pass} preserved `{analysis}`, which is not checked because it has no printer\n\
                  Register a pass such as `print<NAME>` that prints it. passlens then compares \
                  each preserved result with a fresh one."
             ),
-            AuditObstacle::PrinterFails => format!(
+            AuditFailureKind::PrinterFails => format!(
                 "{pass} preserved `{analysis}`, which is not checked because its printer crashes \
                  or hangs on {unit}, even with a fresh result"
             ),
-            AuditObstacle::PrinterVaries => format!(
+            AuditFailureKind::PrinterVaries => format!(
                 "{pass} preserved `{analysis}`, which is not checked in full because its printer's \
                  output varies between calls\nThe lines that do not vary match a fresh result."
             ),
         };
-        let span = view.span_of(view.slot(audit.run).element);
+        let span = view.span_of(view.instance(audit.run).element);
         Diagnostic::new(Severity::Information, Code::Limit, span, message)
     })
 }

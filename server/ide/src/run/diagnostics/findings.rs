@@ -1,23 +1,23 @@
 //! Reports each finding of an audit: which pass broke which rule, and where in the IR.
 
-use passlens_protocol::{Finding, Problem, ProblemKind, Role, Value, ValueKind};
+use passlens_protocol::{Finding, IrEntity, IrEntityKind, PassRole, Problem, ProblemKind};
 use rustc_hash::FxHashMap;
 
 use super::crashes;
 use crate::run::investigate;
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::wording::{counted, listed};
 use crate::{Code, Diagnostic, Severity, ir, pipeline};
 
 /// A pass that breaks the same rule in many places is reported at most this often.
 const MAX_ALIKE: usize = 5;
 
-pub fn all(view: Tried) -> Vec<Diagnostic> {
+pub fn all(view: RunView) -> Vec<Diagnostic> {
     let mut alike: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, finding) in view.outcome.findings.iter().enumerate() {
         if !view.is_superseded(finding.run) {
-            let slot = view.slot(finding.run);
-            let key = (slot.element, &slot.pass, finding.problem.kind);
+            let instance = view.instance(finding.run);
+            let key = (instance.element, &instance.pass, finding.problem.kind);
             alike.entry(key).or_default().push(index);
         }
     }
@@ -35,15 +35,15 @@ pub fn all(view: Tried) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn diagnostic(view: Tried, index: usize) -> Diagnostic {
+fn diagnostic(view: RunView, index: usize) -> Diagnostic {
     let finding = &view.outcome.findings[index];
-    let slot = view.slot(finding.run);
+    let instance = view.instance(finding.run);
     let (severity, code) = classify(finding.problem.kind);
-    let span = view.span_of(slot.element);
+    let span = view.span_of(instance.element);
     let mut diagnostic =
-        Diagnostic::new(severity, code, span, message(view, finding)).with_pass(&slot.pass);
+        Diagnostic::new(severity, code, span, message(view, finding)).with_pass(&instance.pass);
 
-    for mark in ir::problem_marks(&view.input.tree, &finding.problem, ir::Moment::Input) {
+    for mark in ir::problem_marks(&view.input.tree, &finding.problem, ir::IrVersion::Input) {
         let label = format!("in the source: {}", mark.label);
         diagnostic = diagnostic.with_related(view.input.source.location(mark.span), label);
     }
@@ -52,14 +52,16 @@ fn diagnostic(view: Tried, index: usize) -> Diagnostic {
         let function = function.and_then(|it| view.input.tree.function_named(it));
         let function = function.map(|it| view.input.source.location(it.name_span()));
         if let Some(location) = view.unit_location(finding.run).or(function) {
-            diagnostic = diagnostic.with_related(location, format!("`{}` ran here", slot.pass));
+            diagnostic = diagnostic.with_related(location, format!("`{}` ran here", instance.pass));
         }
     }
     diagnostic.related.extend(crashes::caused_by(view, index));
 
-    if finding.problem.kind == ProblemKind::MemoryssaNotPreserved && slot.role == Role::Written {
-        let fix = |element| pipeline::own_loop_adaptor(view.snapshot, view.pipeline, element);
-        diagnostic.fixes.extend(slot.element.and_then(fix));
+    if finding.problem.kind == ProblemKind::MemoryssaNotPreserved
+        && instance.role == PassRole::Written
+    {
+        let fix = |element| pipeline::split_loop_mssa_fix(view.snapshot, view.pipeline, element);
+        diagnostic.fixes.extend(instance.element.and_then(fix));
     }
     let actions = investigate::fault_actions(view, Some(index));
     diagnostic.fixes.extend(actions);
@@ -74,16 +76,16 @@ fn classify(kind: ProblemKind) -> (Severity, Code) {
         ProblemKind::Lcssa | ProblemKind::LoopForm => (Severity::Error, Code::Lcssa),
         ProblemKind::OtherLoopForm => (Severity::Warning, Code::Lcssa),
         ProblemKind::StaleAnalysis => (Severity::Error, Code::StaleAnalysis),
-        ProblemKind::FalseClaim => (Severity::Warning, Code::StaleAnalysis),
+        ProblemKind::CfgWronglyPreserved => (Severity::Warning, Code::StaleAnalysis),
         ProblemKind::UnreportedChange => (Severity::Warning, Code::UnreportedChange),
         ProblemKind::UnreportedDetail => (Severity::Information, Code::UnreportedChange),
         ProblemKind::MemoryssaNotPreserved => (Severity::Error, Code::MemoryssaNotPreserved),
     }
 }
 
-fn message(view: Tried, finding: &Finding) -> String {
+fn message(view: RunView, finding: &Finding) -> String {
     let problem = &finding.problem;
-    let pass = view.culprit(finding.run);
+    let pass = view.blamed_pass(finding.run);
     let unit = view.unit_name_of(finding.run);
     let place = problem.function.clone().unwrap_or(unit);
     let detail = problem.detail.trim_end();
@@ -123,7 +125,7 @@ fn message(view: Tried, finding: &Finding) -> String {
                           `PreservedAnalyses` that the pass returns.",
             }
         ),
-        ProblemKind::FalseClaim => format!(
+        ProblemKind::CfgWronglyPreserved => format!(
             "{pass} preserved the CFG analyses of {place}, but {detail}\n\
              None was cached here, but a cached one would now be stale. Do not preserve \
              `CFGAnalyses` after changing the CFG."
@@ -143,22 +145,22 @@ fn message(view: Tried, finding: &Finding) -> String {
 }
 
 /// Whether one of LLVM's own passes preserved an analysis that comes from a plugin.
-fn is_unknown_to_the_pass(view: Tried, finding: &Finding) -> bool {
+fn is_unknown_to_the_pass(view: RunView, finding: &Finding) -> bool {
     let pipeline = &view.snapshot.pipelines[view.pipeline];
-    let catalogue = view.snapshot.catalogue_of(pipeline);
-    catalogue.is_some_and(|catalogue| {
-        let mut passes = catalogue.passes.iter().filter(|it| it.plugin.is_none());
-        let mut analyses = catalogue.analyses.iter().filter(|it| it.plugin.is_none());
+    let llvm_info = view.snapshot.llvm_info_of(pipeline);
+    llvm_info.is_some_and(|llvm_info| {
+        let mut passes = llvm_info.passes.iter().filter(|it| it.plugin.is_none());
+        let mut analyses = llvm_info.analyses.iter().filter(|it| it.plugin.is_none());
         // `loop-nest` is LLVM's own, although it is not a registered analysis.
         let named = |name: &str| finding.problem.analyses.iter().any(|it| it == name);
-        catalogue.passes.iter().any(|it| it.plugin.is_some())
-            && passes.any(|it| it.name == view.slot(finding.run).pass)
+        llvm_info.passes.iter().any(|it| it.plugin.is_some())
+            && passes.any(|it| it.name == view.instance(finding.run).pass)
             && !analyses.any(|it| named(&it.name))
             && !named("loop-nest")
     })
 }
 
-fn name(value: Option<&Value>) -> &str {
+fn name(value: Option<&IrEntity>) -> &str {
     let names = value.map_or(["", ""], |it| [it.name.as_str(), it.text.trim()]);
     let name = names.into_iter().find(|it| !it.is_empty());
     name.unwrap_or("a value")
@@ -167,7 +169,7 @@ fn name(value: Option<&Value>) -> &str {
 /// Quotes the instructions concerned as the pass left them, since the source may not have them.
 fn quoted(problem: &Problem) -> String {
     let values = problem.values.iter();
-    let instructions = values.filter(|it| it.kind == ValueKind::Instruction);
+    let instructions = values.filter(|it| it.kind == IrEntityKind::Instruction);
     let lines = instructions.filter_map(|it| it.text.trim().lines().next());
     lines.take(3).flat_map(|line| ["\n  ", line]).collect()
 }

@@ -10,24 +10,24 @@ mod timing_flags;
 
 use rustc_hash::FxHashSet;
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{Code, Diagnostic, Severity, Snapshot};
 
 pub fn all(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let mut all = Vec::from_iter(not_run::missing_llvm(snapshot));
     for (index, pipeline) in snapshot.pipelines.iter().enumerate() {
-        for input in 0..pipeline.trials.len() {
+        for input in 0..pipeline.runs.len() {
             all.extend(not_run::of_pipeline_run(snapshot, index, input));
         }
     }
     // A plugin that does not load stops every pipeline that uses it, but is reported once.
     let mut reported = FxHashSet::default();
     all.retain(|it| it.code != Code::Toolchain || reported.insert(it.message.clone()));
-    all.extend(Tried::everywhere(snapshot).flat_map(of_outcome));
+    all.extend(RunView::everywhere(snapshot).flat_map(of_outcome));
     all
 }
 
-fn of_outcome(view: Tried) -> Vec<Diagnostic> {
+fn of_outcome(view: RunView) -> Vec<Diagnostic> {
     let mut diagnostics = findings::all(view);
     diagnostics.extend(crashes::diagnostic(view));
     diagnostics.extend(failed_audits::all(view));

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use passlens_protocol::{Ending, Rejected};
+use passlens_protocol::{JobEnd, RejectionKind};
 use passlens_syntax::{Invocation, Span};
 
 use super::confinement;
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{
     ActionKind, Blocked, Code, CodeAction, Command, Diagnostic, IrFile, Llvm, Severity, Snapshot,
-    Unreadable, ir,
+    UnreadableInput, ir,
 };
 
 pub fn missing_llvm(snapshot: &Snapshot) -> Option<Diagnostic> {
@@ -25,17 +25,17 @@ pub fn missing_llvm(snapshot: &Snapshot) -> Option<Diagnostic> {
 
 pub fn of_pipeline_run(snapshot: &Snapshot, pipeline: usize, input: usize) -> Vec<Diagnostic> {
     let invocation = &snapshot.pipelines[pipeline].invocation;
-    let trial = &snapshot.pipelines[pipeline].trials[input];
+    let pipeline_run = &snapshot.pipelines[pipeline].runs[input];
     let input_span = match invocation.inputs.get(input) {
         Some(it) if !it.span.is_empty() => it.span,
         _ => invocation.anchor,
     };
     let mut diagnostics = Vec::new();
-    match &trial.input {
+    match &pipeline_run.input {
         Ok(file) if file.source.path == snapshot.source.path => {}
         Ok(file) => diagnostics.extend(invalid_input(snapshot, file, input_span)),
         Err(unreadable) if unreadable.is_pending => {}
-        Err(Unreadable {
+        Err(UnreadableInput {
             forbidden: Some(forbidden),
             ..
         }) => {
@@ -57,27 +57,27 @@ pub fn of_pipeline_run(snapshot: &Snapshot, pipeline: usize, input: usize) -> Ve
             });
         }
     }
-    match (&trial.blocked, &snapshot.llvm) {
+    match (&pipeline_run.blocked, &snapshot.llvm) {
         // A missing LLVM is reported once for the whole document.
         (None, _) | (Some(Blocked::Toolchain(_)), Llvm::Unavailable(_)) => {}
         (Some(reason), _) => diagnostics.push(blocked(invocation, reason)),
     }
 
-    diagnostics.extend(confinement::refusals(invocation, &trial.refusals()));
+    diagnostics.extend(confinement::refusals(invocation, &pipeline_run.refusals()));
     diagnostics
 }
 
-pub fn rejection(view: Tried) -> Option<Diagnostic> {
-    let Some(Ending::Rejected(rejection)) = &view.outcome.ending else {
+pub fn rejection(view: RunView) -> Option<Diagnostic> {
+    let Some(JobEnd::Rejected(rejection)) = &view.outcome.end else {
         return None;
     };
     let (invocation, message) = (view.invocation(), rejection.message.trim());
     let (span, message) = match rejection.what {
-        Rejected::Plugin => (
+        RejectionKind::Plugin => (
             plugin_span(invocation, |_| true),
             format!("A plugin cannot be loaded: {message}"),
         ),
-        Rejected::Request => (invocation.anchor, format!("A bug in passlens: {message}")),
+        RejectionKind::Request => (invocation.anchor, format!("A bug in passlens: {message}")),
         _ => return None,
     };
     Some(Diagnostic::error(Code::Toolchain, span, message))

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use passlens_protocol::{RunId, RunState, SkipReason};
+use passlens_protocol::{PassRunState, RunId, SkipReason};
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Function, Item, NameKind, Symbol, TokenKind};
+use passlens_syntax::ir::{Function, Item, NameKind, NameTarget, TokenKind};
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::trace::is_added;
 use crate::wording::{counted, listed};
 use crate::{Code, CodeAction, Diagnostic, FileChange, Severity, TextEdit};
@@ -14,15 +14,15 @@ use crate::{Code, CodeAction, Diagnostic, FileChange, Severity, TextEdit};
 const MAX_NAMED: usize = 3;
 
 /// Makes one diagnostic for each pipeline element and reason.
-pub fn all(view: Tried) -> Vec<Diagnostic> {
+pub fn all(view: RunView) -> Vec<Diagnostic> {
     let mut skipped: BTreeMap<_, Vec<RunId>> = BTreeMap::new();
     for run in view.outcome.run_ids() {
-        if let RunState::Skipped(reason) = view.outcome[run].state
+        if let PassRunState::Skipped(reason) = view.outcome[run].state
             && reason != SkipReason::OtherFunction
-            && !is_added(view.slot(run))
+            && !is_added(view.instance(run))
             && !view.is_superseded(run)
         {
-            let key = (view.slot(run).element, reason == SkipReason::Optnone);
+            let key = (view.instance(run).element, reason == SkipReason::Optnone);
             skipped.entry(key).or_default().push(run);
         }
     }
@@ -32,13 +32,15 @@ pub fn all(view: Tried) -> Vec<Diagnostic> {
         .collect()
 }
 
-fn diagnostic(view: Tried, runs: &[RunId], optnone: bool) -> Diagnostic {
-    let slot = view.slot(runs[0]);
-    let written = view.pass_element(slot.element);
+fn diagnostic(view: RunView, runs: &[RunId], optnone: bool) -> Diagnostic {
+    let instance = view.instance(runs[0]);
+    let written = view.pass_element(instance.element);
     let written = written.map_or("the pipeline", |it| it.name());
-    let is_one_pass = runs.iter().all(|&it| view.slot(it).pass == slot.pass);
+    let is_one_pass = runs
+        .iter()
+        .all(|&it| view.instance(it).pass == instance.pass);
     let who = match is_one_pass {
-        true => view.culprit(runs[0]),
+        true => view.blamed_pass(runs[0]),
         false => format!("{} of `{written}`", counted(runs.len(), "run")),
     };
     let functions = runs.iter().flat_map(|&it| &view.unit(it).functions);
@@ -56,10 +58,10 @@ fn diagnostic(view: Tried, runs: &[RunId], optnone: bool) -> Diagnostic {
         _ => ", because of `-opt-bisect-limit`",
     };
     let message = format!("LLVM skipped {who}{on}{why}");
-    let span = view.span_of(slot.element);
+    let span = view.span_of(instance.element);
     let mut diagnostic = Diagnostic::new(Severity::Information, Code::Skipped, span, message);
     let stem = written.split('<').next().unwrap_or(written);
-    diagnostic.pass = Some(if is_one_pass { &slot.pass } else { stem }.to_owned());
+    diagnostic.pass = Some(if is_one_pass { &instance.pass } else { stem }.to_owned());
     if optnone {
         diagnostic = with_optnone_fix(diagnostic, view, &functions);
     }
@@ -67,7 +69,11 @@ fn diagnostic(view: Tried, runs: &[RunId], optnone: bool) -> Diagnostic {
 }
 
 /// Points at each `optnone`, and offers to remove them all.
-fn with_optnone_fix(mut diagnostic: Diagnostic, view: Tried, functions: &[&String]) -> Diagnostic {
+fn with_optnone_fix(
+    mut diagnostic: Diagnostic,
+    view: RunView,
+    functions: &[&String],
+) -> Diagnostic {
     let (source, tree) = (&view.input.source, &view.input.tree);
     let functions = functions.iter().filter_map(|it| tree.function_named(it));
     let mut spans: Vec<Span> = functions.flat_map(optnone_spans).collect();
@@ -101,7 +107,8 @@ fn optnone_spans(function: Function<'_>) -> Vec<Span> {
     };
     let mut spans = within(function.item(), function.header());
     for name in function.item().names_in(function.header()) {
-        if let (NameKind::Attributes, Some(Symbol::Item(group))) = (name.kind(), name.resolve()) {
+        if let (NameKind::Attributes, Some(NameTarget::Item(group))) = (name.kind(), name.resolve())
+        {
             spans.extend(within(group, group.span()));
         }
     }

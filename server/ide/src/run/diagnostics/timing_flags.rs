@@ -1,9 +1,9 @@
 //! Says where to get the report of `-time-passes`, since only `passlens run` prints it.
 
-use crate::trace::Tried;
+use crate::trace::RunView;
 use crate::{Code, Diagnostic, Severity};
 
-pub fn diagnostic(view: Tried) -> Option<Diagnostic> {
+pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
     let invocation = view.invocation();
     // If FileCheck reads the report, the RUN line already shows FileCheck's result.
     if invocation.check.is_some() {

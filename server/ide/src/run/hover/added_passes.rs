@@ -1,6 +1,6 @@
 //! Lists the passes and analyses that LLVM adds to the pipeline for an element.
 
-use passlens_protocol::{AnalysisEvent, Role, RunId, SlotId};
+use passlens_protocol::{AnalysisEvent, PassInstanceId, PassRole, RunId};
 
 use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
@@ -11,16 +11,22 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     let (view, element) = (hovered.view, Some(hovered.pass.element));
     let outcome = view.outcome;
     // Runs are grouped by name, since `default<O2>` has the same pass added in many places.
-    let mut passes: Vec<(SlotId, Vec<RunId>)> = Vec::new();
+    let mut passes: Vec<(PassInstanceId, Vec<RunId>)> = Vec::new();
     for run in outcome.run_ids() {
-        let slot = view.slot(run);
-        if slot.element != element || !is_added(slot) || slot.adaptor || outcome[run].skipped() {
+        let instance = view.instance(run);
+        if instance.element != element
+            || !is_added(instance)
+            || instance.adaptor
+            || outcome[run].skipped()
+        {
             continue;
         }
-        let is_same = |id: SlotId| outcome[id].pass == slot.pass && outcome[id].role == slot.role;
+        let is_same = |id: PassInstanceId| {
+            outcome[id].pass == instance.pass && outcome[id].role == instance.role
+        };
         match passes.iter_mut().find(|(id, _)| is_same(*id)) {
             Some((_, runs)) => runs.push(run),
-            None => passes.push((outcome[run].slot, vec![run])),
+            None => passes.push((outcome[run].pass, vec![run])),
         }
     }
     if passes.is_empty() {
@@ -32,16 +38,16 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
         _ if hovered.is_composite() => ", since a loop adaptor runs these before its passes",
         _ => ", which wraps this pass in a loop adaptor that runs these first",
     });
-    for (slot, runs) in passes {
+    for (instance, runs) in passes {
         // The legacy pass manager runs analyses as if they were passes.
-        let name = &outcome[slot].pass;
+        let name = &outcome[instance].pass;
         let is_analysis = outcome
             .events_of(runs[0])
             .any(|it| matches!(it, AnalysisEvent::Computed(it) if outcome[it.analysis] == **name));
         let verb = if is_analysis { "was computed" } else { "ran" };
         content.item().code(name);
         content.text(&format!(" {verb} {}", times(runs.len())));
-        if outcome[slot].role == Role::OnTheFly {
+        if outcome[instance].role == PassRole::OnTheFly {
             content.text(" on the fly");
         }
         if is_analysis {

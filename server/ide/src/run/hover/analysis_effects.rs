@@ -3,22 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use passlens_protocol::{
-    AnalysisEvent, Cause, Dropped, Level, NameId, ProblemKind, RunId, Verdict,
+    AnalysisEvent, AnalysisId, InvalidatedAnalysis, InvalidationCause, IrLevel, PreservedSet,
+    ProblemKind, RunId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hovered::HoveredPass;
 use crate::trace::analyses::is_shown;
 use crate::trace::units::is_inside_function;
-use crate::trace::{Tried, is_added};
+use crate::trace::{RunView, is_added};
 
 #[derive(Default)]
 pub struct AnalysisEffects {
-    pub analyses: BTreeMap<NameId, AnalysisEffect>,
+    pub analyses: BTreeMap<AnalysisId, AnalysisEffect>,
     /// The element's runs that did not preserve every analysis.
     pub invalidating_runs: BTreeSet<RunId>,
     /// The analyses that any pass of the pipeline invalidated.
-    pub ever_invalidated: FxHashSet<NameId>,
+    pub ever_invalidated: FxHashSet<AnalysisId>,
 }
 
 #[derive(Default)]
@@ -44,14 +45,14 @@ pub struct AnalysisEffect {
 pub struct Invalidation {
     /// The element's run that is responsible. The event may name a run inside or around it.
     pub run: RunId,
-    pub event: Dropped,
+    pub event: InvalidatedAnalysis,
     /// A loop pass did not preserve this function analysis, which LLVM invalidated only when the
     /// loop adaptor ended.
     pub deferred: bool,
 }
 
 /// Maps a loop adaptor's run and an analysis to the first loop pass run that did not preserve it.
-type Deferred = FxHashMap<(RunId, NameId), (RunId, Cause)>;
+type Deferred = FxHashMap<(RunId, AnalysisId), (RunId, InvalidationCause)>;
 
 impl AnalysisEffects {
     pub fn of(hovered: &HoveredPass) -> Self {
@@ -59,7 +60,7 @@ impl AnalysisEffects {
         let deferred = effects.read_preserved_sets(hovered);
         effects.read_events(hovered, &deferred);
         let outcome = hovered.view.outcome;
-        if outcome.verdicts.is_empty() {
+        if outcome.preserved_sets.is_empty() {
             effects.read_legacy_cache(hovered);
         }
         effects.read_findings(hovered);
@@ -71,13 +72,13 @@ impl AnalysisEffects {
         effects
     }
 
-    fn on(&mut self, analysis: NameId) -> &mut AnalysisEffect {
+    fn on(&mut self, analysis: AnalysisId) -> &mut AnalysisEffect {
         self.analyses.entry(analysis).or_default()
     }
 
     fn read_preserved_sets(&mut self, hovered: &HoveredPass) -> Deferred {
         let (view, outcome) = (hovered.view, hovered.view.outcome);
-        let set_id = |run: RunId| outcome[run].end()?.verdict;
+        let set_id = |run: RunId| outcome[run].end()?.preserved;
         let mut deferred = Deferred::default();
         let mut seen = FxHashSet::default();
         for &own in &hovered.runs {
@@ -86,16 +87,16 @@ impl AnalysisEffects {
                     continue;
                 };
                 let set = &outcome[id];
-                if !set.lost.is_empty() && !set.all {
+                if !set.invalidated.is_empty() && !set.all {
                     self.invalidating_runs.insert(own);
                 }
                 let adaptor = loop_adaptor(view, run);
                 if let Some(adaptor) = adaptor.filter(|_| run == own) {
-                    for &(analysis, cause) in &set.lost {
+                    for &(analysis, cause) in &set.invalidated {
                         deferred.entry((adaptor, analysis)).or_insert((run, cause));
                     }
                 }
-                let (of_adaptor, added) = (adaptor.and_then(set_id), is_added(view.slot(run)));
+                let (of_adaptor, added) = (adaptor.and_then(set_id), is_added(view.instance(run)));
                 if seen.insert((id, of_adaptor, added)) {
                     self.add_preserved_set(view, set, of_adaptor.map(|it| &outcome[it]), added);
                 }
@@ -107,24 +108,26 @@ impl AnalysisEffects {
     /// A loop adaptor preserves some function analyses whatever its passes return.
     fn add_preserved_set(
         &mut self,
-        view: Tried,
-        own: &Verdict,
-        of_adaptor: Option<&Verdict>,
+        view: RunView,
+        own: &PreservedSet,
+        of_adaptor: Option<&PreservedSet>,
         added: bool,
     ) {
-        let is_function_analysis = |id: NameId| {
+        let is_function_analysis = |id: AnalysisId| {
             let mut known = view
                 .llvm()
-                .catalogue()
+                .llvm_info()
                 .into_iter()
                 .flat_map(|it| &it.analyses);
-            known.any(|it| it.level == Level::Function && it.name == view.outcome[id])
+            known.any(|it| it.level == IrLevel::Function && it.name == view.outcome[id])
         };
-        for &id in &own.kept {
+        for &id in &own.preserved {
             self.on(id).preserved = true;
         }
-        for &(id, _) in &own.lost {
-            match of_adaptor.is_some_and(|it| it.kept.contains(&id)) && is_function_analysis(id) {
+        for &(id, _) in &own.invalidated {
+            match of_adaptor.is_some_and(|it| it.preserved.contains(&id))
+                && is_function_analysis(id)
+            {
                 true => self.on(id).preserved = true,
                 false if added => self.on(id).not_preserved_by_added = true,
                 false => self.on(id).not_preserved = true,
@@ -145,20 +148,20 @@ impl AnalysisEffects {
                     if missing.remove(&(id, computed.unit)) {
                         let effect = self.on(id);
                         effect.recomputed += 1;
-                        if computed.same_as_dropped_by.is_some() {
+                        if computed.needlessly_invalidated_by.is_some() {
                             effect.wasted += 1;
                             effect.wasted_nanos += computed.nanos;
                         }
                     }
                 }
-                AnalysisEvent::Dropped(event) => {
+                AnalysisEvent::Invalidated(event) => {
                     self.ever_invalidated.insert(id);
                     let own = owner.map(|run| (run, event.cause));
                     let Some((run, cause)) = own.or(deferred.get(&(event.run, id)).copied()) else {
                         continue;
                     };
                     missing.insert((id, event.unit));
-                    let (event, deferred) = (Dropped { cause, ..event }, own.is_none());
+                    let (event, deferred) = (InvalidatedAnalysis { cause, ..event }, own.is_none());
                     self.on(id).invalidations.push(Invalidation {
                         run,
                         event,
@@ -175,12 +178,12 @@ impl AnalysisEffects {
     fn read_findings(&mut self, hovered: &HoveredPass) {
         let outcome = hovered.view.outcome;
         let own = outcome.findings.iter().filter(|it| {
-            let kinds = [ProblemKind::StaleAnalysis, ProblemKind::FalseClaim];
+            let kinds = [ProblemKind::StaleAnalysis, ProblemKind::CfgWronglyPreserved];
             kinds.contains(&it.problem.kind) && hovered.contains(it.run)
         });
         for name in own.flat_map(|it| &it.problem.analyses) {
-            if let Some(index) = outcome.names.iter().position(|it| it == name) {
-                self.on(NameId(index as u32)).stale = true;
+            if let Some(index) = outcome.analysis_names.iter().position(|it| it == name) {
+                self.on(AnalysisId(index as u32)).stale = true;
             }
         }
     }
@@ -194,7 +197,7 @@ impl AnalysisEffects {
             while let Some(event) = events.next_if(|it| it.run() < run) {
                 match event {
                     AnalysisEvent::Computed(it) => cached.insert((it.analysis, it.unit)),
-                    AnalysisEvent::Dropped(it) => cached.remove(&(it.analysis, it.unit)),
+                    AnalysisEvent::Invalidated(it) => cached.remove(&(it.analysis, it.unit)),
                 };
             }
             for &(id, _) in &cached {
@@ -205,7 +208,7 @@ impl AnalysisEffects {
 }
 
 /// Returns the function-level run around a run on a loop or a SCoP.
-fn loop_adaptor(view: Tried, run: RunId) -> Option<RunId> {
+fn loop_adaptor(view: RunView, run: RunId) -> Option<RunId> {
     let is_on_loop = |run: RunId| is_inside_function(view.unit(run));
     let mut around = std::iter::successors(Some(run), |&it| view.outcome[it].parent);
     is_on_loop(run).then(|| around.find(|&it| !is_on_loop(it)))?

@@ -1,7 +1,7 @@
 //! Lists the passes that computed and invalidated the analysis that is named in `require<…>`,
 //! `invalidate<…>`, `print<…>` or `verify<…>`.
 
-use passlens_protocol::{AnalysisEvent, Cause, NameId, Outcome};
+use passlens_protocol::{AnalysisEvent, AnalysisId, InvalidationCause, Outcome};
 
 use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
@@ -21,9 +21,9 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     for event in events.filter(|it| it.analysis() == analysis) {
         let how = match event {
             AnalysisEvent::Computed(it) => Ok(it.needed_by),
-            AnalysisEvent::Dropped(it) => Err(it.cause),
+            AnalysisEvent::Invalidated(it) => Err(it.cause),
         };
-        let key = (outcome[event.run()].slot, how);
+        let key = (outcome[event.run()].pass, how);
         match steps.iter_mut().find(|step| step.0 == key) {
             Some((.., units)) => units.push(event.unit()),
             None => steps.push((key, event, vec![event.unit()])),
@@ -36,8 +36,8 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     }
     for (_, event, units) in steps.iter().take(MAX_STEPS) {
         let (verb, pass) = match event {
-            AnalysisEvent::Computed(it) => ("computed by ", view.slot(it.run).pass.as_str()),
-            AnalysisEvent::Dropped(it) => ("invalidated by ", invalidator(outcome, it)),
+            AnalysisEvent::Computed(it) => ("computed by ", view.instance(it.run).pass.as_str()),
+            AnalysisEvent::Invalidated(it) => ("invalidated by ", invalidator(outcome, it)),
         };
         content.item().text(verb).code(pass);
         match units[..] {
@@ -48,7 +48,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
             AnalysisEvent::Computed(it) => it
                 .needed_by
                 .map(|id| format!("`{}` needs it", &outcome[id])),
-            AnalysisEvent::Dropped(it) => Some(explain_invalidation(outcome, it)),
+            AnalysisEvent::Invalidated(it) => Some(explain_invalidation(outcome, it)),
         };
         content.prose(&reason.map(|it| format!(" ({it})")).unwrap_or_default());
     }
@@ -62,9 +62,9 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
 
 /// Lists the analyses that are invalidated with this one. LLVM does not report which passes read a
 /// cached result.
-fn write_dependants(content: &mut Markdown, outcome: &Outcome, analysis: NameId) {
-    let lost = outcome.verdicts.iter().flat_map(|it| &it.lost);
-    let dependants = lost.filter(|it| it.1 == Cause::Dependency(analysis));
+fn write_dependants(content: &mut Markdown, outcome: &Outcome, analysis: AnalysisId) {
+    let invalidated = outcome.preserved_sets.iter().flat_map(|it| &it.invalidated);
+    let dependants = invalidated.filter(|it| it.1 == InvalidationCause::Dependency(analysis));
 
     let mut ids = Vec::from_iter(dependants.map(|it| it.0));
     ids.sort();
@@ -77,9 +77,12 @@ fn write_dependants(content: &mut Markdown, outcome: &Outcome, analysis: NameId)
     }
 }
 
-fn named_analysis(pass: &str, outcome: &Outcome) -> Option<NameId> {
+fn named_analysis(pass: &str, outcome: &Outcome) -> Option<AnalysisId> {
     let (stem, parameter) = pass.strip_suffix('>')?.split_once('<')?;
     let is_about_analysis = matches!(stem, "require" | "invalidate" | "print" | "verify");
-    let index = outcome.names.iter().position(|it| it == parameter)?;
-    is_about_analysis.then_some(NameId(index as u32))
+    let index = outcome
+        .analysis_names
+        .iter()
+        .position(|it| it == parameter)?;
+    is_about_analysis.then_some(AnalysisId(index as u32))
 }

@@ -1,6 +1,6 @@
 //! Writes the hover's lists of preserved, invalidated, computed and recomputed analyses.
 
-use passlens_protocol::{Cause, NameId, Outcome, RunId};
+use passlens_protocol::{AnalysisId, InvalidationCause, Outcome, RunId};
 use rustc_hash::FxHashSet;
 
 use super::analysis_effects::{AnalysisEffect, AnalysisEffects, Invalidation};
@@ -44,7 +44,8 @@ pub fn write_preserved_and_invalidated(
     let preserved =
         those(|it| it.preserved && !it.stale && !it.not_preserved && it.invalidations.is_empty());
     let mut all = effects.analyses.values().flat_map(|it| &it.invalidations);
-    let by_hand = !hovered.is_composite() && all.any(|it| it.event.cause == Cause::ByPass);
+    let by_hand =
+        !hovered.is_composite() && all.any(|it| it.event.cause == InvalidationCause::ByPass);
     let introduction = match (preserved.is_empty(), effects.invalidating_runs.is_empty()) {
         (false, _) if hovered.pass.is_legacy() => " (of those cached): ",
         (true, _) if hovered.pass.is_legacy() => ": none that was cached",
@@ -109,7 +110,7 @@ fn entries<'e>(
     effects: &'e AnalysisEffects,
     pick: fn(&AnalysisEffect) -> bool,
 ) -> Vec<Entry<'e>> {
-    let entry = |(&id, effect): (&NameId, &'e AnalysisEffect)| Entry {
+    let entry = |(&id, effect): (&AnalysisId, &'e AnalysisEffect)| Entry {
         name: &outcome[id],
         effect,
         is_important: rank(&outcome[id]) < usize::MAX || effects.ever_invalidated.contains(&id),

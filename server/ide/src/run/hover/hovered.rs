@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Markdown;
 use crate::trace::units::MODULE;
-use crate::trace::{Passage, Tried};
+use crate::trace::{PassElement, RunView};
 
 /// A list names at most this many units or passes, and counts the rest.
 const MAX_NAMED: usize = 6;
@@ -13,15 +13,15 @@ const MAX_NAMED: usize = 6;
 const MAX_WIDTH: usize = 100;
 
 pub struct HoveredPass<'s> {
-    pub view: Tried<'s>,
-    pub pass: Passage<'s>,
+    pub view: RunView<'s>,
+    pub pass: PassElement<'s>,
     /// The runs that were not skipped, in the order in which they started.
     pub runs: Vec<RunId>,
     pub skipped: Vec<RunId>,
 }
 
 impl<'s> HoveredPass<'s> {
-    pub fn new(view: Tried<'s>, pass: Passage<'s>) -> Self {
+    pub fn new(view: RunView<'s>, pass: PassElement<'s>) -> Self {
         let all = pass.runs(view.outcome).into_iter();
         let (skipped, runs) = all.partition(|&it| view.outcome[it].skipped());
         Self {
@@ -45,8 +45,10 @@ impl<'s> HoveredPass<'s> {
 
     /// Whether the element expands to several passes, as `default<O2>` does.
     pub fn is_expanded(&self) -> bool {
-        let slot = |run: RunId| self.view.outcome[run].slot;
-        self.runs.windows(2).any(|it| slot(it[0]) != slot(it[1]))
+        let instance = |run: RunId| self.view.outcome[run].pass;
+        self.runs
+            .windows(2)
+            .any(|it| instance(it[0]) != instance(it[1]))
     }
 
     /// Whether the element runs other passes, as an adaptor or by expanding to them.

@@ -1,6 +1,6 @@
 //! Lists the loops that a loop pass visited, in order, and those that it created or deleted.
 
-use passlens_protocol::{Level, RunId, UnitId};
+use passlens_protocol::{IrLevel, RunId, UnitId};
 use rustc_hash::FxHashSet;
 
 use super::hovered::{HoveredPass, fitting, name_some};
@@ -13,10 +13,10 @@ const MAX_VISITS: usize = 16;
 
 pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     let view = hovered.view;
-    let level = view.slot(hovered.runs[0]).level;
-    if !hovered.is_composite() && matches!(level, Level::Loop | Level::LoopNest) {
+    let level = view.instance(hovered.runs[0]).level;
+    if !hovered.is_composite() && matches!(level, IrLevel::Loop | IrLevel::LoopNest) {
         visits(content, hovered);
-        if level == Level::LoopNest {
+        if level == IrLevel::LoopNest {
             inner_loops(content, hovered);
         }
     }

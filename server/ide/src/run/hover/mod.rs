@@ -11,24 +11,24 @@ mod printed;
 mod statistics;
 mod summary;
 
-use crate::trace::{Passage, Tried};
+use crate::trace::{PassElement, RunView};
 use crate::{Freshness, Hover, Markdown, Snapshot, pipeline, polly};
 use analysis_effects::AnalysisEffects;
 use hovered::HoveredPass;
 
 pub fn at(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
-    let pass = Passage::all(snapshot).find(|it| it.is_at(offset))?;
-    let trials = &snapshot.pipelines[pass.pipeline].trials;
+    let pass = PassElement::all(snapshot).find(|it| it.is_at(offset))?;
+    let pipeline_runs = &snapshot.pipelines[pass.pipeline].runs;
     let mut content = Markdown::new();
-    for (index, trial) in trials.iter().enumerate() {
+    for (index, pipeline_run) in pipeline_runs.iter().enumerate() {
         if index > 0 {
             content.rule();
         }
-        if let (Ok(input), true) = (&trial.input, trials.len() > 1) {
+        if let (Ok(input), true) = (&pipeline_run.input, pipeline_runs.len() > 1) {
             let name = input.source.name();
             content.text("On ").code(&name).text(":").paragraph();
         }
-        match Tried::all(snapshot, pass.pipeline, index).pop() {
+        match RunView::all(snapshot, pass.pipeline, index).pop() {
             Some(view) => describe(&mut content, HoveredPass::new(view, pass)),
             None if snapshot.settled => {
                 _ = content.text("The pipeline did not run. The diagnostics say why.")
@@ -42,7 +42,7 @@ pub fn at(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
 
 fn describe(content: &mut Markdown, hovered: HoveredPass) {
     let view = hovered.view;
-    match (view.only, view.trial.freshness) {
+    match (view.only_function, view.run.freshness) {
         (Some(function), _) => {
             content.italic("Provisional: the whole module's result is out of date. This is for ");
             content.code(function).italic(" alone:");
@@ -53,7 +53,7 @@ fn describe(content: &mut Markdown, hovered: HoveredPass) {
         (None, Freshness::Provisional) => {
             _ = content.italic("Provisional: the result may be out of date.")
         }
-        (None, Freshness::Current) if view.outcome.ending.is_none() => {
+        (None, Freshness::Current) if view.outcome.end.is_none() => {
             content.italic("Out of date: the pipeline is still running. So far:");
         }
         (None, Freshness::Current) => {}
@@ -66,7 +66,7 @@ fn describe(content: &mut Markdown, hovered: HoveredPass) {
     }
     // An editor shows only about ten lines at first, so the element's main purpose comes first.
     summary::write(content, &hovered);
-    let is_observer = pipeline::is_observer(hovered.pass.text());
+    let is_observer = pipeline::is_utility_pass(hovered.pass.text());
     if is_observer {
         printed::write(content, &hovered);
         analysis_history::write(content, &hovered);

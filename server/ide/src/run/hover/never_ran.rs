@@ -1,11 +1,11 @@
 //! Explains why a pass never ran.
 
-use passlens_protocol::{Ending, Level, RunId};
+use passlens_protocol::{IrLevel, JobEnd, RunId};
 use passlens_syntax::pipeline::Element;
 
 use super::hovered::HoveredPass;
 use super::summary;
-use crate::trace::Passage;
+use crate::trace::PassElement;
 use crate::{Markdown, pipeline};
 
 pub fn explain(content: &mut Markdown, hovered: &HoveredPass) {
@@ -17,14 +17,14 @@ pub fn explain(content: &mut Markdown, hovered: &HoveredPass) {
         return;
     }
     content.text(": ");
-    match (&view.outcome.ending, view.outcome.running()) {
-        (Some(Ending::Rejected(_)), _) => content.text("LLVM rejects this pipeline or its flags."),
-        (Some(Ending::Died(_)), Some(run)) => content
+    match (&view.outcome.end, view.outcome.running()) {
+        (Some(JobEnd::Rejected(_)), _) => content.text("LLVM rejects this pipeline or its flags."),
+        (Some(JobEnd::Terminated(_)), Some(run)) => content
             .text("the pipeline stopped in ")
-            .code(&view.slot(run).pass)
+            .code(&view.instance(run).pass)
             .text(" first."),
-        (Some(Ending::Died(_)), None) => content.text("the pipeline stopped before it."),
-        (None | Some(Ending::Paused), _) => content.text("the pipeline has not reached it yet."),
+        (Some(JobEnd::Terminated(_)), None) => content.text("the pipeline stopped before it."),
+        (None | Some(JobEnd::Paused), _) => content.text("the pipeline has not reached it yet."),
         _ if is_in_idle_adaptor(hovered, |it| it.name() == "coro-cond") => {
             content.prose("the module uses no coroutines, so `coro-cond(…)` ran nothing.")
         }
@@ -34,7 +34,7 @@ pub fn explain(content: &mut Markdown, hovered: &HoveredPass) {
         _ if view.input.tree.functions().len() == 0 => {
             content.text("the module defines no function.")
         }
-        _ if level(hovered) == Some(Level::Other) => {
+        _ if level(hovered) == Some(IrLevel::Other) => {
             content.text("Polly finds no SCoP at this point of the pipeline.")
         }
         _ if is_loop_pass(hovered) => without_loops(content, hovered),
@@ -47,7 +47,7 @@ fn is_in_idle_adaptor(hovered: &HoveredPass, picks: impl Fn(&Element) -> bool) -
     let (pass, outcome) = (hovered.pass, hovered.view.outcome);
     let pipeline = &pass.invocation().pipeline;
     let is_idle = |element| {
-        let runs = Passage { element, ..pass }.runs(outcome);
+        let runs = PassElement { element, ..pass }.runs(outcome);
         let mut inside = runs.iter().flat_map(|&it| outcome.descendants(it));
         !runs.is_empty() && inside.next().is_none()
     };
@@ -55,13 +55,13 @@ fn is_in_idle_adaptor(hovered: &HoveredPass, picks: impl Fn(&Element) -> bool) -
         && (pipeline.ancestors(pass.element)).any(|it| picks(&pipeline[it]) && is_idle(it))
 }
 
-fn level(hovered: &HoveredPass) -> Option<Level> {
+fn level(hovered: &HoveredPass) -> Option<IrLevel> {
     let pass = hovered.pass;
     pipeline::level_of(pass.snapshot, pass.pipeline, pass.element)
 }
 
 fn is_loop_pass(hovered: &HoveredPass) -> bool {
-    hovered.pass.is_legacy() || matches!(level(hovered), Some(Level::Loop | Level::LoopNest))
+    hovered.pass.is_legacy() || matches!(level(hovered), Some(IrLevel::Loop | IrLevel::LoopNest))
 }
 
 /// Says whether there were no loops at all, or an earlier pass in the same adaptor deleted them.
@@ -70,16 +70,17 @@ fn without_loops<'c>(content: &'c mut Markdown, hovered: &HoveredPass) -> &'c mu
     let elements = &view.invocation().pipeline.elements;
     let parent = |element: u32| elements.get(element as usize).map(|it| it.parent);
     let is_sibling_on_loop = |&run: &RunId| {
-        let slot = view.slot(run);
+        let instance = view.instance(run);
         let is_sibling = |it| it < element && parent(it) == parent(element);
-        matches!(slot.level, Level::Loop | Level::LoopNest) && slot.element.is_some_and(is_sibling)
+        matches!(instance.level, IrLevel::Loop | IrLevel::LoopNest)
+            && instance.element.is_some_and(is_sibling)
     };
     let mut siblings = view.outcome.run_ids().filter(is_sibling_on_loop);
     let ended_its_loop = |&run: &RunId| view.outcome[run].end().is_some_and(|it| it.unit_gone);
     match siblings.rfind(ended_its_loop) {
         Some(run) => {
             content.text("no loops were left for it, after ");
-            content.code(&view.slot(run).pass).text(" deleted ");
+            content.code(&view.instance(run).pass).text(" deleted ");
             content.code(&view.unit_name_of(run)).text(".")
         }
         None => content.text("there are no loops at this point of the pipeline."),

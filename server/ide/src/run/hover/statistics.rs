@@ -11,12 +11,12 @@ const SHOWN: usize = 8;
 pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     let outcome = hovered.view.outcome;
     let mut totals = BTreeMap::new();
-    for raised in (outcome.raised.iter()).filter(|it| hovered.contains(it.run)) {
-        let statistic = &outcome[raised.statistic];
+    for increment in (outcome.statistic_increments.iter()).filter(|it| hovered.contains(it.run)) {
+        let statistic = &outcome[increment.statistic];
         // The pass's own statistics come before those of the analyses that it asked for.
         let is_foreign = statistic.group != hovered.pass.name();
         let key = (is_foreign, &statistic.group, &statistic.description);
-        *totals.entry(key).or_insert(0) += raised.amount;
+        *totals.entry(key).or_insert(0) += increment.amount;
     }
     let totals = Vec::from_iter(totals);
     if totals.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use passlens_protocol::{RunId, RunState, SkipReason};
+use passlens_protocol::{PassRunState, RunId, SkipReason};
 
 use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
@@ -14,8 +14,8 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     let ended = hovered.runs.iter().filter(has_ended);
     let (changed, same): (Vec<RunId>, Vec<RunId>) = ended.partition(|&&it| outcome[it].changed());
     let inner = inner_runs(hovered);
-    let is_one_slot = !hovered.is_expanded();
-    let ran = match is_one_slot {
+    let is_one_instance = !hovered.is_expanded();
+    let ran = match is_one_instance {
         true => format!("Ran {}", times(hovered.runs.len())),
         false => format!("Expanded to {}", counted(inner.len(), "pass run")),
     };
@@ -24,7 +24,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
         content.text(" and changed the IR of ");
         name_some(content, &hovered.units(changed.iter().copied()));
         let ends = changed.iter().filter_map(|&it| outcome[it].end());
-        match ends.map(|it| i64::from(it.growth)).sum() {
+        match ends.map(|it| i64::from(it.instruction_delta)).sum() {
             0 => {}
             count @ (1 | -1) => _ = content.text(&format!(" ({count:+} instruction)")),
             count => _ = content.text(&format!(" ({count:+} instructions)")),
@@ -34,7 +34,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
         content.text(", on ");
         name_some(content, &hovered.units(same));
         content.text(", and changed nothing");
-    } else if !same.is_empty() && is_one_slot {
+    } else if !same.is_empty() && is_one_instance {
         content.text(". It changed nothing in ");
         name_some(content, &hovered.units(same));
     }
@@ -54,7 +54,8 @@ pub fn skipped(content: &mut Markdown, hovered: &HoveredPass) {
         (SkipReason::Gate, "`-opt-bisect-limit` or `-opt-disable`"),
     ];
     for (reason, words) in reasons {
-        let has_reason = |it: &RunId| hovered.view.outcome[*it].state == RunState::Skipped(reason);
+        let has_reason =
+            |it: &RunId| hovered.view.outcome[*it].state == PassRunState::Skipped(reason);
         let units = hovered.units(hovered.skipped.iter().copied().filter(has_reason));
         if !units.is_empty() {
             content
@@ -69,7 +70,7 @@ pub fn skipped(content: &mut Markdown, hovered: &HoveredPass) {
 fn inner_runs(hovered: &HoveredPass) -> Vec<RunId> {
     let outcome = hovered.view.outcome;
     let all = (hovered.runs.iter()).flat_map(|&it| hovered.view.subtree(it));
-    all.filter(|&it| !hovered.view.slot(it).adaptor && !outcome[it].skipped())
+    all.filter(|&it| !hovered.view.instance(it).adaptor && !outcome[it].skipped())
         .collect()
 }
 
@@ -79,7 +80,7 @@ fn write_changing_passes(content: &mut Markdown, hovered: &HoveredPass, inner: &
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for &run in inner {
         if outcome[run].changed() && outcome.descendants(run).next().is_none() {
-            *counts.entry(&hovered.view.slot(run).pass).or_default() += 1;
+            *counts.entry(&hovered.view.instance(run).pass).or_default() += 1;
         }
     }
     let mut passes = Vec::from_iter(counts.keys().copied());
@@ -94,13 +95,13 @@ fn write_changing_passes(content: &mut Markdown, hovered: &HoveredPass, inner: &
 fn write_crash(content: &mut Markdown, hovered: &HoveredPass) {
     let view = hovered.view;
     let run = view.outcome.running().filter(|&it| hovered.contains(it));
-    let Some((death, run)) = view.outcome.death().zip(run) else {
+    let Some((termination, run)) = view.outcome.termination().zip(run) else {
         return;
     };
     content.line().bold("The pipeline stopped").text(" in ");
-    content.code(&view.slot(run).pass).text(" on ");
+    content.code(&view.instance(run).pass).text(" on ");
     content.code(&view.unit_name_of(run)).text(".");
-    for frame in &death.frames {
+    for frame in &termination.frames {
         if let (Some(file), Some(line)) = (&frame.file, frame.line) {
             let name = file.rsplit('/').next().unwrap_or(file);
             let (label, line) = (format!("{name}:{line}"), line.saturating_sub(1));

@@ -20,7 +20,7 @@ impl Search {
         for path in arguments {
             match path.is_dir() {
                 true => search.add_folder(path, settings),
-                false => search.add_file(path, Project::admit_named(path, settings)),
+                false => search.add_file(path, Project::check_named_file(path, settings)),
             }
         }
         let mut seen = HashSet::new();
@@ -54,9 +54,11 @@ impl Search {
     fn add_entry(&mut self, entry: &DirEntry, settings: &Settings) {
         let path = entry.path();
         // A file that cannot be looked at is kept, so that reading it reports why.
-        if Language::claiming(path).is_some() && path.metadata().map_or(true, |it| it.is_file()) {
+        if Language::from_extension(path).is_some()
+            && path.metadata().map_or(true, |it| it.is_file())
+        {
             let admitted = match entry.path_is_symlink() {
-                true => Project::admit_found(path, settings),
+                true => Project::check_discovered_file(path, settings),
                 false => Ok(()),
             };
             self.add_file(path, admitted);

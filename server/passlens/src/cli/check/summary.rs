@@ -28,10 +28,10 @@ pub struct CommandCounts {
 impl CommandCounts {
     pub fn of(snapshot: &Snapshot) -> CommandCounts {
         let has_run = |pipeline: &&Pipeline| {
-            let mut trials = pipeline.trials.iter();
-            trials.any(|it| {
+            let mut pipeline_runs = pipeline.runs.iter();
+            pipeline_runs.any(|it| {
                 it.blocked.is_none()
-                    && (it.outcome.is_some() || it.checked.iter().any(Option::is_some))
+                    && (it.outcome.is_some() || it.check_runs.iter().any(Option::is_some))
             })
         };
         let is_followed = |line: &&Span| {

@@ -4,10 +4,10 @@ use anyhow::{Context, ensure};
 use lsp_types::MessageType;
 use passlens_engine::{Error, Session};
 use passlens_ide::pipeline::describe_pass;
-use passlens_ide::polly::ScopApplication;
-use passlens_ide::run::{Application, passes_for_one_function};
+use passlens_ide::polly::ScopApplySpec;
+use passlens_ide::run::{ApplySpec, passes_for_one_function};
 use passlens_ide::{IrFile, PassRef, ScopRef, Snapshot};
-use passlens_protocol::{Ending, Job};
+use passlens_protocol::{Job, JobEnd};
 
 use crate::lsp::documents::CHANGED;
 use crate::lsp::messages::{PickItem, PickParams};
@@ -34,10 +34,9 @@ pub async fn passes(
     let (engine, snapshot) = (&server.engine, &doc.snapshot);
     let input = snapshot.ir().context("Passes run on a file of IR.")?;
     let session = match engine.session(snapshot, 0, 0).await {
-        Ok(first) if !is_rejected(snapshot) => {
-            on_text(first, snapshot, 0, input).with_flags(Application::idle_flags(snapshot, 0))
-        }
-        _ => engine.plain_session(input).await?,
+        Ok(first) if !is_rejected(snapshot) => on_text(first, snapshot, 0, input)
+            .with_flags(ApplySpec::flags_without_passes(snapshot, 0)),
+        _ => engine.session_without_flags(input).await?,
     };
     let result = Box::pin(session.transform(&pipeline, function.as_deref()));
     edit(server, &doc, input, &what, &session, result).await
@@ -47,12 +46,12 @@ pub async fn to_scop(server: &Server, doc: DocumentSnapshot, scop: ScopRef) -> a
     let doc = waiting::for_llvm(server, doc).await?;
     let (engine, snapshot) = (&server.engine, &doc.snapshot);
     let input = snapshot.ir().context("SCoPs are in a file of IR.")?;
-    let catalogue = snapshot.llvm_at(scop.pipeline).catalogue();
-    let plan = ScopApplication::new(catalogue.context(CHANGED)?, &scop);
+    let llvm_info = snapshot.llvm_at(scop.pipeline).llvm_info();
+    let plan = ScopApplySpec::new(llvm_info.context(CHANGED)?, &scop);
     let session = engine.session(snapshot, scop.pipeline, 0).await?;
-    let idle = session.with_flags(Application::idle_flags(snapshot, scop.pipeline));
+    let idle = session.with_flags(ApplySpec::flags_without_passes(snapshot, scop.pipeline));
     // The user has asked for this SCoP, whatever Polly expects to gain.
-    let flags = &idle.load().flags;
+    let flags = &idle.load_request().flags;
     let eager = idle.with_flags([&flags[..], &["-polly-process-unprofitable".into()]].concat());
     let result = async {
         let job = Job {
@@ -62,7 +61,7 @@ pub async fn to_scop(server: &Server, doc: DocumentSnapshot, scop: ScopRef) -> a
         };
         eager.module_after(job).await
     };
-    edit(server, &doc, input, &plan.subject, &idle, result).await
+    edit(server, &doc, input, &plan.label, &idle, result).await
 }
 
 /// Applies part of a pipeline. With `piped`, the earlier `opt` commands of its pipe run too.
@@ -70,14 +69,14 @@ pub async fn of_pipeline(
     server: &Server,
     doc: DocumentSnapshot,
     pass: PassRef,
-    plan: fn(&Snapshot, PassRef) -> Option<Application>,
+    plan: fn(&Snapshot, PassRef) -> Option<ApplySpec>,
     piped: bool,
 ) -> anyhow::Result<()> {
     let doc = waiting::for_llvm(server, doc).await?;
     let snapshot = &doc.snapshot;
-    let application = plan(snapshot, pass).context("The pipeline has no such pass.")?;
-    let trial = snapshot.trial(pass.pipeline, pass.input);
-    let input = trial
+    let spec = plan(snapshot, pass).context("The pipeline has no such pass.")?;
+    let pipeline_run = snapshot.pipeline_run(pass.pipeline, pass.input);
+    let input = pipeline_run
         .and_then(|it| it.input.as_ref().ok())
         .context("The pipeline has no input.")?;
     let session = server
@@ -85,24 +84,26 @@ pub async fn of_pipeline(
         .session(snapshot, pass.pipeline, pass.input)
         .await?;
     let on_buffer = on_text(session.clone(), snapshot, pass.pipeline, input);
-    let idle = on_buffer.with_flags(Application::idle_flags(snapshot, pass.pipeline));
-    let session = if piped { session } else { on_buffer }.with_flags(application.flags);
-    let result = Box::pin(session.transform(&application.pipeline, None));
-    edit(server, &doc, input, &application.subject, &idle, result).await
+    let idle = on_buffer.with_flags(ApplySpec::flags_without_passes(snapshot, pass.pipeline));
+    let session = if piped { session } else { on_buffer }.with_flags(spec.flags);
+    let result = Box::pin(session.transform(&spec.pipeline, None));
+    edit(server, &doc, input, &spec.label, &idle, result).await
 }
 
 /// Tells whether LLVM rejects the first pipeline or its flags.
 fn is_rejected(snapshot: &Snapshot) -> bool {
-    let outcome = snapshot.trial(0, 0).and_then(|it| it.outcome.as_ref());
-    outcome.is_some_and(|it| matches!(it.ending, Some(Ending::Rejected(_))))
+    let outcome = snapshot
+        .pipeline_run(0, 0)
+        .and_then(|it| it.outcome.as_ref());
+    outcome.is_some_and(|it| matches!(it.end, Some(JobEnd::Rejected(_))))
 }
 
 /// Makes a pipeline's session run on the text of `input`, and reuses its parsed module if it can.
 fn on_text(session: Session, snapshot: &Snapshot, pipeline: usize, input: &IrFile) -> Session {
     let pipeline = &snapshot.pipelines[pipeline];
-    let mut inputs = pipeline.trials.iter().flat_map(|it| &it.input);
+    let mut inputs = pipeline.runs.iter().flat_map(|it| &it.input);
     let is_its_own = inputs.any(|it| it.source.path == input.source.path);
-    match is_its_own && pipeline.invocation.earlier.is_empty() {
+    match is_its_own && pipeline.invocation.upstream.is_empty() {
         true => session,
         false => session.with_text(input.text()),
     }
@@ -123,7 +124,7 @@ async fn edit(
     let before = Box::pin(idle.transform("", None));
     let edits = Box::pin(async {
         let (before, after) = tokio::try_join!(before, result)?;
-        let edits = idle.edits_towards(input.tree.clone(), before, after);
+        let edits = idle.verified_edits(input.tree.clone(), before, after);
         Ok(edits.await?)
     });
     let edits = server
@@ -148,7 +149,7 @@ async fn pick(
     doc: &DocumentSnapshot,
     function: Option<&str>,
 ) -> Option<(String, String)> {
-    let passes = passes_for_one_function(doc.snapshot.catalogue()?);
+    let passes = passes_for_one_function(doc.snapshot.llvm_info()?);
     let choices = passes.iter().map(|(pass, _)| PickItem {
         label: pass.name.clone(),
         description: describe_pass(&pass.name).unwrap_or_default().to_owned(),

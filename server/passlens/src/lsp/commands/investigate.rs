@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use lsp_types::MessageType;
 use passlens_engine::{
-    Bisection, Debuggee, Error, Investigation, Reduced, Reporter, Search, UserTest,
+    BisectMode, Bisection, Debuggee, Error, Investigation, ProgressCallback, ReducedCase, UserTest,
 };
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 use passlens_ide::{FindingRef, MarkedText, TestRef};
 use passlens_protocol::RunId;
 
@@ -26,15 +26,15 @@ pub async fn reduce(
 ) -> anyhow::Result<()> {
     let doc = waiting::for_results(server, doc).await?;
     let (pipeline, input) = (fault.pipeline, fault.input);
-    let outcome = Tried::whole(&doc.snapshot, pipeline, input).map(|it| it.outcome);
+    let outcome = RunView::of_whole_module(&doc.snapshot, pipeline, input).map(|it| it.outcome);
     let outcome = outcome.filter(|it| match fault.finding {
         Some(index) => index < it.findings.len(),
-        None => it.death().is_some(),
+        None => it.termination().is_some(),
     });
     let outcome = outcome.context("The pipeline no longer has this fault.")?;
     let case = investigate(server, &doc, pipeline, input).await?;
     let reduced = server.progress.with_bar("Reducing", async |bar| {
-        let report: Reporter = &|message| bar.report(Some(message), None);
+        let report: ProgressCallback = &|message| bar.report(Some(message), None);
         case.reduce_fault(outcome, fault.finding, report).await
     });
     let reduced = reduced.await.or_else(|| case.reduced_so_far().map(Ok));
@@ -51,7 +51,7 @@ pub async fn reduce_with_test(
     };
     let case = investigate(server, &doc, at.pipeline, at.input).await?;
     let reduced = server.progress.with_bar("Reducing", async |bar| {
-        let report: Reporter = &|message| bar.report(Some(message), None);
+        let report: ProgressCallback = &|message| bar.report(Some(message), None);
         case.reduce_failure(&mut test, report).await
     });
     let reduced = reduced
@@ -68,24 +68,24 @@ pub async fn bisect(server: &Server, doc: DocumentSnapshot, at: TestRef) -> anyh
     };
     let case = investigate(server, &doc, at.pipeline, at.input).await?;
     let found = server.progress.with_bar("Bisecting", async |bar| {
-        let report: Reporter = &|message| bar.report(Some(message), None);
-        case.bisect(&mut test, Search::Binary, report).await
+        let report: ProgressCallback = &|message| bar.report(Some(message), None);
+        case.bisect(&mut test, BisectMode::Binary, report).await
     });
     let editor = &server.editor;
-    let culprit = match found.await.context("Cancelled.")?? {
-        Bisection::Fails(culprit) => culprit,
+    let first_bad = match found.await.context("Cancelled.")?? {
+        Bisection::Fails(first_bad) => first_bad,
         Bisection::Passes(sentence) => {
             editor.show_message(MessageType::INFO, sentence).await;
             return Ok(());
         }
     };
-    editor.show_diff(&culprit.comparison).await?;
+    editor.show_diff(&first_bad.comparison).await?;
     // The message may stay unanswered for good, so the command does not wait for it.
     let editor = server.editor.clone();
     tokio::spawn(async move {
-        let chosen = editor.ask(MessageType::INFO, &culprit.headline, &[COPY]);
+        let chosen = editor.ask(MessageType::INFO, &first_bad.headline, &[COPY]);
         if chosen.await.is_some() {
-            let _ = editor.copy(&culprit.command).await;
+            let _ = editor.copy(&first_bad.command).await;
         }
     });
     Ok(())
@@ -100,13 +100,13 @@ pub async fn debug(
 ) -> anyhow::Result<()> {
     ensure_trusted(server)?;
     // An outcome that is still streaming in will do, since a run keeps its number.
-    let tried = Tried::whole(&doc.snapshot, pipeline, input);
-    let doc = match tried.is_some_and(|it| it.trial.freshness == passlens_ide::Freshness::Current) {
+    let view = RunView::of_whole_module(&doc.snapshot, pipeline, input);
+    let doc = match view.is_some_and(|it| it.run.freshness == passlens_ide::Freshness::Current) {
         true => doc,
         false => waiting::for_results(server, doc).await?,
     };
-    let tried = Tried::whole(&doc.snapshot, pipeline, input);
-    let outcome = tried.context("The pipeline has not run.")?.outcome;
+    let view = RunView::of_whole_module(&doc.snapshot, pipeline, input);
+    let outcome = view.context("The pipeline has not run.")?.outcome;
     let case = investigate(server, &doc, pipeline, input).await?;
     let debuggee = case.debug(outcome, RunId(run)).await?;
     let debugger = Debuggee::installed_debugger();
@@ -174,7 +174,11 @@ fn folder(doc: &DocumentSnapshot) -> Option<&Path> {
 }
 
 /// Opens the reduced case as a new file beside the document, or read-only if none can be written.
-async fn present(server: &Server, doc: &DocumentSnapshot, reduced: Reduced) -> anyhow::Result<()> {
+async fn present(
+    server: &Server,
+    doc: &DocumentSnapshot,
+    reduced: ReducedCase,
+) -> anyhow::Result<()> {
     let editor = &server.editor;
     let stem = doc.snapshot.source.path.file_stem().unwrap_or_default();
     let written = folder(doc).and_then(|it| write_new(it, &stem.to_string_lossy(), &reduced.text));

@@ -9,7 +9,7 @@ mod update_checks;
 use anyhow::Context;
 use lsp_types::{ExecuteCommandParams, MessageType};
 use passlens_ide::Command;
-use passlens_ide::run::Application;
+use passlens_ide::run::ApplySpec;
 
 use tower_lsp::jsonrpc;
 
@@ -49,10 +49,10 @@ async fn run(server: &Server, argument: CommandArgument) -> anyhow::Result<()> {
     };
     match argument.command {
         Command::ApplyPass(pass) => {
-            apply::of_pipeline(server, doc()?, pass, Application::alone, false).await
+            apply::of_pipeline(server, doc()?, pass, ApplySpec::alone, false).await
         }
         Command::ApplyUpTo(pass) => {
-            apply::of_pipeline(server, doc()?, pass, Application::up_to, true).await
+            apply::of_pipeline(server, doc()?, pass, ApplySpec::up_to, true).await
         }
         Command::RunPasses { passes, function } => {
             apply::passes(server, doc()?, passes, function).await

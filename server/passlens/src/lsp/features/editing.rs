@@ -75,7 +75,10 @@ pub fn code_actions(
         }
     };
     let diagnostics = ide::diagnostics(&doc.snapshot);
-    for diagnostic in diagnostics.iter().filter(|it| it.span.meets(span)) {
+    for diagnostic in diagnostics
+        .iter()
+        .filter(|it| it.span.overlaps_or_abuts(span))
+    {
         for (index, fix) in diagnostic.fixes.iter().enumerate() {
             add(CodeAction {
                 diagnostics: Some(vec![doc.diagnostic(diagnostic)]),

@@ -20,7 +20,7 @@ pub(super) fn completions(doc: &DocumentSnapshot, offset: u32) -> Option<Vec<Com
     let mut directives = doc.snapshot.pipeline_file()?.directives.iter();
     let directive = directives.find(|it| line.contains(it.name) && it.name.end < offset)?;
     let fits: fn(&Path) -> bool = match directive.kind? {
-        DirectiveKind::Input => |it| Language::claiming(it) == Some(Language::Ir),
+        DirectiveKind::Input => |it| Language::from_extension(it) == Some(Language::Ir),
         DirectiveKind::Plugin => |it| it.extension().is_some_and(|it| it == "so"),
         DirectiveKind::Option => return None,
     };

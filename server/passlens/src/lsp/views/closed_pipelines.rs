@@ -7,7 +7,7 @@ use lsp_types::Url;
 use passlens_engine::{Language, read_text};
 use passlens_ide::views;
 use passlens_syntax::pipeline_file::PipelineFile;
-use passlens_syntax::{Input, Source};
+use passlens_syntax::{InputSource, OptInput};
 
 use tower_lsp::jsonrpc::Result;
 
@@ -27,7 +27,7 @@ pub async fn find(server: &Server, input: DocumentParams) -> Result<Vec<ClosedPi
         let beside = input.parent().into_iter().flat_map(|it| files_under(it, 1));
         let paths = in_workspace.chain(beside).map(|it| it.into_path());
         let is_wanted = |path: &PathBuf| {
-            Language::claiming(path) == Some(Language::Pipeline) && !open.contains_key(path)
+            Language::from_extension(path) == Some(Language::Pipeline) && !open.contains_key(path)
         };
         BTreeSet::from_iter(paths.filter(is_wanted))
             .iter()
@@ -48,10 +48,10 @@ fn on_input(path: &Path, input: &Path) -> Option<ClosedPipeline> {
     inputs.any(|it| it == input).then_some(found)
 }
 
-fn file_of(input: &Input) -> Option<PathBuf> {
+fn file_of(input: &OptInput) -> Option<PathBuf> {
     match &input.source {
-        Source::This => None,
-        Source::File(path) => path.canonicalize().ok(),
-        Source::Sibling(paths) => paths.iter().find_map(|it| it.canonicalize().ok()),
+        InputSource::ThisFile => None,
+        InputSource::File(path) => path.canonicalize().ok(),
+        InputSource::Sibling(paths) => paths.iter().find_map(|it| it.canonicalize().ok()),
     }
 }

@@ -2,7 +2,7 @@
 //! pipelines.
 
 use passlens_ide::run::Replay;
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 use passlens_ide::views::{self, Filter, Tree};
 use passlens_ide::{Comparison, Freshness, MarkedText, ir};
 use tower_lsp::jsonrpc::Result;
@@ -45,9 +45,9 @@ pub async fn compare(server: &Server, params: CompareParams) -> Result<Diff> {
 /// Finds the pass runs that must be replayed to show a step.
 pub async fn replay_of(server: &Server, source: &DiffParams) -> Result<(DocumentSnapshot, Replay)> {
     let doc = current(server, &source.target).await?;
-    let replay = run_of(&doc, &source.target).and_then(|tried| {
-        let step = Tree::new(tried, &Filter::default()).step_with_id(&source.id)?;
-        Some(Replay::of_step(tried, step.node.ends()))
+    let replay = run_of(&doc, &source.target).and_then(|view| {
+        let step = Tree::new(view, &Filter::default()).step_with_id(&source.id)?;
+        Some(Replay::of_step(view, step.node.ends()))
     });
     let replay = replay.ok_or_else(|| request_failed(GONE))?;
     Ok((doc, replay))
@@ -56,12 +56,12 @@ pub async fn replay_of(server: &Server, source: &DiffParams) -> Result<(Document
 /// Returns the IR before and after a step. A pass that did not finish has its input on both sides.
 pub async fn step_comparison(server: &Server, source: &DiffParams) -> Result<Comparison> {
     let (doc, replay) = replay_of(server, source).await?;
-    let tried = run_of(&doc, &source.target).ok_or_else(|| request_failed(GONE))?;
-    let outcome = server.replays.get(&server.engine, tried, &replay).await;
+    let view = run_of(&doc, &source.target).ok_or_else(|| request_failed(GONE))?;
+    let outcome = server.replays.get(&server.engine, view, &replay).await;
     let outcome = outcome.map_err(request_failed)?;
     let function = source.function.clone().filter(|name| {
         let all = Filter::default();
-        let tree = Tree::new(tried, &all);
+        let tree = Tree::new(view, &all);
         let step = tree.step_with_id(&source.id);
         step.is_some_and(|it| tree.can_change(&it.node, name))
     });
@@ -84,8 +84,9 @@ pub async fn step_comparison(server: &Server, source: &DiffParams) -> Result<Com
 async fn current(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
     loop {
         let doc = document_of(server, target)?;
-        let trial = doc.snapshot.trial(target.pipeline, target.input);
-        if doc.snapshot.settled || trial.is_some_and(|it| it.freshness == Freshness::Current) {
+        let pipeline_run = doc.snapshot.pipeline_run(target.pipeline, target.input);
+        if doc.snapshot.settled || pipeline_run.is_some_and(|it| it.freshness == Freshness::Current)
+        {
             return Ok(doc);
         }
         server.engine.settled(&doc.snapshot.source.path).await;
@@ -113,6 +114,6 @@ fn document_of(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
     doc.ok_or_else(|| request_failed("The file is no longer open."))
 }
 
-fn run_of<'a>(doc: &'a DocumentSnapshot, target: &Target) -> Option<Tried<'a>> {
-    Tried::whole(&doc.snapshot, target.pipeline, target.input)
+fn run_of<'a>(doc: &'a DocumentSnapshot, target: &Target) -> Option<RunView<'a>> {
+    RunView::of_whole_module(&doc.snapshot, target.pipeline, target.input)
 }

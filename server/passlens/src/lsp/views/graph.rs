@@ -1,8 +1,8 @@
 //! Answers the requests for the name and the control-flow graph of the function at a position.
 
 use lsp_types::{Range, Url};
-use passlens_ide::ir::{Moment, problem_marks};
-use passlens_ide::views::{Graph, Picture};
+use passlens_ide::ir::{IrVersion, problem_marks};
+use passlens_ide::views::{Graph, GraphInput};
 use passlens_ide::{Freshness, IrFile, Mark, Source};
 use passlens_syntax::ir::{Ident, Module};
 
@@ -60,13 +60,13 @@ pub async fn graph(server: &Server, params: GraphParams) -> Result<Option<Graph<
     };
     let support = server.editor.support();
     Ok(off_thread(move || {
-        let picture = Picture {
+        let input = GraphInput {
             function: file.tree.function(position)?,
             marks: &marks,
             scops: scops.unwrap_or_default(),
             range: &|span| support.range(&file.source, span),
         };
-        Some(picture.graph())
+        Some(input.graph())
     })
     .await)
 }
@@ -97,8 +97,8 @@ fn ir_of(server: &Server, uri: &Url) -> Option<IrFile> {
     }
     let path = uri.to_file_path().ok()?;
     server.editable_documents().iter().find_map(|doc| {
-        let trials = doc.snapshot.pipelines.iter().flat_map(|it| &it.trials);
-        let mut inputs = trials.filter_map(|it| it.input.as_ref().ok());
+        let pipeline_runs = doc.snapshot.pipelines.iter().flat_map(|it| &it.runs);
+        let mut inputs = pipeline_runs.filter_map(|it| it.input.as_ref().ok());
         inputs.find(|it| *it.source.path == *path).cloned()
     })
 }
@@ -108,6 +108,6 @@ fn error_marks(file: &IrFile) -> Vec<Mark> {
     let problems = file.loaded.iter().flat_map(|it| &it.problems);
     let problems = problems.filter(|it| is_current && it.is_fatal());
     problems
-        .flat_map(|it| problem_marks(&file.tree, it, Moment::Input))
+        .flat_map(|it| problem_marks(&file.tree, it, IrVersion::Input))
         .collect()
 }

@@ -1,7 +1,7 @@
 //! Answers the requests for the pass tree and the timeline, from a pipeline run that may still be
 //! going.
 
-use passlens_ide::trace::Tried;
+use passlens_ide::trace::RunView;
 use passlens_ide::views::{self, Node, Step, Timeline, Tree};
 use tower_lsp::jsonrpc::Result;
 
@@ -21,16 +21,16 @@ pub async fn pipelines(server: &Server, document: DocumentParams) -> Result<Vec<
 }
 
 pub async fn functions(server: &Server, params: FunctionsParams) -> Result<Vec<String>> {
-    let names = read(server, params.target, |_, tried| {
-        let names = views::functions(tried.outcome).into_iter();
+    let names = read(server, params.target, |_, view| {
+        let names = views::functions(view.outcome).into_iter();
         Some(names.map(str::to_owned).collect())
     });
     Ok(names.await?.unwrap_or_default())
 }
 
 pub async fn tree(server: &Server, params: TreeParams) -> Result<Vec<Node>> {
-    let nodes = read(server, params.target, move |_, tried| {
-        let tree = Tree::new(tried, &params.filter);
+    let nodes = read(server, params.target, move |_, view| {
+        let tree = Tree::new(view, &params.filter);
         let mut nodes = tree.children(params.id.as_deref());
         if params.unfold {
             tree.unfold(&mut nodes);
@@ -41,30 +41,30 @@ pub async fn tree(server: &Server, params: TreeParams) -> Result<Vec<Node>> {
 }
 
 pub async fn locate(server: &Server, params: LocateParams) -> Result<Option<LocatedStep>> {
-    read(server, params.target, move |doc, tried| {
-        let tree = Tree::new(tried, &params.filter);
+    read(server, params.target, move |doc, view| {
+        let tree = Tree::new(view, &params.filter);
         let step = match &params.id {
             Some(id) => tree.step_with_id(id),
             None => tree.step_of_run(params.run?),
         };
-        Some(located(doc, tried, step?))
+        Some(located(doc, view, step?))
     })
     .await
 }
 
 pub async fn step(server: &Server, params: StepParams) -> Result<Option<LocatedStep>> {
-    read(server, params.target, move |doc, tried| {
-        let tree = Tree::new(tried, &params.filter);
+    read(server, params.target, move |doc, view| {
+        let tree = Tree::new(view, &params.filter);
         let step = tree.next_change(params.id.as_deref(), params.backwards)?;
-        Some(located(doc, tried, step))
+        Some(located(doc, view, step))
     })
     .await
 }
 
 pub async fn timeline(server: &Server, params: TimelineParams) -> Result<Option<Timeline>> {
-    read(server, params.target, move |_, tried| {
+    read(server, params.target, move |_, view| {
         let function = params.function.as_deref();
-        Some(views::timeline(tried, function, params.hide_quiet))
+        Some(views::timeline(view, function, params.hide_quiet))
     })
     .await
 }
@@ -73,26 +73,26 @@ pub async fn timeline(server: &Server, params: TimelineParams) -> Result<Option<
 async fn read<T: Send + 'static>(
     server: &Server,
     target: Target,
-    answer: impl FnOnce(&DocumentSnapshot, Tried) -> Option<T> + Send + 'static,
+    answer: impl FnOnce(&DocumentSnapshot, RunView) -> Option<T> + Send + 'static,
 ) -> Result<Option<T>> {
     let answer = server.read(&target.uri, move |doc| {
-        let tried = Tried::whole(&doc.snapshot, target.pipeline, target.input)?;
-        answer(doc, tried)
+        let view = RunView::of_whole_module(&doc.snapshot, target.pipeline, target.input)?;
+        answer(doc, view)
     });
     answer.await
 }
 
-fn located(doc: &DocumentSnapshot, tried: Tried, step: Step) -> LocatedStep {
+fn located(doc: &DocumentSnapshot, view: RunView, step: Step) -> LocatedStep {
     let [first, _] = step.node.ends();
-    let range = doc.range(tried.span_of(tried.slot(first).element));
+    let range = doc.range(view.span_of(view.instance(first).element));
     LocatedStep { step, range }
 }
 
 fn pipelines_of(doc: &DocumentSnapshot) -> Vec<OpenPipeline> {
     let mut all = Vec::new();
     for (pipeline, written) in doc.snapshot.pipelines.iter().enumerate() {
-        for (input, trial) in written.trials.iter().enumerate() {
-            let path = match &trial.input {
+        for (input, pipeline_run) in written.runs.iter().enumerate() {
+            let path = match &pipeline_run.input {
                 Ok(file) => &*file.source.path,
                 Err(unreadable) => &unreadable.path,
             };
@@ -105,7 +105,7 @@ fn pipelines_of(doc: &DocumentSnapshot) -> Vec<OpenPipeline> {
                 text: views::pipeline_text(&written.invocation),
                 range: doc.range(written.invocation.span),
                 input_uri,
-                summary: views::summary(&doc.snapshot, trial),
+                summary: views::summary(&doc.snapshot, pipeline_run),
             }));
         }
     }

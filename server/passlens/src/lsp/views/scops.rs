@@ -1,20 +1,20 @@
 //! Detects the SCoPs for a control-flow graph, in the same text that the graph shows.
 
 use passlens_engine::Session;
-use passlens_ide::Region;
-use passlens_ide::run::{Application, Replay};
+use passlens_ide::BlockGroup;
+use passlens_ide::run::{ApplySpec, Replay};
 use passlens_ide::{IrFile, Snapshot, polly};
-use passlens_protocol::{Job, Watch};
+use passlens_protocol::{Job, TraceLevel};
 
 use crate::lsp::server::Server;
 
 /// Detects SCoPs with the flags of the first pipeline that runs Polly on `file`, if there is one.
-pub async fn as_written(server: &Server, file: &IrFile, function: &str) -> Option<Vec<Region>> {
+pub async fn as_written(server: &Server, file: &IrFile, function: &str) -> Option<Vec<BlockGroup>> {
     let (snapshot, pipeline) = server.editable_documents().into_iter().find_map(|doc| {
         let snapshot = doc.snapshot;
         let runs_on_file = |index: &usize| {
-            let trials = &snapshot.pipelines[*index].trials;
-            let mut inputs = trials.iter().flat_map(|it| &it.input);
+            let pipeline_runs = &snapshot.pipelines[*index].runs;
+            let mut inputs = pipeline_runs.iter().flat_map(|it| &it.input);
             polly::is_used(&snapshot, *index) && inputs.any(|it| it.source.path == file.source.path)
         };
         let pipeline = (0..snapshot.pipelines.len()).find(runs_on_file)?;
@@ -33,7 +33,7 @@ pub async fn at_step(
     replay: &Replay,
     after: bool,
     function: &str,
-) -> Option<Vec<Region>> {
+) -> Option<Vec<BlockGroup>> {
     let pipeline = Some(replay.pipeline).filter(|&it| polly::is_used(snapshot, it))?;
     let session = server.engine.session(snapshot, pipeline, replay.input);
     let session = session.await.ok()?;
@@ -51,13 +51,13 @@ async fn detect(
     snapshot: &Snapshot,
     pipeline: usize,
     function: &str,
-) -> Option<Vec<Region>> {
-    let session = session.with_flags(Application::idle_flags(snapshot, pipeline));
-    let catalogue = snapshot.llvm_at(pipeline).catalogue()?;
+) -> Option<Vec<BlockGroup>> {
+    let session = session.with_flags(ApplySpec::flags_without_passes(snapshot, pipeline));
+    let llvm_info = snapshot.llvm_at(pipeline).llvm_info()?;
     let job = Job {
-        watch: Watch::Audit,
+        watch: TraceLevel::Audit,
         only_function: Some(function.to_owned()),
-        ..session.job(polly::detection_pipeline(catalogue))
+        ..session.job(polly::detection_pipeline(llvm_info))
     };
-    Some(polly::regions(&session.run(&job).await.ok()?))
+    Some(polly::block_groups(&session.run(&job).await.ok()?))
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use passlens_engine::Event;
-use passlens_ide::{Llvm, Selection, toolchain};
-use passlens_worker::{BUNDLED, Origin};
+use passlens_ide::{Llvm, LlvmSelection, toolchain};
+use passlens_worker::{BUNDLED, WorkerSource};
 use tower_lsp::jsonrpc::Result;
 
 use crate::lsp::messages::*;
@@ -14,19 +14,19 @@ pub async fn announce(server: &Server, event: &Event) {
     let (editor, engine) = (&server.editor, &server.engine);
     match event {
         _ if !editor.support().extension.views => {}
-        Event::Llvm => editor.notify::<StatusChanged>(status(&engine.llvm())).await,
+        Event::LlvmChanged => editor.notify::<StatusChanged>(status(&engine.llvm())).await,
         _ => editor.notify::<Changed>(NoParams {}).await,
     }
 }
 
 pub async fn toolchains(_: &Server, _: Option<NoParams>) -> Result<Vec<InstalledLlvm>> {
     Ok(off_thread(|| {
-        let installed = passlens_worker::Llvm::all_on_path().into_iter();
+        let installed = passlens_worker::LlvmInstall::all_on_path().into_iter();
         let installed = installed.map(|it| InstalledLlvm {
             version: Some(it.version),
             llvm_config: Some(it.config),
         });
-        let bundled = Origin::choose(Some(Path::new(BUNDLED))).ok();
+        let bundled = WorkerSource::choose(Some(Path::new(BUNDLED))).ok();
         let bundled = bundled.map(|_| InstalledLlvm::default());
         installed.chain(bundled).collect()
     })
@@ -44,12 +44,12 @@ pub async fn llvm(server: &Server, query: LlvmParams) -> Result<Option<DocumentL
         let name = followed.next().and_then(|it| it.program.clone());
         let program = snapshot.programs.get(&name)?;
         let offers = match &program.selection {
-            Selection::NotAllowed { configs, .. } => &configs[..],
+            LlvmSelection::NotAllowed { configs, .. } => &configs[..],
             _ => &[],
         };
         Some(DocumentLlvm {
             status: status(&program.llvm),
-            fallback: toolchain::fallback(name.as_deref(), program),
+            fallback: toolchain::fallback_message(name.as_deref(), program),
             offers: offers.iter().map(|it| it.display().to_string()).collect(),
         })
     });

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::json;
 
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project};
 
 const RUN: &str = "; RUN: opt -passes=instcombine -S < %s | FileCheck %s\n";
 const DOUBLE: &str = "\
@@ -18,7 +18,7 @@ const DISAGREEING: &str = "; RUN: opt -passes=verify -S < %s | FileCheck %s\n";
 /// Runs the update, and returns the new text and the messages that were shown.
 fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
     editor.open(name, text);
-    editor.click(name, "Update CHECK lines");
+    editor.click_lens(name, "Update CHECK lines");
     let messages = editor.drain("window/showMessage");
     let messages = messages.iter().map(|it| it["message"].as_str().unwrap());
     let told = Vec::from_iter(messages).join("\n");
@@ -31,7 +31,7 @@ fn assert_passes(project: &Project, text: &str, arguments: &[&str], prefixes: &s
     let mut file_check = project.llvm.tool("FileCheck");
     file_check.arg(project.write("checks", text));
     file_check.args(["--check-prefixes", prefixes, "--input-file"]);
-    Ran::of(file_check.arg(output)).success();
+    ProgramOutput::of(file_check.arg(output)).success();
 }
 
 #[test]
@@ -397,7 +397,7 @@ fn with_real_script(project: &Project) -> Editor {
     let corpus =
         std::env::var_os("PASSLENS_CORPUS").expect("PASSLENS_CORPUS names the corpus folder");
     let archive = std::path::Path::new(&corpus).join("update-test-checks.tar.xz");
-    Ran::of(project.program("tar").arg("xf").arg(archive)).success();
+    ProgramOutput::of(project.program("tar").arg("xf").arg(archive)).success();
     project.write("bin/empty", "");
     project.script("bin/opt", "exit 1");
     let path = std::env::var("PATH").unwrap();

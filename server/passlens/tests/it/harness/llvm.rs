@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Mutex, OnceLock};
 
-use super::{Ran, repository};
+use super::{ProgramOutput, repository};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Llvm {
@@ -33,7 +33,8 @@ impl Llvm {
             Llvm::Assertions => "assertions",
             Llvm::Static23 => "23-static",
         };
-        let printed = Ran::of(Command::new(repository("scripts/test-llvm")).arg(name)).success();
+        let printed =
+            ProgramOutput::of(Command::new(repository("scripts/test-llvm")).arg(name)).success();
         printed.trim().to_owned()
     }
 
@@ -54,7 +55,7 @@ impl Llvm {
         PATHS[self as usize - Llvm::V19 as usize].get_or_init(|| {
             let mut passlens = Command::new(env!("CARGO_BIN_EXE_passlens"));
             self.select(&mut passlens);
-            let report = Ran::of(passlens.arg("doctor")).success();
+            let report = ProgramOutput::of(passlens.arg("doctor")).success();
             let line = report.lines().find_map(|it| it.strip_prefix("worker "));
             line.unwrap().trim().to_owned()
         })
@@ -62,7 +63,7 @@ impl Llvm {
 
     /// Returns a command for a program of this LLVM, such as `opt` or `FileCheck`.
     pub fn tool(self, name: &str) -> Command {
-        let folder = Ran::of(Command::new(self.config()).arg("--bindir")).success();
+        let folder = ProgramOutput::of(Command::new(self.config()).arg("--bindir")).success();
         Command::new(PathBuf::from(folder.trim()).join(name))
     }
 
@@ -75,7 +76,7 @@ impl Llvm {
             env!("CARGO_TARGET_TMPDIR"),
             self as u32
         );
-        Ran::of(
+        ProgramOutput::of(
             Command::new("make")
                 .current_dir(repository("samples/plugin"))
                 .arg(format!("LLVM_CONFIG={}", self.config()))
@@ -90,7 +91,7 @@ impl Llvm {
     pub fn opt(self, arguments: &[&str], ir: &str) -> String {
         let mut input = tempfile::NamedTempFile::new().unwrap();
         input.write_all(ir.as_bytes()).unwrap();
-        Ran::of(
+        ProgramOutput::of(
             self.tool("opt")
                 .arg("-S")
                 .args(arguments)

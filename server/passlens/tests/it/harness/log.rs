@@ -23,7 +23,7 @@ impl<'a> Log<'a> {
     }
 
     /// Returns the engine's log lines since the last call, without this project's folder.
-    pub fn news(&mut self) -> Vec<String> {
+    pub fn new_lines(&mut self) -> Vec<String> {
         let all = self.project.read(NAME);
         // The last line may be only half written.
         let end = all.rfind('\n').map_or(0, |it| it + 1);

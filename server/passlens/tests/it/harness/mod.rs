@@ -15,5 +15,5 @@ pub use connection::Connection;
 pub use editor::{Editor, Setup};
 pub use llvm::Llvm;
 pub use log::Log;
-pub use program::{Ran, repository};
+pub use program::{ProgramOutput, repository};
 pub use project::{Project, first_line, wait_until};

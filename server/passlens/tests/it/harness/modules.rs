@@ -17,7 +17,7 @@ pub fn with_run_line(arguments: &str, ir: &str) -> String {
 }
 
 /// Pads `ir` so that it counts as a large module, without making it slower to run.
-pub fn enlarged(ir: &str) -> String {
+pub fn padded_to_large(ir: &str) -> String {
     format!("{ir}; {}\n", "-".repeat(LARGE_MODULE))
 }
 

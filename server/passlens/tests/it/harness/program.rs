@@ -7,14 +7,14 @@ use serde_json::Value;
 
 /// A program that has ended.
 #[derive(Debug)]
-pub struct Ran {
+pub struct ProgramOutput {
     /// This is `None` if a signal ended the program.
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Ran {
+impl ProgramOutput {
     pub fn of(command: &mut Command) -> Self {
         let output = command
             .output()

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::connection::HUNG;
-use super::{Llvm, Ran};
+use super::{Llvm, ProgramOutput};
 
 pub struct Project {
     pub llvm: Llvm,
@@ -68,7 +68,7 @@ impl Project {
     pub fn script(&self, name: &str, body: &str) -> PathBuf {
         let write = r#"printf '#!/bin/sh\n%s\n' "$2" > "$1" && chmod +x "$1""#;
         let path = self.path(name);
-        Ran::of(
+        ProgramOutput::of(
             Command::new("sh")
                 .args(["-c", write, "sh"])
                 .arg(&path)
@@ -97,8 +97,8 @@ impl Project {
         command
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Ran {
-        Ran::of(self.command().args(arguments))
+    pub fn run(&self, arguments: &[&str]) -> ProgramOutput {
+        ProgramOutput::of(self.command().args(arguments))
     }
 
     /// Returns the diagnostics of `passlens check --format json ARGUMENTS`.

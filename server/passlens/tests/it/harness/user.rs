@@ -8,7 +8,7 @@ use super::Editor;
 
 impl Editor {
     /// Renders the settled diagnostics, each with the text that it underlines.
-    pub fn report(&mut self, name: &str) -> String {
+    pub fn rendered_diagnostics(&mut self, name: &str) -> String {
         let mut report = String::new();
         for diagnostic in self.diagnostics(name) {
             let severity = diagnostic["severity"].as_u64().unwrap() as usize;
@@ -73,14 +73,14 @@ impl Editor {
 
     /// Clicks the first lens whose title starts with `title`, and waits until its command is done.
     #[track_caller]
-    pub fn click(&mut self, name: &str, title: &str) {
+    pub fn click_lens(&mut self, name: &str, title: &str) {
         let lens = titled(self.lenses(name), title);
         self.request("workspace/executeCommand", lens);
     }
 
     /// Does the same for a code action at `pattern`.
     #[track_caller]
-    pub fn act(&mut self, name: &str, pattern: &str, title: &str) {
+    pub fn run_action(&mut self, name: &str, pattern: &str, title: &str) {
         let action = titled(self.actions(name, pattern), title);
         assert!(action["edit"].is_null() || self.apply(&action["edit"]));
         if !action["command"].is_null() {

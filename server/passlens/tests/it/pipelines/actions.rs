@@ -6,14 +6,14 @@ use expect_test::expect;
 
 use super::{IR, arguments_of, test_with};
 use crate::harness::modules::with_run_line;
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project};
 
 /// Returns the RUN line's arguments after an action, and asserts that `opt`'s output is unchanged.
 fn rewritten(arguments: &str, at: &str, title: &str) -> String {
     let project = Project::new();
     let mut editor = Editor::start(&project);
     editor.open("t.ll", &test_with(arguments));
-    editor.act("t.ll", at, title);
+    editor.run_action("t.ll", at, title);
     let after = arguments_of(editor.text("t.ll"));
     let [old, new] = [arguments, after].map(|it| {
         let words = shlex::split(it).unwrap();
@@ -62,8 +62,8 @@ fn comments_and_directives_keep_their_meaning() {
         "p.pipeline",
         "mem2reg,\ndce, # Tidy up.\n@option -unroll-count=2\n",
     );
-    editor.act("p.pipeline", "dce", "Remove the pass");
-    editor.act("p.pipeline", "mem2reg", "Make the nesting explicit");
+    editor.run_action("p.pipeline", "dce", "Remove the pass");
+    editor.run_action("p.pipeline", "mem2reg", "Make the nesting explicit");
     assert_eq!(
         editor.text("p.pipeline"),
         "function(mem2reg)\n# Tidy up.\n@option -unroll-count=2\n"
@@ -86,7 +86,7 @@ fn expanding_a_level_in_a_file_gives_a_pipeline_that_runs_alike() {
     let before = project.run(&["run", "p.pipeline"]).success();
     let mut editor = Editor::start(&project);
     editor.open("p.pipeline", &project.read("p.pipeline"));
-    editor.act("p.pipeline", "default", "Expand");
+    editor.run_action("p.pipeline", "default", "Expand");
     let text = editor.text("p.pipeline");
     assert!(
         text.starts_with("# Keep me.\n") && text.contains("\n      sroa<modify-cfg>,\n"),
@@ -124,7 +124,7 @@ fn expands(editor: &mut Editor, llvm: Llvm, alias: &str, ir: &str) -> bool {
     let mut actions = editor.actions("t.ll", alias).into_iter();
     let is_offered = actions.any(|it| it["title"].as_str().unwrap().starts_with("Expand"));
     if is_offered {
-        editor.act("t.ll", alias, "Expand");
+        editor.run_action("t.ll", alias, "Expand");
         let words = shlex::split(arguments_of(editor.text("t.ll"))).unwrap();
         assert_eq!(
             llvm.opt(&[&words[0]], ir),
@@ -168,7 +168,7 @@ fn moving_a_run_line_to_a_file() {
         "t.ll",
         &test_with("-passes='function(sroa,loop(indvars))' -mtriple x86_64 -unroll-count=2"),
     );
-    editor.act("t.ll", "sroa", "Move the pipeline to t.pipeline");
+    editor.run_action("t.ll", "sroa", "Move the pipeline to t.pipeline");
     assert_eq!(editor.text("t.ll"), IR);
     expect![[r#"
         @input t.ll
@@ -182,7 +182,7 @@ fn moving_a_run_line_to_a_file() {
     "#]]
     .assert_eq(&project.read("t.pipeline"));
     editor.open("t.pipeline", &project.read("t.pipeline"));
-    assert_eq!(editor.report("t.pipeline"), "");
+    assert_eq!(editor.rendered_diagnostics("t.pipeline"), "");
 }
 
 #[test]
@@ -208,9 +208,9 @@ fn the_copied_command_gives_what_passlens_gives() {
         "{commands:?}"
     );
 
-    let bindir = Ran::of(Command::new(project.llvm.config()).arg("--bindir")).success();
+    let bindir = ProgramOutput::of(Command::new(project.llvm.config()).arg("--bindir")).success();
     let path = format!("{}:{}", bindir.trim(), std::env::var("PATH").unwrap());
-    let copied = Ran::of(
+    let copied = ProgramOutput::of(
         Command::new("sh")
             .args(["-c", commands[0]])
             .env("PATH", path),

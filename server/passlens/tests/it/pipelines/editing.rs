@@ -6,7 +6,7 @@ use passlens_syntax::pipeline::Pipeline;
 use serde_json::{Value, json};
 
 use super::{IR, test_with};
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project};
 
 /// Returns the labels that are offered at the `|` of `text`.
 pub(super) fn completions(editor: &mut Editor, name: &str, text: &str) -> Vec<String> {
@@ -143,7 +143,7 @@ fn the_passes_that_matter_and_all_analyses_are_described() {
                     .then(|| element.text.clone()),
             );
         }
-        let listing = Ran::of(llvm.tool("opt").arg("-print-passes")).success();
+        let listing = ProgramOutput::of(llvm.tool("opt").arg("-print-passes")).success();
         let mut heading = "";
         for line in listing.lines().take_while(|it| !it.starts_with("Machine")) {
             let is_described = match line.strip_prefix("  ") {

@@ -28,7 +28,7 @@ fn check_on(llvm: Llvm, cases: &[&str], expected: &Expect) {
     let mut report = String::new();
     for case in cases {
         editor.open("t.ll", &test_with(case));
-        write!(report, "## {case}\n{}", editor.report("t.ll")).unwrap();
+        write!(report, "## {case}\n{}", editor.rendered_diagnostics("t.ll")).unwrap();
         for (title, text) in fixed_texts(&mut editor, "t.ll") {
             writeln!(report, "  {title}: {}", arguments_of(&text)).unwrap();
         }
@@ -333,7 +333,7 @@ fn a_pipeline_file_keeps_its_comments_through_a_fix() {
         "p.pipeline",
         "# Why.\n@inptu a.ll\n@option -unroll-cout=2\n\nsroa, # first\ninline,\n",
     );
-    let mut report = editor.report("p.pipeline");
+    let mut report = editor.rendered_diagnostics("p.pipeline");
     for (title, text) in fixed_texts(&mut editor, "p.pipeline") {
         write!(report, "## {title}\n{text}").unwrap();
     }
@@ -379,7 +379,7 @@ fn passes_move_out_of_the_options_of_a_pipeline_file() {
     let mut editor = Editor::start(&project);
     let text = "@option -gvn -unroll-count=2 -dce\n@option -sink # why\nsroa\n";
     editor.open("p.pipeline", text);
-    editor.act("p.pipeline", "-gvn", "Move the passes into the pipeline");
+    editor.run_action("p.pipeline", "-gvn", "Move the passes into the pipeline");
     assert_eq!(
         editor.text("p.pipeline"),
         "@option -unroll-count=2\n# why\nsroa,\ngvn,\ndce,\nsink\n"
@@ -462,12 +462,12 @@ fn a_test_that_used_analyze_passes_again_after_the_fix() {
     let mut editor = Editor::start(&project);
     let run = "; RUN: opt < %s -analyze -enable-new-pm=0 -loops | FileCheck %s";
     editor.open("t.ll", &format!("{run}\n; CHECK: Loop at depth 1\n{IR}"));
-    editor.act("t.ll", "-analyze", "Change to");
+    editor.run_action("t.ll", "-analyze", "Change to");
     assert_eq!(
         editor.text("t.ll").lines().next().unwrap(),
         "; RUN: opt < %s -passes='print<loops>' -disable-output 2>&1 | FileCheck %s"
     );
-    assert_eq!(editor.report("t.ll"), "");
+    assert_eq!(editor.rendered_diagnostics("t.ll"), "");
 }
 
 #[test]
@@ -479,25 +479,25 @@ fn a_pass_that_lacks_a_target_or_an_analysis_runs_after_the_fixes() {
         project.write("p.ll", IR);
         editor.open("p.pipeline", "# Why.\nexpand-memcmp,codegenprepare\n");
         for (name, first) in [("t.ll", "codegenprepare"), ("p.pipeline", "expand-memcmp")] {
-            let report = editor.report(name);
+            let report = editor.rendered_diagnostics(name);
             assert!(
                 report.contains("` needs a target, and the module names none"),
                 "{report}"
             );
             assert!(!report.contains("pass-crash"), "{report}");
-            editor.act(name, first, "Add `-mtriple=");
-            let report = editor.report(name);
+            editor.run_action(name, first, "Add `-mtriple=");
+            let report = editor.rendered_diagnostics(name);
             assert!(
                 report.contains("needs the module analysis `profile-summary`"),
                 "{report}"
             );
             assert!(!report.contains("pass-crash"), "{report}");
-            editor.act(
+            editor.run_action(
                 name,
                 "codegenprepare",
                 "Run `require<profile-summary>` first",
             );
-            assert_eq!(editor.report(name), "");
+            assert_eq!(editor.rendered_diagnostics(name), "");
         }
         let arguments = arguments_of(editor.text("t.ll"));
         assert!(

@@ -6,7 +6,7 @@ use proptest::test_runner::TestRunner;
 
 use super::errors::fixed_texts;
 use super::{IR, arguments_of, test_with};
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project};
 
 /// The passes of one level, and its adaptors, each with the index of the level inside it.
 type LevelElements = (&'static [&'static str], &'static [(&'static str, usize)]);
@@ -76,7 +76,7 @@ fn opt_accepts(project: &Project, test: &str) -> bool {
     opt.args(arguments)
         .arg("-disable-output")
         .arg(project.path("input.ll"));
-    Ran::of(opt.env("LLVM_DISABLE_SYMBOLIZATION", "1")).status == Some(0)
+    ProgramOutput::of(opt.env("LLVM_DISABLE_SYMBOLIZATION", "1")).status == Some(0)
 }
 
 fn errors(editor: &mut Editor, test: &str) -> usize {

@@ -5,12 +5,12 @@ use passlens_ide::pipeline::{describe_analysis, describe_pass};
 
 use super::editing::completions;
 use super::test_with;
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project};
 
 #[test]
 fn new_passes_and_analyses_are_described() {
     let names = |llvm: Llvm| {
-        let listing = Ran::of(llvm.tool("opt").arg("-print-passes")).success();
+        let listing = ProgramOutput::of(llvm.tool("opt").arg("-print-passes")).success();
         let names = listing.lines().filter_map(|it| it.strip_prefix("  "));
         // A printer's name has angle brackets. Those of other passes hold their parameters.
         Vec::from_iter(names.map(|it| match it.starts_with("print<") {
@@ -60,7 +60,7 @@ fn a_removed_name_gets_its_replacement() {
     ];
     let reports = lines.map(|arguments| {
         editor.open("t.ll", &test_with(arguments));
-        let report = editor.report("t.ll");
+        let report = editor.rendered_diagnostics("t.ll");
         editor.close("t.ll");
         report
     });

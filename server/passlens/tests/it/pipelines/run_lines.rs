@@ -75,7 +75,7 @@ fn what_is_expected_or_unsupported_is_not_an_error() {
     ];
     let reports = cases.map(|test| {
         editor.open("t.ll", &test);
-        let report = editor.report("t.ll");
+        let report = editor.rendered_diagnostics("t.ll");
         editor.close("t.ll");
         report
     });

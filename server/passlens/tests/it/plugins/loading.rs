@@ -7,7 +7,7 @@ use expect_test::expect;
 use super::{IR, check, plain_plugin};
 use crate::harness::modules::codes;
 use crate::harness::modules::with_run_line;
-use crate::harness::{Editor, Llvm, Project, Ran, first_line};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project, first_line};
 
 /// The entry point of a plugin for LLVM 22, in C. It runs `BODY` in place of registering passes.
 const ENTRY: &str = r#"
@@ -24,7 +24,7 @@ fn library(project: &Project, name: &str, source: &str, flags: &[&str]) {
     project.write("source.c", source);
     let mut cc = Command::new("cc");
     cc.current_dir(project.path(""));
-    Ran::of(
+    ProgramOutput::of(
         cc.args(["-shared", "-fPIC", "source.c", "-o", name])
             .args(flags),
     )
@@ -35,7 +35,7 @@ fn library(project: &Project, name: &str, source: &str, flags: &[&str]) {
 #[test]
 fn each_cause_is_named_once() {
     let project = Project::new();
-    let libdir = Ran::of(Command::new(Llvm::V19.config()).arg("--libdir")).success();
+    let libdir = ProgramOutput::of(Command::new(Llvm::V19.config()).arg("--libdir")).success();
     let link_19 = ["-Wl,--no-as-needed", "-L", libdir.trim(), "-lLLVM-19"];
     library(&project, "libhelp.so", "int help;", &[]);
     let needs = |symbol: &str| entry(&format!("extern int {symbol};"), &format!("++{symbol}"));
@@ -73,7 +73,7 @@ fn each_cause_is_named_once() {
         let run = format!("; RUN: opt -load-pass-plugin=%S/{name} -passes=mine %s\n");
         editor.open("t.ll", &format!("{run}{run}{IR}"));
         editor.diagnostics_when("t.ll", |all| all.iter().all(|it| it["code"] != "untrusted"));
-        report += &editor.report("t.ll");
+        report += &editor.rendered_diagnostics("t.ll");
         editor.close("t.ll");
     }
     let folder = project.path("").display().to_string();
@@ -156,13 +156,13 @@ fn load_gives_opt_the_flags_of_a_plugin_and_not_its_passes() {
     let mut editor =
         Editor::with_options(&project, serde_json::json!({"plugins": [plain_plugin()]}));
     editor.open("t.ll", &project.read("t.ll"));
-    editor.act("t.ll", "load", "Change to `-load-pass-plugin`");
+    editor.run_action("t.ll", "load", "Change to `-load-pass-plugin`");
     assert!(
         editor
             .text("t.ll")
             .starts_with("; RUN: opt -load-pass-plugin /")
     );
-    assert_eq!(editor.report("t.ll"), "");
+    assert_eq!(editor.rendered_diagnostics("t.ll"), "");
 }
 
 #[test]
@@ -186,7 +186,11 @@ fn a_plugin_that_is_built_later_is_noticed() {
         "t.ll",
         &with_run_line("-load-pass-plugin=%S/late.so -passes=dce", IR),
     );
-    assert!(editor.report("t.ll").contains("does not exist"));
+    assert!(
+        editor
+            .rendered_diagnostics("t.ll")
+            .contains("does not exist")
+    );
     project.write("late.so", "");
     editor.diagnostics_when("t.ll", |all| all.iter().any(|it| it["code"] == "untrusted"));
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::harness::modules::with_run_line;
-use crate::harness::{Llvm, Project, Ran, repository};
+use crate::harness::{Llvm, ProgramOutput, Project, repository};
 
 /// Two stores, of which the first is in a loop.
 const IR: &str = "\
@@ -39,7 +39,7 @@ fn plain_plugin() -> &'static str {
             .arg(repository("samples/plugin/Makefile"))
             .arg(format!("LLVM_CONFIG={}", Llvm::V22.config()))
             .args([&format!("OUT={path}"), "CXXFLAGS=-O2"]);
-        Ran::of(&mut make).success();
+        ProgramOutput::of(&mut make).success();
         path
     })
 }

@@ -13,7 +13,7 @@ fn fixed(llvm: Llvm, all: &[&str]) -> String {
     for arguments in all {
         editor.open(NAME, &with_run(arguments, &sample("polly-expect.ir")));
         fix_pipeline(&mut editor, NAME);
-        let report = editor.report(NAME);
+        let report = editor.rendered_diagnostics(NAME);
         assert!(!report.contains("error["), "{arguments}: {report}");
         let line = editor.text(NAME).lines().next().unwrap();
         lines += &format!(
@@ -72,10 +72,10 @@ fn a_wrong_phase_is_an_error_on_that_word() {
     editor.open(NAME, &with_run(arguments, &sample("polly-expect.ir")));
     expect![[r#"
         error[pipeline] 1 `codgen`: `polly-custom` has no parameter `codgen`; did you mean `codegen`?
-    "#]].assert_eq(&editor.report(NAME));
+    "#]].assert_eq(&editor.rendered_diagnostics(NAME));
     editor.replace(NAME, "polly-custom<opt-isl;codgen>", "polly<no-detect>");
     assert_has(
-        &editor.report(NAME),
+        &editor.rendered_diagnostics(NAME),
         &["error[pipeline]", "requires 'detect'"],
     );
 }
@@ -135,7 +135,7 @@ fn hovers_and_lenses_are_those_of_any_pass() {
             &editor.hover(NAME, " -|polly-process"),
             &["unlikely to benefit"],
         );
-        editor.click(NAME, "Apply polly-");
+        editor.click_lens(NAME, "Apply polly-");
         assert_has(editor.text(NAME), &["polly.stmt.loop:"]);
     }
 }

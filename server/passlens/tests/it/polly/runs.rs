@@ -120,14 +120,14 @@ fn a_scop_is_lost_to_its_neighbour_and_another_comes_back() {
     ];
     for (llvm, expected) in Llvm::ALL.into_iter().zip(expected) {
         let (_project, mut editor) = open(llvm, &text);
-        expected.assert_eq(&editor.report(NAME));
+        expected.assert_eq(&editor.rendered_diagnostics(NAME));
         assert_has(
             &editor.hover(NAME, "\n|stride:"),
             &["**Lost**", "`copy => stride`"],
         );
 
         editor.replace(NAME, "i64 %j, %count", "i64 %j, 8");
-        let report = editor.report(NAME);
+        let report = editor.rendered_diagnostics(NAME);
         assert!(!report.contains("scop-lost"), "{report}");
         assert_has(
             &report,
@@ -147,7 +147,7 @@ fn polly_runs_inside_the_default_pipeline() {
     let text = text.replace("< -S %s", "-S < %s");
     for llvm in Llvm::ALL {
         let (project, mut editor) = open(llvm, &text);
-        assert!(!editor.report(NAME).contains("error["));
+        assert!(!editor.rendered_diagnostics(NAME).contains("error["));
         assert_has(
             &editor.hover(NAME, "|default<O3>"),
             &[
@@ -199,7 +199,7 @@ fn watching_polly_leaves_its_output_alone() {
 fn the_hover_says_what_code_generation_leaves_wrong() {
     let arguments = format!("-passes=polly-codegen -polly-parallel -polly-parallel-force {EAGER}");
     let (_project, mut editor) = open(Llvm::V19, &with_run(&arguments, &sample("polly-matmul.ir")));
-    assert!(!editor.report(NAME).contains("error["));
+    assert!(!editor.rendered_diagnostics(NAME).contains("error["));
     assert_has(
         &editor.hover(NAME, "=|polly-codegen"),
         &[

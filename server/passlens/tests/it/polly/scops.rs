@@ -23,7 +23,7 @@ fn printed(llvm: Llvm, arguments: &[&str], ir: &str) -> String {
 #[test]
 fn a_scop_is_marked_and_another_loop_says_why_not() {
     let (_project, mut editor) = open(Llvm::V22, &case("polly-two-loops.ll"));
-    let report = editor.report(NAME);
+    let report = editor.rendered_diagnostics(NAME);
     expect![[r#"
         hint[scop] 8 `loop`: SCoP `loop => exit` in @affine: 1 statement, 1 loop deep
           -> 1 `polly-custom<detect>`: `polly-custom` detected it
@@ -44,7 +44,7 @@ fn a_scop_is_marked_and_another_loop_says_why_not() {
     let (_project, mut editor) = open(Llvm::V19, &case("polly-two-loops.ll"));
     let on_22 = |it: String| it.replace("print<polly-detect>", "polly-custom");
     assert_eq!(
-        on_22(editor.report(NAME)),
+        on_22(editor.rendered_diagnostics(NAME)),
         report.replace("polly-custom<detect>", "polly-custom")
     );
 }
@@ -69,7 +69,7 @@ fn each_obstacle_is_on_its_instruction() {
         function("small", "store i64 0, ptr %p", "%n"),
     ];
     let text = with_run("-passes='polly-custom<detect>'", &ir.concat());
-    let reports = Llvm::ALL.map(|llvm| open(llvm, &text).1.report(NAME));
+    let reports = Llvm::ALL.map(|llvm| open(llvm, &text).1.rendered_diagnostics(NAME));
     expect![[r#"
         information[no-scop] 9 `call void @opaque()`: The loop %0 in @call is not in a SCoP: it has a call whose effects Polly cannot model
             Inline it, or tell LLVM that it touches no memory.
@@ -91,7 +91,7 @@ fn each_obstacle_is_on_its_instruction() {
 fn a_file_without_polly_shows_none_of_it() {
     let text = with_run("-passes=instcombine", &case("polly-two-loops.ll"));
     let (_project, mut editor) = open(Llvm::V22, &text);
-    assert_eq!(editor.report(NAME), "");
+    assert_eq!(editor.rendered_diagnostics(NAME), "");
     assert!(!titles(&mut editor).iter().any(|it| it.contains("SCoP")));
 }
 
@@ -159,7 +159,7 @@ fn assumptions_are_listed_and_can_dismiss_a_scop() {
             "%next = add i64 %i, 2",
         );
         editor.replace(NAME, "%next, %n\n", "%next, 7\n");
-        assert_has(&editor.report(NAME), &["dismissed"]);
+        assert_has(&editor.rendered_diagnostics(NAME), &["dismissed"]);
         assert!(!titles(&mut editor).contains(&"Optimise".to_owned()));
     }
 }
@@ -174,9 +174,9 @@ fn the_lenses_give_what_opt_gives() {
         (Llvm::V19, "Optimise", "polly-opt-isl,polly-codegen"),
     ] {
         let (_project, mut editor) = open(llvm, &text);
-        assert!(!editor.report(NAME).contains("error["));
+        assert!(!editor.rendered_diagnostics(NAME).contains("error["));
         assert!(titles(&mut editor).contains(&"SCoP loop => exit".to_owned()));
-        editor.click(NAME, title);
+        editor.click_lens(NAME, title);
         let expected = printed(llvm, &[&format!("-passes={passes}"), EAGER], &text);
         let expected = printed(llvm, &[], &format!("\n{expected}"));
         assert_eq!(printed(llvm, &[], editor.text(NAME)), expected);
@@ -212,7 +212,7 @@ fn the_broken_copy_shows_the_old_error() {
         error[dominance] 17 `%below`: %below does not dominate its use in %loop
           -> 18 `%below`: %below is defined here
     "#]]
-    .assert_eq(&editor.report(NAME));
+    .assert_eq(&editor.rendered_diagnostics(NAME));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::Value;
 
-use crate::harness::modules::{FOLDABLE, codes, enlarged};
+use crate::harness::modules::{FOLDABLE, codes, padded_to_large};
 use crate::harness::{Editor, Project};
 
 fn has_error(diagnostics: &[Value]) -> bool {
@@ -16,7 +16,7 @@ fn has_error(diagnostics: &[Value]) -> bool {
 fn a_file_that_a_flag_names_is_watched_whatever_its_name() {
     let line = "; RUN: opt -passes=forceattrs -forceattrs-csv-path attributes -S %s | FileCheck %s";
     let small = format!("{line}\n; CHECK: cold\n{FOLDABLE}");
-    for text in [enlarged(&small), small] {
+    for text in [padded_to_large(&small), small] {
         let project = Project::new();
         let mut editor = Editor::start(&project);
         editor.open("a.ll", &text);

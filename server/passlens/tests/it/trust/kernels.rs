@@ -5,17 +5,20 @@ use std::process::Command;
 use super::contents;
 use super::reading::{SECRET, assert_nothing_leaks, with_secret};
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
-use crate::harness::{Project, Ran};
+use crate::harness::{ProgramOutput, Project};
 
 /// Runs `passlens` as on a kernel that lacks these features.
-fn kernel_without<'a>(project: &'a Project, lacking: &'a str) -> impl Fn(&[&str]) -> Ran + 'a {
+fn kernel_without<'a>(
+    project: &'a Project,
+    lacking: &'a str,
+) -> impl Fn(&[&str]) -> ProgramOutput + 'a {
     let source = project.write("kernel_without.c", include_str!("kernel_without.c"));
     let program = project.path("kernel_without");
-    Ran::of(Command::new("cc").arg(source).arg("-o").arg(&program)).success();
+    ProgramOutput::of(Command::new("cc").arg(source).arg("-o").arg(&program)).success();
     let run = move |arguments: &[&str]| {
         let mut command = project.program(&program);
         command.args([lacking, env!("CARGO_BIN_EXE_passlens")]);
-        Ran::of(command.args(arguments))
+        ProgramOutput::of(command.args(arguments))
     };
     let doctor = run(&["doctor"]).success();
     let means = doctor.lines().find(|it| it.contains("confined by"));
@@ -49,7 +52,7 @@ fn either_means_alone_stops_a_plugin_that_makes_its_own_system_calls() {
         let source = project.write("raw_calls.c", include_str!("raw_calls.c"));
         let mut cc = Command::new("cc");
         cc.args(["-shared", "-fPIC"]).arg(source).arg("-o");
-        Ran::of(cc.arg(project.path("raw.so"))).success();
+        ProgramOutput::of(cc.arg(project.path("raw.so"))).success();
         project.write("own/a.pipeline", "@input input.ll\ndce");
         let before = contents(&project);
 

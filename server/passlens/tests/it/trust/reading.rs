@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::harness::modules::{FOLDABLE, codes, with_run_line};
-use crate::harness::{Editor, Llvm, Project, Ran};
+use crate::harness::{Editor, Llvm, ProgramOutput, Project};
 
 pub(super) const SECRET: &str = "hunter2";
 
@@ -26,7 +26,7 @@ pub(super) fn with_secret(project: Project) -> Project {
 }
 
 /// Checks files in `own` that name the secret in every way.
-pub(super) fn assert_nothing_leaks(project: &Project, run: &impl Fn(&[&str]) -> Ran) {
+pub(super) fn assert_nothing_leaks(project: &Project, run: &impl Fn(&[&str]) -> ProgramOutput) {
     let secret = project.path("secret").display().to_string();
     let line = |arguments: &str| format!("; RUN: opt {arguments}\n{FOLDABLE}");
     let checked =
@@ -110,7 +110,7 @@ fn the_environment_is_not_shown() {
         let text = format!("; RUN: opt -passes=verify {arguments}\n{FOLDABLE}");
         let mut check = project.command();
         check.env("AAA", SECRET).arg("check");
-        let printed = Ran::of(check.arg(project.write("a.ll", text))).success();
+        let printed = ProgramOutput::of(check.arg(project.write("a.ll", text))).success();
         assert!(printed.contains("leads outside") && !printed.contains(SECRET));
     }
 }
@@ -134,7 +134,7 @@ fn a_file_to_check_that_is_a_link_out_of_its_project_is_not_read() {
 #[test]
 fn a_pipe_in_the_project_is_refused_and_not_waited_for() {
     let project = Project::new();
-    Ran::of(Command::new("mkfifo").arg(project.path("pipe"))).success();
+    ProgramOutput::of(Command::new("mkfifo").arg(project.path("pipe"))).success();
     project.write("a.ll", with_run_line("-passes=dce @%S/pipe", FOLDABLE));
     let diagnostics = project.check(&["a.ll"]);
     assert_eq!(codes(&diagnostics), ["untrusted"]);
@@ -177,7 +177,7 @@ fn a_repository_of_the_whole_home_folder_is_no_project() {
     check
         .env("HOME", project.path("top"))
         .env("XDG_CACHE_HOME", cache);
-    let printed = Ran::of(check.args(["check", "top/test/a.pipeline"])).success();
+    let printed = ProgramOutput::of(check.args(["check", "top/test/a.pipeline"])).success();
     assert!(printed.contains("leads outside"), "{printed}");
 }
 

@@ -141,7 +141,8 @@ fn a_module_pass_can_be_cut_down_to_one_function() {
     );
 }
 
-/// `dce` deletes the first user of a group and of a node, which shifts LLVM's numbers of the others.
+/// `dce` deletes the first user of a group and of a node, which shifts LLVM's numbers of the
+/// others.
 const NUMBERED: &str = "declare i8 @g()
 define internal void @unused() cold {
   ret void, !a !{i8 0}

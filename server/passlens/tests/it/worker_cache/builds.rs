@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::FakeToolchain;
-use crate::harness::Ran;
+use crate::harness::ProgramOutput;
 
 impl FakeToolchain {
     /// Writes an `llvm-config` in `bin` whose answers are the real ones, edited by a `sed` script.
@@ -18,12 +18,12 @@ impl FakeToolchain {
     }
 
     fn real(&self, question: &str) -> PathBuf {
-        let answer = Ran::of(Command::new(self.0.llvm.config()).arg(question));
+        let answer = ProgramOutput::of(Command::new(self.0.llvm.config()).arg(question));
         answer.success().trim().into()
     }
 
     /// Runs `doctor`, with only `bin` on `PATH` and nothing named in the environment.
-    fn doctor_on_path(&self) -> Ran {
+    fn doctor_on_path(&self) -> ProgramOutput {
         for tool in ["cat", "chmod", "sed"] {
             let own = self.0.path("bin").join(tool);
             if !own.exists() {
@@ -32,7 +32,7 @@ impl FakeToolchain {
         }
         let mut passlens = self.passlens("cache");
         passlens.env_remove("LLVM_CONFIG").env_remove("CXX");
-        Ran::of(passlens.env("PATH", self.0.path("bin")).arg("doctor"))
+        ProgramOutput::of(passlens.env("PATH", self.0.path("bin")).arg("doctor"))
     }
 
     fn install_compiler(&self, name: &str) {
@@ -126,7 +126,7 @@ fn a_static_tree_needs_only_the_libraries_of_opt() {
     }
     // `llvm-config` looks for the libraries beside the folder that it is in.
     let real = fake.real("--bindir").join("llvm-config");
-    Ran::of(Command::new("cp").arg(real).arg(fake.0.path("bin"))).success();
+    ProgramOutput::of(Command::new("cp").arg(real).arg(fake.0.path("bin"))).success();
     symlink(
         fake.real("--includedir").join("llvm"),
         fake.0.path("include/llvm"),

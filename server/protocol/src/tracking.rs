@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Place, RunId};
+use crate::{IrPosition, RunId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Follow {
+pub struct TrackInstructions {
     /// This indexes the function among the definitions. `None` tracks all functions.
     pub function: Option<u32>,
     /// Gives each instruction its own debug location, which is how a remark identifies it. Without
@@ -15,28 +15,28 @@ pub struct Follow {
 
 /// A change that one pass run made to an instruction of the input.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Fate {
+pub struct InstructionChange {
     pub run: RunId,
-    pub place: Place,
-    pub what: Befell,
+    pub place: IrPosition,
+    pub what: InstructionChangeKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Befell {
+pub enum InstructionChangeKind {
     /// The instruction moved to another block. Splitting or merging its block does not count.
-    Moved(Mention),
+    Moved(LinkedText),
     /// All uses of the instruction now use another value. It still exists unless `deleted` is set.
-    Replaced { with: Mention, deleted: bool },
+    Replaced { with: LinkedText, deleted: bool },
     /// The instruction was deleted. `copies` clones of it remain, as after unrolling a loop.
     Deleted { copies: u32 },
 }
 
 /// A piece of text, with the position in the input of the value that it names, if there is one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
-pub struct Mention {
+pub struct LinkedText {
     pub text: String,
-    pub place: Option<Place>,
+    pub place: Option<IrPosition>,
 }
 
 /// One of LLVM's optimization remarks.
@@ -45,10 +45,10 @@ pub struct Remark {
     pub run: RunId,
     pub kind: RemarkKind,
     /// The remark is on this instruction, block or function. A loop's is on its header.
-    pub place: Place,
+    pub place: IrPosition,
     /// If the instruction is in a loop, this is the loop's header.
-    pub header: Option<Place>,
-    pub message: Vec<Mention>,
+    pub header: Option<IrPosition>,
+    pub message: Vec<LinkedText>,
 }
 
 /// The kinds are ordered by interest to the user, the most interesting first.

@@ -7,68 +7,72 @@ use std::process::Command;
 use crate::compiler::Compiler;
 use crate::programs::{on_path, path_folders, versions_on_path};
 use crate::versions::OLDEST;
-use crate::{Llvm, SetupError, Stamps, cache};
+use crate::{FileStamps, LlvmInstall, SetupError, cache};
 
 /// Given in place of an `llvm-config`, this selects the worker beside the `passlens` program.
 pub const BUNDLED: &str = "bundled";
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
+pub enum WorkerSource {
     /// The worker is built against this LLVM on first use.
-    Llvm(Llvm),
+    Llvm(LlvmInstall),
     /// `PASSLENS_WORKER` names the worker.
     Prebuilt(PathBuf),
     Bundled(PathBuf),
 }
 
-impl Origin {
+impl WorkerSource {
     /// Takes the first of: `requested`, `PASSLENS_WORKER`, `LLVM_CONFIG`, the newest LLVM on
     /// `PATH`, the bundled worker. Runs `llvm-config`, and so blocks briefly.
-    pub fn choose(requested: Option<&Path>) -> Result<Origin, SetupError> {
+    pub fn choose(requested: Option<&Path>) -> Result<WorkerSource, SetupError> {
         if let (None, Some(worker)) = (requested, path_variable("PASSLENS_WORKER")) {
             let worker = std::path::absolute(&worker).unwrap_or(worker);
-            return Ok(Origin::Prebuilt(worker));
+            return Ok(WorkerSource::Prebuilt(worker));
         }
         match named_config(requested) {
             Some(name) if name == Path::new(BUNDLED) => bundled(),
-            Some(config) => Llvm::query(&config).map(Origin::Llvm),
-            None => match (Llvm::newest_on_path(), bundled()) {
+            Some(config) => LlvmInstall::query(&config).map(WorkerSource::Llvm),
+            None => match (LlvmInstall::newest_on_path(), bundled()) {
                 (Ok(llvm), Ok(bundle)) if !can_build(&llvm) => Ok(bundle),
-                (Ok(llvm), _) => Ok(Origin::Llvm(llvm)),
+                (Ok(llvm), _) => Ok(WorkerSource::Llvm(llvm)),
                 (Err(error), bundle) => bundle.or(Err(error)),
             },
         }
     }
 
-    /// Stamps the files whose change can make [`Origin::choose`] answer differently.
-    pub fn watch_choice(requested: Option<&Path>) -> Stamps {
+    /// Stamps the files whose change can make [`WorkerSource::choose`] answer differently.
+    pub fn choice_stamps(requested: Option<&Path>) -> FileStamps {
         let config = named_config(requested);
         // In a build tree, this folder changes when `opt` has been built.
         let programs = config.as_ref().and_then(|it| Some(it.parent()?.to_owned()));
         let others = config.into_iter().chain(programs);
         let others = others.chain(path_variable("PASSLENS_WORKER"));
-        Stamps::of(path_folders().into_iter().chain(others))
+        FileStamps::of(path_folders().into_iter().chain(others))
     }
 
     /// Stamps the files that change when this LLVM is rebuilt or upgraded.
-    pub fn watch(&self) -> Stamps {
+    pub fn stamps(&self) -> FileStamps {
         match self {
-            Origin::Llvm(llvm) => Stamps::of(llvm.libraries.iter().chain([&llvm.config]).cloned()),
-            Origin::Prebuilt(path) | Origin::Bundled(path) => Stamps::of([path.clone()]),
+            WorkerSource::Llvm(llvm) => {
+                FileStamps::of(llvm.libraries.iter().chain([&llvm.config]).cloned())
+            }
+            WorkerSource::Prebuilt(path) | WorkerSource::Bundled(path) => {
+                FileStamps::of([path.clone()])
+            }
         }
     }
 
     /// Returns the worker's executable. Calls `building` first if it must be built or waited for.
-    pub async fn provide(&self, building: impl Fn()) -> Result<PathBuf, SetupError> {
+    pub async fn executable(&self, building: impl Fn()) -> Result<PathBuf, SetupError> {
         match self {
-            Origin::Llvm(llvm) => cache::provide(llvm, building).await,
-            Origin::Prebuilt(path) | Origin::Bundled(path) => Ok(path.clone()),
+            WorkerSource::Llvm(llvm) => cache::provide(llvm, building).await,
+            WorkerSource::Prebuilt(path) | WorkerSource::Bundled(path) => Ok(path.clone()),
         }
     }
 
-    pub fn llvm(&self) -> Option<&Llvm> {
+    pub fn llvm(&self) -> Option<&LlvmInstall> {
         match self {
-            Origin::Llvm(llvm) => Some(llvm),
+            WorkerSource::Llvm(llvm) => Some(llvm),
             _ => None,
         }
     }
@@ -109,26 +113,26 @@ fn path_variable(name: &str) -> Option<PathBuf> {
         .map(PathBuf::from)
 }
 
-fn bundled() -> Result<Origin, SetupError> {
+fn bundled() -> Result<WorkerSource, SetupError> {
     let program = env::current_exe().ok();
     program
         .map(|it| it.with_file_name("passlens-worker"))
         .filter(|it| it.is_file())
-        .map(Origin::Bundled)
+        .map(WorkerSource::Bundled)
         .ok_or(SetupError::NotBundled)
 }
 
-fn can_build(llvm: &Llvm) -> bool {
+fn can_build(llvm: &LlvmInstall) -> bool {
     cache::has_worker(llvm) || Compiler::choose(llvm).is_ok()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Origin;
+    use super::WorkerSource;
 
     #[test]
     fn llvm_reduce_is_never_that_of_another_version() {
-        let origin = Origin::Bundled("passlens-worker".into());
+        let origin = WorkerSource::Bundled("passlens-worker".into());
         assert!(origin.llvm_reduce(19).unwrap().ends_with("llvm-reduce-19"));
         assert_eq!(origin.llvm_reduce(99), None);
     }

@@ -4,31 +4,32 @@ use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Death {
-    pub cause: DeathCause,
+pub struct Termination {
+    pub cause: TerminationCause,
     /// The status is a signal's name (`SIGSEGV`) or an exit code in digits.
     pub status: String,
     /// LLVM printed this fatal error, error diagnostic or failed assertion.
     pub message: String,
     /// The assertion that failed is at this file and line. The path is the one LLVM was built with.
     pub assertion_at: Option<(String, u32)>,
-    /// These three identify the innermost running pass, as `Slot::pass`, `Slot::element` and
-    /// `Unit::name` do. In a trace, that pass run is `Outcome::running`.
+    /// These three identify the innermost running pass, as `PassInstance::pass`,
+    /// `PassInstance::element` and `Unit::name` do. In a trace, that pass run is
+    /// `Outcome::running`.
     pub pass: Option<String>,
     pub element: Option<u32>,
     pub unit: Option<String>,
     /// The innermost frame comes first. The worker's signal handlers are left out.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<StackFrame>,
     /// This indexes an earlier finding whose pass is to blame: it left the invalid IR or the stale
     /// analysis that this pass worked with, or that LLVM now complains of.
-    pub victim_of: Option<u32>,
+    pub caused_by_finding: Option<u32>,
     /// This is the tail of what the running pass had printed.
     pub printed: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum DeathCause {
+pub enum TerminationCause {
     #[default]
     Signal,
     StackOverflow,
@@ -57,7 +58,7 @@ pub enum DeathCause {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Frame {
+pub struct StackFrame {
     /// `object` is the executable or library, and `offset` the address to give a symbolizer.
     pub object: String,
     pub offset: u64,

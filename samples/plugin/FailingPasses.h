@@ -1,7 +1,7 @@
 // Defines function passes that crash, hang, print or write a file.
 
-#ifndef SAMPLE_ACCIDENTS_H
-#define SAMPLE_ACCIDENTS_H
+#ifndef SAMPLE_FAILINGPASSES_H
+#define SAMPLE_FAILINGPASSES_H
 
 #include "Compat.h"
 #include "llvm/IR/Dominators.h"

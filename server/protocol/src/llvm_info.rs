@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use crate::Level;
+use crate::IrLevel;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Catalogue {
+pub struct LlvmInfo {
     /// LLVM's passes come first, as in `opt -print-passes` and so without adaptors, then Polly's,
     /// then the plugins'. A name can occur at several levels.
     pub passes: Vec<PassEntry>,
@@ -26,7 +26,8 @@ pub struct Catalogue {
 ///
 /// An overloaded type is written as in TableGen: `anyint`, `anyfloat`, `anyptr`, `anyvector` or
 /// `any`. `element` is the element type of an overloaded vector, `i1 per lane` is `i1` or a vector
-/// of it, and `<N x ptr>` is a vector of pointers. `?` is any other type that has no short spelling.
+/// of it, and `<N x ptr>` is a vector of pointers. `?` is any other type that has no short
+/// spelling.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Intrinsics {
     /// The intrinsics that belong to no target.
@@ -38,7 +39,7 @@ pub struct Intrinsics {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct PassEntry {
     pub name: String,
-    pub level: Level,
+    pub level: IrLevel,
     /// The parameters are spelt as LLVM lists them: `no-pre`, `pre`, `max-iterations=N`.
     pub parameters: Vec<String>,
     pub class: Option<String>,
@@ -50,7 +51,7 @@ pub struct PassEntry {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct AnalysisEntry {
     pub name: String,
-    pub level: Level,
+    pub level: IrLevel,
     /// `-aa-pipeline` accepts the analysis.
     pub alias_analysis: bool,
     pub class: Option<String>,
@@ -64,14 +65,14 @@ pub struct FlagEntry {
     /// The name has no leading dash.
     pub name: String,
     pub help: String,
-    pub value: FlagValue,
+    pub value: FlagValueKind,
     /// The flag names a pass of the legacy pass manager (`-loop-reduce`, `-mem2reg`).
     pub legacy_pass: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FlagValue {
+pub enum FlagValueKind {
     None,
     /// A value can only follow `=`.
     Optional,
