@@ -107,7 +107,7 @@ MaybeMismatch PluginAnalysisAuditor::compare(const PluginAnalysis &A,
     Recomputed->keepCommonLines(Again.value_or(PrinterOutput("")));
   std::optional<std::string> Missing =
       Recomputed->firstLineMissingFrom(*Cached);
-  std::string Start = "differs from a recomputed result:  " + Printer;
+  std::string Start = "differs from a recomputed result: " + Printer;
   if (Extra && Missing)
     return Mismatch{Start + " prints \"" + *Extra +
                     "\" for the cached one and \"" + *Missing +
