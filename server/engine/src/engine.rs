@@ -13,7 +13,7 @@ use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::error::Error;
-use crate::event::Event;
+use crate::event::EngineEvent;
 use crate::llvm::registry::{LlvmId, LlvmRegistry, StartSupervisor};
 use crate::llvm::supervisor::{LlvmState, LlvmUpdate, ReadyLlvm, SetupLevel, Supervisor};
 use crate::llvm::toolchain::Toolchain;
@@ -21,28 +21,28 @@ use crate::session::Session;
 use crate::settings::{Language, Settings};
 use crate::snapshot::buffer::Buffer;
 use crate::snapshot::programs::{BuildCandidates, ProgramName, Programs, names};
-use crate::state::State;
+use crate::state::EngineState;
 
 /// The handle is cheap to clone. Dropping the last clone ends all jobs and worker processes.
 #[derive(Clone)]
 pub struct Engine(Arc<Shared>);
 
 struct Shared {
-    state: Mutex<State>,
+    state: Mutex<EngineState>,
     /// Signals each change of an LLVM, or of the settings that choose among them.
     llvms_changed: watch::Sender<()>,
-    events: UnboundedSender<Event>,
+    events: UnboundedSender<EngineEvent>,
     _driver: AbortOnDropHandle<()>,
 }
 
 impl Engine {
     /// Creates an engine inside the current tokio runtime. Each LLVM is looked for on first use.
-    pub fn new(settings: Settings) -> (Engine, UnboundedReceiver<Event>) {
+    pub fn new(settings: Settings) -> (Engine, UnboundedReceiver<EngineEvent>) {
         let (events, receiver) = mpsc::unbounded_channel();
         let wake = Arc::new(Notify::new());
         let engine = Engine(Arc::new_cyclic(|shared| {
             let registry = LlvmRegistry::new(starter(shared.clone(), events.clone()));
-            let state = State::new(settings, registry, events.clone(), wake.clone());
+            let state = EngineState::new(settings, registry, events.clone(), wake.clone());
             Shared {
                 state: Mutex::new(state),
                 llvms_changed: watch::Sender::default(),
@@ -121,7 +121,7 @@ impl Engine {
         self.0.state.lock().set_settings(settings);
         self.0.llvms_changed.send_replace(());
         if is_other_llvm {
-            let _ = self.0.events.send(Event::LlvmChanged);
+            let _ = self.0.events.send(EngineEvent::LlvmChanged);
         }
     }
 
@@ -245,12 +245,13 @@ impl Engine {
         look: impl Fn(Programs) -> Option<T>,
     ) -> T {
         let mut candidates = BuildCandidates::new(document);
-        let programs = |state: &mut State| look(state.programs(names, level, &mut candidates));
+        let programs =
+            |state: &mut EngineState| look(state.programs(names, level, &mut candidates));
         self.wait(programs).await
     }
 
     async fn wait_for_llvm(&self, id: &LlvmId, level: SetupLevel) -> Result<Arc<ReadyLlvm>, Error> {
-        let ready = |state: &mut State| {
+        let ready = |state: &mut EngineState| {
             let settings = state.settings();
             match state.registry().demand(id, level, &settings) {
                 llvm if !llvm.has_reached(level) => None,
@@ -263,7 +264,7 @@ impl Engine {
     }
 
     /// Calls `look` now and after each change of an LLVM, until it has an answer.
-    async fn wait<T>(&self, mut look: impl FnMut(&mut State) -> Option<T>) -> T {
+    async fn wait<T>(&self, mut look: impl FnMut(&mut EngineState) -> Option<T>) -> T {
         let mut changes = self.0.llvms_changed.subscribe();
         loop {
             if let Some(answer) = look(&mut self.0.state.lock()) {
@@ -278,7 +279,7 @@ fn program_names(snapshot: &Snapshot) -> Vec<ProgramName> {
     names(snapshot.pipelines.iter().map(|it| &*it.invocation))
 }
 
-fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> StartSupervisor {
+fn starter(shared: Weak<Shared>, events: UnboundedSender<EngineEvent>) -> StartSupervisor {
     let (runtime, builds) = (Handle::current(), Arc::new(AtomicUsize::new(0)));
     Box::new(move |id, serial, settings, level| {
         let supervisor = Supervisor {
@@ -299,7 +300,7 @@ fn starter(shared: Weak<Shared>, events: UnboundedSender<Event>) -> StartSupervi
                 shared.state.lock().apply_update(&id, serial, update);
                 shared.llvms_changed.send_replace(());
                 if is_visible {
-                    let _ = shared.events.send(Event::LlvmChanged);
+                    let _ = shared.events.send(EngineEvent::LlvmChanged);
                 }
             }
         });

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use passlens_ide::Snapshot;
 
 #[derive(Debug)]
-pub enum Event {
+pub enum EngineEvent {
     /// A document has a new snapshot. After an edit, this is delayed until the first result or for
     /// a moment, so that diagnostics do not flicker.
     SnapshotChanged(Box<Snapshot>),

@@ -26,7 +26,7 @@ use crate::session::Session;
 const INTERACTIVE_LIMIT: Duration = Duration::from_secs(1);
 
 /// Caches the pipeline runs that follow instructions, since one run serves many hovers.
-pub struct FollowedRunCache(Mutex<LruCache<Key, Entry>>);
+pub struct FollowedRunCache(Mutex<LruCache<Key, CacheEntry>>);
 
 pub struct FollowedRun {
     pub outcome: Arc<Outcome>,
@@ -34,7 +34,7 @@ pub struct FollowedRun {
     pub extracted_function: Option<String>,
 }
 
-struct Entry {
+struct CacheEntry {
     is_slow: bool,
     result: PendingOutcome,
     _task: AbortOnDropHandle<()>,
@@ -157,7 +157,7 @@ impl FollowedRunCache {
         // The task polls the result too, so that `peek` sees it even if nobody awaits it.
         let work = futures::future::join(work, result.clone()).map(drop);
         let _task = AbortOnDropHandle::new(tokio::spawn(work));
-        let entry = Entry {
+        let entry = CacheEntry {
             is_slow,
             result: result.clone(),
             _task,

@@ -29,7 +29,7 @@ mod worker;
 
 pub use engine::Engine;
 pub use error::Error;
-pub use event::{Event, ProgressKind};
+pub use event::{EngineEvent, ProgressKind};
 pub use files::decode::Encoding;
 pub use files::project::Project;
 pub use files::read::{ReadError, read_text};

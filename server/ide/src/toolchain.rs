@@ -9,7 +9,7 @@ use passlens_syntax::{Invocation, Span, major_version_of};
 use crate::pipeline::shell_quote;
 use crate::{
     ActionKind, Code, CodeAction, Command, Diagnostic, Freshness, Llvm, LlvmSelection, OptProgram,
-    Pipeline, Provider, Severity, Snapshot, ir,
+    PipelineSnapshot, Provider, Severity, Snapshot, ir,
 };
 
 pub(crate) struct ToolchainProvider;
@@ -164,7 +164,7 @@ fn describe(llvm: &Llvm) -> String {
 
 /// The file's own diagnostics come from the LLVM of its first command. This reports an error in the
 /// IR that only the LLVM of a later command finds.
-fn error_on_other_llvm(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagnostic> {
+fn error_on_other_llvm(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Option<Diagnostic> {
     let (own, invocation) = (snapshot.ir()?, &pipeline.invocation);
     let file = pipeline.runs.first()?.input.as_ref().ok()?;
     let is_refused_only_here = file.source.path == own.source.path
@@ -193,7 +193,7 @@ fn error_on_other_llvm(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<Diagn
 }
 
 /// A plugin that was left out matters only if LLVM refuses the command.
-fn unloadable_plugins(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
+fn unloadable_plugins(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Vec<Diagnostic> {
     let llvm = snapshot.llvm_of(&pipeline.invocation);
     let mut outcomes = pipeline.runs.iter().flat_map(|it| &it.outcome);
     let is_refused = outcomes.any(|it| matches!(it.end, Some(JobEnd::Rejected(_))));

@@ -80,12 +80,12 @@ async fn symbolize_frames(symbolizer: &Path, frames: &mut Vec<StackFrame>) {
 #[serde(rename_all = "PascalCase")]
 struct SymbolizedAddress {
     #[serde(default)]
-    symbol: Vec<Symbol>,
+    symbol: Vec<SourceSymbol>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Symbol {
+struct SourceSymbol {
     function_name: String,
     file_name: String,
     line: u32,

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use super::locate::{LlvmBuild, real_llvm_config};
 use super::toolchain::Toolchain;
 use crate::error::Error;
-use crate::event::{Event, ProgressKind};
+use crate::event::{EngineEvent, ProgressKind};
 use crate::worker::{ask, retry_if_lost};
 
 /// How often files are checked for changes.
@@ -100,7 +100,7 @@ pub(crate) struct Supervisor {
     /// Only for the default LLVM is it an error if a plugin does not load.
     pub is_default: bool,
     pub plugins: Vec<PathBuf>,
-    pub events: UnboundedSender<Event>,
+    pub events: UnboundedSender<EngineEvent>,
     /// How many workers the supervisors of this engine are compiling.
     pub builds: Arc<AtomicUsize>,
     pub level: watch::Receiver<SetupLevel>,
@@ -279,7 +279,7 @@ impl BuildProgress<'_> {
             self.supervisor.builds.fetch_add(1, Ordering::SeqCst);
         }
         let (work, permille) = (ProgressKind::WorkerBuild, None);
-        let _ = (self.supervisor.events).send(Event::Progress { work, permille });
+        let _ = (self.supervisor.events).send(EngineEvent::Progress { work, permille });
     }
 }
 
@@ -287,7 +287,7 @@ impl Drop for BuildProgress<'_> {
     fn drop(&mut self) {
         let Supervisor { builds, events, .. } = self.supervisor;
         if *self.started.get_mut() && builds.fetch_sub(1, Ordering::SeqCst) == 1 {
-            let _ = events.send(Event::Finished(ProgressKind::WorkerBuild));
+            let _ = events.send(EngineEvent::Finished(ProgressKind::WorkerBuild));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use passlens_ide::{
-    Blocked, Code, Content, Freshness, IrFile, Llvm, Pipeline, PipelineRun, Snapshot,
+    Blocked, Code, Content, Freshness, IrFile, Llvm, PipelineRun, PipelineSnapshot, Snapshot,
 };
 use passlens_protocol::LlvmInfo;
 use passlens_syntax::ir::Module;
@@ -45,14 +45,14 @@ impl SnapshotBuilder<'_> {
             pipelines,
             llvm: self.programs.own_llvm(),
             programs: self.programs.for_snapshot(),
-            not_analysed: not_analysed,
+            not_analysed,
             settled: !(awaits_llvm || self.deps.runs_pending || self.deps.others_pending),
         };
         (snapshot, self.deps)
     }
 
-    fn pipeline(&mut self, index: usize, invocation: &Arc<Invocation>) -> Pipeline {
-        let mut pipeline = Pipeline {
+    fn pipeline(&mut self, index: usize, invocation: &Arc<Invocation>) -> PipelineSnapshot {
+        let mut pipeline = PipelineSnapshot {
             invocation: invocation.clone(),
             own_llvm_info: None,
             parse_results: ParsedPipelines::default(),
@@ -171,7 +171,7 @@ impl SnapshotBuilder<'_> {
 
 /// Returns the earlier run of the same pipeline on this text, marked as out of date.
 fn out_of_date(
-    previous: Option<&Pipeline>,
+    previous: Option<&PipelineSnapshot>,
     invocation: &Invocation,
     input: usize,
     text: &IrText,

@@ -24,14 +24,14 @@ pub(crate) type OpenTexts = FxHashMap<PathBuf, Arc<IrText>>;
 /// The inputs that one document has looked for, by their [`canonical_path`].
 #[derive(Default)]
 pub(crate) struct Inputs {
-    entries: FxHashMap<PathBuf, Entry>,
+    entries: FxHashMap<PathBuf, InputEntry>,
     /// The inputs that are symbolic links, whose targets can change.
     links: Vec<FileStamps>,
     /// How many bytes were read on the calling thread.
     read: u64,
 }
 
-struct Entry {
+struct InputEntry {
     /// An open buffer has no stamp.
     stamp: Option<FileStamp>,
     /// The job that reads the file, while it runs.
@@ -147,7 +147,7 @@ impl Inputs {
                 (found, (!job.done).then_some(job.handle))
             }
         };
-        let entry = Entry {
+        let entry = InputEntry {
             stamp,
             reading,
             found,

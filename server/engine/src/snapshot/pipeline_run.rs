@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_ide::check_lines::file_check_request;
-use passlens_ide::{Blocked, CheckRun, Freshness, FunctionResult, IrFile, Pipeline, PipelineRun};
+use passlens_ide::{
+    Blocked, CheckRun, Freshness, FunctionResult, IrFile, PipelineRun, PipelineSnapshot,
+};
 use passlens_protocol::{Job, Outcome, TraceLevel};
 use passlens_syntax::{FileCheckCommand, Invocation, OutputStream};
 
@@ -40,7 +42,7 @@ impl SnapshotBuilder<'_> {
         session: &Session,
         input: usize,
         text: &Arc<IrText>,
-        previous: Option<&Pipeline>,
+        previous: Option<&PipelineSnapshot>,
     ) -> PipelineRun {
         let name = invocation.module_name(input, &text.source.path);
         let session = session.with_module(name, text.tree.clone());

@@ -7,7 +7,7 @@ use passlens_ide::Snapshot;
 use passlens_worker::FileStamps;
 use tokio::sync::watch;
 
-use crate::event::{Event, ProgressKind};
+use crate::event::{EngineEvent, ProgressKind};
 use crate::files::dependencies::FileDependencies;
 use crate::jobs::cache::JobHandle;
 use crate::snapshot::buffer::Buffer;
@@ -112,14 +112,16 @@ impl Document {
         self.publish_at.is_some() || self.running_since.is_some()
     }
 
-    pub fn send_events(&mut self, path: &Path, send: impl Fn(Event)) {
+    pub fn send_events(&mut self, path: &Path, send: impl Fn(EngineEvent)) {
         if self
             .publish_at
             .take_if(|publish_at| *publish_at <= Instant::now())
             .is_some()
             && let Some(snapshot) = &self.snapshot
         {
-            send(Event::SnapshotChanged(Box::new(snapshot.borrow().clone())));
+            send(EngineEvent::SnapshotChanged(Box::new(
+                snapshot.borrow().clone(),
+            )));
         }
         let Some(since) = self.running_since else {
             return self.end_progress(path, send);
@@ -130,16 +132,18 @@ impl Document {
         let is_slow =
             since.elapsed() >= PROGRESS_DELAY || self.deps.expected_cost >= 3 * PROGRESS_DELAY;
         if is_slow && self.progress.replace(permille) != Some(permille) {
-            send(Event::Progress {
+            send(EngineEvent::Progress {
                 work: ProgressKind::Pipelines(path.to_owned()),
                 permille: Some(permille),
             });
         }
     }
 
-    pub fn end_progress(&mut self, path: &Path, send: impl Fn(Event)) {
+    pub fn end_progress(&mut self, path: &Path, send: impl Fn(EngineEvent)) {
         if self.progress.take().is_some() {
-            send(Event::Finished(ProgressKind::Pipelines(path.to_owned())));
+            send(EngineEvent::Finished(ProgressKind::Pipelines(
+                path.to_owned(),
+            )));
         }
     }
 }

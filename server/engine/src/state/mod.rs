@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{Notify, watch};
 
-use crate::event::Event;
+use crate::event::EngineEvent;
 use crate::jobs::scheduler::Scheduler;
 use crate::llvm::registry::{LlvmId, LlvmRegistry};
 use crate::llvm::supervisor::{LlvmUpdate, POLL, SetupLevel};
@@ -27,7 +27,7 @@ use document::Document;
 /// How often to check whether a progress report or a delayed snapshot is due.
 const TICK: Duration = Duration::from_millis(50);
 
-pub(crate) struct State {
+pub(crate) struct EngineState {
     documents: FxHashMap<PathBuf, Document>,
     services: Services,
     polled: Instant,
@@ -40,15 +40,15 @@ struct Services {
     open: OpenTexts,
     jobs: Scheduler,
     reader: InputReader,
-    events: UnboundedSender<Event>,
+    events: UnboundedSender<EngineEvent>,
     wake: Arc<Notify>,
 }
 
-impl State {
+impl EngineState {
     pub fn new(
         settings: Settings,
         registry: LlvmRegistry,
-        events: UnboundedSender<Event>,
+        events: UnboundedSender<EngineEvent>,
         wake: Arc<Notify>,
     ) -> Self {
         Self {
@@ -266,7 +266,7 @@ impl Services {
         (snapshot, Dependencies::default())
     }
 
-    fn send(&self, event: Event) {
+    fn send(&self, event: EngineEvent) {
         // It is no error if the receiver has been dropped.
         let _ = self.events.send(event);
     }

@@ -7,7 +7,7 @@ use crate::{Snapshot, Source};
 const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone, Copy)]
-pub(crate) struct Directive<'a> {
+pub(crate) struct CheckDirective<'a> {
     pub prefix: &'a str,
     /// The suffix, such as `-NEXT`, is empty for a plain directive.
     pub suffix: &'a str,
@@ -18,7 +18,7 @@ pub(crate) struct Directive<'a> {
     pub is_literal: bool,
 }
 
-impl<'a> Directive<'a> {
+impl<'a> CheckDirective<'a> {
     /// Parses the line's comment as a directive, if a colon ends its first word.
     pub fn on_line(source: &'a Source, line: u32) -> Option<Self> {
         Self::in_span(&source.text, source.line_span(line))

@@ -3,7 +3,7 @@
 use passlens_syntax::ir::is_opcode;
 use rustc_hash::FxHashMap;
 
-use super::directive::Directive;
+use super::directive::CheckDirective;
 use crate::{Code, CodeAction, Diagnostic, Severity, Snapshot, TextEdit};
 
 /// These words are lit keywords, start a note, or disable a directive on purpose.
@@ -27,8 +27,8 @@ pub(super) fn unused(snapshot: &Snapshot) -> Vec<Diagnostic> {
     let Some(used) = used.filter(|it| !it.is_empty()) else {
         return Vec::new();
     };
-    let mut by_prefix: FxHashMap<&str, Vec<Directive>> = FxHashMap::default();
-    for directive in Directive::all(snapshot) {
+    let mut by_prefix: FxHashMap<&str, Vec<CheckDirective>> = FxHashMap::default();
+    for directive in CheckDirective::all(snapshot) {
         let whole = format!("{}{}", directive.prefix, directive.suffix);
         if !used.iter().any(|it| it == directive.prefix || *it == whole) {
             let directives = by_prefix.entry(directive.prefix).or_default();
@@ -41,7 +41,7 @@ pub(super) fn unused(snapshot: &Snapshot) -> Vec<Diagnostic> {
             .iter()
             .find(|it| prefix.len() > 3 && strsim::osa_distance(it, prefix) == 1);
         let is_upper = prefix == prefix.to_uppercase();
-        let has_pattern = |it: &Directive| is_pattern(it.pattern.text(snapshot.text()));
+        let has_pattern = |it: &CheckDirective| is_pattern(it.pattern.text(snapshot.text()));
         let is_directive = near.is_some()
             || directives.iter().any(|it| !it.suffix.is_empty())
             || is_upper && (prefix.starts_with("CHECK") || directives.iter().any(has_pattern));
@@ -63,7 +63,11 @@ fn is_pattern(text: &str) -> bool {
         || text.contains("{{")
 }
 
-fn describe(snapshot: &Snapshot, directives: &[Directive], near: Option<&String>) -> Diagnostic {
+fn describe(
+    snapshot: &Snapshot,
+    directives: &[CheckDirective],
+    near: Option<&String>,
+) -> Diagnostic {
     let prefix = directives[0].prefix;
     let which = match directives.len() {
         1 => "this directive".to_owned(),

@@ -3,7 +3,7 @@
 use passlens_protocol::{CheckNoteKind, FileCheckResult};
 use passlens_syntax::Span;
 
-use super::directive::Directive;
+use super::directive::CheckDirective;
 use super::failure;
 use super::status::{CheckCommand, CheckStatus, OptExit};
 use crate::model::missing_target;
@@ -168,6 +168,6 @@ fn mismatches(check: CheckCommand, result: &FileCheckResult) -> Vec<Diagnostic> 
 
 /// FileCheck finds a directive anywhere in a line, so this falls back to the whole line.
 fn directive_span(snapshot: &Snapshot, line: u32) -> Span {
-    let directive = Directive::on_line(&snapshot.source, line);
+    let directive = CheckDirective::on_line(&snapshot.source, line);
     directive.map_or(snapshot.source.line_span(line), |it| it.span)
 }

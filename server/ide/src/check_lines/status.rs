@@ -3,7 +3,7 @@
 use passlens_protocol::{FileCheckResult, JobEnd, RejectionKind, TerminationCause};
 use passlens_syntax::{BadArgument, FileCheckCommand, Invocation, OutputStream, Span};
 
-use crate::{CheckRun, Freshness, Llvm, Pipeline, PipelineRun, Snapshot};
+use crate::{CheckRun, Freshness, Llvm, PipelineRun, PipelineSnapshot, Snapshot};
 
 /// One FileCheck command of the script.
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ pub(super) struct CheckCommand<'a> {
     pub snapshot: &'a Snapshot,
     pub command: &'a FileCheckCommand,
     /// The pipeline of the `opt` command whose output it reads.
-    pub pipeline: Option<&'a Pipeline>,
+    pub pipeline: Option<&'a PipelineSnapshot>,
     /// Its index among the checks of that `opt` command.
     index: usize,
 }
@@ -101,7 +101,7 @@ impl<'a> CheckCommand<'a> {
         !lines.iter().any(|it| it.touches(start)) || earlier.any(names_one)
     }
 
-    fn evaluate(self, pipeline: &'a Pipeline) -> CheckStatus<'a> {
+    fn evaluate(self, pipeline: &'a PipelineSnapshot) -> CheckStatus<'a> {
         let unknown = |reason| CheckStatus::NotEvaluated(self.command.anchor, reason);
         let (invocation, expected) = (&*pipeline.invocation, self.expected_exit());
         let Some(pipeline_run) = self

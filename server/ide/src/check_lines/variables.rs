@@ -5,7 +5,7 @@
 
 use passlens_syntax::Span;
 
-use super::directive::{Directive, prefixes_of};
+use super::directive::{CheckDirective, prefixes_of};
 use crate::{Reference, Snapshot, TextEdit};
 
 pub(super) fn definition(snapshot: &Snapshot, offset: u32) -> Option<Span> {
@@ -75,7 +75,7 @@ impl<'a> Variables<'a> {
     /// Returns None unless the cursor is in a comment that may hold a variable.
     fn around(snapshot: &'a Snapshot, offset: u32) -> Option<Self> {
         let (source, text) = (&snapshot.source, snapshot.text());
-        Directive::on_line(source, source.line(offset))?;
+        CheckDirective::on_line(source, source.line(offset))?;
         let invocations = snapshot.script.invocations.iter();
         let checks = invocations.flat_map(|it| it.checks());
         let checks: Vec<_> = checks.take(u128::BITS as usize).collect();
@@ -95,7 +95,7 @@ impl<'a> Variables<'a> {
                 });
             }
         }
-        for directive in Directive::all(snapshot)
+        for directive in CheckDirective::all(snapshot)
             .filter(|it| !it.is_literal && !matches!(it.prefix, "RUN" | "COM"))
         {
             let reads =

@@ -4,7 +4,7 @@ use passlens_syntax::ir::ItemKind;
 use passlens_syntax::lit::target;
 use passlens_syntax::{InvocationKind, Span};
 
-use crate::{Pipeline, Snapshot};
+use crate::{PipelineSnapshot, Snapshot};
 
 pub(crate) struct MissingTarget {
     pub target: &'static str,
@@ -13,7 +13,10 @@ pub(crate) struct MissingTarget {
     pub is_required: bool,
 }
 
-pub(crate) fn missing_target(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<MissingTarget> {
+pub(crate) fn missing_target(
+    snapshot: &Snapshot,
+    pipeline: &PipelineSnapshot,
+) -> Option<MissingTarget> {
     let (invocation, script) = (&pipeline.invocation, &snapshot.script);
     if invocation.kind != InvocationKind::RunLine || invocation.is_requested {
         return None;
@@ -37,7 +40,7 @@ pub(crate) fn missing_target(snapshot: &Snapshot, pipeline: &Pipeline) -> Option
 }
 
 /// Returns the triple that `opt` uses, and where the test gives it.
-fn triple(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<(String, Span)> {
+fn triple(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Option<(String, Span)> {
     let invocation = &pipeline.invocation;
     let own = invocation.flags.iter().map(|it| (&it.text, it.span));
     let upstream = invocation.upstream.iter().flat_map(|it| &it.flags);
@@ -61,12 +64,12 @@ fn triple(snapshot: &Snapshot, pipeline: &Pipeline) -> Option<(String, Span)> {
     from_flag.or_else(|| {
         let input = pipeline.runs.first().and_then(|it| it.input.as_ref().ok());
         let input = input.or(snapshot.ir())?;
-        let headers = input
+        let mut headers = input
             .tree
             .items()
             .filter(|it| it.kind() == ItemKind::Header);
-        let header = headers.filter(|it| it.text().split(['=', '"']).next().is_some_and(is_triple));
-        let header = header.last()?;
+        let header =
+            headers.rfind(|it| it.text().split(['=', '"']).next().is_some_and(is_triple))?;
         let span = match input.source.path == snapshot.source.path {
             true => header.span(),
             false => invocation.anchor,

@@ -24,7 +24,7 @@ pub struct Snapshot {
     /// The RUN lines of an IR file. A `.pipeline` file has none.
     pub script: Arc<LitScript>,
     /// There is one pipeline for each `opt` command in a RUN line, or one for a `.pipeline` file.
-    pub pipelines: Vec<Pipeline>,
+    pub pipelines: Vec<PipelineSnapshot>,
     /// The LLVM that parses the document itself, which is that of its first command.
     pub llvm: Llvm,
     /// The key is [`Invocation::program`]. A document without a command has an entry for plain
@@ -55,7 +55,7 @@ pub struct IrFile {
 }
 
 #[derive(Clone, Debug)]
-pub struct Pipeline {
+pub struct PipelineSnapshot {
     pub invocation: Arc<Invocation>,
     /// The registry extended by the plugins that the command names, if it names any and they load.
     pub own_llvm_info: Option<Arc<LlvmInfo>>,
@@ -181,7 +181,7 @@ impl Snapshot {
     }
 
     /// Returns the passes, analyses and flags that one pipeline can use.
-    pub fn llvm_info_of<'s>(&'s self, pipeline: &'s Pipeline) -> Option<&'s LlvmInfo> {
+    pub fn llvm_info_of<'s>(&'s self, pipeline: &'s PipelineSnapshot) -> Option<&'s LlvmInfo> {
         let own = pipeline.own_llvm_info.as_deref();
         own.or(self.llvm_of(&pipeline.invocation).llvm_info())
     }

@@ -11,7 +11,7 @@ use super::inlay_hints::ElementStats;
 use super::nesting::Nesting;
 use super::opt_command::{opt_command, shell_quote};
 use super::registry::is_utility_pass;
-use super::tree::{self, Node};
+use super::tree::{self, ElementNode};
 use super::{alias, format, renest};
 use crate::{ActionKind, CodeAction, Command, FileChange, Freshness, Snapshot, TextEdit};
 
@@ -148,7 +148,7 @@ impl Actions<'_> {
             1 => "Remove the pass that changes nothing on this input".to_owned(),
             count => format!("Remove the {count} passes that change nothing on this input"),
         };
-        let keep = |node: Node| match node.id {
+        let keep = |node: ElementNode| match node.id {
             Some(id) if removable[id as usize] => Vec::new(),
             _ => vec![node],
         };
@@ -161,7 +161,7 @@ impl Actions<'_> {
     }
 
     /// If the action does more than move the pipeline, `verb` says what and starts the title.
-    fn move_to_file(&self, nodes: Vec<Node>, verb: Option<&str>) -> Option<CodeAction> {
+    fn move_to_file(&self, nodes: Vec<ElementNode>, verb: Option<&str>) -> Option<CodeAction> {
         let (source, invocation) = (&self.snapshot.source, self.cx.invocation);
         let is_plain = invocation.kind == InvocationKind::RunLine
             && invocation.upstream.is_empty()
@@ -184,7 +184,7 @@ impl Actions<'_> {
                 _ => directives.push(format!("@option {}", shell_quote(&flag.text))),
             }
         }
-        let notes = directives.iter().map(|it| Node::own_line(it));
+        let notes = directives.iter().map(|it| ElementNode::own_line(it));
         let mut nodes: Vec<_> = notes.chain(nodes).collect();
         nodes.get_mut(directives.len())?.follows_blank = true;
 
@@ -223,16 +223,16 @@ impl Actions<'_> {
     }
 
     /// Makes the nesting explicit if the new first pass would make LLVM infer a different one.
-    fn keep_nesting(&self, nodes: Vec<Node>) -> Vec<Node> {
+    fn keep_nesting(&self, nodes: Vec<ElementNode>) -> Vec<ElementNode> {
         let (registry, top) = (&self.cx.registry, &self.cx.nesting.top);
         let pipeline = passlens_syntax::pipeline::Pipeline::parse_str(&tree::to_text(&nodes));
         match pipeline.is_empty() || Nesting::new(&pipeline, registry).top == *top {
             true => nodes,
-            false => renest::make_explicit_in_module(Node::wrap(top, nodes), registry),
+            false => renest::make_explicit_in_module(ElementNode::wrap(top, nodes), registry),
         }
     }
 
-    fn rewrite(&self, title: &str, nodes: &[Node]) -> Option<CodeAction> {
+    fn rewrite(&self, title: &str, nodes: &[ElementNode]) -> Option<CodeAction> {
         let edits = self.cx.replace_all(nodes)?;
         Some(CodeAction::edit(ActionKind::Rewrite, title, edits))
     }

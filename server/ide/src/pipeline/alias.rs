@@ -8,14 +8,14 @@ use passlens_protocol::{IrLevel, ParsedPipeline};
 
 use super::context::PipelineContext;
 use super::level;
-use super::tree::{self, Node};
+use super::tree::{self, ElementNode};
 
 /// These levels have their own thresholds for inlining and unrolling, which no pass takes as a
 /// parameter.
 const UNWRITABLE_LEVELS: [&str; 3] = ["O3", "Os", "Oz"];
 
 /// Returns None if the element is not an alias, or if no pipeline text does what it does.
-pub(super) fn expand(cx: &PipelineContext, id: u32) -> Option<Vec<Node>> {
+pub(super) fn expand(cx: &PipelineContext, id: u32) -> Option<Vec<ElementNode>> {
     let (element, registry) = (&cx.pipeline[id], &cx.registry);
     let has = |level: &str| element.options().iter().any(|it| it.text == level);
     if !registry.is_alias(&element.text) || UNWRITABLE_LEVELS.into_iter().any(has) {
@@ -42,7 +42,7 @@ pub(super) fn expand(cx: &PipelineContext, id: u32) -> Option<Vec<Node>> {
 }
 
 /// Adds the settings that `PassBuilderPipelines.cpp` uses at `O1` and `O2` but does not print.
-fn with_unprinted_settings(mut node: Node, alias: &str) -> Vec<Node> {
+fn with_unprinted_settings(mut node: ElementNode, alias: &str) -> Vec<ElementNode> {
     let is_post_link = matches!(alias, "lto" | "thinlto");
     let replacement = match node.text.as_str() {
         "coro-split" => "coro-split<reuse-storage>",
@@ -51,7 +51,7 @@ fn with_unprinted_settings(mut node: Node, alias: &str) -> Vec<Node> {
         "openmp-opt" if alias == "lto" => "openmp-opt-postlink",
         // LLVM 19 prints a second unswitching, which it runs only when `indvars` asks for it.
         "loop" => {
-            let is_conditional = |it: &Node| it.text.starts_with("simple-loop-unswitch");
+            let is_conditional = |it: &ElementNode| it.text.starts_with("simple-loop-unswitch");
             node.children.retain(|it| !is_conditional(it));
             return vec![node];
         }
@@ -62,5 +62,5 @@ fn with_unprinted_settings(mut node: Node, alias: &str) -> Vec<Node> {
         }
         _ => return vec![node],
     };
-    vec![Node::pass(replacement)]
+    vec![ElementNode::pass(replacement)]
 }

@@ -8,7 +8,7 @@ use passlens_syntax::{Invocation, InvocationKind, PipelineSpelling, Span};
 use super::nesting::Nesting;
 use super::opt_command::{passes_flag, shell_quote};
 use super::registry::Registry;
-use super::tree::{self, Node};
+use super::tree::{self, ElementNode};
 use super::{format, level, renest};
 use crate::{PipelineRun, Snapshot, TextEdit};
 
@@ -38,7 +38,7 @@ impl<'a> PipelineContext<'a> {
     }
 
     /// Returns None until LLVM has listed its passes.
-    pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::Pipeline) -> Option<Self> {
+    pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::PipelineSnapshot) -> Option<Self> {
         let cx = Self::new(&pipeline.invocation, Registry::of(snapshot, pipeline)?);
         let file = snapshot.pipeline_file().map(|it| (it, snapshot.text()));
         Some(Self {
@@ -58,7 +58,7 @@ impl<'a> PipelineContext<'a> {
         Some(exact.unwrap_or(level))
     }
 
-    pub fn tree(&self) -> Vec<Node> {
+    pub fn tree(&self) -> Vec<ElementNode> {
         let is_whole_file = self.invocation.spelling == PipelineSpelling::PipelineFile;
         match self.file.filter(|_| is_whole_file) {
             Some((file, text)) => tree::of_file(file, text),
@@ -67,8 +67,12 @@ impl<'a> PipelineContext<'a> {
     }
 
     /// Returns the tree with one element replaced by the result of `change`.
-    pub fn tree_with(&self, id: u32, change: impl Fn(Node) -> Vec<Node>) -> Vec<Node> {
-        let change = |node: Node| match node.id == Some(id) {
+    pub fn tree_with(
+        &self,
+        id: u32,
+        change: impl Fn(ElementNode) -> Vec<ElementNode>,
+    ) -> Vec<ElementNode> {
+        let change = |node: ElementNode| match node.id == Some(id) {
             true => change(node),
             false => vec![node],
         };
@@ -76,12 +80,12 @@ impl<'a> PipelineContext<'a> {
     }
 
     /// Returns the tree with one element replaced by its children.
-    pub fn tree_without(&self, id: u32) -> Vec<Node> {
+    pub fn tree_without(&self, id: u32) -> Vec<ElementNode> {
         renest::fix_if_needed(self.tree_with(id, |it| it.children), &self.registry)
     }
 
     /// Returns the edits that replace the pipeline, or None if it is not written in one piece.
-    pub fn replace_all(&self, nodes: &[Node]) -> Option<Vec<TextEdit>> {
+    pub fn replace_all(&self, nodes: &[ElementNode]) -> Option<Vec<TextEdit>> {
         let edit = match self.invocation.spelling {
             PipelineSpelling::PipelineFile => {
                 TextEdit::replace(self.invocation.span, format::format_nodes(nodes))

@@ -2,7 +2,7 @@
 
 use passlens_syntax::pipeline_file::PipelineFile;
 
-use super::tree::{self, Node, NodeKind};
+use super::tree::{self, ElementNode, NodeKind};
 
 const WIDTH: usize = 80;
 const INDENT: &str = "  ";
@@ -13,7 +13,7 @@ pub fn format(file: &PipelineFile, text: &str) -> Option<String> {
     is_valid.then(|| format_nodes(&tree::of_file(file, text)))
 }
 
-pub(super) fn format_nodes(nodes: &[Node]) -> String {
+pub(super) fn format_nodes(nodes: &[ElementNode]) -> String {
     let mut lines = Lines::default();
     lines.list(nodes, 0);
     lines.0.iter().flat_map(|it| [it.as_str(), "\n"]).collect()
@@ -23,8 +23,8 @@ pub(super) fn format_nodes(nodes: &[Node]) -> String {
 struct Lines(Vec<String>);
 
 impl Lines {
-    fn list(&mut self, nodes: &[Node], depth: usize) {
-        let last = nodes.iter().rposition(Node::is_element);
+    fn list(&mut self, nodes: &[ElementNode], depth: usize) {
+        let last = nodes.iter().rposition(ElementNode::is_element);
         for (index, node) in nodes.iter().enumerate() {
             if node.follows_blank && index > 0 {
                 self.0.push(String::new());
@@ -42,7 +42,7 @@ impl Lines {
         }
     }
 
-    fn element(&mut self, node: &Node, depth: usize) {
+    fn element(&mut self, node: &ElementNode, depth: usize) {
         let fits = |text: &String| depth * INDENT.len() + text.len() < WIDTH;
         if let Some(text) = on_one_line(node).filter(fits) {
             self.push(depth, &text);
@@ -91,7 +91,7 @@ impl Lines {
     }
 }
 
-fn on_one_line(node: &Node) -> Option<String> {
+fn on_one_line(node: &ElementNode) -> Option<String> {
     match node.kind {
         NodeKind::Adaptor { trailing_comma } if !node.children.is_empty() => {
             let is_flat =

@@ -8,7 +8,7 @@ use super::context::PipelineContext;
 use super::descriptions::{describe_analysis, describe_pass};
 use super::level::{Adaptor, noun};
 use super::registry::{self, Registry};
-use crate::{Hover, Markdown, Pipeline, Snapshot};
+use crate::{Hover, Markdown, PipelineSnapshot, Snapshot};
 
 pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let mut hovers = written(snapshot).filter_map(|pipeline| {
@@ -71,7 +71,7 @@ pub(super) fn describe_directive(kind: DirectiveKind) -> &'static str {
     }
 }
 
-fn written(snapshot: &Snapshot) -> impl Iterator<Item = &Pipeline> {
+fn written(snapshot: &Snapshot) -> impl Iterator<Item = &PipelineSnapshot> {
     let pipelines = snapshot.pipelines.iter();
     pipelines.filter(|it| it.invocation.kind != InvocationKind::CommandLine)
 }

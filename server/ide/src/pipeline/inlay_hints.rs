@@ -6,7 +6,7 @@ use passlens_syntax::{PipelineSpelling, Span};
 use super::context::{PipelineContext, pipelines_at};
 use crate::trace::{PassElement, is_added};
 use crate::wording::counted;
-use crate::{Freshness, HintKind, InlayHint, Markdown, Pipeline, Snapshot};
+use crate::{Freshness, HintKind, InlayHint, Markdown, PipelineSnapshot, Snapshot};
 
 /// What one element of a pipeline did, summed over all its runs on all inputs.
 #[derive(Clone, Default)]
@@ -191,7 +191,7 @@ fn implicit_hint(offset: u32, label: &str, explanation: &str) -> InlayHint {
     }
 }
 
-fn current_outcomes(pipeline: &Pipeline) -> impl Iterator<Item = &Outcome> {
+fn current_outcomes(pipeline: &PipelineSnapshot) -> impl Iterator<Item = &Outcome> {
     let pipeline_runs = pipeline.runs.iter();
     let pipeline_runs = pipeline_runs.filter(|it| it.freshness != Freshness::OutOfDate);
     pipeline_runs.filter_map(|it| it.outcome.as_deref())

@@ -8,7 +8,7 @@ use passlens_syntax::pipeline::pass_name;
 use super::context::PipelineContext;
 use super::registry::Registry;
 use super::renest;
-use super::tree::{self, Node};
+use super::tree::{self, ElementNode};
 use crate::{CodeAction, TextEdit};
 
 /// Each phase and its pass, in the order in which the phases run.
@@ -76,7 +76,7 @@ pub(super) fn explain_other_syntax(
         passes_of(&element.text)?;
         let now = "each of its phases is a pass";
         let message = format!("`{name}` is Polly's syntax from LLVM 22 on; in this LLVM, {now}");
-        let spell = |node: Node| passes_of(&node.text).unwrap_or_else(|| vec![node]);
+        let spell = |node: ElementNode| passes_of(&node.text).unwrap_or_else(|| vec![node]);
         (message, tree::rebuild(cx.tree(), &spell))
     };
     let mut nodes = renest::fix_if_needed(nodes, registry);
@@ -95,7 +95,7 @@ pub(super) fn explain_other_syntax(
             PipelineSpelling::Passes { argument, .. } => {
                 edits.push(TextEdit::insert(argument.start, flag + " "));
             }
-            _ => nodes.insert(0, Node::own_line(&format!("@option {flag}"))),
+            _ => nodes.insert(0, ElementNode::own_line(&format!("@option {flag}"))),
         }
     }
     let all = cx.replace_all(&nodes).map(|it| [edits, it].concat());
@@ -125,15 +125,15 @@ pub(super) fn pass_of_flag(flag: &str, registry: &Registry) -> Option<String> {
 
 /// Merges adjacent `polly-custom` passes that a fix created, if their phases are in order. As
 /// separate passes, each would start from a fresh SCoP.
-pub(super) fn merge_adjacent(nodes: Vec<Node>) -> Vec<Node> {
-    let phases = |node: &Node| {
+pub(super) fn merge_adjacent(nodes: Vec<ElementNode>) -> Vec<ElementNode> {
+    let phases = |node: &ElementNode| {
         let list = node.text.strip_prefix("polly-custom<")?.strip_suffix('>')?;
         node.id.is_none().then(|| list.to_owned())
     };
-    let mut all: Vec<Node> = Vec::new();
+    let mut all: Vec<ElementNode> = Vec::new();
     for node in nodes {
         let last = all.iter_mut().rfind(|it| it.is_element());
-        let join = |last: &Node| join_phases(&phases(last)?, &phases(&node)?);
+        let join = |last: &ElementNode| join_phases(&phases(last)?, &phases(&node)?);
         match last.and_then(|it| Some((join(it)?, it))) {
             Some((list, last)) => last.text = format!("polly-custom<{list}>"),
             None => all.push(node),
@@ -172,12 +172,12 @@ fn phase_of(pass: &str) -> Option<&str> {
     }
 }
 
-fn to_phases(nodes: Vec<Node>) -> Vec<Node> {
-    let spell = |mut node: Node| {
+fn to_phases(nodes: Vec<ElementNode>) -> Vec<ElementNode> {
+    let spell = |mut node: ElementNode| {
         node.children = merge_adjacent(node.children);
         match phase_of(&node.text) {
             _ if node.text == "scop" => node.children,
-            Some(phase) => vec![Node::pass(&format!("polly-custom<{phase}>"))],
+            Some(phase) => vec![ElementNode::pass(&format!("polly-custom<{phase}>"))],
             None => vec![node],
         }
     };
@@ -192,7 +192,7 @@ fn phases_in(parameter: &str) -> Vec<&str> {
 }
 
 /// Translates `polly<…>` or `polly-custom<…>` into the passes of LLVM 21 and earlier.
-fn passes_of(element: &str) -> Option<Vec<Node>> {
+fn passes_of(element: &str) -> Option<Vec<ElementNode>> {
     let name = pass_name(element);
     let mut on = match name {
         "polly" => [phases_in("default-opts"), phases_in("end2end")].concat(),
@@ -222,10 +222,10 @@ fn passes_of(element: &str) -> Option<Vec<Node>> {
     let first_on_scops = PHASES.iter().position(|it| it.0 == "deps")?;
     let is_on_scops = |pass: &&str| PHASES[first_on_scops..].iter().any(|it| it.1 == *pass);
     let (inner, outer): (Vec<_>, Vec<_>) = passes.into_iter().partition(is_on_scops);
-    let mut nodes = Vec::from_iter(outer.into_iter().map(Node::pass));
+    let mut nodes = Vec::from_iter(outer.into_iter().map(ElementNode::pass));
     if !inner.is_empty() {
-        let inner = inner.into_iter().map(Node::pass).collect();
-        nodes.extend(Node::wrap(&["scop"], inner));
+        let inner = inner.into_iter().map(ElementNode::pass).collect();
+        nodes.extend(ElementNode::wrap(&["scop"], inner));
     }
     Some(nodes)
 }

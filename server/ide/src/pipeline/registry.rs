@@ -30,7 +30,7 @@ impl<'a> Registry<'a> {
         }
     }
 
-    pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::Pipeline) -> Option<Self> {
+    pub fn of(snapshot: &'a Snapshot, pipeline: &'a crate::PipelineSnapshot) -> Option<Self> {
         let llvm_info = snapshot.llvm_info_of(pipeline)?;
         Some(Self::new(llvm_info, &pipeline.parse_results))
     }

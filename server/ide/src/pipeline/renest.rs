@@ -6,18 +6,21 @@ use passlens_syntax::pipeline::Pipeline;
 use super::level::{self, Adaptor};
 use super::nesting::{self, Nesting};
 use super::registry::Registry;
-use super::tree::{self, Node};
+use super::tree::{self, ElementNode};
 
 /// Returns a module pipeline in which LLVM has no adaptor left to infer. An element of an outer
 /// level splits the adaptors around it, and `loop` becomes `loop-mssa` where a pass needs that.
-pub(super) fn make_explicit(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
+pub(super) fn make_explicit(nodes: Vec<ElementNode>, registry: &Registry) -> Vec<ElementNode> {
     let pipeline = Pipeline::parse_str(&tree::to_text(&nodes));
-    let nodes = Node::wrap(&Nesting::new(&pipeline, registry).top, nodes);
+    let nodes = ElementNode::wrap(&Nesting::new(&pipeline, registry).top, nodes);
     make_explicit_in_module(nodes, registry)
 }
 
 /// Works like [`make_explicit`], but always treats the nodes as a module pipeline.
-pub(super) fn make_explicit_in_module(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
+pub(super) fn make_explicit_in_module(
+    nodes: Vec<ElementNode>,
+    registry: &Registry,
+) -> Vec<ElementNode> {
     let fixed = nodes
         .into_iter()
         .flat_map(|it| fix_children(it, IrLevel::Module, registry));
@@ -27,7 +30,7 @@ pub(super) fn make_explicit_in_module(nodes: Vec<Node>, registry: &Registry) -> 
 }
 
 /// Returns the nodes unchanged if they are nested correctly, and otherwise calls [`make_explicit`].
-pub(super) fn fix_if_needed(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> {
+pub(super) fn fix_if_needed(nodes: Vec<ElementNode>, registry: &Registry) -> Vec<ElementNode> {
     match is_well_nested(&tree::to_text(&nodes), registry) {
         true => nodes,
         false => make_explicit(nodes, registry),
@@ -35,8 +38,8 @@ pub(super) fn fix_if_needed(nodes: Vec<Node>, registry: &Registry) -> Vec<Node> 
 }
 
 /// Splits the `loop-mssa` around an element, and puts that element into a plain `loop`.
-pub(super) fn without_memoryssa(nodes: Vec<Node>, id: u32) -> Vec<Node> {
-    fn holds(node: &Node, id: u32) -> bool {
+pub(super) fn without_memoryssa(nodes: Vec<ElementNode>, id: u32) -> Vec<ElementNode> {
+    fn holds(node: &ElementNode, id: u32) -> bool {
         node.id == Some(id) || node.children.iter().any(|it| holds(it, id))
     }
     tree::rebuild(nodes, &|mut node| {
@@ -51,8 +54,11 @@ pub(super) fn without_memoryssa(nodes: Vec<Node>, id: u32) -> Vec<Node> {
             ("loop", own),
             ("loop-mssa", after),
         ];
-        let wrap = |(name, nodes): (&str, Vec<Node>)| match nodes.iter().any(Node::is_element) {
-            true => Node::wrap(&[name], nodes),
+        let wrap = |(name, nodes): (&str, Vec<ElementNode>)| match nodes
+            .iter()
+            .any(ElementNode::is_element)
+        {
+            true => ElementNode::wrap(&[name], nodes),
             false => nodes,
         };
         pieces.into_iter().flat_map(wrap).collect()
@@ -80,18 +86,22 @@ pub(super) fn is_well_nested(text: &str, registry: &Registry) -> bool {
 }
 
 /// Fixes the nesting inside `node`, and splits it around each child that belongs to an outer level.
-fn fix_children(mut node: Node, enclosing: IrLevel, registry: &Registry) -> Vec<Node> {
+fn fix_children(
+    mut node: ElementNode,
+    enclosing: IrLevel,
+    registry: &Registry,
+) -> Vec<ElementNode> {
     let Some(adaptor) = Adaptor::named(&node.text).filter(|_| node.is_adaptor()) else {
         return vec![node];
     };
     let children = std::mem::take(&mut node.children).into_iter();
     let mut pieces = Vec::new();
     let mut run = Vec::new();
-    let mut close = |run: &mut Vec<Node>, pieces: &mut Vec<Node>| {
-        if !run.iter().any(Node::is_element) {
+    let mut close = |run: &mut Vec<ElementNode>, pieces: &mut Vec<ElementNode>| {
+        if !run.iter().any(ElementNode::is_element) {
             return pieces.append(run);
         }
-        let mut piece = Node {
+        let mut piece = ElementNode {
             children: std::mem::take(run),
             ..node.clone()
         };
@@ -116,19 +126,23 @@ fn fix_children(mut node: Node, enclosing: IrLevel, registry: &Registry) -> Vec<
 
 /// Wraps the node in the adaptors that it needs in `enclosing`. Fails if it belongs to an outer
 /// level.
-fn wrap_for_level(node: Node, enclosing: IrLevel, registry: &Registry) -> Result<Vec<Node>, Node> {
+fn wrap_for_level(
+    node: ElementNode,
+    enclosing: IrLevel,
+    registry: &Registry,
+) -> Result<Vec<ElementNode>, ElementNode> {
     let levels = if node.is_element() {
         registry.levels(&node.text)
     } else {
         Vec::new()
     };
     match nesting::find_path(enclosing, &levels, &node.text) {
-        Some((_, adaptors)) => Ok(Node::wrap(&adaptors, vec![node])),
+        Some((_, adaptors)) => Ok(ElementNode::wrap(&adaptors, vec![node])),
         None if levels.is_empty() => Ok(vec![node]),
         None => Err(node),
     }
 }
 
-fn wants_memoryssa(node: &Node) -> bool {
+fn wants_memoryssa(node: &ElementNode) -> bool {
     level::needs_memoryssa(&node.text) || node.children.iter().any(wants_memoryssa)
 }

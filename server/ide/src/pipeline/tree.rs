@@ -7,13 +7,13 @@ use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Node {
+pub(super) struct ElementNode {
     pub kind: NodeKind,
     /// The element without its children, or the comment or directive.
     pub text: String,
     /// The index of the parsed element that this node was made from.
     pub id: Option<u32>,
-    pub children: Vec<Node>,
+    pub children: Vec<ElementNode>,
     pub follows_blank: bool,
 }
 
@@ -29,7 +29,7 @@ pub(super) enum NodeKind {
     TrailingComment,
 }
 
-impl Node {
+impl ElementNode {
     pub fn pass(text: &str) -> Self {
         Self {
             text: text.to_owned(),
@@ -45,7 +45,7 @@ impl Node {
     }
 
     /// Wraps `nodes` in `adaptors`, which are given outermost first.
-    pub fn wrap(adaptors: &[&str], nodes: Vec<Node>) -> Vec<Node> {
+    pub fn wrap(adaptors: &[&str], nodes: Vec<ElementNode>) -> Vec<ElementNode> {
         adaptors.iter().rev().fold(nodes, |mut children, name| {
             // Comments and directives at the start or end are about the file, and stay outside.
             let comments = children.iter().take_while(|it| !it.is_element()).count();
@@ -58,11 +58,11 @@ impl Node {
             let kind = NodeKind::Adaptor {
                 trailing_comma: false,
             };
-            nodes.push(Node {
+            nodes.push(ElementNode {
                 kind,
                 children,
                 follows_blank,
-                ..Node::pass(name)
+                ..ElementNode::pass(name)
             });
             nodes.extend(ending);
             nodes
@@ -85,12 +85,12 @@ impl Node {
     }
 }
 
-pub(super) fn of_pipeline(pipeline: &Pipeline) -> Vec<Node> {
+pub(super) fn of_pipeline(pipeline: &Pipeline) -> Vec<ElementNode> {
     build(pipeline, "", Vec::new())
 }
 
-pub(super) fn of_text(text: &str) -> Vec<Node> {
-    fn forget_ids(nodes: &mut [Node]) {
+pub(super) fn of_text(text: &str) -> Vec<ElementNode> {
+    fn forget_ids(nodes: &mut [ElementNode]) {
         for node in nodes {
             node.id = None;
             forget_ids(&mut node.children);
@@ -101,7 +101,7 @@ pub(super) fn of_text(text: &str) -> Vec<Node> {
     nodes
 }
 
-pub(super) fn of_file(file: &PipelineFile, text: &str) -> Vec<Node> {
+pub(super) fn of_file(file: &PipelineFile, text: &str) -> Vec<ElementNode> {
     let comments = file
         .comments
         .iter()
@@ -117,18 +117,23 @@ pub(super) fn of_file(file: &PipelineFile, text: &str) -> Vec<Node> {
 
 /// Replaces each node by the result of `change`, children first. An adaptor that loses all its
 /// elements is removed. The trailing comment of a removed node moves to a line of its own.
-pub(super) fn rebuild(nodes: Vec<Node>, change: &impl Fn(Node) -> Vec<Node>) -> Vec<Node> {
+pub(super) fn rebuild(
+    nodes: Vec<ElementNode>,
+    change: &impl Fn(ElementNode) -> Vec<ElementNode>,
+) -> Vec<ElementNode> {
     let mut rebuilt = Vec::new();
     let mut follows_removed = false;
     for mut node in nodes {
         if follows_removed {
             node.move_to_own_line();
         }
-        let had_elements = node.children.iter().any(Node::is_element);
+        let had_elements = node.children.iter().any(ElementNode::is_element);
         node.children = rebuild(node.children, change);
-        let is_emptied = had_elements && !node.children.iter().any(Node::is_element);
+        let is_emptied = had_elements && !node.children.iter().any(ElementNode::is_element);
         let pieces = if is_emptied {
-            node.children.iter_mut().for_each(Node::move_to_own_line);
+            node.children
+                .iter_mut()
+                .for_each(ElementNode::move_to_own_line);
             node.children
         } else {
             change(node)
@@ -140,7 +145,7 @@ pub(super) fn rebuild(nodes: Vec<Node>, change: &impl Fn(Node) -> Vec<Node>) -> 
 }
 
 /// Prints the nodes as `-passes=` takes them.
-pub(super) fn to_text(nodes: &[Node]) -> String {
+pub(super) fn to_text(nodes: &[ElementNode]) -> String {
     let elements = nodes.iter().filter(|it| it.is_element());
     let texts = elements.map(|node| match node.is_adaptor() {
         true => format!("{}({})", node.text, to_text(&node.children)),
@@ -149,7 +154,7 @@ pub(super) fn to_text(nodes: &[Node]) -> String {
     texts.collect::<Vec<_>>().join(",")
 }
 
-fn build(pipeline: &Pipeline, text: &str, comments: Vec<(Span, String)>) -> Vec<Node> {
+fn build(pipeline: &Pipeline, text: &str, comments: Vec<(Span, String)>) -> Vec<ElementNode> {
     let comments = comments.into_iter().peekable();
     Builder {
         pipeline,
@@ -167,7 +172,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Builds the children of `parent`, which closes at `end`.
-    fn list(&mut self, parent: Option<u32>, end: u32) -> Vec<Node> {
+    fn list(&mut self, parent: Option<u32>, end: u32) -> Vec<ElementNode> {
         let pipeline = self.pipeline;
         let mut nodes = Vec::new();
         for id in pipeline.children(parent) {
@@ -184,7 +189,7 @@ impl Builder<'_> {
                 None => (NodeKind::Pass, Vec::new()),
             };
             let follows_blank = self.breaks_before(element.span) > 1;
-            nodes.push(Node {
+            nodes.push(ElementNode {
                 kind,
                 text: element.text.clone(),
                 id: Some(id),
@@ -196,7 +201,7 @@ impl Builder<'_> {
         nodes
     }
 
-    fn comments_before(&mut self, end: u32, nodes: &mut Vec<Node>) {
+    fn comments_before(&mut self, end: u32, nodes: &mut Vec<ElementNode>) {
         while let Some((span, text)) = self.comments.next_if(|it| it.0.start < end) {
             let breaks = self.breaks_before(span);
             let kind = if breaks == 0 && text.starts_with('#') {
@@ -204,11 +209,11 @@ impl Builder<'_> {
             } else {
                 NodeKind::OwnLine
             };
-            nodes.push(Node {
+            nodes.push(ElementNode {
                 kind,
                 text,
                 follows_blank: breaks > 1,
-                ..Node::default()
+                ..ElementNode::default()
             });
         }
     }

@@ -21,13 +21,13 @@ pub struct GraphInput<'a, R> {
 pub struct Graph<R> {
     function: String,
     range: R,
-    blocks: Vec<Block<R>>,
+    blocks: Vec<GraphBlock<R>>,
     /// Each group comes after its parent.
-    groups: Vec<Group>,
+    groups: Vec<GraphGroup>,
 }
 
 #[derive(Debug, Serialize)]
-struct Block<R> {
+struct GraphBlock<R> {
     name: String,
     range: R,
     lines: Vec<Line<R>>,
@@ -55,7 +55,7 @@ struct Edge {
 }
 
 #[derive(Debug, Serialize)]
-struct Group {
+struct GraphGroup {
     kind: &'static str,
     label: String,
     parent: Option<usize>,
@@ -86,7 +86,7 @@ impl<R> GraphInput<'_, R> {
         }
     }
 
-    fn block(&self, block: ir::Block, group: Option<usize>, cfg: &Cfg) -> Block<R> {
+    fn block(&self, block: ir::Block, group: Option<usize>, cfg: &Cfg) -> GraphBlock<R> {
         let line = |it: Instruction| Line {
             text: one_line(it),
             range: (self.range)(it.span()),
@@ -96,7 +96,7 @@ impl<R> GraphInput<'_, R> {
             .statements()
             .filter(|it| it.kind() != StatementKind::Debug);
         let label = block.local();
-        Block {
+        GraphBlock {
             name: label.operand(),
             range: (self.range)(block.span()),
             lines: shown.map(line).collect(),
@@ -119,7 +119,7 @@ impl<R> GraphInput<'_, R> {
 fn nest(
     mut regions: Vec<(&'static str, BlockGroup)>,
     blocks: usize,
-) -> (Vec<Group>, Vec<Option<usize>>) {
+) -> (Vec<GraphGroup>, Vec<Option<usize>>) {
     regions.sort_by_key(|it| Reverse(it.1.blocks.len()));
     let mut innermost = vec![None; blocks];
     let mut groups = Vec::new();
@@ -130,7 +130,7 @@ fn nest(
                 parent = instance.replace(groups.len());
             }
         }
-        groups.push(Group {
+        groups.push(GraphGroup {
             kind,
             label,
             parent,

@@ -58,20 +58,20 @@ impl HtmlReport {
             let functions = functions_of(*run);
             functions.is_empty() || functions.iter().any(|it| names.contains(it.as_str()))
         };
-        let mut wanted: Vec<_> = Tree::new(view, &Filter::default())
+        let mut runs_to_replay: Vec<_> = Tree::new(view, &Filter::default())
             .changes()
             .filter(is_shown)
             .collect();
-        wanted.sort_by_key(|&run| !faults.iter().any(|it| it.run == run));
-        cap(&mut wanted, MAX_DIFFS, "diffs", &mut notes);
-        wanted.sort();
+        runs_to_replay.sort_by_key(|&run| !faults.iter().any(|it| it.run == run));
+        cap(&mut runs_to_replay, MAX_DIFFS, "diffs", &mut notes);
+        runs_to_replay.sort();
         Self {
             file: view.input.source.name(),
             pipeline: pipeline_text(view.invocation()),
             notes,
             timelines,
             diffs: BTreeMap::new(),
-            runs_to_replay: wanted,
+            runs_to_replay,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{Blocked, Freshness, PipelineRun, Snapshot};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
-    state: State,
+    state: SummaryState,
     /// The note says why the run failed or is blocked.
     note: Option<String>,
     /// The progress goes from 0 to 1.
@@ -22,7 +22,7 @@ pub struct Summary {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum State {
+enum SummaryState {
     Running,
     Done,
     Failed,
@@ -35,18 +35,23 @@ pub fn summary(snapshot: &Snapshot, pipeline_run: &PipelineRun) -> Summary {
     let current = (pipeline_run.freshness == Freshness::Current).then_some(outcome);
     let end = current.and_then(|it| it.end.as_ref());
     let (state, note) = match (why_blocked(pipeline_run), end) {
-        (Some(reason), _) => (State::Blocked, Some(reason)),
-        (_, Some(JobEnd::Done)) => (State::Done, None),
-        (_, Some(JobEnd::Rejected(it))) => (State::Blocked, Some(it.message.trim().to_owned())),
+        (Some(reason), _) => (SummaryState::Blocked, Some(reason)),
+        (_, Some(JobEnd::Done)) => (SummaryState::Done, None),
+        (_, Some(JobEnd::Rejected(it))) => {
+            (SummaryState::Blocked, Some(it.message.trim().to_owned()))
+        }
         (_, Some(JobEnd::Terminated(termination))) => {
             let place = termination
                 .pass
                 .as_ref()
                 .map(|it| format!("stopped in {it}"));
-            (State::Failed, place.or(Some("stopped".into())))
+            (SummaryState::Failed, place.or(Some("stopped".into())))
         }
-        _ if snapshot.settled => (State::Blocked, Some("the pipeline has errors".into())),
-        _ => (State::Running, None),
+        _ if snapshot.settled => (
+            SummaryState::Blocked,
+            Some("the pipeline has errors".into()),
+        ),
+        _ => (SummaryState::Running, None),
     };
     let top = outcome.children(None).filter_map(|it| outcome[it].end());
     Summary {

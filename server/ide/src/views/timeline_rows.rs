@@ -35,19 +35,19 @@ pub(super) struct Row {
 #[derive(Debug, Serialize)]
 struct Cell {
     column: usize,
-    events: Vec<Event>,
-    after: State,
+    events: Vec<RowEvent>,
+    after: CacheState,
 }
 
 #[derive(Debug, Serialize)]
-struct Event {
-    kind: Kind,
+struct RowEvent {
+    kind: RowEventKind,
     detail: String,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Kind {
+enum RowEventKind {
     Computed,
     Recomputed,
     /// The analysis was recomputed although nothing that it reads had changed.
@@ -58,7 +58,7 @@ enum Kind {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum State {
+enum CacheState {
     Cached,
     Stale,
     Absent,
@@ -91,7 +91,7 @@ pub(super) fn rows(
                 |row: &&mut Row| row.cached > 0 && problem.analyses.contains(&row.analysis);
             if problem.kind == ProblemKind::StaleAnalysis && is_here {
                 for row in rows.values_mut().filter(is_stale) {
-                    row.note(column, Kind::Stale, problem.detail.clone());
+                    row.note(column, RowEventKind::Stale, problem.detail.clone());
                 }
             }
         }
@@ -143,10 +143,10 @@ impl Row {
             Some(run) => {
                 let pass = &outcome[outcome[run].pass].pass;
                 let detail = format!("the same result that {pass} invalidated");
-                (Kind::Wasted, Some(detail))
+                (RowEventKind::Wasted, Some(detail))
             }
-            None if is_first => (Kind::Computed, asker),
-            None => (Kind::Recomputed, asker),
+            None if is_first => (RowEventKind::Computed, asker),
+            None => (RowEventKind::Recomputed, asker),
         };
         self.note(column, kind, detail.unwrap_or_default());
     }
@@ -154,18 +154,18 @@ impl Row {
     fn invalidate(&mut self, outcome: &Outcome, column: usize, event: &InvalidatedAnalysis) {
         self.cached = self.cached.saturating_sub(1);
         let detail = explain_invalidation(outcome, event).replace('`', "");
-        self.note(column, Kind::Invalidated, detail);
+        self.note(column, RowEventKind::Invalidated, detail);
     }
 
-    fn note(&mut self, column: usize, kind: Kind, detail: String) {
+    fn note(&mut self, column: usize, kind: RowEventKind, detail: String) {
         let after = match (&kind, self.cached) {
-            (Kind::Stale, _) => State::Stale,
-            (_, 0) => State::Absent,
-            _ => State::Cached,
+            (RowEventKind::Stale, _) => CacheState::Stale,
+            (_, 0) => CacheState::Absent,
+            _ => CacheState::Cached,
         };
         let last = self.cells.pop_if(|it| it.column == column);
         let mut events = last.map_or(Vec::new(), |it| it.events);
-        events.push(Event { kind, detail });
+        events.push(RowEvent { kind, detail });
         self.cells.push(Cell {
             column,
             events,

@@ -13,7 +13,7 @@ use passlens_engine::{Engine, Language, ReadError, Settings, read_text};
 use passlens_ide::{Code, Diagnostic, Llvm, Severity};
 
 use self::search::Search;
-use self::summary::{CommandCounts, Summary};
+use self::summary::{CheckSummary, CommandCounts};
 use super::diagnostics::{self, Format};
 use super::exit::Status;
 use super::progress::Progress;
@@ -63,7 +63,7 @@ impl Check {
             ..settings
         };
         let Search { files, failures } = Search::of(&self.files, &settings);
-        let (mut status, mut summary) = (Status::Success, Summary::default());
+        let (mut status, mut summary) = (Status::Success, CheckSummary::default());
         for failure in failures {
             diagnostics::print_error(failure);
             (status, summary.unreadable) = (Status::UsageError, summary.unreadable + 1);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use passlens_engine::{Event, ProgressKind};
+use passlens_engine::{EngineEvent, ProgressKind};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 
@@ -19,7 +19,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn show(events: UnboundedReceiver<Event>) -> Progress {
+    pub fn show(events: UnboundedReceiver<EngineEvent>) -> Progress {
         let bars = MultiProgress::new();
         Progress {
             files: bar("{bar:24} {pos}/{len} files"),
@@ -85,11 +85,11 @@ impl Drop for Progress {
     }
 }
 
-async fn listen(mut events: UnboundedReceiver<Event>, bars: MultiProgress) {
+async fn listen(mut events: UnboundedReceiver<EngineEvent>, bars: MultiProgress) {
     let mut shown: HashMap<ProgressKind, ProgressBar> = HashMap::new();
     while let Some(event) = events.recv().await {
         match event {
-            Event::Progress { work, permille } => {
+            EngineEvent::Progress { work, permille } => {
                 let is_new = !shown.contains_key(&work);
                 let bar = shown
                     .entry(work)
@@ -103,8 +103,8 @@ async fn listen(mut events: UnboundedReceiver<Event>, bars: MultiProgress) {
                     let _ = writeln!(io::stderr(), "{}{percent}", bar.message());
                 }
             }
-            Event::Finished(work) => drop(shown.remove(&work)),
-            Event::SnapshotChanged(_) | Event::LlvmChanged => {}
+            EngineEvent::Finished(work) => drop(shown.remove(&work)),
+            EngineEvent::SnapshotChanged(_) | EngineEvent::LlvmChanged => {}
         }
     }
 }

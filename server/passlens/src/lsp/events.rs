@@ -3,7 +3,7 @@
 use lsp_types::notification::{Notification, PublishDiagnostics};
 use lsp_types::request::SemanticTokensRefresh;
 use lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Url};
-use passlens_engine::{Event, ProgressKind};
+use passlens_engine::{EngineEvent, ProgressKind};
 use passlens_ide::{Freshness, Llvm, Snapshot};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -38,7 +38,7 @@ impl Notification for DiagnosticsWithState {
 /// Only this task publishes diagnostics, so they arrive in the order of the texts.
 pub async fn relay(
     server: Server,
-    mut events: UnboundedReceiver<Event>,
+    mut events: UnboundedReceiver<EngineEvent>,
     mut closed: UnboundedReceiver<Url>,
 ) {
     let mut last_problem = None;
@@ -54,7 +54,7 @@ pub async fn relay(
         };
         views::announce(&server, &event).await;
         match event {
-            Event::SnapshotChanged(snapshot) => {
+            EngineEvent::SnapshotChanged(snapshot) => {
                 // Results for a text that the editor has replaced since are not published.
                 let doc = server.document_at(&snapshot.source.path);
                 if let Some(doc) = doc.filter(|it| it.is_editable && it.has_text_of(&snapshot)) {
@@ -62,9 +62,9 @@ pub async fn relay(
                     publish(&server, DocumentSnapshot { snapshot, ..doc }).await;
                 }
             }
-            Event::LlvmChanged => llvm_changed(&server, &mut last_problem).await,
-            Event::Progress { work, permille } => progress(&server, work, permille),
-            Event::Finished(work) => drop(server.progress.slow_work.lock().remove(&work)),
+            EngineEvent::LlvmChanged => llvm_changed(&server, &mut last_problem).await,
+            EngineEvent::Progress { work, permille } => progress(&server, work, permille),
+            EngineEvent::Finished(work) => drop(server.progress.slow_work.lock().remove(&work)),
         }
     }
 }

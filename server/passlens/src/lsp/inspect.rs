@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::{StreamExt, future, stream};
-use passlens_engine::{FollowedRun, limits};
+use passlens_engine::limits;
 use passlens_ide::inspect::{self, InspectTarget};
 use passlens_ide::trace::RunView;
 use passlens_ide::{HintKind, Hover, InlayHint, IrFile, Llvm, Snapshot};
@@ -43,20 +43,12 @@ pub async fn hover(server: &Server, doc: &DocumentSnapshot, offset: u32) -> Opti
         Some((view, timeout(MAX_WAIT, followed).await.ok()??))
     }));
     let (facts, histories) = future::join(facts, histories).await;
-    let followed = histories.iter().flatten().map(
-        |(
-            view,
-            FollowedRun {
-                outcome,
-                extracted_function: only,
-            },
-        )| RunView {
-            outcome,
-            only_function: only.as_deref(),
-            input: file,
-            ..*view
-        },
-    );
+    let followed = histories.iter().flatten().map(|(view, followed)| RunView {
+        outcome: &followed.outcome,
+        only_function: followed.extracted_function.as_deref(),
+        input: file,
+        ..*view
+    });
     let facts = facts.unwrap_or_default();
     inspected.hover(file, &facts, &Vec::from_iter(followed))
 }

@@ -55,20 +55,20 @@ fn each_broken_rule_is_found_and_its_pass_named() {
     let [new, old] = Llvm::ALL.map(|llvm| Sample::new(llvm).check(&[]));
     expect![[r#"
         error dominance: `bad-dominance` broke dominance in @fill: %y no longer dominates its use in %entry
-        error stale-analysis: `bad-domtree` kept a stale analysis of @fill: domtree has no node for %tail
-        error stale-analysis: `bad-postdomtree` kept a stale analysis of @fill: postdomtree has no node for %tail
-        error stale-analysis: `bad-loops` kept a stale analysis of @fill: loops has %tail in no loop, but recomputing it puts that block in the loop %cell at depth 2
-        error stale-analysis: `bad-regions` kept a stale analysis of @fill: regions has %tail in no region, but recomputing it puts that block in the region %cell => %row.end
-        error stale-analysis: `bad-branch-prob` kept a stale analysis of @fill: branch-prob has 97% : 3% for the branch in %cell, but recomputing it gives 3% : 97%
-        error stale-analysis: `bad-memoryssa` kept a stale analysis of @fill: memoryssa lacks one def: the store in %cell has no access
-        error stale-analysis: `bad-scev` kept a stale analysis of @fill: scalar-evolution has a backedge-taken count of 15 for the loop %row, but recomputing it gives 7
-        error stale-analysis: `bad-callgraph` kept a stale analysis of the module: callgraph has no edge from @fill to @hook
-        error stale-analysis: `bad-lcg` kept a stale analysis of @fill: lcg has no edge from @fill to @hook
-        error stale-analysis: `bad-loop-results` kept a stale analysis of @fill: iv-users of the loop %cell lacks the use of %x by the freeze in %cell
-        error stale-analysis: `bad-loop-results` kept a stale analysis of @fill: ddg of the loop %row has no node for one new instruction
-        error stale-analysis: `bad-loop-nest` kept a stale analysis of @fill: loop-nest still has a deleted loop
-        error stale-analysis: `bad-opcodes` kept a stale analysis of @fill: opcodes differs from a recomputed result: `print<opcodes>` prints "store 1" for the cached one and "store 2" for the recomputed one
-        warning stale-analysis: `bad-claim` claimed to preserve the CFG analyses of @fill, but added the edge %cell -> %tail
+        error stale-analysis: `bad-domtree` preserved a stale analysis of @fill: the cached domtree has no node for %tail
+        error stale-analysis: `bad-postdomtree` preserved a stale analysis of @fill: the cached postdomtree has no node for %tail
+        error stale-analysis: `bad-loops` preserved a stale analysis of @fill: the cached loops has %tail in no loop, but recomputing it puts that block in the loop %cell at depth 2
+        error stale-analysis: `bad-regions` preserved a stale analysis of @fill: the cached regions has %tail in no region, but recomputing it puts that block in the region %cell => %row.end
+        error stale-analysis: `bad-branch-prob` preserved a stale analysis of @fill: the cached branch-prob has 97% : 3% for the branch in %cell, but recomputing it gives 3% : 97%
+        error stale-analysis: `bad-memoryssa` preserved a stale analysis of @fill: the cached memoryssa lacks one def: the store in %cell has no access
+        error stale-analysis: `bad-scev` preserved a stale analysis of @fill: the cached scalar-evolution has a backedge-taken count of 15 for the loop %row, but recomputing it gives 7
+        error stale-analysis: `bad-callgraph` preserved a stale analysis of the module: the cached callgraph has no edge from @fill to @hook
+        error stale-analysis: `bad-lcg` preserved a stale analysis of @fill: the cached lcg has no edge from @fill to @hook
+        error stale-analysis: `bad-loop-results` preserved a stale analysis of @fill: the cached iv-users of the loop %cell lacks the use of %x by the freeze in %cell
+        error stale-analysis: `bad-loop-results` preserved a stale analysis of @fill: the cached ddg of the loop %row has no node for one new instruction
+        error stale-analysis: `bad-loop-nest` preserved a stale analysis of @fill: the cached loop-nest still has a deleted loop
+        error stale-analysis: `bad-opcodes` preserved a stale analysis of @fill: the cached opcodes differs from a recomputed result: `print<opcodes>` prints "store 1" for the cached one and "store 2" for the recomputed one
+        warning stale-analysis: `bad-claim` preserved the CFG analyses of @fill, but added the edge %cell -> %tail
         warning unreported-change: `bad-report` changed @fill and reported no change: it swapped the operands of %start
         information unreported-change: `bad-flags` changed @fill and reported no change: it changed the flags of %start
         error lcssa: `bad-lcssa` broke LCSSA form in @fill: %start is used in %exit, outside the loop %row, without a phi
@@ -251,7 +251,7 @@ fn the_hover_of_a_pass_at_fault_does_not_call_the_stale_analysis_preserved() {
     let lines = Vec::from_iter(hover.lines().filter(|it| it.contains("`domtree`")));
     assert_eq!(
         lines,
-        ["**Wrongly preserved**: `domtree` (kept, but stale after this pass)"],
+        ["**Wrongly preserved**: `domtree` (no longer matches the IR after this pass)"],
         "{hover}"
     );
 }

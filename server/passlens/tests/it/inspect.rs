@@ -65,21 +65,13 @@ fn open(llvm: Llvm, text: &str) -> Opened {
     Opened { project, editor }
 }
 
-/// The server answers with what it has once its deadline passes, so on a busy machine a user asks
-/// again.
-fn until_whole(is_whole: impl Fn(&str) -> bool, mut ask: impl FnMut() -> String) -> String {
-    const MOST_REPEATS: usize = 12;
-    let whole = (0..MOST_REPEATS).map(|_| ask()).find(|it| is_whole(it));
-    whole.unwrap_or_else(ask)
-}
-
 impl Opened {
     /// Returns the hover from `heading` on, with each link written as `[code]:LINE`.
     #[track_caller]
     fn section(&mut self, pattern: &str, heading: &str) -> String {
         let heading = format!("**{heading}**");
-        let is_whole = |it: &str| it.contains(&heading) && !it.contains("Provisional");
-        let hover = until_whole(is_whole, || self.editor.hover("a.ll", pattern));
+        self.editor.diagnostics("a.ll");
+        let hover = self.editor.hover("a.ll", pattern);
         let start = hover.find(&heading);
         let hover = &hover[start.unwrap_or_else(|| panic!("no {heading} in {hover}"))..];
         let mut parts = hover.split("(file://");
@@ -418,13 +410,7 @@ exit:
 #[test]
 fn remarks_are_on_their_lines_with_or_without_debug_info() {
     let run_line = "-passes='cgscc(inline),function(loop-vectorize)'";
-    // A run that happened to be slow gets no hints for remarks, so each try has its own server.
-    let hints = |ir: &str| {
-        let is_whole = |it: &str| it.contains("trip count") && it.contains("«inline");
-        until_whole(is_whole, || {
-            open(Llvm::V22, &with_run_line(run_line, ir)).hints()
-        })
-    };
+    let hints = |ir: &str| open(Llvm::V22, &with_run_line(run_line, ir)).hints();
     let plain = hints(CALLS);
     let mut opened = open(Llvm::V22, &with_run_line(run_line, CALLS));
     expect![[r#"
@@ -458,14 +444,13 @@ fn remarks_are_on_their_lines_with_or_without_debug_info() {
 #[test]
 fn each_kind_of_loop_hint_can_be_turned_off() {
     let mut opened = open(Llvm::V22, NEST);
-    let is_whole = |it: &str| it.contains("inner:");
     expect![[r#"
         outer: «loop depth 1»
         outer: «trip count (4 + (zext i32 (-4 + (4 * (zext i6 (trun…»
         inner: «loop depth 2»
         inner: «trip count 10»
     "#]]
-    .assert_eq(&until_whole(is_whole, || opened.hints()));
+    .assert_eq(&opened.hints());
     let settings = json!({"inlayHints": {"tripCount": false}});
     opened.editor.configuration = settings.clone();
     let params = json!({"settings": {"passlens": settings}});
@@ -476,5 +461,5 @@ fn each_kind_of_loop_hint_can_be_turned_off() {
         outer: «loop depth 1»
         inner: «loop depth 2»
     "#]]
-    .assert_eq(&until_whole(is_whole, || opened.hints()));
+    .assert_eq(&opened.hints());
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use passlens_engine::{Engine, Event, Language, Settings};
+use passlens_engine::{Engine, EngineEvent, Language, Settings};
 use passlens_ide::{Snapshot, Source};
 
 use crate::harness::modules::{FOLDABLE, FUSION, codes};
@@ -38,7 +38,7 @@ async fn the_engine_answers_before_the_input_is_read() {
     assert!(!waiting.settled && input(&waiting).is_none());
     assert_eq!(passlens_ide::diagnostics(&waiting), []);
     loop {
-        if let Event::SnapshotChanged(snapshot) = events.recv().await.unwrap()
+        if let EngineEvent::SnapshotChanged(snapshot) = events.recv().await.unwrap()
             && snapshot.pipeline_file().is_some()
             && snapshot.settled
         {

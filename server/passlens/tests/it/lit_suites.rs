@@ -76,8 +76,8 @@ fn a_project_outside_llvm_has_its_tests_run_and_audited() {
     };
     let as_built = check(&build().join("lib"), &repository(SOURCE).join("test"));
     expect![[r#"
-        careless.ll:4 error[stale-analysis] `careless-split-adds` kept a stale analysis of @sum: domtree has no node for %add
-        failing.ll:3 error[check-line] No match in the output; the nearest is its line 5: `br label %add`
+        careless.ll:4 error[stale-analysis] `careless-split-adds` preserved a stale analysis of @sum: the cached domtree has no node for %add
+        failing.ll:3 error[check-line] No match in the output; the closest is output line 5: `br label %add`
     "#]].assert_eq(&as_built);
     // With only the template of the site's configuration, a library is known by its file name.
     assert_eq!(check(Path::new("libraries"), Path::new("test")), as_built);
@@ -102,7 +102,7 @@ fn a_test_that_lacks_its_plugin_says_how_to_give_it() {
     let other = "--plugin=libraries/libFindAdds.so";
     let found = project.check(&[other, "test/failing.ll"]);
     expect![[r#"
-        warning: This `opt` command is not followed: passlens does not know where the plugin libSplitAdds.so is
+        warning: passlens cannot check this `opt` command: passlens does not know where the plugin libSplitAdds.so is
         Build it, and name it with `--plugin PATH/libSplitAdds.so` or in the `plugins` setting.
     "#]].assert_eq(&with_advice(&found[0]));
     assert_eq!(found.len(), 1, "{found:#?}");
@@ -134,7 +134,7 @@ fn the_user_gives_what_the_suite_does_not_tell() {
     project.write("t.ll", &test);
     let found = project.check(&["t.ll"]);
     expect![[r#"
-        warning: This `opt` command is not followed: passlens cannot tell what `%passes` stands for
+        warning: passlens cannot check this `opt` command: passlens cannot tell what `%passes` stands for
         passlens found no value for it in the lit configuration. Set one with `--substitute passes=TEXT`, or in the `substitutions` setting.
     "#]].assert_eq(&with_advice(&found[0]));
 
@@ -232,10 +232,10 @@ fn a_test_for_a_target_that_was_not_built_gets_one_hint() {
         format!("{lines}target triple = \"arc\"\n{failing}"),
     );
     expect![[r#"
-        by-folder.ll:1 hint[unsupported] The LLVM in use was built without the ARC target, so lit skips this test, and passlens does not judge it
-        by-flag.ll:1 hint[unsupported] The LLVM in use was built without the ARC target, so `opt` may refuse this test or print other IR, which is not reported
-        by-requires.ll:1 hint[unsupported] The LLVM in use was built without the ARC target, so lit skips this test, and passlens does not judge it
-        by-triple.ll:4 hint[unsupported] The LLVM in use was built without the ARC target, so `opt` may refuse this test or print other IR, which is not reported
+        by-folder.ll:1 hint[unsupported] The LLVM in use was built without the ARC target, so lit skips this test, and passlens does not check it
+        by-flag.ll:1 hint[unsupported] The LLVM in use was built without the ARC target, so passlens does not report it if `opt` refuses this test or prints different IR
+        by-requires.ll:1 hint[unsupported] The LLVM in use was built without the ARC target, so lit skips this test, and passlens does not check it
+        by-triple.ll:4 hint[unsupported] The LLVM in use was built without the ARC target, so passlens does not report it if `opt` refuses this test or prints different IR
     "#]].assert_eq(&listing(&project.check(&["."])));
 
     let mut editor = Editor::start(&project);

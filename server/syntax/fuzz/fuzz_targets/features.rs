@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use passlens_ide::{self as ide, Content, Pipeline, Snapshot, Source, TextEdit};
+use passlens_ide::{self as ide, Content, PipelineSnapshot, Snapshot, Source, TextEdit};
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::lit::LlvmFeatures;
 use passlens_syntax::run_line::{LitScript};
@@ -23,12 +23,12 @@ libfuzzer_sys::fuzz_target!(|marked: &str| {
     let mut pipeline = Snapshot::of_syntax(Source::new("/a.pipeline", None, text.clone()));
     let file = PipelineFile::parse(&text, &pipeline.source.path);
     pipeline.pipelines = vec![not_run(&file.invocation)];
-    pipeline.content = Content::Pipeline(Arc::new(file));
+    pipeline.content = Content::PipelineSnapshot(Arc::new(file));
     ask_everything(&pipeline, offset);
 });
 
-fn not_run(invocation: &Invocation) -> Pipeline {
-    Pipeline {
+fn not_run(invocation: &Invocation) -> PipelineSnapshot {
+    PipelineSnapshot {
         invocation: Arc::new(invocation.clone()),
         own_llvm_info: None,
         parse_results: Arc::default(),

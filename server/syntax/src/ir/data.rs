@@ -158,12 +158,12 @@ pub(super) struct StatementData {
 
 /// An item with its offset in one version of the text.
 #[derive(Clone, PartialEq)]
-pub(super) struct Entry {
+pub(super) struct ItemEntry {
     pub start: u32,
     pub data: Arc<ItemData>,
 }
 
-impl Entry {
+impl ItemEntry {
     pub fn new(start: u32, data: ItemData) -> Self {
         let data = Arc::new(data);
         Self { start, data }

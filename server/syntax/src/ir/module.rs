@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::data::Entry;
+use super::data::ItemEntry;
 use super::parser::Parser;
 use super::tree::Index;
 use super::{Function, Ident, Item, ItemKind, Module, Name, NameKind, Tokens, tokens};
@@ -49,10 +49,10 @@ impl Module {
                 resumed = old;
                 break;
             }
-            entries.push(Entry::new(start, parser.item()));
+            entries.push(ItemEntry::new(start, parser.item()));
         }
         let parsed = first as u32..entries.len() as u32;
-        entries.extend(self.entries[resumed..].iter().map(|old| Entry {
+        entries.extend(self.entries[resumed..].iter().map(|old| ItemEntry {
             start: old.start.wrapping_add(growth),
             data: old.data.clone(),
         }));
@@ -186,7 +186,7 @@ impl Module {
         functions.partition_point(|&index| index < function.index()) as u32
     }
 
-    fn new(text: Arc<String>, entries: Vec<Entry>) -> Module {
+    fn new(text: Arc<String>, entries: Vec<ItemEntry>) -> Module {
         Module {
             text,
             entries,

@@ -5,16 +5,16 @@ use std::thread;
 
 use memchr::memmem;
 
-use super::data::Entry;
+use super::data::ItemEntry;
 use super::parser::Parser;
 
 /// A shorter chunk is not worth a thread.
 const MIN_CHUNK_SIZE: usize = 1 << 20;
 
 /// The items of one chunk, and the offset of the item after them.
-type Chunk = (Vec<Entry>, Option<u32>);
+type Chunk = (Vec<ItemEntry>, Option<u32>);
 
-pub(super) fn parse(text: &str) -> Vec<Entry> {
+pub(super) fn parse(text: &str) -> Vec<ItemEntry> {
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     match text.len() / MIN_CHUNK_SIZE {
         0 | 1 => parse_chunk(text, 0, u32::MAX).0,
@@ -23,7 +23,7 @@ pub(super) fn parse(text: &str) -> Vec<Entry> {
 }
 
 /// Each chunk starts at a guess, and is parsed again unless the previous chunk ends exactly there.
-fn parse_chunks(text: &str, parts: usize) -> Vec<Entry> {
+fn parse_chunks(text: &str, parts: usize) -> Vec<ItemEntry> {
     let guess = |part: usize| {
         let from = text.len() / parts * part;
         let found = memmem::find(&text.as_bytes()[from..], b"\ndefine ");
@@ -59,7 +59,7 @@ fn parse_chunk(text: &str, from: u32, end: u32) -> Chunk {
     let mut parser = Parser::new(text, from);
     loop {
         match parser.next_start() {
-            Some(start) if start < end => entries.push(Entry::new(start, parser.item())),
+            Some(start) if start < end => entries.push(ItemEntry::new(start, parser.item())),
             next => return (entries, next),
         }
     }

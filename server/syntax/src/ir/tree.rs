@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::data::{Entry, NameKind};
+use super::data::{ItemEntry, NameKind};
 use super::ident::Ident;
 
 pub struct Module {
     pub(super) text: Arc<String>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<ItemEntry>,
     /// Versions that define the same names in the same order share the index.
     pub(super) index: Arc<OnceLock<Index>>,
     /// These items use a name that is not defined, or a label that another item defines.

@@ -272,11 +272,9 @@ impl Parser<'_> {
         self.error(kind, span, span);
     }
 
-    fn error(&mut self, kind: PipelineErrorKind, span: Span, repair_at: Span) {
-        self.pipeline.errors.push(PipelineError {
-            kind,
-            span,
-            fix_at: repair_at,
-        });
+    fn error(&mut self, kind: PipelineErrorKind, span: Span, fix_at: Span) {
+        self.pipeline
+            .errors
+            .push(PipelineError { kind, span, fix_at });
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::command::{self, Command, Destination};
+use super::command::{self, Destination, ShellCommand};
 use super::file_writers::FileWriters;
 use super::substitute::Expansion;
 use super::{LitScript, file_check, unknown_substitution};
@@ -19,14 +19,14 @@ pub(super) struct ScriptBuilder<'a> {
     test_path: String,
     folder: &'a Path,
     /// This maps each file that an earlier command wrote to its content.
-    written: FxHashMap<String, Content>,
+    written: FxHashMap<String, PipeContent>,
     writers: FileWriters,
     pub temporary: Option<String>,
 }
 
 /// The content of a pipe or a file.
 #[derive(Clone)]
-enum Content {
+enum PipeContent {
     /// The content is an input module, after the given `opt` commands.
     Module(OptInput, Vec<Invocation>),
     /// The content cannot be used as `opt`'s input, for the given reason.
@@ -90,7 +90,7 @@ impl<'a> ScriptBuilder<'a> {
         });
     }
 
-    fn pipe(&mut self, pipe: &[Command], expansion: &Expansion) {
+    fn pipe(&mut self, pipe: &[ShellCommand], expansion: &Expansion) {
         let mut piped = None;
         // This is the index of the pipe's latest `opt` invocation, and its position in the pipe.
         let mut latest: Option<(usize, usize)> = None;
@@ -124,7 +124,7 @@ impl<'a> ScriptBuilder<'a> {
                 (tool, arguments) => {
                     let names_this = arguments.iter().any(|it| it.text == self.test_path);
                     let reads_input =
-                        matches!(&stdin, Some(Content::Module(_, it)) if it.is_empty());
+                        matches!(&stdin, Some(PipeContent::Module(_, it)) if it.is_empty());
                     self.script.is_template |= match tool {
                         "sed" | "awk" => names_this || reads_input,
                         "split-file" | "grep" => names_this,
@@ -157,11 +157,11 @@ impl<'a> ScriptBuilder<'a> {
     /// Returns the invocation and what it writes to its standard output.
     fn opt(
         &mut self,
-        command: &Command,
-        stdin: Option<Content>,
+        command: &ShellCommand,
+        stdin: Option<PipeContent>,
         unknown: Option<Unsupported>,
         expansion: &Expansion,
-    ) -> (Invocation, Content) {
+    ) -> (Invocation, PipeContent) {
         let anchor = command.words[0].span;
         let mut invocation = Invocation {
             kind: InvocationKind::RunLine,
@@ -185,16 +185,16 @@ impl<'a> ScriptBuilder<'a> {
         for plugin in &mut invocation.plugins {
             plugin.is_from_suite = from_suite.iter().any(|it| plugin.span.contains(*it));
         }
-        let no_input = || Content::Unknown(Unsupported::new(anchor, "it has no input"));
+        let no_input = || PipeContent::Unknown(Unsupported::new(anchor, "it has no input"));
         let data = named.map(|it| self.read(&it, false)).or(stdin);
         let variable = command.variable;
         invocation.unsupported =
             unknown.or(variable.map(|span| Unsupported::new(span, command::NEEDS_SHELL)));
         match data.unwrap_or_else(no_input) {
-            Content::Module(input, upstream) => {
+            PipeContent::Module(input, upstream) => {
                 (invocation.inputs, invocation.upstream) = (vec![input], upstream)
             }
-            Content::Unknown(why) => _ = invocation.unsupported.get_or_insert(why),
+            PipeContent::Unknown(why) => _ = invocation.unsupported.get_or_insert(why),
         }
         let module = module_after(&invocation).unwrap_or_else(|| opaque_output(command));
         match output_file.filter(|_| invocation.output_to_file) {
@@ -230,26 +230,26 @@ impl<'a> ScriptBuilder<'a> {
         (score(best) > 0).then_some(best)
     }
 
-    fn read(&self, file: &Word, as_stdin: bool) -> Content {
+    fn read(&self, file: &Word, as_stdin: bool) -> PipeContent {
         let name = if as_stdin { "<stdin>" } else { &file.text };
         let source = match self.written.get(&file.text) {
             _ if file.text == self.test_path => InputSource::ThisFile,
-            Some(Content::Unknown(why)) => {
-                return Content::Unknown(Unsupported::new(file.span, why.reason.clone()));
+            Some(PipeContent::Unknown(why)) => {
+                return PipeContent::Unknown(Unsupported::new(file.span, why.reason.clone()));
             }
-            Some(Content::Module(input, upstream)) => {
+            Some(PipeContent::Module(input, upstream)) => {
                 let input = OptInput {
                     span: file.span,
                     ..input.clone()
                 };
-                return Content::Module(input, upstream.clone());
+                return PipeContent::Module(input, upstream.clone());
             }
             None if file.text.contains("Output/")
                 || file.is_verbatim(0..file.text.len()) && !self.written.is_empty() =>
             {
                 let reason =
                     format!("its input is a file that another tool makes\n{SAVE_THE_INPUT}");
-                return Content::Unknown(Unsupported::new(file.span, reason));
+                return PipeContent::Unknown(Unsupported::new(file.span, reason));
             }
             None => InputSource::File(file.path_from(self.folder)),
         };
@@ -258,16 +258,16 @@ impl<'a> ScriptBuilder<'a> {
             source,
             name: name.to_owned(),
         };
-        Content::Module(input, Vec::new())
+        PipeContent::Module(input, Vec::new())
     }
 
     /// `before` is the pipe up to FileCheck. `feeder` is the index of the last `opt` invocation in
     /// it, with the commands from that one on.
     fn file_check(
         &mut self,
-        command: &Command,
-        before: &[Command],
-        feeder: Option<(usize, &[Command])>,
+        command: &ShellCommand,
+        before: &[ShellCommand],
+        feeder: Option<(usize, &[ShellCommand])>,
         unknown: Option<Unsupported>,
     ) {
         let mut check = file_check::parse(command, &self.test_path);
@@ -306,7 +306,7 @@ impl<'a> ScriptBuilder<'a> {
 /// A longer pipe is unsupported, since each command reruns all the commands before it.
 const MAX_PIPE_LENGTH: usize = 16;
 
-fn module_after(invocation: &Invocation) -> Option<Content> {
+fn module_after(invocation: &Invocation) -> Option<PipeContent> {
     let is_plain = invocation.is_runnable()
         && !invocation.expects_failure
         && invocation.upstream.len() < MAX_PIPE_LENGTH
@@ -315,7 +315,7 @@ fn module_after(invocation: &Invocation) -> Option<Content> {
     let mut last = invocation.clone();
     let mut commands = std::mem::take(&mut last.upstream);
     commands.push(last);
-    Some(Content::Module(input.clone(), commands))
+    Some(PipeContent::Module(input.clone(), commands))
 }
 
 /// Returns whether `program` selects a particular LLVM. A path with an unknown part does not.
@@ -327,10 +327,10 @@ const SAVE_THE_INPUT: &str = "passlens runs no other program. To check this comm
                               input as a .ll file and have it read that.";
 
 /// Describes the output of a command that passlens does not run.
-fn opaque_output(command: &Command) -> Content {
+fn opaque_output(command: &ShellCommand) -> PipeContent {
     let reason = match command.tool() {
         "opt" => "its input comes from an `opt` command that passlens cannot run".to_owned(),
         tool => format!("its input comes from `{tool}`\n{SAVE_THE_INPUT}"),
     };
-    Content::Unknown(Unsupported::new(command.words[0].span, reason))
+    PipeContent::Unknown(Unsupported::new(command.words[0].span, reason))
 }

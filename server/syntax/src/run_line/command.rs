@@ -4,11 +4,11 @@ use super::substitute::restore;
 use crate::shell::Token;
 use crate::{OutputStream, Span, Word};
 
-/// This is why a command with a [`Command::variable`] is unsupported.
+/// This is why a command with a [`ShellCommand::variable`] is unsupported.
 pub(super) const NEEDS_SHELL: &str = "it uses `$` or a backquote, which only a shell can expand";
 
 #[derive(Clone, Default)]
-pub(super) struct Command {
+pub(super) struct ShellCommand {
     /// The words start at the program, so `not` and `env` are left out.
     pub words: Vec<Word>,
     pub span: Span,
@@ -34,13 +34,13 @@ pub(super) enum Destination {
     File(String),
 }
 
-pub(super) fn pipes(tokens: Vec<Token>) -> Vec<Vec<Command>> {
+pub(super) fn pipes(tokens: Vec<Token>) -> Vec<Vec<ShellCommand>> {
     let mut pipes = vec![Vec::new()];
     let mut tokens = tokens.into_iter().peekable();
     while tokens.peek().is_some() {
-        let mut command = Command {
+        let mut command = ShellCommand {
             stderr: Destination::Terminal,
-            ..Command::default()
+            ..ShellCommand::default()
         };
         let mut ends_pipe = true;
         while let Some(token) = tokens.next() {
@@ -93,7 +93,7 @@ pub(super) fn tool_of(program: &Word) -> &str {
     }
 }
 
-impl Command {
+impl ShellCommand {
     pub fn tool(&self) -> &str {
         self.words.first().map_or("", tool_of)
     }

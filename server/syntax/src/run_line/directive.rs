@@ -6,7 +6,7 @@ use memchr::{memchr_iter, memchr2, memmem, memrchr2};
 
 use crate::{Span, Word};
 
-pub(super) struct Directive {
+pub(super) struct LitDirective {
     pub keyword: Keyword,
     pub span: Span,
     pub body: Word,
@@ -22,8 +22,8 @@ pub(super) enum Keyword {
     Xfail,
 }
 
-pub(super) fn scan(text: &str) -> Vec<Directive> {
-    let mut directives: Vec<Directive> = Vec::new();
+pub(super) fn scan(text: &str) -> Vec<LitDirective> {
+    let mut directives: Vec<LitDirective> = Vec::new();
     let mut line_end = 0;
     for (start, length, keyword) in keywords(text) {
         // Only the first keyword of a line counts.
@@ -47,7 +47,7 @@ pub(super) fn scan(text: &str) -> Vec<Directive> {
                 earlier.body.append(&body);
                 earlier.span = earlier.span.cover(span);
             }
-            None => directives.push(Directive {
+            None => directives.push(LitDirective {
                 keyword,
                 span,
                 body,

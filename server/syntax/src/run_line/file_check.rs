@@ -1,10 +1,10 @@
 //! Parses the arguments of a FileCheck command, and finds those that FileCheck would reject.
 
-use super::command::{Command, NEEDS_SHELL};
+use super::command::{NEEDS_SHELL, ShellCommand};
 use crate::{BadArgument, FileCheckCommand, Span, Unsupported, Word};
 
 /// `test_path` is the path of the file that holds the RUN line.
-pub(super) fn parse(command: &Command, test_path: &str) -> FileCheckCommand {
+pub(super) fn parse(command: &ShellCommand, test_path: &str) -> FileCheckCommand {
     let mut check = FileCheckCommand {
         span: command.span,
         anchor: command.words[0].span,

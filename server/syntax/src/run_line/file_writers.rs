@@ -1,7 +1,7 @@
 //! Remembers which `opt` command wrote each file, for a FileCheck that reads the file later.
 
 use super::LitScript;
-use super::command::{Command, Destination};
+use super::command::{Destination, ShellCommand};
 use crate::{FileCheckCommand, Invocation, OutputStream, Unsupported, Word};
 
 /// These programs do not modify the files that they are given.
@@ -20,9 +20,9 @@ const READERS: [&str; 10] = [
 
 /// The writes of the script so far, in order.
 #[derive(Default)]
-pub(super) struct FileWriters(Vec<Writer>);
+pub(super) struct FileWriters(Vec<FileWriter>);
 
-struct Writer {
+struct FileWriter {
     /// For `OutputStream::File`, this may also be a folder, or the start of the file's name.
     path: String,
     /// This is the index of the `opt` invocation and what it wrote. Another program has `None`.
@@ -52,7 +52,7 @@ impl FileWriters {
 
     /// Finds the `opt` command whose output is the whole content of `path`.
     fn writer_of(&self, path: &str) -> Option<(usize, OutputStream)> {
-        let covers = |it: &&Writer| match it.source {
+        let covers = |it: &&FileWriter| match it.source {
             Some((_, OutputStream::File)) => path.starts_with(&it.path),
             _ => path == it.path,
         };
@@ -65,7 +65,7 @@ impl FileWriters {
     }
 
     /// Records what `command` writes. If it runs `opt`, `opt` is its index and its invocation.
-    pub fn record(&mut self, command: &Command, opt: Option<(usize, &Invocation)>) {
+    pub fn record(&mut self, command: &ShellCommand, opt: Option<(usize, &Invocation)>) {
         match opt {
             Some((index, invocation)) => {
                 for path in invocation.temporary_files() {
@@ -101,7 +101,7 @@ impl FileWriters {
 
     fn add(&mut self, path: &str, source: Option<(usize, OutputStream)>) {
         let path = path.to_owned();
-        self.0.push(Writer { path, source });
+        self.0.push(FileWriter { path, source });
     }
 }
 

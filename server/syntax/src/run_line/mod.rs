@@ -88,11 +88,13 @@ impl LitScript {
                 }
                 Keyword::Define => substitutions.define(&directive.body),
                 Keyword::Requires | Keyword::Unsupported => {
-                    let excludes = directive.keyword == Keyword::Unsupported;
-                    let unmet = holding(excludes).map(|condition| UnmetCondition {
-                        missing_target: llvm.missing_target(&condition.text).filter(|_| !excludes),
+                    let is_from_unsupported = directive.keyword == Keyword::Unsupported;
+                    let unmet = holding(is_from_unsupported).map(|condition| UnmetCondition {
+                        missing_target: llvm
+                            .missing_target(&condition.text)
+                            .filter(|_| !is_from_unsupported),
                         condition,
-                        is_from_unsupported: excludes,
+                        is_from_unsupported,
                     });
                     script.unmet_conditions.extend(unmet);
                 }

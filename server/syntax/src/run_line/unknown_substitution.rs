@@ -1,13 +1,13 @@
 //! Decides whether a command can be run although a substitution in it is not fully known.
 
-use super::command::Command;
+use super::command::ShellCommand;
 use crate::invocation::opt_arguments;
 use crate::lit::UNKNOWN;
 use crate::{Unsupported, Word};
 
 /// Names an unknown program after its substitution, such as `%clang`, and drops an unknown folder.
 /// `unknown` lists the line's substitutions that are not fully known.
-pub(super) fn name_program(command: &mut Command, unknown: &[Word]) {
+pub(super) fn name_program(command: &mut ShellCommand, unknown: &[Word]) {
     let program = &mut command.words[0];
     if !program.text.contains(UNKNOWN) {
         return;
@@ -20,7 +20,7 @@ pub(super) fn name_program(command: &mut Command, unknown: &[Word]) {
 }
 
 /// Returns whether an unknown program is used the way `opt` is.
-pub(super) fn may_be_opt(command: &Command) -> bool {
+pub(super) fn may_be_opt(command: &ShellCommand) -> bool {
     let mut flags = command.words.iter().filter_map(Word::flag_name);
     let program = &command.words[0].text;
     let names_passes = flags.any(|it| matches!(it, "passes" | "load-pass-plugin"));
@@ -29,7 +29,7 @@ pub(super) fn may_be_opt(command: &Command) -> bool {
 }
 
 /// Reports the first unknown substitution that the command needs. A plugin's folder is not needed.
-pub(super) fn first_needed(command: &Command, unknown: &[Word]) -> Option<Unsupported> {
+pub(super) fn first_needed(command: &ShellCommand, unknown: &[Word]) -> Option<Unsupported> {
     let (program, arguments) = command.words.split_first()?;
     let needed = arguments.iter().enumerate().map(|(at, word)| {
         let before = &command.words[at];

@@ -3,9 +3,9 @@
 use passlens_protocol::{Finding, Outcome, ProblemKind, RunId, Termination, TerminationCause};
 
 /// A fault to keep, with the faults that came before it in the original and so may still do so.
-pub(super) struct Fault {
-    signature: Signature,
-    earlier: Vec<Signature>,
+pub(super) struct OriginalFault {
+    signature: FaultSignature,
+    earlier: Vec<FaultSignature>,
     crash: CrashSite,
 }
 
@@ -20,7 +20,7 @@ enum CrashSite {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Signature {
+struct FaultSignature {
     pass: Option<String>,
     kind: FaultKind,
     /// LLVM's sentence, or the analysis that went stale.
@@ -36,13 +36,16 @@ enum FaultKind {
     },
 }
 
-impl Fault {
+impl OriginalFault {
     /// Picks the finding with this index, or else the crash, and returns it with its pass run.
-    pub fn pick(outcome: &Outcome, finding: Option<usize>) -> Option<(Fault, Option<RunId>)> {
+    pub fn pick(
+        outcome: &Outcome,
+        finding: Option<usize>,
+    ) -> Option<(OriginalFault, Option<RunId>)> {
         let index = finding.unwrap_or(outcome.findings.len());
         let mut earlier = Vec::from_iter(signatures(outcome).take(index + 1));
         let signature = earlier.pop().filter(|_| earlier.len() == index)?;
-        let fault = Fault {
+        let fault = OriginalFault {
             signature,
             earlier,
             crash: CrashSite::Unknown,
@@ -52,11 +55,12 @@ impl Fault {
 
     /// Whether the fault occurs in `outcome`, with no new fault before it that could be its cause.
     pub fn occurs_in(&self, outcome: &Outcome) -> bool {
-        let is_same = |it: &Signature| match self.crash {
+        let is_same = |it: &FaultSignature| match self.crash {
             CrashSite::Unstable => it.pass == self.signature.pass && it.is_signal(),
             _ => *it == self.signature,
         };
-        let matters = |it: &Signature| is_same(it) || it.is_harmful() && !self.earlier.contains(it);
+        let matters =
+            |it: &FaultSignature| is_same(it) || it.is_harmful() && !self.earlier.contains(it);
         let is_in_place =
             !matches!(self.crash, CrashSite::In(_)) || self.crash == CrashSite::of(outcome);
         is_in_place
@@ -71,7 +75,7 @@ impl Fault {
 
     /// Learns whether the crash site is stable, from the outcome of an equivalent case.
     pub fn calibrate(&mut self, outcome: &Outcome) {
-        let termination = outcome.termination().map(Signature::of_termination);
+        let termination = outcome.termination().map(FaultSignature::of_termination);
         if let Some(termination) =
             termination.filter(|it| it.is_signal() && it.pass == self.signature.pass)
         {
@@ -101,7 +105,7 @@ impl Fault {
 
     /// Describes the fault in a clause.
     pub fn describe(&self) -> String {
-        let Signature { pass, kind, detail } = &self.signature;
+        let FaultSignature { pass, kind, detail } = &self.signature;
         let effect = match kind {
             FaultKind::Finding(ProblemKind::Dominance) => "breaks dominance",
             FaultKind::Finding(ProblemKind::Verifier) => "makes the IR invalid",
@@ -145,26 +149,26 @@ impl CrashSite {
     }
 }
 
-impl Signature {
-    fn of_finding(outcome: &Outcome, Finding { run, problem }: &Finding) -> Signature {
+impl FaultSignature {
+    fn of_finding(outcome: &Outcome, Finding { run, problem }: &Finding) -> FaultSignature {
         let detail = match problem.kind {
             ProblemKind::Verifier | ProblemKind::DebugInfo => without_names(&problem.detail),
             ProblemKind::StaleAnalysis => problem.analyses.first().cloned().unwrap_or_default(),
             _ => String::new(),
         };
-        Signature {
+        FaultSignature {
             pass: Some(outcome[outcome[*run].pass].pass.clone()),
             kind: FaultKind::Finding(problem.kind),
             detail,
         }
     }
 
-    fn of_termination(termination: &Termination) -> Signature {
+    fn of_termination(termination: &Termination) -> FaultSignature {
         let message = match &termination.unit {
             Some(unit) if !unit.is_empty() => without_word(&termination.message, unit),
             _ => termination.message.clone(),
         };
-        Signature {
+        FaultSignature {
             pass: termination.pass.clone(),
             kind: FaultKind::Termination {
                 cause: termination.cause,
@@ -188,10 +192,10 @@ impl Signature {
     }
 }
 
-fn signatures(outcome: &Outcome) -> impl Iterator<Item = Signature> {
+fn signatures(outcome: &Outcome) -> impl Iterator<Item = FaultSignature> {
     let findings = outcome.findings.iter();
-    let findings = findings.map(|it| Signature::of_finding(outcome, it));
-    findings.chain(outcome.termination().map(Signature::of_termination))
+    let findings = findings.map(|it| FaultSignature::of_finding(outcome, it));
+    findings.chain(outcome.termination().map(FaultSignature::of_termination))
 }
 
 fn without_word(text: &str, word: &str) -> String {
@@ -228,7 +232,7 @@ mod tests {
     #[test]
     fn a_message_stays_the_same_when_its_names_change() {
         let (fault, _) =
-            Fault::pick(&terminated("cannot split %a in 'f' (3 uses)", "f"), None).unwrap();
+            OriginalFault::pick(&terminated("cannot split %a in 'f' (3 uses)", "f"), None).unwrap();
         assert!(fault.occurs_in(&terminated("cannot split %0 in 'g' (1 uses)", "g")));
         assert!(!fault.occurs_in(&terminated("cannot merge %a in 'f' (3 uses)", "f")));
         assert!(!fault.occurs_in(&Outcome::default()));
@@ -250,7 +254,7 @@ mod tests {
             outcome
         };
         let original = crashed("SIGSEGV", "f");
-        let (mut fault, _) = Fault::pick(&original, None).unwrap();
+        let (mut fault, _) = OriginalFault::pick(&original, None).unwrap();
         fault.calibrate(&original);
         assert!(fault.occurs_in(&original));
         assert!(!fault.occurs_in(&crashed("SIGSEGV", "g")));
@@ -263,6 +267,6 @@ mod tests {
 
     #[test]
     fn a_sound_run_has_no_fault_to_pick() {
-        assert!(Fault::pick(&Outcome::default(), None).is_none());
+        assert!(OriginalFault::pick(&Outcome::default(), None).is_none());
     }
 }

@@ -19,7 +19,7 @@ use super::case::{Reduction, TestCase};
 use super::investigation::{Investigation, ProgressCallback, nondeterministic};
 use super::user_test::UserTest;
 use crate::error::Error;
-use fault::Fault;
+use fault::OriginalFault;
 use reducer::{Reducer, Symptom};
 use reproducer::OptReproducer;
 
@@ -46,7 +46,7 @@ impl Investigation {
         finding: Option<usize>,
         report: ProgressCallback<'_>,
     ) -> Result<ReducedCase, Error> {
-        let (fault, run) = Fault::pick(outcome, finding).ok_or_else(nondeterministic)?;
+        let (fault, run) = OriginalFault::pick(outcome, finding).ok_or_else(nondeterministic)?;
         let heading = fault.describe();
         let analysis = fault.analysis().map(str::to_owned);
         let is_preservation_fault = fault.is_preservation_fault();

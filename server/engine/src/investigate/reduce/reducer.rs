@@ -5,7 +5,7 @@ use passlens_ide::wording::counted;
 use passlens_protocol::{Job, JobEnd, Outcome, OutputKind, TraceLevel};
 use rustc_hash::FxHashMap;
 
-use super::fault::Fault;
+use super::fault::OriginalFault;
 use crate::error::Error;
 use crate::investigate::case::{Reduction, TestCase, without_pass};
 use crate::investigate::investigation::ProgressCallback;
@@ -14,7 +14,7 @@ use crate::key::Key;
 use crate::session::Session;
 
 pub(super) enum Symptom<'a> {
-    Fault(Fault),
+    Fault(OriginalFault),
     /// The user's command passes without the pass, and fails with it in this way.
     Failure {
         test: &'a mut UserTest,

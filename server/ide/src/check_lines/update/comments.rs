@@ -3,7 +3,7 @@
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Module, TokenKind, tokens};
 
-use crate::check_lines::directive::Directive;
+use crate::check_lines::directive::CheckDirective;
 
 #[derive(Clone, Copy)]
 pub struct Comment<'a> {
@@ -14,7 +14,7 @@ pub struct Comment<'a> {
     pub extent: Span,
     /// Whether the line above is a comment too.
     pub continues: bool,
-    pub directive: Option<Directive<'a>>,
+    pub directive: Option<CheckDirective<'a>>,
     pub inside: Option<Function<'a>>,
 }
 
@@ -36,7 +36,7 @@ pub fn all(module: &Module) -> Vec<Comment<'_>> {
             span: token.span,
             extent,
             continues: (comments.last()).is_some_and(|it| it.extent.end == extent.start),
-            directive: Directive::in_span(text, token.span),
+            directive: CheckDirective::in_span(text, token.span),
             inside: module.function_at(token.span.start).filter(holds),
         });
     }

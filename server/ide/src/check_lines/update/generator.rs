@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::options::{Filter, Globals, Options};
-use super::pattern::{BlockMentions, Piece, Variables, pieces};
+use super::options::{Globals, LineFilter, UpdateOptions};
+use super::pattern::{BlockMentions, DefinedVariables, PatternPiece, pieces};
 use super::plan::CheckedRunLine;
 use super::printed_ir::{PrintedFunction, PrintedModule, tokens_of};
 use super::stable_names::keep_names;
@@ -39,7 +39,7 @@ pub struct CheckGenerator<'a> {
     /// The functions for which a label of just `@name(` would match a call and not the definition.
     called_just_before: FxHashSet<&'a str>,
     old: OldPatterns<'a>,
-    variables: FxHashMap<&'a str, Variables<'a>>,
+    variables: FxHashMap<&'a str, DefinedVariables<'a>>,
 }
 
 /// The parts of a function that the options ask to check.
@@ -77,7 +77,11 @@ impl<'a> CheckGenerator<'a> {
     }
 
     /// Returns the lines of directives for each prefix that checks the function.
-    pub fn function(&mut self, name: &'a str, options: &Options) -> Vec<(&'a str, Vec<String>)> {
+    pub fn function(
+        &mut self,
+        name: &'a str,
+        options: &UpdateOptions,
+    ) -> Vec<(&'a str, Vec<String>)> {
         let printed = self.functions.iter().map(|it| it.get(name));
         let versions = Vec::from_iter(printed.map(|it| Some(CheckedFunction::of(it?, options))));
         let chosen = self.choose_prefixes(&versions).into_iter();
@@ -86,7 +90,7 @@ impl<'a> CheckGenerator<'a> {
     }
 
     /// Checks the global variables, which `opt` prints before the functions.
-    pub fn globals_before(&mut self, options: &Options) -> Vec<String> {
+    pub fn globals_before(&mut self, options: &UpdateOptions) -> Vec<String> {
         let mut lines = Vec::new();
         if options.globals() == Globals::All {
             self.globals(|it| &it.variables, options, &mut lines);
@@ -95,7 +99,7 @@ impl<'a> CheckGenerator<'a> {
     }
 
     /// Checks the attributes and the metadata, which `opt` prints after the functions.
-    pub fn globals_after(&mut self, options: &Options) -> Vec<String> {
+    pub fn globals_after(&mut self, options: &UpdateOptions) -> Vec<String> {
         let mut lines = Vec::new();
         if options.globals() == Globals::All {
             self.globals(|it| &it.attributes, options, &mut lines);
@@ -137,7 +141,7 @@ impl<'a> CheckGenerator<'a> {
 
     /// Takes the variables of `prefix`, and adds those for globals from each prefix that is always
     /// read together with it.
-    fn take_variables(&mut self, prefix: &str) -> Variables<'a> {
+    fn take_variables(&mut self, prefix: &str) -> DefinedVariables<'a> {
         let mut variables = self.variables.remove(prefix).unwrap_or_default();
         variables.enter_function();
         let users = self.users(prefix);
@@ -156,7 +160,7 @@ impl<'a> CheckGenerator<'a> {
         name: &'a str,
         prefix: &'a str,
         function: &CheckedFunction<'a>,
-        options: &Options,
+        options: &UpdateOptions,
     ) -> Vec<String> {
         let blocks = match options.version {
             ..5 => BlockMentions::default(),
@@ -208,7 +212,7 @@ impl<'a> CheckGenerator<'a> {
     fn globals(
         &mut self,
         kind: impl Fn(&'a PrintedModule<'a>) -> &'a Vec<&'a str>,
-        options: &Options,
+        options: &UpdateOptions,
         lines: &mut Vec<String>,
     ) {
         let outputs = self.outputs;
@@ -234,8 +238,8 @@ impl<'a> CheckGenerator<'a> {
 }
 
 impl<'a> CheckedFunction<'a> {
-    fn of(function: &PrintedFunction<'a>, options: &Options) -> Self {
-        let keeps_by_default = !options.filters.iter().any(|it| it.0 == Filter::Keep);
+    fn of(function: &PrintedFunction<'a>, options: &UpdateOptions) -> Self {
+        let keeps_by_default = !options.filters.iter().any(|it| it.0 == LineFilter::Keep);
         let mut body = Vec::new();
         for &line in &function.body {
             let line = match line.rsplit_once(" #") {
@@ -246,11 +250,11 @@ impl<'a> CheckedFunction<'a> {
             };
             let filter = options.filters.iter().find(|it| it.1.is_match(line));
             match filter.map(|it| it.0) {
-                Some(Filter::Keep | Filter::DropRest) => body.push(line),
+                Some(LineFilter::Keep | LineFilter::DropRest) => body.push(line),
                 None if keeps_by_default => body.push(line),
                 _ => {}
             }
-            if filter.is_some_and(|it| it.0 == Filter::DropRest) {
+            if filter.is_some_and(|it| it.0 == LineFilter::DropRest) {
                 break;
             }
         }
@@ -271,7 +275,7 @@ impl<'a> CheckedFunction<'a> {
 }
 
 /// Splits a signature into the part that is checked literally, and a pattern for the rest.
-fn split_signature<'a>(signature: &'a str, options: &Options) -> (&'a str, &'static str) {
+fn split_signature<'a>(signature: &'a str, options: &UpdateOptions) -> (&'a str, &'static str) {
     let signature = match options.version {
         ..3 => signature,
         _ => signature.strip_prefix('(').unwrap_or(signature),
@@ -291,8 +295,8 @@ fn reachable<'a>(lines: &[&'a str], roots: impl Iterator<Item = &'a str>) -> Vec
     let mut seen = FxHashSet::default();
     while let Some(next) = waiting.pop() {
         if let Some(line) = by_name.get(next).filter(|_| seen.insert(next)) {
-            for piece in pieces(line, &BlockMentions::default(), &Options::default()) {
-                if let Piece::Variable { key, .. } = piece {
+            for piece in pieces(line, &BlockMentions::default(), &UpdateOptions::default()) {
+                if let PatternPiece::Variable { key, .. } = piece {
                     waiting.push(key);
                 }
             }

@@ -20,7 +20,7 @@ pub use verify::{new_failure, verify_update};
 
 use passlens_syntax::Span;
 
-use super::directive::Directive;
+use super::directive::CheckDirective;
 use crate::{ActionKind, CodeAction, Command, Lens, Snapshot};
 
 const TITLE: &str = "Update CHECK lines";
@@ -32,7 +32,7 @@ pub(super) fn lens(snapshot: &Snapshot) -> Option<Lens> {
 /// Offers the update on a RUN line or a directive.
 pub(super) fn action(snapshot: &Snapshot, span: Span) -> Option<CodeAction> {
     first_check(snapshot)?;
-    Directive::on_line(&snapshot.source, snapshot.source.line(span.start))?;
+    CheckDirective::on_line(&snapshot.source, snapshot.source.line(span.start))?;
     let command = Command::UpdateChecks {};
     Some(CodeAction::command(ActionKind::Rewrite, TITLE, command))
 }

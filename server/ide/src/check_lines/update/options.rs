@@ -9,7 +9,7 @@ pub const ARGUMENTS: &str = "UTC_ARGS:";
 pub const NEWEST_VERSION: u32 = 5;
 
 #[derive(Clone, Default)]
-pub struct Options {
+pub struct UpdateOptions {
     pub version: u32,
     pub function_signature: bool,
     pub check_attributes: bool,
@@ -22,7 +22,7 @@ pub struct Options {
     pub only_function: Option<String>,
     /// This prefix tells the variable for a value such as `%tmp1` from the one for `%1`.
     pub name_prefix: String,
-    pub filters: Vec<(Filter, Regex)>,
+    pub filters: Vec<(LineFilter, Regex)>,
     globals: Option<Globals>,
 }
 
@@ -35,13 +35,13 @@ pub enum Globals {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Filter {
+pub enum LineFilter {
     Keep,
     Drop,
     DropRest,
 }
 
-impl Options {
+impl UpdateOptions {
     pub fn for_first_line(line: &str) -> Result<Self, String> {
         let has_note = line.contains(NOTE);
         let options = Self {
@@ -90,7 +90,7 @@ impl Options {
 
     /// Whether a filter leaves gaps between the checked lines.
     pub fn skips_lines(&self) -> bool {
-        self.filters.iter().any(|it| it.0 != Filter::DropRest)
+        self.filters.iter().any(|it| it.0 != LineFilter::DropRest)
     }
 
     fn set(&mut self, name: &str, value: Option<&str>) -> Option<()> {
@@ -109,9 +109,9 @@ impl Options {
             ("--check-globals", None | Some("all")) => self.globals = Some(Globals::All),
             ("--check-globals", Some("smart")) => self.globals = Some(Globals::Smart),
             ("--check-globals", Some("none")) => self.globals = Some(Globals::None),
-            ("--filter", _) => self.filters.push(filter(Filter::Keep)?),
-            ("--filter-out", _) => self.filters.push(filter(Filter::Drop)?),
-            ("--filter-out-after", _) => self.filters.push(filter(Filter::DropRest)?),
+            ("--filter", _) => self.filters.push(filter(LineFilter::Keep)?),
+            ("--filter-out", _) => self.filters.push(filter(LineFilter::Drop)?),
+            ("--filter-out-after", _) => self.filters.push(filter(LineFilter::DropRest)?),
             ("--force-update", None) => {}
             _ => return None,
         }

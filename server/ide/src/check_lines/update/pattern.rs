@@ -3,14 +3,14 @@
 use passlens_syntax::ir::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::options::Options;
+use super::options::UpdateOptions;
 use super::printed_ir::tokens_of;
 
 /// FileCheck can refer back to at most this many definitions on the same line.
 const MAX_BACK_REFERENCES: usize = 9;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Piece<'a> {
+pub enum PatternPiece<'a> {
     Text(&'a str),
     Variable {
         /// The value, block or global, with its sigil if it is not local.
@@ -25,7 +25,7 @@ pub enum Piece<'a> {
 
 /// The variables that the checks of one prefix have defined so far.
 #[derive(Default)]
-pub struct Variables<'a> {
+pub struct DefinedVariables<'a> {
     names: FxHashMap<&'a str, String>,
     taken: FxHashSet<String>,
     defined: FxHashSet<&'a str>,
@@ -69,7 +69,11 @@ impl<'a> BlockMentions<'a> {
     }
 }
 
-pub fn pieces<'a>(line: &'a str, blocks: &BlockMentions, options: &Options) -> Vec<Piece<'a>> {
+pub fn pieces<'a>(
+    line: &'a str,
+    blocks: &BlockMentions,
+    options: &UpdateOptions,
+) -> Vec<PatternPiece<'a>> {
     let mut pieces = Vec::new();
     let (mut done, mut attachment) = (0, "");
     for token in tokens_of(line).filter(|it| !it.is_trivia()) {
@@ -102,21 +106,21 @@ pub fn pieces<'a>(line: &'a str, blocks: &BlockMentions, options: &Options) -> V
             TokenKind::Metadata => (text, start..end, "![0-9]+", metadata_stem(before)),
             _ => continue,
         };
-        pieces.push(Piece::Text(&line[done..range.start]));
+        pieces.push(PatternPiece::Text(&line[done..range.start]));
         done = range.end;
         let text = &line[range];
-        pieces.push(Piece::Variable {
+        pieces.push(PatternPiece::Variable {
             key,
             text,
             regex,
             stem,
         });
     }
-    pieces.push(Piece::Text(&line[done..]));
+    pieces.push(PatternPiece::Text(&line[done..]));
     pieces
 }
 
-impl<'a> Variables<'a> {
+impl<'a> DefinedVariables<'a> {
     /// Forgets the values and blocks, whose names count within one function.
     pub fn enter_function(&mut self) {
         self.names.retain(|key, _| !is_local(key));
@@ -147,13 +151,13 @@ impl<'a> Variables<'a> {
     }
 
     /// Returns the pattern for a line. The first mention of each variable defines it.
-    pub fn pattern(&mut self, pieces: &[Piece<'a>], options: &Options) -> String {
+    pub fn pattern(&mut self, pieces: &[PatternPiece<'a>], options: &UpdateOptions) -> String {
         let mut pattern = String::new();
         let mut defined_here = Vec::new();
         for piece in pieces {
             match *piece {
-                Piece::Text(text) => pattern += &escape(text),
-                Piece::Variable {
+                PatternPiece::Text(text) => pattern += &escape(text),
+                PatternPiece::Variable {
                     key,
                     text,
                     regex,
@@ -175,7 +179,7 @@ impl<'a> Variables<'a> {
         pattern
     }
 
-    fn name(&mut self, key: &'a str, stem: &str, options: &Options) -> String {
+    fn name(&mut self, key: &'a str, stem: &str, options: &UpdateOptions) -> String {
         if let Some(name) = self.names.get(key) {
             return name.clone();
         }
@@ -193,7 +197,7 @@ impl<'a> Variables<'a> {
 }
 
 /// Derives a variable name: `LOOP_EXIT` for `%loop.exit`, `DOTPRE` for `%.pre`, `TMP3` for `%3`.
-pub fn natural_name(key: &str, stem: &str, options: &Options) -> String {
+pub fn natural_name(key: &str, stem: &str, options: &UpdateOptions) -> String {
     let bare = key.trim_start_matches(['@', '#', '!']);
     let is_number = |text: &str| text.parse::<u64>().is_ok();
     let name = match (bare.strip_prefix('.'), bare.strip_prefix("tmp")) {

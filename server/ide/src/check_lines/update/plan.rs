@@ -42,7 +42,7 @@ impl UpdatePlan {
         for check in CheckCommand::all(snapshot) {
             let line = snapshot.source.line(check.command.anchor.start) + 1;
             let prefixes = Vec::from_iter(prefixes_of(check.command).map(str::to_owned));
-            let is_piped = |it: &crate::Pipeline| {
+            let is_piped = |it: &crate::PipelineSnapshot| {
                 let piped = it.invocation.check.as_ref();
                 piped.is_some_and(|it| std::ptr::eq(it, check.command))
             };

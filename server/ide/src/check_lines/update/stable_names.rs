@@ -6,8 +6,8 @@ use regex_lite::Regex;
 use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::options::Options;
-use super::pattern::{Piece, Variables, natural_name};
+use super::options::UpdateOptions;
+use super::pattern::{DefinedVariables, PatternPiece, natural_name};
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\[\[([A-Za-z_]\w*)(?::(?:[^\[\]]|\[[^\]]*\])*)?\]\]").expect("it is valid")
@@ -19,9 +19,9 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 /// only numbered values get old names, and never a name that a named value would get.
 pub fn keep_names<'a>(
     old: &[&str],
-    new: &[Vec<Piece<'a>>],
-    variables: &mut Variables<'a>,
-    options: &Options,
+    new: &[Vec<PatternPiece<'a>>],
+    variables: &mut DefinedVariables<'a>,
+    options: &UpdateOptions,
 ) {
     let old_shapes = old.iter().map(|it| VARIABLE.replace_all(it, "\0"));
     let old_shapes = Vec::from_iter(old_shapes.map(|it| it.trim().to_owned()));
@@ -46,10 +46,10 @@ pub fn keep_names<'a>(
     }
 }
 
-fn keys<'a>(pieces: &[Piece<'a>]) -> impl Iterator<Item = &'a str> {
+fn keys<'a>(pieces: &[PatternPiece<'a>]) -> impl Iterator<Item = &'a str> {
     pieces.iter().filter_map(|it| match it {
-        Piece::Variable { key, .. } => Some(*key),
-        Piece::Text(_) => None,
+        PatternPiece::Variable { key, .. } => Some(*key),
+        PatternPiece::Text(_) => None,
     })
 }
 
@@ -57,10 +57,10 @@ fn is_numbered(key: &str) -> bool {
     key.starts_with(|it: char| it.is_ascii_digit())
 }
 
-fn shape(pieces: &[Piece]) -> String {
+fn shape(pieces: &[PatternPiece]) -> String {
     let texts = pieces.iter().map(|it| match it {
-        Piece::Text(text) => text,
-        Piece::Variable { .. } => "\0",
+        PatternPiece::Text(text) => text,
+        PatternPiece::Variable { .. } => "\0",
     });
     texts.collect::<String>().trim().to_owned()
 }

@@ -7,7 +7,7 @@ use crate::Markdown;
 
 const LANGREF: &str = "https://llvm.org/docs/LangRef.html";
 
-pub(super) struct Entry {
+pub(super) struct GlossaryEntry {
     /// The heading above the entry, without its opening bracket.
     pub heading: &'static str,
     pub word: &'static str,
@@ -16,13 +16,13 @@ pub(super) struct Entry {
     pub sentence: &'static str,
 }
 
-pub(super) fn entries(file: &'static str) -> impl Iterator<Item = Entry> {
+pub(super) fn entries(file: &'static str) -> impl Iterator<Item = GlossaryEntry> {
     let mut heading = "";
     file.lines().filter_map(move |line| {
         heading = line.strip_prefix('[').unwrap_or(heading);
         let (word, sentence) = line.split_once(": ")?;
         let (word, since) = split_version(word);
-        Some(Entry {
+        Some(GlossaryEntry {
             heading,
             word,
             since,

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use passlens_protocol::LlvmInfo;
 use passlens_syntax::ir::{ItemKind, Module};
 
-use super::entry::{Entry, describe, entries};
+use super::entry::{GlossaryEntry, describe, entries};
 use crate::Markdown;
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl<'a> Intrinsic<'a> {
     }
 }
 
-static COMMON: LazyLock<Vec<(Intrinsic<'static>, Entry)>> = LazyLock::new(|| {
+static COMMON: LazyLock<Vec<(Intrinsic<'static>, GlossaryEntry)>> = LazyLock::new(|| {
     let entries = entries(include_str!("intrinsics.txt"));
     Vec::from_iter(entries.filter_map(|entry| Some((Intrinsic::parse(entry.word)?, entry))))
 });

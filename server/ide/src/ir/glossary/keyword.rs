@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use super::entry::{Entry, describe, entries, split_version};
+use super::entry::{GlossaryEntry, describe, entries, split_version};
 use crate::Markdown;
 
 pub(in crate::ir) const STATEMENT: &str = "statement";
@@ -89,7 +89,7 @@ static KEYWORDS: LazyLock<Vec<Keyword>> = LazyLock::new(|| {
         include_str!("attributes.txt"),
         include_str!("keywords.txt"),
     ];
-    let keyword = |Entry {
+    let keyword = |GlossaryEntry {
                        heading,
                        word,
                        since,

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::matching;
 use super::piece::{Piece, PieceKind};
-use super::step::Step;
+use super::step::MergeStep;
 use crate::ir::call::Call;
 use crate::ir::preds_comment;
 
@@ -19,10 +19,10 @@ pub(super) fn plan<'m>(
     buffer: Item<'m>,
     before: Option<Item<'m>>,
     after: Item<'m>,
-    steps: &mut Vec<Step<'m>>,
+    steps: &mut Vec<MergeStep<'m>>,
 ) {
     let printed = Piece::whole(before.unwrap_or(buffer));
-    if let Some(step) = Step::keep(Piece::whole(buffer), printed, Piece::whole(after)) {
+    if let Some(step) = MergeStep::keep(Piece::whole(buffer), printed, Piece::whole(after)) {
         return steps.push(step);
     }
     let old = Piece::split(buffer);
@@ -46,7 +46,7 @@ pub(super) fn plan<'m>(
 
 /// The keys by which pieces are matched, from the most specific to the least.
 #[derive(Clone, Copy)]
-enum Key {
+enum MatchKey {
     /// The piece's name or, if it has none, its shape and the shapes of its operands and users.
     Identity,
     Shape,
@@ -63,36 +63,36 @@ enum Pairing {
 
 /// A round is repeated because a key that is ambiguous in the whole function is often unique
 /// between two pairs.
-const ROUNDS: &[(Key, Pairing)] = &[
-    (Key::Identity, Pairing::Certain),
-    (Key::Identity, Pairing::Certain),
-    (Key::Shape, Pairing::Certain),
-    (Key::Shape, Pairing::Certain),
-    (Key::Operation, Pairing::Certain),
-    (Key::Shape, Pairing::Guessed),
-    (Key::Operation, Pairing::Guessed),
+const ROUNDS: &[(MatchKey, Pairing)] = &[
+    (MatchKey::Identity, Pairing::Certain),
+    (MatchKey::Identity, Pairing::Certain),
+    (MatchKey::Shape, Pairing::Certain),
+    (MatchKey::Shape, Pairing::Certain),
+    (MatchKey::Operation, Pairing::Certain),
+    (MatchKey::Shape, Pairing::Guessed),
+    (MatchKey::Operation, Pairing::Guessed),
 ];
 
 struct Aligner<'m, 's> {
     old: Vec<Piece<'m>>,
     before: Vec<Piece<'m>>,
     new: Vec<Piece<'m>>,
-    /// The keys of the `before` and the `new` pieces, each indexed by [`Key`].
+    /// The keys of the `before` and the `new` pieces, each indexed by [`MatchKey`].
     keys: [Vec<[u64; 3]>; 2],
-    steps: &'s mut Vec<Step<'m>>,
+    steps: &'s mut Vec<MergeStep<'m>>,
 }
 
 impl Aligner<'_, '_> {
     /// Pairs pieces in the first round, and what lies between the pairs in the next.
-    fn align(&mut self, old: Range<usize>, new: Range<usize>, rounds: &[(Key, Pairing)]) {
+    fn align(&mut self, old: Range<usize>, new: Range<usize>, rounds: &[(MatchKey, Pairing)]) {
         let Some((&(key, pairing), rest)) = rounds
             .split_first()
             .filter(|_| !old.is_empty() && !new.is_empty())
         else {
             self.steps
-                .extend(self.old[old].iter().copied().map(Step::Delete));
+                .extend(self.old[old].iter().copied().map(MergeStep::Delete));
             self.steps
-                .extend(self.new[new].iter().copied().map(Step::Insert));
+                .extend(self.new[new].iter().copied().map(MergeStep::Insert));
             return;
         };
         let [old_keys, new_keys] = [&self.keys[0][old.clone()], &self.keys[1][new.clone()]]
@@ -111,19 +111,22 @@ impl Aligner<'_, '_> {
         self.align(old_from..old.end, new_from..new.end, rest);
     }
 
-    fn pair(&mut self, left: usize, right: usize, key: Key, pairing: Pairing) {
+    fn pair(&mut self, left: usize, right: usize, key: MatchKey, pairing: Pairing) {
         let (old, before, new) = (self.old[left], self.before[left], self.new[right]);
         let is_same = || match key {
             _ if pairing == Pairing::Guessed => false,
-            Key::Identity | Key::Shape => true,
-            Key::Operation => is_rewritten_as(before, new),
+            MatchKey::Identity | MatchKey::Shape => true,
+            MatchKey::Operation => is_rewritten_as(before, new),
         };
         // A comment at the end of a line must not come to stand beside another instruction.
         if old.span.is_empty() || new.span.is_empty() || (has_comment(old) && !is_same()) {
-            return self.steps.extend([Step::Delete(old), Step::Insert(new)]);
+            return self
+                .steps
+                .extend([MergeStep::Delete(old), MergeStep::Insert(new)]);
         }
-        let kept = Step::keep(old, before, new);
-        self.steps.push(kept.unwrap_or(Step::Replace { old, new }));
+        let kept = MergeStep::keep(old, before, new);
+        self.steps
+            .push(kept.unwrap_or(MergeStep::Replace { old, new }));
     }
 }
 

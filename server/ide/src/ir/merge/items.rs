@@ -6,7 +6,7 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::piece::Piece;
-use super::step::{MergeMode, Step};
+use super::step::{MergeMode, MergeStep};
 use super::{align, matching, old_intrinsics};
 
 /// Attribute groups and numbered metadata are left as they are, for `Numbering` to update.
@@ -15,7 +15,7 @@ pub(super) fn plan<'m>(
     before: &'m Module,
     after: &'m Module,
     mode: MergeMode,
-) -> Vec<Step<'m>> {
+) -> Vec<MergeStep<'m>> {
     let (own, earlier, later) = (by_key(buffer), by_key(before), by_key(after));
     let (anchors, mut insertions) = arrange(buffer, after, &own);
     let keeps_spelling = mode == MergeMode::KeepSpelling;
@@ -27,7 +27,7 @@ pub(super) fn plan<'m>(
             None => true,
         };
     let mut steps = Vec::new();
-    let merge = |new: Item<'m>, steps: &mut Vec<Step<'m>>| {
+    let merge = |new: Item<'m>, steps: &mut Vec<MergeStep<'m>>| {
         let key = key(new);
         let printed = earlier.get(&key).copied();
         match own.get(&key) {
@@ -38,7 +38,7 @@ pub(super) fn plan<'m>(
             // LLVM derives this line from the file's name.
             None if new.text().starts_with("source_filename")
                 && printed.is_some_and(|it| it.token_hash() == new.token_hash()) => {}
-            None => steps.extend(Piece::split(new).into_iter().map(Step::Insert)),
+            None => steps.extend(Piece::split(new).into_iter().map(MergeStep::Insert)),
         }
     };
     for index in 0..=buffer.items().len() as u32 {
@@ -52,12 +52,12 @@ pub(super) fn plan<'m>(
         };
         let key = key(old);
         if key.0.is_numbered() {
-            steps.push(Step::Verbatim(Piece::whole(old)));
+            steps.push(MergeStep::Verbatim(Piece::whole(old)));
         } else if key.0 == Section::Other || own[&key] != old || !later.contains_key(&key) {
             let may_be_needed = keeps_spelling && !earlier.contains_key(&key);
             steps.push(match can_stay(old, may_be_needed) {
-                true => Step::Verbatim(Piece::whole(old)),
-                false => Step::Delete(Piece::whole(old)),
+                true => MergeStep::Verbatim(Piece::whole(old)),
+                false => MergeStep::Delete(Piece::whole(old)),
             });
         } else if anchors.contains(&index) {
             merge(later[&key], &mut steps);
@@ -114,9 +114,9 @@ pub(super) fn section(item: Item<'_>) -> Section {
 }
 
 /// A key identifies the same item in different texts.
-type Key<'m> = (Section, Ident<'m>);
+type ItemKey<'m> = (Section, Ident<'m>);
 
-fn key(item: Item<'_>) -> Key<'_> {
+fn key(item: Item<'_>) -> ItemKey<'_> {
     let ident = match (item.name(), item.kind()) {
         (Some(name), _) => name.ident(),
         (None, ItemKind::Header) => {
@@ -133,7 +133,7 @@ fn key(item: Item<'_>) -> Key<'_> {
     (section(item), ident)
 }
 
-fn by_key(module: &Module) -> FxHashMap<Key<'_>, Item<'_>> {
+fn by_key(module: &Module) -> FxHashMap<ItemKey<'_>, Item<'_>> {
     module.items().map(|item| (key(item), item)).collect()
 }
 
@@ -146,7 +146,7 @@ type Insertions<'m> = FxHashMap<u32, Vec<(bool, Item<'m>)>>;
 fn arrange<'m>(
     buffer: &'m Module,
     after: &'m Module,
-    own: &FxHashMap<Key<'m>, Item<'m>>,
+    own: &FxHashMap<ItemKey<'m>, Item<'m>>,
 ) -> (FxHashSet<u32>, Insertions<'m>) {
     use Section::*;
     let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();

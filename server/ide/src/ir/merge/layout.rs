@@ -8,18 +8,18 @@ use rustc_hash::FxHashMap;
 
 use super::numbering::Numbering;
 use super::piece::{Piece, PieceKind};
-use super::step::{MergeMode, Step};
+use super::step::{MergeMode, MergeStep};
 use super::{align, render};
 use crate::ir::preds_comment;
 
 pub(super) fn write(
     buffer: &Module,
-    steps: &[Step<'_>],
+    steps: &[MergeStep<'_>],
     numbering: &Numbering<'_>,
     mode: MergeMode,
 ) -> String {
     let text = buffer.text();
-    let has_text = |step: &&Step<'_>| {
+    let has_text = |step: &&MergeStep<'_>| {
         step.old()
             .or(step.written())
             .is_some_and(|it| !it.span.is_empty())
@@ -42,7 +42,7 @@ pub(super) fn write(
         needs_break: !preamble.is_empty(),
     };
     for (at, step) in steps.iter().enumerate() {
-        if let (Step::Insert(_), Some(previous)) = (step, writer.previous)
+        if let (MergeStep::Insert(_), Some(previous)) = (step, writer.previous)
             && previous.kind == PieceKind::Header
         {
             writer.opening_comments(steps[at..].iter().find_map(|it| it.old()));
@@ -81,25 +81,25 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn step(&mut self, step: &Step<'a>) {
+    fn step(&mut self, step: &MergeStep<'a>) {
         match *step {
-            Step::Verbatim(old) => self.write_in_place(old, old, old.span.text(self.text)),
-            Step::Keep {
+            MergeStep::Verbatim(old) => self.write_in_place(old, old, old.span.text(self.text)),
+            MergeStep::Keep {
                 old,
                 new,
                 ref metadata,
             } => {
                 self.write_in_place(old, new, &render::kept(old, metadata, self.numbering));
             }
-            Step::Replace { old, new } => {
+            MergeStep::Replace { old, new } => {
                 let comments: Vec<_> = self.comments_in(old.span).collect();
                 self.write_in_place(old, new, &self.printed(new));
                 comments
                     .into_iter()
                     .for_each(|comment| self.comment_line(old, comment));
             }
-            Step::Insert(new) => self.insert(new),
-            Step::Delete(old) => {
+            MergeStep::Insert(new) => self.insert(new),
+            MergeStep::Delete(old) => {
                 self.leading_comments(old);
                 let rest = old.span.cover(self.trivia[&old.span.start].trailing);
                 for comment in self.comments_in(rest) {
@@ -223,7 +223,7 @@ impl<'a> Writer<'a> {
 
 /// Returns each piece's trivia, the comments at the top of the file that belong to no item, and the
 /// text after the last item's line.
-fn trivia(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Trivia>, Span, Span) {
+fn trivia(text: &str, steps: &[&MergeStep<'_>]) -> (FxHashMap<u32, Trivia>, Span, Span) {
     let mut spans: Vec<_> = steps
         .iter()
         .filter_map(|step| Some(step.old()?.span))
@@ -278,7 +278,7 @@ fn trivia(text: &str, steps: &[&Step<'_>]) -> (FxHashMap<u32, Trivia>, Span, Spa
 /// goes with it.
 fn take_moved_comments<'m>(
     text: &str,
-    steps: &[&Step<'m>],
+    steps: &[&MergeStep<'m>],
     trivia: &mut FxHashMap<u32, Trivia>,
 ) -> FxHashMap<u32, Span> {
     let name = |piece: Piece<'m>| -> Option<(Ident<'m>, Ident<'m>)> {
@@ -286,13 +286,13 @@ fn take_moved_comments<'m>(
         Some((piece.item.name()?.ident(), value))
     };
     let inserted = steps.iter().filter_map(|step| match **step {
-        Step::Insert(new) => Some((name(new)?, new.span.start)),
+        MergeStep::Insert(new) => Some((name(new)?, new.span.start)),
         _ => None,
     });
     let inserted: FxHashMap<_, _> = inserted.collect();
     let mut moved = FxHashMap::default();
     for step in steps {
-        if let Step::Delete(old) = **step
+        if let MergeStep::Delete(old) = **step
             && let Some(&start) = name(old).and_then(|it| inserted.get(&it))
             && let Some(around) = trivia.get_mut(&old.span.start)
             && !around.trailing.text(text).trim().is_empty()

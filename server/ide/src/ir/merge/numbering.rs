@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::items::{Section, section};
 use super::piece::{Piece, attribute_group_body, is_expression, node_definition};
-use super::step::Step;
+use super::step::MergeStep;
 
 pub(super) struct Numbering<'m> {
     buffer: &'m Module,
@@ -20,9 +20,9 @@ pub(super) struct Numbering<'m> {
 }
 
 impl<'m> Numbering<'m> {
-    pub fn choose(buffer: &'m Module, after: &'m Module, steps: &[Step<'m>]) -> Self {
+    pub fn choose(buffer: &'m Module, after: &'m Module, steps: &[MergeStep<'m>]) -> Self {
         let mut numbering = Self::empty(buffer, after);
-        let written = steps.iter().filter_map(Step::written);
+        let written = steps.iter().filter_map(MergeStep::written);
         numbering.number_groups(written.clone());
         // Kept text stays as it is, even where the pass changed the nodes that it uses.
         numbering.number_nodes(steps, written, false);
@@ -31,7 +31,7 @@ impl<'m> Numbering<'m> {
 
     /// Numbers all of `after`. A node that changed gets a new number unless it is distinct, so that
     /// the lines that use it show the change.
-    pub fn for_diff(before: &'m Module, after: &'m Module, steps: &[Step<'m>]) -> Self {
+    pub fn for_diff(before: &'m Module, after: &'m Module, steps: &[MergeStep<'m>]) -> Self {
         let mut numbering = Self::empty(before, after);
         let all = after.items().map(Piece::whole);
         numbering.number_groups(all.clone());
@@ -56,7 +56,7 @@ impl<'m> Numbering<'m> {
     }
 
     /// Adds, replaces and deletes definitions of groups and nodes, as the merged text needs them.
-    pub fn plan_definitions(&self, steps: &mut Vec<Step<'m>>) {
+    pub fn plan_definitions(&self, steps: &mut Vec<MergeStep<'m>>) {
         let needed = self
             .numbers
             .iter()
@@ -67,16 +67,20 @@ impl<'m> Numbering<'m> {
         let mut needed: BTreeMap<_, _> = needed.collect();
         let staying = steps
             .iter()
-            .filter(|step| matches!(step, Step::Keep { .. } | Step::Verbatim(_)));
-        let still_used = used_groups(staying.filter_map(Step::old));
-        let kept = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
-        let nodes = kept.filter_map(Step::old).flat_map(Piece::nodes);
+            .filter(|step| matches!(step, MergeStep::Keep { .. } | MergeStep::Verbatim(_)));
+        let still_used = used_groups(staying.filter_map(MergeStep::old));
+        let kept = steps
+            .iter()
+            .filter(|it| matches!(it, MergeStep::Keep { .. }));
+        let nodes = kept.filter_map(MergeStep::old).flat_map(Piece::nodes);
         let expressions = nodes.filter(|it| is_expression(*it));
         let expressions: FxHashSet<_> = expressions.filter_map(|it| it.ident().number()).collect();
         let once_used = used_groups(self.buffer.items().map(Piece::whole));
 
         for step in steps.iter_mut() {
-            let Step::Verbatim(old) = *step else { continue };
+            let MergeStep::Verbatim(old) = *step else {
+                continue;
+            };
             let name = old
                 .item
                 .name()
@@ -87,11 +91,11 @@ impl<'m> Numbering<'m> {
             let can_stay = still_used.contains(&number) || !once_used.contains(&number);
             match (kind, needed.remove(&(kind, number))) {
                 (NameKind::Metadata, Some(new)) if !self.is_written_as(old, new) => {
-                    *step = Step::Replace { old, new };
+                    *step = MergeStep::Replace { old, new };
                 }
                 (NameKind::Attributes, None) if can_stay => {}
                 (NameKind::Metadata, None) if expressions.contains(&number) => {}
-                (_, None) => *step = Step::Delete(old),
+                (_, None) => *step = MergeStep::Delete(old),
                 (_, Some(_)) => {}
             }
         }
@@ -102,7 +106,7 @@ impl<'m> Numbering<'m> {
                 .rposition(|it| it.old().or(it.written()).is_some_and(is_earlier));
             let at = last.map_or(steps.len(), |last| last + 1);
             let new = needed.values().filter(|it| section(it.item) == part);
-            steps.splice(at..at, new.copied().map(Step::Insert));
+            steps.splice(at..at, new.copied().map(MergeStep::Insert));
         }
     }
 
@@ -149,7 +153,7 @@ impl<'m> Numbering<'m> {
     /// Pairs nodes by where kept text uses them, then by their operands, then by structural hash.
     fn number_nodes(
         &mut self,
-        steps: &[Step<'m>],
+        steps: &[MergeStep<'m>],
         written: impl Iterator<Item = Piece<'m>>,
         only_unchanged: bool,
     ) {
@@ -157,7 +161,7 @@ impl<'m> Numbering<'m> {
         let nodes = written.flat_map(Piece::names);
         let mut used: Vec<_> = nodes.filter(|it| it.kind() == NameKind::Metadata).collect();
         for step in steps {
-            if let Step::Keep { metadata, .. } = step {
+            if let MergeStep::Keep { metadata, .. } = step {
                 pairs.extend(metadata.iter().copied());
                 used.extend(metadata.iter().map(|(_, printed)| *printed));
             }
@@ -165,7 +169,7 @@ impl<'m> Numbering<'m> {
         let [own_hashes, printed_hashes] = [self.buffer, self.after].map(structural_hashes);
         let mut replaced = Vec::new();
         for step in steps {
-            if let Step::Replace { old, new } = step {
+            if let MergeStep::Replace { old, new } = step {
                 replaced.extend(old.nodes().zip(new.nodes()));
             }
         }

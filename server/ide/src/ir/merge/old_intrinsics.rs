@@ -7,19 +7,19 @@ use passlens_syntax::ir::{Function, Ident, ItemKind, Module, Name, NameKind};
 use rustc_hash::FxHashSet;
 
 use super::piece::{Piece, PieceKind};
-use super::step::Step;
+use super::step::MergeStep;
 use crate::ir::brackets::split_list;
 use crate::ir::call::Call;
 
-pub(super) fn reconcile(steps: &mut Vec<Step<'_>>, before: &Module) {
+pub(super) fn reconcile(steps: &mut Vec<MergeStep<'_>>, before: &Module) {
     upgrade_calls(steps);
     reconcile_declarations(steps, before);
 }
 
 /// Writes old calls as LLVM prints them, unless an untouched function would be left with some.
-fn upgrade_calls(steps: &mut [Step<'_>]) {
-    let is_old = |step: &Step<'_>, kind| match *step {
-        Step::Keep { old, new, .. } if old.kind == kind => {
+fn upgrade_calls(steps: &mut [MergeStep<'_>]) {
+    let is_old = |step: &MergeStep<'_>, kind| match *step {
+        MergeStep::Keep { old, new, .. } if old.kind == kind => {
             let calls = |piece| calls(piece).filter(|(name, _)| !name.starts_with("llvm.dbg."));
             !calls(old).eq(calls(new))
         }
@@ -32,16 +32,18 @@ fn upgrade_calls(steps: &mut [Step<'_>]) {
         .iter_mut()
         .filter(|step| is_old(step, PieceKind::Statement))
     {
-        if let Step::Keep { old, new, .. } = *step {
-            *step = Step::Replace { old, new };
+        if let MergeStep::Keep { old, new, .. } = *step {
+            *step = MergeStep::Replace { old, new };
         }
     }
 }
 
-fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
-    let kept = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
-    let kept: FxHashSet<_> = kept.filter_map(Step::old).flat_map(calls).collect();
-    let written = steps.iter().filter_map(Step::written).flat_map(calls);
+fn reconcile_declarations(steps: &mut Vec<MergeStep<'_>>, before: &Module) {
+    let kept = steps
+        .iter()
+        .filter(|it| matches!(it, MergeStep::Keep { .. }));
+    let kept: FxHashSet<_> = kept.filter_map(MergeStep::old).flat_map(calls).collect();
+    let written = steps.iter().filter_map(MergeStep::written).flat_map(calls);
     let written: FxHashSet<_> = written.map(|(name, _)| name).collect();
     let printed = |name: &Ident<'_>| before.lookup(NameKind::Global, name)?.function();
     let is_old = |(name, count): &&(Ident<'_>, usize)| {
@@ -50,7 +52,7 @@ fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
     let mut old: FxHashSet<_> = kept.iter().filter(is_old).map(|it| it.0.clone()).collect();
     // A call whose name does not fit its types gets another name, unless its own is declared.
     for step in steps.iter() {
-        if let Step::Keep { old: own, new, .. } = *step {
+        if let MergeStep::Keep { old: own, new, .. } = *step {
             let [own, new] = [own, new].map(|piece| {
                 let names = calls(piece).map(|(name, _)| name);
                 Vec::from_iter(names.filter(|name| !name.starts_with("llvm.dbg.")))
@@ -66,11 +68,13 @@ fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
         }
     }
     // An operand bundle can name an intrinsic too, and LLVM does not declare one for that use.
-    let staying = steps.iter().filter(|it| matches!(it, Step::Keep { .. }));
-    let called = intrinsics_in(staying.filter_map(Step::old));
+    let staying = steps
+        .iter()
+        .filter(|it| matches!(it, MergeStep::Keep { .. }));
+    let called = intrinsics_in(staying.filter_map(MergeStep::old));
     let mut named = FxHashSet::default();
     for piece in steps.iter().filter_map(|step| match *step {
-        Step::Keep { old, .. } => Some(old),
+        MergeStep::Keep { old, .. } => Some(old),
         _ => step.written(),
     }) {
         named.extend(
@@ -97,16 +101,20 @@ fn reconcile_declarations(steps: &mut Vec<Step<'_>>, before: &Module) {
         let count = |piece: Piece<'_>| piece.item.function().map(|it| it.parameters().len());
         *step = match *step {
             // An upgrade leaves unused declarations behind, and will again.
-            Step::Insert(_) => {
+            MergeStep::Insert(_) => {
                 let is_leftover = || printed(&name).is_some() && !used_in_print.contains(&name);
                 return !is_old && (is_used || old.is_empty() || !is_leftover());
             }
-            Step::Keep { old, .. } | Step::Replace { old, .. } if is_old => match is_written {
-                true => Step::Delete(old),
-                false => Step::Verbatim(old),
-            },
-            Step::Keep { old, new, .. } if count(old) != count(new) => Step::Replace { old, new },
-            Step::Verbatim(old) if !called.contains(&name) => Step::Delete(old),
+            MergeStep::Keep { old, .. } | MergeStep::Replace { old, .. } if is_old => {
+                match is_written {
+                    true => MergeStep::Delete(old),
+                    false => MergeStep::Verbatim(old),
+                }
+            }
+            MergeStep::Keep { old, new, .. } if count(old) != count(new) => {
+                MergeStep::Replace { old, new }
+            }
+            MergeStep::Verbatim(old) if !called.contains(&name) => MergeStep::Delete(old),
             _ => return true,
         };
         true

@@ -16,7 +16,7 @@ pub enum MergeMode {
 }
 
 /// One step in writing the new text. Each piece of the buffer is in exactly one.
-pub(super) enum Step<'m> {
+pub(super) enum MergeStep<'m> {
     /// The buffer's piece `old` is equivalent to the printed piece `new`. `metadata` pairs the
     /// nodes that the two refer to.
     Keep {
@@ -34,7 +34,7 @@ pub(super) enum Step<'m> {
     Delete(Piece<'m>),
 }
 
-impl<'m> Step<'m> {
+impl<'m> MergeStep<'m> {
     /// Returns the step that keeps the buffer's piece `old`, if it is equivalent to `after`.
     /// `before` is how LLVM printed `old`. The numbers of locals may differ only if the whole
     /// function is kept.

@@ -7,7 +7,7 @@ use super::run_conditions::RunConditions;
 use super::{parameters, requirements, unknown_name};
 use crate::pipeline::context::{self, PipelineContext};
 use crate::pipeline::level::{self, Adaptor, noun};
-use crate::pipeline::tree::{self, Node};
+use crate::pipeline::tree::{self, ElementNode};
 use crate::pipeline::{registry, renest};
 use crate::{Diagnostic, Severity};
 
@@ -45,7 +45,7 @@ pub(super) fn check(cx: &PipelineContext, conditions: &RunConditions) -> Vec<Dia
     found
 }
 
-enum Problem<'a> {
+enum ElementProblem<'a> {
     Unknown,
     /// The element belongs at this level.
     Misplaced(IrLevel),
@@ -55,7 +55,7 @@ enum Problem<'a> {
     NotAnAdaptor,
 }
 
-fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
+fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<ElementProblem<'a>> {
     let (pipeline, registry) = (cx.pipeline, &cx.registry);
     let (element, position) = (&pipeline[id], &cx.nesting[id]);
     let adaptor = Adaptor::named(&element.text);
@@ -66,7 +66,7 @@ fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
         let is_taken = registry.accepts_at(position.enclosing.unwrap_or(IrLevel::Module), &text);
         let problem = levels
             .first()
-            .map_or(Problem::Unknown, |_| Problem::NotAnAdaptor);
+            .map_or(ElementProblem::Unknown, |_| ElementProblem::NotAnAdaptor);
         return (!is_taken).then_some(problem);
     }
     let is_in_plugin =
@@ -75,25 +75,27 @@ fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
         return None;
     }
     let Some(&own) = levels.first() else {
-        return Some(Problem::Unknown);
+        return Some(ElementProblem::Unknown);
     };
     let Some(level) = position.level else {
-        return Some(Problem::Misplaced(*levels.last().unwrap_or(&own)));
+        return Some(ElementProblem::Misplaced(*levels.last().unwrap_or(&own)));
     };
     if let Some(ParsedPipeline::Error(message)) =
         registry.parsed_at(level, &parameters::standalone(&element.text))
     {
-        return Some(Problem::Parameters(level, message));
+        return Some(ElementProblem::Parameters(level, message));
     }
     // LLVM infers adaptors around its own passes, but not around analyses, adaptors or a plugin's.
     let enclosing = position.enclosing.filter(|_| !position.inferred.is_empty());
     if enclosing.is_some_and(|it| !registry.accepts_at(it, &parameters::standalone(&element.text)))
     {
-        return Some(Problem::Misplaced(level));
+        return Some(ElementProblem::Misplaced(level));
     }
     match element.brackets {
-        Some(_) if element.end == id + 1 => Some(Problem::EmptyAdaptor),
-        None if adaptor.is_some_and(|it| it.inner != IrLevel::Other) => Some(Problem::EmptyAdaptor),
+        Some(_) if element.end == id + 1 => Some(ElementProblem::EmptyAdaptor),
+        None if adaptor.is_some_and(|it| it.inner != IrLevel::Other) => {
+            Some(ElementProblem::EmptyAdaptor)
+        }
         _ => None,
     }
 }
@@ -101,19 +103,25 @@ fn problem<'a>(cx: &PipelineContext<'a>, id: u32) -> Option<Problem<'a>> {
 fn describe(
     cx: &PipelineContext,
     id: u32,
-    problem: Problem,
+    problem: ElementProblem,
     conditions: &RunConditions,
 ) -> Vec<Diagnostic> {
     let element = &cx.pipeline[id];
     let name = element.pass();
     let (message, title, nodes) = match problem {
-        Problem::Unknown => return Vec::from_iter(unknown_name::unknown(cx, id, conditions)),
-        Problem::Parameters(_, message) if requirements::is_refusal_without_target(message) => {
+        ElementProblem::Unknown => {
+            return Vec::from_iter(unknown_name::unknown(cx, id, conditions));
+        }
+        ElementProblem::Parameters(_, message)
+            if requirements::is_refusal_without_target(message) =>
+        {
             let explain = || requirements::without_target(cx, element.span, Some(name));
             return Vec::from_iter((!conditions.lacks_module).then(explain));
         }
-        Problem::Parameters(level, message) => return parameters::check(cx, id, level, message),
-        Problem::Misplaced(level) => {
+        ElementProblem::Parameters(level, message) => {
+            return parameters::check(cx, id, level, message);
+        }
+        ElementProblem::Misplaced(level) => {
             let nodes = renest::make_explicit(cx.tree(), &cx.registry);
             let text = tree::to_text(&nodes);
             let title = match text.len() {
@@ -122,13 +130,14 @@ fn describe(
             };
             (misplaced(cx, id, level), title, nodes)
         }
-        Problem::EmptyAdaptor => (
+        ElementProblem::EmptyAdaptor => (
             format!("`{name}` is an adaptor, and needs at least one pass in parentheses after it"),
             format!("Remove `{name}`"),
             cx.tree_without(id),
         ),
-        Problem::NotAnAdaptor => {
-            let flat = |node: Node| [vec![Node::pass(&node.text)], node.children].concat();
+        ElementProblem::NotAnAdaptor => {
+            let flat =
+                |node: ElementNode| [vec![ElementNode::pass(&node.text)], node.children].concat();
             (
                 format!("`{name}` is a pass and not an adaptor, so it cannot contain other passes"),
                 format!("Move the nested passes after `{name}`"),

@@ -7,7 +7,7 @@ use super::diagnostic::{delete_word, did_you_mean, error, offer_fix, unsupported
 use super::removed_flags::{RemovedFlag, printer_for, removed};
 use crate::pipeline::context::PipelineContext;
 use crate::pipeline::opt_command::passes_flag;
-use crate::pipeline::tree::{self, Node};
+use crate::pipeline::tree::{self, ElementNode};
 use crate::pipeline::{polly_syntax, renest, suggest};
 use crate::{Diagnostic, Freshness, Llvm, PipelineRun, Snapshot, TextEdit};
 
@@ -244,7 +244,7 @@ impl FlagErrors<'_> {
         offer_fix(diagnostic, title, self.move_passes(&nodes));
     }
 
-    fn move_passes(&self, nodes: &[Node]) -> Option<Vec<TextEdit>> {
+    fn move_passes(&self, nodes: &[ElementNode]) -> Option<Vec<TextEdit>> {
         let invocation = self.cx.invocation;
         let is_removable = |word: &&Word| {
             let is_unknown = |name: &&str| self.cx.registry.flag(name).is_none();
@@ -339,22 +339,25 @@ fn pass_of(cx: &PipelineContext, word: &Word) -> Option<String> {
 }
 
 /// Returns the pipeline with the passes of the legacy flags appended.
-fn as_pipeline(cx: &PipelineContext) -> Vec<Node> {
+fn as_pipeline(cx: &PipelineContext) -> Vec<ElementNode> {
     let passes = legacy_pass_flags(cx).into_iter();
-    let added =
-        polly_syntax::merge_adjacent(passes.filter_map(|it| Some(Node::pass(&it.1?))).collect());
+    let added = polly_syntax::merge_adjacent(
+        passes
+            .filter_map(|it| Some(ElementNode::pass(&it.1?)))
+            .collect(),
+    );
     renest::fix_if_needed([cx.tree(), added].concat(), &cx.registry)
 }
 
 /// Removes these flags from an `@option`, and drops it if it is then empty. Other nodes are kept.
-fn without_flags(node: Node, flags: &[&str]) -> Vec<Node> {
+fn without_flags(node: ElementNode, flags: &[&str]) -> Vec<ElementNode> {
     let Some(words) = node.text.strip_prefix("@option ") else {
         return vec![node];
     };
     let words = words.split_inclusive([' ', '\t']);
     let kept = String::from_iter(words.filter(|it| !flags.contains(&it.trim_end())));
     let text = format!("@option {}", kept.trim());
-    Vec::from_iter((!kept.trim().is_empty()).then_some(Node { text, ..node }))
+    Vec::from_iter((!kept.trim().is_empty()).then_some(ElementNode { text, ..node }))
 }
 
 fn without_program(message: &str) -> &str {

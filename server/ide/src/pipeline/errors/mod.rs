@@ -24,7 +24,7 @@ use passlens_protocol::{JobEnd, ParsedPipeline, RejectionKind};
 use passlens_syntax::PipelineSpelling;
 
 use super::context::PipelineContext;
-use crate::{Code, Diagnostic, Pipeline, Severity, Snapshot};
+use crate::{Code, Diagnostic, PipelineSnapshot, Severity, Snapshot};
 use diagnostic::unsupported_hint;
 use run_conditions::{RunConditions, end};
 
@@ -76,7 +76,7 @@ pub(super) fn request_parses(cx: &PipelineContext) {
     flags::request_parses(cx);
 }
 
-fn of_pipeline(snapshot: &Snapshot, pipeline: &Pipeline) -> Vec<Diagnostic> {
+fn of_pipeline(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Vec<Diagnostic> {
     let mut found = syntax_errors(&pipeline.invocation, snapshot.text());
     let Some(cx) = PipelineContext::of(snapshot, pipeline) else {
         return found;

@@ -7,7 +7,7 @@ use passlens_syntax::{InvocationKind, Span};
 use super::diagnostic::{error, offer_fix, unsupported_hint};
 use crate::pipeline::context::PipelineContext;
 use crate::pipeline::renest;
-use crate::pipeline::tree::{self, Node};
+use crate::pipeline::tree::{self, ElementNode};
 use crate::{Diagnostic, PipelineRun, TextEdit};
 
 pub enum Requirement {
@@ -129,8 +129,8 @@ fn without_analysis(
     let who = pass.map_or("A pass".to_owned(), |it| format!("`{it}`"));
     let require = format!("require<{analysis}>");
     let mut nodes = renest::make_explicit(cx.tree(), &cx.registry);
-    let first = nodes.iter().position(Node::is_element).unwrap_or(0);
-    let mut added = Node::pass(&require);
+    let first = nodes.iter().position(ElementNode::is_element).unwrap_or(0);
+    let mut added = ElementNode::pass(&require);
     added.follows_blank =
         (nodes.get_mut(first)).is_some_and(|it| std::mem::take(&mut it.follows_blank));
     nodes.insert(first, added);

@@ -2,7 +2,7 @@
 
 use passlens_protocol::{JobEnd, RejectionKind};
 
-use crate::{Llvm, Pipeline, PipelineRun, Snapshot};
+use crate::{Llvm, PipelineRun, PipelineSnapshot, Snapshot};
 
 #[derive(Default)]
 pub(super) struct RunConditions {
@@ -17,7 +17,7 @@ pub(super) struct RunConditions {
 }
 
 impl RunConditions {
-    pub fn of(snapshot: &Snapshot, pipeline: &Pipeline) -> Self {
+    pub fn of(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Self {
         let (pipeline_runs, llvm) = (&pipeline.runs, snapshot.llvm_of(&pipeline.invocation));
         let lacks_plugin = |pipeline_run: &PipelineRun| match end(pipeline_run) {
             Some(JobEnd::Rejected(it)) => it.what == RejectionKind::Plugin,

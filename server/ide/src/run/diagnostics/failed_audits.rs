@@ -23,11 +23,11 @@ pub fn all(view: RunView) -> impl Iterator<Item = Diagnostic> {
             ),
             AuditFailureKind::PrinterFails => format!(
                 "{pass} preserved `{analysis}`, which is not checked because its printer crashes \
-                 or hangs on {unit}, even with a fresh result"
+                 or hangs on {unit}, even with a recomputed result"
             ),
             AuditFailureKind::PrinterVaries => format!(
                 "{pass} preserved `{analysis}`, which is not checked in full because its printer's \
-                 output varies between calls\nThe lines that do not vary match a fresh result."
+                 output varies between calls\nThe lines that do not vary match a recomputed result."
             ),
         };
         let span = view.span_of(view.instance(audit.run).element);

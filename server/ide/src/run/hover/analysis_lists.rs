@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 8;
 /// A list with at most this many names never folds.
 const SHORT: usize = 5;
 
-struct Entry<'e> {
+struct ListedAnalysis<'e> {
     name: &'e str,
     effect: &'e AnalysisEffect,
     /// The analysis is a main one, or this pipeline invalidates it somewhere.
@@ -91,7 +91,7 @@ pub fn write_computed(content: &mut Markdown, outcome: &Outcome, effects: &Analy
     content.items(
         &recomputed,
         MAX_SHOWN,
-        |content, Entry { name, effect, .. }| {
+        |content, ListedAnalysis { name, effect, .. }| {
             content.code(name).text(" ").text(&times(effect.recomputed));
             let how_often = match effect.wasted {
                 0 => return,
@@ -109,8 +109,8 @@ fn entries<'e>(
     outcome: &'e Outcome,
     effects: &'e AnalysisEffects,
     pick: fn(&AnalysisEffect) -> bool,
-) -> Vec<Entry<'e>> {
-    let entry = |(&id, effect): (&AnalysisId, &'e AnalysisEffect)| Entry {
+) -> Vec<ListedAnalysis<'e>> {
+    let entry = |(&id, effect): (&AnalysisId, &'e AnalysisEffect)| ListedAnalysis {
         name: &outcome[id],
         effect,
         is_important: rank(&outcome[id]) < usize::MAX || effects.ever_invalidated.contains(&id),
@@ -121,7 +121,7 @@ fn entries<'e>(
 }
 
 /// A long list folds after its important analyses, or after the first few if it has none.
-fn write_names(content: &mut Markdown, entries: &[Entry]) {
+fn write_names(content: &mut Markdown, entries: &[ListedAnalysis]) {
     let shown = match entries.iter().filter(|it| it.is_important).count() {
         important @ 1.. if entries.len() > SHORT => important.min(MAX_SHOWN),
         _ => entries.len().min(SHORT),
@@ -165,11 +165,11 @@ fn write_by_cause(
     content: &mut Markdown,
     hovered: &HoveredPass,
     effects: &AnalysisEffects,
-    cached: &[Entry],
+    cached: &[ListedAnalysis],
 ) {
     let reason = |it: &Invalidation| (it.event.cause, it.deferred);
     let mut lines: Vec<(&Invalidation, Vec<_>, Vec<&str>)> = Vec::new();
-    for &Entry { name, effect, .. } in cached {
+    for &ListedAnalysis { name, effect, .. } in cached {
         for first in distinct_by(&effect.invalidations, reason) {
             let alike = |it: &&Invalidation| reason(it) == reason(first);
             let mut runs =
@@ -197,14 +197,18 @@ fn write_by_cause(
     });
 }
 
-fn write_by_analysis(content: &mut Markdown, outcome: &Outcome, cached: &[Entry]) {
+fn write_by_analysis(content: &mut Markdown, outcome: &Outcome, cached: &[ListedAnalysis]) {
     let pass = |it: &Invalidation| invalidator(outcome, &it.event);
-    content.items(cached, MAX_SHOWN, |content, Entry { name, effect, .. }| {
-        let all = &effect.invalidations;
-        content.code(name).text(" was cached, and invalidated ");
-        content.text(&times(all.len())).text(" by ");
-        name_some(content, &Vec::from_iter(distinct_by(all, pass).map(pass)));
-    });
+    content.items(
+        cached,
+        MAX_SHOWN,
+        |content, ListedAnalysis { name, effect, .. }| {
+            let all = &effect.invalidations;
+            content.code(name).text(" was cached, and invalidated ");
+            content.text(&times(all.len())).text(" by ");
+            name_some(content, &Vec::from_iter(distinct_by(all, pass).map(pass)));
+        },
+    );
 }
 
 /// Returns the first invalidation with each key.

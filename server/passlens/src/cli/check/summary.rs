@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use passlens_ide::wording::counted;
-use passlens_ide::{Code, Diagnostic, Pipeline, Severity, Snapshot};
+use passlens_ide::{Code, Diagnostic, PipelineSnapshot, Severity, Snapshot};
 use passlens_syntax::Span;
 
 #[derive(Default)]
-pub struct Summary {
+pub struct CheckSummary {
     files: usize,
     commands: CommandCounts,
     errors: usize,
@@ -27,7 +27,7 @@ pub struct CommandCounts {
 
 impl CommandCounts {
     pub fn of(snapshot: &Snapshot) -> CommandCounts {
-        let has_run = |pipeline: &&Pipeline| {
+        let has_run = |pipeline: &&PipelineSnapshot| {
             let mut pipeline_runs = pipeline.runs.iter();
             pipeline_runs.any(|it| {
                 it.blocked.is_none()
@@ -51,7 +51,7 @@ impl CommandCounts {
     }
 }
 
-impl Summary {
+impl CheckSummary {
     pub fn add_file(&mut self, commands: CommandCounts) {
         self.files += 1;
         self.commands.ran += commands.ran;

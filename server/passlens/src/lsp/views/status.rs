@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use passlens_engine::Event;
+use passlens_engine::EngineEvent;
 use passlens_ide::{Llvm, LlvmSelection, toolchain};
 use passlens_worker::{BUNDLED, WorkerSource};
 use tower_lsp::jsonrpc::Result;
@@ -10,11 +10,11 @@ use tower_lsp::jsonrpc::Result;
 use crate::lsp::messages::*;
 use crate::lsp::server::{Server, off_thread};
 
-pub async fn announce(server: &Server, event: &Event) {
+pub async fn announce(server: &Server, event: &EngineEvent) {
     let (editor, engine) = (&server.editor, &server.engine);
     match event {
         _ if !editor.support().extension.views => {}
-        Event::LlvmChanged => editor.notify::<StatusChanged>(status(&engine.llvm())).await,
+        EngineEvent::LlvmChanged => editor.notify::<StatusChanged>(status(&engine.llvm())).await,
         _ => editor.notify::<Changed>(NoParams {}).await,
     }
 }

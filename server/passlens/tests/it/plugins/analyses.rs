@@ -10,16 +10,16 @@ use crate::harness::modules::with_run_line;
 fn a_stale_result_is_found_at_each_level() {
     expect![[r###"
         ## -passes='print<store-list>,dup-store'
-        error[stale-analysis] `dup-store` kept a stale analysis of @fill: store-list differs from a fresh result: `print<store-list>` prints "stores at <address> to: cell done" instead of "stores at <address> to: cell cell done"
-        information[limit] `dup-store` kept `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
+        error[stale-analysis] `dup-store` preserved a stale analysis of @fill: the cached store-list differs from a recomputed result: `print<store-list>` prints "stores at <address> to: cell done" for the cached one and "stores at <address> to: cell cell done" for the recomputed one
+        information[limit] `dup-store` preserved `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
         ## -passes='print<tally>,dup-store'
-        error[stale-analysis] `dup-store` kept a stale analysis of @fill: tally differs from a fresh result: `print<tally>` does not print "3 stores"
-        information[limit] `dup-store` kept `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
+        error[stale-analysis] `dup-store` preserved a stale analysis of @fill: the cached tally differs from a recomputed result: `print<tally>` prints "3 stores" only for the recomputed one
+        information[limit] `dup-store` preserved `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
         ## -passes='dump-size,function(dup-store<update>)'
-        error[stale-analysis] `dup-store` kept a stale analysis of @fill: plain::ModuleSize differs from a fresh result: `dump-size` prints "size 9" instead of "size 10"
-        information[limit] `dup-store` kept `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
+        error[stale-analysis] `dup-store` preserved a stale analysis of @fill: the cached plain::ModuleSize differs from a recomputed result: `dump-size` prints "size 9" for the cached one and "size 10" for the recomputed one
+        information[limit] `dup-store` preserved `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
         ## -passes='loop(print<header-size>,pad-header)'
-        error[stale-analysis] `pad-header` kept a stale analysis of @fill: header-size differs from a fresh result: `print<header-size>` prints "size 6" instead of "size 7"
+        error[stale-analysis] `pad-header` preserved a stale analysis of @fill: the cached header-size differs from a recomputed result: `print<header-size>` prints "size 6" for the cached one and "size 7" for the recomputed one
     "###]].assert_eq(&check_all(&[
         "-passes='print<store-list>,dup-store'",
         "-passes='print<tally>,dup-store'",
@@ -34,10 +34,10 @@ fn a_stale_result_is_found_at_each_level() {
 fn order_addresses_and_times_in_the_printers_output_are_no_difference() {
     expect![[r#"
         ## -passes='print<store-list>,dup-store<update>'
-        information[limit] `dup-store` kept `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
+        information[limit] `dup-store` preserved `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
         ## -passes='print<tally>,dup-store<update>'
-        information[limit] `dup-store` kept `tally`, which is not checked in full because its printer prints something else each time
-        information[limit] `dup-store` kept `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
+        information[limit] `dup-store` preserved `tally`, which is not checked in full because its printer's output varies between calls
+        information[limit] `dup-store` preserved `plain::Stores<plain::Style::Unprinted>`, which is not checked because it has no printer
         ## -passes='print<store-list>,instcombine,simplifycfg'
     "#]].assert_eq(&check_all(&[
         "-passes='print<store-list>,dup-store<update>'",

@@ -102,6 +102,6 @@ fn detection_must_not_refer_to_what_is_gone() {
         "require<polly-function-scops>,bad-merge,instcombine",
     ));
     expect![[r#"
-        stale-analysis invalidate<regions>: `invalidate<regions>` preserved a stale analysis of @fill: the cached polly-detect still refers to the result of regions, which was dropped
+        stale-analysis invalidate<regions>: `invalidate<regions>` preserved a stale analysis of @fill: the cached polly-detect still refers to the result of regions, which was invalidated
     "#]].assert_eq(&under("require<polly-detect>,invalidate<regions>"));
 }
