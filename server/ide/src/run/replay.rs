@@ -4,8 +4,7 @@ use passlens_protocol::{Finding, IrLevel, IrSnapshot, Outcome, PassRunState, Run
 use passlens_syntax::ir::Module;
 
 use crate::ir::{self, IrVersion};
-use crate::trace::PassElement;
-use crate::trace::RunView;
+use crate::trace::{PassElement, RunView};
 use crate::{Comparison, FindingRef, Mark, MarkedText, PassRef, Snapshot};
 
 /// A diff shows at most this many runs, since nobody reads more.

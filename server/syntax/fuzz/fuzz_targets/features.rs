@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use passlens_ide::{self as ide, Content, PipelineSnapshot, Snapshot, Source, TextEdit};
-use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::lit::LlvmFeatures;
-use passlens_syntax::run_line::{LitScript};
+use passlens_syntax::pipeline_file::PipelineFile;
+use passlens_syntax::run_line::LitScript;
 use passlens_syntax::{Invocation, Span};
 
 libfuzzer_sys::fuzz_target!(|marked: &str| {
@@ -16,14 +16,18 @@ libfuzzer_sys::fuzz_target!(|marked: &str| {
     let text = marked.replacen('~', "", 1);
 
     let mut ir = Snapshot::of_syntax(Source::new("/a.ll", None, text.clone()));
-    ir.script = Arc::new(LitScript::parse(&text, &ir.source.path, &LlvmFeatures::default()));
+    ir.script = Arc::new(LitScript::parse(
+        &text,
+        &ir.source.path,
+        &LlvmFeatures::default(),
+    ));
     ir.pipelines = ir.script.invocations.iter().map(not_run).collect();
     ask_everything(&ir, offset);
 
     let mut pipeline = Snapshot::of_syntax(Source::new("/a.pipeline", None, text.clone()));
     let file = PipelineFile::parse(&text, &pipeline.source.path);
     pipeline.pipelines = vec![not_run(&file.invocation)];
-    pipeline.content = Content::PipelineSnapshot(Arc::new(file));
+    pipeline.content = Content::Pipeline(Arc::new(file));
     ask_everything(&pipeline, offset);
 });
 

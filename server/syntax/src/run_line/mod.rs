@@ -13,10 +13,9 @@ mod unknown_substitution;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::lit::LlvmFeatures;
+use crate::lit::{LlvmFeatures, SuiteConfig};
 pub use extent::ScriptExtent;
 
-use crate::lit::SuiteConfig;
 use crate::{FileCheckCommand, Invocation, Span, Word};
 use condition::AvailableFeatures;
 use directive::Keyword;

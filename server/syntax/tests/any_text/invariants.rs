@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, tokens};
-use passlens_syntax::lit::LlvmFeatures;
-use passlens_syntax::lit::{ConfigFile, Evaluator};
+use passlens_syntax::lit::{ConfigFile, Evaluator, LlvmFeatures};
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::LitScript;

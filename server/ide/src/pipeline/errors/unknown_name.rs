@@ -7,8 +7,7 @@ use passlens_syntax::pipeline::Element;
 use super::diagnostic::{did_you_mean, error, offer_fix, unsupported_hint};
 use super::run_conditions::RunConditions;
 use crate::pipeline::context::{self, PipelineContext};
-use crate::pipeline::tree;
-use crate::pipeline::{polly_syntax, registry, renest, suggest};
+use crate::pipeline::{polly_syntax, registry, renest, suggest, tree};
 use crate::{Diagnostic, TextEdit};
 
 /// Returns None if the name may be valid, and only a missing plugin or module keeps LLVM from it.

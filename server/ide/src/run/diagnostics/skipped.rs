@@ -6,8 +6,7 @@ use passlens_protocol::{PassRunState, RunId, SkipReason};
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Item, NameKind, NameTarget, TokenKind};
 
-use crate::trace::RunView;
-use crate::trace::is_added;
+use crate::trace::{RunView, is_added};
 use crate::wording::{counted, listed};
 use crate::{Code, CodeAction, Diagnostic, FileChange, Severity, TextEdit};
 

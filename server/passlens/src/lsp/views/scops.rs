@@ -1,9 +1,8 @@
 //! Detects the SCoPs for a control-flow graph, in the same text that the graph shows.
 
 use passlens_engine::Session;
-use passlens_ide::BlockGroup;
 use passlens_ide::run::{ApplySpec, Replay};
-use passlens_ide::{IrFile, Snapshot, polly};
+use passlens_ide::{BlockGroup, IrFile, Snapshot, polly};
 use passlens_protocol::{Job, TraceLevel};
 
 use crate::lsp::server::Server;

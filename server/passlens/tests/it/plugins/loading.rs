@@ -5,8 +5,7 @@ use std::process::Command;
 use expect_test::expect;
 
 use super::{IR, check, plain_plugin};
-use crate::harness::modules::codes;
-use crate::harness::modules::with_run_line;
+use crate::harness::modules::{codes, with_run_line};
 use crate::harness::{Editor, Llvm, ProgramOutput, Project, first_line};
 
 /// The entry point of a plugin for LLVM 22, in C. It runs `BODY` in place of registering passes.
