@@ -52,6 +52,11 @@ impl FileDependencies {
         let group = self.group;
         move |lookup| {
             let path = PathBuf::from(lookup.path);
+            // LLVM looks at `/proc/self/fd` when it opens a file. Here, `self` is the server, whose
+            // descriptors change with each job, so the job would be restarted without end.
+            if path.starts_with("/proc") {
+                return;
+            }
             let mut records = RECORDS.lock();
             let record = records.entry(group).or_default();
             record.stamps.entry(path).or_insert_with_key(|path| {
@@ -75,4 +80,20 @@ fn count_changes(group: Key) -> u64 {
         record.changes += u64::from(std::mem::replace(stamp, now) != now);
     }
     record.changes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_a_dependency_unless_it_is_in_proc() {
+        for (path, is_dependency) in [("/proc/self/fd", false), ("/", true)] {
+            let files = FileDependencies::now(Key::of(path), FileStamps::default());
+            // The worker saw no such file, so one that is tracked counts as changed.
+            let (path, modified) = (path.to_owned(), None);
+            files.recorder()(FileLookup { path, modified });
+            assert_eq!(files.are_current(), !is_dependency);
+        }
+    }
 }
