@@ -153,7 +153,9 @@ fn a_deleted_debug_record_is_pointed_at() {
                 editor.rendered_diagnostics("t.ll"),
                 format!(
                     "information[unreported-change] 1 `adce`: `adce` changed @answer and reported \
-                     no change: it deleted the debug record of `spare`\n  \
+                     no change: it deleted the debug record of `spare`\n    \
+                     A pass that changes the IR must not return `PreservedAnalyses::all()`, or \
+                     `false` under the legacy pass manager.\n  \
                      -> {line} `#dbg_value`: in the source: this debug record\n"
                 )
             );

@@ -419,6 +419,7 @@ define void @debugged() !dbg !0 {
     let report = editor.rendered_diagnostics("t.ll");
     expect![[r#"
         information[unreported-change] 3 `sample-profile`: `sample-profile` changed @hot and reported no change: it changed the metadata of @hot
+            A pass that changes the IR must not return `PreservedAnalyses::all()`, or `false` under the legacy pass manager.
           -> 7 `@hot`: in the source: @hot is defined here
         error[check-line] 4 `NEAR: fine i32 @g(`: No match in the output; the closest is output line 12: `define i32 @f(i32 %x) {`
             `opt` warns: ignoring debug info with an invalid version (0) in t.ll

@@ -40,7 +40,7 @@ ForkResult ScopReporter::runIsolated(PassEnv *Env, function_ref<void()> Work) {
   for (const auto &[Kind, Fields] : Report.Events) {
     note(Kind, Fields);
     // Other events are meant for the caller.
-    if (StringRef(Kind).contains("scop"))
+    if (StringRef(Kind).starts_with("scop") || Kind == "rejected_loop")
       send(Kind, json::Object(Fields));
   }
   return Report;
