@@ -68,7 +68,7 @@ fn diagnostics(page: &mut String) -> Result<()> {
 fn settings(page: &mut String, extension: &Value) -> Result<()> {
     *page += "\n## Settings\n\nIn the section `passlens`.\n\n| Setting | Type | Meaning |\n|---|---|---|\n";
     let source = read(SETTINGS)?;
-    let mut all = members(&source, "pub struct Settings")?;
+    let mut all = members(&source, "pub struct EditorSettings")?;
     all.retain(|it| it.name != "inlayHints");
     for hint in members(&source, "pub struct InlayHints")? {
         let name = format!("inlayHints.{}", hint.name);
