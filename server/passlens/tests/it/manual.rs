@@ -41,6 +41,8 @@ fn check(code: Code, arguments: &str, example: &str) -> String {
     };
     let project = Project::with(llvm);
     project.write("example.ll", example);
+    // A plugin is untrusted only if it exists.
+    project.write("passes.so", "");
     let mut words = Vec::from_iter(arguments.split(' '));
     let file = repository(words[0]);
     if words[0] != "example.ll" {

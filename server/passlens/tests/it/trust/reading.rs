@@ -14,8 +14,9 @@ pub(super) const SECRET: &str = "hunter2";
 /// Adds the file `secret` beside the folder `own`, which has links to it and a hidden copy.
 pub(super) fn with_secret(project: Project) -> Project {
     for name in ["secret", "secret.ll", "own/.git/config", "own-too/secret"] {
-        // The reader of sample profiles accepts the first line, and quotes the second.
-        project.write(name, format!("{SECRET}:1:1\n {SECRET}\n"));
+        // The reader of sample profiles accepts the first line, and quotes the second. In a
+        // response file, the second line is an unknown flag, which `opt` quotes too.
+        project.write(name, format!("{SECRET}:1:1\n -0{SECRET}\n"));
     }
     project.write("own/input.ll", FOLDABLE);
     project.write("own/more-flags", "@../secret");
