@@ -29,8 +29,8 @@ pub struct Documents {
 
 pub struct Document {
     pub language: Language,
-    /// Whether the editor has requested code lenses since it opened the document.
-    pub lenses_requested: bool,
+    /// Whether the editor has changed the text since it opened the document.
+    pub was_edited: bool,
     source: Source,
 }
 
@@ -53,7 +53,7 @@ impl Documents {
         let source = Source::new(&path, Some(item.version), item.text);
         let document = Document {
             language,
-            lenses_requested: false,
+            was_edited: false,
             source: source.clone(),
         };
         Arc::make_mut(&mut self.uris).insert(path.clone(), uri);
@@ -83,6 +83,7 @@ impl Document {
         changes: &[TextDocumentContentChangeEvent],
         columns: ColumnUnit,
     ) -> Source {
+        self.was_edited = true;
         let mut changes = changes;
         if let Some(at) = changes.iter().rposition(|it| it.range.is_none()) {
             self.source = Source::new(&self.source.path, None, changes[at].text.clone());

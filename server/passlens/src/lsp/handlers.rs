@@ -91,12 +91,13 @@ impl LanguageServer for Server {
         let Some(doc) = doc.filter(|it| it.is_editable) else {
             return Ok(None);
         };
-        // New rows of lenses move the text, which closes a hover, so the first ones come at once.
-        let is_first = (self.documents.lock().get_mut(&doc.snapshot.source.path))
-            .is_some_and(|it| !std::mem::replace(&mut it.lenses_requested, true));
-        let doc = match is_first && self.editor.support().refresh_lenses {
-            true => doc,
-            false => waiting::briefly_for_results(self, doc).await,
+        // New rows of lenses move the text, which closes a hover, so a newly opened document gets
+        // them at once. After an edit the answer waits, so that lenses of results do not flicker.
+        let path = &doc.snapshot.source.path;
+        let was_edited = (self.documents.lock().get(path)).is_some_and(|it| it.was_edited);
+        let doc = match was_edited || !self.editor.support().refresh_lenses {
+            true => waiting::briefly_for_results(self, doc).await,
+            false => doc,
         };
         Ok(Some(off_thread(move || features::lenses(&doc)).await))
     }
