@@ -29,7 +29,7 @@ scenario("an LLVM with assertions gives squiggles, hovers with statistics, and l
     const editor = await open("asserting.ll");
     await notification("llvm-assertions").getByRole("button", { name: "Use This LLVM" }).click();
     await editor.locator(".squiggly-warning").first().waitFor({ state: "detached" });
-    await lineWith(editor, "changed -3").waitFor();
+    await lineWith(editor, "-3 instructions").waitFor();
 
     const hover = await hoverOver(editor, "sroa", "Statistics");
     assert.match(await hover.innerText(), /1 sroa: Number of allocas promoted/);
@@ -43,7 +43,7 @@ scenario("an LLVM with assertions gives squiggles, hovers with statistics, and l
     await page.keyboard.press("Control+z");
     await editor.locator(".squiggly-error").first().waitFor({ state: "detached" });
 
-    await lineWith(editor, "changed -3").waitFor();
+    await lineWith(editor, "-3 instructions").waitFor();
     await lens(editor, "Apply sroa").click();
     await lineWith(editor, "phi i64").waitFor();
     await save();

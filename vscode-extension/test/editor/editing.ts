@@ -57,7 +57,7 @@ scenario("a hover on a pass lists what it invalidated", async () => {
   const [text, folds] = await hover.evaluate(
     (it: HTMLElement) => [it.innerText, it.querySelectorAll("details > summary").length] as const,
   );
-  assert.match(text, /Invalidated[^]*dropped[^\n]*scalar-evolution/);
+  assert.match(text, /Invalidated[^]*Was cached[^\n]*scalar-evolution/);
   assert.match(text, /Preserved[^\n]*domtree/);
   assert.ok(folds > 0, "the other analyses are folded");
 
@@ -119,11 +119,11 @@ scenario("a lens applies its pass as one undoable edit", async () => {
 scenario("a double click on a lens applies its pass once", async () => {
   const applied = async (click: (target: Locator) => Promise<void>) => {
     const [editor, name] = await openCopy("scale.ir");
-    await lineWith(editor, "changed -3").waitFor();
+    await lineWith(editor, "-3 instructions").waitFor();
     await click(lens(editor, "Apply sroa"));
     await lineWith(editor, "phi i64").waitFor();
     // The pipeline has run on the new text, so the server is done with both clicks.
-    await lineWith(editor, "changed -3").waitFor({ state: "detached" });
+    await lineWith(editor, "-3 instructions").waitFor({ state: "detached" });
     await lineWith(editor, "no change").waitFor();
     await save();
     return read(name);
