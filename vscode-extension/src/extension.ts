@@ -15,7 +15,7 @@ import { DiffTabs } from "./diffs/diffTabs";
 import { Stepper } from "./diffs/stepper";
 import { VirtualDocuments } from "./diffs/virtualDocuments";
 import { VirtualFileSystem } from "./diffs/virtualFileSystem";
-import type { Diff, Text } from "./protocol";
+import type { CopyParams, Diff, PickParams, ShowTextParams } from "./protocol";
 import { Server } from "./server/server";
 import { CursorTracker } from "./state/cursorTracker";
 import { ViewState } from "./state/viewState";
@@ -30,14 +30,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (activeServer = new Server(context.extensionPath));
   const fileSystem = new VirtualFileSystem(context);
   const virtualDocuments = new VirtualDocuments(fileSystem);
-  server.onRequest("pick", pick);
+  server.onRequest("pick", (params: PickParams) => pick(params));
   server.onRequest("input", askForInput);
   server.onRequest("debug", debug);
-  server.onRequest("copy", async ({ text }: { text: string }) => {
+  server.onRequest("copy", async ({ text }: CopyParams) => {
     await vscode.env.clipboard.writeText(text);
     vscode.window.setStatusBarMessage("Copied to the clipboard.", 3000);
   });
-  server.onRequest("showText", (text: Text) => virtualDocuments.showText(text));
+  server.onRequest("showText", (text: ShowTextParams) => virtualDocuments.showText(text));
   server.onRequest("showDiff", (diff: Diff) => {
     const uris = [
       viewState.pipeline?.inputUri,

@@ -1,228 +1,380 @@
-// The data of the `passlens/…` messages, as docs/requests.md describes them.
+// The data of the `passlens/…` messages, which docs/requests.md describes.
+//
+// This file is generated from the server's Rust types. To update it, run
+// `UPDATE_EXPECT=1 cargo test typescript`.
 
-export interface Position {
-  line: number;
-  character: number;
-}
+export type Position = { line: number; character: number };
 
-export interface Range {
-  start: Position;
-  end: Position;
-}
+export type Range = { start: Position; end: Position };
 
-/** One pipeline of a document, on one of its inputs. */
-export interface Target {
-  uri: string;
-  pipeline: number;
-  input: number;
-}
+/**
+ * A heading that spans neighbouring columns under one adaptor, or on one loop or region.
+ */
+export type Band = {
+  kind: 'adaptor' | 'unit',
+  label: string,
+  first: number,
+  last: number,
+};
 
-export interface Pipeline {
-  target: Target;
-  text: string;
-  range: Range;
-  inputUri: string;
-  state: "running" | "done" | "failed" | "blocked";
-  /** Why it failed or is blocked. */
-  note: string | null;
-  /** From 0 to 1. */
-  progress: number;
-  runs: number;
-  faults: number;
-  nanos: number;
-}
+export type CacheState = "cached" | "stale" | "absent";
 
-export interface Filter {
-  function?: string;
-  name?: string;
-  changedOnly?: boolean;
-}
+export type Cell = {
+  column: number,
+  events: Array<RowEvent>,
+  after: CacheState,
+};
 
-export interface TreeNode {
-  /** Survives edits. It begins with the parent's id and a slash. */
-  id: string;
-  kind: "adaptor" | "pass" | "scc" | "function" | "loop" | "region";
-  label: string;
-  unit: string;
-  /** Null for a unit, which gathers several runs. */
-  run: number | null;
-  implicit: boolean;
-  changed: boolean;
-  skipped: string | null;
-  faults: string[];
-  faultInside: boolean;
-  nanos: number;
-  growth: number;
-  hasChildren: boolean;
-  /** Only if the request asked to unfold. */
-  children?: TreeNode[];
-}
+export type ClosedPipeline = {
+  uri: string,
+  text: string,
+};
 
-/** A node, and where it is in the tree and in the pipeline's text. */
-export interface Step {
-  ancestors: TreeNode[];
-  node: TreeNode;
-  function: string | null;
-  range: Range;
-}
+export type Column = {
+  run: number,
+  pass: string,
+  unit: string,
+  /**
+   * The run contains others, and has this column for what it computed or invalidated between
+   * them.
+   */
+  adaptor: boolean,
+  implicit: boolean,
+  changed: boolean,
+  skipped: boolean,
+  fault: boolean,
+  growth: number,
+  nanos: number,
+};
 
-/** The IR around a node, cut down to one function if one is named. */
-export interface StepSource {
-  target: Target;
-  id: string;
-  function?: string;
-}
+export type CompareParams = {
+  target: Target,
+  other: OtherPipeline,
+};
 
-export interface Mark {
-  range: Range;
-  label: string;
-}
+export type CopyParams = {
+  text: string,
+};
 
-export interface Text {
-  name: string;
-  text: string;
-  language?: string | null;
-  marks?: Mark[];
-}
+export type DebugParams = {
+  name: string,
+  program: string,
+  args: Array<string>,
+  cwd: string,
+  /**
+   * Starts gdb or lldb on the program. It is null if neither is installed.
+   */
+  commandLine: Array<string> | null,
+};
 
-export interface Diff {
-  title: string;
-  before: Text;
-  after: Text;
-}
+export type Diff = {
+  title: string,
+  before: ShownText,
+  after: ShownText,
+};
+
+/**
+ * Names a node of the tree. The diff shows only `function`, if the node can change that function.
+ */
+export type DiffParams = {
+  target: Target,
+  id: string,
+  function?: string | null,
+};
+
+export type DocumentLlvm = {
+  /**
+   * Says why this is not the LLVM that the file asks for.
+   */
+  fallback: string | null,
+  /**
+   * Lists each `llvm-config` that `passlens.allowLlvm` could allow.
+   */
+  offers: Array<string>,
+  llvm: RunningLlvm | null,
+  problem: string | null,
+};
+
+export type DocumentParams = {
+  uri: string,
+};
+
+export type Edge = {
+  block: number,
+  label: string | null,
+  back: boolean,
+};
+
+export type Filter = {
+  function?: string,
+  /**
+   * Only passes whose name contains this are shown.
+   */
+  name?: string,
+  changedOnly?: boolean,
+};
+
+export type FunctionAtParams = {
+  uri: string,
+  position: Position,
+};
+
+export type FunctionsParams = {
+  target: Target,
+};
+
+export type Graph = {
+  function: string,
+  range: Range,
+  blocks: Array<GraphBlock>,
+  /**
+   * Each group comes after its parent.
+   */
+  groups: Array<GraphGroup>,
+};
+
+export type GraphBlock = {
+  name: string,
+  range: Range,
+  lines: Array<Line>,
+  successors: Array<Edge>,
+  /**
+   * The block's immediate dominator.
+   */
+  dominator: number | null,
+  reachable: boolean,
+  /**
+   * The innermost group that contains the block.
+   */
+  group: number | null,
+  mark: string | null,
+};
+
+export type GraphGroup = {
+  kind: 'loop' | 'scop',
+  label: string,
+  parent: number | null,
+};
+
+/**
+ * The graph shows the function at `position`, else one with a mark, else `function`, else the
+ * first.
+ */
+export type GraphParams = {
+  source: GraphSource,
+  position?: Position | null,
+  function?: string | null,
+};
+
+export type GraphSource = {
+  side: Side,
+  target: Target,
+  id: string,
+  function?: string | null,
+} | {
+  uri: string,
+};
+
+export type InputParams = {
+  title: string,
+  prompt: string,
+  value: string,
+};
+
+/**
+ * Both fields are null for the bundled LLVM, which reports its version only when it runs.
+ */
+export type InstalledLlvm = {
+  version: string | null,
+  llvmConfig: string | null,
+};
+
+export type LabeledRange = {
+  range: Range,
+  label: string,
+};
+
+export type Line = {
+  text: string,
+  range: Range,
+  mark: string | null,
+};
+
+export type LlvmParams = {
+  uri: string,
+  pipeline?: number | null,
+};
+
+/**
+ * Both fields are null until the worker has started.
+ */
+export type LlvmStatus = {
+  llvm: RunningLlvm | null,
+  problem: string | null,
+};
+
+export type LocateParams = {
+  target: Target,
+  id?: string | null,
+  run?: number | null,
+  filter?: Filter,
+};
+
+/**
+ * A step, with the range at which its pass is written.
+ */
+export type LocatedStep = {
+  range: Range,
+  ancestors: Array<TreeNode>,
+  node: TreeNode,
+  function: string | null,
+};
+
+export type NoParams = object;
+
+export type OpenPipeline = {
+  target: Target,
+  text: string,
+  range: Range,
+  inputUri: string,
+  state: SummaryState,
+  /**
+   * The note says why the run failed or is blocked.
+   */
+  note: string | null,
+  /**
+   * The progress goes from 0 to 1.
+   */
+  progress: number,
+  runs: number,
+  faults: number,
+  nanos: number,
+};
+
+export type OtherPipeline = Target | string;
+
+export type PickItem = {
+  label: string,
+  description: string,
+};
+
+export type PickParams = {
+  title: string,
+  items: Array<PickItem>,
+  /**
+   * The user may type a text that is not in the list.
+   */
+  freeText: boolean,
+};
+
+export type Row = {
+  analysis: string,
+  level: 'module' | 'cgscc' | 'function' | 'loop' | 'machine_function' | 'other',
+  /**
+   * Only columns with an event have a cell. In the others, the last cell's `after` still holds.
+   */
+  cells: Array<Cell>,
+  computed: number,
+  nanos: number,
+  recomputed: number,
+  recomputedNanos: number,
+};
+
+export type RowEvent = {
+  kind: RowEventKind,
+  detail: string,
+};
+
+export type RowEventKind = "computed" | "recomputed" | "wasted" | "invalidated" | "stale";
+
+export type RunningLlvm = {
+  version: string,
+  llvmConfig: string | null,
+  assertions: boolean,
+  polly: boolean,
+};
+
+export type ShowTextParams = {
+  language: string,
+  name: string,
+  text: string,
+  marks: Array<LabeledRange>,
+};
+
+export type ShownText = {
+  name: string,
+  text: string,
+  marks: Array<LabeledRange>,
+};
 
 export type Side = "before" | "after";
 
-export interface Timeline {
-  function: string | null;
-  columns: Column[];
-  bands: Band[];
-  rows: Row[];
-}
+export type StepParams = {
+  target: Target,
+  id?: string | null,
+  filter?: Filter,
+  backwards?: boolean,
+};
 
-export interface Column {
-  run: number;
-  pass: string;
-  unit: string;
-  adaptor: boolean;
-  implicit: boolean;
-  changed: boolean;
-  skipped: boolean;
-  fault: boolean;
-  growth: number;
-  nanos: number;
-}
+export type SummaryState = "running" | "done" | "failed" | "blocked";
 
-/** Neighbouring columns under one adaptor, or on one loop. */
-export interface Band {
-  kind: "adaptor" | "unit";
-  label: string;
-  first: number;
-  last: number;
-}
+/**
+ * One pipeline of a document, on one of its inputs.
+ */
+export type Target = {
+  uri: string,
+  pipeline: number,
+  input: number,
+};
 
-export interface Row {
-  analysis: string;
-  level: "module" | "cgscc" | "function" | "loop" | "other";
-  /** Only the columns in which something happened. In the others, the last `after` holds. */
-  cells: Cell[];
-  computed: number;
-  nanos: number;
-  recomputed: number;
-  recomputedNanos: number;
-}
+export type Timeline = {
+  /**
+   * This is null if no pass ran on a function.
+   */
+  function: string | null,
+  columns: Array<Column>,
+  bands: Array<Band>,
+  rows: Array<Row>,
+};
 
-export interface Cell {
-  column: number;
-  events: CellEvent[];
-  after: "cached" | "stale" | "absent";
-}
+export type TimelineParams = {
+  target: Target,
+  function?: string | null,
+  hideQuiet?: boolean,
+};
 
-export interface CellEvent {
-  kind: "computed" | "recomputed" | "wasted" | "invalidated" | "stale";
-  detail: string;
-}
+export type TreeNode = {
+  /**
+   * The id survives edits. It begins with the parent's id and a slash.
+   */
+  id: string,
+  kind: 'adaptor' | 'pass' | 'scc' | 'function' | 'loop' | 'region',
+  label: string,
+  unit: string,
+  /**
+   * This is null for a unit's node.
+   */
+  run: number | null,
+  implicit: boolean,
+  changed: boolean,
+  skipped: string | null,
+  faults: Array<string>,
+  faultInside: boolean,
+  nanos: number,
+  growth: number,
+  hasChildren: boolean,
+  /**
+   * Only an unfolded tree has these.
+   */
+  children?: Array<TreeNode>,
+};
 
-export interface GraphParams {
-  source: { uri: string } | (StepSource & { side: Side });
-  position?: Position;
-  function?: string;
-}
-
-export interface Graph {
-  function: string;
-  range: Range;
-  blocks: Block[];
-  groups: Group[];
-}
-
-export interface Block {
-  name: string;
-  range: Range;
-  lines: Line[];
-  successors: Edge[];
-  /** The immediate dominator. */
-  dominator: number | null;
-  reachable: boolean;
-  /** The innermost group that holds it. */
-  group: number | null;
-  mark: string | null;
-}
-
-export interface Line {
-  text: string;
-  range: Range;
-  mark: string | null;
-}
-
-export interface Edge {
-  block: number;
-  label: string | null;
-  back: boolean;
-}
-
-export interface Group {
-  kind: "loop" | "scop";
-  label: string;
-  parent: number | null;
-}
-
-export interface Toolchain {
-  /** Both are null for the bundled LLVM. */
-  version: string | null;
-  llvmConfig: string | null;
-}
-
-export interface Status {
-  llvm: { version: string; llvmConfig: string | null; assertions: boolean; polly: boolean } | null;
-  problem: string | null;
-}
-
-/** The LLVM of one document, or of one of its pipelines. */
-export interface DocumentLlvm extends Status {
-  /** Why it is not the LLVM that the document asks for. */
-  fallback: string | null;
-  /** The `llvm-config` of each build that the user could allow for the document. */
-  offers: string[];
-}
-
-export interface Pick {
-  title: string;
-  items: { label: string; description?: string | null }[];
-  freeText?: boolean;
-}
-
-export interface Question {
-  title: string;
-  prompt: string;
-  value: string;
-}
-
-export interface Launch {
-  name: string;
-  program: string;
-  args: string[];
-  cwd: string;
-  /** gdb or lldb with its arguments, if either is installed. */
-  commandLine: string[] | null;
-}
+export type TreeParams = {
+  target: Target,
+  /**
+   * The node whose children are wanted. Without it, the top level is returned.
+   */
+  id?: string | null,
+  filter?: Filter,
+  unfold?: boolean,
+};

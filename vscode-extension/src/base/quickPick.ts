@@ -1,12 +1,11 @@
 // Shows a quick pick over a list of items, which may also accept typed text.
 
 import * as vscode from "vscode";
-import type { Pick } from "../protocol";
 import { escapeMarkup } from "./display";
 
 export interface PickItem {
   label: string;
-  description?: string | null;
+  description?: string;
   /** If the label is a file name, typing `gvn` still means the pass, and not `gvn.ll`. */
   isFile?: boolean;
 }
@@ -16,7 +15,13 @@ interface PickRow<T> extends vscode.QuickPickItem {
   item?: T;
 }
 
-export async function pick({ title, items, freeText }: Pick): Promise<string | undefined> {
+interface PickOptions {
+  title: string;
+  items: PickItem[];
+  freeText?: boolean;
+}
+
+export async function pick({ title, items, freeText }: PickOptions): Promise<string | undefined> {
   const choice = await pickItem(title, items, freeText);
   return typeof choice === "string" ? choice : choice?.label;
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";
-import type { Launch, Question } from "../protocol";
+import type { DebugParams, InputParams } from "../protocol";
 import type { ViewState } from "../state/viewState";
 
 /** The worker's sandbox raises SIGSYS when a pass writes a file. A debugger must not stop there. */
@@ -36,12 +36,12 @@ export function investigationCommands(viewState: ViewState) {
   };
 }
 
-export function askForInput({ title, prompt, value }: Question): Thenable<string | undefined> {
+export function askForInput({ title, prompt, value }: InputParams): Thenable<string | undefined> {
   return vscode.window.showInputBox({ title, prompt, value, ignoreFocusOut: true });
 }
 
 /** The worker stops by itself before the pass, so any debugger has only to launch it. */
-export async function debug(launch: Launch): Promise<void> {
+export async function debug(launch: DebugParams): Promise<void> {
   const { program, args, cwd, commandLine } = launch;
   const name = escapeMarkup(launch.name);
   const manifests = vscode.extensions.all.map((it) => it.packageJSON as ExtensionManifest);

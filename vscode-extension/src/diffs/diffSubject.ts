@@ -14,7 +14,7 @@ export interface StepDiff {
   kind: "step";
   pipeline: Bookmark;
   id: string;
-  function?: string;
+  function?: string | null;
 }
 
 /** This diff compares the output of two pipelines. A string is a pipeline that the user typed. */

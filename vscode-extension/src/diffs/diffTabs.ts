@@ -159,7 +159,7 @@ export class DiffTabs {
   /** A step's diff keeps its text, because its run is often briefly missing during typing. */
   private showFailure(subject: ReplayableDiff, error: unknown): Promise<void> {
     const why = errorMessage(error);
-    const side = { name: "no result", text: `${why.replace(/^/gm, "; ")}\n` };
+    const side = { name: "no result", text: `${why.replace(/^/gm, "; ")}\n`, marks: [] };
     const none = { title: "Comparison (no result)", before: side, after: side };
     return this.rewrite(subject, (old) =>
       subject.kind === "step" ? markOutdated(old, why) : none,
@@ -204,6 +204,7 @@ function markOutdated(diff: Diff, why: string | undefined): Diff {
   const side = ({ name, text }: Diff["before"]) => ({
     name,
     text: line + (wasMarked ? text.slice(text.indexOf("\n") + 1) : text),
+    marks: [],
   });
   const title = (line && OUTDATED) + diff.title.slice(wasMarked ? OUTDATED.length : 0);
   return { title, before: side(diff.before), after: side(diff.after) };

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";
 import { tabOf } from "../base/editors";
 import { LatestRequest, serialQueue } from "../base/scheduling";
-import type { Filter, Pipeline, Side, StepSource } from "../protocol";
+import type { DiffParams, Filter, OpenPipeline, Side } from "../protocol";
 import type { Server } from "../server/server";
 import { bookmarkOf, findBookmarked } from "../state/bookmark";
 import { describeFilter, type ViewState } from "../state/viewState";
@@ -29,7 +29,7 @@ export class Stepper {
   }
 
   /** Returns what the server needs to replay the selected step. */
-  get source(): StepSource | undefined {
+  get source(): DiffParams | undefined {
     const { pipeline, step, filter } = this.viewState;
     return (
       pipeline && step && { target: pipeline.target, id: step.node.id, function: filter.function }
@@ -106,7 +106,7 @@ export class Stepper {
   }
 }
 
-function whyNoStep({ state, note }: Pipeline, filter: Filter, backwards: boolean): string {
+function whyNoStep({ state, note }: OpenPipeline, filter: Filter, backwards: boolean): string {
   if (state === "blocked") {
     return `The pipeline does not run: ${note ?? "it has errors"}`;
   }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { SCHEME } from "../base/documents";
 import { columnForDiffs, tabOf, toRange, uriOf, visibleEditor } from "../base/editors";
-import type { Diff, Side, Text } from "../protocol";
+import type { Diff, ShownText, ShowTextParams, Side } from "../protocol";
 import type { VirtualFile, VirtualFileSystem } from "./virtualFileSystem";
 
 export type DiffUris = Record<Side, string>;
@@ -34,8 +34,8 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
     this.decorate();
   }
 
-  async showText(text: Text): Promise<void> {
-    const language = text.language ?? "llvm";
+  async showText(text: ShowTextParams): Promise<void> {
+    const { language } = text;
     const uri = this.add(text, language === "llvm" ? ".ll" : "");
     const document = await vscode.workspace.openTextDocument(uri);
     if (language !== "llvm" && (await vscode.languages.getLanguages()).includes(language)) {
@@ -57,7 +57,7 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
   readDiff(uris: DiffUris, title: string): Diff {
     const side = (address: string) => {
       const uri = vscode.Uri.parse(address);
-      return { name: uri.path.slice(1), text: this.fileSystem.get(uri)?.text ?? "" };
+      return { name: uri.path.slice(1), text: this.fileSystem.get(uri)?.text ?? "", marks: [] };
     };
     return { title, before: side(uris.before), after: side(uris.after) };
   }
@@ -120,7 +120,7 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
     return symbol && new vscode.Location(module, symbol.selectionRange);
   }
 
-  private add({ name, text, marks }: Text, extension: string, module?: string): vscode.Uri {
+  private add({ name, text, marks }: ShownText, extension: string, module?: string): vscode.Uri {
     const stem = name.replace(/[/\\]/g, "_").replace(/\.ll$/, "");
     return this.fileSystem.add(stem + extension, { text, marks, module });
   }

@@ -9,7 +9,7 @@ import { errorMessage } from "../base/display";
 import { SCHEME } from "../base/documents";
 import { allTabs } from "../base/editors";
 import { log } from "../base/log";
-import type { Mark } from "../protocol";
+import type { LabeledRange } from "../protocol";
 
 /** The newest texts are kept even without a tab: they may be about to open, or to be reopened. */
 export const MAX_CLOSED_TEXTS = 20;
@@ -17,7 +17,7 @@ const MISSING_TEXT = "; This text is no longer stored. Select its pass run again
 
 export interface VirtualFile {
   text: string;
-  marks?: Mark[];
+  marks?: LabeledRange[];
   /** This file defines the globals and types that a text with a single function refers to. */
   module?: string;
 }

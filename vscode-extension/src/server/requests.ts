@@ -1,39 +1,19 @@
 // Maps each request that the extension sends to the types of its parameters and its result.
 
-import type {
-  Diff,
-  DocumentLlvm,
-  Filter,
-  Graph,
-  GraphParams,
-  Pipeline,
-  Position,
-  Step,
-  StepSource,
-  Target,
-  Timeline,
-  Toolchain,
-  TreeNode,
-} from "../protocol";
+import type * as protocol from "../protocol";
 
 export interface Requests {
-  "passlens/pipelines": [{ uri: string }, Pipeline[]];
-  "passlens/closedPipelines": [{ uri: string }, { uri: string; text: string }[]];
-  "passlens/functions": [{ target: Target }, string[]];
-  "passlens/functionAt": [{ uri: string; position: Position }, string | null];
-  "passlens/tree": [
-    { target: Target; id: string | null; filter: Filter; unfold?: boolean },
-    TreeNode[],
-  ];
-  "passlens/locate": [{ target: Target } & ({ id: string } | { run: number }), Step | null];
-  "passlens/step": [
-    { target: Target; id: string | null; backwards: boolean; filter: Filter },
-    Step | null,
-  ];
-  "passlens/diff": [StepSource, Diff];
-  "passlens/compare": [{ target: Target; other: Target | string }, Diff];
-  "passlens/timeline": [{ target: Target; function?: string; hideQuiet: boolean }, Timeline | null];
-  "passlens/graph": [GraphParams, Graph | null];
-  "passlens/llvm": [{ uri: string; pipeline?: number }, DocumentLlvm | null];
-  "passlens/toolchains": [object, Toolchain[]];
+  "passlens/pipelines": [protocol.DocumentParams, protocol.OpenPipeline[]];
+  "passlens/closedPipelines": [protocol.DocumentParams, protocol.ClosedPipeline[]];
+  "passlens/functions": [protocol.FunctionsParams, string[]];
+  "passlens/functionAt": [protocol.FunctionAtParams, string | null];
+  "passlens/tree": [protocol.TreeParams, protocol.TreeNode[]];
+  "passlens/locate": [protocol.LocateParams, protocol.LocatedStep | null];
+  "passlens/step": [protocol.StepParams, protocol.LocatedStep | null];
+  "passlens/diff": [protocol.DiffParams, protocol.Diff];
+  "passlens/compare": [protocol.CompareParams, protocol.Diff];
+  "passlens/timeline": [protocol.TimelineParams, protocol.Timeline | null];
+  "passlens/graph": [protocol.GraphParams, protocol.Graph | null];
+  "passlens/llvm": [protocol.LlvmParams, protocol.DocumentLlvm | null];
+  "passlens/toolchains": [protocol.NoParams, protocol.InstalledLlvm[]];
 }

@@ -8,13 +8,13 @@ import { State, type LanguageClientOptions } from "vscode-languageclient/node";
 import { errorMessage, escapeMarkup } from "../base/display";
 import { SCHEME, SOURCES } from "../base/documents";
 import { log } from "../base/log";
-import type { Status } from "../protocol";
+import type { LlvmStatus } from "../protocol";
 import { Client } from "./client";
 import { LensReminder } from "./lensReminder";
 import type { Requests } from "./requests";
 
 export class Server {
-  status: Status | "starting" | "stopped" = "starting";
+  status: LlvmStatus | "starting" | "stopped" = "starting";
 
   private readonly statusChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeStatus = this.statusChanged.event;
@@ -119,7 +119,7 @@ export class Server {
         async (params: unknown) => (await handler(params as never)) ?? null,
       );
     }
-    client.onNotification("passlens/status", (status: Status) => this.setStatus(status));
+    client.onNotification("passlens/status", (status: LlvmStatus) => this.setStatus(status));
     client.onNotification("passlens/changed", () => this.resultsChanged.fire());
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Running && client === this.client) {

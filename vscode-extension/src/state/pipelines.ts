@@ -4,11 +4,11 @@ import * as vscode from "vscode";
 import { fileName } from "../base/display";
 import { findDocument } from "../base/documents";
 import { toRange } from "../base/editors";
-import type { Pipeline, Target } from "../protocol";
+import type { OpenPipeline, Target } from "../protocol";
 import type { Server } from "../server/server";
 
 /** Adds the text and offset of the `opt` command or `.pipeline` file that holds a pipeline. */
-export interface ListedPipeline extends Pipeline {
+export interface ListedPipeline extends OpenPipeline {
   command: string;
   offset: number;
 }
@@ -35,7 +35,7 @@ export function sameTarget(a: Target | undefined, b: Target | undefined): boolea
 }
 
 /** Says where a pipeline is written, such as `sum.ll:1`, and its input if that is another file. */
-export function pipelineLabel({ target, range, inputUri }: Pipeline): string {
+export function pipelineLabel({ target, range, inputUri }: OpenPipeline): string {
   return inputUri === target.uri
     ? `${fileName(target.uri)}:${range.start.line + 1}`
     : `${fileName(target.uri)} on ${fileName(inputUri)}`;

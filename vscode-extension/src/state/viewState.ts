@@ -7,7 +7,7 @@ import { logFailure } from "../base/log";
 import { pick, pickItem } from "../base/quickPick";
 import { LatestRequest, throttled } from "../base/scheduling";
 import { shorten } from "../format";
-import type { Filter, Step, Target } from "../protocol";
+import type { Filter, LocatedStep, Target } from "../protocol";
 import type { Server } from "../server/server";
 import { bookmarkOf, findBookmarked, shiftBookmark, updateBookmark } from "./bookmark";
 import type { Bookmark } from "./bookmark";
@@ -28,7 +28,7 @@ export class ViewState {
   pipelines: ListedPipeline[] = [];
   pipeline?: ListedPipeline;
   filter: Filter = {};
-  step?: Step;
+  step?: LocatedStep;
   /** This is the function that the cursor or the selected run was last in. */
   function?: string;
 
@@ -78,7 +78,7 @@ export class ViewState {
     }
   }
 
-  select(target: Target, step: Step | undefined): void {
+  select(target: Target, step: LocatedStep | undefined): void {
     const pipeline = this.pipelines.find((it) => sameTarget(it.target, target));
     if (pipeline) {
       this.movedEditor = undefined;

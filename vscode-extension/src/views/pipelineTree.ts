@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";
 import { logFailure } from "../base/log";
 import { throttled } from "../base/scheduling";
-import type { Pipeline, Step, Target, TreeNode } from "../protocol";
+import type { LocatedStep, OpenPipeline, Target, TreeNode } from "../protocol";
 import type { Server } from "../server/server";
 import { sameTarget } from "../state/pipelines";
 import { describeFilter, type ViewState } from "../state/viewState";
@@ -12,7 +12,7 @@ import { nodeItem, pipelineItem } from "./treeItems";
 
 /** A row shows a node of a pipeline, or the pipeline itself if `node` is unset. */
 export interface TreeRow {
-  pipeline: Pipeline;
+  pipeline: OpenPipeline;
   /** A small pipeline run is shown fully expanded. */
   isSmall: boolean;
   node?: TreeNode;
@@ -105,12 +105,12 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
   }
 
   /** A run that has not ended may still grow, so it is small only if it was before the edit. */
-  private isSmall({ target, state, runs }: Pipeline): boolean {
+  private isSmall({ target, state, runs }: OpenPipeline): boolean {
     const hasEnded = state === "done" || state === "failed";
     return runs <= MAX_SMALL_RUNS && (hasEnded || this.small.has(idOf(target)));
   }
 
-  private root(pipeline: Pipeline): TreeRow {
+  private root(pipeline: OpenPipeline): TreeRow {
     const expanded =
       this.viewState.pipelines.length <= 3 || this.viewState.filter.name !== undefined;
     return { pipeline, isSmall: this.isSmall(pipeline), expanded };
@@ -127,7 +127,7 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
     }
   }
 
-  private rowOf(pipeline: Pipeline, { ancestors, node }: Step): TreeRow {
+  private rowOf(pipeline: OpenPipeline, { ancestors, node }: LocatedStep): TreeRow {
     return [...ancestors, node].reduce<TreeRow>(
       (parent, it) => ({ ...parent, node: it, parent, expanded: false }),
       this.root(pipeline),

@@ -5,7 +5,7 @@ import { isSource } from "../base/documents";
 import { log } from "../base/log";
 import { throttled } from "../base/scheduling";
 import { count } from "../format";
-import type { DocumentLlvm, Status, Toolchain } from "../protocol";
+import type { DocumentLlvm, InstalledLlvm, LlvmStatus } from "../protocol";
 import type { Server } from "../server/server";
 import type { ViewState } from "../state/viewState";
 
@@ -76,7 +76,7 @@ export class StatusItem {
     this.render();
   }
 
-  private status(): Status | "starting" | "stopped" {
+  private status(): LlvmStatus | "starting" | "stopped" {
     const status = this.server.status;
     return typeof status === "string" ? status : (this.documentLlvm ?? status);
   }
@@ -137,7 +137,7 @@ export class StatusItem {
     const found = await this.server.request("passlens/toolchains", {}).catch(() => []);
     const status = this.server.status;
     const inUse = typeof status === "string" ? undefined : status.llvm?.llvmConfig;
-    const toolchain = ({ version, llvmConfig }: Toolchain): LlvmChoice => ({
+    const toolchain = ({ version, llvmConfig }: InstalledLlvm): LlvmChoice => ({
       label: `$(${llvmConfig === inUse ? "check" : "blank"}) ${version ? `LLVM ${version}` : "Bundled LLVM"}`,
       description: llvmConfig ?? "included with the extension",
       run: () => saveLlvmConfig(llvmConfig ?? "bundled"),

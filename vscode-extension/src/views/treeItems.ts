@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { count, duration, shorten, signed } from "../format";
-import type { Pipeline, TreeNode } from "../protocol";
+import type { OpenPipeline, TreeNode } from "../protocol";
 import { pipelineLabel } from "../state/pipelines";
 
 const ICONS: Record<TreeNode["kind"], string> = {
@@ -14,7 +14,7 @@ const ICONS: Record<TreeNode["kind"], string> = {
   region: "symbol-array",
 };
 
-export function pipelineItem(pipeline: Pipeline): vscode.TreeItem {
+export function pipelineItem(pipeline: OpenPipeline): vscode.TreeItem {
   const item = new vscode.TreeItem(pipelineLabel(pipeline));
   const summary = {
     running: `running, ${Math.floor(pipeline.progress * 100)}%`,

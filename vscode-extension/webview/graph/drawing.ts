@@ -2,7 +2,7 @@
 
 import { classes, svg } from "../dom";
 import { count, shorten } from "../../src/format";
-import type { Block, Graph, Group, Line } from "../../src/protocol";
+import type { Graph, GraphBlock, GraphGroup, Line } from "../../src/protocol";
 import type { Box, Layout, Link, Route, Size } from "./layout";
 
 export interface GraphOptions {
@@ -59,7 +59,7 @@ export class Drawing {
     ];
   }
 
-  private drawBlock(block: Block, { x, y, width, height }: Box, index: number): SVGElement {
+  private drawBlock(block: GraphBlock, { x, y, width, height }: Box, index: number): SVGElement {
     const lines = (this.entries[index] ?? []).map((entry, row) => {
       const top = TITLE_HEIGHT + PADDING / 2 + row * LINE_HEIGHT;
       const text = svg("text", { x: PADDING, y: top + 12 }, ...coloured(textOf(entry)));
@@ -113,13 +113,13 @@ export class Drawing {
 
 type Draw<T, At> = (item: T, at: At, index: number) => SVGElement;
 
-function drawGroup({ kind, label }: Group, box: Box): SVGElement {
+function drawGroup({ kind, label }: GraphGroup, box: Box): SVGElement {
   const title = svg("text", { x: box.x + 10, y: box.y + 16 }, label);
   return svg("g", { class: `group ${kind}` }, svg("rect", { ...box, rx: 9 }), title);
 }
 
 /** A long block shows only its first, last and marked instructions. */
-function entriesOf({ lines }: Block, { instructions }: GraphOptions): BlockRow[] {
+function entriesOf({ lines }: GraphBlock, { instructions }: GraphOptions): BlockRow[] {
   if (!instructions) {
     return lines.filter((line) => line.mark !== null);
   }
@@ -138,7 +138,7 @@ function entriesOf({ lines }: Block, { instructions }: GraphOptions): BlockRow[]
   return entries;
 }
 
-function titleOf({ name, mark, reachable }: Block): string {
+function titleOf({ name, mark, reachable }: GraphBlock): string {
   return (
     shorten(name, MAX_CHARACTERS) + (reachable ? "" : " (unreachable)") + (mark ? ` ◂ ${mark}` : "")
   );

@@ -2,9 +2,9 @@
 
 import { html, svg } from "../dom.js";
 
-/** @import { CellEvent } from "../../src/protocol" */
+/** @import { RowEvent } from "../../src/protocol" */
 
-/** @type {Record<CellEvent["kind"] | "preserved", { path: string, meaning: string }>} */
+/** @type {Record<RowEvent["kind"] | "preserved", { path: string, meaning: string }>} */
 const GLYPHS = {
   computed: {
     path: "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",

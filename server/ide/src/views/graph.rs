@@ -18,8 +18,10 @@ pub struct GraphInput<'a, R> {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(concrete(R = ())))]
 pub struct Graph<R> {
     function: String,
+    #[cfg_attr(feature = "typescript", ts(type = "Range"))]
     range: R,
     blocks: Vec<GraphBlock<R>>,
     /// Each group comes after its parent.
@@ -27,8 +29,10 @@ pub struct Graph<R> {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(concrete(R = ())))]
 struct GraphBlock<R> {
     name: String,
+    #[cfg_attr(feature = "typescript", ts(type = "Range"))]
     range: R,
     lines: Vec<Line<R>>,
     successors: Vec<Edge>,
@@ -41,13 +45,16 @@ struct GraphBlock<R> {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(concrete(R = ())))]
 struct Line<R> {
     text: String,
+    #[cfg_attr(feature = "typescript", ts(type = "Range"))]
     range: R,
     mark: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Edge {
     block: u32,
     label: Option<String>,
@@ -55,7 +62,9 @@ struct Edge {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct GraphGroup {
+    #[cfg_attr(feature = "typescript", ts(type = "'loop' | 'scop'"))]
     kind: &'static str,
     label: String,
     parent: Option<usize>,

@@ -9,6 +9,7 @@ use super::faults::faults;
 use crate::{Blocked, Freshness, PipelineRun, Snapshot};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Summary {
     state: SummaryState,
     /// The note says why the run failed or is blocked.
@@ -21,6 +22,7 @@ pub struct Summary {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 enum SummaryState {
     Running,

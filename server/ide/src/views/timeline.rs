@@ -12,6 +12,7 @@ use crate::trace::units::{covers, is_inside_function, is_same_unit, label};
 use crate::trace::{RunView, analyses, is_added};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Timeline {
     /// This is `None` if no pass ran on a function.
     function: Option<String>,
@@ -21,7 +22,9 @@ pub struct Timeline {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Column {
+    #[cfg_attr(feature = "typescript", ts(as = "u32"))]
     run: RunId,
     pass: String,
     unit: String,
@@ -38,7 +41,9 @@ struct Column {
 
 /// A heading that spans neighbouring columns under one adaptor, or on one loop or region.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Band {
+    #[cfg_attr(feature = "typescript", ts(type = "'adaptor' | 'unit'"))]
     kind: &'static str,
     label: String,
     first: usize,

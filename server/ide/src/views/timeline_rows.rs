@@ -15,9 +15,14 @@ use crate::trace::analyses::{explain_invalidation, rank};
 pub(super) type ColumnEvents = (RunId, Vec<usize>);
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Row {
     analysis: String,
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "'module' | 'cgscc' | 'function' | 'loop' | 'machine_function' | 'other'")
+    )]
     level: IrLevel,
     /// Only columns with an event have a cell. In the others, the last cell's `after` still holds.
     cells: Vec<Cell>,
@@ -33,6 +38,7 @@ pub(super) struct Row {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Cell {
     column: usize,
     events: Vec<RowEvent>,
@@ -40,12 +46,14 @@ struct Cell {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct RowEvent {
     kind: RowEventKind,
     detail: String,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 enum RowEventKind {
     Computed,
@@ -57,6 +65,7 @@ enum RowEventKind {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 enum CacheState {
     Cached,

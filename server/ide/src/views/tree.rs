@@ -28,22 +28,31 @@ pub struct Tree<'a> {
 }
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Filter {
     pub function: Option<String>,
     /// Only passes whose name contains this are shown.
     pub name: Option<String>,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>"))]
     pub changed_only: bool,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "TreeNode"))]
 #[serde(rename_all = "camelCase")]
 pub struct Node {
+    /// The id survives edits. It begins with the parent's id and a slash.
     id: String,
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "'adaptor' | 'pass' | 'scc' | 'function' | 'loop' | 'region'")
+    )]
     kind: &'static str,
     label: String,
     unit: String,
     /// This is `None` for a unit's node.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<u32>"))]
     run: Option<RunId>,
     implicit: bool,
     changed: bool,
@@ -53,8 +62,9 @@ pub struct Node {
     nanos: u64,
     growth: i64,
     has_children: bool,
-    /// [`Tree::unfold`] fills these in.
+    /// Only an unfolded tree has these.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     children: Vec<Node>,
     /// The node's own run, or all the runs on its unit. There is always at least one.
     #[serde(skip)]
@@ -63,6 +73,7 @@ pub struct Node {
 
 /// A node with its ancestors.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Step {
     ancestors: Vec<Node>,
     pub node: Node,

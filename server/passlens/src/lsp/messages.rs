@@ -1,5 +1,8 @@
 //! The parameters and results of the `passlens/…` messages, which `docs/requests.md` describes.
 
+#[cfg(test)]
+mod typescript;
+
 use std::path::PathBuf;
 
 use lsp_types::notification::Notification;
@@ -12,16 +15,21 @@ use serde_json::Value;
 use tower_lsp::jsonrpc;
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "object"))]
 pub struct NoParams {}
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DocumentParams {
+    #[cfg_attr(test, ts(type = "string"))]
     pub uri: Url,
 }
 
 /// One pipeline of a document, on one of its inputs.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Target {
+    #[cfg_attr(test, ts(type = "string"))]
     pub uri: Url,
     pub pipeline: usize,
     #[serde(default)]
@@ -29,82 +37,105 @@ pub struct Target {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct OpenPipeline {
     pub target: Target,
     pub text: String,
+    #[cfg_attr(test, ts(type = "Range"))]
     pub range: Range,
+    #[cfg_attr(test, ts(type = "string"))]
     pub input_uri: Url,
     #[serde(flatten)]
     pub summary: Summary,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClosedPipeline {
+    #[cfg_attr(test, ts(type = "string"))]
     pub uri: Url,
     pub text: String,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FunctionsParams {
     pub target: Target,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FunctionAtParams {
+    #[cfg_attr(test, ts(type = "string"))]
     pub uri: Url,
+    #[cfg_attr(test, ts(type = "Position"))]
     pub position: Position,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct TreeParams {
     pub target: Target,
     /// The node whose children are wanted. Without it, the top level is returned.
     pub id: Option<String>,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub filter: Filter,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub unfold: bool,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct LocateParams {
     pub target: Target,
     pub id: Option<String>,
+    #[cfg_attr(test, ts(as = "Option<u32>"))]
     pub run: Option<RunId>,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub filter: Filter,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct StepParams {
     pub target: Target,
     pub id: Option<String>,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub filter: Filter,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub backwards: bool,
 }
 
 /// A step, with the range at which its pass is written.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LocatedStep {
     #[serde(flatten)]
     pub step: Step,
+    #[cfg_attr(test, ts(type = "Range"))]
     pub range: Range,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[serde(rename_all = "camelCase")]
 pub struct TimelineParams {
     pub target: Target,
     pub function: Option<String>,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub hide_quiet: bool,
 }
 
 /// Names a node of the tree. The diff shows only `function`, if the node can change that function.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct DiffParams {
     pub target: Target,
     pub id: String,
@@ -112,12 +143,14 @@ pub struct DiffParams {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CompareParams {
     pub target: Target,
     pub other: OtherPipeline,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged)]
 pub enum OtherPipeline {
     Target(Target),
@@ -126,6 +159,7 @@ pub enum OtherPipeline {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Diff {
     pub title: String,
     pub before: ShownText,
@@ -133,6 +167,7 @@ pub struct Diff {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ShownText {
     pub name: String,
     pub text: String,
@@ -140,7 +175,9 @@ pub struct ShownText {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LabeledRange {
+    #[cfg_attr(test, ts(type = "Range"))]
     pub range: Range,
     pub label: String,
 }
@@ -148,13 +185,16 @@ pub struct LabeledRange {
 /// The graph shows the function at `position`, else one with a mark, else `function`, else the
 /// first.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct GraphParams {
     pub source: GraphSource,
+    #[cfg_attr(test, ts(type = "Position | null", optional))]
     pub position: Option<Position>,
     pub function: Option<String>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged)]
 pub enum GraphSource {
     Step {
@@ -163,10 +203,14 @@ pub enum GraphSource {
         side: Side,
     },
     /// An open document, or the input of one.
-    Document { uri: Url },
+    Document {
+        #[cfg_attr(test, ts(type = "string"))]
+        uri: Url,
+    },
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     Before,
@@ -175,6 +219,7 @@ pub enum Side {
 
 /// Both fields are null for the bundled LLVM, which reports its version only when it runs.
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct InstalledLlvm {
     pub version: Option<String>,
@@ -183,12 +228,14 @@ pub struct InstalledLlvm {
 
 /// Both fields are null until the worker has started.
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LlvmStatus {
     pub llvm: Option<RunningLlvm>,
     pub problem: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct RunningLlvm {
     pub version: String,
@@ -198,12 +245,15 @@ pub struct RunningLlvm {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct LlvmParams {
+    #[cfg_attr(test, ts(type = "string"))]
     pub uri: Url,
     pub pipeline: Option<usize>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DocumentLlvm {
     #[serde(flatten)]
     pub status: LlvmStatus,
@@ -214,6 +264,7 @@ pub struct DocumentLlvm {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ShowTextParams {
     #[serde(flatten)]
     pub text: ShownText,
@@ -221,6 +272,7 @@ pub struct ShowTextParams {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PickParams {
     pub title: String,
@@ -230,12 +282,14 @@ pub struct PickParams {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PickItem {
     pub label: String,
     pub description: String,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InputParams {
     pub title: String,
     pub prompt: String,
@@ -243,11 +297,13 @@ pub struct InputParams {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CopyParams {
     pub text: String,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct DebugParams {
     pub name: String,
