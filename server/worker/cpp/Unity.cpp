@@ -1,10 +1,11 @@
-// Compiles all of the worker except compat/ as one translation unit, because
+// Compiles all of the worker except compat/ and the interpreter as one translation unit, because
 // parsing LLVM's headers takes most of the compile time.
 
 #include "audit/AnalysisAuditor.cpp"
 #include "audit/Auditor.cpp"
 #include "audit/DescribeChange.cpp"
 #include "audit/FindingReporter.cpp"
+#include "audit/MiscompileAuditor.cpp"
 #include "audit/PluginAnalysisAuditor.cpp"
 #include "audit/PrinterOutput.cpp"
 #include "audit/Problem.cpp"
@@ -30,6 +31,7 @@
 #include "inspect/InspectValues.cpp"
 #include "inspect/Inspector.cpp"
 #include "inspect/InstructionTracker.cpp"
+#include "inspect/Interpret.cpp"
 #include "inspect/Remarks.cpp"
 #include "inspect/SyntheticLines.cpp"
 #include "legacy/LegacyInstrumentation.cpp"

@@ -62,6 +62,7 @@ pub(crate) fn units(llvm: &LlvmInstall) -> Vec<TranslationUnit> {
     let mut units = vec![
         unit(Path::new("cpp/Unity.cpp"), "worker.o", &[]),
         unit(Path::new("cpp/compat/Unity.cpp"), "compat.o", &private),
+        unit(Path::new("cpp/refinement/Unity.cpp"), "refinement.o", &[]),
     ];
     units.extend(file_check_source(llvm).map(|it| unit(&it, "filecheck.o", &[])));
     units

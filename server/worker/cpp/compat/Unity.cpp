@@ -12,6 +12,7 @@
 #include "compat/PassManagers.cpp"
 #include "compat/Polly.cpp"
 #include "compat/PollyDetection.cpp"
+#include "compat/Semantics.cpp"
 #include "compat/polly/PhaseObserver.cpp"
 #include "compat/polly/ScopPassObserver.cpp"
 #include "compat/polly/VerifyScops.cpp"

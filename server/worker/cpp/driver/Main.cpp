@@ -10,6 +10,7 @@
 #include "driver/OptPassEnv.h"
 #include "driver/SelfTestPass.h"
 #include "inspect/Inspector.h"
+#include "inspect/Interpret.h"
 #include "passes/PluginLoader.h"
 #include "passes/PluginRegistry.h"
 #include "process/Allowlist.h"
@@ -27,12 +28,17 @@
 
 using namespace passlens;
 
-static void inspectModule(OptModule &S, const json::Object &Fields) {
+static Module &validModule(OptModule &S) {
   if (!S.M)
-    reject("request", "there is no valid module to inspect");
+    reject("request", "there is no valid module");
+  return *S.M;
+}
+
+static void inspectModule(OptModule &S, const json::Object &Fields) {
+  Module &M = validModule(S);
   OptPassEnv Env(S);
   Env.prepareToRun();
-  sendInspection(*S.M, Env.FAM, Fields);
+  sendInspection(M, Env.FAM, Fields);
 }
 
 [[noreturn]] static void serve() {
@@ -70,6 +76,10 @@ static void inspectModule(OptModule &S, const json::Object &Fields) {
       runFileCheck(R->Fields, R->Payload);
     else if (R->Kind == "inspect")
       inspectModule(Loaded, R->Fields);
+    else if (R->Kind == "compare_pairs")
+      sendComparedPairs(validModule(Loaded), *Loaded.Library);
+    else if (R->Kind == "evaluate")
+      sendEvaluation(validModule(Loaded), *Loaded.Library, R->Fields);
     else
       reject("request", "unknown request " + R->Kind);
   }

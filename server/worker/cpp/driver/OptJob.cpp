@@ -2,6 +2,7 @@
 
 #include "driver/OptJob.h"
 #include "audit/Auditor.h"
+#include "audit/MiscompileAuditor.h"
 #include "compat/Opt.h"
 #include "driver/OptFlags.h"
 #include "driver/OptPassEnv.h"
@@ -61,7 +62,7 @@ static std::string legacyAliasAnalyses() {
 }
 
 void OptJob::addObservers(Tracer &Trace, PassEnv *Env,
-                          const AnalysisCacheTracker *CacheTracker) const {
+                          const AnalysisCacheTracker *CacheTracker) {
   const OptFlags &F = OptFlags::get();
   Trace.ChangesBetweenRuns = Env && (F.DebugifyEach || F.CheckDebugInfoEach);
   // Observers are notified in this order. The auditor needs a pass run's
@@ -91,6 +92,11 @@ void OptJob::addObservers(Tracer &Trace, PassEnv *Env,
     Trace.observe(std::make_unique<InstructionTracker>(Trace, Followed));
     collectRemarks(Trace, Followed);
   }
+  if (const json::Object *Search = Fields.getObject("find_miscompiles")) {
+    auto Owned = std::make_unique<MiscompileAuditor>(*S.M, *S.Library, *Search);
+    Miscompiles = Owned.get();
+    Trace.observe(std::move(Owned));
+  }
   if (std::optional<int64_t> RunId = Fields.getInteger("break_before"))
     Trace.observe(std::make_unique<BreakpointObserver>(*RunId));
 }
@@ -112,6 +118,8 @@ raw_ostream &OptJob::output() {
 
 void OptJob::finish(Tracer *Trace) {
   setTimeout(0);
+  if (Miscompiles)
+    Miscompiles->report();
   if (timeTraceProfilerEnabled())
     if (Error E = timeTraceProfilerWrite(OptFlags::get().TimeTraceFile, "-"))
       errs() << toString(std::move(E)) << "\n";

@@ -11,6 +11,8 @@ namespace passlens {
 /// Answers a Run request, and returns only if the job pauses.
 void runJob(OptModule &S, const json::Object &Fields);
 
+class MiscompileAuditor;
+
 class OptJob {
 public:
   enum class Format { None, Text, Bitcode };
@@ -21,7 +23,7 @@ public:
   bool isTraced() const { return stringField(Fields, "watch") != "nothing"; }
   /// Env and CacheTracker are null under the legacy pass manager.
   void addObservers(Tracer &Trace, PassEnv *Env,
-                    const AnalysisCacheTracker *CacheTracker) const;
+                    const AnalysisCacheTracker *CacheTracker);
 
   Format format() const;
   /// Returns the stream to which the last pass writes the module.
@@ -34,6 +36,8 @@ public:
   const json::Object &Fields;
 
 private:
+  /// The tracer owns this observer.
+  MiscompileAuditor *Miscompiles = nullptr;
   bool WantsModule;
   std::string ModuleText;
   raw_string_ostream ModuleStream{ModuleText};

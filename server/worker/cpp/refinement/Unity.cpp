@@ -1,0 +1,22 @@
+// The interpreter and the search for a witness as one unit. It needs few of
+// LLVM's headers, and is compiled at the same time as the rest of the worker.
+
+#include "interpreter/Access.cpp"
+#include "interpreter/Arithmetic.cpp"
+#include "interpreter/Builtins.cpp"
+#include "interpreter/Calls.cpp"
+#include "interpreter/Input.cpp"
+#include "interpreter/Instructions.cpp"
+#include "interpreter/Interpreter.cpp"
+#include "interpreter/Intrinsics.cpp"
+#include "interpreter/Library.cpp"
+#include "interpreter/LowerAttributes.cpp"
+#include "interpreter/LowerFunction.cpp"
+#include "interpreter/LowerGlobals.cpp"
+#include "interpreter/Memory.cpp"
+#include "interpreter/OutsideCalls.cpp"
+#include "interpreter/Pointers.cpp"
+#include "refinement/Compare.cpp"
+#include "refinement/History.cpp"
+#include "refinement/Search.cpp"
+#include "refinement/Witness.cpp"
