@@ -188,7 +188,7 @@ template <bool Correct> struct DropFlags : PassMixin<DropFlags<Correct>> {
 };
 
 /// Turns a signed division by a power of two into a shift, which rounds
-/// negative numbers the wrong way. The IR stays valid, so no audit can tell.
+/// negative numbers the wrong way. The IR stays valid.
 template <bool Correct>
 struct DivideToShift : PassMixin<DivideToShift<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {

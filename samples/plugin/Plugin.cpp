@@ -88,7 +88,8 @@ static void registerPasses(PassBuilder &PB) {
   registerPass<FPM, ActionPass<sample::print>>(PB, "sample-print");
   registerPass<FPM, ActionPass<writeFile>>(PB, "sample-write");
 
-  // This one hides among the passes of default<O2>, for bisect to find.
+  // This one hides among the passes of default<O2>, for check and bisect to
+  // find.
   PB.registerScalarOptimizerLateEPCallback(
       [](FPM &PM, OptimizationLevel) { PM.addPass(DivideToShift<false>()); });
 }

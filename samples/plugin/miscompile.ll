@@ -1,7 +1,10 @@
 ; With the sample plugin, one pass inside default<O2> miscompiles this program,
-; which should exit with 0. To find that pass:
+; which should exit with 0. `check` names that pass without any test, and
+; `bisect` finds it with a test of yours:
 ;
 ;   make -C samples/plugin
+;   passlens check samples/plugin/miscompile.ll \
+;     --plugin samples/plugin/build/sample-passes.so
 ;   passlens bisect samples/plugin/miscompile.ll --test lli-22 \
 ;     --plugin samples/plugin/build/sample-passes.so
 ;

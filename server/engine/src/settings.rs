@@ -1,8 +1,10 @@
 //! Defines the settings that the user gives in the editor or on the command line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use passlens_ide::Code;
 
 use crate::limits;
 
@@ -28,11 +30,13 @@ pub struct Settings {
     pub timeout: Duration,
     /// The memory that one job may take. By default it grows with the size of the module.
     pub memory_mib: Option<u64>,
+    /// The audits with these codes are switched off.
+    pub disabled_audits: BTreeSet<Code>,
     /// This pipeline replaces those of every file.
     pub passes: Option<String>,
     /// These flags are added to those of every pipeline.
     pub flags: Vec<String>,
-    /// Whether to skip CHECK lines, and all pipelines of a file but the first.
+    /// Whether to skip CHECK lines, the search for wrong code, and all pipelines of a file but the first.
     pub first_pipeline_only: bool,
     /// Whether the engine serves an editor. It then prepares forks so that the next job starts at
     /// once, and runs jobs on large modules at low priority.
@@ -59,6 +63,7 @@ impl Default for Settings {
             readable: Vec::new(),
             timeout: limits::DEFAULT_TIMEOUT,
             memory_mib: None,
+            disabled_audits: BTreeSet::new(),
             passes: None,
             flags: Vec::new(),
             first_pipeline_only: false,
@@ -68,6 +73,13 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn switch_audit(&mut self, audit: Code, is_on: bool) {
+        match is_on {
+            true => self.disabled_audits.remove(&audit),
+            false => self.disabled_audits.insert(audit),
+        };
+    }
+
     /// Returns None if the user has neither allowed nor declined this LLVM.
     pub(crate) fn allows_llvm(&self, config: &Path) -> Option<bool> {
         self.allowed_llvms.get(config).copied()

@@ -7,7 +7,7 @@ use crate::trace::RunView;
 use crate::{
     Calls, Code, CodeAction, Command, Completion, Diagnostic, FindingRef, Fold, Hover, InlayHint,
     Lens, Link, Location, Provider, Reference, SemanticToken, Severity, Signature, Snapshot,
-    Symbol, TextEdit, check_lines, ir, pipeline, polly, run, toolchain,
+    Symbol, TextEdit, check_lines, ir, miscompile, pipeline, polly, run, toolchain,
 };
 
 /// The providers, in the order in which their answers are shown.
@@ -15,6 +15,7 @@ const PROVIDERS: &[&dyn Provider] = &[
     &ir::IrProvider,
     &pipeline::PipelineProvider,
     &run::RunProvider,
+    &miscompile::MiscompileProvider,
     &pipeline::ParameterHoverProvider,
     &polly::PollyProvider,
     &check_lines::CheckLineProvider,

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use crate::{
     ComputedAnalysis, FailedAudit, FileCheckResult, Finding, InstructionChange,
     InvalidatedAnalysis, InvalidatedScop, IrUnit, LlvmInfo, LoopChanges, PassBegin, PassEnd,
-    PassInstance, PassSkip, PreservedSet, Problem, RefusedAccess, RejectedLoop, Remark, RunId,
-    SandboxViolation, Scop, ScopModel, ScopStep, Statistic, StatisticIncrement, Termination,
+    PassInstance, PassSkip, PreservedSet, Problem, Refinement, RefusedAccess, RejectedLoop, Remark,
+    RunId, SandboxViolation, Scop, ScopModel, ScopStep, Statistic, StatisticIncrement, Termination,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -65,6 +65,7 @@ pub enum Event {
     Snapshot(IrSnapshot),
     InstructionChange(InstructionChange),
     Remark(Remark),
+    Refinement(Refinement),
     Refused(RefusedAccess),
     /// The job has come this far, in thousandths. The estimate never decreases.
     Progress(u16),

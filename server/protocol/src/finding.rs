@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{IrPosition, RunId};
+use crate::{IrPosition, RunId, Witness};
 
 /// A value, block or other part of the IR that a problem mentions.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -58,6 +58,8 @@ pub struct Problem {
     pub analyses: Vec<String>,
     #[serde(default)]
     pub values: Vec<IrEntity>,
+    #[serde(default)]
+    pub witness: Option<Box<Witness>>,
 }
 
 impl Problem {
@@ -94,6 +96,8 @@ pub enum ProblemKind {
     /// This is `UnreportedChange` for flags, alignment, attributes, metadata or names alone.
     UnreportedDetail,
     MemoryssaNotPreserved,
+    /// The IR is valid and behaves differently. The problem has a witness.
+    Miscompile,
 }
 
 /// A problem and the pass run that caused it. A later run that only inherits it has no finding.

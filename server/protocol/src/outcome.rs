@@ -5,8 +5,9 @@ use std::ops::Index;
 use crate::{
     AnalysisId, ComputedAnalysis, Event, FailedAudit, Finding, InstructionChange,
     InvalidatedAnalysis, IrSnapshot, IrUnit, LoopChanges, PassEnd, PassInstance, PassInstanceId,
-    PollyTrace, PreservedSet, PreservedSetId, PrintedText, RefusedAccess, Rejection, Remark, RunId,
-    Scop, ScopId, SkipReason, Statistic, StatisticId, StatisticIncrement, Termination, UnitId,
+    PollyTrace, PreservedSet, PreservedSetId, PrintedText, Problem, ProblemKind, Refinement,
+    RefinementCheck, RefusedAccess, Rejection, Remark, RunId, Scop, ScopId, SkipReason, Statistic,
+    StatisticId, StatisticIncrement, Termination, UnitId,
 };
 
 /// Everything that a job has reported so far. It is valid at any point, also after a crash.
@@ -31,6 +32,7 @@ pub struct Outcome {
     pub snapshots: Vec<IrSnapshot>,
     pub instruction_changes: Vec<InstructionChange>,
     pub remarks: Vec<Remark>,
+    pub refinement: Option<Refinement>,
     pub refused: Vec<RefusedAccess>,
     /// The progress is in thousandths.
     pub progress: u16,
@@ -137,6 +139,10 @@ impl Outcome {
             }
             Event::InstructionChange(change) => self.instruction_changes.push(change),
             Event::Remark(remark) => self.remarks.push(remark),
+            Event::Refinement(refinement) => {
+                self.add_miscompiles(&refinement.checks);
+                self.refinement = Some(refinement);
+            }
             Event::Refused(it) if !self.refused.contains(&it) => self.refused.push(it),
             Event::Progress(progress) => self.progress = progress,
             Event::Output {} => self.output = payload,
@@ -147,6 +153,31 @@ impl Outcome {
             Event::Terminated(termination) => self.end = Some(JobEnd::Terminated(termination)),
             // The other events answer other requests.
             _ => {}
+        }
+    }
+
+    /// Adds a finding for each witness. The checks may come from another job of the same pipeline.
+    pub fn add_miscompiles(&mut self, checks: &[RefinementCheck]) {
+        let mut blamed = Vec::new();
+        for check in checks {
+            let run = check.run.filter(|it| it.index() < self.runs.len());
+            let (Some(run), Some(witness)) = (run, &check.witness) else {
+                continue;
+            };
+            // Only the first pass that goes wrong in a function is reported.
+            if blamed.contains(&&check.function) {
+                continue;
+            }
+            blamed.push(&check.function);
+            let problem = Problem {
+                kind: ProblemKind::Miscompile,
+                detail: format!("{} behaves differently", check.function),
+                function: Some(check.function.clone()),
+                analyses: Vec::new(),
+                values: Vec::new(),
+                witness: Some(witness.clone()),
+            };
+            self.findings.push(Finding { run, problem });
         }
     }
 

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::{FileCheckRequest, InspectRequest, ReadablePaths, RunId, TrackInstructions};
+use crate::{
+    Evaluate, FileCheckRequest, InspectRequest, MiscompileSearch, ReadablePaths, RunId,
+    TrackInstructions,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,6 +31,12 @@ pub enum Request {
     FileCheck(FileCheckRequest),
     /// The loaded module must be valid. The answer is an [`Inspection`](crate::Inspection).
     Inspect(InspectRequest),
+    /// Compares each `@srcX` of a loaded, valid module with its `@tgtX`. The answer is a
+    /// [`Refinement`](crate::Refinement).
+    ComparePairs {},
+    /// Runs a function of a loaded, valid module. The answer is a `Result` of an
+    /// [`Evaluation`](crate::Evaluation), or of what is wrong with the arguments.
+    Evaluate(Evaluate),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -83,6 +92,8 @@ pub struct Job {
     pub break_before: Option<RunId>,
     /// Asks for `InstructionChange` and `Remark` events. This needs `TraceLevel::Trace` or more.
     pub follow: Option<TrackInstructions>,
+    /// The job sends a `Refinement` before it ends. It needs `TraceLevel::Trace` or more.
+    pub find_miscompiles: Option<MiscompileSearch>,
 }
 
 /// How much a job traces and audits. No level changes what the pipeline produces.

@@ -3,32 +3,11 @@
 use std::collections::BTreeSet;
 use std::env::consts::ARCH;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::compiler::Compiler;
-use crate::{FileStamp, FileStamps, LlvmInstall, SetupError, polly, self_test};
-
-/// Writes a worker to `output` that has LLVM linked in, and so runs where none is installed.
-pub async fn build_standalone(llvm: &LlvmInstall, output: &Path) -> Result<(), SetupError> {
-    let scratch = tempfile::tempdir().map_err(|it| SetupError::unwritable(&env::temp_dir(), it))?;
-    let output = std::path::absolute(output).map_err(|it| SetupError::unwritable(output, it))?;
-    let compiler = Compiler::choose(llvm)?;
-    compile(&compiler, scratch.path()).await?;
-    link(&compiler, scratch.path(), &output, Linkage::Standalone).await?;
-    let tested = self_test(&output, &llvm.to_string()).await;
-    tested.inspect_err(|_| drop(fs::remove_file(&output)))
-}
-
-/// Checks, in about a second, that [`build_standalone`] would find its compiler and libraries.
-pub async fn check_standalone(llvm: &LlvmInstall) -> Result<(), SetupError> {
-    let unwritable = |error| SetupError::unwritable(&env::temp_dir(), error);
-    let scratch = tempfile::tempdir().map_err(unwritable)?;
-    fs::write(scratch.path().join("empty.cpp"), "int main() {}\n").map_err(unwritable)?;
-    let flags = link_flags(llvm, Linkage::Standalone)?;
-    let arguments = ["empty.cpp".into()].into_iter().chain(flags);
-    Compiler::choose(llvm)?.run(scratch.path(), arguments).await
-}
+use crate::{FileStamp, FileStamps, LlvmInstall, SetupError, polly};
 
 pub(crate) const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
@@ -120,7 +99,10 @@ pub(crate) async fn link(
     compiler.run(folder, Vec::from_iter(arguments)).await
 }
 
-fn link_flags(llvm: &LlvmInstall, linkage: Linkage) -> Result<Vec<OsString>, SetupError> {
+pub(crate) fn link_flags(
+    llvm: &LlvmInstall,
+    linkage: Linkage,
+) -> Result<Vec<OsString>, SetupError> {
     let standalone = linkage == Linkage::Standalone;
     let mut libraries = llvm.link_flags(standalone)?;
     // No pass uses these, and their development packages are seldom installed.

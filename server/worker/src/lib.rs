@@ -18,10 +18,10 @@ mod root;
 mod self_test;
 mod source;
 mod stamp;
+mod standalone;
 mod symbolize;
 mod versions;
 
-pub use compile::{build_standalone, check_standalone};
 pub use error::SetupError;
 pub use kill_on_parent_exit::{kill_on_parent_exit, run_to_exit};
 pub use llvm::LlvmInstall;
@@ -31,5 +31,6 @@ pub use root::RootProcess;
 pub use self_test::self_test;
 pub use source::{BUNDLED, WorkerSource};
 pub use stamp::{FileStamp, FileStamps};
+pub use standalone::{build_standalone, check_standalone};
 pub use symbolize::symbolize;
 pub use versions::SUPPORTED;

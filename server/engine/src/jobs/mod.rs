@@ -3,5 +3,6 @@
 pub(crate) mod audit;
 pub(crate) mod cache;
 pub(crate) mod file_check;
+pub(crate) mod miscompiles;
 pub(crate) mod parse_pipelines;
 pub(crate) mod scheduler;

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use passlens_ide::CheckRun;
+use passlens_ide::{CheckRun, SearchState};
 use passlens_protocol::{FileCheckRequest, Job, LlvmInfo, Request};
 use passlens_syntax::Invocation;
 use tokio::sync::{Notify, Semaphore};
@@ -13,7 +13,7 @@ use super::audit::JobResult;
 use super::cache::{JobCache, JobStatus};
 use super::file_check::CheckInput;
 use super::parse_pipelines::ParsedPipelines;
-use super::{audit, file_check, parse_pipelines};
+use super::{audit, file_check, miscompiles, parse_pipelines};
 use crate::key::Key;
 use crate::session::Session;
 
@@ -22,6 +22,7 @@ pub(crate) struct Scheduler {
     parsed_pipelines: JobCache<Option<ParsedPipelines>>,
     llvm_infos: JobCache<Option<Arc<LlvmInfo>>>,
     checks: JobCache<Option<Arc<CheckRun>>>,
+    searches: JobCache<SearchState>,
     /// Small modules have a queue of their own, so that they never wait for a large one.
     small: Arc<Semaphore>,
     large: Arc<Semaphore>,
@@ -45,6 +46,7 @@ impl Scheduler {
             parsed_pipelines: JobCache::new(wake.clone()),
             llvm_infos: JobCache::new(wake.clone()),
             checks: JobCache::new(wake.clone()),
+            searches: JobCache::new(wake.clone()),
             small: Arc::new(Semaphore::new(2 * cores + 2)),
             large: Arc::new(Semaphore::new(cores.max(2))),
         }
@@ -58,13 +60,9 @@ impl Scheduler {
         start: Start,
     ) -> Option<JobStatus<JobResult>> {
         let key = Key::of((session.key(), job));
-        let queue = match session.is_large() {
-            true => &self.large,
-            false => &self.small,
-        };
         let wait = match start {
             Start::AtOnce => None,
-            Start::After(delay) => Some((delay, queue.clone())),
+            Start::After(delay) => Some((delay, self.queue(session).clone())),
             Start::Never => return self.audits.finished(key),
         };
         Some(self.audits.demand(key, |slot| {
@@ -83,6 +81,34 @@ impl Scheduler {
                 audit::run(&session, job.as_ref(), &slot).await;
             }
         }))
+    }
+
+    /// Looks for wrong code in a pipeline or, without one, between the module's `@src` and `@tgt`.
+    pub fn miscompiles(
+        &mut self,
+        session: &Session,
+        pipeline: Option<&str>,
+    ) -> JobStatus<SearchState> {
+        let queue = self.queue(session).clone();
+        self.searches
+            .demand(Key::of((session.key(), pipeline)), |slot| {
+                let (session, pipeline) = (session.clone(), pipeline.map(str::to_owned));
+                async move {
+                    let _permit = queue.acquire().await;
+                    let found = match pipeline {
+                        Some(pipeline) => miscompiles::in_pipeline(&session, &pipeline).await,
+                        None => miscompiles::in_pairs(&session).await,
+                    };
+                    slot.update(|it| *it = found);
+                }
+            })
+    }
+
+    fn queue(&self, session: &Session) -> &Arc<Semaphore> {
+        match session.is_large() {
+            true => &self.large,
+            false => &self.small,
+        }
     }
 
     /// Lists the passes and flags with the session's plugins loaded, or None if those do not load.

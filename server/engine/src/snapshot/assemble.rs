@@ -35,6 +35,7 @@ impl SnapshotBuilder<'_> {
                 Content::Ir(IrFile::new(source.clone(), nothing))
             }
         };
+        let pairs = self.buffer.ir().map(|it| self.search_pairs(it));
         self.deps.others_pending |= self.deps.inputs.pending_reads().next().is_some();
         let needs_llvm = matches!(self.buffer, Buffer::Ir(_) | Buffer::Pipeline(_));
         let awaits_llvm = needs_llvm && !self.programs.has_reached(SetupLevel::Info);
@@ -46,7 +47,12 @@ impl SnapshotBuilder<'_> {
             llvm: self.programs.own_llvm(),
             programs: self.programs.for_snapshot(),
             not_analysed,
-            settled: !(awaits_llvm || self.deps.runs_pending || self.deps.others_pending),
+            pairs: pairs.unwrap_or_default(),
+            disabled_audits: self.programs.settings.disabled_audits.clone(),
+            settled: !(awaits_llvm
+                || self.deps.search_pending
+                || self.deps.runs_pending
+                || self.deps.others_pending),
         };
         (snapshot, self.deps)
     }

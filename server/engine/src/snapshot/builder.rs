@@ -49,6 +49,8 @@ pub(crate) struct Dependencies {
     pub plugins: Vec<FileStamps>,
     pub runs_pending: bool,
     pub others_pending: bool,
+    /// A search for wrong code is running, and the snapshot is not settled before it ends.
+    pub search_pending: bool,
     pub has_provisional: bool,
     /// The duration of the slowest pipeline run that has ended.
     pub cost: Option<Duration>,

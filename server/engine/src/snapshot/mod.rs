@@ -9,6 +9,7 @@ pub(crate) mod programs;
 pub(crate) mod setup;
 
 mod lit_config;
+mod miscompiles;
 mod pipeline_run;
 mod plugin_match;
 mod remap;

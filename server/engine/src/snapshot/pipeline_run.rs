@@ -91,6 +91,14 @@ impl SnapshotBuilder<'_> {
                 .map(|it| self.check(invocation, it, session, job, text, outcome));
             run.check_runs = checks.collect();
         }
+        if whole.job.is_some() && run.blocked.is_none() {
+            self.search_pipeline(
+                &whole.session,
+                &invocation.pipeline.text,
+                whole.done,
+                &mut run,
+            );
+        }
         run
     }
 

@@ -37,6 +37,8 @@ pub(super) struct Document {
     publish_at: Option<Instant>,
     quiet_until: Instant,
     progress: Option<u16>,
+    /// Whether the last settled snapshot had a `miscompile`.
+    had_witness: bool,
 }
 
 impl Document {
@@ -53,6 +55,7 @@ impl Document {
             publish_at: None,
             quiet_until: Instant::now() + FIRST_PUBLISH_DELAY,
             progress: None,
+            had_witness: false,
         }
     }
 
@@ -73,7 +76,17 @@ impl Document {
     pub fn set_snapshot(&mut self, snapshot: Snapshot, deps: Dependencies) {
         let now = Instant::now();
         let is_first_result = deps.has_provisional && !deps.others_pending;
-        self.publish_at = Some(match snapshot.settled || is_first_result {
+        // The other results do not wait for the search, unless its last error would flicker.
+        let awaits_only_search = deps.search_pending && !deps.runs_pending && !deps.others_pending;
+        if snapshot.settled {
+            let runs = snapshot.pipelines.iter().flat_map(|it| &it.runs);
+            self.had_witness = runs
+                .flat_map(|it| it.search.checks())
+                .any(|it| it.witness.is_some());
+        }
+        let is_due =
+            snapshot.settled || is_first_result || (awaits_only_search && !self.had_witness);
+        self.publish_at = Some(match is_due {
             true => now,
             false => self.quiet_until,
         });

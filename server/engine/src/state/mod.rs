@@ -261,6 +261,8 @@ impl Services {
             llvm: self.registry.get(&LlvmId::Default).llvm(),
             programs: Arc::default(),
             not_analysed: Some((Code::Toolchain, message.to_owned())),
+            pairs: passlens_ide::SearchState::Off,
+            disabled_audits: Default::default(),
             settled: true,
         };
         (snapshot, Dependencies::default())

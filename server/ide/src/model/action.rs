@@ -71,6 +71,15 @@ pub enum Command {
         passes: Option<String>,
         function: Option<String>,
     },
+    /// Shows the function `@tgt…` with this name beside its `@src…`, with the values on an input on
+    /// which they differ.
+    ShowPair { function: String },
+    /// Runs `function` in the interpreter, and shows its values as inlay hints until the next edit.
+    /// `arguments` are constants with commas between them. Without `arguments`, it asks for them.
+    RunFunction {
+        function: String,
+        arguments: Option<String>,
+    },
     /// Shrinks the pipeline and the IR around a fault, and opens the result as a new file.
     Reduce(FindingRef),
     /// Shrinks the pipeline and the IR for as long as the shell command `test` passes on the input
@@ -159,6 +168,8 @@ impl Command {
         "showDiff",
         "showFinding",
         "runPasses",
+        "showPair",
+        "runFunction",
         "reduce",
         "reduceWithTest",
         "bisect",

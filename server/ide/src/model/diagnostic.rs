@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use passlens_protocol::Witness;
 use passlens_syntax::Span;
 
 use crate::{CodeAction, Location};
@@ -16,6 +17,8 @@ pub struct Diagnostic {
     pub message: String,
     /// The pass at fault, by its pipeline name without parameters.
     pub pass: Option<String>,
+    /// A `miscompile` has the input on which it shows.
+    pub witness: Option<Box<Witness>>,
     pub related: Vec<Related>,
     pub fixes: Vec<CodeAction>,
     /// The diagnostic comes from part of the module or from passlens's own parser, and LLVM has yet
@@ -68,6 +71,7 @@ codes! {
     StaleAnalysis = "stale-analysis",
     UnreportedChange = "unreported-change",
     MemoryssaNotPreserved = "memoryssa-not-preserved",
+    Miscompile = "miscompile",
     PassCrash = "pass-crash",
     PassTimeout = "pass-timeout",
     CheckLine = "check-line",
@@ -81,6 +85,30 @@ codes! {
     Toolchain = "toolchain",
 }
 
+impl Code {
+    /// These are the codes of the audits that the user can switch off.
+    pub const AUDITS: &[Code] = &[
+        Code::Dominance,
+        Code::Verifier,
+        Code::Lcssa,
+        Code::StaleAnalysis,
+        Code::UnreportedChange,
+        Code::MemoryssaNotPreserved,
+        Code::Miscompile,
+    ];
+
+    pub fn of_audit(name: &str) -> Result<Code, String> {
+        let found = Code::AUDITS.iter().find(|it| it.as_str() == name);
+        found.copied().ok_or_else(|| {
+            let names = Vec::from_iter(Code::AUDITS.iter().map(|it| it.as_str()));
+            format!(
+                "`{name}` is not an audit. The audits are {}",
+                names.join(", ")
+            )
+        })
+    }
+}
+
 impl Diagnostic {
     pub fn new(severity: Severity, code: Code, span: Span, message: impl Into<String>) -> Self {
         Self {
@@ -89,6 +117,7 @@ impl Diagnostic {
             code,
             message: message.into(),
             pass: None,
+            witness: None,
             related: Vec::new(),
             fixes: Vec::new(),
             provisional: false,

@@ -77,6 +77,8 @@ pub enum HintKind {
     ImplicitPasses,
     /// Whether a pass changed the IR, and by how many instructions.
     PassEffects,
+    /// The values of an execution that the user asked for. No setting turns these off.
+    Values,
 }
 
 #[derive(Clone, Debug, PartialEq)]

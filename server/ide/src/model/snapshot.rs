@@ -1,12 +1,12 @@
 //! Everything that is known about one version of one document.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use passlens_protocol::{
-    FileCheckResult, JobEnd, LlvmInfo, LoadResult, Outcome, ParseError, ParsedPipeline,
-    RefusedAccess, SandboxViolation,
+    FileCheckResult, JobEnd, LlvmInfo, LoadResult, Outcome, ParseError, ParsedPipeline, Refinement,
+    RefinementCheck, RefusedAccess, SandboxViolation,
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
@@ -32,6 +32,10 @@ pub struct Snapshot {
     pub programs: Arc<BTreeMap<Option<String>, OptProgram>>,
     /// Why the document is not analysed at all, such as its size. It is then the only diagnostic.
     pub not_analysed: Option<(Code, String)>,
+    /// The comparison of `@src` with `@tgt`, in a file without a pipeline.
+    pub pairs: SearchState,
+    /// The findings with these codes are not reported.
+    pub disabled_audits: BTreeSet<Code>,
     /// No job is still running or waiting for this text.
     pub settled: bool,
 }
@@ -80,6 +84,29 @@ pub struct PipelineRun {
     pub blocked: Option<Blocked>,
     /// There is one entry for each of `Invocation::checks`, once the pipeline has run.
     pub check_runs: Vec<Option<Arc<CheckRun>>>,
+    /// The witnesses of this search are also among the findings of `outcome`.
+    pub search: SearchState,
+}
+
+/// How far the search for wrong code has come.
+#[derive(Clone, Debug, Default)]
+pub enum SearchState {
+    /// The search is switched off, or there is nothing to compare.
+    #[default]
+    Off,
+    Pending,
+    /// The text is a clause that says why there is no result.
+    Failed(String),
+    Done(Arc<Refinement>),
+}
+
+impl SearchState {
+    pub fn checks(&self) -> &[RefinementCheck] {
+        match self {
+            SearchState::Done(refinement) => &refinement.checks,
+            _ => &[],
+        }
+    }
 }
 
 /// How `opt` ended, and what FileCheck made of its output.
@@ -151,6 +178,8 @@ impl Snapshot {
             llvm: Llvm::Pending,
             programs: Arc::default(),
             not_analysed: None,
+            pairs: SearchState::Off,
+            disabled_audits: BTreeSet::new(),
             settled: true,
         }
     }
@@ -247,6 +276,7 @@ impl PipelineRun {
             function_results: Vec::new(),
             blocked: None,
             check_runs: Vec::new(),
+            search: SearchState::Off,
         }
     }
 }

@@ -5,7 +5,7 @@ use passlens_syntax::ir::Module;
 
 use crate::ir::{self, IrVersion};
 use crate::trace::{PassElement, RunView};
-use crate::{Comparison, FindingRef, Mark, MarkedText, PassRef, Snapshot};
+use crate::{Comparison, FindingRef, Mark, MarkedText, PassRef, Snapshot, miscompile};
 
 /// A diff shows at most this many runs, since nobody reads more.
 const MAX_RUNS: usize = 100;
@@ -17,6 +17,10 @@ pub struct Replay {
     pub runs: Vec<RunId>,
     pub pipeline: usize,
     pub input: usize,
+    /// Whether the diff needs a function outside the unit of its run, to show a witness there.
+    pub whole_module: bool,
+    /// The replay does not search for wrong code again, so these are taken from the first job.
+    miscompiles: Vec<Finding>,
     pass: String,
     title: String,
     /// The heading above each run's text. If there are none, the runs are shown as one change.
@@ -95,8 +99,10 @@ impl Replay {
         let is_one = self.headings.is_empty();
         for (index, snapshot) in snapshots.iter().enumerate() {
             let heading = self.headings.get(index).map_or("", String::as_str);
-            let findings =
-                Vec::from_iter(replayed.findings.iter().filter(|it| it.run == snapshot.run));
+            let findings = Vec::from_iter(
+                (replayed.findings.iter().chain(&self.miscompiles))
+                    .filter(|it| it.run == snapshot.run),
+            );
             if !is_one || index == 0 {
                 let text = &snapshot.before;
                 append(&mut before, heading, text, &findings, IrVersion::Before);
@@ -118,7 +124,19 @@ impl Replay {
     fn of_run(view: RunView, run: RunId) -> Self {
         let pass = view.instance(run).pass.clone();
         let title = format!("{pass} on {}", view.unit_name_of(run));
+        let findings = view.outcome.findings.iter();
+        let miscompiles =
+            Vec::from_iter(findings.filter(|it| it.problem.witness.is_some()).cloned());
+        let functions = &view.unit(run).functions;
+        let is_elsewhere = |it: &Finding| {
+            it.run == run
+                && !functions
+                    .iter()
+                    .any(|name| it.problem.function.as_ref() == Some(name))
+        };
         Self {
+            whole_module: miscompiles.iter().any(is_elsewhere),
+            miscompiles,
             runs: vec![run],
             pipeline: view.pipeline,
             input: view.input_index,
@@ -143,9 +161,12 @@ fn append(
     shown.text += heading;
     if !findings.is_empty() {
         let (tree, start) = (Module::parse(text.to_owned()), shown.text.len() as u32);
-        let marks = findings
-            .iter()
-            .flat_map(|it| ir::problem_marks(&tree, &it.problem, version));
+        let marks = findings.iter().flat_map(|it| match &it.problem.witness {
+            Some(witness) => (tree.function_named(&witness.function))
+                .map(|function| miscompile::witness_marks(function, witness, version))
+                .unwrap_or_default(),
+            None => ir::problem_marks(&tree, &it.problem, version),
+        });
         shown.marks.extend(marks.map(|it| Mark {
             span: it.span.shifted(start),
             ..it

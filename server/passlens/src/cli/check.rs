@@ -31,6 +31,12 @@ pub struct Check {
     /// `info[lcssa]` is only counted]
     #[arg(long, value_enum, value_name = "LEVEL")]
     severity: Option<Level>,
+    /// Switch on the audit with this diagnostic code. May be repeated
+    #[arg(long, value_name = "NAME", value_parser = Code::of_audit)]
+    audit: Vec<Code>,
+    /// Switch off the audit with this diagnostic code, such as `miscompile`. May be repeated
+    #[arg(long, value_name = "NAME", value_parser = Code::of_audit)]
+    no_audit: Vec<Code>,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -58,10 +64,15 @@ impl Check {
         // A symlink does not become a workspace, since a pattern such as `*` can match a link in a
         // repository that points to a folder above it.
         let is_folder = |it: &&PathBuf| it.is_dir() && !it.is_symlink();
-        let settings = Settings {
+        let mut settings = Settings {
             workspaces: self.files.iter().filter(is_folder).cloned().collect(),
             ..settings
         };
+        for (audits, is_on) in [(&self.audit, true), (&self.no_audit, false)] {
+            audits
+                .iter()
+                .for_each(|&it| settings.switch_audit(it, is_on));
+        }
         let Search { files, failures } = Search::of(&self.files, &settings);
         let (mut status, mut summary) = (Status::Success, CheckSummary::default());
         for failure in failures {

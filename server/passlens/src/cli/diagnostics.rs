@@ -55,7 +55,7 @@ fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
         let range = range.unwrap_or_else(|| json!({"start": line, "end": line}));
         json!({"file": path.to_string_lossy(), "range": range, "message": it.message})
     });
-    json!({
+    let mut object = json!({
         "file": snapshot.source.path.to_string_lossy(),
         "range": range(&snapshot.source, diagnostic.span),
         "severity": diagnostic.severity.as_str(),
@@ -63,7 +63,17 @@ fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
         "message": diagnostic.message,
         "pass": diagnostic.pass,
         "related": related.collect::<Vec<_>>(),
-    })
+    });
+    if let Some(witness) = &diagnostic.witness {
+        object["witness"] = json!({
+            "function": witness.function,
+            "arguments": Vec::from_iter(witness.arguments.iter().map(|it| &it.constant)),
+            "circumstances": witness.circumstances,
+            "before": witness.before,
+            "after": witness.after,
+        });
+    }
+    object
 }
 
 fn range(source: &Source, span: Span) -> Value {

@@ -108,7 +108,19 @@ impl LanguageServer for Server {
         };
         let doc = waiting::briefly_for_results(self, doc).await;
         let shown = self.settings.lock().current().inlay_hints;
-        let analysed = inspect::hints(self, &doc, doc.span(params.range), &shown).await;
+        let visible = doc.span(params.range);
+        let mut analysed = inspect::hints(self, &doc, visible, &shown).await;
+        if let Some((source, values)) = &*self.shown_values.lock()
+            && (&source.path, &source.text)
+                == (&doc.snapshot.source.path, &doc.snapshot.source.text)
+        {
+            analysed.extend(
+                values
+                    .iter()
+                    .filter(|it| visible.touches(it.offset))
+                    .cloned(),
+            );
+        }
         let list = move || features::inlay_hints(&doc, params.range, &shown, analysed);
         Ok(Some(off_thread(list).await))
     }

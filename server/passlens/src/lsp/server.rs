@@ -11,6 +11,7 @@ use lsp_types::{
 };
 use parking_lot::Mutex;
 use passlens_engine::{Debuggee, Engine, FollowedRunCache, Language, read_text};
+use passlens_ide::InlayHint;
 use passlens_ide::{FileChange, Source, TextEdit};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -41,6 +42,8 @@ pub struct ServerState {
     pub follower: FollowedRunCache,
     pub replays: ReplayCache,
     pub edits: EditGuard,
+    /// These are the values of the last function that the user ran, with the text that they are for.
+    pub shown_values: Mutex<Option<(Source, Vec<InlayHint>)>>,
     /// The test command that the user last typed is offered again the next time.
     pub last_test: Mutex<String>,
     /// These stay alive because a debugger reads their files whenever it restarts the program.
@@ -63,6 +66,7 @@ impl Server {
             follower: FollowedRunCache::default(),
             replays: ReplayCache::default(),
             edits: EditGuard::default(),
+            shown_values: Mutex::default(),
             last_test: Mutex::default(),
             debuggees: Mutex::default(),
             closed,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use lsp_types::InitializeParams;
-use passlens_ide::HintKind;
+use passlens_ide::{Code, HintKind};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -31,6 +31,8 @@ pub struct EditorSettings {
     /// The path of LLVM's `update_test_checks.py`. By default, the one in the checkout of LLVM that
     /// holds the file or the LLVM in use. Without one, passlens writes the CHECK lines itself.
     update_test_checks: Option<PathBuf>,
+    /// Switches audits on or off by their diagnostic code, as in `{"miscompile": false}`.
+    audits: BTreeMap<String, bool>,
     /// Which inlay hints to show.
     pub inlay_hints: InlayHints,
 }
@@ -75,6 +77,7 @@ impl InlayHints {
             HintKind::Nesting => self.nesting,
             HintKind::ImplicitPasses => self.implicit_passes,
             HintKind::PassEffects => self.pass_effects,
+            HintKind::Values => None,
         };
         shown.unwrap_or(true)
     }
@@ -157,6 +160,11 @@ impl SettingsLayers {
             );
             (settings.substitutions).insert(name.trim_start_matches('%').to_owned(), text);
         }
+        for (name, &is_on) in &chosen.audits {
+            if let Ok(audit) = Code::of_audit(name) {
+                settings.switch_audit(audit, is_on);
+            }
+        }
         let readable = chosen.allow_read.iter().filter_map(|it| self.resolve(it));
         settings.readable.extend(readable);
         settings.timeout = chosen
@@ -197,7 +205,11 @@ fn section(mut settings: Value) -> Option<Map<String, Value>> {
 
 fn check(entry: &(String, Value)) -> Result<(), String> {
     let alone = EditorSettings::deserialize(Value::from_iter([entry.clone()]));
-    match alone.map_err(|error| error.to_string())?.timeout {
+    let alone = alone.map_err(|error| error.to_string())?;
+    for name in alone.audits.keys() {
+        Code::of_audit(name)?;
+    }
+    match alone.timeout {
         Some(seconds) if Duration::try_from_secs_f64(seconds).is_err() => {
             Err(format!("{seconds} is not a number of seconds"))
         }

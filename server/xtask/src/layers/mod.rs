@@ -30,17 +30,17 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_protocol",
-        "trace termination file_check files < llvm_info finding tracking inspect polly < \
+        "trace termination file_check files < refinement < llvm_info finding tracking inspect polly < \
          request event < outcome",
     ),
     (
         "passlens_worker",
         "versions programs stamp cmake kill_on_parent_exit process plugin_error < error < \
-         llvm root < polly compiler self_test < compile < cache < source < symbolize",
+         llvm root < polly compiler self_test < compile < cache < standalone source < symbolize",
     ),
     (
         "passlens_ide",
-        "model wording < provider trace < ir pipeline check_lines < polly toolchain < \
+        "model wording < provider trace < ir pipeline check_lines < miscompile polly toolchain < \
          run inspect views < features",
     ),
     (
@@ -65,7 +65,7 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
 ];
 
-const CPP_LAYERS: &str = "process < compat < passes < trace < audit < \
+const CPP_LAYERS: &str = "process < compat < interpreter < refinement passes < trace < audit < \
     inspect legacy < polly < compat/polly < driver";
 
 const IO: &str = "std::fs std::process std::net std::env::var std::env::var_os tokio";

@@ -69,6 +69,10 @@ impl OriginalFault {
                 .is_some_and(|it| is_same(&it))
     }
 
+    pub fn is_miscompile(&self) -> bool {
+        self.signature.kind == FaultKind::Finding(ProblemKind::Miscompile)
+    }
+
     pub fn is_signal(&self) -> bool {
         self.signature.is_signal()
     }
@@ -122,6 +126,7 @@ impl OriginalFault {
                 "changes the IR but reports all analyses as preserved"
             }
             FaultKind::Finding(ProblemKind::MemoryssaNotPreserved) => "does not preserve MemorySSA",
+            FaultKind::Finding(ProblemKind::Miscompile) => "changes what a function does",
             FaultKind::Termination { cause, status } => match cause {
                 TerminationCause::Timeout | TerminationCause::JobTimeout => "does not end in time",
                 TerminationCause::Memory => "runs out of memory",

@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 use passlens_ide::wording::counted;
-use passlens_protocol::{Job, JobEnd, Outcome, OutputKind, TraceLevel};
+use passlens_protocol::{Job, JobEnd, MiscompileSearch, Outcome, OutputKind, TraceLevel};
 use rustc_hash::FxHashMap;
 
 use super::fault::OriginalFault;
@@ -127,6 +127,17 @@ impl<'a> Reducer<'a> {
         Ok(outcome.and_then(|it| it.output))
     }
 
+    /// Runs a case with the search for wrong code, and with the audits that rule out invalid IR.
+    async fn search(
+        &self,
+        case: &TestCase,
+        suspects: Vec<String>,
+    ) -> Result<Option<Outcome>, Error> {
+        let search = Some(MiscompileSearch { suspects });
+        let adjust = |job: &mut Job| (job.watch, job.find_miscompiles) = (self.watch, search);
+        self.run(case, adjust).await
+    }
+
     /// Runs a crash with the heap laid out in several ways, by unused declarations.
     async fn calibrate(&mut self) -> Result<(), Error> {
         if !matches!(&self.symptom, Symptom::Fault(fault) if fault.is_signal()) {
@@ -148,6 +159,15 @@ impl<'a> Reducer<'a> {
     async fn reproduces(&mut self, case: &TestCase) -> Result<bool, Error> {
         let (pass, kind) = match &self.symptom {
             Symptom::Failure { pass, kind, .. } => (pass.clone(), *kind),
+            Symptom::Fault(fault) if fault.is_miscompile() => {
+                let outcome = self.search(case, Vec::new()).await?;
+                let found = outcome.as_ref().and_then(|it| it.refinement.as_ref());
+                let outcome = match found.filter(|it| !it.suspects.is_empty()) {
+                    Some(found) => self.search(case, found.suspects.clone()).await?,
+                    None => outcome,
+                };
+                return Ok(outcome.is_some_and(|it| fault.occurs_in(&it)));
+            }
             Symptom::Fault(fault) => {
                 let outcome = self.run(case, |job| job.watch = self.watch).await?;
                 return Ok(outcome.is_some_and(|it| fault.occurs_in(&it)));

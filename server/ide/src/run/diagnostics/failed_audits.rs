@@ -1,9 +1,9 @@
 //! Reports audits that could not be carried out. These blame no pass.
 
-use passlens_protocol::AuditFailureKind;
+use passlens_protocol::{AuditFailureKind, JobEnd};
 
 use crate::trace::RunView;
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, SearchState, Severity};
 
 pub fn all(view: RunView) -> impl Iterator<Item = Diagnostic> {
     let failed = view.outcome.failed_audits.iter();
@@ -32,5 +32,23 @@ pub fn all(view: RunView) -> impl Iterator<Item = Diagnostic> {
         };
         let span = view.span_of(view.instance(audit.run).element);
         Diagnostic::new(Severity::Information, Code::Limit, span, message)
+    })
+}
+
+/// Reports a search for wrong code that failed, unless the pipeline's own errors explain that.
+pub fn search(view: RunView) -> Option<Diagnostic> {
+    let SearchState::Failed(reason) = &view.run.search else {
+        return None;
+    };
+    let is_sound = view.outcome.end == Some(JobEnd::Done)
+        && !view.outcome.findings.iter().any(|it| it.problem.is_fatal());
+    let message = format!("passlens could not look for wrong code here, because {reason}");
+    (is_sound && view.is_final()).then(|| {
+        Diagnostic::new(
+            Severity::Information,
+            Code::Limit,
+            view.span_of(None),
+            message,
+        )
     })
 }

@@ -7,7 +7,7 @@ use super::crashes;
 use crate::run::investigate;
 use crate::trace::RunView;
 use crate::wording::{counted, listed};
-use crate::{Code, Diagnostic, Severity, ir, pipeline};
+use crate::{Code, Diagnostic, Severity, ir, miscompile, pipeline};
 
 /// A pass that breaks the same rule in many places is reported at most this often.
 const MAX_ALIKE: usize = 5;
@@ -15,7 +15,9 @@ const MAX_ALIKE: usize = 5;
 pub fn all(view: RunView) -> Vec<Diagnostic> {
     let mut alike: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, finding) in view.outcome.findings.iter().enumerate() {
-        if !view.is_superseded(finding.run) {
+        let is_disabled =
+            (view.snapshot.disabled_audits).contains(&classify(finding.problem.kind).1);
+        if !view.is_superseded(finding.run) && !is_disabled {
             let instance = view.instance(finding.run);
             let key = (instance.element, &instance.pass, finding.problem.kind);
             alike.entry(key).or_default().push(index);
@@ -43,6 +45,7 @@ fn diagnostic(view: RunView, index: usize) -> Diagnostic {
     let mut diagnostic =
         Diagnostic::new(severity, code, span, message(view, finding)).with_pass(&instance.pass);
 
+    diagnostic.witness = finding.problem.witness.clone();
     for mark in ir::problem_marks(&view.input.tree, &finding.problem, ir::IrVersion::Input) {
         let label = format!("in the source: {}", mark.label);
         diagnostic = diagnostic.with_related(view.input.source.location(mark.span), label);
@@ -80,6 +83,7 @@ fn classify(kind: ProblemKind) -> (Severity, Code) {
         ProblemKind::UnreportedChange => (Severity::Warning, Code::UnreportedChange),
         ProblemKind::UnreportedDetail => (Severity::Information, Code::UnreportedChange),
         ProblemKind::MemoryssaNotPreserved => (Severity::Error, Code::MemoryssaNotPreserved),
+        ProblemKind::Miscompile => (Severity::Error, Code::Miscompile),
     }
 }
 
@@ -137,6 +141,10 @@ fn message(view: RunView, finding: &Finding) -> String {
                  under the legacy pass manager."
             )
         }
+        ProblemKind::Miscompile => match &problem.witness {
+            Some(witness) => miscompile::pass_message(&pass, witness),
+            None => format!("{pass} miscompiled {place}"),
+        },
         ProblemKind::MemoryssaNotPreserved => format!(
             "{pass} did not preserve MemorySSA in {place}, as every pass in `loop-mssa(…)` must\n\
              Run it in a `loop(…)` of its own."

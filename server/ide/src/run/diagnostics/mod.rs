@@ -31,6 +31,7 @@ fn of_outcome(view: RunView) -> Vec<Diagnostic> {
     let mut diagnostics = findings::all(view);
     diagnostics.extend(crashes::diagnostic(view));
     diagnostics.extend(failed_audits::all(view));
+    diagnostics.extend(failed_audits::search(view));
     diagnostics.extend(timing_flags::diagnostic(view));
     diagnostics.extend(skipped::all(view));
     diagnostics.extend(not_run::rejection(view));

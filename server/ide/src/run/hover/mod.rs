@@ -6,6 +6,7 @@ mod analysis_history;
 mod analysis_lists;
 mod hovered;
 mod loops;
+mod miscompiles;
 mod never_ran;
 mod printed;
 mod statistics;
@@ -73,6 +74,7 @@ fn describe(content: &mut Markdown, hovered: HoveredPass) {
     }
     let effects = AnalysisEffects::of(&hovered);
     analysis_lists::write_preserved_and_invalidated(content, &hovered, &effects);
+    miscompiles::write(content, &hovered);
     statistics::write(content, &hovered);
     loops::write(content, &hovered);
     polly::describe_runs(content, view, &hovered.runs);

@@ -23,6 +23,8 @@ pub struct CheckSummary {
 pub struct CommandCounts {
     ran: usize,
     did_not_run: usize,
+    /// Counts the pairs of `@src` and `@tgt` that were compared.
+    pairs: usize,
 }
 
 impl CommandCounts {
@@ -46,6 +48,9 @@ impl CommandCounts {
         let ran = snapshot.pipelines.iter().filter(has_run).count();
         CommandCounts {
             ran,
+            pairs: (snapshot.pairs.checks().iter())
+                .filter(|it| it.obstacle.is_none())
+                .count(),
             did_not_run: snapshot.pipelines.len() - ran + other_lines.count(),
         }
     }
@@ -55,6 +60,7 @@ impl CheckSummary {
     pub fn add_file(&mut self, commands: CommandCounts) {
         self.files += 1;
         self.commands.ran += commands.ran;
+        self.commands.pairs += commands.pairs;
         self.commands.did_not_run += commands.did_not_run;
     }
 
@@ -69,9 +75,15 @@ impl CheckSummary {
 
     /// Returns an empty text if no file could be read.
     pub fn text(&self) -> String {
+        let CommandCounts {
+            ran,
+            did_not_run,
+            pairs,
+        } = self.commands;
         let lines = [
             self.hidden_line(),
-            Some(self.commands_line()),
+            Some(self.commands_line()).filter(|_| pairs == 0 || ran + did_not_run > 0),
+            (pairs > 0).then(|| format!("Compared {} of functions", counted(pairs, "pair"))),
             Some(self.files_line()),
         ];
         let lines = lines.into_iter().flatten().filter(|_| self.files > 0);
@@ -107,7 +119,11 @@ impl CheckSummary {
         let errors = number(self.errors, "error");
         let warnings = number(self.warnings, "warning");
         // "No errors" would mislead if no pass has run.
-        let checked = match (self.commands.ran, self.errors, self.warnings) {
+        let checked = match (
+            self.commands.ran + self.commands.pairs,
+            self.errors,
+            self.warnings,
+        ) {
             (0, 0, 0) => format!("Checked only the text of {files}"),
             (0, 0, _) => format!("Checked only the text of {files}: {warnings}"),
             _ => format!("Checked {files}: {errors}, {warnings}"),

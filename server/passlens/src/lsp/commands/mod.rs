@@ -3,6 +3,7 @@
 mod apply;
 mod create_file;
 mod investigate;
+mod run_function;
 mod show;
 mod update_checks;
 
@@ -60,6 +61,11 @@ async fn run(server: &Server, argument: CommandArgument) -> anyhow::Result<()> {
         Command::ApplyToScop(scop) => apply::to_scop(server, doc()?, scop).await,
         Command::ShowDiff(pass) => show::diff(server, doc()?, pass).await,
         Command::ShowFinding(finding) => show::finding(server, doc()?, finding).await,
+        Command::ShowPair { function } => show::pair(server, doc()?, &function).await,
+        Command::RunFunction {
+            function,
+            arguments,
+        } => run_function::run(server, doc()?, &function, arguments).await,
         Command::Reduce(fault) => investigate::reduce(server, doc()?, fault).await,
         Command::ReduceWithTest(at) => investigate::reduce_with_test(server, doc()?, at).await,
         Command::Bisect(at) => investigate::bisect(server, doc()?, at).await,

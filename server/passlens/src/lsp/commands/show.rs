@@ -31,13 +31,23 @@ pub async fn finding(
     show(server, &doc, replay).await
 }
 
+pub async fn pair(server: &Server, doc: DocumentSnapshot, target: &str) -> anyhow::Result<()> {
+    let doc = waiting::for_results(server, doc).await?;
+    let comparison = passlens_ide::miscompile::pair_comparison(&doc.snapshot, target);
+    let comparison = comparison.context("The two functions are no longer seen to differ.")?;
+    server.editor.show_diff(&comparison).await
+}
+
 async fn show(server: &Server, doc: &DocumentSnapshot, replay: Replay) -> anyhow::Result<()> {
     let (engine, snapshot) = (&server.engine, &doc.snapshot);
     let compare = async {
         let session = engine.session(snapshot, replay.pipeline, replay.input);
         let invocation = &snapshot.pipelines[replay.pipeline].invocation;
         let (passes, runs) = (&invocation.pipeline.text, replay.runs.clone());
-        let outcome = session.await?.replay(passes, runs, false).await?;
+        let outcome = session
+            .await?
+            .replay(passes, runs, replay.whole_module)
+            .await?;
         let comparison = off_thread(move || replay.comparison(&outcome)).await;
         comparison.context("The pipeline was run again, but this time it did not reach this pass.")
     };
