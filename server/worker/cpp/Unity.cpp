@@ -1,5 +1,6 @@
-// Compiles all of the worker except compat/ and the interpreter as one translation unit, because
-// parsing LLVM's headers takes most of the compile time.
+// Compiles all of the worker except compat/ and the interpreter as one
+// translation unit, because parsing LLVM's headers takes most of the compile
+// time.
 
 #include "audit/AnalysisAuditor.cpp"
 #include "audit/Auditor.cpp"

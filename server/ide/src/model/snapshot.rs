@@ -36,7 +36,8 @@ pub struct Snapshot {
     pub pairs: SearchState,
     /// The findings with these codes are not reported.
     pub disabled_audits: BTreeSet<Code>,
-    /// No job is still running or waiting for this text.
+    /// No job is still running or waiting for this text, except that in an editor the search for
+    /// wrong code in a large module may be.
     pub settled: bool,
 }
 

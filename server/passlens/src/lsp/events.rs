@@ -4,7 +4,7 @@ use lsp_types::notification::{Notification, PublishDiagnostics};
 use lsp_types::request::SemanticTokensRefresh;
 use lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams, Url};
 use passlens_engine::{EngineEvent, ProgressKind};
-use passlens_ide::{Freshness, Llvm, Snapshot};
+use passlens_ide::{Freshness, Llvm, SearchState, Snapshot};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedReceiver;
 
@@ -25,7 +25,7 @@ struct DiagnosticsWithState {
 enum ResultState {
     /// No pipeline has a result for this text yet.
     Pending,
-    /// There is a result, from part of the module or part of a run.
+    /// There is a result, from part of the module, part of a run or some of the audits.
     Provisional,
     Settled,
 }
@@ -119,7 +119,8 @@ async fn send(
 
 fn state(snapshot: &Snapshot) -> ResultState {
     let mut pipeline_runs = snapshot.pipelines.iter().flat_map(|it| &it.runs);
-    if snapshot.settled {
+    let is_searching = (pipeline_runs.clone()).any(|it| matches!(it.search, SearchState::Pending));
+    if snapshot.settled && !is_searching {
         ResultState::Settled
     } else if pipeline_runs
         .any(|it| !it.function_results.is_empty() || it.freshness != Freshness::OutOfDate)

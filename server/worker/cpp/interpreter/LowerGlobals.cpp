@@ -36,6 +36,8 @@ void Lowering::flatten(Type *T, uint64_t Offset, ValueType &Out) {
   if (auto *Array = dyn_cast<ArrayType>(T)) {
     Type *Element = Array->getElementType();
     Out.IsSupported &= Array->getNumElements() <= MaxLanes && Array->isSized();
+    if (Array->isEmptyTy())
+      return;
     for (uint64_t I = 0; Out.IsSupported && I < Array->getNumElements(); ++I)
       flatten(Element,
               Offset + I * Layout.getTypeAllocSize(Element).getKnownMinValue(),

@@ -12,13 +12,21 @@ use super::setup::{O2, SEVEN_PASSES, Setup};
 pub fn commands(setup: &Setup) -> Result<()> {
     for (name, rounds) in [("meshopt-simplifier", 7), ("lua-g", 3)] {
         let file = setup.modules.named(name)?.path;
-        let [check, run] = ["check", "run"].map(|it| passlens(setup, it, O2, &file));
+        let [all, mut check, run] =
+            ["check", "check", "run"].map(|it| passlens(setup, it, O2, &file));
+        check.args(["--no-audit", "miscompile"]);
         let mut printing = Command::new(&setup.opt);
         printing.args(["-S", "-passes", O2]).arg(&file);
-        let [opt, check, run, printing] =
-            median_times(rounds, [setup.opt(O2, &file), check, run, printing])?;
-        let work = format!("`passlens check`, every audit on, `default<O2>`, {name}");
+        let [opt, all, check, run, printing] =
+            median_times(rounds, [setup.opt(O2, &file), all, check, run, printing])?;
+        let work = format!("`passlens check` without `miscompile`, `default<O2>`, {name}");
         print_row(&work, check, opt, Some(3.0));
+        print_row(
+            "`passlens check` with every audit, the same",
+            all,
+            opt,
+            Some(4.0),
+        );
         print_row("`passlens run`, the same", run, opt, Some(1.15));
         print_row("`opt -S`, the same", printing, opt, None);
     }

@@ -1,7 +1,7 @@
 //! Measures the delays that the user of an editor sees.
 
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use passlens_syntax::ir::{Function, NameKind};
@@ -17,15 +17,20 @@ pub fn small(setup: &Setup) -> Result<()> {
     let mut editor = Editor::start(setup, &input)?;
     editor.open(O2);
     editor.wait_for(&["settled"])?;
-    let (mut edits, mut opts) = (Vec::new(), Vec::new());
+    let (mut edits, mut searches, mut opts) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..41 {
         opts.push(cost(&mut setup.opt(O2, &input.path))?.time);
+        let start = Instant::now();
         edits.push(editor.edit(function)?);
+        editor.wait_for(&["settled"])?;
+        searches.push(start.elapsed());
         sleep(Duration::from_millis(50));
     }
     let (edit, opt) = (percentile(edits, 50), percentile(opts, 50));
     let work = "Edit in a 160-line file, `default<O2>`";
     print_row(work, edit, opt, Some(0.6));
+    let work = "The same, until the search for wrong code has answered";
+    print_row(work, percentile(searches, 50), opt, Some(3.0));
     Ok(())
 }
 

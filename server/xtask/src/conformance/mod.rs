@@ -6,6 +6,7 @@ mod agreement;
 mod edits;
 mod file_check;
 mod lit;
+mod miscompiles;
 mod output;
 mod scops;
 mod tools;
@@ -73,11 +74,14 @@ enum Comparison {
     /// The SCoPs that `passlens check` marks with those that `opt` prints, under each RUN line's
     /// flags.
     Scops,
+    /// Each function that a pipeline changes with the function as it was, in the interpreter.
+    Miscompiles,
 }
 
 impl Conformance {
     pub fn run(self) -> Result<()> {
-        let tools = Tools::new(&self.tools)?;
+        let finds_miscompiles = matches!(self.comparison, Comparison::Miscompiles);
+        let tools = Tools::new(&self.tools, finds_miscompiles)?;
         let files = self.choose_files()?;
         let compare = |file: &Path| match self.comparison {
             Comparison::Run => output::compare(&tools, file).map(|it| vec![it]),
@@ -87,6 +91,7 @@ impl Conformance {
                 update_checks::compare(&tools, self.script.as_deref(), file).map(|it| vec![it])
             }
             Comparison::Scops => scops::compare(&tools, file),
+            Comparison::Miscompiles => miscompiles::compare(&tools, file),
             Comparison::Verify => validity::compare(&tools, file).map(|it| vec![it]),
             Comparison::Rename => edits::rename(&tools, file).map(|it| vec![it]),
             Comparison::Apply => edits::apply(&tools, file).map(|it| vec![it]),

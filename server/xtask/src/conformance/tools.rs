@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use anyhow::{Context, Result};
 use passlens_engine::{Engine, Language, Settings};
-use passlens_ide::{Snapshot, Source};
+use passlens_ide::{Code, Snapshot, Source};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 use xxhash_rust::xxh3::xxh3_128;
@@ -48,7 +48,7 @@ pub struct ToolOutput {
 }
 
 impl Tools {
-    pub fn new(arguments: &Arguments) -> Result<Self> {
+    pub fn new(arguments: &Arguments, finds_miscompiles: bool) -> Result<Self> {
         let config = &arguments.llvm_config;
         let bindir = Command::new(config).arg("--bindir").output();
         let bindir =
@@ -61,6 +61,10 @@ impl Tools {
         let runtime = Runtime::new()?;
         let settings = Settings {
             llvm_config: llvm_config.clone(),
+            disabled_audits: (!finds_miscompiles)
+                .then_some(Code::Miscompile)
+                .into_iter()
+                .collect(),
             ..Settings::default()
         };
         let (engine, _) = runtime.block_on(async { Engine::new(settings) });

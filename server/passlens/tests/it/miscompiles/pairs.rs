@@ -60,7 +60,16 @@ fn each_kind_of_difference_has_its_sentence() {
     ];
     let messages = found.iter().map(|it| it["message"].as_str().unwrap());
     let chosen = messages.filter(|it| kinds.iter().any(|kind| it.contains(kind)));
-    expect![[""]].assert_eq(&String::from_iter(chosen.map(|it| format!("{it}\n"))));
+    expect![[r#"
+        @tgt_division is not a refinement of @src_division: for %x = 0 and %y = 0 @src_division returned 0, but @tgt_division divides by zero
+        @tgt_store is not a refinement of @src_store: for %p = @object1 the bytes at offset 0 of @object1 are 0x02 0x01 in @src_store and 0x01 0x02 in @tgt_store
+        @tgt_alias is not a refinement of @src_alias: for %p = @object1 and %q = @object1 the result is 2 in @src_alias and 1 in @tgt_alias
+        @tgt_argument is not a refinement of @src_argument: for %x = 1 argument 1 of @use is 1 in @src_argument and 0 in @tgt_argument
+        @tgt_call_dropped is not a refinement of @src_call_dropped: call 1 goes to @effect in @src_call_dropped and nothing in @tgt_call_dropped
+        @tgt_escaped is not a refinement of @src_escaped: the result is 0 in @src_escaped and 1 in @tgt_escaped
+        The rest of the input:
+          after call 1 (@use_pointer), a local object holds i8 0 at 0
+    "#]].assert_eq(&String::from_iter(chosen.map(|it| format!("{it}\n"))));
 }
 
 #[test]
@@ -99,13 +108,29 @@ fn the_sample_is_compared_on_each_edit_and_its_lens_shows_the_values() {
     let project = Project::new();
     let mut editor = Editor::start(&project);
     editor.open("a.ir", &sample());
-    expect![[""]].assert_eq(&editor.rendered_diagnostics("a.ir"));
+    expect![[r#"
+        error[miscompile] 15 `@tgt`: @tgt is not a refinement of @src: for %x = -128 the result is 127 in @src and poison in @tgt
+          -> 17 `%clamped = call i8 @llvm.umin.i8(i8 %size, i8 127)`: = poison, and here the two sides part
+    "#]].assert_eq(&editor.rendered_diagnostics("a.ir"));
     editor.click_lens(
         "a.ir",
         "✗ Against @src: wrong for %x = -128: 127 became poison",
     );
     let diff = editor.next("passlens/showDiff");
-    expect![[""]].assert_eq(&(with_marks(&diff["before"]) + &with_marks(&diff["after"])));
+    expect![[r#"
+        define i8 @src(i8 %x) { ; %x = -128
+          %negative = icmp slt i8 %x, 0 ; = true
+          %negated = call i8 @llvm.ssub.sat.i8(i8 0, i8 %x) ; = 127
+          %clamped = select i1 %negative, i8 %negated, i8 %x ; = 127
+          ret i8 %clamped
+        }
+        define i8 @tgt(i8 %x) { ; %x = -128
+          %size = call i8 @llvm.abs.i8(i8 %x, i1 true) ; = poison
+          %clamped = call i8 @llvm.umin.i8(i8 %size, i8 127) ; = poison, and here the two sides part
+          ret i8 %clamped
+        }
+    "#]]
+    .assert_eq(&(with_marks(&diff["before"]) + &with_marks(&diff["after"])));
 
     editor.replace("a.ir", "i1 true", "i1 false");
     assert_eq!(editor.rendered_diagnostics("a.ir"), "");
@@ -130,7 +155,12 @@ fn a_pair_that_cannot_be_compared_says_why() {
         define void @src_loop() {\n br label %a\na:\n br label %a\n}\n\
         define void @tgt_loop() {\n unreachable\n}\n";
     editor.open("a.ll", text);
-    expect![[""]].assert_eq(&editor.rendered_diagnostics("a.ll"));
+    expect![[r#"
+        information[limit] 4 `@tgt`: @tgt is not checked, because the two functions have different types
+        information[limit] 11 `@tgt_asm`: @tgt_asm is not checked, because the interpreter does not model inline assembly
+        information[limit] 18 `@tgt_metadata`: @tgt_metadata is not checked, because the interpreter does not model the metadata `!promise`
+        information[limit] 26 `@tgt_loop`: @tgt_loop is not checked, because it ran for too long on the inputs that were tried
+    "#]].assert_eq(&editor.rendered_diagnostics("a.ll"));
 }
 
 #[test]

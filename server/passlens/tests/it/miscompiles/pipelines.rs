@@ -37,7 +37,10 @@ fn open(project: &Project, passes: &str, ir: &str) -> Editor {
 fn the_error_names_the_pass_and_leads_to_the_values_on_both_sides() {
     let project = Project::new();
     let mut editor = open(&project, "sroa,bad-divide,instcombine", HALVE);
-    expect![[""]].assert_eq(&editor.rendered_diagnostics("a.ll"));
+    expect![[r#"
+        error[miscompile] 1 `bad-divide`: `bad-divide` changed what @halve returns: for %n = -1 it was 1 and is now 0
+          -> 2 `@halve`: `bad-divide` ran here
+    "#]].assert_eq(&editor.rendered_diagnostics("a.ll"));
     let mut params = editor.document("a.ll");
     let error = editor.diagnostics("a.ll").remove(0);
     (params["range"], params["context"]) =
@@ -47,7 +50,19 @@ fn the_error_names_the_pass_and_leads_to_the_values_on_both_sides() {
     let show = actions.find(|it| it["title"] == "Show the IR before and after bad-divide");
     editor.request("workspace/executeCommand", show.unwrap()["command"].clone());
     let diff = editor.next("passlens/showDiff");
-    expect![[""]].assert_eq(&(with_marks(&diff["before"]) + &with_marks(&diff["after"])));
+    expect![[r#"
+        define i8 @halve(i8 noundef %n) { ; %n = -1
+          %half = sdiv i8 %n, 2 ; = 0
+          %next = add i8 %half, 1 ; = 1
+          ret i8 %next
+        }
+        define i8 @halve(i8 noundef %n) { ; %n = -1
+          %half = ashr i8 %n, 1 ; = -1, and here the two sides part
+          %next = add i8 %half, 1 ; = 0
+          ret i8 %next
+        }
+    "#]]
+    .assert_eq(&(with_marks(&diff["before"]) + &with_marks(&diff["after"])));
 
     editor.replace("a.ll", "bad-divide", "good-divide");
     assert_eq!(editor.rendered_diagnostics("a.ll"), "");
@@ -115,7 +130,13 @@ fn the_hover_has_one_of_three_answers_for_each_function() {
     let section = hover[hover.find("**Wrong code**").unwrap()..]
         .lines()
         .take(5);
-    expect![[""]].assert_eq(&Vec::from_iter(section).join("\n"));
+    expect![[r#"
+        **Wrong code**
+
+        - `@halve`: wrong for %n = -1: 1 became 0
+        - `@even`: no difference found in 357 inputs
+        - `@opaque`: not checked, because the interpreter does not model inline assembly"#]]
+    .assert_eq(&Vec::from_iter(section).join("\n"));
     assert!(!hover.contains("correct"), "{hover}");
 }
 
@@ -187,7 +208,7 @@ fn what_a_pass_may_do_is_no_miscompile() {
             "{case}"
         );
         let mut found = project.check(&["a.ll"]);
-        found.retain(|it| it["code"] != "lcssa");
+        found.retain(|it| it["code"] != "lcssa" && it["code"] != "unreported-change");
         let messages = Vec::from_iter(found.iter().map(|it| first_line(it, "message")));
         assert!(messages.is_empty(), "{case}\n{messages:#?}");
     }

@@ -56,8 +56,18 @@ fn the_values_are_shown_inline_until_the_next_edit() {
     let project = Project::new();
     let mut editor = Editor::start(&project);
     editor.open("a.ll", SUM);
-    expect![[""]].assert_eq(&run(&mut editor, "a.ll", "i8 7, _"));
-    expect![[""]].assert_eq(&values(&mut editor));
+    expect!["@sum(7, @object1) returns 6. This was made up: @object1 holds i8 36 at 0."]
+        .assert_eq(&run(&mut editor, "a.ll", "i8 7, _"));
+    expect![[r#"
+        0: %n = 7, %p = @object1
+        4: = 0, then 1, then 2, then 3, …, and 6 the last of 7 times
+        5: = 1, then 2, then 3, then 4, …, and 7 the last of 7 times
+        6: = false, then false, then false, then false, …, and true the last of 7 times
+        9: = 36
+        10: = 6
+        11: returns 6
+    "#]]
+    .assert_eq(&values(&mut editor));
     editor.replace("a.ll", "udiv", "urem");
     assert_eq!(values(&mut editor), "");
 }
@@ -71,5 +81,13 @@ fn undefined_behavior_and_wrong_arguments_are_explained() {
         "1, _", "2, null", "0, _", "1", "1.5, _", "i16 1, _", "1, @sum",
     ];
     let messages = given.map(|it| run(&mut editor, "a.ll", it) + "\n");
-    expect![[""]].assert_eq(&messages.concat());
+    expect![[r#"
+        @sum(1, @object1) has undefined behavior: it divides by zero. This was made up: @object1 holds i8 36 at 0.
+        @sum(2, null) has undefined behavior: it accesses memory through a null pointer.
+        @sum(0, @object1) has undefined behavior: it branches on poison or undef.
+        @sum takes 2 arguments, not 1
+        `1.5` is not a literal of type i8, which %n needs: floating point constant invalid for type
+        `i16 1` is not a literal of type i8, which %n needs
+        `@sum` is not a literal of type ptr, which %p needs: expected a constant value
+    "#]].assert_eq(&messages.concat());
 }
