@@ -380,8 +380,10 @@ void FunctionLowering::lowerInstruction(const Instruction &I, Op &O) {
     TypeSize Size = Module.Layout.getTypeAllocSize(Alloca->getAllocatedType());
     O.Immediates = {int64_t(Size.getKnownMinValue()), Size.isScalable(),
                     int64_t(Alloca->getAlign().value()), hasLifetimeStart(I)};
-  } else if (isa<LoadInst, StoreInst>(I)) {
-    O.Immediates = {int64_t(getLoadStoreAlignment(&I).value())};
+  } else if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+    O.Immediates = {int64_t(Load->getAlign().value())};
+  } else if (const auto *Store = dyn_cast<StoreInst>(&I)) {
+    O.Immediates = {int64_t(Store->getAlign().value())};
   } else if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I)) {
     O.Immediates = {int64_t(RMW->getAlign().value())};
     O.Inner = operationOf(*RMW);

@@ -247,7 +247,7 @@ json::Array ValuePrinter::circumstances(const Execution &E) {
   };
   MapVector<std::string, SmallVector<std::string>, StringMap<unsigned>> Groups;
   std::vector<Cell> Cells = In.Cells;
-  stable_sort(Cells, [](const Cell &A, const Cell &B) {
+  sort(Cells, [](const Cell &A, const Cell &B) {
     return std::tie(A.From.Kind, A.From.Owner, A.From.Position) <
            std::tie(B.From.Kind, B.From.Owner, B.From.Position);
   });
