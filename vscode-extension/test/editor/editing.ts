@@ -1,11 +1,8 @@
 // Tests errors while typing, hovers on passes, and the lenses that apply passes.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import * as path from "node:path";
 import type { Locator } from "playwright-core";
 import {
-  CASES,
   choose,
   command,
   goToLine,
@@ -78,19 +75,6 @@ scenario("a hover on a pass lists what it invalidated", async () => {
     await page.mouse.up();
     await page.mouse.move(x, box.y + 20);
   });
-});
-
-scenario("the lenses of a slow pipeline do not close a hover by arriving late", async () => {
-  // VS Code closes a hover when the text scrolls, as it does when a lens appears above the viewport.
-  const hang = readFileSync(path.join(CASES, "hang-instcombine-freeze-invoke.ll"), "utf8");
-  const last = "define i32 @last(i32 %arg) {\n  ret i32 %arg\n}\n";
-  write("slow.ll", hang + "\n".repeat(60) + last);
-  const editor = await open("slow.ll");
-  await page.keyboard.press("Control+End");
-  await status(/LLVM 22.*%/).waitFor();
-  // VS Code takes a moment to ask. A server that waited for results would add three seconds to it.
-  await lens(editor, "Run a pass").waitFor({ timeout: 3000 });
-  await hoverOver(lineWith(editor, "ret i32 %arg"), "%arg", "i32");
 });
 
 scenario("a .pipeline file runs on its input", async () => {

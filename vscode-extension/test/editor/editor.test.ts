@@ -10,6 +10,7 @@ import "./comparing";
 import "./timelineView";
 import "./graphView";
 import "./investigating";
+import "./miscompiles";
 import "./markupInNames";
 import "./llvmSelection";
 import "./assertionsBuild";

@@ -353,3 +353,26 @@ fn an_editor_without_the_extension_gets_the_diff_as_a_file() {
     editor.request("shutdown", Value::Null);
     assert!(!project.path(path).exists());
 }
+
+/// Lenses that arrive late move the text, and VS Code then closes an open hover.
+#[test]
+fn the_lenses_of_a_newly_opened_file_do_not_wait_for_its_pipeline() {
+    let project = Project::new();
+    project.llvm.worker();
+    let mut setup = Setup::new(&project);
+    setup.capabilities["workspace"]["codeLens"] = json!({"refreshSupport": true});
+    let mut editor = Editor::start_with(&project, setup);
+    let hang = include_str!("../cases/hang-instcombine-freeze-invoke.ll");
+    editor.open("a.ll", hang);
+    let mut params = editor.document("a.ll");
+    params["range"] = editor.buffer("a.ll").range(0..hang.len());
+    // Inlay hints do wait, so they show whether the later requests were answered first.
+    let hints = editor.send("textDocument/inlayHint", params.clone());
+    for _ in 0..2 {
+        let lenses = editor.send("textDocument/codeLens", params.clone());
+        let first = editor.wait_for(|it| {
+            it.get("method").is_none() && (it["id"] == hints || it["id"] == lenses)
+        });
+        assert_eq!(first["id"], lenses);
+    }
+}

@@ -1,0 +1,55 @@
+// Tests the search for wrong code, and running a function.
+
+import {
+  answer,
+  codeAction,
+  command,
+  diffSide,
+  goToLine,
+  hoverOver,
+  lens,
+  lineWith,
+  notification,
+  openCase,
+  openSample,
+  page,
+  scenario,
+  screenshot,
+} from "./workbench";
+
+scenario("a wrong fold shows its witness and its values, until it is corrected", async () => {
+  const editor = await openSample("wrong-fold.ir");
+  await editor.locator(".squiggly-error").first().waitFor();
+  await lens(editor, "wrong for %x = -128: 127 became poison").click();
+  await diffSide("modified").getByText("here the two sides part").first().waitFor();
+  await diffSide("original").getByText("= 127").first().waitFor();
+  await screenshot("miscompile");
+  await command("View: Close Editor");
+
+  await lineWith(editor, "@llvm.abs.i8").click();
+  await page.keyboard.press("End");
+  for (const _ of "true)") {
+    await page.keyboard.press("Backspace");
+  }
+  await page.keyboard.type("false)", { delay: 60 });
+  await lens(editor, "no difference found").waitFor();
+  await editor.locator(".squiggly-error").first().waitFor({ state: "detached" });
+});
+
+scenario("a function runs on the arguments that the user enters", async () => {
+  const editor = await openSample("wrong-fold.ir");
+  await lens(editor, "Run with arguments").click();
+  await answer("-5");
+  await notification("@src(-5) returns 5").waitFor();
+  await lineWith(editor, "%negative = icmp").filter({ hasText: /=\strue/ }).waitFor();
+  await command("Notifications: Clear All Notifications");
+});
+
+scenario("a miscompile names its pass, and leads to the values on both sides", async () => {
+  const [editor] = await openCase("wrong-vector-combine-disjoint-bitcast.ll");
+  await editor.locator(".squiggly-error").first().waitFor();
+  await hoverOver(lineWith(editor, "RUN: opt"), "vector-combine", "changed what @tag_high returns");
+  await goToLine(1, 22);
+  await codeAction("Show the IR before and after vector-combine");
+  await diffSide("modified").getByText("here the two sides part").first().waitFor();
+});
