@@ -28,7 +28,7 @@ scenario("a wrong fold shows its witness and its values, until it is corrected",
 
   await lineWith(editor, "@llvm.abs.i8").click();
   await page.keyboard.press("End");
-  for (const _ of "true)") {
+  for (let left = "true)".length; left > 0; left--) {
     await page.keyboard.press("Backspace");
   }
   await page.keyboard.type("false)", { delay: 60 });
@@ -41,7 +41,9 @@ scenario("a function runs on the arguments that the user enters", async () => {
   await lens(editor, "Run with arguments").click();
   await answer("-5");
   await notification("@src(-5) returns 5").waitFor();
-  await lineWith(editor, "%negative = icmp").filter({ hasText: /=\strue/ }).waitFor();
+  await lineWith(editor, "%negative = icmp")
+    .filter({ hasText: /=\strue/ })
+    .waitFor();
   await command("Notifications: Clear All Notifications");
 });
 

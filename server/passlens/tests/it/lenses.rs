@@ -370,9 +370,8 @@ fn the_lenses_of_a_newly_opened_file_do_not_wait_for_its_pipeline() {
     let hints = editor.send("textDocument/inlayHint", params.clone());
     for _ in 0..2 {
         let lenses = editor.send("textDocument/codeLens", params.clone());
-        let first = editor.wait_for(|it| {
-            it.get("method").is_none() && (it["id"] == hints || it["id"] == lenses)
-        });
+        let first = editor
+            .wait_for(|it| it.get("method").is_none() && (it["id"] == hints || it["id"] == lenses));
         assert_eq!(first["id"], lenses);
     }
 }
