@@ -1,10 +1,17 @@
 #include "audit/MiscompileAuditor.h"
 #include "process/Crash.h"
 
+#include "llvm/Support/CommandLine.h"
+
 using namespace passlens;
 
 /// In a module up to this size, each pass run is compared on its own.
 static constexpr unsigned MaxInstructionsForEachRun = 3000;
+
+static bool isGiven(StringRef Flag) {
+  const cl::Option *Option = cl::getRegisteredOptions().lookup(Flag);
+  return Option && Option->getNumOccurrences();
+}
 
 /// Returns whether one of LLVM's passes changes behavior on purpose, or assumes
 /// what the module does not state, such as that it is the whole program.
@@ -31,6 +38,10 @@ static bool changesBehaviorOnPurpose(StringRef Pass) {
       "extract-blocks forceattrs metarenamer rewrite-symbols name-anon-globals "
       "strip strip-nondebug normalize";
   Pass = Pass.take_until([](char C) { return C == '<'; });
+  if ((Pass.starts_with("attributor") &&
+       isGiven("attributor-assume-closed-world")) ||
+      (Pass == "lower-matrix-intrinsics" && isGiven("matrix-default-layout")))
+    return true;
   return any_of(split(Names, ' '), [&](StringRef Name) {
     if (Name.consume_front("*"))
       return Pass.ends_with(Name);

@@ -480,7 +480,9 @@ void FunctionLowering::lower(const Function &F) {
 void Lowering::lowerFunction(const Function &F, LoweredGlobal &Out) {
   Out.IsFunction = true;
   Out.HasBody = !F.isDeclaration();
-  Out.IsDefined = Out.HasBody && !F.isInterposable();
+  // LLVM relies on the body of an `alwaysinline` function under any linkage.
+  Out.IsDefined = Out.HasBody && (!F.isInterposable() ||
+                                  F.hasFnAttribute(Attribute::AlwaysInline));
   Out.AwaitsDeletion = Out.HasBody && F.isDiscardableIfUnused() &&
                        F.use_empty() && isa<UnreachableInst>(F.front().front());
   Out.Signature = F.getFunctionType();
@@ -488,6 +490,9 @@ void Lowering::lowerFunction(const Function &F, LoweredGlobal &Out) {
   Out.CallingConvention = F.getCallingConv();
   Out.Attributes = attributes(F.getAttributes(), F.arg_size());
   Out.Unsupported = Out.Attributes->Unsupported;
+  // LLVM assumes what these attributes promise, whatever the body does.
+  if (Out.IsDefined && Out.Attributes->Flags & FunctionFlag::Allocator)
+    Out.Unsupported = "the definition of an allocation function";
   Out.IsIntrinsic = F.isIntrinsic();
   StringRef Name = F.getName();
   if (Out.IsIntrinsic) {
