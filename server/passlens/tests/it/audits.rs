@@ -67,7 +67,7 @@ fn each_broken_rule_is_found_and_its_pass_named() {
         error stale-analysis: `bad-loop-results` preserved a stale analysis of @fill: the cached iv-users of the loop %cell lacks the use of %x by the freeze in %cell
         error stale-analysis: `bad-loop-results` preserved a stale analysis of @fill: the cached ddg of the loop %row has no node for one new instruction
         error stale-analysis: `bad-loop-nest` preserved a stale analysis of @fill: the cached loop-nest still has a deleted loop
-        error stale-analysis: `bad-opcodes` preserved a stale analysis of @fill: the cached opcodes differs from a recomputed result: `print<opcodes>` prints "store 1" for the cached one and "store 2" for the recomputed one
+        error stale-analysis: `bad-opcodes` preserved a stale analysis of @fill: the cached opcodes differs from a recomputed result: `print<opcodes>` prints "store 2" for the cached one and "store 3" for the recomputed one
         warning stale-analysis: `bad-claim` preserved the CFG analyses of @fill, but added the edge %cell -> %tail
         warning unreported-change: `bad-report` changed @fill and reported no change: it swapped the operands of %start
         information unreported-change: `bad-flags` changed @fill and reported no change: it changed the flags of %start

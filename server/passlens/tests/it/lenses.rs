@@ -44,14 +44,14 @@ fn a_few_passes_on_a_line_have_all_their_lenses() {
     ));
     let lenses = editor.lenses("a.ll");
     assert_eq!(lenses[0]["command"], "passlens.applyPass");
-    expect!["Apply sroa | Diff of sroa | Apply gvn | Apply up to gvn | Diff of gvn | Run a pass on this function…"].assert_eq(&titles(lenses));
+    expect!["Apply sroa | Diff of sroa | Apply gvn | Apply up to gvn | Diff of gvn | Run a pass on this function… | Run with arguments…"].assert_eq(&titles(lenses));
 }
 
 #[test]
 fn many_passes_on_a_line_leave_the_rest_to_code_actions() {
     let passes = "-passes=sroa,early-cse,gvn,sccp,dce,adce,sink,reassociate";
     let (_project, mut editor) = open(&with_run_line(passes, LOOP));
-    expect!["Apply sroa | Apply early-cse | Apply gvn | Apply sccp | Apply dce | Apply up to reassociate | Diff of reassociate | More in each pass's code actions | Run a pass on this function…"].assert_eq(&titles(editor.lenses("a.ll")));
+    expect!["Apply sroa | Apply early-cse | Apply gvn | Apply sccp | Apply dce | Apply up to reassociate | Diff of reassociate | More in each pass's code actions | Run a pass on this function… | Run with arguments…"].assert_eq(&titles(editor.lenses("a.ll")));
     assert!(
         titles(editor.actions("a.ll", "s|in"))
             .contains("Apply sink | Apply up to sink | Diff of sink")
@@ -61,7 +61,7 @@ fn many_passes_on_a_line_leave_the_rest_to_code_actions() {
 #[test]
 fn a_repeated_pass_has_titles_of_its_own() {
     let (_project, mut editor) = open(&with_run_line("-passes=dce,dce", LOOP));
-    expect!["Apply dce | Diff of dce | Apply dce #2 | Apply up to dce #2 | Diff of dce #2 | Run a pass on this function…"].assert_eq(&titles(editor.lenses("a.ll")));
+    expect!["Apply dce | Diff of dce | Apply dce #2 | Apply up to dce #2 | Diff of dce #2 | Run a pass on this function… | Run with arguments…"].assert_eq(&titles(editor.lenses("a.ll")));
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn no_two_actions_of_a_menu_have_one_title() {
 #[test]
 fn a_misspelt_pass_is_offered_only_its_fix() {
     let (_project, mut editor) = open(&with_run_line("-passes='function(sroa,instcombin)'", LOOP));
-    expect!["Apply sroa | Run a pass on this function…"].assert_eq(&titles(editor.lenses("a.ll")));
+    expect!["Apply sroa | Run a pass on this function… | Run with arguments…"].assert_eq(&titles(editor.lenses("a.ll")));
     expect!["Change to `instcombine`"].assert_eq(&titles(editor.actions("a.ll", "inst|com")));
 }
 

@@ -42,6 +42,8 @@ fn runs_that_differ_and_invalidations_with_their_causes() {
             - Was cached: `basic-aa` (depends on `domtree`, which was not preserved)
             - Not preserved, but was not cached: `loops`, `scalar-evolution`, `postdomtree`
             …
+            **Wrong code**
+            - `@slot`: no difference found in 7018 inputs
         "#]],
     );
 }
@@ -117,6 +119,8 @@ fn a_loop_pass_has_its_loops_and_what_the_inferred_adaptor_adds() {
             **Invalidated**
             - Not preserved, but was not cached: `postdomtree`
             …
+            **Wrong code**
+            - `@fill`: no difference found in 447 inputs
             **Loops visited**, in order
             - `@fill`: `%1`
             **Added by LLVM**, which wraps this pass in a loop adaptor that runs these first
@@ -141,6 +145,8 @@ fn an_adaptor_sums_up_the_passes_inside() {
             - `domtree` was cached, and invalidated once by `simplifycfg`
             - Not preserved, but was not cached: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
             …
+            **Wrong code**
+            - `@slot`: no difference found in 9745 inputs
             **Computed**: `domtree`, `assumptions`, `target-ir`, `target-lib-info`
             **Recomputed** after being invalidated here
             - `domtree` once

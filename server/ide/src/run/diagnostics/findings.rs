@@ -15,9 +15,7 @@ const MAX_ALIKE: usize = 5;
 pub fn all(view: RunView) -> Vec<Diagnostic> {
     let mut alike: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, finding) in view.outcome.findings.iter().enumerate() {
-        let is_disabled =
-            (view.snapshot.disabled_audits).contains(&classify(finding.problem.kind).1);
-        if !view.is_superseded(finding.run) && !is_disabled {
+        if is_shown(view, finding) && likely_cause(view, finding).is_none() {
             let instance = view.instance(finding.run);
             let key = (instance.element, &instance.pass, finding.problem.kind);
             alike.entry(key).or_default().push(index);
@@ -35,6 +33,27 @@ pub fn all(view: RunView) -> Vec<Diagnostic> {
         }
     }
     diagnostics
+}
+
+fn is_shown(view: RunView, finding: &Finding) -> bool {
+    let (_, code) = classify(finding.problem.kind);
+    !view.is_superseded(finding.run) && !view.snapshot.disabled_audits.contains(&code)
+}
+
+/// A pass may miscompile a function only because it relied on what an earlier pass had broken.
+/// Returns the index of that earlier finding, under which the miscompile is then listed.
+fn likely_cause(view: RunView, finding: &Finding) -> Option<usize> {
+    use ProblemKind::{Lcssa, LoopForm, Miscompile, StaleAnalysis};
+    if finding.problem.kind != Miscompile {
+        return None;
+    }
+    view.outcome.findings.iter().position(|earlier| {
+        let function = &earlier.problem.function;
+        matches!(earlier.problem.kind, StaleAnalysis | Lcssa | LoopForm)
+            && earlier.run < finding.run
+            && (function.is_none() || *function == finding.problem.function)
+            && is_shown(view, earlier)
+    })
 }
 
 fn diagnostic(view: RunView, index: usize) -> Diagnostic {
@@ -59,6 +78,14 @@ fn diagnostic(view: RunView, index: usize) -> Diagnostic {
         }
     }
     diagnostic.related.extend(crashes::caused_by(view, index));
+    let findings = view.outcome.findings.iter();
+    for later in findings.filter(|it| likely_cause(view, it) == Some(index)) {
+        let span = view.span_of(view.instance(later.run).element);
+        let message = message(view, later);
+        let headline = message.lines().next().unwrap_or_default();
+        let label = format!("Perhaps as a result, {headline}");
+        diagnostic = diagnostic.with_related(view.snapshot.source.location(span), label);
+    }
 
     if finding.problem.kind == ProblemKind::MemoryssaNotPreserved
         && instance.role == PassRole::Written

@@ -213,3 +213,17 @@ fn what_a_pass_may_do_is_no_miscompile() {
         assert!(messages.is_empty(), "{case}\n{messages:#?}");
     }
 }
+
+#[test]
+fn a_pass_that_was_left_a_stale_analysis_is_not_blamed() {
+    let project = Project::new();
+    let case = repository("server/passlens/tests/cases/stale-domtree-extract-blocks.ll");
+    let found = project.check(&[case.to_str().unwrap()]);
+    assert_eq!(found[0]["code"], "stale-analysis");
+    assert_eq!(
+        found[0]["related"][1]["message"],
+        "Perhaps as a result, `instcombine` added undefined behavior to @retry: for %n = 0 it \
+         returned 0, and now @retry branches on poison or undef"
+    );
+    assert_eq!(miscompiles(found), [] as [Value; 0]);
+}
