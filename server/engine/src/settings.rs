@@ -49,6 +49,9 @@ pub enum Language {
     Pipeline,
     /// IR that is only shown, such as one side of a diff. LLVM never sees it.
     ReadOnlyIr,
+    Mir,
+    /// MIR that is only parsed, like `ReadOnlyIr`.
+    ReadOnlyMir,
 }
 
 impl Default for Settings {
@@ -87,7 +90,7 @@ impl Settings {
 }
 
 impl Language {
-    /// Returns the language of a path. Every file but a `.pipeline` file is taken for IR.
+    /// Returns the language of a path. A file with an unknown extension is taken for IR.
     pub fn of(path: &Path) -> Language {
         Language::from_extension(path).unwrap_or(Language::Ir)
     }
@@ -97,7 +100,12 @@ impl Language {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "pipeline" => Some(Language::Pipeline),
             "ir" | "ll" => Some(Language::Ir),
+            "mir" => Some(Language::Mir),
             _ => None,
         }
+    }
+
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Language::ReadOnlyIr | Language::ReadOnlyMir)
     }
 }

@@ -1,4 +1,4 @@
-//! Parses LLVM IR, pipeline text, `.pipeline` files, RUN lines and lit's configuration.
+//! Parses LLVM IR, MIR, pipeline text, `.pipeline` files, RUN lines and lit's configuration.
 //!
 //! Every parser returns a tree and a list of errors. None does I/O, and none fails.
 
@@ -9,6 +9,7 @@ mod word;
 
 pub mod ir;
 pub mod lit;
+pub mod mir;
 pub mod pipeline;
 pub mod pipeline_file;
 pub mod run_line;

@@ -25,6 +25,7 @@ impl SnapshotBuilder<'_> {
         let pipelines = invocations.map(|(at, it)| self.pipeline(at, it)).collect();
         let mut not_analysed = None;
         let content = match self.buffer {
+            Buffer::Ir(text) if text.mir.is_some() => Content::Ir(text.file()),
             Buffer::Ir(text) => Content::Ir(self.own_file(text, &mut not_analysed)),
             Buffer::ReadOnlyIr(text) => Content::Ir(text.file()),
             Buffer::Pipeline(_) => Content::Pipeline(self.plan.file.clone()),
@@ -64,7 +65,7 @@ impl SnapshotBuilder<'_> {
             parse_results: ParsedPipelines::default(),
             runs: Vec::new(),
         };
-        if invocation.unsupported.is_some() {
+        if invocation.unsupported.is_some() || self.buffer.ir().is_some_and(|it| it.mir.is_some()) {
             return pipeline;
         }
         let previous = self.previous.and_then(|it| it.pipelines.get(index));

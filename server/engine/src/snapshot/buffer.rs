@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use passlens_ide::{IrFile, Source};
 use passlens_syntax::ir::{Function, Item, ItemKind, Module};
+use passlens_syntax::mir::MirFile;
 use passlens_syntax::run_line::ScriptExtent;
 
 use crate::limits;
@@ -23,10 +24,13 @@ pub(crate) enum Buffer {
     TooLarge(Source, usize),
 }
 
-/// The parsed text of an IR file.
+/// The parsed text of an IR file or a MIR file.
 pub(crate) struct IrText {
     pub source: Source,
+    /// For a MIR file, this is the tree of [`MirFile::only_ir`], whose offsets are those of `source`.
     pub tree: Arc<Module>,
+    /// The machine functions, if the text is MIR.
+    pub mir: Option<Arc<MirFile>>,
     pub script: ScriptExtent,
     /// The functions of a large module that were edited since it was last run, the latest first.
     pub(crate) edited_functions: Vec<Arc<EditedFunction>>,
@@ -51,6 +55,8 @@ impl Buffer {
             Language::Pipeline => Buffer::Pipeline(source),
             Language::Ir => Buffer::Ir(IrText::new(source, previous.and_then(Buffer::ir))),
             Language::ReadOnlyIr => Buffer::ReadOnlyIr(IrText::new(source, None)),
+            Language::Mir => Buffer::Ir(IrText::of_mir(source)),
+            Language::ReadOnlyMir => Buffer::ReadOnlyIr(IrText::of_mir(source)),
         }
     }
 
@@ -73,6 +79,7 @@ impl Buffer {
 impl IrText {
     pub fn new(source: Source, previous: Option<&Arc<IrText>>) -> Arc<IrText> {
         let text = source.text.clone();
+        let previous = previous.filter(|it| it.mir.is_none());
         let (tree, script) = match previous {
             Some(previous) => {
                 let tree = (previous.tree).reparse(text, source.unchanged_ends(&previous.source));
@@ -93,14 +100,31 @@ impl IrText {
                 .unwrap_or_default(),
             source,
             tree,
+            mir: None,
             script,
             was_run: AtomicBool::new(false),
             target: OnceLock::new(),
         })
     }
 
+    pub fn of_mir(source: Source) -> Arc<IrText> {
+        let file = IrFile::of_mir(source);
+        Arc::new(IrText {
+            script: ScriptExtent::of(file.text()),
+            source: file.source,
+            tree: file.tree,
+            mir: file.mir,
+            edited_functions: Vec::new(),
+            was_run: AtomicBool::new(false),
+            target: OnceLock::new(),
+        })
+    }
+
     pub fn file(&self) -> IrFile {
-        IrFile::new(self.source.clone(), self.tree.clone())
+        IrFile {
+            mir: self.mir.clone(),
+            ..IrFile::new(self.source.clone(), self.tree.clone())
+        }
     }
 
     /// Records that the whole text has been run, so its edited functions need no runs of their own.

@@ -15,6 +15,7 @@ use crate::files::read::read_text;
 use crate::jobs::cache::{JobCache, JobHandle, JobStatus, JobValue};
 use crate::key::Key;
 use crate::limits;
+use crate::settings::Language;
 
 pub(crate) type InputResult = Result<Arc<IrText>, UnreadableInput>;
 
@@ -227,5 +228,8 @@ fn read(path: &Path, previous: Option<&Arc<IrText>>) -> InputResult {
     let (text, _) = read_text(path).map_err(|error| unreadable(path, error))?;
     let plain = Some(without_dots(path)).filter(|it| canonical_path(it) == canonical_path(path));
     let source = Source::new(plain.as_deref().unwrap_or(path), None, text);
-    Ok(IrText::new(source, previous))
+    Ok(match Language::of(path) {
+        Language::Mir => IrText::of_mir(source),
+        _ => IrText::new(source, previous),
+    })
 }

@@ -50,7 +50,8 @@ impl SnapshotBuilder<'_> {
     }
 
     pub fn search_pairs(&mut self, text: &IrText) -> SearchState {
-        if !self.wants_search() || !self.plan.invocations.is_empty() || !has_pairs(&text.tree) {
+        let is_compared = text.mir.is_none() && self.plan.invocations.is_empty();
+        if !self.wants_search() || !is_compared || !has_pairs(&text.tree) {
             return SearchState::Off;
         }
         let Some(Ok(session)) = self.programs.session_without_flags(&text.file(), false) else {

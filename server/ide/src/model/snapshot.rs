@@ -10,6 +10,7 @@ use passlens_protocol::{
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
+use passlens_syntax::mir::MirFile;
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::LitScript;
 use rustc_hash::FxHashMap;
@@ -51,7 +52,10 @@ pub enum Content {
 #[derive(Clone, Debug)]
 pub struct IrFile {
     pub source: Source,
+    /// For a MIR file, this is the tree of [`MirFile::only_ir`], whose offsets are those of `source`.
     pub tree: Arc<Module>,
+    /// The machine functions, if the text is MIR.
+    pub mir: Option<Arc<MirFile>>,
     pub loaded: Option<Arc<LoadResult>>,
     /// Says whether `loaded` and `more_parse_errors` are for this text.
     pub freshness: Freshness,
@@ -171,9 +175,14 @@ impl Snapshot {
     /// Makes a snapshot that only parses the IR. It reads no RUN lines and does not involve LLVM.
     pub fn of_syntax(source: Source) -> Self {
         let tree = Arc::new(Module::parse(source.text.clone()));
+        Self::of_file(IrFile::new(source, tree))
+    }
+
+    /// Makes a snapshot of a file that is already parsed, without its RUN lines.
+    pub fn of_file(file: IrFile) -> Self {
         Self {
-            content: Content::Ir(IrFile::new(source.clone(), tree)),
-            source,
+            source: file.source.clone(),
+            content: Content::Ir(file),
             script: Arc::default(),
             pipelines: Vec::new(),
             llvm: Llvm::Pending,
@@ -189,7 +198,12 @@ impl Snapshot {
         &self.source.text
     }
 
-    /// Returns the document if it is IR.
+    /// Returns the machine functions if the document is MIR.
+    pub fn mir(&self) -> Option<&MirFile> {
+        self.ir()?.mir.as_deref()
+    }
+
+    /// Returns the document if it is IR or MIR.
     pub fn ir(&self) -> Option<&IrFile> {
         match &self.content {
             Content::Ir(file) => Some(file),
@@ -249,9 +263,20 @@ impl IrFile {
         Self {
             source,
             tree,
+            mir: None,
             loaded: None,
             freshness: Freshness::OutOfDate,
             more_parse_errors: Vec::new(),
+        }
+    }
+
+    /// Parses a MIR file and the IR that is embedded in it.
+    pub fn of_mir(source: Source) -> Self {
+        let mir = MirFile::parse(&source.text);
+        let tree = Arc::new(Module::parse(mir.only_ir(&source.text)));
+        Self {
+            mir: Some(Arc::new(mir)),
+            ..Self::new(source, tree)
         }
     }
 

@@ -45,10 +45,15 @@ impl Documents {
     pub fn open(&mut self, item: TextDocumentItem) -> (Source, Language) {
         let (uri, path) = (item.uri.clone(), path_of(&item.uri));
         let language = match &*item.language_id {
-            _ if uri.scheme() == READ_ONLY_SCHEME => Language::ReadOnlyIr,
             "llvm" => Language::Ir,
+            "llvm-mir" => Language::Mir,
             "llvm-pipeline" => Language::Pipeline,
             _ => Language::of(Path::new(uri.path())),
+        };
+        let language = match language {
+            _ if uri.scheme() != READ_ONLY_SCHEME => language,
+            Language::Mir => Language::ReadOnlyMir,
+            _ => Language::ReadOnlyIr,
         };
         let source = Source::new(&path, Some(item.version), item.text);
         let document = Document {

@@ -10,7 +10,7 @@ use lsp_types::{
     TextDocumentItem, TextDocumentPositionParams, Url, VersionedTextDocumentIdentifier,
 };
 use parking_lot::Mutex;
-use passlens_engine::{Debuggee, Engine, FollowedRunCache, Language, read_text};
+use passlens_engine::{Debuggee, Engine, FollowedRunCache, read_text};
 use passlens_ide::InlayHint;
 use passlens_ide::{FileChange, Source, TextEdit};
 use serde_json::Value;
@@ -157,7 +157,7 @@ impl Server {
         Some(DocumentSnapshot {
             uri: open_uris.get(path)?.clone(),
             snapshot: self.engine.snapshot(path)?,
-            is_editable: language != Language::ReadOnlyIr,
+            is_editable: !language.is_read_only(),
             support: self.editor.support(),
             open_uris,
         })

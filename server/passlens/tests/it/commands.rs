@@ -316,7 +316,10 @@ fn wrong_usage_or_set_up_is_status_2_with_its_cause() {
             &["check", "missing.ll"],
             "missing.ll: there is no such file",
         ),
-        (&["check", "empty"], "has no .ir, .ll or .pipeline file"),
+        (
+            &["check", "empty"],
+            "has no .ir, .ll, .mir or .pipeline file",
+        ),
         (&["check", "a.ll", "--timeout=-1"], "a number of seconds"),
         (
             &["check", "a.ll", "--llvm-config=./nothing"],

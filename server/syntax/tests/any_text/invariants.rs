@@ -6,12 +6,14 @@ use std::sync::Arc;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Module, tokens};
 use passlens_syntax::lit::{ConfigFile, Evaluator, LlvmFeatures};
+use passlens_syntax::mir::MirFile;
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::LitScript;
 
 pub fn all(text: &str) {
     ir(text);
+    mir(text);
     pipeline(text);
     pipeline_file(text);
     run_lines(text);
@@ -64,6 +66,47 @@ pub fn reparse(old: &Module, text: &str) -> Module {
     assert!(new == fresh, "{:?} edited to {text:?}", old.text());
     assert_eq!(unresolved(&new), unresolved(&fresh));
     new
+}
+
+pub fn mir(text: &str) {
+    let file = MirFile::parse(text);
+    assert_eq!(file.only_ir(text).len(), text.len());
+    let functions = file.functions.iter().map(|it| it.span);
+    assert_in_order(
+        Span::new(0, text.len()),
+        file.ir.into_iter().chain(functions),
+        text,
+    );
+    for function in &file.functions {
+        let all = function.span;
+        assert_in_order(all, function.properties.iter().map(|it| it.span), text);
+        assert_in_order(all, function.declarations.iter().map(|it| it.span), text);
+        assert_in_order(all, function.names.iter().map(|it| it.span), text);
+        let blocks = function.blocks.iter().map(|it| it.span);
+        assert_in_order(function.body.unwrap_or(all), blocks, text);
+        for name in &function.names {
+            assert_in_order(name.span, [name.id], text);
+        }
+        for block in &function.blocks {
+            let instructions = block.instructions.iter().map(|it| it.span);
+            assert_in_order(
+                block.span,
+                [block.label].into_iter().chain(instructions),
+                text,
+            );
+        }
+        for instruction in function.instructions() {
+            assert_in_order(instruction.span, [instruction.opcode], text);
+        }
+    }
+}
+
+fn assert_in_order(parent: Span, children: impl IntoIterator<Item = Span>, text: &str) {
+    let mut end = parent.start;
+    for child in children {
+        assert!(end <= child.start && child.end <= parent.end && fits(child, text));
+        end = child.end;
+    }
 }
 
 pub fn pipeline(text: &str) {

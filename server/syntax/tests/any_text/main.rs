@@ -12,6 +12,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 const IR: &str = include_str!("sample.ll");
+const MIR: &str = include_str!("sample.mir");
 const PIPELINE: &str = "# A comment.\n@input \"a b.ll\"\n@option -x=1\n\
                         function<eager-inv>(\n  sroa,\n  loop-mssa(licm<a;b>),\n), print<é>\n";
 
@@ -66,6 +67,27 @@ const SCRAPS: &[&str] = &[
     "; RUN: opt ",
 ];
 
+const MIR_SCRAPS: &[&str] = &[
+    "\n---",
+    "\n--- |\n ",
+    "\n...\n",
+    "\nname: ",
+    "\nbody: |\n  bb.0:\n  ",
+    "\nstack:",
+    "\n  - ",
+    "id: ",
+    "\n  ",
+    "\r",
+    "bb.1",
+    "%bb.",
+    "%ir.",
+    ".x",
+    "\\x",
+    "successors:",
+    "\u{feff}",
+    "\u{a0}",
+];
+
 /// An edit is a position, a number of characters to delete, and a text to insert.
 type Edit = (Index, usize, &'static str);
 
@@ -110,6 +132,17 @@ proptest! {
     #[test]
     fn no_edit_makes_a_parser_panic(sample in select(&[IR, PIPELINE][..]), edits in edits()) {
         invariants::all(&edits.iter().fold(sample.to_owned(), |text, it| edit(&text, it)));
+    }
+
+    #[test]
+    fn the_parts_of_any_mir_are_nested_and_in_order(
+        edits in prop::collection::vec(edits(), 20),
+        scraps in prop::collection::vec(prop_oneof![select(MIR_SCRAPS), select(SCRAPS)], 0..60),
+    ) {
+        invariants::mir(&scraps.concat());
+        for edits in edits {
+            invariants::mir(&edits.iter().fold(MIR.to_owned(), |text, it| edit(&text, it)));
+        }
     }
 
     #[test]

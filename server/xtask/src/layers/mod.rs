@@ -26,7 +26,7 @@ const MAY_DEPEND_ON: &[(&str, &str)] = &[
 const RUST_LAYERS: &[(&str, &str)] = &[
     (
         "passlens_syntax",
-        "span < word ir lit < shell pipeline < invocation < pipeline_file run_line",
+        "span < word ir mir lit < shell pipeline < invocation < pipeline_file run_line",
     ),
     (
         "passlens_protocol",

@@ -46,7 +46,7 @@ impl Search {
         }
         if before == (self.files.len(), self.failures.len()) {
             let folder = folder.display();
-            let failure = format!("{folder} has no .ir, .ll or .pipeline file");
+            let failure = format!("{folder} has no .ir, .ll, .mir or .pipeline file");
             self.failures.push(failure);
         }
     }
