@@ -9,8 +9,9 @@ export const SCHEME = "passlens";
 export const SOURCES = ["file", "untitled"].flatMap((scheme) => [
   { scheme, language: "llvm" },
   { scheme, language: "llvm-ir" },
+  { scheme, language: "llvm-mir" },
   { scheme, language: "llvm-pipeline" },
-  { scheme, pattern: "**/*.{ll,ir,pipeline,LL,IR,PIPELINE}" },
+  { scheme, pattern: "**/*.{ll,ir,mir,pipeline,LL,IR,MIR,PIPELINE}" },
 ]);
 
 export function isSource(document: vscode.TextDocument): boolean {

@@ -131,7 +131,7 @@ export class Server {
 
   private options(): LanguageClientOptions {
     return {
-      documentSelector: [...SOURCES, { scheme: SCHEME, pattern: "**/*.ll" }],
+      documentSelector: [...SOURCES, { scheme: SCHEME, pattern: "**/*.{ll,mir}" }],
       initializationOptions: () => ({
         ...vscode.workspace.getConfiguration().get<object>("passlens"),
         trusted: vscode.workspace.isTrusted,
