@@ -52,7 +52,7 @@ impl Engine {
         query: InspectRequest,
     ) -> Result<InspectResult, Error> {
         let no_function = || Error::unsupported("there is no such function");
-        let file = snapshot.ir().ok_or_else(no_function)?;
+        let file = snapshot.standalone_ir().ok_or_else(no_function)?;
         let function = query.place.function;
         let (text, position) = extract(file, function).ok_or_else(no_function)?;
         let moved = |place| IrPosition {

@@ -7,11 +7,12 @@ use crate::trace::RunView;
 use crate::{
     Calls, Code, CodeAction, Command, Completion, Diagnostic, FindingRef, Fold, Hover, InlayHint,
     Lens, Link, Location, Provider, Reference, SemanticToken, Severity, Signature, Snapshot,
-    Symbol, TextEdit, check_lines, ir, miscompile, pipeline, polly, run, toolchain,
+    Symbol, TextEdit, check_lines, ir, mir, miscompile, pipeline, polly, run, toolchain,
 };
 
 /// The providers, in the order in which their answers are shown.
 const PROVIDERS: &[&dyn Provider] = &[
+    &mir::MirProvider,
     &ir::IrProvider,
     &pipeline::PipelineProvider,
     &run::RunProvider,
@@ -114,7 +115,9 @@ pub fn rename(snapshot: &Snapshot, offset: u32, name: &str) -> Result<Vec<TextEd
 }
 
 pub fn symbols(snapshot: &Snapshot) -> Vec<Symbol> {
-    all(snapshot, |it| it.symbols(snapshot))
+    let mut symbols = all(snapshot, |it| it.symbols(snapshot));
+    symbols.sort_by_key(|it| it.span.start);
+    symbols
 }
 
 pub fn callable(snapshot: &Snapshot, offset: u32) -> Option<Symbol> {

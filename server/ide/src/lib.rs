@@ -2,12 +2,14 @@
 //!
 //! Nothing here does I/O or knows LSP, and every offset counts bytes. A module imports only from
 //! the layers before its own: `model`, `wording` < `provider`, `trace` < `ir`, `pipeline`,
-//! `check_lines` < `miscompile`, `polly`, `toolchain` < `run`, `inspect`, `views` < `features`.
+//! `check_lines` < `mir`, `miscompile`, `polly`, `toolchain` < `run`, `inspect`, `views` <
+//! `features`.
 
 pub mod check_lines;
 mod features;
 pub mod inspect;
 pub mod ir;
+pub mod mir;
 pub mod miscompile;
 mod model;
 pub mod pipeline;

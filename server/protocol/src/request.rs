@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     Evaluate, FileCheckRequest, InspectRequest, MiscompileSearch, ReadablePaths, RunId,
-    TrackInstructions,
+    TargetRequest, TrackInstructions,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,6 +25,8 @@ pub enum Request {
     Run(Job),
     /// The answer is `LlvmInfo`. After `Load`, it includes the passes of the module's target.
     LlvmInfo {},
+    /// The answer is a [`TargetInfo`](crate::TargetInfo), or `Rejected` if there is no such target.
+    TargetInfo(TargetRequest),
     /// Parses each pipeline, under the target and flags of any `Load`. The answer is `Pipelines`.
     ParsePipelines { texts: Vec<String> },
     /// Runs FileCheck with the payload as its input. The answer is `FileCheck`.

@@ -28,6 +28,7 @@
 #include "driver/OptModule.cpp"
 #include "driver/OptPassEnv.cpp"
 #include "driver/OptPipeline.cpp"
+#include "driver/TargetInfo.cpp"
 #include "inspect/InspectLoops.cpp"
 #include "inspect/InspectValues.cpp"
 #include "inspect/Inspector.cpp"

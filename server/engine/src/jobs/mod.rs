@@ -6,3 +6,4 @@ pub(crate) mod file_check;
 pub(crate) mod miscompiles;
 pub(crate) mod parse_pipelines;
 pub(crate) mod scheduler;
+mod target_info;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use passlens_ide::{CheckRun, SearchState};
-use passlens_protocol::{FileCheckRequest, Job, LlvmInfo, Request};
+use passlens_protocol::{FileCheckRequest, Job, LlvmInfo, Request, TargetInfo, TargetRequest};
 use passlens_syntax::Invocation;
 use tokio::sync::{Notify, Semaphore};
 
@@ -13,7 +13,7 @@ use super::audit::JobResult;
 use super::cache::{JobCache, JobStatus};
 use super::file_check::CheckInput;
 use super::parse_pipelines::ParsedPipelines;
-use super::{audit, file_check, miscompiles, parse_pipelines};
+use super::{audit, file_check, miscompiles, parse_pipelines, target_info};
 use crate::key::Key;
 use crate::session::Session;
 
@@ -21,6 +21,7 @@ pub(crate) struct Scheduler {
     audits: JobCache<JobResult>,
     parsed_pipelines: JobCache<Option<ParsedPipelines>>,
     llvm_infos: JobCache<Option<Arc<LlvmInfo>>>,
+    target_infos: JobCache<Option<Arc<TargetInfo>>>,
     checks: JobCache<Option<Arc<CheckRun>>>,
     searches: JobCache<SearchState>,
     /// Small modules have a queue of their own, so that they never wait for a large one.
@@ -45,6 +46,7 @@ impl Scheduler {
             audits: JobCache::new(wake.clone()),
             parsed_pipelines: JobCache::new(wake.clone()),
             llvm_infos: JobCache::new(wake.clone()),
+            target_infos: JobCache::new(wake.clone()),
             checks: JobCache::new(wake.clone()),
             searches: JobCache::new(wake.clone()),
             small: Arc::new(Semaphore::new(2 * cores + 2)),
@@ -117,6 +119,22 @@ impl Scheduler {
         self.llvm_infos.demand(session.key(), |slot| async move {
             let llvm_info = session.request(&Request::LlvmInfo {}, None).await;
             slot.update(|it| *it = llvm_info.ok().map(Arc::new));
+        })
+    }
+
+    /// Only the session's LLVM matters, so all documents for one target share the job.
+    pub fn target_info(
+        &mut self,
+        session: &Session,
+        target: TargetRequest,
+    ) -> JobStatus<Option<Arc<TargetInfo>>> {
+        let key = Key::of((session.worker_key(), &target));
+        self.target_infos.demand(key, |slot| {
+            let session = session.clone();
+            async move {
+                let target_info = target_info::run(&session, target).await;
+                slot.update(|it| *it = target_info);
+            }
         })
     }
 

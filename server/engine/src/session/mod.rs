@@ -197,6 +197,11 @@ impl Session {
         self.spec.key()
     }
 
+    /// Identifies the LLVM and the plugins.
+    pub(crate) fn worker_key(&self) -> Key {
+        self.spec.worker.key
+    }
+
     pub(crate) fn is_large(&self) -> bool {
         self.cached.is_some()
     }

@@ -24,7 +24,7 @@ impl SnapshotBuilder<'_> {
         let invocations = self.plan.invocations.iter().enumerate();
         let pipelines = invocations.map(|(at, it)| self.pipeline(at, it)).collect();
         let mut not_analysed = None;
-        let content = match self.buffer {
+        let mut content = match self.buffer {
             Buffer::Ir(text) if text.mir.is_some() => Content::Ir(text.file()),
             Buffer::Ir(text) => Content::Ir(self.own_file(text, &mut not_analysed)),
             Buffer::ReadOnlyIr(text) => Content::Ir(text.file()),
@@ -36,6 +36,9 @@ impl SnapshotBuilder<'_> {
                 Content::Ir(IrFile::new(source.clone(), nothing))
             }
         };
+        if let (Buffer::Ir(_), Content::Ir(file)) = (self.buffer, &mut content) {
+            file.target = self.target_info(file);
+        }
         let pairs = self.buffer.ir().map(|it| self.search_pairs(it));
         self.deps.others_pending |= self.deps.inputs.pending_reads().next().is_some();
         let needs_llvm = matches!(self.buffer, Buffer::Ir(_) | Buffer::Pipeline(_));

@@ -13,3 +13,4 @@ mod miscompiles;
 mod pipeline_run;
 mod plugin_match;
 mod remap;
+mod target_info;

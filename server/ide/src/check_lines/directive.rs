@@ -26,8 +26,17 @@ impl<'a> CheckDirective<'a> {
 
     /// Works like `on_line` for a part of one line.
     pub fn in_span(text: &'a str, span: Span) -> Option<Self> {
-        let text = span.text(text).trim_end();
-        let comment = text[text.find(';')?..].trim_start_matches([';', ' ', '\t']);
+        let line = span.text(text).trim_end();
+        let end = span.start as usize + line.len();
+        // Outside its IR and its bodies, a MIR file has the comments of YAML.
+        let yaml = line.trim_start().strip_prefix('#');
+        (yaml.and_then(|it| Self::in_comment(it.trim_start_matches('#'), end)))
+            .or_else(|| Self::in_comment(line.split_once(';')?.1, end))
+    }
+
+    /// The comment ends at the offset `end`.
+    fn in_comment(comment: &'a str, end: usize) -> Option<Self> {
+        let comment = comment.trim_start_matches([';', ' ', '\t']);
         let (word, pattern) = comment.split_once(':')?;
         let name = word.strip_suffix("{LITERAL}").unwrap_or(word);
         let is_name = name.starts_with(|it: char| it.is_ascii_alphabetic())
@@ -38,7 +47,6 @@ impl<'a> CheckDirective<'a> {
         let prefix = prefix
             .or(name.rsplit_once("-COUNT-").map(|it| it.0))
             .unwrap_or(name);
-        let end = span.start as usize + text.len();
         is_name.then(|| Self {
             prefix,
             suffix: &name[prefix.len()..],

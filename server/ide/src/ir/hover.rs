@@ -26,13 +26,13 @@ pub(super) fn hover(file: &IrFile, offset: u32) -> Option<Hover> {
 }
 
 /// Returns an item's definition, shortened to fit a hover or a completion list.
-pub(super) fn excerpt(item: Item<'_>) -> String {
+pub(crate) fn excerpt(item: Item<'_>) -> String {
     let span = item.function().map_or(item.span(), |it| it.header());
     shorten(span.text(item.module().text()))
 }
 
 /// Returns the parameter or the instruction that defines a value.
-pub(super) fn definition_text(local: Local<'_>) -> Option<String> {
+pub(crate) fn definition_text(local: Local<'_>) -> Option<String> {
     let text = local.function().item().module().text();
     let number = if local.is_implicit() {
         local.operand()

@@ -7,6 +7,7 @@ mod cfg;
 mod complete;
 mod debug_info;
 mod diagnose;
+pub(crate) mod embedded;
 mod fix;
 mod folds;
 mod glossary;
@@ -34,4 +35,5 @@ pub use place::{IrVersion, place_at, place_span};
 pub use problem::{problem_marks, problem_message};
 pub use rename::rename;
 
+pub(crate) use hover::{definition_text, excerpt};
 pub(crate) use provider::IrProvider;

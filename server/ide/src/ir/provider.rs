@@ -4,8 +4,8 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::Module;
 
 use super::{
-    complete, debug_info, diagnose, fix, folds, hover, inlay_hints, navigate, outline, rename,
-    selection, semantic_tokens, signature,
+    complete, debug_info, diagnose, embedded, fix, folds, hover, inlay_hints, navigate, outline,
+    rename, selection, semantic_tokens, signature,
 };
 use crate::{
     Calls, CodeAction, Completion, Diagnostic, Fold, Hover, InlayHint, Link, Location, Provider,
@@ -16,8 +16,14 @@ pub(crate) struct IrProvider;
 
 impl Provider for IrProvider {
     fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
-        let file = snapshot.ir();
-        file.map_or_else(Vec::new, |file| diagnose::diagnostics(file, &snapshot.llvm))
+        let Some(file) = snapshot.ir() else {
+            return Vec::new();
+        };
+        let mut diagnostics = diagnose::diagnostics(file, &snapshot.llvm);
+        for diagnostic in &mut diagnostics {
+            embedded::adapt_actions(file, &mut diagnostic.fixes);
+        }
+        diagnostics
     }
 
     fn hover(&self, snapshot: &Snapshot, offset: u32) -> Option<Hover> {
@@ -25,7 +31,12 @@ impl Provider for IrProvider {
     }
 
     fn code_actions(&self, snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
-        list(snapshot, |module| fix::actions(module, span))
+        let Some(file) = snapshot.ir() else {
+            return Vec::new();
+        };
+        let mut actions = fix::actions(&file.tree, span);
+        embedded::adapt_actions(file, &mut actions);
+        actions
     }
 
     fn inlay_hints(&self, snapshot: &Snapshot, visible: Span) -> Vec<InlayHint> {
@@ -35,13 +46,17 @@ impl Provider for IrProvider {
     }
 
     fn completions(&self, snapshot: &Snapshot, offset: u32) -> Vec<Completion> {
+        if !is_in_ir(snapshot, offset) {
+            return Vec::new();
+        }
         list(snapshot, |module| {
             complete::completions(module, offset, snapshot.llvm_info(), snapshot.llvm.major())
         })
     }
 
     fn signature(&self, snapshot: &Snapshot, offset: u32) -> Option<Signature> {
-        signature::help(module(snapshot)?, offset, snapshot.llvm_info())
+        let module = module(snapshot).filter(|_| is_in_ir(snapshot, offset))?;
+        signature::help(module, offset, snapshot.llvm_info())
     }
 
     fn definition(&self, snapshot: &Snapshot, offset: u32) -> Option<Location> {
@@ -99,6 +114,11 @@ impl Provider for IrProvider {
     fn links(&self, snapshot: &Snapshot) -> Vec<Link> {
         snapshot.ir().map(debug_info::links).unwrap_or_default()
     }
+}
+
+/// The tree of a MIR file has blanks in place of its YAML, where IR seems to be welcome.
+fn is_in_ir(snapshot: &Snapshot, offset: u32) -> bool {
+    snapshot.mir().is_none_or(|it| it.is_in_ir(offset))
 }
 
 fn module(snapshot: &Snapshot) -> Option<&Module> {

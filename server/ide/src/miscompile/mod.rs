@@ -23,7 +23,10 @@ impl Provider for MiscompileProvider {
     }
 
     fn lenses(&self, snapshot: &Snapshot) -> Vec<Lens> {
-        let functions = snapshot.ir().into_iter().flat_map(|it| it.tree.functions());
+        let functions = snapshot
+            .standalone_ir()
+            .into_iter()
+            .flat_map(|it| it.tree.functions());
         let run = functions.map(|it| {
             let (function, arguments) = (it.name().to_owned(), None);
             let command = Command::RunFunction {

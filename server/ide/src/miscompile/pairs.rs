@@ -17,7 +17,7 @@ pub fn has_pairs(tree: &Module) -> bool {
 }
 
 pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let trees = snapshot.ir().into_iter().map(|it| &*it.tree);
+    let trees = snapshot.standalone_ir().into_iter().map(|it| &*it.tree);
     let each = trees.flat_map(targets).filter_map(|target| {
         let (name, span) = (target.name(), target.name_span());
         let unchecked =
@@ -43,7 +43,7 @@ pub(super) fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
 }
 
 pub(super) fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
-    let trees = snapshot.ir().into_iter().map(|it| &*it.tree);
+    let trees = snapshot.standalone_ir().into_iter().map(|it| &*it.tree);
     let each = trees.flat_map(targets).filter_map(|target| {
         let (name, span) = (target.name(), target.name_span());
         let check = check_of(snapshot, name)?;
@@ -61,7 +61,12 @@ pub(super) fn lenses(snapshot: &Snapshot) -> Vec<Lens> {
 pub fn pair_comparison(snapshot: &Snapshot, target: &str) -> Option<Comparison> {
     let witness = check_of(snapshot, target)?.witness.as_ref()?;
     let side = |name: &str, version| {
-        let text = snapshot.ir()?.tree.function_named(name)?.item().text();
+        let text = snapshot
+            .standalone_ir()?
+            .tree
+            .function_named(name)?
+            .item()
+            .text();
         let alone = Module::parse(format!("{text}\n"));
         Some(MarkedText {
             marks: witness_marks(alone.function(0)?, witness, version),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use passlens_protocol::{
     FileCheckResult, JobEnd, LlvmInfo, LoadResult, Outcome, ParseError, ParsedPipeline, Refinement,
-    RefinementCheck, RefusedAccess, SandboxViolation,
+    RefinementCheck, RefusedAccess, SandboxViolation, TargetInfo,
 };
 use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
@@ -56,6 +56,8 @@ pub struct IrFile {
     pub tree: Arc<Module>,
     /// The machine functions, if the text is MIR.
     pub mir: Option<Arc<MirFile>>,
+    /// The opcodes and registers of a MIR document's target, which only an editor asks LLVM for.
+    pub target: Option<Arc<TargetInfo>>,
     pub loaded: Option<Arc<LoadResult>>,
     /// Says whether `loaded` and `more_parse_errors` are for this text.
     pub freshness: Freshness,
@@ -211,6 +213,11 @@ impl Snapshot {
         }
     }
 
+    /// Returns the document if it is IR and not MIR, and so can be given to `opt` or interpreted.
+    pub fn standalone_ir(&self) -> Option<&IrFile> {
+        self.ir().filter(|it| it.mir.is_none())
+    }
+
     /// Returns the document if it is a `.pipeline` file.
     pub fn pipeline_file(&self) -> Option<&PipelineFile> {
         match &self.content {
@@ -264,6 +271,7 @@ impl IrFile {
             source,
             tree,
             mir: None,
+            target: None,
             loaded: None,
             freshness: Freshness::OutOfDate,
             more_parse_errors: Vec::new(),

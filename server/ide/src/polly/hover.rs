@@ -15,7 +15,7 @@ const MAX_LISTED: usize = 8;
 
 /// Returns the block or function whose defining label or name is at `offset`.
 pub fn label_at(snapshot: &Snapshot, offset: u32) -> Option<(IrPosition, Span)> {
-    let tree = &snapshot.ir()?.tree;
+    let tree = &snapshot.standalone_ir()?.tree;
     let place = IrPosition {
         instruction: None,
         ..ir::place_at(tree, offset)?

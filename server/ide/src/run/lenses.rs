@@ -22,7 +22,11 @@ pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
     for on_line in Vec::from_iter(passes).chunk_by(|a, b| line(a) == line(b)) {
         lenses.extend(of_line(on_line, &commands));
     }
-    for function in snapshot.ir().into_iter().flat_map(|it| it.tree.functions()) {
+    for function in snapshot
+        .standalone_ir()
+        .into_iter()
+        .flat_map(|it| it.tree.functions())
+    {
         let title = "Run a pass on this function…";
         lenses.push(Lens::new(function.name_span(), title, run_on(function)));
     }
@@ -57,7 +61,9 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
             }
         }
     }
-    let function = snapshot.ir().and_then(|it| it.tree.function_at(span.start));
+    let function = snapshot
+        .standalone_ir()
+        .and_then(|it| it.tree.function_at(span.start));
     if let Some(function) =
         function.filter(|it| it.body().is_some() && it.header().overlaps_or_abuts(span))
     {

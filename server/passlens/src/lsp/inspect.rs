@@ -96,7 +96,7 @@ pub async fn hints(
 fn analysable(snapshot: &Snapshot) -> Option<&IrFile> {
     let is_ready = matches!(snapshot.llvm, Llvm::Ready { .. });
     snapshot
-        .ir()
+        .standalone_ir()
         .filter(|_| is_ready && snapshot.not_analysed.is_none())
 }
 

@@ -1,4 +1,4 @@
-//! Searches for symbols in the open documents and in the IR files of the workspace folder.
+//! Searches for symbols in the open documents and in the IR and MIR files of the workspace folder.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use lsp_types::{SymbolInformation, Url};
 use passlens_engine::{Language, read_text};
-use passlens_ide::{Snapshot, Source};
+use passlens_ide::{IrFile, Snapshot, Source};
 use walkdir::{DirEntry, WalkDir};
 
 use super::features::top_level_symbols;
@@ -53,8 +53,10 @@ impl SymbolIndex {
         let mut room = MAX_BYTES;
         for entry in files_under(root, usize::MAX) {
             let path = entry.path();
-            if Language::from_extension(path) == Some(Language::Ir)
-                && open.iter().all(|it| *it.snapshot.source.path != *path)
+            if matches!(
+                Language::from_extension(path),
+                Some(Language::Ir | Language::Mir)
+            ) && open.iter().all(|it| *it.snapshot.source.path != *path)
                 && let Ok(metadata) = entry.metadata()
                 && let Ok(written) = metadata.modified()
                 && metadata.len() <= room
@@ -71,7 +73,10 @@ impl SymbolIndex {
 
 fn symbols(path: &Path, support: ClientSupport) -> Option<Vec<SymbolInformation>> {
     let source = Source::new(path, None, read_text(path).ok()?.0);
-    let snapshot = Snapshot::of_syntax(source);
+    let snapshot = match Language::of(path) {
+        Language::Mir => Snapshot::of_file(IrFile::of_mir(source)),
+        _ => Snapshot::of_syntax(source),
+    };
     let uri = Url::from_file_path(path).ok()?;
     Some(top_level_symbols(&DocumentSnapshot {
         uri,

@@ -25,6 +25,7 @@ mod lenses;
 mod limits;
 mod lit_suites;
 mod manual;
+mod mir;
 mod miscompiles;
 mod neovim;
 mod pipelines;

@@ -51,7 +51,7 @@ pub(super) fn parse(text: &str, body: Span, function: &mut MachineFunction) {
     };
     let mut tokens = Vec::new();
     for line in yaml::lines(text, body) {
-        lex(text, line, &mut tokens);
+        lex(text, line, false, &mut tokens);
         if tokens.first().is_some_and(|it| !it.is(b'#')) {
             parser.line(&tokens);
         }

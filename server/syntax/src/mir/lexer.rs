@@ -36,12 +36,21 @@ const NAMED: [(&str, NameKind); 4] = [
     ("@", NameKind::Global),
 ];
 
-/// Replaces the contents of `tokens` with the tokens of `line`. Comments are left out.
-pub(super) fn lex(text: &str, line: Span, tokens: &mut Vec<Token>) {
+/// Returns whether `%name` is a named virtual register, even with a subregister index after it.
+pub fn is_register_name(name: &str) -> bool {
+    name.starts_with(|it: char| !it.is_ascii_digit())
+        && name.bytes().all(is_register_byte)
+        && !matches!(name, "bb" | "ir" | "ir-block" | "subreg")
+}
+
+/// Replaces the contents of `tokens` with the tokens of `line`. Comments are left out. `is_ir` says
+/// that the line is a constant of IR.
+pub(super) fn lex(text: &str, line: Span, is_ir: bool, tokens: &mut Vec<Token>) {
     tokens.clear();
     let mut lexer = Lexer {
         bytes: &text.as_bytes()[..line.end as usize],
         at: line.start as usize,
+        is_ir,
         tokens,
     };
     while lexer.at < lexer.bytes.len() {
@@ -65,6 +74,8 @@ impl Token {
 struct Lexer<'a> {
     bytes: &'a [u8],
     at: usize,
+    /// Backticks enclose IR, in which `%` starts the name of a type.
+    is_ir: bool,
     tokens: &'a mut Vec<Token>,
 }
 
@@ -72,6 +83,10 @@ impl Lexer<'_> {
     fn token(&mut self) {
         let start = self.at;
         let first = self.bytes[start];
+        self.is_ir ^= first == b'`';
+        if self.is_ir && first == b'%' {
+            return self.quotable_name(NameKind::IrType, 1);
+        }
         if matches!(first, b'%' | b'b' | b'@') && self.prefixed_name() {
             return;
         }
@@ -130,7 +145,13 @@ impl Lexer<'_> {
         let Some((prefix, kind)) = NAMED.iter().find(|it| rest.starts_with(it.0.as_bytes())) else {
             return false;
         };
-        self.at += prefix.len();
+        self.quotable_name(*kind, prefix.len());
+        true
+    }
+
+    fn quotable_name(&mut self, kind: NameKind, prefix_length: usize) {
+        let start = self.at;
+        self.at += prefix_length;
         match self.bytes.get(self.at) {
             Some(b'"') => {
                 self.at += 1;
@@ -138,8 +159,7 @@ impl Lexer<'_> {
             }
             _ => self.skip(is_identifier_byte),
         }
-        self.name(*kind, start, start + prefix.len());
-        true
+        self.name(kind, start, start + prefix_length);
     }
 
     fn virtual_register(&mut self, start: usize) {

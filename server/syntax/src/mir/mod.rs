@@ -12,6 +12,7 @@ mod yaml;
 
 pub use body::{INSTRUCTION_FLAGS, REGISTER_FLAGS};
 pub use file::MirFile;
+pub use lexer::is_register_name;
 pub use tree::{
     Declaration, MachineBlock, MachineFunction, MachineInstruction, Name, NameKind, Property, Role,
 };

@@ -25,8 +25,15 @@ pub(super) fn parse(text: &str, entry: &Entry, function: &mut MachineFunction) {
             Event::Scalar(span) if !span.is_empty() => match bare_name(property, key) {
                 Some((kind, role)) => function.names.push(Name::bare(kind, role, span)),
                 None => {
-                    lex(text, span, &mut tokens);
-                    function.names.extend(tokens.iter().filter_map(Token::name));
+                    lex(text, span, property == "constants", &mut tokens);
+                    let mut names = tokens.iter().filter_map(Token::name);
+                    if property == "machineMetadataNodes" {
+                        let role = Role::Definition;
+                        function
+                            .names
+                            .extend(names.next().map(|it| Name { role, ..it }));
+                    }
+                    function.names.extend(names);
                 }
             },
             _ => {}

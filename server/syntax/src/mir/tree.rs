@@ -102,6 +102,8 @@ pub enum NameKind {
     IrValue,
     /// `%ir-block.x`, or the name in `%bb.0.x`.
     IrBlock,
+    /// `%struct.s`, in a constant or in IR between backticks.
+    IrType,
     /// `!0`.
     Metadata,
 }
@@ -109,7 +111,8 @@ pub enum NameKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Use,
-    /// A register that an instruction writes, a block's label, or a function's `name:`.
+    /// A register that an instruction writes, a block's label, a function's `name:`, or a node
+    /// of `machineMetadataNodes:`.
     Definition,
     /// The `id` of a [`Declaration`].
     Declaration,
@@ -165,6 +168,21 @@ impl Declaration {
     pub fn field(&self, key: &str, text: &str) -> Option<Span> {
         let mut fields = self.fields.iter();
         fields.find(|it| it.0.text(text) == key).map(|it| it.1)
+    }
+}
+
+impl NameKind {
+    /// Returns the prefix of a use, for the kinds that a machine function defines for itself.
+    pub fn local_prefix(self) -> Option<&'static str> {
+        match self {
+            NameKind::VirtualRegister => Some("%"),
+            NameKind::Block => Some("%bb."),
+            NameKind::StackSlot => Some("%stack."),
+            NameKind::FixedStackSlot => Some("%fixed-stack."),
+            NameKind::Constant => Some("%const."),
+            NameKind::JumpTable => Some("%jump-table."),
+            _ => None,
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include "compat/AnalysisResults.cpp"
 #include "compat/FileCheck.cpp"
 #include "compat/IR.cpp"
+#include "compat/InstrInfo.cpp"
 #include "compat/Instrumentation.cpp"
 #include "compat/Intrinsics.cpp"
 #include "compat/LegacyPassManagers.cpp"

@@ -9,6 +9,7 @@
 #include "driver/OptModule.h"
 #include "driver/OptPassEnv.h"
 #include "driver/SelfTestPass.h"
+#include "driver/TargetInfo.h"
 #include "inspect/Inspector.h"
 #include "inspect/Interpret.h"
 #include "passes/PluginLoader.h"
@@ -70,6 +71,8 @@ static void inspectModule(OptModule &S, const json::Object &Fields) {
       runJob(Loaded, R->Fields);
     else if (R->Kind == "llvm_info")
       sendLLVMInfo(Loaded);
+    else if (R->Kind == "target_info")
+      sendTargetInfo(R->Fields);
     else if (R->Kind == "parse_pipelines")
       sendParsedPipelines(Loaded, stringsField(R->Fields, "texts"));
     else if (R->Kind == "file_check")

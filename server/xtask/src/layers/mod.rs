@@ -30,7 +30,7 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_protocol",
-        "trace termination file_check files < refinement < llvm_info finding tracking inspect polly < \
+        "trace target_info termination file_check files < refinement < llvm_info finding tracking inspect polly < \
          request event < outcome",
     ),
     (
@@ -40,8 +40,8 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_ide",
-        "model wording < provider trace < ir pipeline check_lines < miscompile polly toolchain < \
-         run inspect views < features",
+        "model wording < provider trace < ir pipeline check_lines < mir miscompile polly \
+         toolchain < run inspect views < features",
     ),
     (
         "passlens_engine",

@@ -32,7 +32,9 @@ pub async fn passes(
         },
     };
     let (engine, snapshot) = (&server.engine, &doc.snapshot);
-    let input = snapshot.ir().context("Passes run on a file of IR.")?;
+    let input = snapshot
+        .standalone_ir()
+        .context("Passes run on a file of IR.")?;
     let session = match engine.session(snapshot, 0, 0).await {
         Ok(first) if !is_rejected(snapshot) => on_text(first, snapshot, 0, input)
             .with_flags(ApplySpec::flags_without_passes(snapshot, 0)),
@@ -45,7 +47,9 @@ pub async fn passes(
 pub async fn to_scop(server: &Server, doc: DocumentSnapshot, scop: ScopRef) -> anyhow::Result<()> {
     let doc = waiting::for_llvm(server, doc).await?;
     let (engine, snapshot) = (&server.engine, &doc.snapshot);
-    let input = snapshot.ir().context("SCoPs are in a file of IR.")?;
+    let input = snapshot
+        .standalone_ir()
+        .context("SCoPs are in a file of IR.")?;
     let llvm_info = snapshot.llvm_at(scop.pipeline).llvm_info();
     let plan = ScopApplySpec::new(llvm_info.context(CHANGED)?, &scop);
     let session = engine.session(snapshot, scop.pipeline, 0).await?;

@@ -15,7 +15,10 @@ pub async fn run(
     name: &str,
     arguments: Option<String>,
 ) -> anyhow::Result<()> {
-    let file = doc.snapshot.ir().context("This file holds no IR.")?;
+    let file = doc
+        .snapshot
+        .standalone_ir()
+        .context("Functions run in a file of IR.")?;
     let function = file.tree.function_named(name);
     let function = function.with_context(|| format!("This file does not define {name}."))?;
     let template = argument_template(function);

@@ -14,7 +14,16 @@ pub fn completions(doc: &DocumentSnapshot, position: Position) -> CompletionResp
     }
     let completions = ide::completions(&doc.snapshot, offset);
     let ranked = completions.into_iter().enumerate();
-    Vec::from_iter(ranked.map(|(rank, it)| completion(doc, rank, it))).into()
+    let items = Vec::from_iter(ranked.map(|(rank, it)| completion(doc, rank, it)));
+    let is_incomplete = doc.snapshot.mir().is_some() && items.len() == ide::mir::MAX_COMPLETIONS;
+    match is_incomplete {
+        true => CompletionList {
+            is_incomplete,
+            items,
+        }
+        .into(),
+        false => items.into(),
+    }
 }
 
 pub fn signature(doc: &DocumentSnapshot, position: Position) -> Option<SignatureHelp> {

@@ -98,10 +98,10 @@ impl Editor {
     pub fn open(&mut self, name: &str, text: &str) {
         let (uri, utf8) = (self.uri(name), self.utf8);
         self.close(name);
-        let language = if name.ends_with(".pipeline") {
-            "llvm-pipeline"
-        } else {
-            "llvm"
+        let language = match name.rsplit('.').next() {
+            Some("pipeline") => "llvm-pipeline",
+            Some("mir") => "llvm-mir",
+            _ => "llvm",
         };
         let item = json!({"uri": uri, "languageId": language, "version": 1, "text": text});
         self.buffers.insert(

@@ -1,0 +1,22 @@
+//! The editor features for the machine functions of a `.mir` file. Those of its embedded IR are in
+//! the module `ir`.
+
+mod complete;
+mod cursor;
+mod hover;
+mod ir_names;
+mod navigate;
+mod provider;
+mod register;
+mod rename;
+mod rename_ir;
+mod structure;
+mod target;
+mod target_hover;
+#[cfg(test)]
+mod tests;
+
+pub use complete::MAX_COMPLETIONS;
+pub use target::target_request;
+
+pub(crate) use provider::MirProvider;
