@@ -17,21 +17,6 @@
 
 using namespace passlens;
 
-bool AnalysisAuditor::verifyResult(unsigned Culprit, const Function *F,
-                                   StringRef Analysis, const void *UnitKey,
-                                   function_ref<MaybeMismatch()> Check) {
-  if (Findings.isStale(Analysis, UnitKey))
-    return false;
-  MaybeMismatch M;
-  if (std::optional<std::string> Crash = catchCrash([&] { M = Check(); })) {
-    Findings.auditFailed(Culprit, Analysis, *Crash);
-    return false;
-  }
-  if (M)
-    Findings.reportStale(Culprit, F, Analysis, UnitKey, std::move(*M));
-  return !M;
-}
-
 void AnalysisAuditor::runBegins(const PassRun &R) {
   if (R.Pass->isLoopAdaptor())
     InLoops.reset();
@@ -158,7 +143,7 @@ void AnalysisAuditor::auditFunction(const PassRun &R, Function &F,
 void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
   Function &F = S.Now.F;
   auto Verify = [&](StringRef Name, function_ref<MaybeMismatch()> Check) {
-    return verifyResult(S.R.Id, &F, Name, &F, Check);
+    return Findings.verifyResult(S.R.Id, &F, Name, &F, Check);
   };
   auto *DT = cached<DominatorTreeAnalysis>(F);
   auto *LI = cached<LoopAnalysis>(F);
@@ -190,7 +175,7 @@ void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
 void AnalysisAuditor::auditOtherAnalyses(FunctionAudit &S, unsigned Culprit) {
   Function &F = S.Now.F;
   auto Verify = [&](StringRef Name, function_ref<MaybeMismatch()> Check) {
-    return verifyResult(Culprit, &F, Name, &F, Check);
+    return Findings.verifyResult(Culprit, &F, Name, &F, Check);
   };
   if (auto *PDT = cached<PostDominatorTreeAnalysis>(F); PDT && S.CFGMayDiffer)
     Verify("postdomtree", [&] { return findMismatch(*PDT, S.Now); });
@@ -223,12 +208,13 @@ void AnalysisAuditor::auditLoopResults(FunctionAudit &S, LoopInfo &LI) {
     };
     if (auto *Graph = Env.LAM.getCachedResult<DDGAnalysis>(*L);
         Graph && Stays("ddg"))
-      verifyResult(S.R.Id, &S.Now.F, "ddg", L,
-                   [&] { return findMismatch(**Graph, *L); });
+      Findings.verifyResult(S.R.Id, &S.Now.F, "ddg", L,
+                            [&] { return findMismatch(**Graph, *L); });
     if (auto *Users = Env.LAM.getCachedResult<IVUsersAnalysis>(*L);
         Users && Stays("iv-users"))
-      verifyResult(S.R.Id, &S.Now.F, "iv-users", L,
-                   [&] { return findMismatch(*Users, LI, S.Now, *S.C); });
+      Findings.verifyResult(S.R.Id, &S.Now.F, "iv-users", L, [&] {
+        return findMismatch(*Users, LI, S.Now, *S.C);
+      });
   }
 }
 
@@ -301,14 +287,14 @@ void AnalysisAuditor::auditCallGraphs(const PassRun &R, const ChangeSet &Own) {
 
   if (Eager && R.Unit.Level == Level::Module && R.Changed) {
     unsigned Culprit = R.FirstChanger.value_or(R.Id);
-    verifyResult(Culprit, nullptr, "callgraph", M,
-                 [&] { return findMismatch(*Eager, *M); });
+    Findings.verifyResult(Culprit, nullptr, "callgraph", M,
+                          [&] { return findMismatch(*Eager, *M); });
   }
   if (Lazy && !R.UnitDeleted)
     for (auto [F, Culprit] : LastChangers)
       if (Trace.Tracker.knows(F) && !Findings.isInvalid(F))
-        verifyResult(Culprit, nullptr, "lcg", M,
-                     [&, F = F] { return findMismatch(*Lazy, *F); });
+        Findings.verifyResult(Culprit, nullptr, "lcg", M,
+                              [&, F = F] { return findMismatch(*Lazy, *F); });
   LastChangers.clear();
 }
 

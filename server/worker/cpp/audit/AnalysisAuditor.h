@@ -27,10 +27,6 @@ public:
   void runEnds(const PassRun &R, const ChangeSet &Own);
   void loopNestPassed(const PassRun &R, const LoopNest &Nest);
 
-  /// Reports the mismatch that Check finds, and returns whether there is none.
-  bool verifyResult(unsigned Culprit, const Function *F, StringRef Analysis,
-                    const void *UnitKey, function_ref<MaybeMismatch()> Check);
-
   PassEnv &Env;
   const TargetLibraryInfoImpl &Library;
   FindingReporter &Findings;

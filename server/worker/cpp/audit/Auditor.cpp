@@ -9,11 +9,16 @@ using namespace passlens;
 Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
                  PassEnv *Env, const AnalysisCacheTracker *CacheTracker,
                  const SnapshotObserver &Replay, bool InputMayBeInvalid,
+                 MachineVerification VerifiesMachineCode,
                  AnalysisAuditor::ExtraAudit AuditMore)
     : Trace(Trace), Replay(Replay), Findings(Trace, CacheTracker, Replay),
       Verifier(Trace.M) {
   if (Env)
     Caches.emplace(Trace, *Env, *CacheTracker, Library, Findings, AuditMore);
+  else
+    LegacyCaches.emplace(Library, Findings);
+  if (Trace.Machine)
+    Machine.emplace(Trace, Findings, VerifiesMachineCode);
   // No pass is blamed for IR that was invalid in the input.
   if (InputMayBeInvalid) {
     for (Function &F : Trace.M)
@@ -73,7 +78,8 @@ void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
 
 void Auditor::checkUnreportedChange(const PassRun &R, const ChangeSet &Own) {
   // Passes that a flag adds, such as debugify, hide their changes on purpose.
-  if (R.ReportedChange || R.HasChildren || R.Pass->Element == NoElement)
+  if (R.ReportedChange || R.HasChildren ||
+      (R.Pass->Element == NoElement && R.Pass->Role == Role::Implicit))
     return;
   const Change *Worst = nullptr;
   for (const Change &C : Own.Changes)
@@ -99,6 +105,8 @@ void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
   Findings.runBegins(R);
   if (Caches)
     Caches->runBegins(R);
+  else
+    LegacyCaches->runBegins(R);
   Findings.updateCrashContext(&R);
 }
 
@@ -116,7 +124,12 @@ void Auditor::runEnds(PassRun &R, const ChangeSet &Own) {
     checkUnreportedChange(R, Own);
     if (Caches)
       Caches->runEnds(R, Own);
+    else
+      LegacyCaches->runEnds(R, Own);
   }
+  // The verifier that finds a fault may come some runs after the one at fault.
+  if (Machine)
+    Machine->runEnds(R, Own);
   Findings.runEnds();
   Findings.updateCrashContext(R.Parent);
 }

@@ -1,10 +1,12 @@
 // Checks after each pass run that the IR is valid and that the pass reported
-// its changes. AnalysisAuditor checks the cached analyses.
+// its changes. Other auditors check the cached analyses and the machine code.
 
 #ifndef PASSLENS_AUDIT_AUDITOR_H
 #define PASSLENS_AUDIT_AUDITOR_H
 
 #include "audit/AnalysisAuditor.h"
+#include "audit/LegacyAnalysisAuditor.h"
+#include "audit/MachineAuditor.h"
 #include "audit/VerifyIR.h"
 
 namespace passlens {
@@ -15,6 +17,7 @@ public:
   Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library, PassEnv *Env,
           const AnalysisCacheTracker *CacheTracker,
           const SnapshotObserver &Replay, bool InputMayBeInvalid,
+          MachineVerification VerifiesMachineCode,
           AnalysisAuditor::ExtraAudit AuditMore);
 
 private:
@@ -32,6 +35,8 @@ private:
   FindingReporter Findings;
   IncrementalVerifier Verifier;
   std::optional<AnalysisAuditor> Caches;
+  std::optional<LegacyAnalysisAuditor> LegacyCaches;
+  std::optional<MachineAuditor> Machine;
 };
 
 } // namespace passlens

@@ -46,13 +46,28 @@ void FindingReporter::reportStale(unsigned RunId, const Function *F,
                std::nullopt,
                Analysis,
                UnitKey,
-               CacheTracker->serialOf(Analysis, UnitKey)};
+               CacheTracker ? CacheTracker->serialOf(Analysis, UnitKey) : 0};
   D.Finding =
       hasInheritedFault()
           ? InheritedFaults.back()->Finding
           : report(RunId,
                    Problem{"stale_analysis", M.Detail, F, M.Sites, {Analysis}});
   Faults.push_back(D);
+}
+
+bool FindingReporter::verifyResult(unsigned Culprit, const Function *F,
+                                   StringRef Analysis, const void *UnitKey,
+                                   function_ref<MaybeMismatch()> Check) {
+  if (isStale(Analysis, UnitKey))
+    return false;
+  MaybeMismatch M;
+  if (std::optional<std::string> Crash = catchCrash([&] { M = Check(); })) {
+    auditFailed(Culprit, Analysis, *Crash);
+    return false;
+  }
+  if (M)
+    reportStale(Culprit, F, Analysis, UnitKey, std::move(*M));
+  return !M;
 }
 
 void FindingReporter::auditFailed(unsigned RunId, StringRef Analysis,
@@ -70,10 +85,17 @@ void FindingReporter::markValid(const Function *F) {
   });
 }
 
+void FindingReporter::markInvalidated(StringRef Analysis, const Function *F) {
+  erase_if(Faults, [&](const KnownFault &D) {
+    return D.Analysis == Analysis && D.F == F;
+  });
+}
+
 bool FindingReporter::stillHolds(const KnownFault &D) const {
   if (D.Kind == KnownFault::InvalidIR)
     return !D.F || Trace.Tracker.knows(D.F);
-  return D.Serial && CacheTracker->serialOf(D.Analysis, D.UnitKey) == D.Serial;
+  return !CacheTracker || (D.Serial && CacheTracker->serialOf(
+                                           D.Analysis, D.UnitKey) == D.Serial);
 }
 
 bool FindingReporter::isInvalid(const Function *F) const {

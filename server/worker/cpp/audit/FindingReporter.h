@@ -35,6 +35,9 @@ public:
   /// Reports nothing without RunId, or if an inherited fault explains it.
   void reportInvalid(std::optional<unsigned> RunId, const Function *F,
                      ArrayRef<Problem> Problems);
+  /// Reports the mismatch that Check finds, and returns whether there is none.
+  bool verifyResult(unsigned Culprit, const Function *F, StringRef Analysis,
+                    const void *UnitKey, function_ref<MaybeMismatch()> Check);
   void reportStale(unsigned RunId, const Function *F, StringRef Analysis,
                    const void *UnitKey, Mismatch M);
   /// Reports that a check could not be made, which blames no pass. Failure is
@@ -42,6 +45,8 @@ public:
   void auditFailed(unsigned RunId, StringRef Analysis, StringRef Reason,
                    StringRef Failure = "crash");
   void markValid(const Function *F);
+  /// Under the legacy pass manager, a stale result is a fault until this call.
+  void markInvalidated(StringRef Analysis, const Function *F);
 
   bool isInvalid(const Function *F) const;
   bool isStale(StringRef Analysis, const void *UnitKey) const;

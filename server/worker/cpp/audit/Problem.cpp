@@ -49,6 +49,16 @@ ProblemSerializer::writtenNumber(StringRef PrintedName) {
 
 json::Object ProblemSerializer::subject(const ProblemSite &S,
                                         const Function *Around) {
+  if (const std::optional<MachineSite> &Site = S.Machine)
+    return json::Object{
+        {"kind", Site->Now.Instruction == ValuePos::None
+                     ? "machine_block"
+                     : "machine_instruction"},
+        {"text", text(StringRef(S.Line).take_front(MaxTextLength))},
+        {"function", text(name(*Around))},
+        {"block", Site->Block},
+        {"now", Site->Now},
+        {"origin", Input ? Site->Origin : Site->Now}};
   if (!S.V) {
     StringRef Line = StringRef(S.Line).trim().take_front(MaxTextLength);
     json::Object Fields{{"kind", S.isNode() ? "metadata" : "other"},

@@ -17,13 +17,24 @@ struct DebugRecordSite {
   bool IsOld;
 };
 
-/// A part of the IR that a problem points at: a value, a debug record, or a
-/// line of verifier output that names neither.
+/// A block or an instruction of a machine function.
+struct MachineSite {
+  /// This is the block's name, such as `%bb.3`.
+  std::string Block;
+  /// Now has no instruction if the site is the block itself.
+  ValuePos Now;
+  std::optional<ValuePos> Origin;
+};
+
+/// A part of the IR that a problem points at: a value, a debug record, machine
+/// code, or a line of verifier output that names none of these.
 struct ProblemSite {
   ProblemSite(const Value *V) : V(V) {}
   ProblemSite(const Value *Next, DebugRecordSite Record)
       : V(Next), Record(Record) {}
   explicit ProblemSite(StringRef Line) : Line(Line) {}
+  ProblemSite(StringRef Line, MachineSite Machine)
+      : Line(Line), Machine(std::move(Machine)) {}
 
   /// Returns whether Line defines a metadata node.
   bool isNode() const {
@@ -33,6 +44,7 @@ struct ProblemSite {
   const Value *V = nullptr;
   std::string Line;
   std::optional<DebugRecordSite> Record;
+  std::optional<MachineSite> Machine;
 };
 
 struct Problem {

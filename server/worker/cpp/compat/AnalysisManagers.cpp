@@ -80,6 +80,8 @@ bool AnalysisCache<IRUnitT, ExtraT...>::askResult(
 template class AnalysisCache<Module>;
 template class AnalysisCache<LazyCallGraph::SCC, LazyCallGraph &>;
 template class AnalysisCache<Function>;
+template bool AnalysisCache<MachineFunction>::isCached(const void *,
+                                                       StringRef) const;
 template class AnalysisCache<Loop, LoopStandardAnalysisResults &>;
 
 } // namespace passlens::compat

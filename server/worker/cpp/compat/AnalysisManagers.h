@@ -17,6 +17,7 @@ struct AnalysisId {
 using InvalidationMap = SmallDenseMap<AnalysisKey *, bool, 8>;
 
 /// This is defined for the managers of modules, SCCs, functions and loops.
+/// That of machine functions has only isCached.
 template <typename IRUnitT, typename... ExtraT> class AnalysisCache {
 public:
   explicit AnalysisCache(AnalysisManager<IRUnitT, ExtraT...> &AM) : AM(AM) {}

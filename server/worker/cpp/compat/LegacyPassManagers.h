@@ -1,5 +1,5 @@
-// Follows the legacy pass manager, which has no callbacks, by intercepting its
-// -debug-pass=Executions log in errs() and reading its private state.
+// Reads and changes the private state of a legacy pass manager whose passes
+// have all been scheduled.
 
 #ifndef PASSLENS_COMPAT_LEGACYPASSMANAGERS_H
 #define PASSLENS_COMPAT_LEGACYPASSMANAGERS_H
@@ -7,27 +7,17 @@
 #include "compat/LLVM.h"
 #include "llvm/IR/LegacyPassManagers.h"
 
-namespace passlens {
+namespace passlens::compat {
 
-namespace compat {
+/// Returns the managers of module passes, which contain all other managers.
+ArrayRef<PMDataManager *> moduleManagersOf(legacy::PassManager &PM);
+SmallVectorImpl<Pass *> &passesOf(PMDataManager &Manager);
+/// Of the analyses that are freed after P, those that Keep accepts are freed
+/// after Next instead.
+void freeAfterNext(Pass &P, Pass &Next, function_ref<bool(Pass &)> Keep);
+/// Returns whether -debug-pass asks for a line about every pass run.
+bool logsLegacyPassRuns();
 
-ArrayRef<Pass *> passesOf(const PMDataManager &Manager);
-/// These two take a manager of loop passes.
-Loop &currentLoop(PMDataManager &Manager);
-bool isCurrentLoopDeleted(PMDataManager &Manager);
-
-} // namespace compat
-
-struct LoggedStep {
-  enum { Executing, Modified, Freeing } Kind;
-  PMDataManager *Manager;
-  StringRef PassName, UnitName;
-};
-
-/// Call this before adding any pass. The user's own -debug-pass still prints.
-void tapExecutionLog(legacy::PassManager &PM,
-                     std::function<void(const LoggedStep &)> Listener);
-
-} // namespace passlens
+} // namespace passlens::compat
 
 #endif

@@ -119,6 +119,14 @@ void compat::setFunctionAttributes(Module &M, StringRef CPU,
       ALT(codegen::setFunctionAttributes(CPU, Features, It)));
 }
 
+void compat::setFunctionAttributes(Function &F, StringRef CPU,
+                                   StringRef Features) {
+  std::string Tune = codegen::getTuneCPUStr();
+  firstThatCompiles(
+      F, ALT(codegen::setFunctionAttributes(It, CPU, Features, Tune)),
+      ALT(codegen::setFunctionAttributes(CPU, Features, It)));
+}
+
 void compat::updateVisibility(Module &M) {
 #ifdef HAS_ASSIGN_GUID
   if (hasWholeProgramVisibility(/*WholeProgramVisibilityEnabledInLTO=*/false))

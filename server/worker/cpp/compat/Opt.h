@@ -1,4 +1,5 @@
 // Implements the steps of the opt program that differ between LLVM versions.
+// llc has many of the same steps.
 
 #ifndef PASSLENS_COMPAT_OPT_H
 #define PASSLENS_COMPAT_OPT_H
@@ -22,6 +23,7 @@ Expected<std::unique_ptr<TargetMachine>>
 createTargetMachine(const Triple &T, CodeGenOptLevel Level);
 /// Applies -mcpu, -mattr and the code generator's other flags to each function.
 void setFunctionAttributes(Module &M, StringRef CPU, StringRef Features);
+void setFunctionAttributes(Function &F, StringRef CPU, StringRef Features);
 /// Applies -whole-program-visibility.
 void updateVisibility(Module &M);
 std::unique_ptr<TargetLibraryInfoImpl>

@@ -7,6 +7,8 @@
 #include "compat/Instrumentation.cpp"
 #include "compat/Intrinsics.cpp"
 #include "compat/LegacyPassManagers.cpp"
+#include "compat/Llc.cpp"
+#include "compat/MachineIR.cpp"
 #include "compat/Opt.cpp"
 #include "compat/ParsingCallbacks.cpp"
 #include "compat/PassManagers.cpp"

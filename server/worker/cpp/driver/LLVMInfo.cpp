@@ -39,7 +39,7 @@ static std::pair<StringRef, StringRef> splitParameters(StringRef Entry) {
   return {Entry, ""};
 }
 
-static json::Array listFlags() {
+static json::Array listFlags(bool OfOpt) {
   auto &Legacy = OptFlags::get().LegacyPasses;
   std::map<StringRef, json::Object> ByName;
   for (auto &Entry : cl::getRegisteredOptions()) {
@@ -62,7 +62,7 @@ static json::Array listFlags() {
                                                               : "none"}};
   }
   const PassNameParser &Passes = Legacy.getParser();
-  for (unsigned I = 0; I < Passes.getNumOptions(); ++I)
+  for (unsigned I = 0; OfOpt && I < Passes.getNumOptions(); ++I)
     ByName[Passes.getOption(I)] =
         json::Object{{"help", text(Passes.getDescription(I))},
                      {"legacy_pass", true},
@@ -72,6 +72,23 @@ static json::Array listFlags() {
     Flag["name"] = text(Name);
     List.push_back(std::move(Flag));
   }
+  return List;
+}
+
+/// Lists the legacy passes that llc's flags can name.
+static json::Array listCodeGenPasses() {
+  struct Lister : PassRegistrationListener {
+    void passEnumerate(const PassInfo *Info) override {
+      if (!Info->getPassArgument().empty())
+        ByName[Info->getPassArgument()] = Info->getPassName();
+    }
+    std::map<StringRef, StringRef> ByName;
+  } All;
+  All.enumeratePasses();
+  json::Array List;
+  for (auto [Name, Description] : All.ByName)
+    List.push_back(
+        json::Object{{"name", text(Name)}, {"description", text(Description)}});
   return List;
 }
 
@@ -91,7 +108,7 @@ static void listPlugins(json::Array &Passes, json::Array &Analyses) {
                                       {"plugin", text(Analysis.Plugin)}});
 }
 
-void passlens::sendLLVMInfo(OptModule &S) {
+void passlens::sendLLVMInfo(LoadedModule &S) {
   OptPassEnv Builder(S);
   json::Array Classes;
   std::multimap<StringRef, StringRef> ClassesOfName;
@@ -159,18 +176,22 @@ void passlens::sendLLVMInfo(OptModule &S) {
   for (const Target &T : TargetRegistry::targets())
     Targets.push_back(T.getName());
   std::string DefaultTriple = sys::getDefaultTargetTriple();
+  bool IsOpt = StringRef(S.toolName()) == "opt";
   send("llvm_info",
-       json::Object{{"passes", std::move(Passes)},
-                    {"analyses", std::move(Analyses)},
-                    {"flags", listFlags()},
-                    {"late_plugins", std::move(Late)},
-                    {"classes", std::move(Classes)},
-                    {"targets", std::move(Targets)},
-                    {"intrinsics", listIntrinsics(Triple(DefaultTriple))},
-                    {"default_triple", DefaultTriple}});
+       json::Object{
+           {"passes", std::move(Passes)},
+           {"analyses", std::move(Analyses)},
+           {"flags", listFlags(IsOpt)},
+           {"codegen_passes", IsOpt ? json::Array() : listCodeGenPasses()},
+           {"late_plugins", std::move(Late)},
+           {"classes", std::move(Classes)},
+           {"targets", std::move(Targets)},
+           {"intrinsics", listIntrinsics(Triple(DefaultTriple))},
+           {"default_triple", DefaultTriple}});
 }
 
-void passlens::sendParsedPipelines(OptModule &S, ArrayRef<std::string> Texts) {
+void passlens::sendParsedPipelines(LoadedModule &S,
+                                   ArrayRef<std::string> Texts) {
   OptPassEnv Builder(S);
   const PipelineTuningOptions Tuning = compat::tuningOf(Builder.PB);
   json::Array Results;

@@ -3,12 +3,12 @@
 #ifndef PASSLENS_DRIVER_LLVMINFO_H
 #define PASSLENS_DRIVER_LLVMINFO_H
 
-#include "driver/OptModule.h"
+#include "driver/LoadedModule.h"
 
 namespace passlens {
 
-void sendLLVMInfo(OptModule &S);
-void sendParsedPipelines(OptModule &S, ArrayRef<std::string> Texts);
+void sendLLVMInfo(LoadedModule &S);
+void sendParsedPipelines(LoadedModule &S, ArrayRef<std::string> Texts);
 
 } // namespace passlens
 

@@ -4,8 +4,8 @@
 #include "compat/Polly.h"
 #include "driver/FileCheck.h"
 #include "driver/LLVMInfo.h"
+#include "driver/LlcModule.h"
 #include "driver/OptFlags.h"
-#include "driver/OptJob.h"
 #include "driver/OptModule.h"
 #include "driver/OptPassEnv.h"
 #include "driver/SelfTestPass.h"
@@ -28,13 +28,30 @@
 
 using namespace passlens;
 
-static Module &validModule(OptModule &S) {
+static Module &validModule(LoadedModule &S) {
   if (!S.M)
     reject("request", "there is no valid module");
   return *S.M;
 }
 
-static void inspectModule(OptModule &S, const json::Object &Fields) {
+static std::unique_ptr<LoadedModule> loadModule(const json::Object &Fields,
+                                                std::string Source) {
+  static bool HasLoaded;
+  if (std::exchange(HasLoaded, true))
+    reject("request", "this process has loaded a module already");
+  std::unique_ptr<LoadedModule> S = std::make_unique<OptModule>();
+  if (stringField(Fields, "tool") == "llc")
+    S = std::make_unique<LlcModule>();
+  S->load(Fields, std::move(Source));
+  return S;
+}
+
+static void runJob(LoadedModule &S, const json::Object &Fields) {
+  validModule(S);
+  S.run(Fields);
+}
+
+static void inspectModule(LoadedModule &S, const json::Object &Fields) {
   Module &M = validModule(S);
   OptPassEnv Env(S);
   Env.prepareToRun();
@@ -44,7 +61,7 @@ static void inspectModule(OptModule &S, const json::Object &Fields) {
 [[noreturn]] static void serve() {
   RequestReader Requests;
   ForkSupervisor Forks;
-  OptModule Loaded;
+  std::unique_ptr<LoadedModule> Loaded = std::make_unique<OptModule>();
   while (true) {
     setCurrentRequest("");
     flushEvents();
@@ -65,21 +82,21 @@ static void inspectModule(OptModule &S, const json::Object &Fields) {
     else if (R->Kind == "self_test")
       IsSelfTest = true;
     else if (R->Kind == "load")
-      Loaded.load(R->Fields, std::move(R->Payload));
+      Loaded = loadModule(R->Fields, std::move(R->Payload));
     else if (R->Kind == "run")
-      runJob(Loaded, R->Fields);
+      runJob(*Loaded, R->Fields);
     else if (R->Kind == "llvm_info")
-      sendLLVMInfo(Loaded);
+      sendLLVMInfo(*Loaded);
     else if (R->Kind == "parse_pipelines")
-      sendParsedPipelines(Loaded, stringsField(R->Fields, "texts"));
+      sendParsedPipelines(*Loaded, stringsField(R->Fields, "texts"));
     else if (R->Kind == "file_check")
       runFileCheck(R->Fields, R->Payload);
     else if (R->Kind == "inspect")
-      inspectModule(Loaded, R->Fields);
+      inspectModule(*Loaded, R->Fields);
     else if (R->Kind == "compare_pairs")
-      sendComparedPairs(validModule(Loaded), *Loaded.Library);
+      sendComparedPairs(validModule(*Loaded), *Loaded->Library);
     else if (R->Kind == "evaluate")
-      sendEvaluation(validModule(Loaded), *Loaded.Library, R->Fields);
+      sendEvaluation(validModule(*Loaded), *Loaded->Library, R->Fields);
     else
       reject("request", "unknown request " + R->Kind);
   }
@@ -104,9 +121,8 @@ static int runUnderDebugger(const char *ModulePath, const char *RequestsPath,
   Check(loadPlugins(Plugins));
   InvalidationProbe::get();
   enterSandbox();
-  OptModule Loaded;
-  Loaded.load(*Both->getObject("load"), Read(ModulePath));
-  runJob(Loaded, *Both->getObject("run"));
+  runJob(*loadModule(*Both->getObject("load"), Read(ModulePath)),
+         *Both->getObject("run"));
   return 0;
 }
 

@@ -3,7 +3,6 @@
 #include "driver/OptFlags.h"
 #include "compat/Opt.h"
 #include "process/Channel.h"
-#include "process/FileAccess.h"
 #include "process/OutputCapture.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/Support/TargetSelect.h"
@@ -43,22 +42,23 @@ OptFlags::OptFlags() {
            ExtensionPoints["passes-ep-vectorizer-end"].get()})
     if (!compat::optHasFlag(Flag->ArgStr))
       Flag->removeArgument();
+
+  for (cl::Option *Flag : registeredFlags())
+    if (!OtherFlags.count(Flag) && Flag != std::addressof(LegacyPasses))
+      OwnFlags.push_back(Flag);
+  OtherFlags = {};
+}
+
+void OptFlags::unregister() {
+  for (cl::Option *Flag : OwnFlags)
+    Flag->removeArgument();
+  LegacyPasses.removeArgument();
+  PassRegistry::getPassRegistry()->removeRegistrationListener(
+      &LegacyPasses.getParser());
 }
 
 void OptFlags::parse(ArrayRef<std::string> Arguments) {
-  // Some flags keep a reference to their argument.
-  auto &Kept = *new std::vector<std::string>(Arguments);
-  std::vector<const char *> Argv{"opt"};
-  for (const std::string &Argument : Kept)
-    Argv.push_back(Argument.c_str());
-  // LLVM reports a bad value on errs(), whichever stream it is given.
-  if (!cl::ParseCommandLineOptions(Argv.size(), Argv.data(), "", &errs()))
-    rejectWithStream("flags", takePrinted());
-
-  for (const Texts *Paths :
-       {std::addressof(Plugins), std::addressof(Libraries)})
-    for (const std::string &Path : *Paths)
-      noteRefusal("load_library", Path);
+  ToolFlags::parse("opt", Arguments);
   if (!LegacyPasses.empty() && !usesLegacyManager())
     rejectLegacySpelling();
   if (!usesLegacyManager() && legacy::debugPassSpecified())

@@ -3,24 +3,18 @@
 #ifndef PASSLENS_DRIVER_OPTFLAGS_H
 #define PASSLENS_DRIVER_OPTFLAGS_H
 
-#include "compat/LLVM.h"
+#include "driver/ToolFlags.h"
 #include "llvm/IR/LegacyPassNameParser.h"
-#include "llvm/Remarks/HotnessThresholdParser.h"
-#include "llvm/Support/CommandLine.h"
 
 namespace passlens {
 
-enum class PassLogging { None, Normal, Verbose, Quiet };
-
-struct OptFlags {
-  using Switch = cl::opt<bool>;
-  using Text = cl::opt<std::string>;
-  using Texts = cl::list<std::string>;
-
+struct OptFlags : ToolFlags {
   /// Registers the flags on the first call.
   static OptFlags &get();
   /// Rejects what opt rejects. A process can call this only once.
   void parse(ArrayRef<std::string> Arguments);
+  /// Leaves only the flags of ToolFlags, so that llc can register its own.
+  void unregister();
   /// Returns whether opt would run LegacyPasses on the legacy pass manager.
   bool usesLegacyManager() const;
   /// Rejects LegacyPasses, which the new pass manager does not take.
@@ -39,14 +33,18 @@ struct OptFlags {
     return static_cast<CodeGenOptLevel>(CodeGenLevel.getValue());
   }
 
+private:
+  /// This is initialized first, so it has the flags that are not opt's own.
+  DenseSet<cl::Option *> OtherFlags = registeredFlags();
+  std::vector<cl::Option *> OwnFlags;
+
+public:
   cl::list<const PassInfo *, bool, PassNameParser> LegacyPasses{
       cl::desc("Passes of the legacy pass manager")};
   Switch ForceLegacy{
       "bugpoint-enable-legacy-pm",
       cl::desc("Run passes given as flags on the legacy manager")};
   Switch RunTwice{"run-twice", cl::desc("Run the legacy passes a second time")};
-  Text Passes{"passes", cl::desc("The pipeline to run")};
-  cl::alias PassesAlias{"p", cl::aliasopt(Passes), cl::desc("As -passes")};
   Text AAPipeline{"aa-pipeline", cl::init("default"),
                   cl::desc("The alias analyses to ask, in order")};
   Switch PrintPasses{"print-passes", cl::desc("List all passes, and stop")};
@@ -57,25 +55,13 @@ struct OptFlags {
                      cl::desc("Keep default pipelines from unrolling loops")};
   Switch LoopFusion{"enable-loopfusion",
                     cl::desc("Add loop fusion to default pipelines")};
-  cl::opt<PassLogging> LogPasses{
-      "debug-pass-manager", cl::ValueOptional, cl::init(PassLogging::None),
-      cl::desc("Log each pass and analysis"),
-      cl::values(clEnumValN(PassLogging::Normal, "", ""),
-                 clEnumValN(PassLogging::Quiet, "quiet", "Without analyses"),
-                 clEnumValN(PassLogging::Verbose, "verbose", "With adaptors"))};
-
-  Text Input{cl::Positional, cl::desc("<input>")};
-  Text TargetTriple{"mtriple", cl::desc("Replace the module's target triple")};
   Text Layout{"data-layout", cl::desc("Replace the module's data layout")};
   cl::opt<unsigned> CodeGenLevel{
       "codegen-opt-level", cl::desc("The target machine's optimisation level")};
-  Switch NoLibCalls{"disable-simplify-libcalls",
-                    cl::desc("Treat no function as a library builtin")};
   Texts DisabledBuiltins{"disable-builtin",
                          cl::desc("Do not treat this function as a builtin")};
   Texts EnabledBuiltins{"enable-builtin",
                         cl::desc("Treat this function as a builtin")};
-  Switch DiscardNames{"discard-value-names", cl::desc("Drop all local names")};
   Switch NoTypeMap{"disable-debug-info-type-map",
                    cl::desc("Do not merge debug types by identifier")};
   Switch NoDebugUpgrade{"disable-upgrade-debug-info",
@@ -84,9 +70,6 @@ struct OptFlags {
   Switch StripNamedMetadata{"strip-named-metadata",
                             cl::desc("Remove named metadata first")};
 
-  Switch NoVerify{"disable-verify",
-                  cl::desc("Verify neither input nor output")};
-  Switch VerifyEach{"verify-each", cl::desc("Verify the IR after every pass")};
   Switch ProfileCheck{
       "enable-profcheck",
       cl::desc("Inject branch weights, and check them at the end")};
@@ -105,7 +88,6 @@ struct OptFlags {
   Text DebugInfoReport{"verify-di-preserve-export",
                        cl::desc("A file for the debug info that was lost")};
 
-  Text OutputFile{"o", cl::desc("The output file")};
   Switch Force{"f", cl::desc("Write bitcode even to a terminal")};
   Switch NoOutput{"disable-output", cl::desc("Do not write the module")};
   Switch Assembly{"S", cl::desc("Write the module as text")};
@@ -120,23 +102,6 @@ struct OptFlags {
                     cl::desc("A file for the thin link's bitcode")};
   /// These are null if LLVM's writers define the flags themselves.
   Switch *TextUseLists = nullptr, *BitcodeUseLists = nullptr;
-
-  Text RemarksFile{"pass-remarks-output", cl::desc("A file for remarks")};
-  Text RemarksFilter{"pass-remarks-filter",
-                     cl::desc("The passes whose remarks go to the file")};
-  Text RemarksFormat{"pass-remarks-format", cl::init("yaml"),
-                     cl::desc("The format of the remarks file")};
-  Switch RemarksHotness{"pass-remarks-with-hotness",
-                        cl::desc("Add profile counts to remarks")};
-  cl::opt<std::optional<uint64_t>, false, remarks::HotnessThresholdParser>
-      RemarksThreshold{"pass-remarks-hotness-threshold", cl::init(0),
-                       cl::desc("Omit remarks on code colder than this")};
-
-  Switch TimeTrace{"time-trace", cl::desc("Profile the passes")};
-  Text TimeTraceFile{"time-trace-file", cl::desc("A file for -time-trace")};
-  cl::opt<unsigned> TimeTraceGrain{
-      "time-trace-granularity", cl::init(500),
-      cl::desc("The least time that -time-trace keeps")};
 
 private:
   OptFlags();
@@ -177,11 +142,6 @@ private:
                             cl::desc("Add the debug info that sampling needs")};
   Switch PseudoProbes{"pseudo-probe-for-profiling",
                       cl::desc("Add pseudo probes for sampling")};
-
-  // These are accepted so that RUN lines with them still run. The worker loads
-  // only the plugins that it was started with.
-  Texts Plugins{"load-pass-plugin", cl::desc("A plugin with passes")};
-  Texts Libraries{"load", cl::desc("A library to load")};
 
   StringMap<std::unique_ptr<Switch>> Levels;
   StringMap<std::unique_ptr<Text>> ExtensionPoints;

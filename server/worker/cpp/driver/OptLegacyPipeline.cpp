@@ -23,13 +23,13 @@ static void rejectNewManagerFlags() {
 void passlens::runLegacyPasses(OptJob &J) {
   rejectNewManagerFlags();
   const OptFlags &F = OptFlags::get();
-  OptModule &S = J.S;
+  LoadedModule &S = J.S;
   std::unique_ptr<Tracer> Trace;
   if (J.isTraced()) {
     Trace = std::make_unique<Tracer>(*S.M);
     J.addObservers(*Trace, nullptr, nullptr);
   }
-  LegacyInstrumentation Callbacks(*S.M, Trace.get());
+  LegacyInstrumentation Callbacks;
 
   DebugInfoChecks DebugInfo;
   DebugifyCustomPassManager PM;
@@ -48,7 +48,6 @@ void passlens::runLegacyPasses(OptJob &J) {
     PM.add(P);
   };
 
-  Callbacks.start(PM);
   PM.add(new TargetLibraryInfoWrapperPass(*S.Library));
   compat::addRuntimeLibrary(PM, Triple(S.M->getTargetTriple()), S.Options);
   PM.add(createTargetTransformInfoWrapperPass(S.TM ? S.TM->getTargetIRAnalysis()
@@ -87,13 +86,7 @@ void passlens::runLegacyPasses(OptJob &J) {
 
   cl::PrintOptionValues();
   std::unique_ptr<Module> Copy = F.RunTwice ? CloneModule(*S.M) : nullptr;
-  {
-    std::optional<CollectStatistics> Counting;
-    if (Trace)
-      Counting.emplace();
-    PM.run(*S.M);
-    Callbacks.stop();
-  }
+  Callbacks.run(PM, *S.M, Trace.get());
   if (Copy) {
     Buffer.clear();
     PM.run(*Copy);

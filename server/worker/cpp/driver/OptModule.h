@@ -1,45 +1,25 @@
-// Parses opt's flags, and loads, verifies and prepares a module as opt does.
+// Parses opt's flags, and reads and prepares a module as opt does.
 
 #ifndef PASSLENS_DRIVER_OPTMODULE_H
 #define PASSLENS_DRIVER_OPTMODULE_H
 
-#include "compat/LLVM.h"
-#include "llvm/AsmParser/SlotMapping.h"
+#include "driver/LoadedModule.h"
 
 namespace passlens {
 
-class OptModule {
+class OptModule : public LoadedModule {
 public:
-  /// Answers a Load request.
-  void load(const json::Object &Fields, std::string Source);
-  /// From LLVM 23 on, an error diagnostic makes opt fail only at its end.
-  void exitIfErrorWasReported() const;
-
-  std::unique_ptr<LLVMContext> Context;
-  /// M is null unless passes may run on the module.
-  std::unique_ptr<Module> M;
-  /// TM is null if the module names no target that this LLVM has.
-  std::unique_ptr<TargetMachine> TM;
-  TargetOptions Options;
-  std::unique_ptr<TargetLibraryInfoImpl> Library;
-  /// This is what opt would have printed by now.
-  std::string Printed;
-  /// Completes the file of -pass-remarks-output. No pass may run afterwards.
-  std::function<void()> CloseRemarksFile;
+  void run(const json::Object &Job) override;
+  const char *toolName() const override { return "opt"; }
 
 private:
-  /// Reads the module with opt's own error output, and ends where opt would.
-  void readAsOpt(const std::string &Source, const std::string &Name);
-  /// Returns the protocol's ParseError on failure.
-  std::optional<json::Object> parse(const std::string &Source,
-                                    const std::string &Name);
-  /// Returns whether passes may run.
-  bool verify(json::Object &Loaded, bool FindLcssa, bool UpgradeDebug);
+  json::Array parseFlags(const json::Object &Fields) override;
+  std::optional<std::string> chooseLayout(StringRef WrittenTriple,
+                                          StringRef WrittenLayout) override;
+  void readAsTool(const std::string &Source, const std::string &Name) override;
+  void prepareToRun() override;
   void strip();
   void prepareTarget();
-
-  /// Holds the input's metadata numbers until the module is verified.
-  SlotMapping Written;
 };
 
 } // namespace passlens

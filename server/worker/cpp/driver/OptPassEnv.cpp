@@ -62,7 +62,7 @@ static void registerOptCallbacks(PassBuilder &PB) {
       extendWith<MPM>(PB, "full-link-time-optimization-last"));
 }
 
-OptPassEnv::OptPassEnv(OptModule &S)
+OptPassEnv::OptPassEnv(LoadedModule &S)
     : PassEnv(S.TM.get(), tuningFromFlags(), OptFlags::get().profileOptions(),
               registerOptCallbacks),
       S(S) {}

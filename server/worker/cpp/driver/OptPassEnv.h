@@ -3,7 +3,7 @@
 #ifndef PASSLENS_DRIVER_OPTPASSENV_H
 #define PASSLENS_DRIVER_OPTPASSENV_H
 
-#include "driver/OptModule.h"
+#include "driver/LoadedModule.h"
 #include "passes/PassEnv.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Transforms/Utils/Debugify.h"
@@ -19,7 +19,7 @@ struct DebugInfoChecks {
 class OptPassEnv : public PassEnv {
 public:
   /// This is enough to parse pipelines, and S need not have a module.
-  explicit OptPassEnv(OptModule &S);
+  explicit OptPassEnv(LoadedModule &S);
 
   /// Registers the analyses and the standard instrumentation.
   void prepareToRun();
@@ -27,7 +27,7 @@ public:
   DebugInfoChecks DebugInfo;
 
 private:
-  OptModule &S;
+  LoadedModule &S;
   std::optional<StandardInstrumentations> Standard;
   DebugifyEachInstrumentation DebugifyEach;
 };

@@ -1,15 +1,12 @@
-// Turns the legacy pass manager's execution log into pass runs.
+// Begins and ends the pass runs of a legacy pass manager at its probes.
 
 #include "legacy/LegacyInstrumentation.h"
-#include "compat/LegacyPassManagers.h"
+#include "llvm/IR/PassTimingInfo.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace passlens;
 
-static const PassInfo *infoOf(const Pass &P) {
-  return Pass::lookupPassInfo(P.getPassID());
-}
-
-static std::string flagOf(Pass &P) {
+std::string passlens::legacyNameOf(Pass &P) {
   if (PMDataManager *Inner = P.getAsPMDataManager())
     switch (Inner->getPassManagerType()) {
     case PMT_CallGraphPassManager:
@@ -21,29 +18,8 @@ static std::string flagOf(Pass &P) {
     default:
       return "function";
     }
-  const PassInfo *Info = infoOf(P);
+  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
   return (Info ? Info->getPassArgument() : P.getPassName()).str();
-}
-
-void LegacyInstrumentation::start(legacy::PassManager &PM) {
-  tapExecutionLog(PM, [this](const LoggedStep &Step) {
-    if (Stopped)
-      return;
-    // The log has no line for the end of a pass, so the next line implies it.
-    bool WasRunning = unwindTo(Step.Manager);
-    if (WasRunning && Step.Kind == LoggedStep::Modified)
-      modified();
-    if (WasRunning)
-      endInnermost();
-    if (Step.Kind == LoggedStep::Executing)
-      executing(Step);
-  });
-}
-
-void LegacyInstrumentation::stop() {
-  while (!Frames.empty())
-    endInnermost();
-  Stopped = true;
 }
 
 void LegacyInstrumentation::expect(const Pass &P, unsigned Element, Role R) {
@@ -58,173 +34,155 @@ std::optional<PassTag> LegacyInstrumentation::expected(const Pass &P) const {
   return It->second.second;
 }
 
-bool LegacyInstrumentation::unwindTo(const PMDataManager *Manager) {
-  auto Find = [&](auto Test) { return find_if(Frames, Test) - Frames.begin(); };
-  size_t Own = Find([&](const Frame &F) { return F.Manager == Manager; });
-  size_t Keep = Own < Frames.size()
-                    ? Own + 1
-                    : 1 + Find([&](const Frame &F) {
-                        return F.P->getAsPMDataManager() == Manager;
-                      });
-  while (Frames.size() > Keep)
-    endInnermost();
-  return Own < Frames.size() && Frames[Own].Manager == Manager;
+std::optional<PassTag>
+LegacyInstrumentation::firstExpected(ArrayRef<Pass *> Passes) const {
+  for (Pass *P : Passes) {
+    PMDataManager *Inner = P->getAsPMDataManager();
+    if (auto T = Inner ? firstExpected(scheduledPasses(*Inner)) : expected(*P))
+      return T;
+  }
+  return std::nullopt;
 }
 
-Pass *LegacyInstrumentation::nextPass(const LoggedStep &Step) {
-  ArrayRef<Pass *> Passes = compat::passesOf(*Step.Manager);
-  size_t &Next = Cursors[Step.Manager].NextPass;
-  for (size_t Tries = 0; Tries < Passes.size(); ++Tries) {
-    Pass *P = Passes[Next++ % Passes.size()];
-    if (P->getPassName() == Step.PassName)
-      return P;
-  }
-  return nullptr;
+/// -print-before and -print-after schedule these.
+static bool isDumpPass(Pass &P) {
+  return is_contained({"Print Function IR", "Print Module IR", "Print Loop IR",
+                       "Print Region IR", "Print CallGraph IR",
+                       "MachineFunction Printer"},
+                      P.getPassName());
 }
 
-IRUnit LegacyInstrumentation::unitOf(const LoggedStep &Step) {
-  PMDataManager &Manager = *Step.Manager;
-  IRUnit U = IRUnit::of(M);
-  switch (Manager.getPassManagerType()) {
-  case PMT_LoopPassManager:
-    return IRUnit::of(compat::currentLoop(Manager));
-  case PMT_FunctionPassManager: {
-    Cursor &At = Cursors[&Manager];
-    if (!Step.UnitName.empty()) {
-      At.F = M.getFunction(Step.UnitName);
-    } else if ((At.NextPass - 1) % compat::passesOf(Manager).size() == 0) {
-      auto Next = std::find_if(
-          At.F ? std::next(At.F->getIterator()) : M.begin(), M.end(),
-          [](const Function &F) { return !F.hasName() && !F.isDeclaration(); });
-      At.F = Next == M.end() ? nullptr : &*Next;
-    }
-    return At.F ? IRUnit::of(*At.F) : U;
-  }
-  case PMT_RegionPassManager:
-    U.Level = Level::Other;
-    U.F = Frames.empty() ? nullptr : Frames.back().F;
-    break;
-  case PMT_CallGraphPassManager:
-    U.Level = Level::CGSCC;
-    break;
-  default:
-    return U;
-  }
-  U.Name = Step.UnitName;
-  return U;
-}
-
-/// A pass that the manager scheduled belongs to the next pass that was named.
-const PassTag &LegacyInstrumentation::tagOf(Pass &P, PMDataManager &Manager) {
-  if (auto Known = Tags.find(&P); Known != Tags.end())
-    return Known->second;
-  std::function<std::optional<PassTag>(ArrayRef<Pass *>)> FirstAsked =
-      [&](ArrayRef<Pass *> Passes) -> std::optional<PassTag> {
-    for (Pass *Each : Passes) {
-      PMDataManager *Inner = Each->getAsPMDataManager();
-      if (auto T =
-              Inner ? FirstAsked(compat::passesOf(*Inner)) : expected(*Each))
-        return T;
-    }
-    return std::nullopt;
-  };
-
-  bool OnTheFly = !Frames.empty() && !Frames.back().P->getAsPMDataManager();
+/// A pass that the manager scheduled belongs to the next pass that was added.
+void LegacyInstrumentation::tag(Pass &P, PMDataManager &Manager) {
   std::optional<PassTag> T = expected(P);
-  if (!T && !OnTheFly)
-    T = FirstAsked(compat::passesOf(Manager).drop_until(
-        [&](Pass *Each) { return Each == &P; }));
-  for (const Frame &Around : reverse(Frames))
-    if (!T && Around.T)
-      T = *Around.T;
-  if (!T)
-    T = PassTag{NoElement, Role::Implicit, ""};
-  if (!expected(P) && T->Role != Role::Epilogue)
-    T->Role = OnTheFly ? Role::OnTheFly : Role::Implicit;
-  T->Name = flagOf(P);
-  return Tags[&P] = *T;
+  if (!T) {
+    ArrayRef<Pass *> Passes = compat::passesOf(Manager);
+    std::optional<PassTag> Next =
+        firstExpected(Passes.drop_until([&](Pass *It) { return It == &P; }));
+    if (auto Around = Tags.find(Manager.getAsPass());
+        !Next && Around != Tags.end())
+      Next = Around->second;
+    T = PassTag{Next ? Next->Element : NoElement, Role::Implicit, ""};
+    // A manager is hidden only if all its passes are.
+    PMDataManager *Inner = P.getAsPMDataManager();
+    auto IsShown = [&](Pass *It) {
+      std::optional<PassTag> Own = firstExpected(It);
+      return Own && Own->Role != Role::Epilogue;
+    };
+    if (isDumpPass(P) ||
+        (Next && Next->Role == Role::Epilogue &&
+         (!Inner || none_of(scheduledPasses(*Inner), IsShown))))
+      T->Role = Role::Epilogue;
+  }
+  T->Name = legacyNameOf(P);
+  T->CodeGen.UsesMachineCode = is_contained(usageOf(P).getRequiredSet(),
+                                            &MachineModuleInfoWrapperPass::ID);
+  Tags[&P] = *T;
+  if (Cache)
+    Cache->schedule(P);
 }
 
-void LegacyInstrumentation::executing(const LoggedStep &Step) {
-  Pass *P = nextPass(Step);
-  if (!P)
+void LegacyInstrumentation::run(legacy::PassManager &PM, Module &M,
+                                Tracer *Trace) {
+  this->Trace = Trace;
+  if (Trace)
+    Cache.emplace(*Trace);
+  // LLVM would list the probes in these reports, which must be exact.
+  bool ListsPasses =
+      (compat::logsLegacyPassRuns() && (!Trace || Self.Crash->WantsStream)) ||
+      (!Trace && (TimePassesIsEnabled || timeTraceProfilerEnabled()));
+  if (!ListsPasses)
+    insertProbes(PM, *this,
+                 [&](Pass &P, PMDataManager &Manager) { tag(P, Manager); });
+  std::optional<CollectStatistics> Counting;
+  if (Trace)
+    Counting.emplace();
+  IsRunning = true;
+  PM.run(M);
+  preparesOrFinishes(nullptr);
+  IsRunning = false;
+}
+
+void LegacyInstrumentation::preparesOrFinishes(Pass *P) {
+  // A manager inside an SCC pass manager is initialized during a pass run.
+  if (!IsRunning || !Frames.empty())
     return;
-  IRUnit U = unitOf(Step);
-  const PassTag &T = tagOf(*P, *Step.Manager);
-  bool Hidden = T.Role == Role::Epilogue;
-  Self.Crash->InFinalVerifier = Hidden && T.Name == "verify";
-  Frames.push_back({Step.Manager, P, Hidden ? nullptr : &T, U.F});
-  if (Hidden)
+  if (std::exchange(IsOutsideRun, false))
+    Stack.leave();
+  if (!P || Tags[P].Role == Role::Epilogue)
     return;
-  Stack.enter(T.Name, U.Name, T.Element);
+  IsOutsideRun = true;
+  Stack.enter(Tags[P].Name, "[module]", Tags[P].Element);
+}
+
+void LegacyInstrumentation::reached(const ProbeSite &Site, const IRUnit &U) {
+  if (!IsRunning)
+    return;
+  preparesOrFinishes(nullptr);
+  // After a pass has deleted its loop, the manager skips the next probe.
+  while (Frames.size() > Site.Depth)
+    endInnermost(/*UnitDeleted=*/Frames.back().Site.Next != Site.Previous);
+  if (Site.Next)
+    begin(Site, U);
+}
+
+void LegacyInstrumentation::begin(const ProbeSite &Site, const IRUnit &Unit) {
+  Pass &P = *Site.Next;
+  const PassTag &T = Tags[&P];
+  bool IsHidden = T.Role == Role::Epilogue;
+  Self.Crash->InFinalVerifier =
+      IsHidden && (T.Name == "verify" || T.Name == "machineverifier");
+  Frames.push_back({Site, &T});
+  if (IsHidden)
+    return;
+  Stack.enter(T.Name, Unit.Name, T.Element);
   if (!Trace)
     return;
+
+  IRUnit U = Unit;
+  if (T.CodeGen.UsesMachineCode && U.Level == Level::Function)
+    U.Level = Level::MachineFunction;
   const PassRun *Parent = Trace->innermost();
-  const PassInstance *&S = Instances[P];
+  const PassInstance *&S = Instances[&P];
   if (!S)
     S = &Trace->Writer.addInstance(Parent ? Parent->Pass : nullptr, T,
-                                   P->getPassName(), U.Level,
-                                   P->getAsPMDataManager());
+                                   P.getPassName(), U.Level,
+                                   P.getAsPMDataManager());
   if (S->isLoopAdaptor())
     Trace->Writer.forgetLoops();
-  if (!std::exchange(Started, true)) {
+  if (!std::exchange(HasBegun, true)) {
     ChangeSet Early;
     Trace->Tracker.markStale();
     Trace->Tracker.scanModule(Early);
-    // The log does not say which pass changed the IR in doInitialization.
-    auto IsWritten = [](const auto &Entry) {
-      return Entry.second.second.Role == Role::Written;
+    // With several passes, it is not known whose doInitialization did it.
+    auto IsShown = [](const auto &Entry) {
+      return is_contained({Role::Written, Role::Member},
+                          Entry.second.second.Role);
     };
-    if (Early.extent() != Extent::None && count_if(Expected, IsWritten) == 1)
+    if (Early.extent() != Extent::None && count_if(Expected, IsShown) == 1)
       EarlyGrowth = Early.Growth;
   }
+  Cache->forgetFreedResults();
   PassRun &R = Trace->begin(*S, U);
+  R.LegacyPass = &P;
   if (EarlyGrowth && T.Role == Role::Written) {
     R.Changed = true;
     R.Growth = *std::exchange(EarlyGrowth, std::nullopt);
   }
 }
 
-/// Reports the analyses that the ending pass does not preserve.
-void LegacyInstrumentation::modified() {
-  const Frame &Ending = Frames.back();
-  if (!Trace || !Ending.T)
-    return;
-  PassRun &R = *Trace->innermost();
-  R.ReportedChange = true;
-  const AnalysisUsage &Usage =
-      *Ending.Manager->getTopLevelManager()->findAnalysisUsage(Ending.P);
-  if (Usage.getPreservesAll())
-    return;
-  std::map<std::string, unsigned> Invalidated;
-  for (const Frame &Around : Frames)
-    for (auto [Id, Result] : *Around.Manager->getAvailableAnalysis())
-      if (auto Held = UnitOfResult.find(Result);
-          Held != UnitOfResult.end() &&
-          !is_contained(Usage.getPreservedSet(), Id)) {
-        Invalidated[flagOf(*Result)] = Held->second;
-        UnitOfResult.erase(Held);
-      }
-  for (const auto &[Name, UnitId] : Invalidated) {
-    unsigned NameId = Trace->Writer.name(Name);
-    sendArray("d", R.Id, NameId, UnitId, "not_preserved");
-  }
-}
-
-void LegacyInstrumentation::endInnermost() {
+void LegacyInstrumentation::endInnermost(bool UnitDeleted) {
   Frame Ending = Frames.pop_back_val();
-  if (!Ending.T)
+  if (Ending.T->Role == Role::Epilogue)
     return;
   if (Trace) {
     PassRun &R = *Trace->innermost();
-    if (const PassInfo *Info = infoOf(*Ending.P); Info && Info->isAnalysis()) {
-      UnitOfResult[Ending.P] = R.UnitId;
-      unsigned NameId = Trace->Writer.name(Ending.T->Name);
-      sendArray("c", R.Id, NameId, R.UnitId, Trace->clock() - R.StartedAt,
-                nullptr, nullptr);
-    }
-    R.UnitDeleted = R.Unit.L && compat::isCurrentLoopDeleted(*Ending.Manager);
+    R.UnitDeleted = UnitDeleted;
+    R.ReportedChange = UnitDeleted || hasReportedChange(*Ending.Site.Manager) ||
+                       usageOf(*R.LegacyPass).getPreservesAll();
+    Cache->passReturned(R);
     Trace->end();
+    Cache->cacheResult(*Ending.Site.Next);
   }
   Stack.leave();
 }

@@ -1,61 +1,53 @@
-// Turns the legacy pass manager's execution log into pass runs.
+// Turns the probes in a legacy pass manager into pass runs.
 
 #ifndef PASSLENS_LEGACY_LEGACYINSTRUMENTATION_H
 #define PASSLENS_LEGACY_LEGACYINSTRUMENTATION_H
 
-#include "compat/LegacyPassManagers.h"
+#include "legacy/LegacyCacheTracker.h"
+#include "legacy/Probes.h"
 #include "process/PassStack.h"
-#include "trace/Tracer.h"
 
 namespace passlens {
 
-class LegacyInstrumentation {
-public:
-  /// Without a tracer, passes are only recorded for crash reports.
-  LegacyInstrumentation(Module &M, Tracer *Trace) : M(M), Trace(Trace) {}
+/// Returns the name of P as a flag or as -stop-after spells it. A pass that is
+/// not registered goes by its description.
+std::string legacyNameOf(Pass &P);
 
-  void start(legacy::PassManager &PM);
+class LegacyInstrumentation : ProbeListener {
+public:
   /// Declares a pass that the driver adds, unlike those the manager schedules.
   void expect(const Pass &P, unsigned Element, Role R);
-  void stop();
+  /// P must have been declared, and may have been deleted since.
+  CodeGenTraits &traitsOf(const Pass *P) { return Expected[P].second.CodeGen; }
+
+  /// Runs the passes. Without a tracer, they are only recorded for crash
+  /// reports. A later run of PM is not observed.
+  void run(legacy::PassManager &PM, Module &M, Tracer *Trace);
 
 private:
   struct Frame {
-    PMDataManager *Manager;
-    Pass *P;
-    /// T is null if the pass is not traced.
+    ProbeSite Site;
     const PassTag *T;
-    Function *F;
   };
 
-  void executing(const LoggedStep &Step);
-  void modified();
-  void endInnermost();
-  /// Ends the runs nested in Manager's, and returns whether Manager has one.
-  bool unwindTo(const PMDataManager *Manager);
-  Pass *nextPass(const LoggedStep &Step);
-  IRUnit unitOf(const LoggedStep &Step);
-  const PassTag &tagOf(Pass &P, PMDataManager &Manager);
+  void reached(const ProbeSite &Site, const IRUnit &U) override;
+  void preparesOrFinishes(Pass *P) override;
+  void begin(const ProbeSite &Site, const IRUnit &U);
+  void endInnermost(bool UnitDeleted);
+  void tag(Pass &P, PMDataManager &Manager);
   std::optional<PassTag> expected(const Pass &P) const;
+  std::optional<PassTag> firstExpected(ArrayRef<Pass *> Passes) const;
 
-  Module &M;
-  Tracer *Trace;
+  Tracer *Trace = nullptr;
+  std::optional<LegacyCacheTracker> Cache;
   PassStack Stack;
-  bool Started = false, Stopped = false;
+  bool IsRunning = false, IsOutsideRun = false, HasBegun = false;
   /// A change made in doInitialization counts for the pass's first run.
   std::optional<int> EarlyGrowth;
   SmallVector<Frame> Frames;
   DenseMap<const Pass *, std::pair<AnalysisID, PassTag>> Expected;
-  std::map<const Pass *, PassTag> Tags;
+  std::unordered_map<const Pass *, PassTag> Tags;
   DenseMap<const Pass *, const PassInstance *> Instances;
-  /// Tracks the pass and the function that a manager is at.
-  struct Cursor {
-    size_t NextPass = 0;
-    Function *F = nullptr;
-  };
-  DenseMap<const PMDataManager *, Cursor> Cursors;
-  /// Maps each analysis to the unit that it last ran on.
-  DenseMap<const Pass *, unsigned> UnitOfResult;
 };
 
 } // namespace passlens

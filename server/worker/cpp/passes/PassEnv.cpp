@@ -25,12 +25,14 @@ PassEnv::PassEnv(TargetMachine *TM, PipelineTuningOptions Tuning,
 #undef HANDLE_EXTENSION
 }
 
-void PassEnv::registerAnalyses() {
+void PassEnv::registerAnalyses(bool ForCodeGen) {
   PB.registerModuleAnalyses(MAM);
   PB.registerCGSCCAnalyses(CGAM);
   PB.registerFunctionAnalyses(FAM);
   PB.registerLoopAnalyses(LAM);
-  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+  if (ForCodeGen)
+    PB.registerMachineFunctionAnalyses(MFAM);
+  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM, ForCodeGen ? &MFAM : nullptr);
 }
 
 StringRef PassEnv::nameOfClass(StringRef Class) {
@@ -42,6 +44,8 @@ StringRef PassEnv::nameOfClass(StringRef Class) {
     return "cgscc";
   if (Class == "DevirtSCCRepeatedPass")
     return "devirt";
+  if (Class == "FunctionToMachineFunctionPassAdaptor")
+    return "machine-function";
   StringRef Name = PIC.getPassNameForClassName(Class);
   if (Name.empty())
     Name = pollyNameOf(Class);

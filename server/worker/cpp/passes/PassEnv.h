@@ -16,7 +16,7 @@ public:
                    std::optional<PGOOptions> PGO = std::nullopt,
                    function_ref<void(PassBuilder &)> BeforePlugins = nullptr);
 
-  void registerAnalyses();
+  void registerAnalyses(bool ForCodeGen = false);
   /// Returns the pipeline name of a pass or analysis class, or else Class.
   StringRef nameOfClass(StringRef Class);
   /// Prints MPM as -print-pipeline-passes does. That prints the class of a
@@ -25,6 +25,7 @@ public:
 
   PassInstrumentationCallbacks PIC;
   // Outer managers clear inner ones when destroyed, so the order matters.
+  MachineFunctionAnalysisManager MFAM;
   LoopAnalysisManager LAM;
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;

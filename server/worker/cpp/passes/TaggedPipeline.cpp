@@ -290,3 +290,17 @@ std::optional<size_t> TaggedPipeline::passesBefore(ModulePassManager &MPM,
 std::string TaggedPipeline::nameOf(unsigned Element) const {
   return withoutParameters(All[Element].Name);
 }
+
+std::optional<unsigned> TaggedPipeline::findElement(StringRef Name,
+                                                    unsigned Position) const {
+  std::optional<unsigned> Found;
+  for (unsigned Id = 0; Id < All.size(); ++Id) {
+    if (nameOf(Id) != Name)
+      continue;
+    ArrayRef<unsigned> Siblings = childrenOf(All[Id].Parent);
+    if (Position < Siblings.size() && Siblings[Position] == Id)
+      return Id;
+    Found = Found.value_or(Id);
+  }
+  return Found;
+}

@@ -24,7 +24,21 @@ struct Element {
   SmallVector<unsigned, 0> Children;
 };
 
-enum class Role { Written, Member, Implicit, OnTheFly, Epilogue };
+enum class Role { Written, Member, Implicit, Epilogue };
+
+/// Describes the place of a pass in the code generator.
+struct CodeGenTraits {
+  /// The pass may change machine functions, even if it is a module pass.
+  bool UsesMachineCode = false;
+  /// -verify-machineinstrs runs the machine verifier after this pass.
+  bool IsVerifiedAfter = false;
+  /// The code after this pass may have pseudo instructions that the machine
+  /// verifier rejects, until finalize-isel has expanded them.
+  bool PrecedesFinalizeISel = false;
+  /// The machine function is freed after this pass.
+  bool IsLast = false;
+  bool EmitsAssembly = false;
+};
 
 /// Describes one pass object and where it comes from in the pipeline.
 struct PassTag {
@@ -39,6 +53,7 @@ struct PassTag {
   bool IsPlugin = false;
   /// This is the type-erased pass, or null if LLVM or a plugin hides it.
   const void *Object = nullptr;
+  CodeGenTraits CodeGen = {};
 
   bool isLoopAdaptor() const { return Name == "loop" || Name == "loop-mssa"; }
 };
@@ -81,6 +96,9 @@ public:
                                : ArrayRef<unsigned>(All[Parent].Children);
   }
   std::string nameOf(unsigned Element) const;
+  /// Returns the element with this name, preferably the one at this position
+  /// among its siblings.
+  std::optional<unsigned> findElement(StringRef Name, unsigned Position) const;
 
   TaggedPassListener *Listener = nullptr;
 

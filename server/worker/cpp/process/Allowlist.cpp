@@ -7,6 +7,10 @@
 using namespace passlens;
 
 static constexpr StringLiteral AllowedFlags =
+    "O0 O1 O2 O3 asm-verbose code-model fast-isel fast-isel-abort filetype "
+    "float-abi frame-pointer global-isel global-isel-abort relocation-model "
+    "show-mc-encoding simplify-mir start-after start-before stop-after "
+    "stop-before target-abi verify-machineinstrs x "
     "S aa-pipeline data-layout debug debug-counter debug-only "
     "debug-pass-manager disable-builtin disable-loop-unrolling disable-output "
     "disable-simplify-libcalls disable-verify discard-value-names "

@@ -104,7 +104,15 @@ static void onOutOfMemory() {
   terminateWith("memory", 1);
 }
 
+static std::function<void(StringRef)> FatalErrorListener;
+
+void passlens::listenToFatalError(std::function<void(StringRef)> Listener) {
+  FatalErrorListener = std::move(Listener);
+}
+
 static void onFatalError(void *, const char *Reason, bool IsCrash) {
+  if (FatalErrorListener)
+    FatalErrorListener(Reason);
   recoverFrom(Reason);
   Self.Crash->Message = Reason;
   errs() << "LLVM ERROR: " << Reason << "\n";

@@ -6,6 +6,7 @@
 #include "process/CrashContext.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -13,6 +14,9 @@ namespace passlens {
 
 /// Catches signals, fatal errors and failed allocations, also in later forks.
 void installCrashHandlers();
+/// Calls Listener with the reason of a fatal error, while the state that caused
+/// it still exists. This replaces the previous listener.
+void listenToFatalError(std::function<void(StringRef)> Listener);
 void limitMemory(uint64_t AddedMiB);
 
 uint64_t nanosNow();

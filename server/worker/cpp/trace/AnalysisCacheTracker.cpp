@@ -146,7 +146,8 @@ void AnalysisCacheTracker::invalidated(StringRef Class,
     RunId = R->Id;
     Preserved = R->Preserved;
   }
-  json::Value Cause = "by_pass";
+  // Nothing tells when a machine pass has returned.
+  json::Value Cause = IR.MF ? "not_preserved" : "by_pass";
   if (Preserved) {
     auto Known = Preserved->Invalidated.find(K.Name);
     if (Known != Preserved->Invalidated.end() &&
@@ -175,6 +176,8 @@ bool AnalysisCacheTracker::isReallyCached(const void *UnitKey, Level L,
     return compat::AnalysisCache(Env.FAM).isCached(UnitKey, Class);
   case Level::Loop:
     return compat::AnalysisCache(Env.LAM).isCached(UnitKey, Class);
+  case Level::MachineFunction:
+    return compat::AnalysisCache(Env.MFAM).isCached(UnitKey, Class);
   case Level::Other:
     return pollyNameOf(Class).empty() ||
            is_contained(compat::cachedOnScops(Env.FAM),
@@ -226,4 +229,13 @@ uint64_t AnalysisCacheTracker::serialOf(StringRef Analysis,
         if (It.Of->Name == Analysis)
           return It.Serial;
   return 0;
+}
+
+SmallVector<unsigned>
+AnalysisCacheTracker::cachedOn(const void *UnitKey) const {
+  SmallVector<unsigned> Ids;
+  if (auto Held = OfOthers.find(UnitKey); Held != OfOthers.end())
+    for (const Result &It : Held->second.Results)
+      Ids.push_back(It.Of->NameId);
+  return Ids;
 }

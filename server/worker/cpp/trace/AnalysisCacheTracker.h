@@ -23,6 +23,9 @@ public:
   void forgetLoopPass() { LastLoopRun = {}; }
   /// Returns a number that is unique to the cached result, or zero without one.
   uint64_t serialOf(StringRef Analysis, const void *UnitKey) const;
+  /// Returns the ids of the analyses that are cached for a unit other than a
+  /// loop.
+  SmallVector<unsigned> cachedOn(const void *UnitKey) const;
 
 private:
   struct Kind {

@@ -5,7 +5,8 @@
 using namespace passlens;
 
 Extent ChangeSet::extent() const {
-  Extent Most = Growth ? Extent::Structural : Extent::None;
+  Extent Most =
+      Growth || !MachineChanges.empty() ? Extent::Structural : Extent::None;
   for (const Change &C : Changes)
     Most = std::max(Most, C.Extent);
   return Most;

@@ -23,6 +23,8 @@ struct Change {
 
 struct ChangeSet {
   SmallVector<Change, 1> Changes;
+  /// The machine code of these functions changed.
+  SmallVector<Function *, 1> MachineChanges;
   /// This is the change in the number of instructions.
   int Growth = 0;
 

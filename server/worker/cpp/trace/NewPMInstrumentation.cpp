@@ -50,6 +50,11 @@ void NewPMInstrumentation::passReturned(const PreservedAnalyses &PA) {
   SaveAndRestore NoPassAtFault(Self.Crash->InAudit, true);
   CacheTracker->syncCleared();
   PassRun &R = *Trace->innermost();
+  if (R.Unit.Level == Level::MachineFunction) {
+    R.Preserved = &PreservedSets->ofCached(
+        PA.areAllPreserved(), CacheTracker->cachedOn(R.Unit.Key), {});
+    return;
+  }
   // An adaptor preserves all results of its inner level, which only means that
   // it has invalidated them already.
   PreservedAnalyses Preserved = PA;
@@ -91,9 +96,16 @@ const PassTag &NewPMInstrumentation::tagFor(StringRef Class, const IRUnit &U) {
   T.Element = Container->Element;
   T.IsPlugin = Container->IsPlugin;
   T.NumLeaves = Container->NumLeaves;
-  if (Container->Role == Role::Epilogue)
+  if (Container->Role == Role::Epilogue) {
     T.Role = Role::Epilogue;
-  if (Container->Role == Role::Written) {
+  } else if (U.Level == Level::MachineFunction) {
+    // LLVM's parser accepts no markers among machine passes.
+    if (std::optional<unsigned> Id = Pipeline.findElement(T.Name, Position)) {
+      T.Element = *Id;
+      T.Role = Role::Written;
+      T.CodeGen.IsVerifiedAfter = true;
+    }
+  } else if (Container->Role == Role::Written) {
     ArrayRef<unsigned> Inside = Pipeline.childrenOf(Container->Element);
     if (Position < Inside.size()) {
       T.Element = Inside[Position];
@@ -134,7 +146,7 @@ void NewPMInstrumentation::begin(const PassTag *T, StringRef Class,
     T = &tagFor(Class, U);
   bool IsEpilogue = T->Role == Role::Epilogue;
   bool IsRun = !Skipped && !Excluded && !IsEpilogue;
-  Self.Crash->InFinalVerifier = IsEpilogue && Class == "VerifierPass";
+  Self.Crash->InFinalVerifier = IsEpilogue && Class.ends_with("VerifierPass");
   if (!Skipped)
     Frames.push_back({T, IsRun});
   if (IsRun)

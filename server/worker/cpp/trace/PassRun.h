@@ -17,11 +17,15 @@ struct PassRun {
   /// Parent is null at the top level.
   PassRun *Parent;
 
-  /// This is set when the pass returns, except under the legacy pass manager.
+  /// This is set when the pass returns.
   const PreservedSet *Preserved = nullptr;
   /// This is valid only during runEnds, and null under the legacy pass manager.
   const PreservedAnalyses *PA = nullptr;
   bool ReportedChange = false, UnitDeleted = false;
+  /// These two are null under the new pass manager. During runEnds, the results
+  /// are the earlier passes that are still cached and that were preserved.
+  llvm::Pass *LegacyPass = nullptr;
+  const DenseMap<AnalysisID, llvm::Pass *> *LegacyResults = nullptr;
 
   bool HasChildren = false, SawLoops = false, Changed = false;
   int Growth = 0;

@@ -37,3 +37,24 @@ const PreservedSet &PreservedSetTable::on(const PreservedAnalyses &PA,
                                      {"invalidated", std::move(Invalidated)}});
   return V;
 }
+
+const PreservedSet &
+PreservedSetTable::ofCached(bool PreservesAll, ArrayRef<unsigned> Preserved,
+                            ArrayRef<unsigned> Invalidated) {
+  auto [Entry, IsNew] =
+      ByHash.try_emplace(hash_combine(PreservesAll, Preserved, Invalidated));
+  PreservedSet &V = Entry->second;
+  if (!IsNew)
+    return V;
+  V.Id = ByHash.size() - 1;
+  V.PreservesAll = V.PreservesCFG = PreservesAll;
+  V.PreservesNone = false;
+  json::Array Causes;
+  for (unsigned Id : Invalidated)
+    Causes.push_back(json::Array{Id, "not_preserved"});
+  send("preserved_set", json::Object{{"all", PreservesAll},
+                                     {"cfg", PreservesAll},
+                                     {"preserved", json::Array(Preserved)},
+                                     {"invalidated", std::move(Causes)}});
+  return V;
+}

@@ -23,6 +23,10 @@ class PreservedSetTable {
 public:
   explicit PreservedSetTable(TraceWriter &Writer) : Writer(Writer) {}
   const PreservedSet &on(const PreservedAnalyses &PA, Level L);
+  /// Returns a set that covers only these cached analyses, given by their ids.
+  /// Legacy and machine analyses cannot be probed when they are not cached.
+  const PreservedSet &ofCached(bool PreservesAll, ArrayRef<unsigned> Preserved,
+                               ArrayRef<unsigned> Invalidated);
 
 private:
   TraceWriter &Writer;

@@ -39,6 +39,22 @@ private:
   DenseSet<const Function *> Seen;
 };
 
+/// Estimates the progress of the code generator, which spends most of its time
+/// on one function after another, by the share of functions that it has freed.
+class CodeGenProgressObserver : public PassRunObserver {
+public:
+  explicit CodeGenProgressObserver(const Module &M)
+      : Total(1 + count_if(M, [](const Function &F) { return !F.empty(); })) {}
+
+private:
+  void runEnds(PassRun &R, const ChangeSet &) override {
+    if (R.Pass->CodeGen.IsLast && Done + 1 < Total)
+      send("progress", 1000 * ++Done / Total);
+  }
+
+  uint64_t Total, Done = 0;
+};
+
 } // namespace passlens
 
 #endif

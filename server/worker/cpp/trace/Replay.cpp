@@ -7,9 +7,12 @@
 
 using namespace passlens;
 
-SnapshotObserver::SnapshotObserver(Module &M, const json::Object &Job)
-    : M(M), WholeModule(boolField(Job, "whole_snapshots")),
-      StopsEarly(stringField(Job, "output") == "nothing") {
+SnapshotObserver::SnapshotObserver(Tracer &Trace, const json::Object &Job)
+    : M(Trace.M), WholeModule(boolField(Job, "whole_snapshots")),
+      StopsEarly(stringField(Job, "output") == "nothing"),
+      ExtractsMIR(boolField(Job, "extract_mir")) {
+  if (Trace.Machine)
+    Machine.emplace(M, *Trace.Machine);
   if (const json::Array *Ids = Job.getArray("snapshots"))
     for (const json::Value &Id : *Ids)
       Wanted.insert(Id.getAsInteger().value_or(0));
@@ -65,6 +68,13 @@ SnapshotObserver::Print SnapshotObserver::print(const PassRun &R) {
   Print P;
   // A broken pass can leave IR that the printer crashes on.
   bool Whole = runSafely([&] {
+    if (auto Code = Machine ? Machine->print(WholeModule ? nullptr : R.Unit.F,
+                                             WholeModule)
+                            : std::nullopt) {
+      P.Language = Code->Language;
+      P.Text = std::move(Code->Text);
+      return;
+    }
     if (WholeModule || (!R.Unit.F && R.Nodes.empty())) {
       raw_string_ostream OS(P.Text);
       return M.print(OS, nullptr);
@@ -90,14 +100,25 @@ void SnapshotObserver::stopAfterLastWanted(unsigned NextRun) {
 
 void SnapshotObserver::runBegins(PassRun &R, const ChangeSet &) {
   stopAfterLastWanted(R.Id);
+  if (Machine)
+    Machine->runBegins(R);
   if (!Wanted.count(R.Id))
     return;
+  if (ExtractsMIR && Machine) {
+    send("snapshot", json::Object{{"run", R.Id},
+                                  {"before", text(Machine->extract(R.Unit.F))},
+                                  {"before_language", "mir"}});
+    finish("done");
+  }
   Start &S = Open[R.Id] = {print(R), std::make_unique<PositionMap>(M)};
-  send("snapshot",
-       json::Object{{"run", R.Id}, {"before", text(S.Before.Text)}});
+  send("snapshot", json::Object{{"run", R.Id},
+                                {"before", text(S.Before.Text)},
+                                {"before_language", S.Before.Language}});
 }
 
 void SnapshotObserver::runEnds(PassRun &R, const ChangeSet &) {
+  if (Machine)
+    Machine->runEnds(R, /*IsWanted=*/!Open.empty());
   auto It = Open.find(R.Id);
   if (It == Open.end())
     return;
@@ -106,12 +127,15 @@ void SnapshotObserver::runEnds(PassRun &R, const ChangeSet &) {
                                 {"bisect_limit", compat::bisectCount()},
                                 {"before", text(Before.Text)},
                                 {"before_identities", Before.identities()},
+                                {"before_language", Before.Language},
                                 {"after", text(After.Text)},
+                                {"after_language", After.Language},
                                 {"after_identities", After.identities()}});
   Open.erase(It);
 }
 
 static const PassRun *Stopped;
+static const MachineFunction *StoppedIn;
 
 // These are for a debugger, which finds them without debug info.
 extern "C" {
@@ -119,6 +143,8 @@ LLVM_ATTRIBUTE_USED const char *passlens_pass, *passlens_unit;
 
 /// A release build of LLVM has no dump().
 LLVM_ATTRIBUTE_USED void passlens_print_unit() {
+  if (Stopped && StoppedIn)
+    return StoppedIn->print(errs());
   if (Stopped)
     for (const Function *F : Stopped->Unit.functions())
       F->print(errs());
@@ -141,6 +167,8 @@ void BreakpointObserver::runBegins(PassRun &R, const ChangeSet &) {
     return;
   flushEvents();
   Stopped = &R;
+  if (R.Unit.Level == Level::MachineFunction && Trace.Machine)
+    StoppedIn = Trace.Machine->find(*R.Unit.F);
   passlens_pass = R.Pass->Name.c_str();
   passlens_unit = R.Unit.Name.c_str();
   errs() << "passlens: stopped before " << passlens_pass << " on "

@@ -3,7 +3,8 @@
 #ifndef PASSLENS_TRACE_REPLAY_H
 #define PASSLENS_TRACE_REPLAY_H
 
-#include "trace/PassRun.h"
+#include "trace/MachineSnapshots.h"
+#include "trace/Tracer.h"
 #include <set>
 
 namespace passlens {
@@ -11,7 +12,7 @@ namespace passlens {
 class SnapshotObserver : public PassRunObserver {
 public:
   /// Job is the protocol's Job.
-  SnapshotObserver(Module &M, const json::Object &Job);
+  SnapshotObserver(Tracer &Trace, const json::Object &Job);
 
   bool isReplay() const { return !Wanted.empty(); }
   /// Returns the positions when the run began, or null if it has no snapshot.
@@ -22,6 +23,8 @@ private:
   void runEnds(PassRun &R, const ChangeSet &) override;
   struct Print {
     std::string Text;
+    /// This is the protocol's SnapshotLanguage.
+    StringRef Language = "ir";
     /// These form the protocol's NumberIdentities.
     json::Array Groups, Nodes;
     json::Object identities() const;
@@ -36,20 +39,23 @@ private:
     std::unique_ptr<PositionMap> Positions;
   };
   Module &M;
+  std::optional<MachineSnapshots> Machine;
   std::set<unsigned> Wanted;
   std::map<unsigned, Start> Open;
   DenseMap<const void *, unsigned> Identities;
-  bool WholeModule, StopsEarly;
+  bool WholeModule, StopsEarly, ExtractsMIR;
 };
 
 class BreakpointObserver : public PassRunObserver {
 public:
-  explicit BreakpointObserver(unsigned RunId) : RunId(RunId) {}
+  BreakpointObserver(const Tracer &Trace, unsigned RunId)
+      : Trace(Trace), RunId(RunId) {}
 
 private:
   void runBegins(PassRun &R, const ChangeSet &) override;
   void runEnds(PassRun &R, const ChangeSet &) override;
 
+  const Tracer &Trace;
   unsigned RunId;
 };
 

@@ -53,8 +53,7 @@ unsigned TraceWriter::unit(const IRUnit &U) {
 const PassInstance &TraceWriter::addInstance(const PassInstance *Parent,
                                              const PassTag &T, StringRef Class,
                                              Level L, bool IsAdaptor) {
-  static constexpr StringLiteral Roles[] = {"written", "member", "implicit",
-                                            "on_the_fly"};
+  static constexpr StringLiteral Roles[] = {"written", "member", "implicit"};
   const PassInstance &S = Instances.emplace_back(
       PassInstance{T, unsigned(Instances.size()), Class.str(),
                    T.IsLoopNestPass ? Level::LoopNest : L, IsAdaptor});

@@ -72,6 +72,16 @@ void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
 
 ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
   ChangeSet Found;
+  // A machine pass seldom changes the IR, and the next IR pass notices that.
+  if (Machine && R.Unit.Level == Level::MachineFunction) {
+    if (AfterPass)
+      Machine->scan(*R.Unit.F, Found);
+    return Found;
+  }
+  if (Machine && AfterPass && R.Pass->CodeGen.UsesMachineCode)
+    for (Function &F : M)
+      if (Machine->find(F))
+        Machine->scan(F, Found);
   // The passes in an adaptor scan their own units.
   if (R.Pass->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
     return Found;
@@ -145,6 +155,7 @@ void Tracer::end() {
   ChangeSet Own = scan(R, /*AfterPass=*/true);
   if (!R.HasChildren || !ChangesBetweenRuns)
     credit(R, Own);
+  R.Changed |= R.Pass->CodeGen.EmitsAssembly && Machine->find(*R.Unit.F);
   for (auto &O : Observers)
     O->runEnds(R, Own);
 

@@ -4,6 +4,7 @@
 #ifndef PASSLENS_TRACE_TRACER_H
 #define PASSLENS_TRACE_TRACER_H
 
+#include "trace/MachineCodeTracker.h"
 #include "trace/PassRun.h"
 #include "trace/Statistics.h"
 
@@ -33,6 +34,8 @@ public:
   const PositionMap Input;
   TraceWriter Writer;
   ChangeTracker Tracker;
+  /// This is empty unless the job generates code.
+  std::optional<MachineCodeTracker> Machine;
   StatisticTracker Statistics;
   /// Instrumentation changes the IR between passes, as -debugify-each does.
   bool ChangesBetweenRuns = false;

@@ -75,7 +75,7 @@ void passlens::auditPolly(AnalysisAuditor &Audit, const PassRun &R) {
     for (auto [Scop, Class] : compat::cachedOnScops(FAM))
       if (StringRef Name = pollyNameOf(Class);
           !Name.empty() && Scop == R.Unit.Key)
-        Audit.verifyResult(R.Parent->Id, R.Unit.F, Name, Scop, [&] {
+        Audit.Findings.verifyResult(R.Parent->Id, R.Unit.F, Name, Scop, [&] {
           return Mismatch{"outlives the SCoP " + R.Unit.Name.str().str() +
                           ", which the adaptor frees after code generation"};
         });
@@ -83,15 +83,15 @@ void passlens::auditPolly(AnalysisAuditor &Audit, const PassRun &R) {
     return;
   Function &F = *R.Unit.F;
   RecomputedAnalyses Now(F, Audit.Library);
-  if (Audit.verifyResult(R.Id, &F, "polly-detect", &F,
-                         [&] { return verifyDetection(FAM, Now); }))
-    Audit.verifyResult(R.Id, &F, "polly-function-scops", &F,
-                       [&] { return verifyModels(FAM, Now); });
+  if (Audit.Findings.verifyResult(R.Id, &F, "polly-detect", &F,
+                                  [&] { return verifyDetection(FAM, Now); }))
+    Audit.Findings.verifyResult(R.Id, &F, "polly-function-scops", &F,
+                                [&] { return verifyModels(FAM, Now); });
   if (pollyNameOf(R.Pass->Class) != "scop")
     return;
   for (auto [Scop, Class] : compat::cachedOnScops(FAM))
     if (StringRef Name = pollyNameOf(Class); !Name.empty())
-      Audit.verifyResult(R.Id, &F, Name, Scop, [] {
+      Audit.Findings.verifyResult(R.Id, &F, Name, Scop, [] {
         return Mismatch{"is still cached after the adaptor ended, for a SCoP "
                         "that has been freed"};
       });

@@ -1,0 +1,30 @@
+// Runs the machine verifier, and turns its messages into problems.
+
+#ifndef PASSLENS_AUDIT_VERIFYMACHINECODE_H
+#define PASSLENS_AUDIT_VERIFYMACHINECODE_H
+
+#include "audit/Problem.h"
+#include "trace/MachineCodeTracker.h"
+
+namespace passlens {
+
+/// Returns the machine verifier's errors, or nothing if it crashes. It also
+/// checks the analyses that are available to P, unless that is null.
+std::optional<std::string> runMachineVerifier(const MachineFunction &MF,
+                                              Pass *P);
+
+/// Returns whether the reason of a fatal error is the machine verifier's.
+bool isMachineVerifierFailure(StringRef Reason);
+/// Returns the errors that the machine verifier has printed to the standard
+/// error, since that had this size.
+std::string machineErrorsSince(size_t Size);
+/// Returns the name of the function that the errors are about.
+StringRef functionOfMachineErrors(StringRef Errors);
+/// Tracker is null if no pass has run on MF.
+std::vector<Problem> explainMachineErrors(StringRef Errors,
+                                          const MachineFunction &MF,
+                                          const MachineCodeTracker *Tracker);
+
+} // namespace passlens
+
+#endif
