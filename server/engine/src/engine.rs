@@ -18,6 +18,7 @@ use crate::llvm::registry::{LlvmId, LlvmRegistry, StartSupervisor};
 use crate::llvm::supervisor::{LlvmState, LlvmUpdate, ReadyLlvm, SetupLevel, Supervisor};
 use crate::llvm::toolchain::Toolchain;
 use crate::session::Session;
+use crate::session::module_spec::ModuleInput;
 use crate::settings::{Language, Settings};
 use crate::snapshot::buffer::Buffer;
 use crate::snapshot::programs::{BuildCandidates, ProgramName, Programs, names};
@@ -222,7 +223,7 @@ impl Engine {
             .with_programs(path, &names, SetupLevel::Worker, open)
             .await?;
         let name = found.invocation.module_name(input, &file.source.path);
-        Ok(session.with_module(name, file.tree.clone()))
+        Ok(session.with_module(name, ModuleInput::of(file)))
     }
 
     /// Opens a session with the document's LLVM, the plugins of the settings and no flags.

@@ -79,6 +79,10 @@ pub fn fallback_message(name: Option<&str>, program: &OptProgram) -> Option<Stri
         Some(name) => (format!("`{name}`"), "This line"),
         None => ("the build of its LLVM checkout".to_owned(), "This file"),
     };
+    let is_llc = name
+        .and_then(|it| it.rsplit('/').next())
+        .is_some_and(|it| it.starts_with("llc"));
+    let tool = if is_llc { "llc" } else { "opt" };
     let cause = match &program.selection {
         _ if fits == Some(true) => return None,
         LlvmSelection::AsAsked | LlvmSelection::Allowed(_) if fits.is_none() => return None,
@@ -96,11 +100,12 @@ pub fn fallback_message(name: Option<&str>, program: &OptProgram) -> Option<Stri
         }
         LlvmSelection::Missing if version.is_some() => format!(
             "There is no {asked} on PATH. Install that LLVM with its development files, or write \
-             `opt` to use the default LLVM."
+             `{tool}` to use the default LLVM."
         ),
         LlvmSelection::Missing => {
-            "There is no such file. Correct the path, or write `opt` to use the default LLVM."
-                .to_owned()
+            format!(
+                "There is no such file. Correct the path, or write `{tool}` to use the default LLVM."
+            )
         }
         LlvmSelection::NoLlvmConfig(folder) => format!(
             "passlens needs the `llvm-config` of that LLVM, and {} has none. In a build tree, run \

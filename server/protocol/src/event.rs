@@ -157,6 +157,10 @@ pub struct IrSnapshot {
     pub before: String,
     /// This is `None` if the pass run has not ended.
     pub after: Option<String>,
+    #[serde(default)]
+    pub before_language: SnapshotLanguage,
+    #[serde(default)]
+    pub after_language: SnapshotLanguage,
     /// This value of `-opt-bisect-limit` stops after this pass run. It is zero unless the job's
     /// flags include that flag.
     #[serde(default)]
@@ -166,6 +170,18 @@ pub struct IrSnapshot {
     pub before_identities: NumberIdentities,
     #[serde(default)]
     pub after_identities: NumberIdentities,
+}
+
+/// The form that the code has at one point of a pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SnapshotLanguage {
+    #[default]
+    Ir,
+    /// The text has the document of each machine function. A whole snapshot starts with the IR.
+    Mir,
+    /// The text is what the assembly printer wrote while it ran on each function.
+    Assembly,
 }
 
 /// Tells which attribute groups and metadata nodes the numbers in printed functions stand for. Each

@@ -41,6 +41,10 @@ pub enum IrEntityKind {
     Metadata,
     /// A record has the name of its variable or label, and the positions of the next instruction.
     DebugRecord,
+    /// The positions of these two count machine blocks in layout order, and also the instructions
+    /// inside bundles. The block is named `%bb.N`. Only what comes from a MIR input has an origin.
+    MachineInstruction,
+    MachineBlock,
     #[default]
     Other,
 }
@@ -65,7 +69,10 @@ pub struct Problem {
 impl Problem {
     /// Returns whether the problem makes the IR invalid.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.kind, ProblemKind::Dominance | ProblemKind::Verifier)
+        matches!(
+            self.kind,
+            ProblemKind::Dominance | ProblemKind::Verifier | ProblemKind::MachineVerifier
+        )
     }
 }
 
@@ -77,6 +84,9 @@ pub enum ProblemKind {
     /// The verifier failed. The values are those it listed, in its order. If none of them has a
     /// position, the instruction that it was checking is added last.
     Verifier,
+    /// The machine verifier failed. The values are the machine instruction or block if it named
+    /// one, after a pass also the block of IR that it came from, and then its other lines.
+    MachineVerifier,
     /// The input's debug info is invalid, so LLVM drops it. The values are as for `Verifier`.
     DebugInfo,
     /// A loop is not in LCSSA form. The values are the definition, the use and the loop's header.

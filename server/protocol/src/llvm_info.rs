@@ -10,7 +10,10 @@ pub struct LlvmInfo {
     /// then the plugins'. A name can occur at several levels.
     pub passes: Vec<PassEntry>,
     pub analyses: Vec<AnalysisEntry>,
+    /// These are `llc`'s flags after a `Load` for that tool, and otherwise `opt`'s.
     pub flags: Vec<FlagEntry>,
+    /// For `llc`, these are the passes that `-run-pass` and `-stop-after` can name.
+    pub codegen_passes: Vec<CodeGenPassEntry>,
     /// Each pair is a C++ class and the pipeline name that LLVM, Polly or a target gave it.
     pub classes: Vec<(String, String)>,
     /// The targets are named as in `llc -version`: `x86-64`, `aarch64`.
@@ -46,6 +49,12 @@ pub struct PassEntry {
     /// The plugin at this path registers the pass, which may take parameters that are not listed.
     #[serde(default)]
     pub plugin: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct CodeGenPassEntry {
+    pub name: String,
+    pub description: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -18,7 +18,7 @@ pub enum Request {
     Warm {},
     /// Registers the faulty pass `planted-fault` in this process, and has no answer.
     SelfTest {},
-    /// Parses the payload, a module as text or bitcode. The answer is `Loaded` or `Rejected`.
+    /// Parses the payload, a module as text, bitcode or MIR. The answer is `Loaded` or `Rejected`.
     Load(LoadRequest),
     /// Runs a pipeline on the loaded module, which must be valid. The answer is a stream of events
     /// that ends in `Done`, `Paused`, `Rejected` or `Terminated`.
@@ -41,9 +41,15 @@ pub enum Request {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct LoadRequest {
-    /// These are `opt`'s flags, without the pipeline (`-passes`, `-O2`), the input, `-o` and
-    /// plugins. Legacy passes (`-loop-reduce`) count as flags.
+    /// The process behaves as this program. What this crate says of `opt` then holds for it.
+    pub tool: WorkerTool,
+    /// These are the tool's flags, without the pipeline (`-passes`, or `opt`'s `-O2`), the input,
+    /// `-o` and plugins. Legacy passes (`-loop-reduce`, `-run-pass=…`) count as flags.
     pub flags: Vec<String>,
+    /// `llc` reads the payload as MIR, whatever its flags say.
+    pub is_mir: bool,
+    /// `llc` writes this value of `-o` into CodeView debug info.
+    pub output_name: Option<String>,
     /// The module gets this identifier: `<stdin>`, or the path as `opt` would be given it.
     pub name: String,
     /// Relative paths in flags start at this folder.
@@ -64,9 +70,18 @@ pub struct LoadRequest {
     pub output: OutputKind,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkerTool {
+    #[default]
+    Opt,
+    Llc,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Job {
-    /// This is the text of `-passes=`. If it is empty, only the legacy passes among the flags run.
+    /// This is the text of `-passes=`. If it is empty, `opt` runs only the legacy passes among its
+    /// flags, and `llc` runs the code generator.
     pub pipeline: String,
     pub watch: TraceLevel,
     pub output: OutputKind,
@@ -83,6 +98,9 @@ pub struct Job {
     pub snapshots: Vec<RunId>,
     /// Snapshots hold the whole module, not only the functions of the pass run's IR unit.
     pub whole_snapshots: bool,
+    /// For `llc`, the job ends just before the first of `snapshots`. That snapshot is a MIR file
+    /// that `llc` can read, in which other functions than that of the run are only declared.
+    pub extract_mir: bool,
     /// The job sends `Paused` after this many top-level elements, which must be written as module
     /// passes or adaptors. The process then accepts requests again. A `Run` on it or on a fork of
     /// it must have the same leading elements and the same `watch`. It resumes after those elements
@@ -117,7 +135,8 @@ pub enum TraceLevel {
 pub enum OutputKind {
     #[default]
     Nothing,
-    /// The output is the module as `opt -S` prints it, whatever the flags say.
+    /// The output is the module as `opt -S` prints it, whatever the flags say. For `llc`, it is
+    /// what that writes to the file of `-o`.
     Module,
     /// The output is `opt`'s standard output under the job's flags (`-S`, `-disable-output`, or
     /// else bitcode), including what passes print there.

@@ -80,8 +80,10 @@ pub struct IrUnit {
 pub struct PassInstance {
     pub parent: Option<PassInstanceId>,
     /// The pass comes from this element of the pipeline text, counted in pre-order from zero. In a
-    /// legacy pipeline, this indexes `Loaded::legacy_passes`. An inferred adaptor has the first
-    /// element inside it. A pass that a flag added (`-enable-debugify`) has none.
+    /// legacy pipeline, this indexes `Loaded::legacy_passes`. For `llc`, it counts the passes of
+    /// `-run-pass`, and then those of `-start-before`, `-start-after`, `-stop-before` and
+    /// `-stop-after`. An inferred adaptor has the first element inside it. A pass that a flag added
+    /// (`-enable-debugify`) has none, and neither has the rest of the code generator.
     pub element: Option<u32>,
     pub role: PassRole,
     /// The name is spelt as in a pipeline, without parameters: `licm`, `loop-mssa`, `print<ddg>`,
@@ -98,18 +100,17 @@ pub struct PassInstance {
 pub enum PassRole {
     /// The pass is written in the pipeline text.
     Written,
-    /// The pass is part of what a written element such as `default<O2>` expands to.
+    /// The pass is part of what a written element such as `default<O2>` expands to, or part of
+    /// the code generator.
     Member,
     /// LLVM added the pass: it is an inferred adaptor, a loop adaptor's `loop-simplify` or `lcssa`,
     /// or a requirement that the legacy pass manager scheduled.
     Implicit,
-    /// The legacy pass manager ran the pass in the middle of a module pass that asked for it.
-    OnTheFly,
 }
 
 /// What a pass's `PreservedAnalyses` means for each analysis, cached or not, according to that
 /// analysis's `invalidate()`. It covers function and loop analyses, and for a module pass also
-/// module analyses.
+/// module analyses. For a legacy pass or a machine pass, it covers only the cached analyses.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct PreservedSet {
     /// The pass returned `PreservedAnalyses::all()`.
@@ -176,11 +177,11 @@ pub struct PassEnd {
     pub changed: bool,
     /// The pass deleted its loop or SCC, or asked for the loop to be visited again.
     pub unit_gone: bool,
-    /// This is `None` under the legacy pass manager.
     pub preserved: Option<PreservedSetId>,
     /// The time includes nested pass runs and analyses, and excludes the audits.
     pub nanos: u64,
-    /// The number of instructions changed by this much.
+    /// The number of instructions changed by this much. Once a function has machine instructions,
+    /// they are counted in place of its IR.
     pub instruction_delta: i32,
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::invocation::opt_arguments;
+use crate::invocation::arguments;
 use crate::pipeline::{self, Dialect};
 use crate::{
     InputSource, Invocation, InvocationKind, OptInput, PipelineSpelling, PluginArgument, Span,
@@ -116,7 +116,7 @@ impl PipelineFile {
                     path,
                     is_from_suite: false,
                 }),
-                Some(DirectiveKind::Option) => _ = opt_arguments::add(invocation, words, folder),
+                Some(DirectiveKind::Option) => _ = arguments::add(invocation, words, folder),
                 None => {}
             }
         }

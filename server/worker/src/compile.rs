@@ -147,6 +147,7 @@ fn compile_flags(llvm: &LlvmInstall) -> Vec<String> {
     if llvm.lacks_file_check() && file_check_source(llvm).is_none() {
         flags.push("-DPASSLENS_NO_FILECHECK".to_owned());
     }
+    flags.extend((llvm.lacks_mir_parser()).then(|| "-DPASSLENS_NO_MIRPARSER".to_owned()));
     flags.extend(["-O1", "-pipe"].map(String::from));
     // Some of LLVM's inline code and class layouts depend on it, and `llvm-config` leaves it out.
     flags.extend((!llvm.assertions).then(|| "-DNDEBUG".to_owned()));

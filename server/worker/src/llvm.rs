@@ -149,7 +149,16 @@ impl LlvmInstall {
 
     /// Returns whether FileCheck's library has not been built.
     pub(crate) fn lacks_file_check(&self) -> bool {
-        !self.components.is_empty() && !self.components.iter().any(|it| it == FILE_CHECK)
+        self.lacks(FILE_CHECK)
+    }
+
+    /// Returns whether the library that reads MIR has not been built.
+    pub(crate) fn lacks_mir_parser(&self) -> bool {
+        self.lacks(MIR_PARSER)
+    }
+
+    fn lacks(&self, component: &str) -> bool {
+        !self.components.is_empty() && !self.components.iter().any(|it| it == component)
     }
 
     /// Returns the linker flags for LLVM's libraries and the system libraries that they need.
@@ -187,8 +196,10 @@ const COMPONENTS_OF_OPT: &str = "aggressiveinstcombine analysis asmparser bitwri
     vectorize";
 
 const FILE_CHECK: &str = "filecheck";
+const MIR_PARSER: &str = "mirparser";
 
-/// Returns the components of `opt`, plus FileCheck if it was built, and their library files.
+/// Returns the components of `opt`, plus FileCheck and the MIR parser if they were built, and their
+/// library files.
 fn built_libraries(
     config: &Path,
     targets: &str,
@@ -202,8 +213,10 @@ fn built_libraries(
         .chain(of_targets)
         .filter(|wanted| known.split_whitespace().any(|it| it == wanted))
         .collect();
-    if query_words(config, &["--libfiles", FILE_CHECK]).is_ok() {
-        components.push(FILE_CHECK.to_owned());
+    for optional in [FILE_CHECK, MIR_PARSER] {
+        if query_words(config, &["--libfiles", optional]).is_ok() {
+            components.push(optional.to_owned());
+        }
     }
     let flags = std::iter::once("--libfiles").chain(components.iter().map(String::as_str));
     let libraries = query_words(config, &Vec::from_iter(flags))?;

@@ -54,7 +54,7 @@ async fn attempt(
     match session.is_piped() {
         true if process.is_none() => {
             let error = Error::invalid(&loaded);
-            let reason = format!("the earlier `opt` prints unusable IR: {error}");
+            let reason = format!("the earlier command in the pipe prints unusable IR: {error}");
             return Err(Error::Unsupported(reason));
         }
         true => {}

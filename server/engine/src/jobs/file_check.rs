@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use passlens_ide::CheckRun;
 use passlens_protocol::{FileCheckRequest, Job, Outcome};
-use passlens_syntax::ir::Module;
 
 use super::cache::JobValue;
 use crate::error::Error;
 use crate::session::Session;
+use crate::session::module_spec::ModuleInput;
 
 pub(crate) enum CheckInput {
     /// The audited job captured the input.
@@ -16,7 +16,7 @@ pub(crate) enum CheckInput {
     /// A job of its own must produce the input, because the audited job captured another stream or
     /// ended before any pass and so lacks `opt`'s error message.
     ToRun {
-        tree: Arc<Module>,
+        input: ModuleInput,
         job: Job,
         /// FileCheck reads this file, which a flag has `opt` write, and not the job's output.
         file: Option<String>,
@@ -30,8 +30,8 @@ pub(crate) async fn run(
 ) -> Result<CheckRun, Error> {
     let (outcome, file) = match source {
         CheckInput::Ran(outcome) => (outcome, None),
-        CheckInput::ToRun { tree, job, file } => {
-            (session.run_as_opt(tree, &job).await?.into(), file)
+        CheckInput::ToRun { input, job, file } => {
+            (session.run_as_tool(input, &job).await?.into(), file)
         }
     };
     let mut written = outcome.written.iter();

@@ -111,9 +111,9 @@ impl Scheduler {
         }
     }
 
-    /// Lists the passes and flags with the session's plugins loaded, or None if those do not load.
+    /// Lists the passes and flags of the session's tool and plugins, or None if those do not load.
     pub fn llvm_info(&mut self, session: &Session) -> JobStatus<Option<Arc<LlvmInfo>>> {
-        let session = session.with_flags(Vec::new()).with_text("");
+        let session = session.on_empty_ir().with_flags(Vec::new());
         self.llvm_infos.demand(session.key(), |slot| async move {
             let llvm_info = session.request(&Request::LlvmInfo {}, None).await;
             slot.update(|it| *it = llvm_info.ok().map(Arc::new));

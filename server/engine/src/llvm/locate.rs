@@ -47,7 +47,10 @@ fn with_name(name: &str) -> Option<LlvmBuild> {
     let beside = program.as_deref().and_then(config_beside);
     let config = beside.or_else(|| real_llvm_config(&on_path(config_name(name))?));
     Some(LlvmBuild {
-        opt: program.or_else(|| Some(config.as_ref()?.with_file_name("opt")))?,
+        opt: program
+            .as_deref()
+            .map(opt_beside)
+            .or_else(|| Some(config.as_ref()?.with_file_name("opt")))?,
         config,
         is_on_path: true,
     })
@@ -65,9 +68,18 @@ fn at_path(document: &Path, written: &Path) -> Option<LlvmBuild> {
     let namesake = on_path(path.file_name()?).and_then(|it| it.canonicalize().ok());
     Some(LlvmBuild {
         is_on_path: namesake.as_ref() == Some(&opt) || config.as_deref().is_some_and(is_on_path),
-        opt,
+        opt: opt_beside(&opt),
         config,
     })
+}
+
+/// A build is identified by its `opt`, also where a RUN line names its `llc`.
+fn opt_beside(program: &Path) -> PathBuf {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    match name.strip_prefix("llc") {
+        Some(suffix) => program.with_file_name(format!("opt{suffix}")),
+        None => program.to_owned(),
+    }
 }
 
 fn of_checkout(document: &Path) -> Vec<LlvmBuild> {
@@ -136,9 +148,10 @@ fn config_beside(opt: &Path) -> Option<PathBuf> {
     paths.find_map(|it| real_llvm_config(&it))
 }
 
-/// Turns a name such as `opt-19` into `llvm-config-19`.
-fn config_name(opt: &str) -> String {
-    format!("{CONFIG}{}", opt.strip_prefix("opt").unwrap_or_default())
+/// Turns a name such as `opt-19` or `llc-19` into `llvm-config-19`.
+fn config_name(program: &str) -> String {
+    let suffix = program.strip_prefix("opt").or(program.strip_prefix("llc"));
+    format!("{CONFIG}{}", suffix.unwrap_or_default())
 }
 
 fn is_on_path(config: &Path) -> bool {

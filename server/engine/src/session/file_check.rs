@@ -31,7 +31,7 @@ impl Session {
         request: FileCheckRequest,
         input: &[u8],
     ) -> Result<FileCheckResult, Error> {
-        let plain = self.with_flags(Vec::new()).with_text("");
+        let plain = self.on_empty_ir().as_plain_opt();
         let request = Request::FileCheck(request);
         let mut result: FileCheckResult = plain.request(&request, Some(input)).await?;
         // A "possible intended match" can start within a word, so its whole line is shown.

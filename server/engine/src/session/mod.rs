@@ -15,6 +15,7 @@ use passlens_protocol::{
     TerminationCause, TraceLevel,
 };
 use passlens_syntax::ir::Module;
+use passlens_syntax::{Invocation, Tool};
 use passlens_worker::Process;
 use serde::de::DeserializeOwned;
 
@@ -135,6 +136,17 @@ impl Session {
         Session::new(spec, &self.cache)
     }
 
+    /// Returns a session of `opt` without flags on the same module, which must be IR.
+    pub fn as_plain_opt(&self) -> Session {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        module_spec::set_command(&mut spec.load, &Invocation::default());
+        Session::new(spec, &self.cache)
+    }
+
+    pub fn tool(&self) -> Tool {
+        module_spec::tool_of(&self.spec.load)
+    }
+
     /// Returns a session in which each job parses the module, which is quickest for one job.
     pub fn uncached(&self) -> Session {
         let mut spec = ModuleSpec::clone(&self.spec);
@@ -169,19 +181,29 @@ impl Session {
         }
     }
 
-    /// Returns a session with the same commands on `tree`, whose module gets this name.
-    pub(crate) fn with_module(&self, name: String, tree: Arc<Module>) -> Session {
+    /// Returns a session with the same commands on `input`, whose module gets this name.
+    pub(crate) fn with_module(&self, name: String, input: ModuleInput) -> Session {
         let mut spec = ModuleSpec::clone(&self.spec);
         // The size is rounded, so that editing a comment does not change the limit and the key.
-        let default = limits::memory_mib(tree.text().len().next_power_of_two());
+        let default = limits::memory_mib(input.bytes().len().next_power_of_two());
         spec.load.memory_mib = spec.memory_mib.unwrap_or(default);
-        (spec.load.name, spec.input) = (name, ModuleInput::Tree(tree));
+        (spec.load.name, spec.input) = (name, input);
         Session::new(spec, &self.cache)
     }
 
     /// Returns a session for parsing pipelines, which depends only on the target and the flags.
     pub(crate) fn for_target(&self, target: Arc<Module>) -> Session {
-        self.with_text("").with_module(String::new(), target)
+        self.on_empty_ir()
+            .with_module(String::new(), ModuleInput::Tree(target))
+    }
+
+    /// Returns a session with the same tool, flags and plugins on an empty module of IR.
+    pub(crate) fn on_empty_ir(&self) -> Session {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.input = ModuleInput::Bytes(Arc::default());
+        spec.upstream.clear();
+        (spec.load.is_mir, spec.load.output_name) = (false, None);
+        Session::new(spec, &self.cache)
     }
 
     /// Whether the module is piped through other commands, and so does not match the text.
@@ -229,12 +251,16 @@ impl Session {
         }
     }
 
-    /// Runs a job so that its output has `opt`'s own error messages. Those quote source lines, so
-    /// `tree` must be the exact text, comments included.
-    pub(crate) async fn run_as_opt(&self, tree: Arc<Module>, job: &Job) -> Result<Outcome, Error> {
+    /// Runs a job so that its output has the tool's own error messages. Those quote source lines,
+    /// so `input` must be the exact text, comments included.
+    pub(crate) async fn run_as_tool(
+        &self,
+        input: ModuleInput,
+        job: &Job,
+    ) -> Result<Outcome, Error> {
         let mut spec = ModuleSpec::clone(&self.spec);
-        spec.input = ModuleInput::Tree(tree);
-        retry_if_lost(|| spec.run_as_opt(job)).await
+        spec.input = input;
+        retry_if_lost(|| spec.run_as_tool(job)).await
     }
 
     /// Returns the parse errors after `first`, at most one in each top-level item.

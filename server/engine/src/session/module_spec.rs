@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use passlens_ide::IrFile;
 use passlens_protocol::{
     Event, Job, LoadRequest, LoadResult, Outcome, OutputKind, ParseError, Request, Termination,
-    TerminationCause,
+    TerminationCause, WorkerTool,
 };
-use passlens_syntax::Invocation;
 use passlens_syntax::ir::{Module, is_unresolved_at_end};
+use passlens_syntax::{Invocation, Tool};
 use passlens_worker::Process;
 
 use super::stream;
@@ -24,7 +25,7 @@ pub(crate) struct ModuleSpec {
     pub worker: Arc<Worker>,
     pub load: LoadRequest,
     pub input: ModuleInput,
-    /// The `opt` commands that the input is piped through first, each with its own LLVM.
+    /// The commands that the input is piped through first, each with its own LLVM.
     pub upstream: Vec<(Invocation, Arc<Worker>)>,
     /// The plugins, and the files that flags and passes read, such as profiles.
     pub files: FileDependencies,
@@ -37,7 +38,26 @@ pub(crate) struct ModuleSpec {
 #[derive(Clone)]
 pub(crate) enum ModuleInput {
     Tree(Arc<Module>),
+    /// The text is MIR, whose tree has only the embedded IR.
+    Mir(Arc<String>),
     Bytes(Arc<Vec<u8>>),
+}
+
+impl ModuleInput {
+    pub fn of(file: &IrFile) -> ModuleInput {
+        match file.mir {
+            Some(_) => ModuleInput::Mir(file.source.text.clone()),
+            None => ModuleInput::Tree(file.tree.clone()),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            ModuleInput::Tree(tree) => tree.text().as_bytes(),
+            ModuleInput::Mir(text) => text.as_bytes(),
+            ModuleInput::Bytes(bytes) => bytes,
+        }
+    }
 }
 
 impl ModuleSpec {
@@ -45,7 +65,7 @@ impl ModuleSpec {
     pub fn key(&self) -> Key {
         let input = match &self.input {
             ModuleInput::Tree(tree) => Key::of(tree.token_hash()),
-            ModuleInput::Bytes(bytes) => Key::of(bytes),
+            other => Key::of(other.bytes()),
         };
         let setting = (self.worker.key, &self.load, &self.files, self.timeout);
         let upstream = Vec::from_iter(
@@ -59,7 +79,7 @@ impl ModuleSpec {
     pub fn tree(&self) -> Option<&Arc<Module>> {
         match &self.input {
             ModuleInput::Tree(tree) => Some(tree),
-            ModuleInput::Bytes(_) => None,
+            _ => None,
         }
     }
 
@@ -83,7 +103,7 @@ impl ModuleSpec {
         let mut payload = without_bom(self.bytes());
         let mut load = self.load.clone();
         for (command, worker) in &self.upstream {
-            load.flags = command.flag_texts();
+            set_command(&mut load, command);
             let spec = ModuleSpec {
                 worker: worker.clone(),
                 ..self.clone()
@@ -91,12 +111,18 @@ impl ModuleSpec {
             payload = Cow::Owned(spec.pipe(&command.pipeline.text, &load, &payload).await?);
             load.name = "<stdin>".to_owned();
         }
-        load.flags = self.load.flags.clone();
-        Ok((load, payload))
+        let name = load.name;
+        Ok((
+            LoadRequest {
+                name,
+                ..self.load.clone()
+            },
+            payload,
+        ))
     }
 
-    /// Loads the module and runs the job so that the output has `opt`'s own error messages.
-    pub async fn run_as_opt(&self, job: &Job) -> Result<Outcome, Error> {
+    /// Loads the module and runs the job so that the output has the tool's own error messages.
+    pub async fn run_as_tool(&self, job: &Job) -> Result<Outcome, Error> {
         let (mut load, payload) = self.payload().await?;
         load.output = job.output;
         let mut process = self.fork().await?;
@@ -160,10 +186,7 @@ impl ModuleSpec {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        match &self.input {
-            ModuleInput::Tree(tree) => tree.text().as_bytes(),
-            ModuleInput::Bytes(bytes) => bytes,
-        }
+        self.input.bytes()
     }
 
     async fn pipe(
@@ -182,9 +205,9 @@ impl ModuleSpec {
             stream::output(stream::run(&mut process, &job, Outcome::default(), &|_| {}).await?)
         };
         output.await.map_err(|error| match error {
-            Error::InvalidIr(_) | Error::Rejected(_) | Error::Terminated(_) => {
-                Error::Unsupported(format!("an earlier `opt` in the pipe fails: {error}"))
-            }
+            Error::InvalidIr(_) | Error::Rejected(_) | Error::Terminated(_) => Error::Unsupported(
+                format!("an earlier `{}` in the pipe fails: {error}", tool_of(load)),
+            ),
             error => error,
         })
     }
@@ -202,8 +225,9 @@ impl ModuleSpec {
                 return Err(Error::Limit(message));
             }
             TerminationCause::Exit if termination.status == "0" => {
-                let message = "with these flags, `opt` exits before it reads its input";
-                return Err(Error::Unsupported(message.to_owned()));
+                let tool = tool_of(&self.load);
+                let message = format!("with these flags, `{tool}` exits before it reads its input");
+                return Err(Error::Unsupported(message));
             }
             _ if termination.message.is_empty() => {
                 format!(
@@ -221,11 +245,31 @@ impl ModuleSpec {
     }
 }
 
+/// Makes `load` stand for this command's tool and flags.
+pub(crate) fn set_command(load: &mut LoadRequest, command: &Invocation) {
+    let is_llc = command.tool == Tool::Llc;
+    load.tool = if is_llc {
+        WorkerTool::Llc
+    } else {
+        WorkerTool::Opt
+    };
+    load.flags = command.flag_texts();
+    load.is_mir = command.reads_mir;
+    load.output_name = command.output_name.clone().filter(|_| is_llc);
+}
+
+pub(crate) fn tool_of(load: &LoadRequest) -> Tool {
+    match load.tool {
+        WorkerTool::Opt => Tool::Opt,
+        WorkerTool::Llc => Tool::Llc,
+    }
+}
+
 /// Returns a key for what a command does, which stays the same when its line moves.
 pub(crate) fn command_key(command: &Invocation) -> Key {
     let plugins = Vec::from_iter(command.plugins.iter().map(|it| &it.path));
     Key::of((
-        &command.program,
+        (command.tool, command.reads_mir, &command.program),
         &command.pipeline.text,
         command.flag_texts(),
         plugins,

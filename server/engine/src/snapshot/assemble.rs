@@ -7,7 +7,7 @@ use passlens_ide::{
 };
 use passlens_protocol::LlvmInfo;
 use passlens_syntax::ir::Module;
-use passlens_syntax::{InputSource, Invocation, OptInput};
+use passlens_syntax::{InputSource, Invocation, OptInput, Tool};
 use passlens_worker::FileStamps;
 
 use super::buffer::{Buffer, IrText};
@@ -25,7 +25,6 @@ impl SnapshotBuilder<'_> {
         let pipelines = invocations.map(|(at, it)| self.pipeline(at, it)).collect();
         let mut not_analysed = None;
         let content = match self.buffer {
-            Buffer::Ir(text) if text.mir.is_some() => Content::Ir(text.file()),
             Buffer::Ir(text) => Content::Ir(self.own_file(text, &mut not_analysed)),
             Buffer::ReadOnlyIr(text) => Content::Ir(text.file()),
             Buffer::Pipeline(_) => Content::Pipeline(self.plan.file.clone()),
@@ -65,7 +64,7 @@ impl SnapshotBuilder<'_> {
             parse_results: ParsedPipelines::default(),
             runs: Vec::new(),
         };
-        if invocation.unsupported.is_some() || self.buffer.ir().is_some_and(|it| it.mir.is_some()) {
+        if invocation.unsupported.is_some() {
             return pipeline;
         }
         let previous = self.previous.and_then(|it| it.pipelines.get(index));
@@ -128,8 +127,8 @@ impl SnapshotBuilder<'_> {
         }
     }
 
-    /// Returns LLVM's parse of the pipeline's text. If the command names plugins of its own, it
-    /// also returns the passes and flags that are registered with those loaded.
+    /// Returns LLVM's parse of the pipeline's text. If the command is `llc` or names plugins of
+    /// its own, it also returns the passes and flags that it has.
     fn parsed_pipelines(
         &mut self,
         invocation: &Arc<Invocation>,
@@ -145,7 +144,7 @@ impl SnapshotBuilder<'_> {
         let empty = || Arc::new(Module::parse(String::new()));
         let session = session.for_target(input.map_or_else(empty, |it| it.target()));
         let mut own = None;
-        if !invocation.plugins.is_empty() {
+        if !invocation.plugins.is_empty() || invocation.tool == Tool::Llc {
             let status = self.jobs.llvm_info(&session);
             own = self.depend_on(status)?;
         }
@@ -163,6 +162,10 @@ impl SnapshotBuilder<'_> {
     ) -> IrFile {
         if let Some(file) = self.deps.own_file.take() {
             return file;
+        }
+        // MIR is only valid for one subtarget, which a RUN line that did not run may choose.
+        if text.mir.is_some() && !self.plan.script.lines.is_empty() {
+            return text.file();
         }
         let Some(Ok(session)) = self.programs.session_without_flags(&text.file(), false) else {
             return text.file();

@@ -9,7 +9,7 @@ use passlens_ide::{
     Blocked, CheckRun, Freshness, FunctionResult, IrFile, PipelineRun, PipelineSnapshot,
 };
 use passlens_protocol::{Job, Outcome, TraceLevel};
-use passlens_syntax::{FileCheckCommand, Invocation, OutputStream};
+use passlens_syntax::{FileCheckCommand, Invocation, OutputStream, Tool};
 
 use super::buffer::IrText;
 use super::builder::{LastAction, SnapshotBuilder};
@@ -19,6 +19,7 @@ use crate::jobs::file_check::CheckInput;
 use crate::jobs::scheduler::Start;
 use crate::key::Key;
 use crate::session::Session;
+use crate::session::module_spec::ModuleInput;
 
 /// A pipeline run that is faster than this starts with each keystroke.
 const DEBOUNCE_THRESHOLD: Duration = Duration::from_millis(100);
@@ -45,7 +46,7 @@ impl SnapshotBuilder<'_> {
         previous: Option<&PipelineSnapshot>,
     ) -> PipelineRun {
         let name = invocation.module_name(input, &text.source.path);
-        let session = session.with_module(name, text.tree.clone());
+        let session = session.with_module(name, ModuleInput::of(&text.file()));
         let is_own = self.buffer.ir().is_some_and(|it| Arc::ptr_eq(it, text));
         let before = previous.and_then(|it| it.runs.get(input));
         let before = before
@@ -91,7 +92,8 @@ impl SnapshotBuilder<'_> {
                 .map(|it| self.check(invocation, it, session, job, text, outcome));
             run.check_runs = checks.collect();
         }
-        if whole.job.is_some() && run.blocked.is_none() {
+        // The interpreter runs IR, and the code generator lowers that on purpose.
+        if whole.job.is_some() && run.blocked.is_none() && invocation.tool == Tool::Opt {
             self.search_pipeline(
                 &whole.session,
                 &invocation.pipeline.text,
@@ -119,7 +121,7 @@ impl SnapshotBuilder<'_> {
         let source = match outcome.filter(has_ended) {
             Some(it) if file.is_none() => CheckInput::Ran(it.clone()),
             _ => CheckInput::ToRun {
-                tree: text.tree.clone(),
+                input: ModuleInput::of(&text.file()),
                 job: session.job_for_check(invocation, command),
                 file: file
                     .filter(|_| command.stream == OutputStream::File)
@@ -185,7 +187,9 @@ impl SnapshotBuilder<'_> {
     ) {
         for edited in &text.edited_functions {
             let name = whole.session.load_request().name.clone();
-            let session = whole.session.with_module(name, edited.tree.clone());
+            let session = whole
+                .session
+                .with_module(name, ModuleInput::Tree(edited.tree.clone()));
             let job = invocation.map(|it| audited_job(it, &session, false));
             let status = self.jobs.audit(&session, &job, Start::AtOnce);
             let result = status.and_then(|it| self.depend_on(it)).unwrap_or_default();

@@ -28,7 +28,7 @@ pub(crate) fn match_plugins(invocation: &mut Invocation, settings: &Settings) {
         if match_plugin(plugin, settings).is_err() {
             invocation.unsupported.get_or_insert_with(|| Unsupported {
                 span: invocation.anchor,
-                reason: "its input comes from an `opt` whose plugin is not found".to_owned(),
+                reason: "its input comes from a command whose plugin is not found".to_owned(),
             });
         }
     }

@@ -1,10 +1,10 @@
-//! Opens the sessions of an `opt` command, with the plugins and files that it may use.
+//! Opens the sessions of a command, with the plugins and files that it may use.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use passlens_ide::{IrFile, LlvmSelection};
-use passlens_protocol::LoadRequest;
+use passlens_protocol::{LoadRequest, WorkerTool};
 use passlens_syntax::{Invocation, InvocationKind};
 use passlens_worker::{FileStamp, FileStamps, RootProcess};
 
@@ -14,7 +14,7 @@ use crate::files::dependencies::FileDependencies;
 use crate::key::Key;
 use crate::llvm::supervisor::ReadyLlvm;
 use crate::session::Session;
-use crate::session::module_spec::{ModuleInput, ModuleSpec, command_key};
+use crate::session::module_spec::{ModuleInput, ModuleSpec, command_key, set_command};
 
 const PLUGIN_OF_ANOTHER_LLVM: &str =
     "This line is not run until its LLVM is allowed, because its plugin was built for that LLVM";
@@ -33,7 +33,8 @@ impl Programs {
         Some(upstream.and_then(|upstream| self.open(document, invocation, llvm?, upstream)))
     }
 
-    /// Opens a session on `file` with the document's own LLVM and no flags.
+    /// Opens a session on `file` with the document's own LLVM and no flags. Its tool is `llc` for
+    /// a file of MIR.
     pub fn session_without_flags(
         &self,
         file: &IrFile,
@@ -41,9 +42,12 @@ impl Programs {
     ) -> Option<Result<Session, Error>> {
         Some(self.own_ready()?.map(|llvm| {
             let plugins = with_plugins.then(|| llvm.loadable_plugins(&self.settings.plugins));
-            let spec = self.spec(llvm, plugins.unwrap_or_default(), &file.source.path);
+            let mut spec = self.spec(llvm, plugins.unwrap_or_default(), &file.source.path);
+            if file.mir.is_some() {
+                (spec.load.tool, spec.load.is_mir) = (WorkerTool::Llc, true);
+            }
             let name = file.source.path.to_string_lossy().into_owned();
-            Session::new(spec, &llvm.toolchain.modules).with_module(name, file.tree.clone())
+            Session::new(spec, &llvm.toolchain.modules).with_module(name, ModuleInput::of(file))
         }))
     }
 
@@ -73,9 +77,14 @@ impl Programs {
             .flat_map(|it| &it.1.plugins)
             .chain(&plugins);
         let commands = Vec::from_iter(invocation.upstream.iter().map(command_key));
-        let group = Key::of((directory, invocation.flag_texts(), commands));
+        let group = Key::of((
+            directory,
+            invocation.tool,
+            invocation.flag_texts(),
+            commands,
+        ));
         spec.files = FileDependencies::now(group, FileStamps::of(loaded.cloned()));
-        spec.load.flags = invocation.flag_texts();
+        set_command(&mut spec.load, invocation);
         spec.load.temp_prefix = invocation.temp_prefix.clone();
         spec.load.directory = directory.map(|it| it.to_string_lossy().into_owned());
         Ok(Session::new(spec, &llvm.toolchain.modules))

@@ -2,7 +2,7 @@
 //! argument that it refuses.
 
 use passlens_protocol::{CheckNote, CheckNoteKind, FileCheckResult};
-use passlens_syntax::BadArgument;
+use passlens_syntax::{BadArgument, Tool};
 
 use crate::{Code, CodeAction, Diagnostic, PipelineRun, TextEdit};
 
@@ -56,7 +56,7 @@ fn explain(result: &FileCheckResult, failure: &CheckNote) -> String {
 }
 
 /// Returns lines to append to a failure, since a warning often explains unexpected output.
-pub(super) fn warnings_of_opt(pipeline_run: &PipelineRun) -> String {
+pub(super) fn warnings_of_tool(tool: Tool, pipeline_run: &PipelineRun) -> String {
     let reading = pipeline_run.input.iter().flat_map(|it| &it.loaded);
     let running = pipeline_run.outcome.iter().flat_map(|it| &it.printed);
     let printed = (reading.map(|it| &it.printed)).chain(running.map(|it| &it.text));
@@ -66,7 +66,7 @@ pub(super) fn warnings_of_opt(pipeline_run: &PipelineRun) -> String {
             warnings.push(warning);
         }
     }
-    let lines = warnings.iter().map(|it| format!("\n`opt` warns: {it}"));
+    let lines = warnings.iter().map(|it| format!("\n`{tool}` warns: {it}"));
     lines.collect()
 }
 

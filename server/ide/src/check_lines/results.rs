@@ -5,7 +5,7 @@ use passlens_syntax::Span;
 
 use super::directive::CheckDirective;
 use super::failure;
-use super::status::{CheckCommand, CheckStatus, OptExit};
+use super::status::{CheckCommand, CheckStatus, ToolExit};
 use crate::model::missing_target;
 use crate::{Code, Diagnostic, Hover, Lens, Markdown, Severity, Snapshot};
 
@@ -50,7 +50,10 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
         };
         let notes = || result.notes.iter().filter(|it| it.line == Some(line));
         let run_line = snapshot.source.line(check.command.anchor.start) + 1;
-        let output = format!("`opt`'s output for the RUN line on line {run_line}");
+        let output = format!(
+            "`{}`'s output for the RUN line on line {run_line}",
+            check.tool()
+        );
         let is_failing = failure::all(result).any(|it| it.line == Some(line));
         let matched = notes()
             .filter(|it| it.kind == CheckNoteKind::Matched && it.note.is_empty() && !is_failing);
@@ -78,16 +81,16 @@ pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
 
 fn title(check: CheckCommand) -> Option<String> {
     let expected = check.expected_exit();
-    let opt_failed = |why: &str| format!("✗ Fails before FileCheck: opt {why}");
+    let tool_failed = |why: &str| format!("✗ Fails before FileCheck: {} {why}", check.tool());
     let (passed, line) = match check.status() {
         CheckStatus::Unreported | CheckStatus::NotEvaluated(..) => return None,
-        CheckStatus::OptFailed(OptExit::Crash) => return Some(opt_failed("crashes")),
-        CheckStatus::OptFailed(_) if expected == OptExit::Crash => {
-            return Some(opt_failed("exits without the expected crash"));
+        CheckStatus::ToolFailed(ToolExit::Crash) => return Some(tool_failed("crashes")),
+        CheckStatus::ToolFailed(_) if expected == ToolExit::Crash => {
+            return Some(tool_failed("exits without the expected crash"));
         }
-        CheckStatus::OptFailed(_) => return Some(opt_failed("fails")),
+        CheckStatus::ToolFailed(_) => return Some(tool_failed("fails")),
         CheckStatus::Evaluated(end, _) if end != expected => {
-            return Some(opt_failed("succeeds despite `not`"));
+            return Some(tool_failed("succeeds despite `not`"));
         }
         CheckStatus::InvalidArgument(_) => (false, None),
         CheckStatus::Evaluated(_, result) => {
@@ -115,7 +118,7 @@ fn diagnose(check: CheckCommand) -> Vec<Diagnostic> {
         CheckStatus::InvalidArgument(argument) => {
             vec![failure::invalid_argument(argument, check.snapshot.text())]
         }
-        CheckStatus::OptFailed(end) => Vec::from_iter(unexpected_exit(check, end)),
+        CheckStatus::ToolFailed(end) => Vec::from_iter(unexpected_exit(check, end)),
         CheckStatus::Evaluated(end, result) => match unexpected_exit(check, end) {
             Some(error) => vec![error],
             None => mismatches(check, result),
@@ -124,18 +127,19 @@ fn diagnose(check: CheckCommand) -> Vec<Diagnostic> {
 }
 
 /// Reports an exit that `not` does not expect. Without `not`, a failing `opt` has its own error.
-fn unexpected_exit(check: CheckCommand, end: OptExit) -> Option<Diagnostic> {
+fn unexpected_exit(check: CheckCommand, end: ToolExit) -> Option<Diagnostic> {
     let message = match (check.expected_exit(), end) {
-        (OptExit::Failure | OptExit::Crash, OptExit::Success) => {
-            "`opt` succeeds, but `not` expects it to fail"
+        (ToolExit::Failure | ToolExit::Crash, ToolExit::Success) => {
+            "succeeds, but `not` expects it to fail"
         }
-        (OptExit::Failure, OptExit::Crash) => "`opt` crashes, which only `not --crash` accepts",
-        (OptExit::Crash, OptExit::Failure) => {
-            "`opt` fails without the crash that `not --crash` expects"
+        (ToolExit::Failure, ToolExit::Crash) => "crashes, which only `not --crash` accepts",
+        (ToolExit::Crash, ToolExit::Failure) => {
+            "fails without the crash that `not --crash` expects"
         }
         _ => return None,
     };
     let anchor = check.pipeline?.invocation.anchor;
+    let message = format!("`{}` {message}", check.tool());
     Some(Diagnostic::error(Code::CheckLine, anchor, message))
 }
 
@@ -151,7 +155,9 @@ fn mismatches(check: CheckCommand, result: &FileCheckResult) -> Vec<Diagnostic> 
         };
         found.push((None, message.to_owned()));
     }
-    let warnings = check.pipeline_run().map(failure::warnings_of_opt);
+    let warnings = check
+        .pipeline_run()
+        .map(|it| failure::warnings_of_tool(check.tool(), it));
     found[0].1 += &warnings.unwrap_or_default();
 
     let (snapshot, anchor) = (check.snapshot, check.command.anchor);

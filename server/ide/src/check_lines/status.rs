@@ -1,7 +1,7 @@
-//! Decides for each FileCheck command how its `opt` exited, and whether its result can be trusted.
+//! Decides for each FileCheck command how its `opt` or `llc` exited, and whether its result can be trusted.
 
 use passlens_protocol::{FileCheckResult, JobEnd, RejectionKind, TerminationCause};
-use passlens_syntax::{BadArgument, FileCheckCommand, Invocation, OutputStream, Span};
+use passlens_syntax::{BadArgument, FileCheckCommand, Invocation, OutputStream, Span, Tool};
 
 use crate::{CheckRun, Freshness, Llvm, PipelineRun, PipelineSnapshot, Snapshot};
 
@@ -20,18 +20,18 @@ pub(super) enum CheckStatus<'a> {
     /// Nothing is known yet, or another diagnostic says why the command does not run.
     Unreported,
     /// passlens cannot evaluate the command, because of the text at this span and for this reason.
-    NotEvaluated(Span, &'a str),
+    NotEvaluated(Span, String),
     /// FileCheck fails before it reads anything.
     InvalidArgument(&'a BadArgument),
     /// `opt` fails in a way that the line does not expect, so the line fails whatever FileCheck
     /// says.
-    OptFailed(OptExit),
+    ToolFailed(ToolExit),
     /// `opt` succeeds, or fails as the line expects.
-    Evaluated(OptExit, &'a FileCheckResult),
+    Evaluated(ToolExit, &'a FileCheckResult),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum OptExit {
+pub(super) enum ToolExit {
     Success,
     Failure,
     Crash,
@@ -57,11 +57,15 @@ impl<'a> CheckCommand<'a> {
         self.pipeline?.runs.first()
     }
 
-    pub fn expected_exit(self) -> OptExit {
+    pub fn tool(self) -> Tool {
+        self.pipeline.map_or(Tool::Opt, |it| it.invocation.tool)
+    }
+
+    pub fn expected_exit(self) -> ToolExit {
         match self.pipeline.map(|it| &it.invocation) {
-            Some(it) if it.expects_failure && it.expects_crash => OptExit::Crash,
-            Some(it) if it.expects_failure => OptExit::Failure,
-            _ => OptExit::Success,
+            Some(it) if it.expects_failure && it.expects_crash => ToolExit::Crash,
+            Some(it) if it.expects_failure => ToolExit::Failure,
+            _ => ToolExit::Success,
         }
     }
 
@@ -71,18 +75,18 @@ impl<'a> CheckCommand<'a> {
             return CheckStatus::InvalidArgument(argument);
         }
         let Some(pipeline) = self.pipeline else {
-            // A test that never runs `opt` gets no hint.
+            // A test that runs neither tool gets no hint.
             return match command.file.as_ref() {
                 Some(file) if !snapshot.pipelines.is_empty() => CheckStatus::NotEvaluated(
                     file.span,
-                    "it reads a file that no `opt` command wrote",
+                    "it reads a file that no `opt` or `llc` command wrote".to_owned(),
                 ),
                 _ => CheckStatus::Unreported,
             };
         };
         match (&pipeline.invocation.unsupported, &command.unsupported) {
             (Some(_), _) => CheckStatus::Unreported,
-            (None, Some(why)) => CheckStatus::NotEvaluated(why.span, &why.reason),
+            (None, Some(why)) => CheckStatus::NotEvaluated(why.span, why.reason.clone()),
             (None, None) => self.evaluate(pipeline),
         }
     }
@@ -102,6 +106,7 @@ impl<'a> CheckCommand<'a> {
     }
 
     fn evaluate(self, pipeline: &'a PipelineSnapshot) -> CheckStatus<'a> {
+        let tool = self.tool();
         let unknown = |reason| CheckStatus::NotEvaluated(self.command.anchor, reason);
         let (invocation, expected) = (&*pipeline.invocation, self.expected_exit());
         let Some(pipeline_run) = self
@@ -113,27 +118,27 @@ impl<'a> CheckCommand<'a> {
         if let Llvm::Ready { ready, .. } = self.snapshot.llvm_of(invocation)
             && ready.lacks_file_check
         {
-            return unknown("this LLVM was built without the FileCheck library");
+            return unknown("this LLVM was built without the FileCheck library".to_owned());
         }
         let checked = pipeline_run
             .check_runs
             .get(self.index)
             .and_then(Option::as_deref);
         let end = match (checked, &pipeline_run.blocked) {
-            (Some(checked), _) => OptExit::of(checked),
-            (None, None) if !invocation.extra_pipelines.is_empty() => Some(OptExit::Failure),
+            (Some(checked), _) => ToolExit::of(checked),
+            (None, None) if !invocation.extra_pipelines.is_empty() => Some(ToolExit::Failure),
             _ => return CheckStatus::Unreported,
         };
         let Some(end) = end else {
-            return match expected != OptExit::Success && self.snapshot.settled {
-                true => unknown("passlens stopped `opt` before it finished"),
+            return match expected != ToolExit::Success && self.snapshot.settled {
+                true => unknown(format!("passlens stopped `{tool}` before it finished")),
                 false => CheckStatus::Unreported,
             };
         };
         let had_refusals = checked.is_some_and(|it| it.had_refusals);
         let result = checked.and_then(|it| it.result.as_ref());
         let has_passed = result.is_some_and(|it| it.passed);
-        let is_expected = end == expected || end == OptExit::Success;
+        let is_expected = end == expected || end == ToolExit::Success;
         let line_passes =
             end == expected && result.is_some_and(|it| it.passed != self.command.expects_failure);
         // A file that another command makes does not exist here, and `opt` may go on without it.
@@ -143,18 +148,18 @@ impl<'a> CheckCommand<'a> {
             .find(|file| !written.iter().any(|it| it.starts_with(&file.text)))
             .filter(|_| !line_passes && self.may_follow_a_writer(invocation));
         match (result, lacking) {
-            _ if had_refusals && !(has_passed && is_expected) => unknown(
-                "passlens blocked something that `opt` tried to do, so the output may differ",
-            ),
+            _ if had_refusals && !(has_passed && is_expected) => unknown(format!(
+                "passlens blocked something that `{tool}` tried to do, so the output may differ"
+            )),
             (_, Some(file)) => CheckStatus::NotEvaluated(
                 file.span,
-                "`opt` may need this file, which another command makes",
+                format!("`{tool}` may need this file, which another command makes"),
             ),
-            _ if !is_expected => CheckStatus::OptFailed(end),
+            _ if !is_expected => CheckStatus::ToolFailed(end),
             (Some(result), _) if has_passed => CheckStatus::Evaluated(end, result),
-            _ if end == OptExit::Crash => {
-                unknown("it may match the stack trace that a crashing `opt` prints")
-            }
+            _ if end == ToolExit::Crash => unknown(format!(
+                "it may match the stack trace that a crashing `{tool}` prints"
+            )),
             // `opt` takes the text after a stray space as another argument, and its message
             // differs.
             (Some(result), _) if !invocation.pipeline.text.contains(' ') => {
@@ -165,30 +170,32 @@ impl<'a> CheckCommand<'a> {
                 OutputStream::File | OutputStream::Module
             ) =>
             {
-                unknown("`opt` did not write the file that it reads")
+                unknown(format!("`{tool}` did not write the file that it reads"))
             }
-            _ => unknown("it reads an error message of `opt` that passlens cannot reproduce"),
+            _ => unknown(format!(
+                "it reads an error message of `{tool}` that passlens cannot reproduce"
+            )),
         }
     }
 }
 
-impl OptExit {
+impl ToolExit {
     /// Returns None if a limit of passlens ended the job, since `opt` has no such limit.
-    fn of(checked: &CheckRun) -> Option<OptExit> {
+    fn of(checked: &CheckRun) -> Option<ToolExit> {
         use TerminationCause::*;
         Some(match checked.end.as_ref()? {
-            JobEnd::Done => OptExit::Success,
+            JobEnd::Done => ToolExit::Success,
             JobEnd::Paused => return None,
             JobEnd::Rejected(it)
                 if matches!(it.what, RejectionKind::Plugin | RejectionKind::Request) =>
             {
                 return None;
             }
-            JobEnd::Rejected(_) => OptExit::Failure,
+            JobEnd::Rejected(_) => ToolExit::Failure,
             JobEnd::Terminated(termination) => match termination.cause {
-                Exit if termination.status == "0" => OptExit::Success,
-                Exit | UsageError | ErrorDiagnostic => OptExit::Failure,
-                Signal | StackOverflow | Assertion | FatalError | InvalidOutput => OptExit::Crash,
+                Exit if termination.status == "0" => ToolExit::Success,
+                Exit | UsageError | ErrorDiagnostic => ToolExit::Failure,
+                Signal | StackOverflow | Assertion | FatalError | InvalidOutput => ToolExit::Crash,
                 Timeout | JobTimeout | Memory | OutputFlood | Audit => return None,
             },
         })

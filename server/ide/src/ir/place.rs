@@ -83,6 +83,7 @@ impl<'m> Entity<'m> {
                 let next = Self::at(function()?, place?)?.instruction()?;
                 debug_record_before(module, next, value).map(Self::Instruction)
             }
+            IrEntityKind::MachineInstruction | IrEntityKind::MachineBlock => None,
             IrEntityKind::Other => find_debug_record(named()?, &value.text).map(Self::Instruction),
         }
     }

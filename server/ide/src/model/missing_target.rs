@@ -2,7 +2,7 @@
 
 use passlens_syntax::ir::ItemKind;
 use passlens_syntax::lit::target;
-use passlens_syntax::{InvocationKind, Span};
+use passlens_syntax::{InvocationKind, Span, Tool};
 
 use crate::{PipelineSnapshot, Snapshot};
 
@@ -39,7 +39,7 @@ pub(crate) fn missing_target(
     })
 }
 
-/// Returns the triple that `opt` uses, and where the test gives it.
+/// Returns the triple that the command uses, and where the test gives it.
 fn triple(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Option<(String, Span)> {
     let invocation = &pipeline.invocation;
     let own = invocation.flags.iter().map(|it| (&it.text, it.span));
@@ -61,7 +61,13 @@ fn triple(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Option<(String, S
                 rest => Some((rest.strip_prefix('=')?.to_owned(), *span)),
             }
         });
-    from_flag.or_else(|| {
+    // `llc` picks its target by `-march`, whatever the triple.
+    let march = invocation
+        .flag_values("march")
+        .last()
+        .filter(|_| invocation.tool == Tool::Llc);
+    let march = march.map(|(at, value)| (value.text, invocation.flags[at].span.cover(value.span)));
+    march.or(from_flag).or_else(|| {
         let input = pipeline.runs.first().and_then(|it| it.input.as_ref().ok());
         let input = input.or(snapshot.ir())?;
         let mut headers = input

@@ -24,7 +24,7 @@ pub struct Snapshot {
     pub content: Content,
     /// The RUN lines of an IR file. A `.pipeline` file has none.
     pub script: Arc<LitScript>,
-    /// There is one pipeline for each `opt` command in a RUN line, or one for a `.pipeline` file.
+    /// There is one pipeline for each `opt` or `llc` in a RUN line, or one for a `.pipeline` file.
     pub pipelines: Vec<PipelineSnapshot>,
     /// The LLVM that parses the document itself, which is that of its first command.
     pub llvm: Llvm,
@@ -66,7 +66,7 @@ pub struct IrFile {
 #[derive(Clone, Debug)]
 pub struct PipelineSnapshot {
     pub invocation: Arc<Invocation>,
-    /// The registry extended by the plugins that the command names, if it names any and they load.
+    /// The registry of a command that is `llc` or names plugins, if those load.
     pub own_llvm_info: Option<Arc<LlvmInfo>>,
     /// The result of LLVM's pipeline parser for each text that it was asked about.
     pub parse_results: Arc<FxHashMap<String, ParsedPipeline>>,

@@ -244,10 +244,11 @@ fn is_accepted(cx: &PipelineContext) -> bool {
 
 fn copy_commands(snapshot: &Snapshot, index: usize, span: Span) -> Vec<CodeAction> {
     let pipeline = &snapshot.pipelines[index].invocation.pipeline;
-    let mut choices = vec![("Copy as opt command".to_owned(), pipeline.text.clone())];
+    let tool = snapshot.pipelines[index].invocation.tool;
+    let mut choices = vec![(format!("Copy as {tool} command"), pipeline.text.clone())];
     let selected = pipeline.element_at(span.start);
     if let Some(id) = selected.filter(|&id| pipeline[id].end < pipeline.ids().end) {
-        let title = format!("Copy as opt command, up to `{}`", pipeline[id].pass());
+        let title = format!("Copy as {tool} command, up to `{}`", pipeline[id].pass());
         choices.push((title, pipeline.text_up_to(id)));
     }
     let copy = |(title, passes): (String, String)| {

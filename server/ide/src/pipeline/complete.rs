@@ -60,6 +60,12 @@ pub(super) fn at(snapshot: &Snapshot, offset: u32) -> Option<Vec<Completion>> {
     let known = pipelines.find(|it| it.invocation.span.touches(offset));
     let own = known.and_then(|it| snapshot.llvm_info_of(it));
     let llvm_info = own.or(snapshot.llvm_of(&invocation).llvm_info())?;
+    if let Some(named) = (invocation.named_passes.iter()).find(|it| cursor.is_in(it.name.span)) {
+        return Some(codegen_passes(
+            cursor.original_span(named.name.span),
+            llvm_info,
+        ));
+    }
     if let Some(word) = invocation.flags.iter().find(|it| cursor.is_in(it.span)) {
         return in_flag(word, &cursor, llvm_info);
     }
@@ -257,6 +263,11 @@ fn in_flag(word: &Word, cursor: &Cursor, llvm_info: &LlvmInfo) -> Option<Vec<Com
     Some(Vec::from_iter(
         analyses.map(|it| analysis(span, &it.name, it.level)),
     ))
+}
+
+fn codegen_passes(span: Span, llvm_info: &LlvmInfo) -> Vec<Completion> {
+    let passes = llvm_info.codegen_passes.iter();
+    Vec::from_iter(passes.map(|it| item(Pass, span, &it.name, &it.description, None)))
 }
 
 fn directives(span: Span) -> Vec<Completion> {

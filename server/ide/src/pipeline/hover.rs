@@ -13,6 +13,11 @@ use crate::{Hover, Markdown, PipelineSnapshot, Snapshot};
 pub(super) fn hover(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
     let mut hovers = written(snapshot).filter_map(|pipeline| {
         let invocation = &pipeline.invocation;
+        if let Some(named) =
+            (invocation.named_passes.iter()).find(|it| it.name.span.touches(offset))
+        {
+            return of_codegen_pass(&named.name, &Registry::of(snapshot, pipeline)?);
+        }
         let Some(id) = invocation.pipeline.element_at(offset) else {
             let flag = invocation
                 .flags
@@ -147,6 +152,16 @@ fn paired(parameters: &[&str]) -> Vec<String> {
         _ => Some(name.to_owned()),
     });
     paired.collect()
+}
+
+fn of_codegen_pass(name: &Word, registry: &Registry) -> Option<Hover> {
+    let mut passes = registry.llvm_info.codegen_passes.iter();
+    let pass = passes.find(|it| it.name == name.text)?;
+    let mut content = Markdown::new();
+    content.bold(&pass.name).text(" · code generator pass");
+    content.line().text(&pass.description);
+    let span = name.span;
+    Some(Hover { span, content })
 }
 
 fn of_flag(word: &Word, registry: &Registry) -> Option<Hover> {

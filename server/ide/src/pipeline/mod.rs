@@ -28,7 +28,7 @@ pub use descriptions::{describe_analysis, describe_pass};
 pub use errors::{is_usage_error, syntax_errors};
 pub(crate) use errors::{suppress_expected_errors, unmet_requirement};
 pub use format::format;
-pub use opt_command::{opt_command, passes_flag, shell_quote};
+pub use opt_command::{opt_command, passes_flag, program_beside, shell_quote};
 pub(crate) use polly_syntax::polly_has_phases;
 pub(crate) use registry::is_utility_pass;
 

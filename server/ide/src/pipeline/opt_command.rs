@@ -1,8 +1,8 @@
-//! Builds the `opt` shell command that does what passlens does with a pipeline.
+//! Builds the shell command that does what passlens does with a pipeline.
 
 use std::borrow::Cow;
 
-use passlens_syntax::{InputSource, Invocation};
+use passlens_syntax::{InputSource, Invocation, Tool};
 
 use crate::{Llvm, Snapshot};
 
@@ -22,11 +22,14 @@ pub fn opt_command(
         InputSource::Sibling(_) => &*pipeline.runs.get(input)?.input.as_ref().ok()?.source.path,
     };
     let command = |opt: &Invocation, passes: &str, flags: &[String]| {
-        let (program, named) = (&opt.program, &opt.plugins);
+        let (tool, program, named) = (opt.tool, &opt.program, &opt.plugins);
         let llvm = snapshot.programs.get(program).map(|it| &it.llvm);
         let (opt, allowed) = match llvm.unwrap_or(&snapshot.llvm) {
-            Llvm::Ready { opt, plugins, .. } => (opt.as_str(), &plugins[..]),
-            _ => (program.as_deref().unwrap_or("opt"), &[][..]),
+            Llvm::Ready { opt, plugins, .. } => (program_beside(opt, tool), &plugins[..]),
+            _ => (
+                program.as_deref().unwrap_or(tool.name()).to_owned(),
+                &[][..],
+            ),
         };
         let allowed = Vec::from_iter(
             allowed
@@ -34,7 +37,7 @@ pub fn opt_command(
                 .filter(|_| !invocation.uses_only_own_plugins()),
         );
         let named = named.iter().map(|it| &it.path);
-        let mut words = vec![shell_quote(opt).into_owned()];
+        let mut words = vec![shell_quote(&opt).into_owned()];
         for plugin in (allowed.iter().copied()).chain(named.filter(|it| !allowed.contains(it))) {
             let path = plugin.to_string_lossy();
             words.push(format!("-load-pass-plugin={}", shell_quote(&path)));
@@ -45,16 +48,37 @@ pub fn opt_command(
     };
 
     let mut flags = invocation.flag_texts();
-    if invocation.flag("S").is_none() && invocation.flag("disable-output").is_none() {
-        flags.push("-S".to_owned());
+    match invocation.tool {
+        Tool::Llc => flags.extend(["-o", "-"].map(str::to_owned)),
+        _ if invocation
+            .flag("S")
+            .or(invocation.flag("disable-output"))
+            .is_some() => {}
+        _ => flags.push("-S".to_owned()),
     }
     let upstream = invocation.upstream.iter();
-    let upstream = upstream.map(|it| command(it, &it.pipeline.text, &it.flag_texts()));
+    let upstream = upstream.map(|it| {
+        let to_pipe = ["-o", "-"]
+            .map(str::to_owned)
+            .into_iter()
+            .filter(|_| it.tool == Tool::Llc);
+        command(
+            it,
+            &it.pipeline.text,
+            &Vec::from_iter(it.flag_texts().into_iter().chain(to_pipe)),
+        )
+    });
     let last = command(invocation, passes, &flags);
     let mut commands = Vec::from_iter(upstream.chain([last]));
     let redirection = if written.name == "<stdin>" { "< " } else { "" };
     commands[0] += &format!(" {redirection}{}", shell_quote(&path.to_string_lossy()));
     Some(commands.join(" | "))
+}
+
+/// Returns the command for `tool` of the LLVM whose `opt` has this command.
+pub fn program_beside(opt: &str, tool: Tool) -> String {
+    let (folder, name) = opt.split_at(opt.rfind('/').map_or(0, |at| at + 1));
+    format!("{folder}{}", name.replacen("opt", tool.name(), 1))
 }
 
 /// Quotes a word for a shell. `shlex` alone would also quote `=` and `,`, and so nearly every flag.

@@ -40,5 +40,5 @@ impl Provider for RunProvider {
 
 /// Whether `offset` is on a pass, so that a hover there should wait for the pipeline to run.
 pub fn is_on_pass(snapshot: &Snapshot, offset: u32) -> bool {
-    crate::trace::PassElement::all(snapshot).any(|it| it.is_at(offset))
+    crate::trace::PassElement::at(snapshot, offset).is_some()
 }

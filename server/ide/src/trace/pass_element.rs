@@ -1,10 +1,11 @@
-//! A pass or adaptor as the user wrote it, in pipeline text or as a flag that names a legacy pass.
+//! A pass or adaptor as the user wrote it: in pipeline text, as a flag of `opt` that names a legacy
+//! pass, or in a flag of `llc`.
 
 use std::ops::Range;
 
 use passlens_protocol::{Outcome, PassInstance, PassRole, RunId};
 use passlens_syntax::pipeline::pass_name;
-use passlens_syntax::{Invocation, Span};
+use passlens_syntax::{Invocation, NamedPass, Span, Tool};
 
 use crate::{PassRef, Snapshot};
 
@@ -17,6 +18,18 @@ pub struct PassElement<'s> {
 }
 
 impl<'s> PassElement<'s> {
+    /// This index stands for the word `llc`, which expands to the whole code generator.
+    pub const COMMAND: u32 = u32::MAX;
+
+    /// Returns the pass or the word `llc` under the cursor.
+    pub fn at(snapshot: &'s Snapshot, offset: u32) -> Option<Self> {
+        let commands =
+            (0..snapshot.pipelines.len()).filter_map(|it| Self::new(snapshot, it, Self::COMMAND));
+        Self::all(snapshot)
+            .chain(commands)
+            .find(|it| it.is_at(offset))
+    }
+
     pub fn all(snapshot: &'s Snapshot) -> impl Iterator<Item = Self> {
         (0..snapshot.pipelines.len()).flat_map(|pipeline| Self::all_in(snapshot, pipeline))
     }
@@ -26,6 +39,7 @@ impl<'s> PassElement<'s> {
         // text.
         let elements = snapshot.pipelines.get(pipeline).map_or(0, |it| {
             match it.invocation.pipeline.elements.len() {
+                0 if it.invocation.tool == Tool::Llc => it.invocation.named_passes.len(),
                 0 => legacy_passes(snapshot, pipeline).len(),
                 written => written,
             }
@@ -39,7 +53,26 @@ impl<'s> PassElement<'s> {
 
     /// Returns `None` if the pipeline has no such element.
     pub fn new(snapshot: &'s Snapshot, pipeline: usize, element: u32) -> Option<Self> {
-        Self::all_in(snapshot, pipeline).nth(element as usize)
+        if element != Self::COMMAND {
+            return Self::all_in(snapshot, pipeline).nth(element as usize);
+        }
+        let invocation = &snapshot.pipelines.get(pipeline)?.invocation;
+        let is_followed = invocation.tool == Tool::Llc && invocation.unsupported.is_none();
+        is_followed.then_some(Self {
+            snapshot,
+            pipeline,
+            element,
+        })
+    }
+
+    pub fn is_command(self) -> bool {
+        self.element == Self::COMMAND
+    }
+
+    /// Returns the pass if a flag of `llc` names it.
+    pub fn named_pass(self) -> Option<&'s NamedPass> {
+        let named = self.invocation().named_passes.get(self.element as usize);
+        named.filter(|_| self.is_legacy())
     }
 
     pub fn invocation(self) -> &'s Invocation {
@@ -54,8 +87,9 @@ impl<'s> PassElement<'s> {
         }
     }
 
+    /// Whether the element is outside any pipeline text.
     pub fn is_legacy(self) -> bool {
-        self.invocation().pipeline.is_empty()
+        self.invocation().pipeline.is_empty() || self.is_command()
     }
 
     /// Whether the element has passes in brackets.
@@ -65,7 +99,11 @@ impl<'s> PassElement<'s> {
 
     /// Returns the pass's name with its parameters.
     pub fn text(self) -> &'s str {
+        if let Some(named) = self.named_pass() {
+            return &named.name.text;
+        }
         match self.is_legacy() {
+            true if self.is_command() => Tool::Llc.name(),
             true => &legacy_passes(self.snapshot, self.pipeline)[self.element as usize],
             false => &self.invocation().pipeline[self.element].text,
         }
@@ -83,14 +121,16 @@ impl<'s> PassElement<'s> {
     pub fn span(self) -> Span {
         let invocation = self.invocation();
         let flag = self.flag_index().map(|index| invocation.flags[index].span);
-        flag.unwrap_or_else(|| invocation.span_of(Some(self.element)))
+        let named = self.named_pass().map(|it| it.name.span);
+        flag.or(named)
+            .unwrap_or_else(|| invocation.span_of(Some(self.element)))
     }
 
     pub fn is_at(self, offset: u32) -> bool {
         !self.span().is_empty() && self.span().touches(offset)
     }
 
-    /// Returns the index of the flag that names this pass, if it is a legacy pass.
+    /// Returns the index of the flag that names this pass, if it is a legacy pass of `opt`.
     pub fn flag_index(self) -> Option<usize> {
         let passes = legacy_passes(self.snapshot, self.pipeline);
         let index = self.element as usize;
@@ -105,11 +145,14 @@ impl<'s> PassElement<'s> {
     pub fn elements(self) -> Range<u32> {
         let elements = &self.invocation().pipeline.elements;
         let written = elements.get(self.element as usize);
-        self.element..written.map_or(self.element + 1, |it| it.end)
+        self.element..written.map_or(self.element.saturating_add(1), |it| it.end)
     }
 
     /// Returns the element's outermost runs: its own, or those of the passes that it expands to.
     pub fn runs(self, outcome: &Outcome) -> Vec<RunId> {
+        if self.is_command() {
+            return outcome.children(None).collect();
+        }
         let elements = self.elements();
         let is_own = |instance: &PassInstance| {
             let own_addition = instance.element == Some(self.element) && is_added(instance);
@@ -127,7 +170,7 @@ impl<'s> PassElement<'s> {
 
 /// Whether LLVM added this pass, as a loop adaptor adds `lcssa`.
 pub fn is_added(instance: &PassInstance) -> bool {
-    matches!(instance.role, PassRole::Implicit | PassRole::OnTheFly)
+    instance.role == PassRole::Implicit
 }
 
 fn legacy_passes(snapshot: &Snapshot, pipeline: usize) -> &[String] {

@@ -131,6 +131,10 @@ impl<'s> RunView<'s> {
 
     /// Finds the function's name or the loop's header in the input, for the unit of a run.
     pub fn unit_location(self, run: RunId) -> Option<Location> {
+        if let (Some(mir), [name]) = (&self.input.mir, &self.unit(run).functions[..]) {
+            let function = super::machine_function(mir, name)?;
+            return Some(self.input.source.location(function.name_span));
+        }
         let place = self.unit(run).origin?;
         let function = self.input.tree.function(place.function)?;
         let block = place.block.and_then(|it| function.nth_block(it));

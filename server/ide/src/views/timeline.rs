@@ -1,7 +1,7 @@
 //! Builds one function's analysis timeline, which has a column for each pass run that can change
 //! it.
 
-use passlens_protocol::{AnalysisId, Outcome, PassRole, RunId};
+use passlens_protocol::{AnalysisId, Outcome, RunId};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -115,9 +115,7 @@ fn column_events(
 }
 
 fn is_container(outcome: &Outcome, run: RunId) -> bool {
-    let mut inner = outcome.children(Some(run));
-    let is_asked_for = |it: RunId| outcome[outcome[it].pass].role != PassRole::OnTheFly;
-    outcome[outcome[run].pass].adaptor || inner.any(is_asked_for)
+    outcome[outcome[run].pass].adaptor || outcome.children(Some(run)).next().is_some()
 }
 
 fn column(view: RunView, id: RunId, fault: bool) -> Column {

@@ -1,4 +1,4 @@
-//! `passlens run` prints the IR after a file's first pipeline.
+//! `passlens run` prints the IR after a file's first pipeline, or what its `llc` prints.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use passlens_engine::{Error, Session, Settings};
 use passlens_protocol::{Job, JobEnd, OutputKind};
+use passlens_syntax::Tool;
 
 use super::exit::Status;
 use super::target::{FileArguments, write_output};
@@ -27,6 +28,7 @@ impl Run {
             // Passes may print to standard output too, which is not where `-o` writes.
             let (session, output) = match self.output {
                 Some(_) => (session, OutputKind::Module),
+                None if session.tool() == Tool::Llc => (session, OutputKind::Stdout),
                 None => (
                     session.with_flags(flags_to_print_ir(&session)),
                     OutputKind::Stdout,

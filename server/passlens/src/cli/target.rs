@@ -18,7 +18,7 @@ use super::progress::Progress;
 
 #[derive(Args)]
 pub struct FileArguments {
-    /// A `.ir` or `.ll` file with a RUN line of `opt`, or a `.pipeline` file
+    /// A `.ir`, `.ll` or `.mir` file with a RUN line of `opt` or `llc`, or a `.pipeline` file
     pub file: PathBuf,
     #[command(flatten)]
     pub overrides: Overrides,
@@ -29,7 +29,7 @@ pub struct Overrides {
     /// Run this pipeline instead of the file's own
     #[arg(long, value_name = "TEXT")]
     passes: Option<String>,
-    /// Flags of `opt`, added to those of each pipeline
+    /// Flags of `opt` or `llc`, added to those of each pipeline
     #[arg(last = true, value_name = "OPT_FLAGS")]
     flags: Vec<String>,
 }
@@ -89,7 +89,11 @@ impl FileArguments {
             bail!("{name}: {not_analysed}");
         }
         if snapshot.pipelines.is_empty() {
-            bail!("{name} has no pipeline: add a line `; RUN: opt -passes=… %s`, or give --passes");
+            let line = match snapshot.mir() {
+                Some(_) => "# RUN: llc -run-pass=… %s -o -",
+                None => "; RUN: opt -passes=… %s",
+            };
+            bail!("{name} has no pipeline: add a line `{line}`, or give --passes");
         }
         Ok(OpenFile {
             engine,

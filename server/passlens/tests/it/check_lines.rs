@@ -190,7 +190,7 @@ loop:
         hint[pipeline] 6 `bogus`: This LLVM has no pass `bogus`
         hint[pipeline] 7 `-O2`: `opt` takes one pipeline, and `default<O2>` is a second one
         hint[unsupported] 7 `FileCheck`: passlens cannot evaluate this FileCheck command: it reads an error message of `opt` that passlens cannot reproduce
-        hint[unsupported] 8 `pgo-instr-use`: passlens cannot check this `opt` command: `pgo-instr-use` cannot read a file: absent: No such file or directory
+        hint[unsupported] 8 `pgo-instr-use`: passlens cannot check this command: `pgo-instr-use` cannot read a file: absent: No such file or directory
         error[check-line] 9 `CHECK: LICM requires MemorySSA`: No match in the output; the closest is output line 1: `opt: unknown pass name 'bogus'`
           -> 2 `FileCheck`: the RUN line that checks it
     "#]].assert_eq(&(filecheck_lenses(&mut editor).join("\n") + "\n" + &editor.rendered_diagnostics("t.ll")));
@@ -389,8 +389,8 @@ fn a_file_that_opt_wrote_gets_a_result() {
         ✗ FileCheck fails on line 14
         ✓ FileCheck passes
         ✓ FileCheck passes
-        hint[unsupported] 8 `%t`: passlens cannot evaluate this FileCheck command: it reads a file that no `opt` command wrote
-        hint[unsupported] 10 `%t.log`: passlens cannot evaluate this FileCheck command: it reads a file that no `opt` command wrote
+        hint[unsupported] 8 `%t`: passlens cannot evaluate this FileCheck command: it reads a file that no `opt` or `llc` command wrote
+        hint[unsupported] 10 `%t.log`: passlens cannot evaluate this FileCheck command: it reads a file that no `opt` or `llc` command wrote
         hint[unsupported] 12 `%t.profile`: passlens cannot evaluate this FileCheck command: `opt` may need this file, which another command makes
         error[check-line] 14 `KEPT: %y = add`: No match in the output; the closest is output line 1: `; ModuleID = '<stdin>'`
           -> 3 `FileCheck`: the RUN line that checks it

@@ -102,7 +102,7 @@ fn a_test_that_lacks_its_plugin_says_how_to_give_it() {
     let other = "--plugin=libraries/libFindAdds.so";
     let found = project.check(&[other, "test/failing.ll"]);
     expect![[r#"
-        warning: passlens cannot check this `opt` command: passlens does not know where the plugin libSplitAdds.so is
+        warning: passlens cannot check this command: passlens does not know where the plugin libSplitAdds.so is
         Build it, and name it with `--plugin PATH/libSplitAdds.so` or in the `plugins` setting.
     "#]].assert_eq(&with_advice(&found[0]));
     assert_eq!(found.len(), 1, "{found:#?}");
@@ -134,7 +134,7 @@ fn the_user_gives_what_the_suite_does_not_tell() {
     project.write("t.ll", &test);
     let found = project.check(&["t.ll"]);
     expect![[r#"
-        warning: passlens cannot check this `opt` command: passlens cannot tell what `%passes` stands for
+        warning: passlens cannot check this command: passlens cannot tell what `%passes` stands for
         passlens found no value for it in the lit configuration. Set one with `--substitute passes=TEXT`, or in the `substitutions` setting.
     "#]].assert_eq(&with_advice(&found[0]));
 

@@ -1,16 +1,47 @@
-//! Describes one `opt` command, as a RUN line, a `.pipeline` file or the command line asks for it.
+//! Describes one `opt` or `llc` command, as a RUN line, a `.pipeline` file or the command line asks
+//! for it.
 
-pub(crate) mod opt_arguments;
+pub(crate) mod arguments;
 
 use std::path::{Path, PathBuf};
 
 use crate::pipeline::Pipeline;
 use crate::{Span, Word};
 
-/// One `opt` command. Its spans are offsets in the file that it is written in.
+/// The programs of LLVM that passlens follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Tool {
+    #[default]
+    Opt,
+    Llc,
+}
+
+impl Tool {
+    pub fn named(name: &str) -> Option<Tool> {
+        [Tool::Opt, Tool::Llc]
+            .into_iter()
+            .find(|it| it.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Tool::Opt => "opt",
+            Tool::Llc => "llc",
+        }
+    }
+}
+
+impl std::fmt::Display for Tool {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// One command of `opt` or `llc`. What is said here of `opt` holds for both. Its spans are offsets in the file that it is written in.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Invocation {
     pub kind: InvocationKind,
+    pub tool: Tool,
     /// The span covers the `opt` command without the rest of its pipe, or a whole `.pipeline` file.
     pub span: Span,
     /// Diagnostics about the whole command go here: on the word `opt`, or on a file's first pass.
@@ -23,6 +54,10 @@ pub struct Invocation {
     /// These are `opt`'s arguments without the pipeline, the input, `-o` and plugins. `-S` and
     /// `-disable-output` stay, since they decide what a pipe carries.
     pub flags: Vec<Word>,
+    /// These are the passes that `llc`'s flags name, in the order of [`PASS_FLAGS_OF_LLC`].
+    pub named_passes: Vec<NamedPass>,
+    /// `llc` reads its input as MIR, because of `-x mir` or the name of the input.
+    pub reads_mir: bool,
     /// Only a `.pipeline` file can have more than one input.
     pub inputs: Vec<OptInput>,
     pub plugins: Vec<PluginArgument>,
@@ -37,6 +72,8 @@ pub struct Invocation {
     pub expects_crash: bool,
     /// The module goes to a file or `/dev/null`, not to standard output.
     pub output_to_file: bool,
+    /// This is the value of `-o`.
+    pub output_name: Option<String>,
     /// The output is piped into this FileCheck.
     pub check: Option<FileCheckCommand>,
     /// These FileCheck commands read a file that the command writes.
@@ -51,6 +88,22 @@ pub struct Invocation {
     pub is_requested: bool,
     /// `opt` rejects these extra pipelines. If there are any, the command must not be run.
     pub extra_pipelines: Vec<ExtraPipeline>,
+}
+
+/// The flags of `llc` whose values name passes.
+pub const PASS_FLAGS_OF_LLC: [&str; 5] = [
+    "run-pass",
+    "start-before",
+    "start-after",
+    "stop-before",
+    "stop-after",
+];
+
+/// A pass in the value of one of [`PASS_FLAGS_OF_LLC`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedPass {
+    pub name: Word,
+    pub flag: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -184,8 +237,12 @@ impl Unsupported {
 }
 
 impl Invocation {
-    /// Describes `opt -passes=PASSES FLAGS… PATH`, for the IR file at `path`.
+    /// Describes `opt -passes=PASSES FLAGS… PATH`, for the IR file at `path`. For a file of MIR,
+    /// the tool is `llc`.
     pub fn from_command_line(passes: &str, flags: &[String], path: &Path) -> Self {
+        let reads_mir = path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("mir"));
         let input = OptInput {
             span: Span::default(),
             source: InputSource::ThisFile,
@@ -193,6 +250,8 @@ impl Invocation {
         };
         let mut invocation = Self {
             inputs: vec![input],
+            tool: if reads_mir { Tool::Llc } else { Tool::Opt },
+            reads_mir,
             ..Self::default()
         };
         invocation.replace_pipeline(passes);
@@ -200,7 +259,7 @@ impl Invocation {
         invocation
     }
 
-    /// Finds the invocation that `run` and `trace` use: the last `opt` of the first supported pipe.
+    /// Finds the invocation that `run` and `trace` use: the last one of the first supported pipe.
     pub fn default_index(invocations: &[Invocation]) -> Option<usize> {
         let followed = |it: &Invocation| it.unsupported.is_none();
         invocations
@@ -218,7 +277,7 @@ impl Invocation {
     /// Adds arguments that are not in the file. Paths in them start at the current folder.
     pub fn add_flags(&mut self, flags: &[String]) {
         let words = flags.iter().map(|it| Word::synthetic(it, self.anchor));
-        opt_arguments::add(self, words.collect(), Path::new(""));
+        arguments::add(self, words.collect(), Path::new(""));
     }
 
     pub fn is_runnable(&self) -> bool {
@@ -262,6 +321,31 @@ impl Invocation {
     /// Returns the last flag with this name.
     pub fn flag(&self, name: &str) -> Option<&Word> {
         self.flags.iter().rfind(|it| it.flag_name() == Some(name))
+    }
+
+    /// Returns the value of each flag with this name, with the flag's index. The flag must be one
+    /// that requires a value, which then may also be the next argument.
+    pub fn flag_values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (usize, Word)> + 'a {
+        let flags = self.flags.iter().enumerate();
+        let named = flags.filter(move |it| it.1.flag_name() == Some(name));
+        named.filter_map(|(at, flag)| {
+            Some((
+                at,
+                flag.flag_value()
+                    .or_else(|| self.flags.get(at + 1).cloned())?,
+            ))
+        })
+    }
+
+    /// Returns whether the module is written as text, be that IR, MIR or assembly.
+    pub fn writes_text(&self) -> bool {
+        match self.tool {
+            Tool::Opt => self.flag("S").is_some() && self.flag("disable-output").is_none(),
+            Tool::Llc => self
+                .flag_values("filetype")
+                .last()
+                .is_none_or(|it| it.1.text == "asm"),
+        }
     }
 
     /// Returns the span of a pipeline element, or the anchor if there is no such element.

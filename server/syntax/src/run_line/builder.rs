@@ -1,4 +1,4 @@
-//! Makes an `Invocation` of each `opt` in a script, tracking its input through pipes and files.
+//! Makes an `Invocation` of each `opt` and `llc`, tracking its input through pipes and files.
 
 use std::path::Path;
 
@@ -8,10 +8,11 @@ use super::command::{self, Destination, ShellCommand};
 use super::file_writers::FileWriters;
 use super::substitute::Expansion;
 use super::{LitScript, file_check, unknown_substitution};
-use crate::invocation::opt_arguments;
+use crate::invocation::arguments;
 use crate::lit::UNKNOWN;
 use crate::{
-    InputSource, Invocation, InvocationKind, OptInput, OutputStream, Span, Unsupported, Word, shell,
+    InputSource, Invocation, InvocationKind, OptInput, OutputStream, Span, Tool, Unsupported, Word,
+    shell,
 };
 
 pub(super) struct ScriptBuilder<'a> {
@@ -69,20 +70,21 @@ impl<'a> ScriptBuilder<'a> {
         }
     }
 
-    /// Records an unsupported invocation if text that cannot be split into commands mentions `opt`.
+    /// Records an unsupported invocation if text that cannot be split into commands names a tool.
     fn skip_unparsed(&mut self, text: &Word, why: Unsupported) {
         self.writers.forget();
         if text.text.contains("FileCheck") {
             self.script.prefixes = None;
         }
-        if text.text.split_whitespace().any(|it| it == "opt") {
-            self.add_unsupported(text.trimmed().span, why);
+        if let Some(tool) = text.text.split_whitespace().find_map(Tool::named) {
+            self.add_unsupported(tool, text.trimmed().span, why);
         }
     }
 
-    fn add_unsupported(&mut self, span: Span, why: Unsupported) {
+    fn add_unsupported(&mut self, tool: Tool, span: Span, why: Unsupported) {
         self.script.invocations.push(Invocation {
             kind: InvocationKind::RunLine,
+            tool,
             span,
             anchor: why.span,
             unsupported: Some(why),
@@ -98,9 +100,16 @@ impl<'a> ScriptBuilder<'a> {
             let redirected = command.stdin.as_ref().map(|it| self.read(it, true));
             let stdin = redirected.or(piped);
             let unknown = unknown_substitution::first_needed(command, &expansion.unknown);
-            let output = match (command.tool(), &command.words[1..]) {
-                (tool, _) if tool == "opt" || unknown_substitution::may_be_opt(command) => {
-                    let (invocation, output) = self.opt(command, stdin, unknown, expansion);
+            let tool =
+                Tool::named(command.tool()).or_else(|| unknown_substitution::likely_tool(command));
+            let in_shell_block = match (command.tool(), command.words.get(1)) {
+                ("then" | "else" | "do", Some(program)) => Tool::named(command::tool_of(program)),
+                _ => None,
+            };
+            let output = match (tool, in_shell_block, command.tool(), &command.words[1..]) {
+                (Some(tool), ..) => {
+                    let (invocation, output) =
+                        self.invocation(tool, command, stdin, unknown, expansion);
                     let feeder = latest.filter(|it| it.1 + 1 == position);
                     if let Some((index, _)) = feeder.filter(|_| invocation.unsupported.is_none()) {
                         self.script.invocations[index].piped_on = true;
@@ -109,19 +118,23 @@ impl<'a> ScriptBuilder<'a> {
                     self.script.invocations.push(invocation);
                     output
                 }
-                ("then" | "else" | "do", [program, ..]) if command::tool_of(program) == "opt" => {
+                (_, Some(tool), _, [program, ..]) => {
                     let reason = "it is inside a shell's `if` or loop\n\
                                   Give it a RUN line of its own, with lit's `%if` if need be.";
-                    self.add_unsupported(command.span, Unsupported::new(program.span, reason));
+                    self.add_unsupported(
+                        tool,
+                        command.span,
+                        Unsupported::new(program.span, reason),
+                    );
                     opaque_output(command)
                 }
-                ("cat", [file]) => self.read(file, true),
-                ("FileCheck", _) => {
+                (.., "cat", [file]) => self.read(file, true),
+                (.., "FileCheck", _) => {
                     let feeder = latest.take().map(|it| (it.0, &pipe[it.1..position]));
                     self.file_check(command, &pipe[..position], feeder, unknown);
                     opaque_output(command)
                 }
-                (tool, arguments) => {
+                (.., tool, arguments) => {
                     let names_this = arguments.iter().any(|it| it.text == self.test_path);
                     let reads_input =
                         matches!(&stdin, Some(PipeContent::Module(_, it)) if it.is_empty());
@@ -155,8 +168,9 @@ impl<'a> ScriptBuilder<'a> {
     }
 
     /// Returns the invocation and what it writes to its standard output.
-    fn opt(
+    fn invocation(
         &mut self,
+        tool: Tool,
         command: &ShellCommand,
         stdin: Option<PipeContent>,
         unknown: Option<Unsupported>,
@@ -165,6 +179,7 @@ impl<'a> ScriptBuilder<'a> {
         let anchor = command.words[0].span;
         let mut invocation = Invocation {
             kind: InvocationKind::RunLine,
+            tool,
             span: command.span,
             anchor,
             program: Some(command.words[0].text.clone()).filter(|it| names_an_llvm(it)),
@@ -175,12 +190,14 @@ impl<'a> ScriptBuilder<'a> {
             ..Invocation::default()
         };
         self.script.unquoted_pipelines.extend(command.unquoted);
-        let mut arguments = command.words[1..].to_vec();
-        let named = self.input_position(&arguments, stdin.is_some());
-        let named = named
-            .map(|at| arguments.remove(at))
-            .filter(|it| it.text != "-");
-        let output_file = opt_arguments::add(&mut invocation, arguments, self.folder);
+        let mut words = command.words[1..].to_vec();
+        let named = self.input_position(&words, stdin.is_some());
+        let named = named.map(|at| words.remove(at)).filter(|it| it.text != "-");
+        invocation.reads_mir =
+            tool == Tool::Llc && named.as_ref().is_some_and(|it| it.text.ends_with(".mir"));
+        let output_file = arguments::add(&mut invocation, words, self.folder);
+        // Without `-o`, `llc` writes to a file that it names after its input.
+        invocation.output_to_file |= tool == Tool::Llc && named.is_some() && output_file.is_none();
         let from_suite = &expansion.from_suite;
         for plugin in &mut invocation.plugins {
             plugin.is_from_suite = from_suite.iter().any(|it| plugin.span.contains(*it));
@@ -202,28 +219,33 @@ impl<'a> ScriptBuilder<'a> {
                 self.written.insert(file.text, module);
                 (invocation, opaque_output(command))
             }
+            None if invocation.output_to_file => (invocation, opaque_output(command)),
             None => (invocation, module),
         }
     }
 
     /// Finds the argument that is the input. Only LLVM knows which flags take the next word as
     /// their value, so this goes by what the words look like.
-    fn input_position(&self, arguments: &[Word], has_stdin: bool) -> Option<usize> {
-        let candidates = (0..arguments.len()).filter(|&at| {
-            let before = at.checked_sub(1).map(|at| &arguments[at]);
+    fn input_position(&self, words: &[Word], has_stdin: bool) -> Option<usize> {
+        let candidates = (0..words.len()).filter(|&at| {
+            let before = at.checked_sub(1).map(|at| &words[at]);
             let before = before.filter(|it| it.flag_value().is_none());
             let is_value = before.and_then(Word::flag_name).is_some_and(|name| {
                 let names_a_file = ["-file", "-filename", "remarks-output"]
                     .iter()
                     .any(|it| name.ends_with(it));
-                opt_arguments::takes_value(name)
-                    || names_a_file && arguments[at].text != self.test_path
+                arguments::takes_value(name) || names_a_file && words[at].text != self.test_path
             });
-            arguments[at].flag_name().is_none() && !arguments[at].text.starts_with('@') && !is_value
+            words[at].flag_name().is_none() && !words[at].text.starts_with('@') && !is_value
         });
-        let score = |at: usize| match arguments[at].text.as_str() {
+        let score = |at: usize| match words[at].text.as_str() {
             text if text == self.test_path || text == "-" => 3,
-            text if [".ll", ".ir", ".bc"].iter().any(|it| text.ends_with(it)) => 2,
+            text if [".ll", ".ir", ".bc", ".mir"]
+                .iter()
+                .any(|it| text.ends_with(it)) =>
+            {
+                2
+            }
             text => usize::from(!has_stdin && text.contains('/')),
         };
         let best = candidates.max_by_key(|&at| score(at))?;
@@ -320,7 +342,7 @@ fn module_after(invocation: &Invocation) -> Option<PipeContent> {
 
 /// Returns whether `program` selects a particular LLVM. A path with an unknown part does not.
 fn names_an_llvm(program: &str) -> bool {
-    !matches!(program, "opt" | "opt.exe") && !program.contains(UNKNOWN)
+    !matches!(program, "opt" | "opt.exe" | "llc" | "llc.exe") && !program.contains(UNKNOWN)
 }
 
 const SAVE_THE_INPUT: &str = "passlens runs no other program. To check this command, save its \
@@ -329,7 +351,9 @@ const SAVE_THE_INPUT: &str = "passlens runs no other program. To check this comm
 /// Describes the output of a command that passlens does not run.
 fn opaque_output(command: &ShellCommand) -> PipeContent {
     let reason = match command.tool() {
-        "opt" => "its input comes from an `opt` command that passlens cannot run".to_owned(),
+        tool @ ("opt" | "llc") => {
+            format!("its input comes from an `{tool}` command that passlens cannot run")
+        }
         tool => format!("its input comes from `{tool}`\n{SAVE_THE_INPUT}"),
     };
     PipeContent::Unknown(Unsupported::new(command.words[0].span, reason))

@@ -1,8 +1,8 @@
-//! Remembers which `opt` command wrote each file, for a FileCheck that reads the file later.
+//! Remembers which `opt` or `llc` command wrote each file, for a FileCheck that reads the file later.
 
 use super::LitScript;
 use super::command::{Destination, ShellCommand};
-use crate::{FileCheckCommand, Invocation, OutputStream, Unsupported, Word};
+use crate::{FileCheckCommand, Invocation, OutputStream, Tool, Unsupported, Word};
 
 /// These programs do not modify the files that they are given.
 const READERS: [&str; 10] = [
@@ -37,10 +37,14 @@ impl FileWriters {
             return script.other_checks.push(check);
         };
         let invocation = &mut script.invocations[index];
-        let is_text = invocation.flag("S").is_some() && invocation.flag("disable-output").is_none();
-        if stream == OutputStream::Module && !is_text {
-            let reason = "`opt` writes no textual IR to the file that it checks\n\
-                          Give `opt` the flag `-S`, and no `-disable-output`.";
+        if stream == OutputStream::Module && !invocation.writes_text() {
+            let reason = match invocation.tool {
+                Tool::Opt => {
+                    "`opt` writes no textual IR to the file that it checks\n\
+                              Give `opt` the flag `-S`, and no `-disable-output`."
+                }
+                Tool::Llc => "`llc` writes no text to the file that it checks",
+            };
             check
                 .unsupported
                 .get_or_insert(Unsupported::new(check.anchor, reason));

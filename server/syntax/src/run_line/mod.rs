@@ -22,9 +22,9 @@ use directive::Keyword;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LitScript {
-    /// Every `opt` command is listed in order, including the unsupported ones.
+    /// Every `opt` and `llc` command is listed in order, including the unsupported ones.
     pub invocations: Vec<Invocation>,
-    /// These FileCheck commands do not read the output of any `opt` command.
+    /// These FileCheck commands do not read the output of any invocation.
     pub other_checks: Vec<FileCheckCommand>,
     /// Each span covers a RUN line and its continuations, from the first `RUN:` on.
     pub lines: Vec<Span>,

@@ -231,6 +231,7 @@ impl<'a> Substitutions<'a> {
 fn conventional(name: &str) -> Option<&'static str> {
     match name[1..].trim_matches(['{', '}']) {
         "opt" => Some("opt"),
+        "llc" => Some("llc"),
         "FileCheck" | "filecheck" => Some("FileCheck"),
         "not" => Some("not"),
         "shlibext" | "pluginext" => Some(std::env::consts::DLL_SUFFIX),

@@ -1,9 +1,9 @@
 //! Decides whether a command can be run although a substitution in it is not fully known.
 
 use super::command::ShellCommand;
-use crate::invocation::opt_arguments;
+use crate::invocation::arguments;
 use crate::lit::UNKNOWN;
-use crate::{Unsupported, Word};
+use crate::{Tool, Unsupported, Word};
 
 /// Names an unknown program after its substitution, such as `%clang`, and drops an unknown folder.
 /// `unknown` lists the line's substitutions that are not fully known.
@@ -19,25 +19,27 @@ pub(super) fn name_program(command: &mut ShellCommand, unknown: &[Word]) {
     };
 }
 
-/// Returns whether an unknown program is used the way `opt` is.
-pub(super) fn may_be_opt(command: &ShellCommand) -> bool {
+/// Returns the tool that an unknown program seems to be, by its name or by how it is used.
+pub(super) fn likely_tool(command: &ShellCommand) -> Option<Tool> {
     let mut flags = command.words.iter().filter_map(Word::flag_name);
-    let program = &command.words[0].text;
+    let program = command.words[0].text.strip_prefix('%')?;
     let names_passes = flags.any(|it| matches!(it, "passes" | "load-pass-plugin"));
-    program.starts_with('%')
-        && (program.ends_with("opt") || names_passes && !program.contains("llc"))
+    match program.contains("llc") {
+        true => Some(Tool::Llc),
+        false => (program.ends_with("opt") || names_passes).then_some(Tool::Opt),
+    }
 }
 
 /// Reports the first unknown substitution that the command needs. A plugin's folder is not needed.
 pub(super) fn first_needed(command: &ShellCommand, unknown: &[Word]) -> Option<Unsupported> {
-    let (program, arguments) = command.words.split_first()?;
-    let needed = arguments.iter().enumerate().map(|(at, word)| {
+    let (program, words) = command.words.split_first()?;
+    let needed = words.iter().enumerate().map(|(at, word)| {
         let before = &command.words[at];
         let flag = word
             .flag_name()
             .or(before.flag_name().filter(|_| before.flag_value().is_none()));
         let path = word.flag_value().unwrap_or(word.clone());
-        match flag.is_some_and(opt_arguments::loads_plugin) && names_a_library(&path.text) {
+        match flag.is_some_and(arguments::loads_plugin) && names_a_library(&path.text) {
             true => None,
             false => cause(word, unknown),
         }

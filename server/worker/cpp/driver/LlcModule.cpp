@@ -22,11 +22,11 @@ json::Array LlcModule::parseFlags(const json::Object &Fields) {
   LlcFlags &F = LlcFlags::get();
   F.parse(stringsField(Fields, "flags"));
   IsMIR = boolField(Fields, "is_mir");
+  if (IsMIR && !compat::HasMIRParser)
+    reject("target",
+           "this LLVM was built without the MIR parser, which comes with llc");
   OutputName = Fields.getString("output_name").value_or("-");
-  json::Array Names;
-  for (const std::string &Name : F.namedPasses())
-    Names.push_back(text(Name));
-  return Names;
+  return {};
 }
 
 bool LlcModule::printDiagnostic(const DiagnosticInfo &Diagnostic) const {
@@ -61,7 +61,14 @@ std::optional<std::string> LlcModule::chooseLayout(StringRef WrittenTriple,
     rejectAsLlc("target", Why);
   const LlcFlags &F = LlcFlags::get();
   Options = F.targetOptions(TargetTriple);
-  TM = compat::createTargetMachine(*Found, TargetTriple, Options, F.level());
+  auto Create = [&] {
+    TM = compat::createTargetMachine(*Found, TargetTriple, Options, F.level());
+  };
+  // A target refuses flags, such as a code model, with a fatal error.
+  if (Self.Crash->WantsStream)
+    Create();
+  else if (std::optional<std::string> Refusal = catchCrash(Create))
+    reject("flags", *Refusal);
   if (!TM)
     rejectAsLlc("target", "could not allocate target machine");
   if (F.ProfileAction != PGOOptions::NoAction) {
@@ -74,14 +81,12 @@ std::optional<std::string> LlcModule::chooseLayout(StringRef WrittenTriple,
 
 void LlcModule::parseIRInMIR(const std::string &Source,
                              const std::string &Name) {
-  MIR = createMIRParser(
-      MemoryBuffer::getMemBufferCopy(Source, Name), *Context, [](Function &F) {
-        compat::setFunctionAttributes(F, codegen::getCPUStr(),
-                                      codegen::getFeaturesStr());
-      });
-  if (MIR)
-    M = MIR->parseIRModule(
-        [this](auto... Written) { return chooseLayout(Written...); });
+  MIR.emplace(Source, Name, *Context, [](Function &F) {
+    compat::setFunctionAttributes(F, codegen::getCPUStr(),
+                                  codegen::getFeaturesStr());
+  });
+  M = MIR->parseIRModule(
+      [this](auto... Written) { return chooseLayout(Written...); });
 }
 
 void LlcModule::readAsTool(const std::string &Source, const std::string &Name) {

@@ -3,8 +3,8 @@
 #ifndef PASSLENS_DRIVER_LLCMODULE_H
 #define PASSLENS_DRIVER_LLCMODULE_H
 
+#include "compat/MIRParser.h"
 #include "driver/LoadedModule.h"
-#include "llvm/CodeGen/MIRParser/MIRParser.h"
 
 namespace passlens {
 
@@ -13,9 +13,9 @@ public:
   void run(const json::Object &Job) override;
   const char *toolName() const override { return "llc"; }
 
-  /// This is null for an input of IR. As in llc, it has read only the module's
+  /// This is empty for an input of IR. As in llc, it has read only the module's
   /// IR, and reads the machine functions once the pipeline has been built.
-  std::unique_ptr<MIRParser> MIR;
+  std::optional<compat::MIRReader> MIR;
   Triple TargetTriple;
 
 private:

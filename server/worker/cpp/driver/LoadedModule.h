@@ -38,7 +38,7 @@ public:
   std::function<void()> CloseRemarksFile;
 
 protected:
-  /// Parses the flags of a Load request, and returns the passes that they name.
+  /// Parses the flags of a Load request, and returns those that are passes.
   virtual json::Array parseFlags(const json::Object &Fields) = 0;
   /// Returns false to leave the printing of a diagnostic to LLVM.
   virtual bool printDiagnostic(const DiagnosticInfo &) const { return false; }

@@ -1,4 +1,4 @@
-//! Compares the lens on each RUN line with the exit status of `opt | FileCheck`.
+//! Compares the lens on each RUN line with the exit status of its pipe into FileCheck.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
         let first = commands
             .first()
             .map(|it| it.trim_start_matches("not ").trim_start_matches("--crash "));
-        first.and_then(|it| lit::opt_on(it, file)).is_some()
+        first.and_then(|it| lit::tool_on(it, file)).is_some()
             && commands.iter().any(|it| it.contains("FileCheck "))
     });
     if lines.is_empty() {

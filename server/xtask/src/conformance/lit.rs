@@ -75,9 +75,36 @@ impl RunLine {
 
 /// Returns the words of a command, if it is `opt` and reads `file`.
 pub fn opt_on(command: &str, file: &Path) -> Option<Vec<String>> {
-    let words = shlex::split(command)?;
+    tool_on(command, file).filter(|it| it[0] == "opt")
+}
+
+/// Returns the command's program, if that is `opt` or `llc`.
+pub fn tool_of(command: &str) -> Option<&str> {
+    let program = command.split_whitespace().next();
+    program.filter(|it| matches!(*it, "opt" | "llc"))
+}
+
+/// Returns the words of a command, if it is `opt` or `llc` and reads `file`.
+pub fn tool_on(command: &str, file: &Path) -> Option<Vec<String>> {
+    let words = shlex::split(command).filter(|_| tool_of(command).is_some())?;
     let is_file = |it: &String| Path::new(it.trim_start_matches('<')) == file;
-    (words.first()? == "opt" && words.iter().any(is_file)).then_some(words)
+    words.iter().any(is_file).then_some(words)
+}
+
+/// Returns the command without `-o` and without the redirections of its output.
+pub fn without_redirections(command: &str) -> String {
+    let mut kept = Vec::new();
+    let mut words = command.split(' ').filter(|it| !it.is_empty());
+    while let Some(word) = words.next() {
+        match word {
+            "-o" | "--o" | ">" | "2>" | "&>" | ">>" => _ = words.next(),
+            _ if ["-o=", "--o=", ">", "2>"]
+                .iter()
+                .any(|it| word.starts_with(it)) => {}
+            _ => kept.push(word),
+        }
+    }
+    kept.join(" ")
 }
 
 fn substitute(line: &str, definitions: &[(String, String)], file: &Path) -> String {

@@ -6,6 +6,7 @@ mod agreement;
 mod edits;
 mod file_check;
 mod lit;
+mod llc;
 mod miscompiles;
 mod output;
 mod scops;
@@ -32,7 +33,7 @@ pub struct Conformance {
     /// What to compare.
     #[arg(value_enum)]
     comparison: Comparison,
-    /// Folders of `.ll` tests, or single tests.
+    /// Folders of `.ll` and `.mir` tests, or single tests.
     #[arg(required = true)]
     corpus: Vec<PathBuf>,
     /// Take only this many files, chosen by the seed.
@@ -57,9 +58,11 @@ pub struct Conformance {
 enum Comparison {
     /// `passlens run` with `opt -S`, on the first RUN line.
     Run,
+    /// The output of `passlens run` with that of `llc`, on each RUN line that prints text.
+    Llc,
     /// `passlens trace` with `opt -debug-pass-manager`, where that line has only `-passes`.
     Trace,
-    /// The FileCheck result of each RUN line with that of `opt | FileCheck`.
+    /// The FileCheck result of each RUN line with that of `opt | FileCheck` or `llc | FileCheck`.
     FileCheck,
     /// The CHECK lines that passlens writes with those of `update_test_checks.py`.
     UpdateChecks,
@@ -86,6 +89,7 @@ impl Conformance {
         let compare = |file: &Path| match self.comparison {
             Comparison::Run => output::compare(&tools, file).map(|it| vec![it]),
             Comparison::Trace => trace::compare(&tools, file).map(|it| vec![it]),
+            Comparison::Llc => llc::compare(&tools, file),
             Comparison::FileCheck => file_check::compare(&tools, file),
             Comparison::UpdateChecks => {
                 update_checks::compare(&tools, self.script.as_deref(), file).map(|it| vec![it])
@@ -131,11 +135,15 @@ impl Conformance {
 
     /// A file's rank depends on its name alone, so a sample is the same wherever the corpus lies.
     fn choose_files(&self) -> Result<Vec<PathBuf>> {
+        let takes_mir = matches!(self.comparison, Comparison::Llc | Comparison::FileCheck);
         let mut files = Vec::new();
         let walk = |it| WalkDir::new(it).sort_by_file_name();
         for entry in self.corpus.iter().flat_map(walk) {
             let path = std::path::absolute(entry?.path())?;
-            if path.extension().is_some_and(|it| it == "ll") {
+            if path
+                .extension()
+                .is_some_and(|it| it == "ll" || it == "mir" && takes_mir)
+            {
                 files.push(path);
             }
         }

@@ -16,6 +16,9 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Agreement> {
             "the first RUN line is not `opt` on the file itself",
         ));
     }
+    if stages.iter().any(|it| lit::tool_of(it) == Some("llc")) {
+        return Ok(Agreement::OutOfScope("the pipe goes on to `llc`"));
+    }
     stages.truncate(
         stages
             .iter()
@@ -49,17 +52,9 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Agreement> {
 
 /// Returns the command with `-S` instead of its own output options.
 fn printing_the_module(command: &str) -> String {
-    let mut kept = Vec::new();
-    let mut words = command.split(' ').filter(|it| !it.is_empty());
-    while let Some(word) = words.next() {
-        match word {
-            "-o" | "--o" | ">" | "2>" | "&>" | ">>" => _ = words.next(),
-            "-disable-output" | "--disable-output" => {}
-            _ if ["-o=", "--o=", ">", "2>"]
-                .iter()
-                .any(|it| word.starts_with(it)) => {}
-            _ => kept.push(word),
-        }
-    }
-    kept.join(" ") + " -S"
+    let plain = lit::without_redirections(command);
+    let words = plain
+        .split(' ')
+        .filter(|it| !matches!(*it, "-disable-output" | "--disable-output"));
+    Vec::from_iter(words).join(" ") + " -S"
 }

@@ -91,7 +91,7 @@ impl Tools {
         let text = String::from_utf8_lossy(&fs::read(file)?).into_owned();
         let snapshot = self.runtime.block_on(async {
             self.engine
-                .set_text(Source::new(file, None, text), Language::Ir);
+                .set_text(Source::new(file, None, text), Language::of(file));
             let snapshot = self.engine.settled(file).await;
             self.engine.close(file);
             snapshot

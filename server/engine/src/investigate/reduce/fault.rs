@@ -113,6 +113,7 @@ impl OriginalFault {
         let effect = match kind {
             FaultKind::Finding(ProblemKind::Dominance) => "breaks dominance",
             FaultKind::Finding(ProblemKind::Verifier) => "makes the IR invalid",
+            FaultKind::Finding(ProblemKind::MachineVerifier) => "makes the machine code invalid",
             FaultKind::Finding(ProblemKind::DebugInfo) => "breaks the debug info",
             FaultKind::Finding(ProblemKind::Lcssa) => "breaks LCSSA form",
             FaultKind::Finding(ProblemKind::LoopForm | ProblemKind::OtherLoopForm) => {
@@ -139,7 +140,8 @@ impl OriginalFault {
         let pass = pass.as_ref();
         let pass = pass.map_or("the pipeline".to_owned(), |it| format!("`{it}`"));
         match (self.analysis(), kind) {
-            (Some(_), _) | (_, FaultKind::Finding(ProblemKind::Verifier)) => {
+            (Some(_), _)
+            | (_, FaultKind::Finding(ProblemKind::Verifier | ProblemKind::MachineVerifier)) => {
                 format!("{pass} {effect} ({detail})")
             }
             _ => format!("{pass} {effect}"),
@@ -157,7 +159,9 @@ impl CrashSite {
 impl FaultSignature {
     fn of_finding(outcome: &Outcome, Finding { run, problem }: &Finding) -> FaultSignature {
         let detail = match problem.kind {
-            ProblemKind::Verifier | ProblemKind::DebugInfo => without_names(&problem.detail),
+            ProblemKind::Verifier | ProblemKind::MachineVerifier | ProblemKind::DebugInfo => {
+                without_names(&problem.detail)
+            }
             ProblemKind::StaleAnalysis => problem.analyses.first().cloned().unwrap_or_default(),
             _ => String::new(),
         };

@@ -5,7 +5,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
 use rustc_hash::FxHashMap;
 
-use super::metadata;
+use super::{machine_functions, metadata};
 use crate::ir::fix;
 use crate::ir::place::{Entity, IrVersion};
 use crate::ir::problem::{problem_marks, problem_message, quoted_token, with_written_numbers};
@@ -56,6 +56,9 @@ pub(super) fn problems(file: &IrFile, loaded: &LoadResult) -> Vec<Diagnostic> {
 
 /// `earlier` is the number of identical problems before this one.
 fn diagnostic(file: &IrFile, problem: &Problem, earlier: usize) -> Diagnostic {
+    if let (Some(mir), ProblemKind::MachineVerifier) = (&file.mir, problem.kind) {
+        return machine_functions::verifier_error(file, mir, problem);
+    }
     let module = &*file.tree;
     let problem = &with_written_numbers(module, problem, IrVersion::Input);
     let function = (problem.function.as_ref()).and_then(|name| module.function_named(name));

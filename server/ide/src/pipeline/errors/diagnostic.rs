@@ -9,7 +9,7 @@ pub(super) fn error(span: Span, message: impl Into<String>) -> Diagnostic {
 }
 
 pub(super) fn unsupported_hint(span: Span, reason: &str) -> Diagnostic {
-    let message = format!("passlens cannot check this `opt` command: {reason}");
+    let message = format!("passlens cannot check this command: {reason}");
     Diagnostic::new(Severity::Hint, Code::Unsupported, span, message)
 }
 

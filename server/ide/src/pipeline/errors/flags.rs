@@ -1,7 +1,7 @@
-//! Finds the flags that make `opt` refuse to start, and offers fixes.
+//! Finds the flags that make `opt` or `llc` refuse to start, and offers fixes.
 
 use passlens_protocol::{FlagValueKind, Rejection, RejectionKind};
-use passlens_syntax::{InvocationKind, OutputStream, PipelineSpelling, Span, Word};
+use passlens_syntax::{InvocationKind, OutputStream, PipelineSpelling, Span, Tool, Word};
 
 use super::diagnostic::{delete_word, did_you_mean, error, offer_fix, unsupported_hint};
 use super::removed_flags::{RemovedFlag, printer_for, removed};
@@ -36,7 +36,10 @@ pub(super) fn explain(
             || super::usage_errors::is_about_a_missing_file(message);
         found.push(match is_unsupported {
             true => unsupported_hint(anchor, words),
-            false => error(anchor, format!("`opt` refuses to start: {words}")),
+            false => error(
+                anchor,
+                format!("`{}` refuses to start: {words}", cx.invocation.tool),
+            ),
         });
     }
     found
@@ -50,7 +53,10 @@ pub(super) fn without_input(snapshot: &Snapshot, cx: &PipelineContext) -> Vec<Di
     let flags = FlagErrors { snapshot, cx };
     let words = cx.invocation.flags.iter();
     let names = words.filter_map(|it| Some((it, it.flag_name()?)));
-    let unknown = names.filter(|it| cx.registry.flag(it.1).is_none());
+    // `llc` takes its level in the name of the flag `-O`.
+    let is_level =
+        |name: &str| cx.invocation.tool == Tool::Llc && name.len() == 2 && name.starts_with('O');
+    let unknown = names.filter(|it| cx.registry.flag(it.1).is_none() && !is_level(it.1));
     let mut found = Vec::from_iter(unknown.map(|(word, name)| flags.unknown(word, name)));
     if !cx.pipeline.is_empty() {
         found.retain(|it| it.pass.is_none());
@@ -137,7 +143,7 @@ impl FlagErrors<'_> {
             let message = "This needs Polly, and this LLVM was built without Polly";
             return error(span, message);
         }
-        if let Some(flag) = removed(name) {
+        if let Some(flag) = removed(name).filter(|_| self.cx.invocation.tool == Tool::Opt) {
             return self.removed_flag(word, name, &flag);
         }
         if self.snapshot.script.is_skipped() {
@@ -183,7 +189,11 @@ impl FlagErrors<'_> {
         let known = analyses.filter(|it| it.alias_analysis && is_about_aliases);
         let names = suggest::nearest(quoted, known.map(|it| it.name.as_str()));
         let words = without_program(message).trim_end_matches('.');
-        let message = format!("`opt` refuses this value: {words}{}", did_you_mean(&names));
+        let message = format!(
+            "`{}` refuses this value: {words}{}",
+            self.cx.invocation.tool,
+            did_you_mean(&names)
+        );
         let mut diagnostic = error(span, message);
         for name in names {
             let edits = self.edit(word, TextEdit::replace(span, name));
@@ -327,7 +337,8 @@ fn legacy_pass_flags<'a>(cx: &PipelineContext<'a>) -> Vec<(&'a Word, Option<Stri
 }
 
 fn pass_of(cx: &PipelineContext, word: &Word) -> Option<String> {
-    let name = word.flag_name().filter(|_| word.flag_value().is_none())?;
+    let may_be_pass = word.flag_value().is_none() && cx.invocation.tool == Tool::Opt;
+    let name = word.flag_name().filter(|_| may_be_pass)?;
     let printer = printer_for(name, &cx.registry);
     if printer.is_some() && cx.invocation.flag("analyze").is_some() {
         return printer;
@@ -362,5 +373,5 @@ fn without_flags(node: ElementNode, flags: &[&str]) -> Vec<ElementNode> {
 
 fn without_program(message: &str) -> &str {
     let line = message.lines().next().unwrap_or_default();
-    line.strip_prefix("opt: ").unwrap_or(line)
+    (line.strip_prefix("opt: ").or(line.strip_prefix("llc: "))).unwrap_or(line)
 }

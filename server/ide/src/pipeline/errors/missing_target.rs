@@ -3,7 +3,7 @@
 //! Without the target, LLVM lacks its passes, flags, costs and data layout. `opt` may then refuse
 //! the test or print different IR, and neither is the test's fault.
 
-use passlens_syntax::Span;
+use passlens_syntax::{Span, Tool};
 
 use crate::model::missing_target;
 use crate::{Code, Diagnostic, Severity, Snapshot};
@@ -12,7 +12,7 @@ pub(super) fn suppress_expected(snapshot: &Snapshot, diagnostics: &mut Vec<Diagn
     let pipelines = snapshot.pipelines.iter();
     let affected =
         Vec::from_iter(pipelines.filter_map(|it| Some((it, missing_target(snapshot, it)?))));
-    let Some((_, missing)) = affected.first() else {
+    let Some((first, missing)) = affected.first() else {
         return;
     };
     let is_whole_file = affected.len() == snapshot.pipelines.len();
@@ -45,6 +45,7 @@ pub(super) fn suppress_expected(snapshot: &Snapshot, diagnostics: &mut Vec<Diagn
 
     let consequence = match missing.is_required {
         true => "lit skips this test, and passlens does not check it",
+        false if first.invocation.tool == Tool::Llc => "passlens cannot check this test",
         false => "passlens does not report it if `opt` refuses this test or prints different IR",
     };
     let message = format!(

@@ -1,6 +1,7 @@
 //! Diagnoses errors in a pipeline and its flags. LLVM decides whether there is an error, and this
 //! module finds each token at fault, the cause and a fix.
 
+mod codegen_passes;
 mod diagnostic;
 mod elements;
 mod flags;
@@ -98,6 +99,12 @@ fn of_pipeline(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Vec<Diagnost
     );
     let mut refused = flags::without_input(snapshot, &cx);
     for pipeline_run in &pipeline.runs {
+        if let Some(unknown) =
+            end(pipeline_run).and_then(|it| codegen_passes::unknown(&cx, &conditions, it))
+        {
+            found.push(unknown);
+            continue;
+        }
         match end(pipeline_run) {
             Some(JobEnd::Rejected(it)) if it.what == RejectionKind::Pipeline && is_refused => {}
             Some(JobEnd::Rejected(it)) => {
@@ -106,7 +113,8 @@ fn of_pipeline(snapshot: &Snapshot, pipeline: &PipelineSnapshot) -> Vec<Diagnost
             Some(JobEnd::Terminated(termination)) => {
                 let outcome = pipeline_run.outcome.as_deref();
                 found.extend(
-                    match outcome.and_then(|it| unmet_requirement(pipeline_run, it)) {
+                    match outcome.and_then(|it| unmet_requirement(cx.invocation, pipeline_run, it))
+                    {
                         Some(it) => Some(requirements::explain(&cx, termination, &it)),
                         None => usage_errors::explain(&cx, termination, &conditions),
                     },

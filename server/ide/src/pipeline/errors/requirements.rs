@@ -2,7 +2,7 @@
 //! a function pass can read but not compute.
 
 use passlens_protocol::{AnalysisEvent, LoadResult, Outcome, Termination, TerminationCause};
-use passlens_syntax::{InvocationKind, Span};
+use passlens_syntax::{Invocation, InvocationKind, Span, Tool};
 
 use super::diagnostic::{error, offer_fix, unsupported_hint};
 use crate::pipeline::context::PipelineContext;
@@ -41,7 +41,15 @@ const NEED_A_TARGET: &[&str] = &[
 const NEED_A_PROFILE_SUMMARY: &[&str] = &["codegenprepare", "select-optimize"];
 
 /// Returns what the pass that ended this pipeline run needed and did not have.
-pub fn unmet_requirement(pipeline_run: &PipelineRun, outcome: &Outcome) -> Option<Requirement> {
+pub fn unmet_requirement(
+    invocation: &Invocation,
+    pipeline_run: &PipelineRun,
+    outcome: &Outcome,
+) -> Option<Requirement> {
+    // `llc` always has a target, and its code generator asks for what its passes need.
+    if invocation.tool == Tool::Llc && invocation.pipeline.is_empty() {
+        return None;
+    }
     let termination = outcome
         .termination()
         .filter(|it| it.caused_by_finding.is_none())?;

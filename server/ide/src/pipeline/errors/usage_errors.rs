@@ -1,8 +1,10 @@
 //! Explains runs that LLVM stopped because of how it was invoked, and not because a pass has a bug.
 
 use passlens_protocol::{Termination, TerminationCause};
+use passlens_syntax::Tool;
 use passlens_syntax::pipeline::Element;
 
+use super::codegen_passes;
 use super::diagnostic::{error, offer_fix, unsupported_hint};
 use super::run_conditions::RunConditions;
 use crate::Diagnostic;
@@ -19,9 +21,15 @@ pub(super) fn explain(
     conditions: &RunConditions,
 ) -> Option<Diagnostic> {
     let (invocation, pipeline) = (cx.invocation, cx.pipeline);
-    let span = invocation.span_of(termination.element);
+    let named = termination
+        .element
+        .and_then(|it| invocation.named_passes.get(it as usize));
+    let span = named.map_or(invocation.span_of(termination.element), |it| it.name.span);
     let id = termination.element.filter(|it| pipeline.ids().contains(it));
-    let pass = termination.pass.as_deref().unwrap_or("opt");
+    let pass = termination
+        .pass
+        .as_deref()
+        .unwrap_or(invocation.tool.name());
     let words = words(termination);
     let diagnostic = match kind(termination).filter(|_| is_usage_error(termination))? {
         UsageErrorKind::MissingFile => {
@@ -41,6 +49,14 @@ pub(super) fn explain(
         UsageErrorKind::Other if conditions.is_skipped_by_lit => {
             let reason = format!("`{pass}` refuses to run: {words}");
             return Some(unsupported_hint(span, &reason));
+        }
+        UsageErrorKind::Other if invocation.tool == Tool::Llc && termination.pass.is_some() => {
+            let unit = termination
+                .unit
+                .as_ref()
+                .filter(|it| !it.starts_with(['[', '(']));
+            let input = unit.map_or("this module".to_owned(), |it| format!("@{it}"));
+            error(span, format!("`{pass}` cannot compile {input}: {words}"))
         }
         UsageErrorKind::MemorySsa | UsageErrorKind::Other => {
             error(span, format!("`{pass}` refuses to run as asked: {words}"))
@@ -107,6 +123,9 @@ fn kind(termination: &Termination) -> Option<UsageErrorKind> {
         }
         UsageError | FatalError if words.contains("did not reach a fixpoint") => {
             Some(UsageErrorKind::Fixpoint)
+        }
+        FatalError if codegen_passes::unregistered_name(words).is_some() => {
+            Some(UsageErrorKind::Other)
         }
         FatalError if termination.message.contains(BAD_JSCOP) => Some(UsageErrorKind::Other),
         UsageError | ErrorDiagnostic => Some(UsageErrorKind::Other),

@@ -75,10 +75,11 @@ fn refusal(
     let pass = (first.pass.as_ref()).filter(|_| refused.iter().all(|it| it.pass == first.pass));
     let message = match action {
         RefusedAccessKind::Write => {
+            let tool = invocation.tool;
             let writer = pass.map(|it| format!(" of `{it}`")).unwrap_or_default();
             format!(
                 "The output{writer} to {paths} was dropped: a pipeline may not write files\n\
-                 Nothing on disk has changed. To get the output, run the command with `opt`."
+                 Nothing on disk has changed. To get the output, run the command with `{tool}`."
             )
         }
         RefusedAccessKind::Execute => {

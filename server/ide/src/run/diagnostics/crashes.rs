@@ -2,6 +2,7 @@
 
 use passlens_protocol::{StackFrame, Termination, TerminationCause};
 
+use super::cannot_select;
 use crate::run::investigate;
 use crate::trace::RunView;
 use crate::{Code, Diagnostic, Location, Related, Severity, pipeline};
@@ -19,7 +20,7 @@ pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
         || termination.cause == TerminationCause::InvalidOutput
             && findings.iter().any(|it| it.problem.is_fatal());
     let is_misuse = pipeline::is_usage_error(termination)
-        || pipeline::unmet_requirement(view.run, view.outcome).is_some();
+        || pipeline::unmet_requirement(view.invocation(), view.run, view.outcome).is_some();
     if has_culprit || is_misuse || run.is_some_and(|it| view.is_superseded(it)) {
         return None;
     }
@@ -48,7 +49,9 @@ pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
             diagnostic = diagnostic.with_related(location, "the assertion that failed");
         }
     }
-    for frame in relevant_frames(termination) {
+    // The frames of this error are the same whatever its cause.
+    let cannot_select = termination.message.starts_with("Cannot select: ");
+    for frame in relevant_frames(termination).filter(|_| !cannot_select) {
         diagnostic.message += &format!("\n  in {}", describe(frame));
     }
     if matches!(
@@ -64,6 +67,16 @@ pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
             diagnostic = diagnostic.with_related(location, format!("`{pass}` was running here"));
         }
         diagnostic.fixes = investigate::fault_actions(view, None);
+    }
+    if let Some(location) = cannot_select::instruction(view, termination) {
+        let source = &view.snapshot.source;
+        diagnostic.related.clear();
+        if *location.path == *source.path {
+            diagnostic.span = location.span;
+            diagnostic = diagnostic.with_related(source.location(span), "this command compiles it");
+        } else {
+            diagnostic = diagnostic.with_related(location, "the target cannot select this");
+        }
     }
     let sources = relevant_frames(termination).filter_map(source_of);
     diagnostic.related.extend(sources);
@@ -126,7 +139,8 @@ fn headline(view: RunView, termination: &Termination) -> String {
         (None, None) => ("LLVM".to_owned(), None),
     };
     let on = unit.map(|unit| format!(" on {unit}")).unwrap_or_default();
-    let (message, status) = (termination.message.trim(), &termination.status);
+    let message = cannot_select::without_addresses(termination.message.trim());
+    let status = &termination.status;
     let longer = "If it is only slow, raise the `timeout` setting or `--timeout`.";
     match termination.cause {
         TerminationCause::Signal if status == "SIGKILL" => {

@@ -5,12 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::crashes;
 use crate::run::investigate;
-use crate::trace::RunView;
+use crate::trace::{RunView, machine_details, machine_mark, machine_value};
 use crate::wording::{counted, listed};
 use crate::{Code, Diagnostic, Severity, ir, miscompile, pipeline};
 
 /// A pass that breaks the same rule in many places is reported at most this often.
 const MAX_ALIKE: usize = 5;
+/// A message quotes at most this many lines of the machine verifier.
+const MAX_QUOTED_LINES: usize = 4;
 
 pub fn all(view: RunView) -> Vec<Diagnostic> {
     let mut alike: FxHashMap<_, Vec<usize>> = FxHashMap::default();
@@ -65,7 +67,13 @@ fn diagnostic(view: RunView, index: usize) -> Diagnostic {
         Diagnostic::new(severity, code, span, message(view, finding)).with_pass(&instance.pass);
 
     diagnostic.witness = finding.problem.witness.clone();
-    for mark in ir::problem_marks(&view.input.tree, &finding.problem, ir::IrVersion::Input) {
+    let in_mir = view
+        .input
+        .mir
+        .as_ref()
+        .and_then(|mir| machine_mark(mir, view.input.text(), &finding.problem, |it| it.origin));
+    let in_ir = || ir::problem_marks(&view.input.tree, &finding.problem, ir::IrVersion::Input);
+    for mark in in_mir.map_or_else(in_ir, |it| vec![it]) {
         let label = format!("in the source: {}", mark.label);
         diagnostic = diagnostic.with_related(view.input.source.location(mark.span), label);
     }
@@ -101,7 +109,7 @@ fn diagnostic(view: RunView, index: usize) -> Diagnostic {
 fn classify(kind: ProblemKind) -> (Severity, Code) {
     match kind {
         ProblemKind::Dominance => (Severity::Error, Code::Dominance),
-        ProblemKind::Verifier => (Severity::Error, Code::Verifier),
+        ProblemKind::Verifier | ProblemKind::MachineVerifier => (Severity::Error, Code::Verifier),
         ProblemKind::DebugInfo => (Severity::Warning, Code::Verifier),
         ProblemKind::Lcssa | ProblemKind::LoopForm => (Severity::Error, Code::Lcssa),
         ProblemKind::OtherLoopForm => (Severity::Warning, Code::Lcssa),
@@ -130,6 +138,17 @@ fn message(view: RunView, finding: &Finding) -> String {
             value(0)
         ),
         ProblemKind::Verifier => format!("{pass} made the IR of {place} invalid: {detail}{quoted}"),
+        ProblemKind::MachineVerifier => {
+            let value = machine_value(problem);
+            let block = value.and_then(|it| it.block.as_ref());
+            let in_block = block.map(|it| format!(" in {it}")).unwrap_or_default();
+            let instruction = value.map(|it| it.text.clone()).filter(|it| !it.is_empty());
+            let lines = instruction.into_iter().chain(machine_details(problem));
+            let lines =
+                String::from_iter(lines.take(MAX_QUOTED_LINES).map(|it| format!("\n  {it}")));
+            let detail = detail.trim_end_matches(['!', '.']);
+            format!("{pass} made the machine code of {place} invalid{in_block}: {detail}{lines}")
+        }
         ProblemKind::DebugInfo => {
             format!("{pass} broke the debug info of {place}: {detail}{quoted}")
         }

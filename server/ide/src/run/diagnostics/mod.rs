@@ -1,5 +1,6 @@
 //! Collects the diagnostics that come from running a pipeline. `pipeline` has those on its text.
 
+mod cannot_select;
 pub(super) mod confinement;
 mod crashes;
 mod failed_audits;
@@ -40,7 +41,10 @@ fn of_outcome(view: RunView) -> Vec<Diagnostic> {
         diagnostic.provisional = !view.is_final();
         if view.invocation().expects_failure && diagnostic.severity == Severity::Error {
             diagnostic.severity = Severity::Information;
-            diagnostic.message += "\nThis RUN line expects `opt` to fail.";
+            diagnostic.message += &format!(
+                "\nThis RUN line expects `{}` to fail.",
+                view.invocation().tool
+            );
         }
         if has_several_inputs {
             diagnostic.message += &format!("\nThe input is {}.", view.input.source.name());

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use passlens_protocol::{JobEnd, RejectionKind};
-use passlens_syntax::{Invocation, Span};
+use passlens_syntax::{Invocation, Span, Tool};
 
 use super::confinement;
 use crate::trace::RunView;
 use crate::{
-    ActionKind, Blocked, Code, CodeAction, Command, Diagnostic, IrFile, Llvm, Severity, Snapshot,
-    UnreadableInput, ir,
+    ActionKind, Blocked, Code, CodeAction, Command, Diagnostic, Freshness, IrFile, Llvm, Severity,
+    Snapshot, UnreadableInput, ir,
 };
 
 pub fn missing_llvm(snapshot: &Snapshot) -> Option<Diagnostic> {
@@ -32,7 +32,9 @@ pub fn of_pipeline_run(snapshot: &Snapshot, pipeline: usize, input: usize) -> Ve
     };
     let mut diagnostics = Vec::new();
     match &pipeline_run.input {
-        Ok(file) if file.source.path == snapshot.source.path => {}
+        Ok(file) if file.source.path == snapshot.source.path => {
+            diagnostics.extend(invalid_for_target(snapshot, invocation, file))
+        }
         Ok(file) => diagnostics.extend(invalid_input(snapshot, file, input_span)),
         Err(unreadable) if unreadable.is_pending => {}
         Err(UnreadableInput {
@@ -49,9 +51,8 @@ pub fn of_pipeline_run(snapshot: &Snapshot, pipeline: usize, input: usize) -> Ve
                     Diagnostic::error(Code::Pipeline, input_span, message)
                 }
                 None => {
-                    let message = format!(
-                        "passlens cannot check this `opt` command: cannot read {path}: {cause}"
-                    );
+                    let message =
+                        format!("passlens cannot check this command: cannot read {path}: {cause}");
                     Diagnostic::new(Severity::Hint, Code::Unsupported, input_span, message)
                 }
             });
@@ -102,6 +103,26 @@ fn invalid_input(snapshot: &Snapshot, file: &IrFile, span: Span) -> Option<Diagn
         diagnostic = diagnostic.with_related(file.source.location(error.span), &error.message);
     }
     Some(diagnostic)
+}
+
+/// The text shows the errors that its first command finds. Another `llc` may have another target.
+fn invalid_for_target(
+    snapshot: &Snapshot,
+    invocation: &Invocation,
+    file: &IrFile,
+) -> Option<Diagnostic> {
+    let is_valid = |it: &IrFile| it.loaded.as_ref().is_none_or(|it| it.is_runnable());
+    let is_own_fault =
+        invocation.tool == Tool::Llc && !is_valid(file) && snapshot.ir().is_some_and(is_valid);
+    if !is_own_fault || invocation.expects_failure || file.freshness != Freshness::Current {
+        return None;
+    }
+    let mut errors = ir::diagnostics(file, &snapshot.llvm).into_iter();
+    let error = errors.find(|it| it.severity == Severity::Error)?;
+    Some(error.with_related(
+        file.source.location(invocation.anchor),
+        "this command refuses the file",
+    ))
 }
 
 fn blocked(invocation: &Invocation, reason: &Blocked) -> Diagnostic {

@@ -1,6 +1,6 @@
 //! Lists the passes and analyses that LLVM adds to the pipeline for an element.
 
-use passlens_protocol::{AnalysisEvent, PassInstanceId, PassRole, RunId};
+use passlens_protocol::{AnalysisEvent, PassInstanceId, RunId};
 
 use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
@@ -47,9 +47,6 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
         let verb = if is_analysis { "was computed" } else { "ran" };
         content.item().code(name);
         content.text(&format!(" {verb} {}", times(runs.len())));
-        if outcome[instance].role == PassRole::OnTheFly {
-            content.text(" on the fly");
-        }
         if is_analysis {
             continue;
         }
@@ -57,7 +54,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
         if changed.is_empty() {
             content.text(" and changed nothing");
         } else {
-            content.text(" and changed the IR of ");
+            content.text(&format!(" and changed the {} of ", hovered.code()));
             name_some(content, &changed);
         }
     }

@@ -60,9 +60,6 @@ impl AnalysisEffects {
         let deferred = effects.read_preserved_sets(hovered);
         effects.read_events(hovered, &deferred);
         let outcome = hovered.view.outcome;
-        if outcome.preserved_sets.is_empty() {
-            effects.read_legacy_cache(hovered);
-        }
         effects.read_findings(hovered);
         effects.analyses.retain(|&id, _| is_shown(outcome, id));
         // An adaptor runs its added passes first, so they cannot affect what it computes later.
@@ -184,24 +181,6 @@ impl AnalysisEffects {
         for name in own.flat_map(|it| &it.problem.analyses) {
             if let Some(index) = outcome.analysis_names.iter().position(|it| it == name) {
                 self.on(AnalysisId(index as u32)).stale = true;
-            }
-        }
-    }
-
-    /// The legacy pass manager has no `PreservedAnalyses`, so whatever was cached before a run
-    /// counts as preserved, unless an event invalidates it.
-    fn read_legacy_cache(&mut self, hovered: &HoveredPass) {
-        let mut events = hovered.view.outcome.analysis_events.iter().peekable();
-        let mut cached = FxHashSet::default();
-        for &run in &hovered.runs {
-            while let Some(event) = events.next_if(|it| it.run() < run) {
-                match event {
-                    AnalysisEvent::Computed(it) => cached.insert((it.analysis, it.unit)),
-                    AnalysisEvent::Invalidated(it) => cached.remove(&(it.analysis, it.unit)),
-                };
-            }
-            for &(id, _) in &cached {
-                self.on(id).preserved = true;
             }
         }
     }

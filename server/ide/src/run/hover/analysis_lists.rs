@@ -47,8 +47,8 @@ pub fn write_preserved_and_invalidated(
     let by_hand =
         !hovered.is_composite() && all.any(|it| it.event.cause == InvalidationCause::ByPass);
     let introduction = match (preserved.is_empty(), effects.invalidating_runs.is_empty()) {
-        (false, _) if hovered.pass.is_legacy() => " (of those cached): ",
-        (true, _) if hovered.pass.is_legacy() => ": none that was cached",
+        (false, _) if hovered.knows_only_cached() => " (of those cached): ",
+        (true, _) if hovered.knows_only_cached() => ": none that was cached",
         (false, true) if !stale.is_empty() => " (all other analyses): ",
         (true, _) if !stale.is_empty() => ": no other analysis",
         (true, true) => ": all analyses",
@@ -154,7 +154,7 @@ fn write_differences(
     ));
     let changed = |run: &&RunId| hovered.view.outcome[**run].changed();
     match hovered.runs.iter().filter(changed).eq(runs) {
-        true => _ = content.text(" that changed the IR"),
+        true => _ = content.text(&format!(" that changed the {}", hovered.code())),
         false => name_some(content.text(" on "), &hovered.units(runs.iter().copied())),
     }
     content.text(".");

@@ -1,6 +1,7 @@
 //! The pipeline element under the cursor with its pass runs, from which each section is written.
 
-use passlens_protocol::RunId;
+use passlens_protocol::{IrLevel, RunId};
+use passlens_syntax::Tool;
 use rustc_hash::FxHashSet;
 
 use crate::Markdown;
@@ -46,14 +47,31 @@ impl<'s> HoveredPass<'s> {
     /// Whether the element expands to several passes, as `default<O2>` does.
     pub fn is_expanded(&self) -> bool {
         let instance = |run: RunId| self.view.outcome[run].pass;
-        self.runs
-            .windows(2)
-            .any(|it| instance(it[0]) != instance(it[1]))
+        self.pass.is_command()
+            || self
+                .runs
+                .windows(2)
+                .any(|it| instance(it[0]) != instance(it[1]))
     }
 
     /// Whether the element runs other passes, as an adaptor or by expanding to them.
     pub fn is_composite(&self) -> bool {
         self.pass.is_adaptor() || self.is_expanded()
+    }
+
+    /// Returns the word for what the element's runs work on.
+    pub fn code(&self) -> &'static str {
+        let is_machine = |&it: &RunId| self.view.unit(it).level == IrLevel::MachineFunction;
+        match self.runs.iter().any(is_machine) {
+            true => "machine code",
+            false if self.pass.is_command() => "code",
+            false => "IR",
+        }
+    }
+
+    /// Whether only the cached analyses are known to be preserved or invalidated.
+    pub fn knows_only_cached(&self) -> bool {
+        self.pass.is_legacy() || self.pass.invocation().tool == Tool::Llc
     }
 
     /// Names the units of some runs, each once.

@@ -18,7 +18,7 @@ use analysis_effects::AnalysisEffects;
 use hovered::HoveredPass;
 
 pub fn at(snapshot: &Snapshot, offset: u32) -> Option<Hover> {
-    let pass = PassElement::all(snapshot).find(|it| it.is_at(offset))?;
+    let pass = PassElement::at(snapshot, offset)?;
     let pipeline_runs = &snapshot.pipelines[pass.pipeline].runs;
     let mut content = Markdown::new();
     for (index, pipeline_run) in pipeline_runs.iter().enumerate() {

@@ -17,8 +17,14 @@ pub fn explain(content: &mut Markdown, hovered: &HoveredPass) {
         return;
     }
     content.text(": ");
+    let flag = hovered.pass.named_pass().map(|it| it.flag);
     match (&view.outcome.end, view.outcome.running()) {
         (Some(JobEnd::Rejected(_)), _) => content.text("LLVM rejects this pipeline or its flags."),
+        _ if flag == Some("start-after") => content.prose("`llc` starts after this pass."),
+        _ if flag == Some("stop-before") => content.prose("`llc` stops before this pass."),
+        _ if flag == Some("run-pass") && hovered.pass.text() == "none" => {
+            content.prose("`none` stands for no pass, so `llc` only reads and prints the MIR.")
+        }
         (Some(JobEnd::Terminated(_)), Some(run)) => content
             .text("the pipeline stopped in ")
             .code(&view.instance(run).pass)
@@ -31,7 +37,13 @@ pub fn explain(content: &mut Markdown, hovered: &HoveredPass) {
         _ if is_in_idle_adaptor(hovered, |it| it.text.contains("no-rerun")) => {
             content.prose("`no-rerun` skipped every function, as each was already simplified.")
         }
-        _ if view.input.tree.functions().len() == 0 => {
+        _ if view.outcome.runs.is_empty() && hovered.pass.is_command() => {
+            content.text("no pass had anything to run on.")
+        }
+        _ if flag.is_some_and(|it| it != "run-pass") && view.input.tree.functions().len() > 0 => {
+            content.text("with these flags, the target's code generator does not have this pass.")
+        }
+        _ if view.input.tree.functions().len() == 0 && view.input.mir.is_none() => {
             content.text("the module defines no function.")
         }
         _ if level(hovered) == Some(IrLevel::Other) => {
@@ -61,7 +73,8 @@ fn level(hovered: &HoveredPass) -> Option<IrLevel> {
 }
 
 fn is_loop_pass(hovered: &HoveredPass) -> bool {
-    hovered.pass.is_legacy() || matches!(level(hovered), Some(IrLevel::Loop | IrLevel::LoopNest))
+    hovered.pass.flag_index().is_some()
+        || matches!(level(hovered), Some(IrLevel::Loop | IrLevel::LoopNest))
 }
 
 /// Says whether there were no loops at all, or an earlier pass in the same adaptor deleted them.

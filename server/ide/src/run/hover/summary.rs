@@ -21,7 +21,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     };
     content.bold(&ran);
     if !changed.is_empty() {
-        content.text(" and changed the IR of ");
+        content.text(&format!(" and changed the {} of ", hovered.code()));
         name_some(content, &hovered.units(changed.iter().copied()));
         let ends = changed.iter().filter_map(|&it| outcome[it].end());
         match ends.map(|it| i64::from(it.instruction_delta)).sum() {

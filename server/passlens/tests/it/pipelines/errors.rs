@@ -283,9 +283,9 @@ fn flags() {
             error[pipeline] 1 `-passes=sroa`: `opt` takes one pipeline, and `sroa` is a second one
               Join the two pipelines: -passes='default<O2>,function(sroa)'
             ## -passes=sroa -debug-only=sroa
-            hint[unsupported] 1 `debug-only`: passlens cannot check this `opt` command: `-debug-only` needs an LLVM built with assertions
+            hint[unsupported] 1 `debug-only`: passlens cannot check this command: `-debug-only` needs an LLVM built with assertions
             ## -passes=pgo-instr-use -pgo-test-profile-file=absent.profdata
-            hint[unsupported] 1 `absent.profdata`: passlens cannot check this `opt` command: `pgo-instr-use` cannot read a file: absent.profdata: No such file or directory
+            hint[unsupported] 1 `absent.profdata`: passlens cannot check this command: `pgo-instr-use` cannot read a file: absent.profdata: No such file or directory
         "#]],
     );
 }

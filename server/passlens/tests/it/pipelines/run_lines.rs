@@ -85,14 +85,14 @@ fn what_is_expected_or_unsupported_is_not_an_error() {
         information[verifier] 3 `%a`: Only PHI nodes may reference their own value
           -> 3 `%a`: %a is defined here
         --
-        hint[unsupported] 2 `%t/a.ll`: passlens cannot check this `opt` command: its input is a file that another tool makes
+        hint[unsupported] 2 `%t/a.ll`: passlens cannot check this command: its input is a file that another tool makes
             passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
         --
-        hint[unsupported] 1 `sed`: passlens cannot check this `opt` command: its input comes from `sed`
+        hint[unsupported] 1 `sed`: passlens cannot check this command: its input comes from `sed`
             passlens runs no other program. To check this command, save its input as a .ll file and have it read that.
         --
         hint[unsupported] 1 `asserts`: `asserts` is false for the LLVM in use, so lit would skip this test; passlens still runs the RUN lines that `opt` accepts
-        hint[unsupported] 2 `only-with-assertions`: passlens cannot check this `opt` command: this LLVM has no flag `-only-with-assertions`
+        hint[unsupported] 2 `only-with-assertions`: passlens cannot check this command: this LLVM has no flag `-only-with-assertions`
         --
     "#]].assert_eq(&reports.join("--\n"));
 }

@@ -1,8 +1,10 @@
-//! Sorts `opt`'s arguments into the pipeline, plugins, output and flags.
+//! Sorts the arguments of `opt` or `llc` into the pipeline, plugins, output and flags.
 
 use std::path::Path;
 
-use super::{ExtraPipeline, Invocation, PipelineSpelling, PluginArgument};
+use super::{
+    ExtraPipeline, Invocation, NamedPass, PASS_FLAGS_OF_LLC, PipelineSpelling, PluginArgument, Tool,
+};
 use crate::pipeline::Pipeline;
 use crate::{Span, Word};
 
@@ -12,7 +14,9 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
     let mut words = words.into_iter().peekable();
     while let Some(word) = words.next() {
         let name = word.flag_name().unwrap_or_default();
-        if let Some(level @ ("0" | "1" | "2" | "3" | "s" | "z")) = name.strip_prefix('O') {
+        if let Some(level @ ("0" | "1" | "2" | "3" | "s" | "z")) = name.strip_prefix('O')
+            && invocation.tool == Tool::Opt
+        {
             let text = Word::synthetic(&format!("default<O{level}>"), word.span);
             set_pipeline(
                 invocation,
@@ -33,6 +37,7 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
         match name {
             "o" => {
                 invocation.output_to_file = value.text != "-";
+                invocation.output_name = Some(value.text.clone());
                 output = Some(value);
             }
             "passes" | "p" => {
@@ -66,7 +71,30 @@ pub(crate) fn add(invocation: &mut Invocation, words: Vec<Word>, folder: &Path) 
             }),
         }
     }
+    if invocation.tool == Tool::Llc {
+        invocation.named_passes = named_passes(invocation);
+        if let Some((_, language)) = invocation.flag_values("x").last() {
+            invocation.reads_mir = language.text == "mir";
+        }
+    }
     output
+}
+
+fn named_passes(invocation: &Invocation) -> Vec<NamedPass> {
+    let mut passes = Vec::new();
+    for flag in PASS_FLAGS_OF_LLC {
+        let values = invocation.flag_values(flag).map(|it| it.1);
+        let names: Vec<Word> = match flag {
+            "run-pass" => values
+                .flat_map(|it| Vec::from_iter(it.split_at_commas()))
+                .collect(),
+            // The last flag counts, and a comma is followed by the number of the pass's instance.
+            _ => Vec::from_iter(values.last().and_then(|it| it.split_at_commas().next())),
+        };
+        let names = names.into_iter().filter(|it| !it.text.is_empty());
+        passes.extend(names.map(|name| NamedPass { name, flag }));
+    }
+    passes
 }
 
 /// Returns whether a flag is kept out of `Invocation::flags`. All such flags take a value.
