@@ -15,8 +15,7 @@ impl SnapshotBuilder<'_> {
         if file.mir.is_none() || !self.programs.settings.for_editor {
             return None;
         }
-        let llc = self.plan.invocations.first();
-        let request = target_request(llc.map(Arc::as_ref), &file.tree);
+        let request = target_request(&self.plan.invocations, &file.tree);
         let no_module = IrFile::new(file.source.clone(), Arc::new(Module::parse(String::new())));
         let session = self
             .programs

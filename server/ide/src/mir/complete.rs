@@ -221,7 +221,8 @@ impl CompletionList<'_> {
         );
     }
 
-    /// Adds the candidates that contain the typed text, first those that start with it.
+    /// Adds the candidates that contain the typed text, first an exact match, and then those that
+    /// start with it.
     fn add<'n, T>(
         &mut self,
         kind: CompletionKind,
@@ -239,7 +240,7 @@ impl CompletionList<'_> {
             Some((position, label, item))
         });
         let mut matching = Vec::from_iter(matching);
-        matching.sort_by_key(|it| it.0);
+        matching.sort_by_key(|(position, label, _)| (*position, label.len() != self.typed.len()));
         matching.truncate(MAX_COMPLETIONS - self.completions.len());
         self.completions
             .extend(matching.into_iter().map(|(_, label, item)| Completion {

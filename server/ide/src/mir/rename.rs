@@ -1,4 +1,4 @@
-//! Renames a virtual register, or renumbers a block, a stack slot, a constant or a jump table.
+//! Renames a virtual register, or renumbers a block, a stack slot or a jump table.
 
 use passlens_syntax::Span;
 use passlens_syntax::mir::{Declaration, Name, NameKind, Role, is_register_name};
@@ -7,13 +7,14 @@ use super::cursor::Cursor;
 use super::register::RegisterOperand;
 use crate::TextEdit;
 
+/// LLVM's parser takes the number in `%const.N` for a position in the pool, whatever the ids are.
 pub(super) fn is_renamable(name: Name) -> bool {
-    name.kind.local_prefix().is_some()
+    name.kind.local_prefix().is_some() && name.kind != NameKind::Constant
 }
 
 /// The new name `typed` may have its prefix, with or without the `%`.
 pub(super) fn rename(cursor: Cursor, typed: &str) -> Option<Result<Vec<TextEdit>, String>> {
-    let name = cursor.name()?;
+    let name = cursor.name().filter(|it| is_renamable(*it))?;
     let prefix = name.kind.local_prefix()?;
     let typed = typed.trim();
     let typed = typed.strip_prefix('%').unwrap_or(typed);

@@ -90,7 +90,6 @@ fn what_llc_prints_means_the_same_after_renames() {
             ("[ '%bb.|", "71"),
             ("%stack.|0", "72"),
             ("%fixed-stack.|0", "73"),
-            ("%const.|0", "74"),
             ("%jump-table.|0", "75"),
             ("%ir.|slot", "cell"),
             ("label %|exit", "done"),
@@ -230,7 +229,8 @@ fn completion_offers_what_the_target_has_at_each_place() {
         sub_8bit -> sub_8bit [8 bits from bit 0]
         sub_8bit -> sub_8bit_hi [8 bits from bit 8]
         implicit-def -> implicit-def []
-    "#]].assert_eq(&offered.concat());
+    "#]]
+    .assert_eq(&offered.concat());
 
     let all_opcodes = complete(&mut editor, "= |ADD32rr");
     assert_eq!(all_opcodes["isIncomplete"], true);
@@ -255,6 +255,26 @@ fn each_target_is_asked_for_once() {
     let lines = log.new_lines();
     let requests = lines.iter().filter(|it| it.contains("listing the opcodes"));
     assert_eq!(requests.count(), 2);
+}
+
+#[test]
+fn the_first_llc_command_overrides_the_triple_of_the_ir() {
+    let (_project, mut editor) = open(Llvm::V22, "");
+    for (flags, bits) in [
+        ("-mtriple=riscv32", "32 bits"),
+        ("-march riscv64", "64 bits"),
+    ] {
+        let run_lines = format!(
+            "# RUN: llc {flags} -run-pass=none %s -o -\n\
+             # RUN: llc -mtriple=aarch64 -run-pass=none %s -o -\n"
+        );
+        editor.open("a.mir", &(run_lines + ADD));
+        let class = editor.hover("a.mir", "%2:g|pr");
+        assert!(
+            class.contains(&format!("32 registers of {bits}")),
+            "{class}"
+        );
+    }
 }
 
 #[test]

@@ -81,7 +81,8 @@ fn definitions_are_in_the_function_or_in_the_embedded_ir() {
         [[‸REG]]
 
             # CHECK: [[«REG»:%[0-9]+]]:gr32 = COPY
-    "#]].assert_eq(&answers(&patterns, |snapshot, offset| {
+    "#]]
+    .assert_eq(&answers(&patterns, |snapshot, offset| {
         Vec::from_iter(crate::definition(snapshot, offset).map(|it| quote(snapshot, it.span)))
     }));
 }
@@ -107,7 +108,8 @@ fn references_of_a_register_stay_in_its_function_and_those_of_the_ir_cross_into_
             - { id: 0, name: «slot», size: 4 }
             %1 = ADD32rm %0, %stack.0.«slot» :: (load (s32) from %ir.slot)
             %1 = ADD32rm %0, %stack.0.slot :: (load (s32) from «%ir.slot»)
-    "#]].assert_eq(&answers(&patterns, |snapshot, offset| {
+    "#]]
+    .assert_eq(&answers(&patterns, |snapshot, offset| {
         let mut references = crate::references(snapshot, offset);
         references.sort_by_key(|it| it.span);
         references
@@ -138,6 +140,7 @@ fn hovers_show_definitions() {
         %stack.‸0
             { id: 0, name: slot, size: 4 }
         G_LOAD @‸g
+            @g = global %pair zeroinitializer
         JMP‸_1
         alloca‸ i32
             alloca instruction
@@ -193,7 +196,8 @@ fn the_outline_lists_the_ir_and_then_the_machine_functions() {
         let children = Vec::from_iter(it.children.into_iter().map(|it| it.name));
         format!("{}({})", it.name, children.join(" "))
     });
-    expect!["%pair() @g() @f(entry exit) f(bb.0.entry bb.1) other(bb.0)"].assert_eq(&Vec::from_iter(symbols).join(" "));
+    expect!["%pair() @g() @f(entry exit) f(bb.0.entry bb.1) other(bb.0)"]
+        .assert_eq(&Vec::from_iter(symbols).join(" "));
 }
 
 #[test]
@@ -226,7 +230,8 @@ fn documents_properties_blocks_and_comments_fold() {
         define i32 @f(ptr %0, ptr %4) { (6 lines)
         entry: (3 lines)
         exit: (2 lines)
-    "#]].assert_eq(&String::from_iter(folds));
+    "#]]
+    .assert_eq(&String::from_iter(folds));
 }
 
 #[test]

@@ -36,7 +36,8 @@ fn a_number_changes_in_the_properties_too() {
         == id: ‸0, offset to %fixed-stack.2
           - { id: 2, offset: 8 }
             %1 = ADD32rm %1, %fixed-stack.2 :: (load (s32) from %ir.1)
-    "#]].assert_eq(&renamed(&[
+    "#]]
+    .assert_eq(&renamed(&[
         ("%‸0 = COPY", "%9"),
         ("bb.‸1 (", "bb.7"),
         ("%stack.‸0", "3"),
@@ -55,7 +56,8 @@ fn a_register_that_gets_a_name_takes_its_class_out_of_the_list_of_registers() {
         == %‸pair(s32) to 5
             %5:_(s32) = G_LOAD @g :: (load (s32) from `ptr getelementptr (%pair, ptr @g, i32 1)`)
             RET 0, %1.sub_8bit, %5(s32)
-    "#]].assert_eq(&renamed(&[("%‸1.sub", "sum"), ("%‸pair(s32)", "5")]));
+    "#]]
+    .assert_eq(&renamed(&[("%‸1.sub", "sum"), ("%‸pair(s32)", "5")]));
 }
 
 #[test]
@@ -154,7 +156,8 @@ fn naming_a_value_of_the_ir_renumbers_the_later_ones_in_mir() {
         == %ir.‸1 to second
           define i32 @f(ptr %0, ptr %second) {
             %1 = ADD32rm %1, %fixed-stack.0 :: (load (s32) from %ir.second)
-    "#]].assert_eq(&renamed(&[("ptr %‸0", "first"), ("%ir.‸1", "second")]));
+    "#]]
+    .assert_eq(&renamed(&[("ptr %‸0", "first"), ("%ir.‸1", "second")]));
 }
 
 #[test]
@@ -163,7 +166,15 @@ fn a_filecheck_variable_is_renamed_in_both_kinds_of_comment() {
         == [[‸REG: to COPY
         # CHECK: [[COPY:%[0-9]+]]:gr32 = COPY
             ; CHECK: ADD32rr [[COPY]]
-    "#]].assert_eq(&renamed(&[("[[‸REG:", "COPY")]));
+    "#]]
+    .assert_eq(&renamed(&[("[[‸REG:", "COPY")]));
+}
+
+#[test]
+fn a_constant_keeps_its_number() {
+    let (snapshot, offset) = super::open("name: f\nbody: |\n  bb.0:\n    LOAD %const.‸0\n");
+    assert_eq!(crate::rename_span(&snapshot, offset), None);
+    assert!(crate::rename(&snapshot, offset, "1").is_err());
 }
 
 #[test]
