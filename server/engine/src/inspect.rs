@@ -43,8 +43,8 @@ struct CacheEntry {
 type PendingOutcome = Shared<BoxFuture<'static, Option<Arc<Outcome>>>>;
 
 impl Engine {
-    /// Queries the analyses of a function under the flags of the file's first pipeline, which may
-    /// choose the target. The function is extracted first, so neither the size of the module nor
+    /// Queries the analyses of a function under the flags of the file's first `opt`, or else
+    /// `llc`, which may choose the target. The function is extracted first, so neither the size of the module nor
     /// errors elsewhere in it matter.
     pub async fn inspect(
         &self,
@@ -69,7 +69,9 @@ impl Engine {
             session.keep_spare_forks();
             session.request::<serde_json::Value>(&request, None).await
         };
-        let mut answer = match async { ask(self.session(snapshot, 0, 0).await?).await }.await {
+        let pipeline = snapshot.first_opt_pipeline().unwrap_or(0);
+        let mut answer = match async { ask(self.session(snapshot, pipeline, 0).await?).await }.await
+        {
             Err(Error::Unsupported(_) | Error::Rejected(_) | Error::UntrustedPlugin(_)) => {
                 ask(self.session_without_flags(file).await?).await?
             }

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod file_check;
+mod mir_edits;
 pub(crate) mod module_cache;
 pub(crate) mod module_spec;
 pub(crate) mod stream;
@@ -126,6 +127,13 @@ impl Session {
         let mut spec = ModuleSpec::clone(&self.spec);
         spec.input = ModuleInput::Bytes(text.into().into());
         spec.upstream.clear();
+        Session::new(spec, &self.cache)
+    }
+
+    /// Does the same for a text of MIR. The session's tool must be `llc`.
+    pub fn with_mir(&self, text: &str) -> Session {
+        let mut spec = ModuleSpec::clone(&self.with_text(text).spec);
+        spec.load.is_mir = true;
         Session::new(spec, &self.cache)
     }
 

@@ -58,7 +58,7 @@ impl Session {
         is_same(read, self.print(printed.to_owned()).await?).await
     }
 
-    async fn print(&self, text: String) -> Result<String, Error> {
+    pub(super) async fn print(&self, text: String) -> Result<String, Error> {
         Box::pin(self.with_text(text).uncached().transform("", None)).await
     }
 }
@@ -67,7 +67,7 @@ async fn is_same(left: String, right: String) -> Result<bool, Error> {
     off_thread(|| ir::is_same_module(&Module::parse(left), &Module::parse(right))).await
 }
 
-async fn off_thread<T: Send + 'static>(
+pub(super) async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Error> {
     let done = tokio::task::spawn_blocking(work).await;

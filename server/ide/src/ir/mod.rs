@@ -9,6 +9,7 @@ mod debug_info;
 mod diagnose;
 pub(crate) mod embedded;
 mod fix;
+mod flow_graph;
 mod folds;
 mod glossary;
 mod hover;
@@ -35,5 +36,7 @@ pub use place::{IrVersion, place_at, place_span};
 pub use problem::{problem_marks, problem_message};
 pub use rename::rename;
 
+pub(crate) use flow_graph::FlowGraph;
 pub(crate) use hover::{definition_text, excerpt};
+pub(crate) use merge::line_edits;
 pub(crate) use provider::IrProvider;

@@ -5,6 +5,7 @@ mod complete;
 mod cursor;
 mod hover;
 mod ir_names;
+mod merge;
 mod navigate;
 mod provider;
 mod register;
@@ -17,6 +18,7 @@ mod target_hover;
 mod tests;
 
 pub use complete::MAX_COMPLETIONS;
+pub use merge::{MirMergeMode, is_same_mir, merge};
 pub use target::target_request;
 
 pub(crate) use provider::MirProvider;

@@ -61,7 +61,7 @@ pub enum Command {
     ApplyPass(PassRef),
     /// Runs a pipeline from its start to the end of one pass, and edits the buffer.
     ApplyUpTo(PassRef),
-    /// Shows the IR before and after one pass of a pipeline.
+    /// Shows the IR before and after one pass of a pipeline, or the input and output of `llc`.
     ShowDiff(PassRef),
     /// Shows the IR before and after the run at fault, with the instructions concerned marked.
     ShowFinding(FindingRef),
@@ -74,6 +74,16 @@ pub enum Command {
     /// Shows the function `@tgt…` with this name beside its `@src…`, with the values on an input on
     /// which they differ.
     ShowPair { function: String },
+    /// Shows the assembly of `function`, as the file's first `llc` line that prints any compiles it.
+    ShowAssembly { function: String },
+    /// Opens the MIR just before the run with this number as a new document, under a RUN line that
+    /// runs only that machine pass.
+    MakeMirTest {
+        pipeline: usize,
+        #[serde(default)]
+        input: usize,
+        run: u32,
+    },
     /// Runs `function` in the interpreter, and shows its values as inlay hints until the next edit.
     /// `arguments` are constants with commas between them. Without `arguments`, it asks for them.
     RunFunction {
@@ -169,6 +179,8 @@ impl Command {
         "showFinding",
         "runPasses",
         "showPair",
+        "showAssembly",
+        "makeMirTest",
         "runFunction",
         "reduce",
         "reduceWithTest",

@@ -1,5 +1,6 @@
 //! Texts that are shown read-only, alone or side by side.
 
+use passlens_protocol::SnapshotLanguage;
 use passlens_syntax::Span;
 use similar::TextDiff;
 
@@ -16,6 +17,7 @@ pub struct MarkedText {
     pub name: String,
     pub text: String,
     pub marks: Vec<Mark>,
+    pub language: SnapshotLanguage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,12 +38,27 @@ impl Comparison {
 }
 
 impl MarkedText {
+    /// Makes a text of IR.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             name: name.into(),
             text: text.into(),
             marks: Vec::new(),
+            language: SnapshotLanguage::Ir,
         }
+    }
+
+    /// Makes a text of what `llc` wrote, which is MIR if it stopped early, and otherwise assembly.
+    pub fn of_llc_output(name: impl Into<String>, text: String) -> Self {
+        let language = match text.starts_with("---") {
+            true => SnapshotLanguage::Mir,
+            false => SnapshotLanguage::Assembly,
+        };
+        Self::new(name, text).in_language(language)
+    }
+
+    pub fn in_language(self, language: SnapshotLanguage) -> Self {
+        Self { language, ..self }
     }
 
     /// Returns the text with each mark as a comment at the end of its line.

@@ -8,11 +8,11 @@ use passlens_protocol::{
     FileCheckResult, JobEnd, LlvmInfo, LoadResult, Outcome, ParseError, ParsedPipeline, Refinement,
     RefinementCheck, RefusedAccess, SandboxViolation, TargetInfo,
 };
-use passlens_syntax::Invocation;
 use passlens_syntax::ir::Module;
 use passlens_syntax::mir::MirFile;
 use passlens_syntax::pipeline_file::PipelineFile;
 use passlens_syntax::run_line::LitScript;
+use passlens_syntax::{Invocation, Tool};
 use rustc_hash::FxHashMap;
 
 use crate::{Code, Llvm, OptProgram, Source};
@@ -247,6 +247,12 @@ impl Snapshot {
     pub fn llvm_at(&self, pipeline: usize) -> &Llvm {
         let pipeline = self.pipelines.get(pipeline);
         pipeline.map_or(&self.llvm, |it| self.llvm_of(&it.invocation))
+    }
+
+    /// Returns the index of the first pipeline that `opt` runs.
+    pub fn first_opt_pipeline(&self) -> Option<usize> {
+        let mut pipelines = self.pipelines.iter();
+        pipelines.position(|it| it.invocation.tool == Tool::Opt)
     }
 
     pub fn pipeline_run(&self, pipeline: usize, input: usize) -> Option<&PipelineRun> {

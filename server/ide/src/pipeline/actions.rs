@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use passlens_protocol::{JobEnd, ParsedPipeline};
-use passlens_syntax::{InputSource, InvocationKind, Span};
+use passlens_syntax::{InputSource, InvocationKind, Span, Tool};
 
 use super::context::{PipelineContext, pipelines_at};
 use super::inlay_hints::ElementStats;
@@ -164,6 +164,7 @@ impl Actions<'_> {
     fn move_to_file(&self, nodes: Vec<ElementNode>, verb: Option<&str>) -> Option<CodeAction> {
         let (source, invocation) = (&self.snapshot.source, self.cx.invocation);
         let is_plain = invocation.kind == InvocationKind::RunLine
+            && invocation.tool == Tool::Opt
             && invocation.upstream.is_empty()
             && source.path.is_absolute();
         let folder = source.path.parent().filter(|_| is_plain)?;

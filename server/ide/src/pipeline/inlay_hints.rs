@@ -112,7 +112,7 @@ pub(super) fn inlay_hints(snapshot: &Snapshot, visible: Span) -> Vec<InlayHint> 
         match pipeline.invocation.spelling {
             PipelineSpelling::Absent => {
                 let passes = PassElement::all_in(snapshot, index).filter(|it| it.is_legacy());
-                for (pass, stats) in passes.zip(&all_stats) {
+                for (pass, stats) in passes.zip(&all_stats).filter(|it| it.0.is_meant_to_run()) {
                     hints.extend(of_legacy_pass(pass.span(), stats));
                 }
             }

@@ -14,6 +14,7 @@ mod format;
 mod hover;
 mod inlay_hints;
 mod level;
+pub mod llc_flags;
 mod nesting;
 mod opt_command;
 mod outline;

@@ -18,6 +18,7 @@ pub use apply::{ScopApplySpec, detection_pipeline};
 pub use detected_scop::block_groups;
 
 use passlens_protocol::RunId;
+use passlens_syntax::Tool;
 
 use crate::trace::RunView;
 use crate::{Diagnostic, Hover, Lens, Markdown, Provider, Snapshot};
@@ -39,12 +40,15 @@ impl Provider for PollyProvider {
     }
 }
 
-/// Whether a pipeline names a pass or a flag of Polly's.
+/// Whether a pipeline of `opt` names a pass or a flag of Polly's.
 pub fn is_used(snapshot: &Snapshot, pipeline: usize) -> bool {
-    snapshot.pipelines.get(pipeline).is_some_and(|it| {
-        let mut flags = it.invocation.flags.iter().filter_map(|it| it.flag_name());
-        it.invocation.pipeline.text.contains("polly") || flags.any(|it| it.starts_with("polly"))
-    })
+    let pipeline = snapshot.pipelines.get(pipeline);
+    pipeline
+        .filter(|it| it.invocation.tool == Tool::Opt)
+        .is_some_and(|it| {
+            let mut flags = it.invocation.flags.iter().filter_map(|it| it.flag_name());
+            it.invocation.pipeline.text.contains("polly") || flags.any(|it| it.starts_with("polly"))
+        })
 }
 
 /// Whether a hover at `offset` may describe a SCoP, and so should wait for the pipeline.

@@ -12,9 +12,11 @@ pub(super) fn fault_actions(view: RunView, finding: Option<usize>) -> Vec<CodeAc
         return Vec::new();
     };
     let (pass, fault) = (&view.instance(run).pass, view.finding_ref(finding));
+    let is_machine_pass = view.is_machine_pass(run);
+    let code = if is_machine_pass { "code" } else { "IR" };
     let show = match finding {
-        Some(_) => format!("Show the IR before and after {pass}"),
-        None => format!("Show the IR that {pass} was given"),
+        Some(_) => format!("Show the {code} before and after {pass}"),
+        None => format!("Show the {code} that {pass} was given"),
     };
     let debug = Command::DebugRun {
         pipeline: fault.pipeline,
@@ -23,6 +25,14 @@ pub(super) fn fault_actions(view: RunView, finding: Option<usize>) -> Vec<CodeAc
     };
     let show = action(&show, Command::ShowFinding(fault));
     let mut actions = Vec::from_iter(view.is_final().then_some(show));
+    if is_machine_pass && view.is_final() {
+        let command = Command::MakeMirTest {
+            pipeline: fault.pipeline,
+            input: fault.input,
+            run: run.0,
+        };
+        actions.push(action(&format!("Make a MIR test for {pass}"), command));
+    }
     actions.push(action(
         "Reduce to a small test case",
         Command::Reduce(fault),

@@ -5,6 +5,7 @@ use passlens_syntax::Span;
 use passlens_syntax::ir::Function;
 use rustc_hash::FxHashMap;
 
+use super::apply::is_applicable;
 use crate::trace::PassElement;
 use crate::{ActionKind, Code, CodeAction, Command, Lens, Provider, Snapshot, pipeline};
 
@@ -13,11 +14,14 @@ const MAX_WITH_ALL_LENSES: usize = 3;
 /// On a line with more passes, only the first this many get an "Apply" lens.
 const MAX_APPLY_LENSES: usize = 5;
 
+const DIFF_OF_LLC: &str = "Diff of llc";
+
 pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
-    let mut lenses = Vec::new();
     let commands = PassCommands::new(snapshot);
+    let of_llc = llc_commands(snapshot).map(|it| (it.span(), diff_of_llc(it)));
+    let mut lenses = Vec::from_iter(of_llc.map(|(span, it)| Lens::new(span, DIFF_OF_LLC, it)));
     let passes = PassElement::all(snapshot)
-        .filter(|&it| can_apply(it) && !it.is_adaptor() && !commands.has_error(it));
+        .filter(|&it| has_commands(it) && !it.is_adaptor() && !commands.has_error(it));
     let line = |pass: &PassElement| snapshot.source.line(pass.span().start);
     for on_line in Vec::from_iter(passes).chunk_by(|a, b| line(a) == line(b)) {
         lenses.extend(of_line(on_line, &commands));
@@ -36,7 +40,7 @@ pub fn all(snapshot: &Snapshot) -> Vec<Lens> {
 /// Offers actions for the passes that `span` meets or, if it meets none, for all on its line.
 pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     let meeting = |span: Span| {
-        let passes = PassElement::all(snapshot).filter(|&it| can_apply(it));
+        let passes = PassElement::all(snapshot).filter(|&it| has_commands(it));
         Vec::from_iter(passes.filter(|it| it.span().overlaps_or_abuts(span)))
     };
     let mut passes = meeting(span);
@@ -45,7 +49,10 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
     }
     let commands = PassCommands::new(snapshot);
     passes.retain(|&it| !commands.has_error(it));
-    let mut actions = Vec::new();
+    let at_cursor =
+        llc_commands(snapshot).filter(|it| it.invocation().span.overlaps_or_abuts(span));
+    let of_llc = |it| CodeAction::command(ActionKind::Show, DIFF_OF_LLC, diff_of_llc(it));
+    let mut actions = Vec::from_iter(at_cursor.map(of_llc));
     for pass in passes {
         let inputs = &pass.invocation().inputs;
         for (index, input) in inputs.iter().enumerate() {
@@ -72,6 +79,20 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
         actions.push(CodeAction::command(ActionKind::Rewrite, title, command));
     }
     actions
+}
+
+/// Yields the word `llc` of each command that runs some pass.
+fn llc_commands(snapshot: &Snapshot) -> impl Iterator<Item = PassElement<'_>> {
+    let pipelines = 0..snapshot.pipelines.len();
+    let commands = pipelines.filter_map(|it| PassElement::new(snapshot, it, PassElement::COMMAND));
+    commands.filter(|&it| {
+        let named = &it.invocation().named_passes;
+        has_commands(it) && !matches!(&named[..], [only] if only.name.text == "none")
+    })
+}
+
+fn diff_of_llc(command: PassElement) -> Command {
+    Command::ShowDiff(command.on_input(0))
 }
 
 fn run_on(function: Function<'_>) -> Command {
@@ -142,14 +163,17 @@ impl PassCommands {
             ordinal => format!("{} #{ordinal}", pass.name()),
         };
         let at = pass.on_input(input);
-        let mut commands = vec![(format!("Apply {name}"), Command::ApplyPass(at))];
+        let can_apply = is_applicable(pass);
+        let apply = (format!("Apply {name}"), Command::ApplyPass(at));
+        let mut commands = Vec::from_iter(can_apply.then_some(apply));
         // A pass of a rejected pipeline can still be applied alone.
         if self.rejected[pass.pipeline] {
             return commands;
         }
         let mut earlier =
             PassElement::all_in(pass.snapshot, pass.pipeline).take(pass.element as usize);
-        if earlier.any(|it| !it.is_adaptor()) || !pass.invocation().upstream.is_empty() {
+        let is_later = earlier.any(|it| !it.is_adaptor()) || !pass.invocation().upstream.is_empty();
+        if can_apply && is_later {
             commands.push((format!("Apply up to {name}"), Command::ApplyUpTo(at)));
         }
         commands.push((format!("Diff of {name}"), Command::ShowDiff(at)));
@@ -168,11 +192,12 @@ impl PassCommands {
     }
 }
 
-fn can_apply(pass: PassElement) -> bool {
+fn has_commands(pass: PassElement) -> bool {
     let has_no_input =
         pass.snapshot.settled && pass.snapshot.pipeline_run(pass.pipeline, 0).is_none();
     pass.invocation().is_runnable()
         && !has_no_input
+        && pass.is_meant_to_run()
         && !pass.span().is_empty()
         && !pipeline::is_utility_pass(pass.text())
 }

@@ -2,14 +2,18 @@
 //! a pass did, and the lenses that apply passes.
 
 mod apply;
+mod assembly;
 mod diagnostics;
 mod hover;
 mod investigate;
 mod lenses;
+mod mir_test;
 mod replay;
 
 pub use apply::{ApplySpec, passes_for_one_function};
+pub use assembly::FunctionAssembly;
 pub use diagnostics::confinement::{explain_forbidden, refusals};
+pub use mir_test::{MirTest, PassSelection};
 pub use replay::Replay;
 
 use passlens_syntax::Span;
@@ -29,6 +33,7 @@ impl Provider for RunProvider {
 
     fn code_actions(&self, snapshot: &Snapshot, span: Span) -> Vec<CodeAction> {
         let mut actions = lenses::actions(snapshot, span);
+        actions.extend(assembly::action(snapshot, span));
         actions.extend(investigate::test_actions(snapshot, span));
         actions
     }

@@ -1,10 +1,13 @@
 //! Chooses the pass runs to replay for a diff, and builds the diff from the replay's snapshots.
 
-use passlens_protocol::{Finding, IrLevel, IrSnapshot, Outcome, PassRunState, RunId};
+use passlens_protocol::{
+    Finding, IrLevel, IrSnapshot, Outcome, PassRunState, RunId, SnapshotLanguage,
+};
 use passlens_syntax::ir::Module;
+use passlens_syntax::mir::MirFile;
 
 use crate::ir::{self, IrVersion};
-use crate::trace::{PassElement, RunView};
+use crate::trace::{PassElement, RunView, machine_mark};
 use crate::{Comparison, FindingRef, Mark, MarkedText, PassRef, Snapshot, miscompile};
 
 /// A diff shows at most this many runs, since nobody reads more.
@@ -19,6 +22,8 @@ pub struct Replay {
     pub input: usize,
     /// Whether the diff needs a function outside the unit of its run, to show a witness there.
     pub whole_module: bool,
+    /// Whether the second text is what `llc` writes, so that the replay must run to its end.
+    pub needs_output: bool,
     /// The replay does not search for wrong code again, so these are taken from the first job.
     miscompiles: Vec<Finding>,
     pass: String,
@@ -35,6 +40,9 @@ impl Replay {
             .zip(PassElement::new(snapshot, at.pipeline, at.element))
             .ok_or("The pipeline has not run. Its diagnostics say why.")?;
         let (outcome, name) = (view.outcome, pass.name());
+        if pass.is_command() {
+            return Self::of_llc(view);
+        }
         let mut runs = pass.runs(outcome);
         if runs.iter().all(|&it| outcome[it].skipped()) {
             return Err(format!("{name} did not run. Its hover says why."));
@@ -64,7 +72,7 @@ impl Replay {
                 count => format!("{name}: {count} changes"),
             };
             runs.truncate(MAX_RUNS);
-            let heading = |&run: &RunId| format!("; {name} on {}\n", view.unit_name_of(run));
+            let heading = |&run: &RunId| format!("{name} on {}", view.unit_name_of(run));
             replay.headings = runs.iter().map(heading).collect();
             replay.runs = runs;
         }
@@ -94,11 +102,23 @@ impl Replay {
     pub fn comparison(&self, replayed: &Outcome) -> Option<Comparison> {
         let taken = |run: &RunId| replayed.snapshots.iter().find(|it| it.run == *run);
         let snapshots: Vec<&IrSnapshot> = self.runs.iter().map(taken).collect::<Option<_>>()?;
-        let mut before = MarkedText::new(format!("before {}", self.pass), "");
-        let mut after = MarkedText::new(format!("after {}", self.pass), "");
+        let (first, last) = (snapshots.first()?, snapshots.last()?);
+        let mut before =
+            MarkedText::new(format!("before {}", self.pass), "").in_language(first.before_language);
+        let mut after =
+            MarkedText::new(format!("after {}", self.pass), "").in_language(last.after_language);
+        if self.needs_output {
+            let output = String::from_utf8_lossy(replayed.output.as_ref()?).into_owned();
+            before.text.clone_from(&first.before);
+            return Some(Comparison {
+                title: self.title.clone(),
+                before,
+                after: MarkedText::of_llc_output(after.name, output),
+            });
+        }
         let is_one = self.headings.is_empty();
         for (index, snapshot) in snapshots.iter().enumerate() {
-            let heading = self.headings.get(index).map_or("", String::as_str);
+            let heading = self.headings.get(index).map(String::as_str);
             let findings = Vec::from_iter(
                 (replayed.findings.iter().chain(&self.miscompiles))
                     .filter(|it| it.run == snapshot.run),
@@ -107,7 +127,7 @@ impl Replay {
                 let text = &snapshot.before;
                 append(&mut before, heading, text, &findings, IrVersion::Before);
             }
-            let first = if is_one { snapshots[0] } else { snapshot };
+            let first = if is_one { first } else { snapshot };
             if (!is_one || index + 1 == snapshots.len())
                 && let Some(text) = ir::renumbered_after(first, snapshot)
             {
@@ -118,6 +138,26 @@ impl Replay {
             title: self.title.clone(),
             before,
             after,
+        })
+    }
+
+    /// Compares what `llc` read with what it wrote. If a pass did not finish, it shows that run.
+    fn of_llc(view: RunView) -> Result<Self, String> {
+        let outcome = view.outcome;
+        if let Some(run) = outcome.running() {
+            return Ok(Self::of_run(view, run));
+        }
+        let first = outcome.run_ids().find(|&it| !outcome[it].skipped());
+        let first = first.ok_or("llc ran no pass. Its hover says why.")?;
+        if outcome.termination().is_some() {
+            return Err("llc failed, so it has no output. Its diagnostics say why.".into());
+        }
+        Ok(Self {
+            whole_module: true,
+            needs_output: true,
+            pass: "llc".into(),
+            title: format!("llc on {}", view.input.source.name()),
+            ..Self::of_run(view, first)
         })
     }
 
@@ -136,6 +176,7 @@ impl Replay {
         };
         Self {
             whole_module: miscompiles.iter().any(is_elsewhere),
+            needs_output: false,
             miscompiles,
             runs: vec![run],
             pipeline: view.pipeline,
@@ -150,7 +191,7 @@ impl Replay {
 /// Adds one run's text, with the values of the run's findings marked.
 fn append(
     shown: &mut MarkedText,
-    heading: &str,
+    heading: Option<&str>,
     text: &str,
     findings: &[&Finding],
     version: IrVersion,
@@ -158,19 +199,50 @@ fn append(
     if !shown.text.is_empty() {
         shown.text.push('\n');
     }
-    shown.text += heading;
-    if !findings.is_empty() {
-        let (tree, start) = (Module::parse(text.to_owned()), shown.text.len() as u32);
-        let marks = findings.iter().flat_map(|it| match &it.problem.witness {
-            Some(witness) => (tree.function_named(&witness.function))
-                .map(|function| miscompile::witness_marks(function, witness, version))
-                .unwrap_or_default(),
-            None => ir::problem_marks(&tree, &it.problem, version),
-        });
-        shown.marks.extend(marks.map(|it| Mark {
-            span: it.span.shifted(start),
-            ..it
-        }));
+    if let Some(heading) = heading {
+        let comment = if shown.language == SnapshotLanguage::Ir {
+            ';'
+        } else {
+            '#'
+        };
+        shown.text += &format!("{comment} {heading}\n");
     }
+    let start = shown.text.len() as u32;
+    let marks = match shown.language {
+        _ if findings.is_empty() => Vec::new(),
+        SnapshotLanguage::Ir => marks_in_ir(text, findings, version),
+        SnapshotLanguage::Mir => marks_in_mir(text, findings, version),
+        SnapshotLanguage::Assembly => Vec::new(),
+    };
+    shown.marks.extend(marks.into_iter().map(|it| Mark {
+        span: it.span.shifted(start),
+        ..it
+    }));
     shown.text += text;
+}
+
+fn marks_in_ir(text: &str, findings: &[&Finding], version: IrVersion) -> Vec<Mark> {
+    let tree = Module::parse(text.to_owned());
+    let marks = findings.iter().flat_map(|it| match &it.problem.witness {
+        Some(witness) => (tree.function_named(&witness.function))
+            .map(|function| miscompile::witness_marks(function, witness, version))
+            .unwrap_or_default(),
+        None => ir::problem_marks(&tree, &it.problem, version),
+    });
+    marks.collect()
+}
+
+/// After the pass, each mark has the verifier's message, since one run can have several.
+fn marks_in_mir(text: &str, findings: &[&Finding], version: IrVersion) -> Vec<Mark> {
+    let mir = MirFile::parse(text);
+    let mark = |finding: &&Finding| match version {
+        IrVersion::After => Some(Mark {
+            label: ir::problem_message(&finding.problem),
+            ..machine_mark(&mir, text, &finding.problem, |it| it.now)?
+        }),
+        _ => machine_mark(&mir, text, &finding.problem, |it| it.before),
+    };
+    let mut marks = Vec::from_iter(findings.iter().filter_map(mark));
+    marks.dedup();
+    marks
 }

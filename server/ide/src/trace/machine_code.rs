@@ -14,6 +14,11 @@ pub fn machine_function<'m>(mir: &'m MirFile, name: &str) -> Option<&'m MachineF
     mir.functions.iter().find(is_named)
 }
 
+/// Returns a function's name as LLVM prints it in IR, which is also how pass runs name it.
+pub fn machine_function_name(function: &MachineFunction) -> String {
+    format!("@{}", Ident::parse(&format!("@\"{}\"", function.name)))
+}
+
 /// Marks what the machine verifier rejects. `place` picks the position that fits this text.
 pub fn machine_mark(
     mir: &MirFile,

@@ -6,7 +6,9 @@ mod pass_element;
 mod run_view;
 pub(crate) mod units;
 
-pub use machine_code::{machine_details, machine_function, machine_mark, machine_value};
+pub use machine_code::{
+    machine_details, machine_function, machine_function_name, machine_mark, machine_value,
+};
 pub(crate) use pass_element::PassElement;
 pub use pass_element::is_added;
 pub use run_view::RunView;

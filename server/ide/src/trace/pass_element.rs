@@ -75,6 +75,14 @@ impl<'s> PassElement<'s> {
         named.filter(|_| self.is_legacy())
     }
 
+    /// Whether the command can run the pass. `llc` does not run that of `-stop-before` or
+    /// `-start-after`, and `-run-pass=none` names no pass.
+    pub fn is_meant_to_run(self) -> bool {
+        self.named_pass().is_none_or(|it| {
+            !matches!(it.flag, "stop-before" | "start-after") && it.name.text != "none"
+        })
+    }
+
     pub fn invocation(self) -> &'s Invocation {
         &self.snapshot.pipelines[self.pipeline].invocation
     }

@@ -1,7 +1,7 @@
 //! The result of one pipeline on one input, with the context that names its passes and units.
 
-use passlens_protocol::{IrUnit, Outcome, PassInstance, PassRole, RunId, UnitId};
-use passlens_syntax::{Invocation, Span};
+use passlens_protocol::{IrLevel, IrUnit, Outcome, PassInstance, PassRole, RunId, UnitId};
+use passlens_syntax::{Invocation, Span, Tool};
 
 use super::pass_element::PassElement;
 use super::units;
@@ -119,6 +119,19 @@ impl<'s> RunView<'s> {
 
     pub fn unit(self, run: RunId) -> &'s IrUnit {
         &self.outcome[self.outcome[run].unit]
+    }
+
+    /// Whether a pass ran on machine code, be that one function or, as the outliner does, all.
+    pub fn is_machine_pass(self, run: RunId) -> bool {
+        let llc = self.invocation();
+        if llc.tool != Tool::Llc || self.instance(run).adaptor || self.outcome[run].skipped() {
+            return false;
+        }
+        let is_on_machine_code = |it| self.unit(it).level == IrLevel::MachineFunction;
+        let mut earlier = self.outcome.run_ids().take(run.index());
+        is_on_machine_code(run)
+            || self.unit(run).level == IrLevel::Module
+                && (llc.reads_mir || earlier.any(is_on_machine_code))
     }
 
     pub fn unit_name(self, unit: UnitId) -> String {

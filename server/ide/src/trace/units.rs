@@ -26,6 +26,7 @@ pub fn name(unit: &IrUnit, input: &IrFile) -> String {
 pub fn label(unit: &IrUnit, input: &IrFile) -> String {
     match (unit.level, &unit.functions[..]) {
         (IrLevel::Loop | IrLevel::LoopNest, _) => format!("loop {}", loop_header(unit, input)),
+        (IrLevel::MachineFunction, [only]) => format!("machine function {only}"),
         (IrLevel::Cgscc, [only]) => format!("({only})"),
         (IrLevel::Other, _) => unit.name.clone(),
         _ => name(unit, input),

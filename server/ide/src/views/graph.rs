@@ -1,17 +1,17 @@
-//! Builds a function's control-flow graph from its text, so that invalid IR has one too.
+//! Builds a function's control-flow graph from its text, so that invalid IR or MIR has one too.
 
 use std::cmp::Reverse;
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{self, Function, Instruction, StatementKind, TokenKind};
 use serde::Serialize;
 
-use crate::ir::Cfg;
+use super::graph_blocks::FunctionBlocks;
+use crate::ir::FlowGraph;
 use crate::{BlockGroup, Mark};
 
 /// The input from which a graph is built. `R` is the client's type for a range of text.
 pub struct GraphInput<'a, R> {
-    pub function: Function<'a>,
+    pub function: FunctionBlocks,
     pub marks: &'a [Mark],
     pub scops: Vec<BlockGroup>,
     pub range: &'a dyn Fn(Span) -> R,
@@ -72,48 +72,44 @@ struct GraphGroup {
 
 impl<R> GraphInput<'_, R> {
     pub fn graph(mut self) -> Graph<R> {
-        let function = self.function;
-        let cfg = Cfg::of(function);
+        let blocks = &self.function.blocks;
+        let targets = (blocks.iter()).map(|it| it.successors.iter().map(|edge| edge.0).collect());
+        let flow = FlowGraph::new(&Vec::from_iter(targets));
         let scops = std::mem::take(&mut self.scops)
             .into_iter()
             .map(|it| ("scop", it));
-        let loops = function.blocks().filter_map(|header| {
-            let inside = cfg.natural_loop(header)?;
+        let loops = blocks.iter().enumerate().filter_map(|(index, header)| {
+            let inside = flow.natural_loop(index)?;
             let blocks = (0..inside.len()).filter(|&it| inside[it]).collect();
-            let label = format!("loop {}", header.local().operand());
+            let label = format!("loop {}", header.name);
             Some(("loop", BlockGroup { label, blocks }))
         });
-        let (groups, innermost) = nest(scops.chain(loops).collect(), function.blocks().len());
-        let blocks = function.blocks().zip(innermost);
+        let (groups, innermost) = nest(scops.chain(loops).collect(), blocks.len());
+        let block = |(index, group)| self.block(index, group, &flow);
         Graph {
-            function: function.name().to_owned(),
-            range: (self.range)(function.span()),
-            blocks: blocks
-                .map(|(block, group)| self.block(block, group, &cfg))
-                .collect(),
+            function: self.function.name.clone(),
+            range: (self.range)(self.function.span),
+            blocks: innermost.into_iter().enumerate().map(block).collect(),
             groups,
         }
     }
 
-    fn block(&self, block: ir::Block, group: Option<usize>, cfg: &Cfg) -> GraphBlock<R> {
-        let line = |it: Instruction| Line {
-            text: one_line(it),
-            range: (self.range)(it.span()),
-            mark: self.mark_in(it.span()),
+    fn block(&self, index: usize, group: Option<usize>, flow: &FlowGraph) -> GraphBlock<R> {
+        let block = &self.function.blocks[index];
+        let line = |(text, span): &(String, Span)| Line {
+            text: text.clone(),
+            range: (self.range)(*span),
+            mark: self.mark_in(*span),
         };
-        let shown = block
-            .statements()
-            .filter(|it| it.kind() != StatementKind::Debug);
-        let label = block.local();
         GraphBlock {
-            name: label.operand(),
-            range: (self.range)(block.span()),
-            lines: shown.map(line).collect(),
-            successors: edges(block, cfg),
-            dominator: cfg.dominators(block).nth(1).map(|it| it.index()),
-            reachable: cfg.is_reachable(block),
+            name: block.name.clone(),
+            range: (self.range)(block.span),
+            lines: block.lines.iter().map(line).collect(),
+            successors: edges(index, &block.successors, flow),
+            dominator: flow.dominators(index).nth(1).map(|it| it as u32),
+            reachable: flow.is_reachable(index),
             group,
-            mark: self.mark_in(label.span()),
+            mark: self.mark_in(block.label),
         }
     }
 
@@ -149,51 +145,20 @@ fn nest(
 }
 
 /// The cases of a switch that go to one block share an edge.
-fn edges(block: ir::Block, cfg: &Cfg) -> Vec<Edge> {
-    let labels = block.terminator().map_or(Vec::new(), edge_labels);
-    let are_known = labels.len() == block.successors().count();
+fn edges(block: usize, successors: &[(usize, Option<String>)], flow: &FlowGraph) -> Vec<Edge> {
     let mut edges: Vec<Edge> = Vec::new();
-    for (index, target) in block.successors().enumerate() {
-        let label = labels.get(index).filter(|_| are_known);
-        let Some(edge) = edges.iter_mut().find(|it| it.block == target.index()) else {
+    for (target, label) in successors {
+        let Some(edge) = edges.iter_mut().find(|it| it.block as usize == *target) else {
             edges.push(Edge {
-                block: target.index(),
-                label: label.map(|it| it.to_string()),
-                back: cfg.is_reachable(block) && cfg.dominates(target, block),
+                block: *target as u32,
+                label: label.clone(),
+                back: flow.is_back_edge(block, *target),
             });
             continue;
         };
-        if let Some((known, label)) = edge.label.as_mut().zip(label) {
+        if let Some((known, label)) = edge.label.as_mut().zip(label.as_ref()) {
             *known += &format!(", {label}");
         }
     }
     edges
-}
-
-fn edge_labels<'m>(terminator: Instruction<'m>) -> Vec<&'m str> {
-    let text = terminator.function().item().module().text();
-    match terminator.opcode() {
-        "br" => vec!["true", "false"],
-        "invoke" => vec!["normal", "unwind"],
-        "switch" => {
-            let table = terminator.tokens().skip_while(|it| it.text(text) != "[");
-            let cases = table.filter(|it| matches!(it.kind, TokenKind::Number | TokenKind::Word));
-            let cases = cases.map(|it| it.text(text));
-            ["default"].into_iter().chain(cases).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// Returns an instruction's text without comments and line breaks.
-fn one_line(instruction: Instruction) -> String {
-    let text = instruction.function().item().module().text();
-    let mut line = String::new();
-    let mut end = instruction.span().start;
-    for token in instruction.tokens() {
-        line += if token.span.start > end { " " } else { "" };
-        line += token.text(text);
-        end = token.span.end;
-    }
-    line
 }

@@ -3,6 +3,7 @@
 mod excerpt;
 mod faults;
 mod graph;
+mod graph_blocks;
 mod html_report;
 mod summary;
 mod timeline;
@@ -11,6 +12,7 @@ mod tree;
 
 pub use excerpt::{abridge, keep_function};
 pub use graph::{Graph, GraphInput};
+pub use graph_blocks::{FunctionBlocks, UnlistedSuccessors};
 pub use html_report::HtmlReport;
 pub use summary::{Summary, functions, pipeline_text, summary};
 pub use timeline::{Timeline, timeline};

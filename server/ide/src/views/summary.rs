@@ -1,7 +1,7 @@
 //! Summarises the state of one pipeline run: running, done, failed or blocked.
 
 use passlens_protocol::{JobEnd, Outcome};
-use passlens_syntax::Invocation;
+use passlens_syntax::{Invocation, Tool};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -66,8 +66,16 @@ pub fn summary(snapshot: &Snapshot, pipeline_run: &PipelineRun) -> Summary {
     }
 }
 
-/// Returns the pipeline text or, under the legacy pass manager, the flags that name the passes.
+/// Returns the pipeline text or, under the legacy pass manager, the flags that name the passes. For
+/// `llc`, whose passes depend on all its flags, it returns the command.
 pub fn pipeline_text(invocation: &Invocation) -> String {
+    if invocation.tool == Tool::Llc {
+        let mut words = invocation.flag_texts();
+        words.insert(0, invocation.tool.to_string());
+        let pipeline = Some(&invocation.pipeline).filter(|it| !it.is_empty());
+        words.extend(pipeline.map(|it| format!("-passes={}", it.text)));
+        return words.join(" ");
+    }
     match invocation.pipeline.is_empty() {
         true => invocation.flag_texts().join(" "),
         false => invocation.pipeline.text.clone(),
@@ -98,8 +106,9 @@ fn why_blocked(pipeline_run: &PipelineRun) -> Option<String> {
         Some(Blocked::Cancelled) => Some("cancelled".into()),
         None => {
             let is_invalid = input.loaded.as_ref().is_some_and(|it| !it.is_runnable());
+            let language = if input.mir.is_some() { "MIR" } else { "IR" };
             (is_invalid && input.freshness != Freshness::OutOfDate)
-                .then(|| "the IR has errors".into())
+                .then(|| format!("the {language} has errors"))
         }
     }
 }

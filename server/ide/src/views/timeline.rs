@@ -1,7 +1,7 @@
 //! Builds one function's analysis timeline, which has a column for each pass run that can change
 //! it.
 
-use passlens_protocol::{AnalysisId, Outcome, RunId};
+use passlens_protocol::{AnalysisId, IrLevel, Outcome, RunId};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -39,7 +39,8 @@ struct Column {
     nanos: u64,
 }
 
-/// A heading that spans neighbouring columns under one adaptor, or on one loop or region.
+/// A heading that spans neighbouring columns under one adaptor, or on one loop, region or
+/// machine function.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Band {
@@ -144,7 +145,11 @@ fn bands(view: RunView, runs: &[RunId]) -> Vec<Band> {
         true => Some(run),
         false => outcome[run].parent,
     };
-    let inner_unit = |run| is_inside_function(view.unit(run)).then_some(outcome[run].unit);
+    let inner_unit = |run| {
+        let unit = view.unit(run);
+        let has_band = is_inside_function(unit) || unit.level == IrLevel::MachineFunction;
+        has_band.then_some(outcome[run].unit)
+    };
     let under_one = |a, b| adaptor(a) == adaptor(b);
     let on_one = |a, b| match (inner_unit(a), inner_unit(b)) {
         (Some(first), Some(second)) => under_one(a, b) && is_same_unit(outcome, first, second),

@@ -110,6 +110,7 @@ pub(super) fn rows(
         let order = [
             IrLevel::Function,
             IrLevel::Loop,
+            IrLevel::MachineFunction,
             IrLevel::Other,
             IrLevel::Cgscc,
             IrLevel::Module,

@@ -55,6 +55,8 @@ pub struct Node {
     #[cfg_attr(feature = "typescript", ts(as = "Option<u32>"))]
     run: Option<RunId>,
     implicit: bool,
+    /// The node is a run of a machine pass, from which a MIR test can be made.
+    machine: bool,
     changed: bool,
     skipped: Option<&'static str>,
     faults: Vec<String>,
@@ -256,6 +258,7 @@ impl<'a> Tree<'a> {
             label: instance.pass.clone(),
             run: Some(run),
             implicit: is_added(instance),
+            machine: self.view.is_machine_pass(run),
             skipped: match self.outcome[run].state {
                 PassRunState::Skipped(SkipReason::Optnone) => Some("optnone"),
                 PassRunState::Skipped(SkipReason::Gate) => {
@@ -287,6 +290,7 @@ impl<'a> Tree<'a> {
             unit: self.view.unit_name(unit),
             run: None,
             implicit: false,
+            machine: false,
             changed: ends().any(|it| it.changed),
             skipped: None,
             faults: Vec::new(),

@@ -19,6 +19,7 @@ use lsp_types::{
 };
 use parking_lot::Mutex;
 use passlens_ide::{Comparison, MarkedText, Source};
+use passlens_protocol::SnapshotLanguage;
 use tempfile::NamedTempFile;
 use tower_lsp::{Client, jsonrpc};
 
@@ -166,13 +167,18 @@ impl Editor {
 
     pub async fn show_ir(&self, ir: &MarkedText) -> anyhow::Result<()> {
         if !self.support().extension.show_text {
-            return self.show_file("passlens.ll", &ir.annotated()).await;
+            return self.show_as_file(ir).await;
         }
-        let params = ShowTextParams {
-            text: self.shown_text(ir),
-            language: "llvm".into(),
-        };
-        self.request::<ShowText>(params).await?;
+        self.request::<ShowText>(self.shown_text(ir)).await?;
+        Ok(())
+    }
+
+    /// Opens a text for editing, as an unsaved document or else as a temporary file.
+    pub async fn new_document(&self, text: &MarkedText) -> anyhow::Result<()> {
+        if !self.support().extension.new_document {
+            return self.show_as_file(text).await;
+        }
+        self.request::<NewDocument>(self.shown_text(text)).await?;
         Ok(())
     }
 
@@ -196,7 +202,21 @@ impl Editor {
             name: shown.name.clone(),
             text: shown.text.clone(),
             marks: marks.collect(),
+            language: match shown.language {
+                SnapshotLanguage::Ir => TextLanguage::Llvm,
+                SnapshotLanguage::Mir => TextLanguage::LlvmMir,
+                SnapshotLanguage::Assembly => TextLanguage::Assembly,
+            },
         }
+    }
+
+    async fn show_as_file(&self, shown: &MarkedText) -> anyhow::Result<()> {
+        let name = match shown.language {
+            SnapshotLanguage::Ir => "passlens.ll",
+            SnapshotLanguage::Mir => "passlens.mir",
+            SnapshotLanguage::Assembly => "passlens.s",
+        };
+        self.show_file(name, &shown.annotated()).await
     }
 
     async fn show_file(&self, name: &str, text: &str) -> anyhow::Result<()> {

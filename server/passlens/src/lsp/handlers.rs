@@ -68,7 +68,14 @@ impl LanguageServer for Server {
             true => waiting::briefly_for_results(self, doc).await,
             false => waiting::briefly_for_llvm(self, doc).await,
         };
-        let analyses = inspect::hover(self, &doc, doc.offset(at.position)).await;
+        let (analyses, assembly) = tokio::join!(
+            inspect::hover(self, &doc, offset),
+            super::assembly::hover(self, &doc, offset)
+        );
+        let analyses = analyses
+            .into_iter()
+            .chain(assembly)
+            .reduce(passlens_ide::Hover::joined);
         Ok(off_thread(move || features::hover(&doc, at.position, analyses)).await)
     }
 

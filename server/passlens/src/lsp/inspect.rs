@@ -7,7 +7,7 @@ use passlens_engine::limits;
 use passlens_ide::inspect::{self, InspectTarget};
 use passlens_ide::trace::RunView;
 use passlens_ide::{HintKind, Hover, InlayHint, IrFile, Llvm, Snapshot};
-use passlens_syntax::Span;
+use passlens_syntax::{Span, Tool};
 use tokio::time::timeout;
 
 use super::server::Server;
@@ -100,7 +100,8 @@ fn analysable(snapshot: &Snapshot) -> Option<&IrFile> {
         .filter(|_| is_ready && snapshot.not_analysed.is_none())
 }
 
-/// Lists the pipeline runs on this text: its own first, then those of other open documents.
+/// Lists the runs of `opt` on this text: its own first, then those of other open documents. No
+/// instruction is followed through `llc`, where it has no history after instruction selection.
 async fn runs_on(server: &Server, doc: &DocumentSnapshot, file: &IrFile) -> Vec<RunOnFile> {
     let is_this = |it: &IrFile| {
         it.source.path == file.source.path && it.tree.token_hash() == file.tree.token_hash()
@@ -109,14 +110,16 @@ async fn runs_on(server: &Server, doc: &DocumentSnapshot, file: &IrFile) -> Vec<
     let others = open.into_iter().filter(|it| it.snapshot.ir().is_none());
     let mut runs = Vec::new();
     for mut doc in Vec::from_iter([doc.clone()].into_iter().chain(others)) {
-        if doc.snapshot.source_of(&file.source.path).is_none() {
+        let has_opt = doc.snapshot.first_opt_pipeline().is_some();
+        if !has_opt || doc.snapshot.source_of(&file.source.path).is_none() {
             continue;
         }
         // A request about a large module does not wait for its pipeline.
         if file.text().len() < limits::LARGE_MODULE {
             doc = waiting::briefly_for_results(server, doc).await;
         }
-        for (index, pipeline) in doc.snapshot.pipelines.iter().enumerate() {
+        let pipelines = doc.snapshot.pipelines.iter().enumerate();
+        for (index, pipeline) in pipelines.filter(|it| it.1.invocation.tool == Tool::Opt) {
             let mut pipeline_runs = pipeline.runs.iter();
             let input = pipeline_runs.position(|it| it.input.as_ref().is_ok_and(is_this));
             runs.extend(input.map(|input| (doc.snapshot.clone(), index, input)));

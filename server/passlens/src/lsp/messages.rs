@@ -41,6 +41,8 @@ pub struct Target {
 #[serde(rename_all = "camelCase")]
 pub struct OpenPipeline {
     pub target: Target,
+    #[cfg_attr(test, ts(type = "'opt' | 'llc'"))]
+    pub tool: &'static str,
     pub text: String,
     #[cfg_attr(test, ts(type = "Range"))]
     pub range: Range,
@@ -154,7 +156,8 @@ pub struct CompareParams {
 #[serde(untagged)]
 pub enum OtherPipeline {
     Target(Target),
-    /// This pipeline runs on the first one's input, with the first one's flags.
+    /// This pipeline runs on the first one's input, with the first one's flags. For `llc`, the
+    /// text may also be flags.
     Text(String),
 }
 
@@ -172,6 +175,16 @@ pub struct ShownText {
     pub name: String,
     pub text: String,
     pub marks: Vec<LabeledRange>,
+    pub language: TextLanguage,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum TextLanguage {
+    Llvm,
+    LlvmMir,
+    Assembly,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -265,14 +278,6 @@ pub struct DocumentLlvm {
 
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct ShowTextParams {
-    #[serde(flatten)]
-    pub text: ShownText,
-    pub language: String,
-}
-
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PickParams {
     pub title: String,
@@ -338,7 +343,8 @@ macro_rules! to_editor {
 to_editor!(Changed, "passlens/changed", NoParams);
 to_editor!(StatusChanged, "passlens/status", LlvmStatus);
 to_editor!(ShowDiff, "passlens/showDiff", Diff, Value);
-to_editor!(ShowText, "passlens/showText", ShowTextParams, Value);
+to_editor!(ShowText, "passlens/showText", ShownText, Value);
+to_editor!(NewDocument, "passlens/newDocument", ShownText, Value);
 to_editor!(Pick, "passlens/pick", PickParams, Option<String>);
 to_editor!(Input, "passlens/input", InputParams, Option<String>);
 to_editor!(StartDebugger, "passlens/debug", DebugParams, Value);

@@ -1,5 +1,6 @@
 //! The language server. No code outside this module knows LSP.
 
+mod assembly;
 mod capabilities;
 mod command_argument;
 mod commands;

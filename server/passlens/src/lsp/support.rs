@@ -32,6 +32,7 @@ pub struct ClientSupport {
 pub struct ExtensionSupport {
     pub show_diff: bool,
     pub show_text: bool,
+    pub new_document: bool,
     pub pick: bool,
     pub copy: bool,
     pub input: bool,

@@ -53,7 +53,7 @@ const RUST_LAYERS: &[(&str, &str)] = &[
         "passlens::lsp",
         "framing documents settings support messages command_argument trust < \
          transport editor snapshot edits replay_cache < progress features < symbol_index < server < \
-         waiting trust_prompts < capabilities inspect rewrites commands views < handlers events",
+         waiting trust_prompts < assembly < capabilities inspect rewrites commands views < handlers events",
     ),
     (
         "passlens::cli",

@@ -3,7 +3,7 @@
 //! LLVM numbers attribute groups, metadata nodes and unnamed types afresh in each print, so one
 //! new node shifts the numbers on all the lines after it.
 
-use passlens_protocol::{IrSnapshot, NumberIdentities};
+use passlens_protocol::{IrSnapshot, NumberIdentities, SnapshotLanguage};
 use passlens_syntax::ir::{Item, ItemKind, Module, Name, NameKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,9 +14,12 @@ use super::{items, render, unnamed_types};
 use crate::TextEdit;
 
 /// Returns the IR after the pass run `last`, numbered like the IR before the pass run `first`, or
-/// `None` if `last` did not finish.
+/// `None` if `last` did not finish. MIR and assembly stay as they are.
 pub fn renumbered_after(first: &IrSnapshot, last: &IrSnapshot) -> Option<String> {
     let after = last.after.as_ref()?;
+    if [first.before_language, last.after_language] != [SnapshotLanguage::Ir; 2] {
+        return Some(after.clone());
+    }
     if first.before.starts_with("; ModuleID") {
         return Some(renumbered_module(&first.before, after));
     }

@@ -41,7 +41,7 @@ pub fn merge(buffer: &Module, before: &str, after: &str, mode: MergeMode) -> Vec
 }
 
 /// Small edits let the editor keep its cursors and folds.
-fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
+pub(crate) fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
     let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let ends = old.iter().scan(0, |end, line| {
         *end += line.len();

@@ -16,7 +16,7 @@ use crate::lsp::snapshot::DocumentSnapshot;
 use crate::lsp::waiting;
 
 /// Runs `passes`, or a pass that the user picks. It uses the flags and plugins of the file's first
-/// pipeline, if LLVM accepts that pipeline.
+/// pipeline of `opt`, if LLVM accepts that pipeline.
 pub async fn passes(
     server: &Server,
     doc: DocumentSnapshot,
@@ -35,10 +35,14 @@ pub async fn passes(
     let input = snapshot
         .standalone_ir()
         .context("Passes run on a file of IR.")?;
-    let session = match engine.session(snapshot, 0, 0).await {
-        Ok(first) if !is_rejected(snapshot) => on_text(first, snapshot, 0, input)
-            .with_flags(ApplySpec::flags_without_passes(snapshot, 0)),
-        _ => engine.session_without_flags(input).await?,
+    let first = snapshot.first_opt_pipeline();
+    let session = if let Some(first) = first.filter(|&it| !is_rejected(snapshot, it))
+        && let Ok(session) = engine.session(snapshot, first, 0).await
+    {
+        on_text(session, snapshot, first, input)
+            .with_flags(ApplySpec::flags_without_passes(snapshot, first))
+    } else {
+        engine.session_without_flags(input).await?
     };
     let result = Box::pin(session.transform(&pipeline, function.as_deref()));
     edit(server, &doc, input, &what, &session, result).await
@@ -68,7 +72,7 @@ pub async fn to_scop(server: &Server, doc: DocumentSnapshot, scop: ScopRef) -> a
     edit(server, &doc, input, &plan.label, &idle, result).await
 }
 
-/// Applies part of a pipeline. With `piped`, the earlier `opt` commands of its pipe run too.
+/// Applies part of a pipeline. With `piped`, the earlier commands of its pipe run too.
 pub async fn of_pipeline(
     server: &Server,
     doc: DocumentSnapshot,
@@ -78,7 +82,7 @@ pub async fn of_pipeline(
 ) -> anyhow::Result<()> {
     let doc = waiting::for_llvm(server, doc).await?;
     let snapshot = &doc.snapshot;
-    let spec = plan(snapshot, pass).context("The pipeline has no such pass.")?;
+    let spec = plan(snapshot, pass).context("The pipeline has no such pass to apply.")?;
     let pipeline_run = snapshot.pipeline_run(pass.pipeline, pass.input);
     let input = pipeline_run
         .and_then(|it| it.input.as_ref().ok())
@@ -94,10 +98,10 @@ pub async fn of_pipeline(
     edit(server, &doc, input, &spec.label, &idle, result).await
 }
 
-/// Tells whether LLVM rejects the first pipeline or its flags.
-fn is_rejected(snapshot: &Snapshot) -> bool {
+/// Tells whether LLVM rejects a pipeline or its flags.
+fn is_rejected(snapshot: &Snapshot, pipeline: usize) -> bool {
     let outcome = snapshot
-        .pipeline_run(0, 0)
+        .pipeline_run(pipeline, 0)
         .and_then(|it| it.outcome.as_ref());
     outcome.is_some_and(|it| matches!(it.end, Some(JobEnd::Rejected(_))))
 }
@@ -128,8 +132,16 @@ async fn edit(
     let before = Box::pin(idle.transform("", None));
     let edits = Box::pin(async {
         let (before, after) = tokio::try_join!(before, result)?;
-        let edits = idle.verified_edits(input.tree.clone(), before, after);
-        Ok(edits.await?)
+        Ok(match input.mir {
+            Some(_) => {
+                let buffer = input.source.text.clone();
+                idle.verified_mir_edits(buffer, before, after).await?
+            }
+            None => {
+                idle.verified_edits(input.tree.clone(), before, after)
+                    .await?
+            }
+        })
     });
     let edits = server
         .progress

@@ -3,6 +3,7 @@
 mod apply;
 mod create_file;
 mod investigate;
+mod mir_test;
 mod run_function;
 mod show;
 mod update_checks;
@@ -62,6 +63,12 @@ async fn run(server: &Server, argument: CommandArgument) -> anyhow::Result<()> {
         Command::ShowDiff(pass) => show::diff(server, doc()?, pass).await,
         Command::ShowFinding(finding) => show::finding(server, doc()?, finding).await,
         Command::ShowPair { function } => show::pair(server, doc()?, &function).await,
+        Command::ShowAssembly { function } => show::assembly(server, doc()?, &function).await,
+        Command::MakeMirTest {
+            pipeline,
+            input,
+            run,
+        } => mir_test::make(server, doc()?, pipeline, input, run).await,
         Command::RunFunction {
             function,
             arguments,

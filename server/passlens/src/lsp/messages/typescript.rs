@@ -77,7 +77,7 @@ fn the_extension_has_the_types_of_the_server() {
         InstalledLlvm
     }
     // These are the parameters of the server's requests and notifications.
-    declare! { LlvmStatus, ShowTextParams, PickParams, InputParams, CopyParams, DebugParams }
+    declare! { LlvmStatus, PickParams, InputParams, CopyParams, DebugParams }
 
     let mut parts = vec![HEADER.to_owned()];
     parts.extend(declarations.0.into_values());

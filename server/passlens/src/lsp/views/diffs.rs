@@ -1,10 +1,14 @@
 //! Answers the requests that rerun a pipeline for its IR: the diff of a step, and that of two
 //! pipelines.
 
+use passlens_ide::pipeline::llc_flags;
 use passlens_ide::run::Replay;
 use passlens_ide::trace::RunView;
 use passlens_ide::views::{self, Filter, Tree};
-use passlens_ide::{Comparison, Freshness, MarkedText, ir};
+use passlens_ide::wording::cut_to;
+use passlens_ide::{Comparison, Freshness, MarkedText, Snapshot, ir};
+use passlens_protocol::SnapshotLanguage;
+use passlens_syntax::{Invocation, Tool};
 use tower_lsp::jsonrpc::Result;
 
 use crate::lsp::messages::{
@@ -21,11 +25,13 @@ pub async fn diff(server: &Server, source: DiffParams) -> Result<Diff> {
 
 pub async fn compare(server: &Server, params: CompareParams) -> Result<Diff> {
     let CompareParams { target, other } = params;
+    let first = Compared::of(server, &target)?;
     let second = match &other {
-        OtherPipeline::Target(other) => output(server, other, None),
-        OtherPipeline::Text(text) => output(server, &target, Some(text)),
+        OtherPipeline::Target(other) => Compared::of(server, other)?,
+        OtherPipeline::Text(text) => Compared::of(server, &target)?.varied(text)?,
     };
-    let (before, after) = tokio::try_join!(output(server, &target, None), second)?;
+    let (before, after) =
+        tokio::try_join!(first.output(server, &second), second.output(server, &first))?;
     let title = format!("{} ↔ {}", before.name, after.name);
     let mut comparison = Comparison {
         title,
@@ -34,8 +40,10 @@ pub async fn compare(server: &Server, params: CompareParams) -> Result<Diff> {
     };
     let server = server.clone();
     Ok(off_thread(move || {
-        comparison.after.text =
-            ir::renumbered_module(&comparison.before.text, &comparison.after.text);
+        let Comparison { before, after, .. } = &mut comparison;
+        if [before.language, after.language] == [SnapshotLanguage::Ir; 2] {
+            after.text = ir::renumbered_module(&before.text, &after.text);
+        }
         views::abridge(&mut comparison);
         server.editor.diff(&comparison)
     })
@@ -70,6 +78,7 @@ pub async fn step_comparison(server: &Server, source: &DiffParams) -> Result<Com
         if comparison.after.text.is_empty() {
             comparison.title += " (the pass did not finish)";
             comparison.after.text = comparison.before.text.clone();
+            comparison.after.language = comparison.before.language;
         }
         if !function.is_some_and(|name| views::keep_function(&mut comparison, &name)) {
             views::abridge(&mut comparison);
@@ -93,20 +102,64 @@ async fn current(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
     }
 }
 
-/// Returns the IR that the target's pipeline, or else `passes`, makes of the target's input.
-async fn output(server: &Server, target: &Target, passes: Option<&str>) -> Result<MarkedText> {
-    let snapshot = document_of(server, target)?.snapshot;
-    let written = snapshot.pipelines.get(target.pipeline);
-    let written = written.ok_or_else(|| request_failed("The file no longer has this pipeline."));
-    let invocation = &written?.invocation;
-    let name = passes.map_or_else(|| views::pipeline_text(invocation), str::to_owned);
-    let session = (server.engine).session(&snapshot, target.pipeline, target.input);
-    let passes = passes.unwrap_or(&invocation.pipeline.text);
-    let text = async { session.await?.transform(passes, None).await };
-    let text = text.await.map_err(request_failed)?;
-    let mut short: String = name.chars().take(40).collect();
-    short += if short == name { "" } else { "…" };
-    Ok(MarkedText::new(short, text))
+/// One side of a comparison.
+struct Compared {
+    snapshot: Snapshot,
+    target: Target,
+    /// This is the target's command, with any changes that the user typed.
+    command: Invocation,
+}
+
+impl Compared {
+    fn of(server: &Server, target: &Target) -> Result<Self> {
+        let snapshot = document_of(server, target)?.snapshot;
+        let written = snapshot.pipelines.get(target.pipeline);
+        let written =
+            written.ok_or_else(|| request_failed("The file no longer has this pipeline."));
+        Ok(Self {
+            command: Invocation::clone(&written?.invocation),
+            target: target.clone(),
+            snapshot,
+        })
+    }
+
+    fn varied(mut self, typed: &str) -> Result<Self> {
+        match self.command.tool {
+            Tool::Opt => self.command.replace_pipeline(typed),
+            Tool::Llc => {
+                self.command = llc_flags::varied(&self.command, typed).map_err(request_failed)?
+            }
+        }
+        Ok(self)
+    }
+
+    /// Returns what the command makes of its input. Two `llc` commands are named by the flags in
+    /// which they differ, since they tend to start alike.
+    async fn output(&self, server: &Server, other: &Self) -> Result<MarkedText> {
+        let (command, target) = (&self.command, &self.target);
+        let is_llc = command.tool == Tool::Llc;
+        let name = match is_llc && other.command.tool == Tool::Llc {
+            true => format!(
+                "llc {}",
+                llc_flags::not_in(command, &other.command).join(" ")
+            ),
+            false => views::pipeline_text(command),
+        };
+        let name = cut_to(name.trim_end(), 40);
+        let text = async {
+            let session = (server.engine).session(&self.snapshot, target.pipeline, target.input);
+            let mut session = session.await?;
+            if is_llc {
+                session = session.with_flags(llc_flags::for_text(command));
+            }
+            session.transform(&command.pipeline.text, None).await
+        };
+        let text = text.await.map_err(request_failed)?;
+        Ok(match is_llc {
+            true => MarkedText::of_llc_output(name, text),
+            false => MarkedText::new(name, text),
+        })
+    }
 }
 
 fn document_of(server: &Server, target: &Target) -> Result<DocumentSnapshot> {

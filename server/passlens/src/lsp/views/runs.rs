@@ -102,6 +102,7 @@ fn pipelines_of(doc: &DocumentSnapshot) -> Vec<OpenPipeline> {
                     pipeline,
                     input,
                 },
+                tool: written.invocation.tool.name(),
                 text: views::pipeline_text(&written.invocation),
                 range: doc.range(written.invocation.span),
                 input_uri,
