@@ -7,7 +7,7 @@ import { pick } from "./base/quickPick";
 import { registerCommands } from "./base/registerCommands";
 import { compare } from "./commands/compare";
 import { filterCommands } from "./commands/filters";
-import { askForInput, debug, investigationCommands } from "./commands/investigate";
+import { askForInput, debug, investigationCommands, openNewDocument } from "./commands/investigate";
 import { openSample, showWalkthrough } from "./commands/samples";
 import { registerDiamondSnippet } from "./diamondSnippet";
 import { serverDiffOf } from "./diffs/diffSubject";
@@ -15,7 +15,7 @@ import { DiffTabs } from "./diffs/diffTabs";
 import { Stepper } from "./diffs/stepper";
 import { VirtualDocuments } from "./diffs/virtualDocuments";
 import { VirtualFileSystem } from "./diffs/virtualFileSystem";
-import type { CopyParams, Diff, PickParams, ShowTextParams } from "./protocol";
+import type { CopyParams, Diff, PickParams, ShownText } from "./protocol";
 import { Server } from "./server/server";
 import { CursorTracker } from "./state/cursorTracker";
 import { ViewState } from "./state/viewState";
@@ -37,7 +37,8 @@ export function activate(context: vscode.ExtensionContext): void {
     await vscode.env.clipboard.writeText(text);
     vscode.window.setStatusBarMessage("Copied to the clipboard.", 3000);
   });
-  server.onRequest("showText", (text: ShowTextParams) => virtualDocuments.showText(text));
+  server.onRequest("showText", (text: ShownText) => virtualDocuments.showText(text));
+  server.onRequest("newDocument", openNewDocument);
   server.onRequest("showDiff", (diff: Diff) => {
     const uris = [
       viewState.pipeline?.inputUri,
@@ -62,7 +63,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }
     await act();
   };
-  const { startBisect, startReduce, debugStep } = investigationCommands(viewState);
+  const { startBisect, startReduce, debugStep, startMirTest } = investigationCommands(viewState);
   const commands = registerCommands({
     ...filterCommands(viewState),
     showPipeline: () => vscode.commands.executeCommand("passlens.pipeline.focus"),
@@ -73,6 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
     startBisect: onRow(startBisect),
     startReduce: onRow(startReduce),
     debugStep: onRow(debugStep),
+    startMirTest: onRow(startMirTest),
     nextChange: () => stepper.step(false),
     previousChange: () => stepper.step(true),
     comparePipelines: () => compare(server, viewState, diffTabs),

@@ -12,7 +12,11 @@ import { bookmarkOf, type Bookmark } from "../state/bookmark";
 import { listPipelines, pipelineLabel, sameTarget } from "../state/pipelines";
 import type { ViewState } from "../state/viewState";
 
-const DEFAULT_PIPELINES = ["default<O1>", "default<O2>", "default<O3>"];
+/** For llc, a suggestion is a flag that is added to the command. */
+const SUGGESTIONS = {
+  opt: ["default<O1>", "default<O2>", "default<O3>"],
+  llc: ["-O0", "-O1", "-O3", "-global-isel"],
+};
 
 interface PipelineChoice extends PickItem {
   other(): Bookmark | string | Promise<Bookmark>;
@@ -26,7 +30,7 @@ export async function compare(
   if (!viewState.pipeline) {
     return;
   }
-  const { target, inputUri: uri, text } = viewState.pipeline;
+  const { target, inputUri: uri, text, tool } = viewState.pipeline;
   const pipeline = bookmarkOf(viewState.pipeline, viewState.pipelines);
   const [open, closed] = await Promise.all([
     listPipelines(server, uri),
@@ -46,7 +50,7 @@ export async function compare(
       isFile: true,
       other: () => bookmarkOfFile(server, vscode.Uri.parse(it.uri).toString(), uri),
     })),
-    ...DEFAULT_PIPELINES.map((label) => ({ label, other: () => label })),
+    ...SUGGESTIONS[tool].map((label) => ({ label, other: () => label })),
   ];
   const choice = await pickItem(`Compare ${shorten(text, 40)} with`, items, true);
   if (choice === undefined) {

@@ -1,8 +1,8 @@
-// Starts bisecting, reducing and debugging from the editor. The server does the work.
+// Starts bisecting, reducing, debugging and making a MIR test from the editor. The server does the work.
 
 import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";
-import type { DebugParams, InputParams } from "../protocol";
+import type { DebugParams, InputParams, ShownText } from "../protocol";
 import type { ViewState } from "../state/viewState";
 
 /** The worker's sandbox raises SIGSYS when a pass writes a file. A debugger must not stop there. */
@@ -33,7 +33,19 @@ export function investigationCommands(viewState: ViewState) {
       }
       return onPipeline("debugRun", { run });
     },
+    startMirTest: () => {
+      const node = viewState.step?.node;
+      if (!node?.machine) {
+        throw new Error("First select a run of a machine pass in the Pipeline view.");
+      }
+      return onPipeline("makeMirTest", { run: node.run });
+    },
   };
+}
+
+export async function openNewDocument({ text, language }: ShownText): Promise<void> {
+  const document = await vscode.workspace.openTextDocument({ content: text, language });
+  await vscode.window.showTextDocument(document, vscode.ViewColumn.One);
 }
 
 export function askForInput({ title, prompt, value }: InputParams): Thenable<string | undefined> {

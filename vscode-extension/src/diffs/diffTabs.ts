@@ -6,7 +6,7 @@ import { isSource } from "../base/documents";
 import { tabOf, uriOf } from "../base/editors";
 import { logFailure } from "../base/log";
 import { LatestRequest, serialQueue, throttled } from "../base/scheduling";
-import type { Diff } from "../protocol";
+import type { Diff, ShownText } from "../protocol";
 import type { Server } from "../server/server";
 import { shiftBookmark } from "../state/bookmark";
 import { bookmarksOf, requestFor, whyOutdated } from "./diffSubject";
@@ -159,14 +159,15 @@ export class DiffTabs {
   /** A step's diff keeps its text, because its run is often briefly missing during typing. */
   private showFailure(subject: ReplayableDiff, error: unknown): Promise<void> {
     const why = errorMessage(error);
-    const side = { name: "no result", text: `${why.replace(/^/gm, "; ")}\n`, marks: [] };
+    const text = `${why.replace(/^/gm, "; ")}\n`;
+    const side: ShownText = { name: "no result", text, marks: [], language: "llvm" };
     const none = { title: "Comparison (no result)", before: side, after: side };
     return this.rewrite(subject, (old) =>
       subject.kind === "step" ? markOutdated(old, why) : none,
     );
   }
 
-  /** A tab's title cannot change, so a diff with a new title takes the place of the old one. */
+  /** A tab's title and languages cannot change, so a diff with others replaces the old one. */
   private rewrite(subject: DiffSubject, change: (old: Diff) => Diff): Promise<void> {
     return this.enqueue(async () => {
       const tabs = this.visible().filter(([, opened]) => opened.subject === subject);
@@ -176,7 +177,8 @@ export class DiffTabs {
       for (const [tab, { uris, title }] of tabs) {
         const old = this.virtualDocuments.readDiff(uris, title);
         const diff = change(old);
-        if (diff.title !== title) {
+        const sides = ["before", "after"] as const;
+        if (diff.title !== title || sides.some((it) => diff[it].language !== old[it].language)) {
           await this.virtualDocuments.replaceDiff(tab, this.add(subject, diff).uris, diff.title);
         } else if (diff !== old) {
           this.virtualDocuments.updateDiff(uris, diff, moduleOf(subject));
@@ -200,12 +202,13 @@ function markOutdated(diff: Diff, why: string | undefined): Diff {
   if (!wasMarked && why === undefined) {
     return diff;
   }
-  const line = why === undefined ? "" : `; ${OUTDATED}${why.replace(/\s+/g, " ")}\n`;
-  const side = ({ name, text }: Diff["before"]) => ({
-    name,
-    text: line + (wasMarked ? text.slice(text.indexOf("\n") + 1) : text),
-    marks: [],
-  });
-  const title = (line && OUTDATED) + diff.title.slice(wasMarked ? OUTDATED.length : 0);
+  const prefix = why === undefined ? "" : OUTDATED;
+  const side = ({ name, text, language }: ShownText) => {
+    const comment = language === "llvm" ? ";" : "#";
+    const line = why === undefined ? "" : `${comment} ${prefix}${why.replace(/\s+/g, " ")}\n`;
+    const rest = wasMarked ? text.slice(text.indexOf("\n") + 1) : text;
+    return { name, text: line + rest, marks: [], language };
+  };
+  const title = prefix + diff.title.slice(wasMarked ? OUTDATED.length : 0);
   return { title, before: side(diff.before), after: side(diff.after) };
 }

@@ -1,12 +1,19 @@
-// Shows IR that is in no file as read-only documents and diffs, with its marks and definitions.
+// Shows code that is in no file as read-only documents and diffs, with its marks and definitions.
 
 import * as vscode from "vscode";
 import { SCHEME } from "../base/documents";
 import { columnForDiffs, tabOf, toRange, uriOf, visibleEditor } from "../base/editors";
-import type { Diff, ShownText, ShowTextParams, Side } from "../protocol";
+import type { Diff, ShownText, Side, TextLanguage } from "../protocol";
 import type { VirtualFile, VirtualFileSystem } from "./virtualFileSystem";
 
 export type DiffUris = Record<Side, string>;
+
+/** VS Code chooses a text's language by the extension of its name. */
+const EXTENSIONS: Record<TextLanguage, string> = {
+  llvm: ".ll",
+  "llvm-mir": ".mir",
+  assembly: ".s",
+};
 
 export class VirtualDocuments implements vscode.DefinitionProvider {
   private readonly decoration = vscode.window.createTextEditorDecorationType({
@@ -34,13 +41,8 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
     this.decorate();
   }
 
-  async showText(text: ShowTextParams): Promise<void> {
-    const { language } = text;
-    const uri = this.add(text, language === "llvm" ? ".ll" : "");
-    const document = await vscode.workspace.openTextDocument(uri);
-    if (language !== "llvm" && (await vscode.languages.getLanguages()).includes(language)) {
-      await vscode.languages.setTextDocumentLanguage(document, language);
-    }
+  async showText(text: ShownText): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(this.add(text));
     await vscode.window.showTextDocument(document, {
       viewColumn: columnForDiffs(),
       selection: firstMarkedLine(text),
@@ -49,15 +51,16 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
 
   createDiff({ before, after }: Diff, module: string | undefined): DiffUris {
     return {
-      before: this.add(before, ".ll", module).toString(),
-      after: this.add(after, ".ll", module).toString(),
+      before: this.add(before, module).toString(),
+      after: this.add(after, module).toString(),
     };
   }
 
   readDiff(uris: DiffUris, title: string): Diff {
     const side = (address: string) => {
       const uri = vscode.Uri.parse(address);
-      return { name: uri.path.slice(1), text: this.fileSystem.get(uri)?.text ?? "", marks: [] };
+      const text = this.fileSystem.get(uri)?.text ?? "";
+      return { name: uri.path.slice(1), text, marks: [], language: languageOf(uri) };
     };
     return { title, before: side(uris.before), after: side(uris.after) };
   }
@@ -77,7 +80,7 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
       viewColumn: tab?.group.viewColumn ?? columnForDiffs(),
       preview: true,
       preserveFocus,
-      selection: firstMarkedLine(this.fileSystem.get(after)),
+      selection: firstMarkedLine(this.fileSystem.get(after)) ?? this.selectedCode(uris),
     });
   }
 
@@ -120,9 +123,18 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
     return symbol && new vscode.Location(module, symbol.selectionRange);
   }
 
-  private add({ name, text, marks }: ShownText, extension: string, module?: string): vscode.Uri {
-    const stem = name.replace(/[/\\]/g, "_").replace(/\.ll$/, "");
-    return this.fileSystem.add(stem + extension, { text, marks, module });
+  private add({ name, text, marks, language }: ShownText, module?: string): vscode.Uri {
+    const stem = name.replace(/[/\\]/g, "_").replace(/\.(ll|mir|s)$/, "");
+    return this.fileSystem.add(stem + EXTENSIONS[language], { text, marks, module });
+  }
+
+  /** Instruction selection changes every line, and its code starts below a page of properties. */
+  private selectedCode(uris: DiffUris): vscode.Range | undefined {
+    const [before, after] = [vscode.Uri.parse(uris.before), vscode.Uri.parse(uris.after)];
+    const isSelection = languageOf(before) === "llvm" && languageOf(after) === "llvm-mir";
+    const lines = (isSelection && this.fileSystem.get(after)?.text.split("\n")) || [];
+    const line = lines.findIndex((it) => it.startsWith("body:")) + 1;
+    return line > 0 ? new vscode.Range(line, 0, line, 0) : undefined;
   }
 
   private decorate(): void {
@@ -153,6 +165,11 @@ async function openDiff(
 ): Promise<void> {
   const sides = [uris.before, uris.after].map((it) => vscode.Uri.parse(it));
   await vscode.commands.executeCommand("vscode.diff", ...sides, title, options);
+}
+
+function languageOf(uri: vscode.Uri): TextLanguage {
+  const languages = Object.keys(EXTENSIONS) as TextLanguage[];
+  return languages.find((it) => uri.path.endsWith(EXTENSIONS[it])) ?? "llvm";
 }
 
 function firstMarkedLine(entry: VirtualFile | undefined): vscode.Range | undefined {

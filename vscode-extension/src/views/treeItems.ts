@@ -23,7 +23,7 @@ export function pipelineItem(pipeline: OpenPipeline): vscode.TreeItem {
     blocked: pipeline.note ?? "not run",
   }[pipeline.state];
   const faults = pipeline.faults > 0 ? `${count(pipeline.faults, "finding")} · ` : "";
-  item.description = faults + summary;
+  item.description = (pipeline.tool === "llc" ? "llc · " : "") + faults + summary;
   item.tooltip = `${shorten(pipeline.text, 400)}\n\n${faults}${summary}`;
   item.iconPath = {
     running: new vscode.ThemeIcon("loading~spin"),
@@ -48,7 +48,7 @@ export function nodeItem(node: TreeNode): vscode.TreeItem {
       ];
   item.description = facts.filter(Boolean).join(" · ");
   item.iconPath = iconOf(node);
-  item.contextValue = node.run === null ? "unit" : "run";
+  item.contextValue = node.run === null ? "unit" : node.machine ? "machineRun" : "run";
   const lines = [
     node.run === null ? node.label : `${node.label} on ${node.unit}`,
     ...tooltipLines(node),
@@ -63,7 +63,8 @@ function tooltipLines(node: TreeNode): string[] {
     return [`Skipped: ${node.skipped}`];
   }
   const size = `${count(Math.abs(node.growth), "instruction")} ${node.growth > 0 ? "more" : "fewer"}`;
-  const change = node.growth === 0 ? "Changed the IR" : `Changed the IR: ${size}`;
+  const changed = node.machine ? "Changed the machine code" : "Changed the IR";
+  const change = node.growth === 0 ? changed : `${changed}: ${size}`;
   return [
     ...node.faults.map((fault) => `Finding: ${fault}`),
     node.changed ? change : "Changed nothing",

@@ -9,6 +9,7 @@ import "./pipelineView";
 import "./comparing";
 import "./timelineView";
 import "./graphView";
+import "./backEnd";
 import "./investigating";
 import "./miscompiles";
 import "./markupInNames";

@@ -18,6 +18,7 @@ scenario("the tour opens a sample, and beside it each step can still be read in 
     ["See what a pass did", "Undo takes it back"],
     ["Step through the pipeline", "Alt+]"],
     ["Follow the analyses", "double-click for its diff"],
+    ["Go on into the back end", "Make a MIR Test from Here"],
     ["Bring your own LLVM", "passlens.plugins"],
   ] as const) {
     await page.locator(".getting-started-step", { hasText: step }).click();

@@ -47,14 +47,15 @@ export function rowHeadings(rows) {
     const cost = html("span", { class: "cost" }, recomputed ? duration(recomputedNanos) : "");
     cost.style.setProperty("--share", `${(100 * recomputedNanos) / most}%`);
     const startsLevel = level !== (rows[index - 1]?.level ?? "function");
+    const levelName = level === "machine_function" ? "machine" : level;
     return html(
       "div",
       {
         class: startsLevel ? "analysis starts-level" : "analysis",
-        title: `${analysis} (${level}): computed ${count(computed, "time")} in ${duration(nanos)}`,
+        title: `${analysis} (${levelName}): computed ${count(computed, "time")} in ${duration(nanos)}`,
       },
       html("span", { class: "label" }, shorten(analysis, 26)),
-      html("span", { class: "level" }, level === "function" ? "" : level),
+      html("span", { class: "level" }, level === "function" ? "" : levelName),
       html("span", { class: "times" }, recomputed ? `${recomputed}×` : ""),
       cost,
     );

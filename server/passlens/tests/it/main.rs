@@ -24,6 +24,7 @@ mod large_inputs;
 mod lenses;
 mod limits;
 mod lit_suites;
+mod llc_editor;
 mod manual;
 mod mir;
 mod miscompiles;

@@ -177,3 +177,28 @@ fn a_lens_applies_a_pass() {
         assert!(!editor.text(name).contains("\nidle:"), "{llvm:?}");
     }
 }
+
+#[test]
+fn sum_llc() {
+    let changed = ["`x86-isel`", "`register-coalescer`"];
+    let assembly = ["Assembly from llc on line 7", "addl\t(%rdi,"];
+    check_hovers(
+        "sum-llc.ll",
+        &[("RUN: |llc", &changed), ("i32 |@sum", &assembly)],
+    );
+}
+
+#[test]
+fn machine_cse() {
+    for llvm in every_llvm() {
+        let name = "machine-cse.mir";
+        let (_project, mut editor) = open(llvm, name);
+        assert_eq!(editor.rendered_diagnostics(name), "");
+        editor.click_lens(name, "Apply machine-cse");
+        let square = "%20:gr32 = IMUL32rr %10, %10, implicit-def dead $eflags ; the square";
+        assert!(editor.text(name).contains(square), "{llvm:?}");
+        editor.click_lens(name, "Apply dead-mi-elimination");
+        assert!(!editor.text(name).contains("%unused"), "{llvm:?}");
+        assert_eq!(editor.rendered_diagnostics(name), "");
+    }
+}

@@ -42,7 +42,7 @@ impl Setup {
             "workspace": {"configuration": true, "workspaceEdit": {"documentChanges": true}},
             "window": {"workDoneProgress": true},
             "textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}},
-            "experimental": {"passlens": {"showDiff": true, "showText": true, "pick": true, "copy": true}},
+            "experimental": {"passlens": {"showDiff": true, "showText": true, "newDocument": true, "pick": true, "copy": true}},
         });
         Self {
             command: project.command(),

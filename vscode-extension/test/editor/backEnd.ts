@@ -1,0 +1,68 @@
+// Tests stepping through the passes of llc, making a MIR test, and applying a machine pass.
+
+import assert from "node:assert/strict";
+import {
+  answer,
+  command,
+  diffSide,
+  lens,
+  lineWith,
+  openSample,
+  page,
+  read,
+  row,
+  runOf,
+  save,
+  scenario,
+  screenshot,
+  tab,
+} from "./workbench";
+
+const [before, after] = [() => diffSide("original"), () => diffSide("modified")];
+const language = (side: ReturnType<typeof diffSide>, id: string) =>
+  side.and(page.locator(`[data-mode-id="${id}"]`)).waitFor();
+
+async function selectRun(pass: string): Promise<void> {
+  await command("passlens: Filter by Pass Name");
+  await answer(pass);
+  await row(pass).click();
+  await tab(`${pass} on @sum`).waitFor();
+}
+
+scenario("the steps of llc lead from IR through MIR to assembly, and to a MIR test", async () => {
+  await openSample("sum-llc.ll");
+  await runOf("sum-llc.ll");
+  await selectRun("x86-isel");
+  await language(before(), "llvm");
+  await language(after(), "llvm-mir");
+  await lineWith(after(), "ADD32rm").waitFor();
+  await screenshot("instruction-selection");
+
+  await selectRun("phi-node-elimination");
+  await command("passlens: Clear Filters");
+  await page.keyboard.press("Alt+]");
+  await tab("twoaddressinstruction on @sum").waitFor();
+  await language(before(), "llvm-mir");
+
+  await selectRun("x86-asm-printer");
+  await language(after(), "plaintext");
+  await lineWith(after(), "retq").waitFor();
+
+  await selectRun("register-coalescer");
+  await command("passlens: Make a MIR Test from Here");
+  const test = page.locator('.monaco-editor[data-uri^="untitled:"]');
+  await lineWith(test, "-run-pass=register-coalescer").waitFor();
+  await lens(test, "Apply register-coalescer").waitFor();
+  await command("View: Revert and Close Editor");
+  await command("passlens: Clear Filters");
+});
+
+scenario("a click applies a machine pass, and keeps the comments and the numbers", async () => {
+  const editor = await openSample("machine-cse.mir");
+  const written = read("machine-cse.mir");
+  await lens(editor, "Apply machine-cse").click();
+  await lineWith(editor, "IMUL32rr %10, %10").waitFor();
+  await save();
+  const expected = written.replace(/ +%11:.*\n/, "").replace("%10, %11", "%10, %10");
+  assert.equal(read("machine-cse.mir"), expected);
+});
