@@ -1,10 +1,13 @@
-// Defines a pass for the legacy pass manager that breaks one rule, unless
+// Defines passes for the legacy pass manager that each break one rule, unless
 // Correct is set.
 
 #ifndef SAMPLE_LEGACYPASSES_H
 #define SAMPLE_LEGACYPASSES_H
 
 #include "FunctionPasses.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/Pass.h"
 
 namespace sample {
@@ -17,6 +20,45 @@ template <bool Correct> struct LegacyCommute : FunctionPass {
   bool runOnFunction(Function &F) override {
     FunctionAnalysisManager Unused;
     return !Commute<Correct>().run(F, Unused).areAllPreserved();
+  }
+};
+
+/// Splits a block before a store, and preserves the dominator tree without
+/// updating it.
+template <bool Correct> struct LegacySplit : FunctionPass {
+  static inline char ID;
+  LegacySplit() : FunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<DominatorTreeWrapperPass>();
+    AU.addPreserved<DominatorTreeWrapperPass>();
+  }
+
+  bool runOnFunction(Function &F) override {
+    auto *Store = findFirst<StoreInst>(F);
+    if (!Store)
+      return false;
+    Store->getParent()->splitBasicBlock(Store, "tail");
+    if (Correct)
+      getAnalysis<DominatorTreeWrapperPass>().getDomTree().recalculate(F);
+    return true;
+  }
+};
+
+/// Marks the first use of a virtual register as its last, for `llc -run-pass`.
+template <bool Correct> struct MachineKill : MachineFunctionPass {
+  static inline char ID;
+  MachineKill() : MachineFunctionPass(ID) {}
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    for (MachineInstr &MI : MF.front())
+      for (MachineOperand &Use : MI.all_uses())
+        if (Use.getReg().isVirtual() &&
+            (!Correct || MF.getRegInfo().hasOneUse(Use.getReg()))) {
+          Use.setIsKill();
+          return true;
+        }
+    return false;
   }
 };
 

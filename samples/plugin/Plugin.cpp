@@ -46,6 +46,15 @@ static RegisterPass<LegacyCommute<false>>
     BadLegacy("bad-legacy-report", "Commute a mul and report no change");
 static RegisterPass<LegacyCommute<true>> GoodLegacy("good-legacy-report",
                                                     "Commute a mul");
+static RegisterPass<LegacySplit<false>>
+    BadLegacySplit("bad-legacy-domtree",
+                   "Split a block and leave the tree stale");
+static RegisterPass<LegacySplit<true>> GoodLegacySplit("good-legacy-domtree",
+                                                       "Split a block");
+static RegisterPass<MachineKill<false>>
+    BadKill("bad-machine-kill", "Kill a register at its first use");
+static RegisterPass<MachineKill<true>>
+    GoodKill("good-machine-kill", "Kill a register at its only use");
 
 static void registerPasses(PassBuilder &PB) {
   using FPM = FunctionPassManager;

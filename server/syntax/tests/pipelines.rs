@@ -78,7 +78,8 @@ fn every_spelling_of_a_pipeline() {
 ; RUN: opt -passes=default<O1> %s
 ; RUN: /usr/bin/opt-22 -O2 %s -o %t
 ; RUN: opt -mtriple aarch64 -loop-reduce %s
-; RUN: llc < %s | FileCheck %s
+; RUN: lli < %s | FileCheck %s
+; RUN: llc -O1 -mtriple=arm %s
 "#,
         expect![[r#"
             /a b/t.ll > [sroa,gvn] ["-S"]
@@ -89,6 +90,7 @@ fn every_spelling_of_a_pipeline() {
             /a b/t.ll > [default<O1>] []
             /a b/t.ll > [default<O2>] [] to a file
             /a b/t.ll > [] ["-mtriple", "aarch64", "-loop-reduce"]
+            /a b/t.ll > [] ["-O1", "-mtriple=arm"] to a file
         "#]],
     );
 }

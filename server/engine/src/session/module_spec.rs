@@ -100,7 +100,11 @@ impl ModuleSpec {
 
     /// Runs the earlier commands of the pipe, and returns the load request with the bytes to load.
     pub async fn payload(&self) -> Result<(LoadRequest, Cow<'_, [u8]>), Error> {
-        let mut payload = without_bom(self.bytes());
+        // LLVM's YAML parser accepts a byte order mark, and would take blanks for indentation.
+        let mut payload = match self.input {
+            ModuleInput::Mir(_) => Cow::Borrowed(self.bytes()),
+            _ => without_bom(self.bytes()),
+        };
         let mut load = self.load.clone();
         for (command, worker) in &self.upstream {
             set_command(&mut load, command);

@@ -124,6 +124,21 @@ fn an_unreported_change_is_found_under_the_legacy_pass_manager() {
 }
 
 #[test]
+fn a_stale_analysis_is_found_under_the_legacy_pass_manager() {
+    for llvm in [Llvm::V19, Llvm::V22] {
+        let sample = Sample::new(llvm);
+        let check = |pass: &str| {
+            let flags = format!("-load-pass-plugin=%S/{PLUGIN} -unreachableblockelim -{pass}");
+            let ir = "define void @f(ptr %p) {\n  store i8 0, ptr %p\n  ret void\n}\n";
+            sample.project.write("rules.ll", with_run_line(&flags, ir));
+            summary(&sample.check(&[]))
+        };
+        expect![[r#""#]].assert_eq(&check("bad-legacy-domtree"));
+        assert_eq!(check("good-legacy-domtree"), "");
+    }
+}
+
+#[test]
 fn a_backedge_taken_count_is_shown_as_an_unsigned_number() {
     let sample = Sample::new(Llvm::V22);
     let ir = "define void @f() {\nentry:\n  br label %loop\nloop:\n  \

@@ -262,7 +262,7 @@ fn a_failure_fails_check_unless_lit_would_let_it_pass() {
 fn a_failure_stops_no_other_command() {
     let project = Project::new();
     let script = "; RUN: opt -passes=instsimplify -S %s | FileCheck %s
-; RUN: llc %s -o - | FileCheck %s --bogus
+; RUN: lli %s | FileCheck %s --bogus
 ; CHECK: add i32
 ";
     project.write("t.ll", [script, ONE_FUNCTION].concat());

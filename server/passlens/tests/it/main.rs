@@ -24,6 +24,7 @@ mod large_inputs;
 mod lenses;
 mod limits;
 mod lit_suites;
+mod llc;
 mod manual;
 mod miscompiles;
 mod neovim;

@@ -3,6 +3,7 @@
 #include "driver/LlcFlags.h"
 #include "compat/Llc.h"
 #include "driver/OptFlags.h"
+#include "process/Channel.h"
 #include "process/OutputCapture.h"
 #include "llvm/CodeGen/CommandFlags.h"
 
@@ -70,6 +71,10 @@ TargetOptions LlcFlags::targetOptions(const Triple &T) const {
     rejectAsLlc("flags", Twine("'<stdin>': -mxcoff-roptr option ") +
                              (T.isOSAIX() ? "must be used with -data-sections"
                                           : "is only supported on AIX"));
+  // LLVM has printed why it cannot read the list. llc would go on and crash.
+  if (Options.BBSections == BasicBlockSection::List &&
+      !Options.BBSectionsFuncListBuf && !Self.Crash->WantsStream)
+    reject("flags", takePrinted());
   if (compat::ignoresFPContract(T))
     errs() << "llc: warning: X86 backend ignores --fp-contract setting; use IR "
               "fast-math flags instead.";

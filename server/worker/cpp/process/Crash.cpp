@@ -305,12 +305,15 @@ void passlens::reportTermination(const ProcessLink &Child, int Status) {
     json::Object Frame = describeFrame(Crash.Frames[I], I > 0 || !Crash.Signal);
     StringRef Symbol = Frame.getString("symbol").value_or("");
     // Beyond the pass's wrapper there are only pass managers.
-    if (Symbol.starts_with("passlens::compat::PassWrapper"))
+    if (Symbol.starts_with("passlens::compat::PassWrapper") ||
+        Symbol.starts_with("llvm::MachineFunctionPass::runOnFunction") ||
+        Symbol.starts_with("llvm::FPPassManager::") || Symbol == "main")
       break;
     // The frames so far only report the failure.
     if (Symbol == "__assert_fail" ||
         Symbol.starts_with("llvm::llvm_unreachable_internal") ||
-        Symbol.starts_with("llvm::report_bad_alloc_error"))
+        Symbol.starts_with("llvm::report_bad_alloc_error") ||
+        Symbol.starts_with("llvm::report_fatal_error"))
       Frames.clear();
     else if (!Symbol.starts_with("passlens::"))
       Frames.push_back(std::move(Frame));

@@ -4,10 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use passlens_ide::pipeline::program_beside;
+use passlens_syntax::Tool;
 
 use super::editing;
 use super::measure::{Measurement, cost, median_times, print_row};
 use super::setup::{O2, SEVEN_PASSES, Setup};
+use crate::programs::output;
 
 pub fn commands(setup: &Setup) -> Result<()> {
     for (name, rounds) in [("meshopt-simplifier", 7), ("lua-g", 3)] {
@@ -30,6 +33,49 @@ pub fn commands(setup: &Setup) -> Result<()> {
         print_row("`passlens run`, the same", run, opt, Some(1.15));
         print_row("`opt -S`, the same", printing, opt, None);
     }
+    Ok(())
+}
+
+/// Measures a RUN line of `llc` on a module that `opt` has optimised.
+pub fn back_end(setup: &Setup) -> Result<()> {
+    let source = setup.modules.named("meshopt-simplifier")?.path;
+    let optimised = output(
+        Command::new(&setup.opt)
+            .args(["-S", "-passes", O2])
+            .arg(source),
+    )?;
+    let file = setup
+        .modules
+        .store("optimised", format!("; RUN: llc %s -o -\n{optimised}"))?
+        .path;
+    let program = program_beside(&setup.opt.to_string_lossy(), Tool::Llc);
+    let [llc, mut verifying] = [(); 2].map(|()| {
+        let mut llc = Command::new(&program);
+        llc.arg(&file).args(["-o", "-"]);
+        llc
+    });
+    verifying.arg("-verify-machineinstrs");
+    let [run, check] = ["run", "check"].map(|command| {
+        let mut passlens = setup.passlens();
+        passlens.arg(command).arg(&file);
+        passlens
+    });
+    let [llc, verifying, run, check] = median_times(11, [llc, verifying, run, check])?;
+    // `check` may take half of the time with the verifier, or twice the time without it.
+    let allowed = f64::max(2.0, verifying.amount() / llc.amount() / 2.0);
+    print_row(
+        "`passlens run` against `llc`, optimised meshopt-simplifier",
+        run,
+        llc,
+        Some(1.15),
+    );
+    print_row("`passlens check`, the same", check, llc, Some(allowed));
+    print_row(
+        "`llc -verify-machineinstrs`, the same",
+        verifying,
+        llc,
+        None,
+    );
     Ok(())
 }
 

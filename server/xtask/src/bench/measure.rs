@@ -93,7 +93,7 @@ pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, u64) {
 }
 
 impl Measurement {
-    fn amount(self) -> f64 {
+    pub fn amount(self) -> f64 {
         match self {
             Measurement::Time(time) => time.as_secs_f64(),
             Measurement::Kib(kib) => kib as f64,

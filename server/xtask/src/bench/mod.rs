@@ -44,6 +44,8 @@ enum Part {
     Large,
     /// `check` and `run`
     Batch,
+    /// `check` and `run` on a RUN line of `llc`
+    Llc,
     /// The peak memory of a whole run on sqlite3
     Memory,
     /// `opt -verify-each` and `-print-changed`, which tell less than `check`
@@ -68,6 +70,7 @@ impl Bench {
                 Part::Small => editing::small(&setup)?,
                 Part::Large => editing::large(&setup)?,
                 Part::Batch => batch::commands(&setup)?,
+                Part::Llc => batch::back_end(&setup)?,
                 Part::Memory => editing::memory(&setup)?,
                 Part::Alternatives => batch::alternatives(&setup)?,
                 Part::Scale => batch::scale(&setup)?,

@@ -62,7 +62,7 @@ impl Modules {
         self.store("sqlite3-x10", text)
     }
 
-    fn store(&self, name: &str, text: String) -> Result<Input> {
+    pub fn store(&self, name: &str, text: String) -> Result<Input> {
         let path = self.scratch.path().join(format!("{name}.ll"));
         fs::write(&path, &text)?;
         let tree = Module::parse(text);

@@ -29,6 +29,9 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
             |it: &&passlens_ide::Lens| line.lines.contains(&snapshot.source.line(it.span.start));
         let mut here = lenses.iter().filter(is_here).map(|it| &it.title);
         let title = here.find(|it| it.contains("FileCheck") || it.contains("RUN line fails"));
+        if title.is_none() && line.text.contains("-filetype=obj") {
+            return Ok(Agreement::OutOfScope("another tool reads the object file"));
+        }
         let script = line.commands().join(" | ") + " >/dev/null 2>&1; echo \"${PIPESTATUS[@]}\"";
         let statuses = tools.shell(&script, file)?.stdout;
         let statuses: Vec<_> = statuses.split_whitespace().map(|it| it == "0").collect();

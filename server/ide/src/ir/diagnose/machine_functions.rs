@@ -3,18 +3,25 @@
 use passlens_protocol::{ParseError, Problem};
 use passlens_syntax::Span;
 use passlens_syntax::ir::ItemKind;
-use passlens_syntax::mir::MirFile;
+use passlens_syntax::mir::{MachineFunction, MirFile, NameKind};
 
 use crate::trace::{machine_details, machine_function, machine_mark};
 use crate::{Code, Diagnostic, IrFile};
 
 pub(super) fn parse_error(file: &IrFile, mir: &MirFile, error: &ParseError) -> Diagnostic {
-    let quoted = error.message.split('\'').nth(1);
+    let quoted = error
+        .message
+        .rsplit('\'')
+        .nth(1)
+        .filter(|_| error.message.ends_with('\''));
+    let quoted = quoted.or(error.message.split('\'').nth(1));
     let named = quoted.and_then(|name| mir.functions.iter().rfind(|it| it.name == name));
     let function = named.or(mir.functions.first());
     let span = match error.offset {
         Some(offset) => token_at(file.text(), offset as usize),
-        None => function.map_or(Span::empty(0), |it| it.name_span),
+        None => function.map_or(Span::empty(0), |it| {
+            register_without_class(it, file.text(), &error.message).unwrap_or(it.name_span)
+        }),
     };
     let is_undefined = error.message.starts_with("use of undefined");
     let code = if is_undefined {
@@ -55,6 +62,17 @@ pub(super) fn verifier_error(file: &IrFile, mir: &MirFile, problem: &Problem) ->
         message += &format!("\n{line}");
     }
     Diagnostic::error(Code::Verifier, span.unwrap_or_default(), message)
+}
+
+/// LLVM notices only at the end of a function that nothing defines a register or gives it a class.
+fn register_without_class(function: &MachineFunction, text: &str, message: &str) -> Option<Span> {
+    let (_, rest) = message.split_once(" virtual register ")?;
+    let id = rest.split(' ').next()?;
+    let mut registers = function
+        .names
+        .iter()
+        .filter(|it| it.kind == NameKind::VirtualRegister);
+    Some(registers.find(|it| it.key(text) == id)?.span)
 }
 
 /// Returns the word or the one other character at `offset`.

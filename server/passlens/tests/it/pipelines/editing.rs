@@ -69,7 +69,7 @@ fn completion_fits_the_level() {
         ("; RUN: opt -passes=| %s", &["sroa"], &[]),
         ("; RUN: opt -passes='loop(|", &["indvars"], &["sroa"]),
         ("; RUN: opt %s \\\n; RUN: -|", &["passes", "mtriple"], &[]),
-        ("; RUN: llc -|", &[], &["mtriple"]),
+        ("; RUN: lli -|", &[], &["mtriple"]),
     ];
     for (text, wanted, unwanted) in cases {
         let name = if text.starts_with(';') {

@@ -71,7 +71,7 @@ fn what_is_expected_or_unsupported_is_not_an_error() {
             IR.replace("i32", "TYPE")
         ),
         format!("; REQUIRES: asserts\n; RUN: opt -passes=sroa -only-with-assertions %s\n{IR}"),
-        format!("; RUN: llc -bogus %s\n{IR}"),
+        format!("; RUN: lli -bogus %s\n{IR}"),
     ];
     let reports = cases.map(|test| {
         editor.open("t.ll", &test);
