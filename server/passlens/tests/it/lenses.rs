@@ -92,7 +92,8 @@ fn no_two_actions_of_a_menu_have_one_title() {
 #[test]
 fn a_misspelt_pass_is_offered_only_its_fix() {
     let (_project, mut editor) = open(&with_run_line("-passes='function(sroa,instcombin)'", LOOP));
-    expect!["Apply sroa | Run a pass on this function… | Run with arguments…"].assert_eq(&titles(editor.lenses("a.ll")));
+    expect!["Apply sroa | Run a pass on this function… | Run with arguments…"]
+        .assert_eq(&titles(editor.lenses("a.ll")));
     expect!["Change to `instcombine`"].assert_eq(&titles(editor.actions("a.ll", "inst|com")));
 }
 
