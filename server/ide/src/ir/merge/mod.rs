@@ -6,6 +6,7 @@
 //! numbers for attribute groups, metadata and types.
 
 mod align;
+mod attachments;
 mod compare;
 mod diff_numbers;
 mod items;

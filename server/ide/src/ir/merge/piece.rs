@@ -3,10 +3,8 @@
 use std::hash::{Hash, Hasher};
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{
-    Ident, Item, ItemKind, Module, Name, NameKind, StatementKind, Token, TokenKind, tokens,
-};
-use rustc_hash::{FxHashMap, FxHasher};
+use passlens_syntax::ir::{Ident, Item, Module, Name, NameKind, Token, TokenKind, tokens};
+use rustc_hash::FxHasher;
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece<'m> {
@@ -102,47 +100,6 @@ impl<'m> Piece<'m> {
                 (TokenKind::Attributes, name) => attribute_group_body(module, name),
                 (_, text) => text,
             })
-    }
-
-    /// Groups the piece's nodes by attachment kind, since LLVM prints attachments in its own order.
-    /// Returns `None` if an inline node refers to a numbered one.
-    pub fn attachments(self) -> Option<FxHashMap<&'m str, Vec<Name<'m>>>> {
-        let mut found: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let mut nodes = self.nodes().peekable();
-        let (mut previous, mut depth_in_node) = ("", 0);
-        let mut tokens = self.tokens();
-        while nodes.peek().is_some() {
-            let token = tokens.next()?;
-            let after_bang =
-                previous.starts_with('!') && self.item.kind() != ItemKind::NamedMetadata;
-            match token.kind {
-                TokenKind::Open if depth_in_node > 0 => depth_in_node += 1,
-                TokenKind::Open if after_bang && Ident::parse(previous).number().is_none() => {
-                    depth_in_node = 1;
-                }
-                TokenKind::Close if depth_in_node > 0 => depth_in_node -= 1,
-                TokenKind::Metadata if depth_in_node > 0 => return None,
-                TokenKind::Metadata => {
-                    // The location of an `llvm.dbg.*` call is the last operand of its record.
-                    let statement = self
-                        .item
-                        .function()
-                        .and_then(|it| it.statement_at(token.span.start));
-                    let is_debug = statement.is_some_and(|it| it.kind() == StatementKind::Debug);
-                    let kind = if after_bang && !is_debug {
-                        previous
-                    } else {
-                        ""
-                    };
-                    if let Some(node) = nodes.next().filter(|it| !is_expression(*it)) {
-                        found.entry(kind).or_default().push(node);
-                    }
-                }
-                _ => {}
-            }
-            previous = token.text(self.source());
-        }
-        Some(found)
     }
 }
 

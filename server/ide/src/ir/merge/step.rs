@@ -2,9 +2,9 @@
 //! added.
 
 use passlens_syntax::ir::{Name, NameKind};
-use rustc_hash::FxHashSet;
 
-use super::piece::{Piece, PieceKind, node_definition};
+use super::attachments;
+use super::piece::{Piece, PieceKind};
 
 /// How much of the user's text a merge keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,23 +52,10 @@ impl<'m> MergeStep<'m> {
         if !before.equals_modulo_numbering(after) || !numbers(old).eq(numbers(after)) {
             return None;
         }
-        let (mut own, mut earlier) = (old.attachments()?, before.attachments()?);
-        let mut metadata = Vec::new();
-        for (kind, printed) in after.attachments()? {
-            match own.remove(kind) {
-                Some(own) if own.len() == printed.len() => {
-                    metadata.extend(own.into_iter().zip(printed));
-                }
-                // The buffer has these nodes inline, so they must not have changed.
-                None if are_same_nodes(earlier.remove(kind)?, printed) => {}
-                _ => return None,
-            }
-        }
-        metadata.sort_by_key(|(own, _)| own.span());
-        own.is_empty().then_some(Self::Keep {
+        Some(Self::Keep {
             old,
             new: after,
-            metadata,
+            metadata: attachments::pair(old, before, after)?,
         })
     }
 
@@ -87,21 +74,4 @@ impl<'m> MergeStep<'m> {
             _ => None,
         }
     }
-}
-
-/// Whether each pair of nodes has the same contents, to any depth.
-fn are_same_nodes<'m>(left: Vec<Name<'m>>, right: Vec<Name<'m>>) -> bool {
-    let mut pending: Vec<_> = left.into_iter().zip(right).collect();
-    let mut seen = FxHashSet::default();
-    while let Some((left, right)) = pending.pop() {
-        if seen.insert((left.ident(), right.ident())) {
-            match node_definition(left).zip(node_definition(right)) {
-                Some((left, right)) if left.equals_modulo_numbering(right) => {
-                    pending.extend(left.nodes().zip(right.nodes()));
-                }
-                _ => return false,
-            }
-        }
-    }
-    true
 }

@@ -156,6 +156,43 @@ fn the_buffer_keeps_its_numbers() {
 }
 
 #[test]
+fn an_inline_node_stays_unless_the_pass_changed_it() {
+    let text = |attachments: [&str; 2], definitions: &str| {
+        format!(
+            "define void @f() {{\n  ret void, {}\n}}\n\
+             define void @g() {{\n  ret void, {}\n}}\n{definitions}",
+            attachments[0], attachments[1]
+        )
+    };
+    let buffer = text(
+        [
+            "!a !{!{!20}, !10}, !dbg !DILocation(scope: !10, line: 1)",
+            "!a !{!20, i8 1}",
+        ],
+        "!10 = distinct !DISubprogram()\n!20 = !{!20}\n",
+    );
+    let printed = |value: u8| {
+        let definitions = format!(
+            "!0 = !DILocation(line: 1, scope: !1)\n!1 = distinct !DISubprogram()\n\
+             !2 = !{{!3, !1}}\n!3 = !{{!4}}\n!4 = !{{!4}}\n!5 = !{{!4, i8 {value}}}\n"
+        );
+        text(["!dbg !0, !a !2", "!a !5"], &definitions)
+    };
+    expect![[r#"
+        define void @f() {
+          ret void, !a !{!{!20}, !10}, !dbg !DILocation(scope: !10, line: 1)
+        }
+        define void @g() {
+          ret void, !a !21
+        }
+        !10 = distinct !DISubprogram()
+        !20 = !{!20}
+        !21 = !{!20, i8 2}
+    "#]]
+    .assert_eq(&merged(&buffer, &printed(1), &printed(2)));
+}
+
+#[test]
 fn a_function_on_one_line_is_opened_up() {
     let function = |body| format!("define void @f() {{\n{body}  ret void\n}}\n");
     let buffer = "define void @f() { ret void }";
