@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -22,6 +22,9 @@ pub struct Docs {
     /// Write nothing, and fail if the reference is out of date
     #[arg(long)]
     check: bool,
+    /// The program to describe. By default, a debug build of this checkout
+    #[arg(long, value_name = "PATH")]
+    passlens: Option<PathBuf>,
 }
 
 /// A field or variant, with its doc comment.
@@ -39,7 +42,8 @@ impl Docs {
         diagnostics(&mut page)?;
         settings(&mut page, &manifest["contributes"])?;
         commands(&mut page, &manifest["contributes"])?;
-        command_line(&mut page, &build_server(false)?)?;
+        let passlens = self.passlens.map_or_else(|| build_server(false), Ok)?;
+        command_line(&mut page, &passlens)?;
         if self.check {
             ensure!(
                 read(REFERENCE)? == page,

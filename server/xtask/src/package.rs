@@ -18,9 +18,12 @@ pub struct Package {
     /// The LLVM to link into the worker. It needs its static libraries, and Polly's
     #[arg(long, value_name = "PATH", default_value = DEBIAN_LLVM)]
     llvm_config: PathBuf,
-    /// Pack the server's debug build, which the tests have built already
+    /// Pack the server's debug build
     #[arg(long)]
     debug: bool,
+    /// Pack this build of the server, and compile none
+    #[arg(long, value_name = "PATH", conflicts_with = "debug")]
+    passlens: Option<PathBuf>,
     /// Reuse the worker of the last packaging, to save a minute of compiling
     #[arg(long)]
     keep_worker: bool,
@@ -36,7 +39,7 @@ impl Package {
         fs::create_dir_all(&staged)?;
         fs::create_dir_all(&dist)?;
 
-        let server = build_server(!self.debug)?;
+        let server = (self.passlens).map_or_else(|| build_server(!self.debug), Ok)?;
         let stripped = staged.join("passlens");
         output(Command::new("strip").arg(server).arg("-o").arg(stripped))?;
         let worker = staged.join("passlens-worker");

@@ -11,8 +11,10 @@ pub fn root() -> PathBuf {
     root.expect("xtask is two folders down").to_owned()
 }
 
+/// Returns the cargo that started this task, or else the one on `PATH`. Unless rustup starts it,
+/// a toolchain's cargo would obey the `rust-toolchain` file of a dependency.
 pub fn cargo() -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.current_dir(root());
     cargo
 }
