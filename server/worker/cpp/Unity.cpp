@@ -37,6 +37,7 @@
 #include "driver/OptModule.cpp"
 #include "driver/OptPassEnv.cpp"
 #include "driver/OptPipeline.cpp"
+#include "driver/TargetInfo.cpp"
 #include "driver/ToolFlags.cpp"
 #include "driver/ToolJob.cpp"
 #include "inspect/InspectLoops.cpp"

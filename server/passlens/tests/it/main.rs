@@ -26,6 +26,7 @@ mod limits;
 mod lit_suites;
 mod llc;
 mod manual;
+mod mir;
 mod miscompiles;
 mod neovim;
 mod pipelines;
