@@ -21,20 +21,19 @@ impl Session {
         if before == after {
             return Ok(Vec::new());
         }
-        // Reading MIR renumbers it and infers properties, so both texts are compared as read.
-        let expected = match self.print(after.clone()).await {
+        let reread = match self.print(after.clone()).await {
             Err(Error::InvalidIr(reason)) => {
                 let problem = format!("LLVM rejects the MIR that the passes made ({reason})");
                 return Err(not_changed(&problem));
             }
-            printed => Arc::new(printed?),
+            printed => printed?,
         };
-        let texts = Arc::new((buffer, before, after));
+        let texts = Arc::new((buffer, before, after, reread));
         let mut problem = String::new();
         for mode in MirMergeMode::ALL {
             let shared = texts.clone();
             let (edits, merged) = off_thread(move || {
-                let (buffer, before, after) = &*shared;
+                let (buffer, before, after, _) = &*shared;
                 let edits = mir::merge(buffer, before, after, mode);
                 let merged = TextEdit::apply(&edits, buffer);
                 (edits, merged)
@@ -42,8 +41,8 @@ impl Session {
             .await?;
             problem = match self.print(merged).await {
                 Ok(read) => {
-                    let expected = expected.clone();
-                    if off_thread(move || mir::is_same_mir(&read, &expected)).await? {
+                    let texts = texts.clone();
+                    if off_thread(move || mir::is_same_mir(&read, &texts.2, &texts.3)).await? {
                         return Ok(edits);
                     }
                     "read MIR that differs from the passes' output".to_owned()

@@ -8,11 +8,14 @@ use rustc_hash::FxHashMap;
 use super::parsed::{Function, Parsed, on_one_line};
 use crate::{TextEdit, ir};
 
-/// Both texts must be as LLVM prints them.
-pub fn is_same_mir(left: &str, right: &str) -> bool {
-    let [left, right] = [left, right].map(|it| Parsed::new(it.to_owned()));
-    let [left_ir, right_ir] = [&left, &right].map(|it| Module::parse(it.ir()));
-    ir::is_same_module(&left_ir, &right_ir)
+/// Whether `read`, a print of the merged text, is what a pass `made`. Reading MIR infers properties,
+/// so functions are compared with `reread`, a print of `made`. Reading also appends the features of
+/// `-mattr` once more, so the IR may be that of either.
+pub fn is_same_mir(read: &str, made: &str, reread: &str) -> bool {
+    let [left, made, right] = [read, made, reread].map(|it| Parsed::new(it.to_owned()));
+    let ir = Module::parse(left.ir());
+    let has_same_ir = |other: &Parsed| ir::is_same_module(&ir, &Module::parse(other.ir()));
+    (has_same_ir(&made) || has_same_ir(&right))
         && (left.functions().map(normal_form)).eq(right.functions().map(normal_form))
 }
 

@@ -23,15 +23,18 @@ use parsed::{Function, Parsed, whole_lines};
 pub enum MirMergeMode {
     /// Whatever the pass did not change stays as it is written.
     KeepSpelling,
-    /// Properties such as `isSSA` are also written out, instead of being left for LLVM to infer.
+    /// A property that LLVM would infer, such as `isSSA`, is written out if the pass changed it.
+    StateChangedProperties,
+    /// All such properties are written out.
     StateInferredProperties,
     /// A changed function gets LLVM's spelling throughout, and keeps its comments.
     KeepComments,
 }
 
 impl MirMergeMode {
-    pub const ALL: [Self; 3] = [
+    pub const ALL: [Self; 4] = [
         Self::KeepSpelling,
+        Self::StateChangedProperties,
         Self::StateInferredProperties,
         Self::KeepComments,
     ];

@@ -94,7 +94,8 @@ impl Merge {
         match self.mode {
             MirMergeMode::KeepComments => new.text.to_owned(),
             MirMergeMode::StateInferredProperties if is_inferred => new.text.to_owned(),
-            _ if is_inferred || is_only_a_class || self.is_unchanged(old, new) => String::new(),
+            MirMergeMode::KeepSpelling if is_inferred => String::new(),
+            _ if is_only_a_class || self.is_unchanged(old, new) => String::new(),
             _ if !new.has_keyed_children() => new.text.to_owned(),
             _ => {
                 let children = new.children.iter().map(|child| {

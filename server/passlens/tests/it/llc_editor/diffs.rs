@@ -109,7 +109,9 @@ fn a_finding_of_the_machine_verifier_is_marked_on_its_instruction() {
             text(&mark["label"])
         )
     });
-    expect![[""]].assert_eq(&marks.collect::<String>());
+    expect![[r#"
+        `killed %6` in `MOV32mr killed %6, 1, $noreg, 0, $noreg, %14 :: (store (s64) into %ir.list)`: Using a killed virtual register
+    "#]].assert_eq(&marks.collect::<String>());
 }
 
 #[test]
@@ -124,7 +126,11 @@ fn two_llc_commands_are_named_by_the_flags_in_which_they_differ() {
     );
     let others = [file.target(1), file.target(2), json!("-O0")];
     let diffs = others.map(|other| file.ask("compare", json!({"other": other})));
-    expect![[""]].assert_eq(&diffs.each_ref().map(outline).join("\n"));
+    expect![[r#"
+        llc ↔ llc -stop-after greedy: assembly to llvm-mir
+        llc -mtriple=x86_64-unknown-linux-gnu -O… ↔ instcombine: assembly to llvm
+        llc -O2 ↔ llc -O0: assembly to assembly"#]]
+    .assert_eq(&diffs.each_ref().map(outline).join("\n"));
     assert!(text(&diffs[2]["after"]["text"]).contains("Spill"));
     assert!(!text(&diffs[2]["before"]["text"]).contains("Spill"));
 

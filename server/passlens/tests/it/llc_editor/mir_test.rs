@@ -39,7 +39,7 @@ fn llc_runs_the_test_and_the_pass_does_its_work() {
     let mut file = Opened::new("a.ll", &(sum_under(&[command]) + other));
     make(&mut file, "phi-node-elimination");
     let test = new_document(&mut file);
-    expect![[""]].assert_eq(test.lines().next().unwrap());
+    expect!["# RUN: llc -mtriple=x86_64-- -mcpu znver3 -O2 -run-pass=phi-node-elimination -x mir %s -o -"].assert_eq(test.lines().next().unwrap());
     assert!(test.contains("= PHI ") && test.contains("declare void @other()"));
     let output = run_with_llc(&file, &test).success();
     assert!(output.contains("ADD32rm") && !output.contains("= PHI "));
@@ -50,7 +50,10 @@ fn a_pass_that_run_pass_cannot_create_gets_start_and_stop_flags() {
     let mut file = Opened::sample("sum-llc.ll");
     make(&mut file, "x86-isel");
     let test = new_document(&mut file);
-    expect![[""]].assert_eq(test.lines().next().unwrap());
+    expect![
+        "# RUN: llc -mtriple=x86_64-- -start-before=x86-isel -stop-after=x86-isel -x mir %s -o -"
+    ]
+    .assert_eq(test.lines().next().unwrap());
     assert!(run_with_llc(&file, &test).success().contains("ADD32rm"));
 }
 
@@ -60,7 +63,7 @@ fn a_line_with_passes_keeps_the_new_pass_manager() {
     let mut file = Opened::new("a.mir", &mir);
     make(&mut file, "dead-mi-elimination");
     let test = new_document(&mut file);
-    expect![[""]].assert_eq(test.lines().next().unwrap());
+    expect!["# RUN: llc -mtriple=x86_64-- -passes='function(machine-function(dead-mi-elimination))' -x mir %s -o -"].assert_eq(test.lines().next().unwrap());
     assert_eq!(test.matches("ADD32rr").count(), 1);
     assert!(test.contains("MOV32ri"));
     assert!(!run_with_llc(&file, &test).success().contains("MOV32ri"));
@@ -88,6 +91,9 @@ fn a_pass_on_ir_or_the_assembly_printer_makes_no_test() {
         make(&mut file, pass);
         text(&file.editor.next("window/showMessage")["message"]).to_owned()
     });
-    expect![[""]].assert_eq(&messages.join("\n"));
+    expect![[r#"
+        A MIR test starts at a run of a machine pass.
+        llc has no way to run x86-asm-printer alone. Make the test from a pass before it."#]]
+    .assert_eq(&messages.join("\n"));
     assert!(file.editor.drain("passlens/newDocument").is_empty());
 }

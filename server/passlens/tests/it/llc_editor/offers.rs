@@ -30,7 +30,11 @@ fn offers(file: &mut Opened, pattern: &str) -> String {
 fn a_file_of_ir_gets_diffs_and_no_apply() {
     let command = "llc -mtriple=x86_64-- -start-after=verify -stop-after=finalize-isel < %s";
     let mut file = Opened::new("a.ll", &sum_under(&[command]));
-    expect![[""]].assert_eq(&offers(&mut file, "finalize-isel"));
+    expect![[r#"
+        lenses: Diff of llc | Diff of finalize-isel | Run a pass on this function… | Run with arguments…
+        actions: Copy as llc command | Diff of llc | Diff of finalize-isel | Bisect with a test command… | Reduce with a test command…
+        hints: no change
+    "#]].assert_eq(&offers(&mut file, "finalize-isel"));
 }
 
 #[test]
@@ -43,7 +47,19 @@ fn a_file_of_mir_gets_apply_and_nothing_that_needs_opt() {
             "-mtriple",
         )
     });
-    expect![[""]].assert_eq(&all.join("\n"));
+    expect![[r#"
+        lenses: Diff of llc | Apply machine-cse | Diff of machine-cse | Apply dead-mi-elimination | Apply up to dead-mi-elimination | Diff of dead-mi-elimination
+        actions: Copy as llc command | Diff of llc | Apply machine-cse | Diff of machine-cse | Apply dead-mi-elimination | Apply up to dead-mi-elimination | Diff of dead-mi-elimination | Bisect with a test command… | Reduce with a test command…
+        hints: +3 implicit | -1 instruction | -1 instruction
+
+        lenses: Diff of llc | Apply opt-phis | Diff of opt-phis | Apply machine-cse | Apply up to machine-cse | Diff of machine-cse
+        actions: Remove the pass that changes nothing on this input | Make the nesting explicit | Copy as llc command | Diff of llc | Apply opt-phis | Diff of opt-phis | Apply machine-cse | Apply up to machine-cse | Diff of machine-cse | Bisect with a test command… | Reduce with a test command…
+        hints: function(machine-function( | no change | -1 instruction | ))
+
+        lenses: 
+        actions: Copy as llc command
+        hints: 
+    "#]].assert_eq(&all.join("\n"));
 }
 
 #[test]
@@ -75,7 +91,24 @@ fn the_name_of_a_function_shows_its_assembly() {
     let twice =
         "define i32 @\"tw`ice\"(i32 %x) nounwind {\n  %y = shl i32 %x, 1\n  ret i32 %y\n}\n";
     let mut file = Opened::new("a.ll", &(sum_under(&commands) + twice));
-    expect![[""]].assert_eq(&file.editor.hover("a.ll", "@\"tw").replace('\t', " "));
+    expect![[r#"
+        <details><summary>Assembly from llc on line 2</summary>
+
+        ```asm
+         .globl "tw`ice"                        // -- Begin function tw`ice
+         .p2align 2
+         .type "tw`ice",@function
+        "tw`ice":                               // @"tw`ice"
+        // %bb.0:
+         lsl w0, w0, #1
+         ret
+        .Lfunc_end1:
+         .size "tw`ice", .Lfunc_end1-"tw`ice"
+                                                // -- End function
+        ```
+
+        </details>"#]]
+    .assert_eq(&file.editor.hover("a.ll", "@\"tw").replace('\t', " "));
 }
 
 #[test]

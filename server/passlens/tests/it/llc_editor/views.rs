@@ -112,7 +112,15 @@ body: |
         file.editor.request("passlens/functionAt", params.clone()),
         "@count"
     );
-    expect![[""]].assert_eq(&sketch(&file.editor.request("passlens/graph", params)));
+    expect![[r#"
+        @count
+        %bb.0, to %bb.5
+        %bb.5 in loop %bb.5, back to %bb.5, to %bb.2
+        %bb.2
+        %bb.3
+        %bb.4
+    "#]]
+    .assert_eq(&sketch(&file.editor.request("passlens/graph", params)));
 }
 
 #[test]
@@ -120,7 +128,17 @@ fn the_graph_of_a_step_is_of_ir_or_mir_and_never_of_assembly() {
     let mut file = Opened::sample("sum-llc.ll");
     let sides =
         ["before", "after"].map(|it| sketch(&graph_of_step(&mut file, "x86-isel", it)["result"]));
-    expect![[""]].assert_eq(&sides.concat());
+    expect![[r#"
+        @sum
+        %entry, to %loop
+        %loop in loop %loop, back to %loop, to %exit
+        %exit
+        @sum
+        %bb.0.entry, to %bb.1.loop
+        %bb.1.loop in loop %bb.1.loop, back to %bb.1.loop, to %bb.2.exit
+        %bb.2.exit
+    "#]]
+    .assert_eq(&sides.concat());
     let refusal = graph_of_step(&mut file, "x86-asm-printer", "after");
     assert!(text(&refusal["error"]["message"]).contains("assembly, which has no graph"));
 }
@@ -129,5 +147,12 @@ fn the_graph_of_a_step_is_of_ir_or_mir_and_never_of_assembly() {
 fn the_graph_marks_what_the_machine_verifier_rejects() {
     let mut file = Opened::new("a.ll", BAD_VA_ARG);
     let graph = graph_of_step(&mut file, "finalize-isel", "after");
-    expect![[""]].assert_eq(&sketch(&graph["result"]));
+    expect![[r#"
+        @next_item
+        %bb.0, to %bb.1, to %bb.2
+        %bb.1, to %bb.3
+          MOV32mr killed %6, 1, $noreg, 0, $noreg, %14 :: (store (s64) into %ir.list): Using a killed virtual register
+        %bb.2, to %bb.3
+        %bb.3
+    "#]].assert_eq(&sketch(&graph["result"]));
 }
