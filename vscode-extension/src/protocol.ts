@@ -8,7 +8,8 @@ export type Position = { line: number; character: number };
 export type Range = { start: Position; end: Position };
 
 /**
- * A heading that spans neighbouring columns under one adaptor, or on one loop or region.
+ * A heading that spans neighbouring columns under one adaptor, or on one loop, region or
+ * machine function.
  */
 export type Band = {
   kind: 'adaptor' | 'unit',
@@ -234,6 +235,7 @@ export type NoParams = object;
 
 export type OpenPipeline = {
   target: Target,
+  tool: 'opt' | 'llc',
   text: string,
   range: Range,
   inputUri: string,
@@ -294,17 +296,11 @@ export type RunningLlvm = {
   polly: boolean,
 };
 
-export type ShowTextParams = {
-  language: string,
-  name: string,
-  text: string,
-  marks: Array<LabeledRange>,
-};
-
 export type ShownText = {
   name: string,
   text: string,
   marks: Array<LabeledRange>,
+  language: TextLanguage,
 };
 
 export type Side = "before" | "after";
@@ -326,6 +322,8 @@ export type Target = {
   pipeline: number,
   input: number,
 };
+
+export type TextLanguage = "llvm" | "llvm-mir" | "assembly";
 
 export type Timeline = {
   /**
@@ -356,6 +354,10 @@ export type TreeNode = {
    */
   run: number | null,
   implicit: boolean,
+  /**
+   * The node is a run of a machine pass, from which a MIR test can be made.
+   */
+  machine: boolean,
   changed: boolean,
   skipped: string | null,
   faults: Array<string>,

@@ -101,6 +101,17 @@ impl Line<'_> {
     fn indentation(&self) -> usize {
         (self.code_span.start - self.span.start) as usize
     }
+
+    /// A `/* … */` at the end of the line is the user's comment, unless LLVM prints one there too.
+    fn leave_out_own_comment(&mut self) {
+        if self.code.ends_with("*/")
+            && self.printed.is_some_and(|it| !it.ends_with("*/"))
+            && let Some((code, _)) = self.code.rsplit_once("/*")
+        {
+            self.code = code.trim_end();
+            self.code_span.end = self.code_span.start + self.code.len() as u32;
+        }
+    }
 }
 
 fn body_lines(function: Function<'_>) -> Vec<Line<'_>> {
@@ -109,7 +120,7 @@ fn body_lines(function: Function<'_>) -> Vec<Line<'_>> {
     let line = |span: Span| {
         let line = span.text(text);
         let code = without_comment(line).trim();
-        if code.is_empty() || code.starts_with('#') {
+        if code.is_empty() || code.starts_with(['#', '/']) {
             return None;
         }
         let start = span.start as usize + line.len() - line.trim_start().len();
@@ -167,6 +178,7 @@ fn take_printed_spelling<'a>(own: &mut Vec<Line<'a>>, printed: &[Line<'a>]) -> V
             let corresponds = ours.len() == theirs.len();
             for (index, line) in ours.into_iter().enumerate() {
                 line.printed = corresponds.then(|| theirs[index].code);
+                line.leave_out_own_comment();
                 if theirs.is_empty() && matches!(kind, Kind::Successors | Kind::Liveins) {
                     unprinted.push(*line);
                 }

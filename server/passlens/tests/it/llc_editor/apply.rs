@@ -162,7 +162,7 @@ body: |
     liveins: $edi
 
     ; CHECK: PUSH64r
-    MOV32mr %stack.4, 1, $noreg, 0, $noreg, $edi
+    MOV32mr %stack.4, 1, $noreg, 0, $noreg, $edi /* the spill */
     $ebx = MOV32ri 1
     RET 0
 ...
@@ -214,7 +214,7 @@ body: |
   bb.0:
     successors: %bb.1
     $eax = MOV32ri 1
-    JMP_1 %bb.1
+    JMP_1 %bb.1 /* needless */
 
   bb.1:
     liveins: $eax
