@@ -24,5 +24,6 @@ loop:
   br i1 %more, label %loop, label %exit
 
 exit:
-  ret i32 %total.next
+  %result = phi i32 [ %total.next, %loop ]
+  ret i32 %result
 }

@@ -58,15 +58,15 @@ impl FunctionAssembly {
 
     pub fn hover(&self, assembly: &str) -> Hover {
         let mut lines = assembly.lines();
-        let mut body = Markdown::new();
-        let shown = Vec::from_iter(lines.by_ref().take(MAX_LINES));
-        body.code_block("asm", &shown.join("\n"));
-        if let rest @ 1.. = lines.count() {
-            body.text(&format!("{} left out. ", counted(rest, "line")));
-            body.append(&self.hover_without_text().content);
-        }
         let mut content = Markdown::new();
-        content.fold(&format!("Assembly from llc on line {}", self.line), &body);
+        content.bold("Assembly");
+        content.text(&format!(" from llc on line {}", self.line));
+        let shown = Vec::from_iter(lines.by_ref().take(MAX_LINES));
+        content.code_block("asm", &shown.join("\n"));
+        if let rest @ 1.. = lines.count() {
+            content.text(&format!("{} left out. ", counted(rest, "line")));
+            content.append(&self.hover_without_text().content);
+        }
         let span = self.name_span;
         Hover { span, content }
     }

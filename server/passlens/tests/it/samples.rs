@@ -181,7 +181,7 @@ fn a_lens_applies_a_pass() {
 #[test]
 fn sum_llc() {
     let changed = ["`x86-isel`", "`register-coalescer`"];
-    let assembly = ["Assembly from llc on line 7", "addl\t(%rdi,"];
+    let assembly = ["**Assembly** from llc on line 7", "addl\t(%rdi,"];
     check_hovers(
         "sum-llc.ll",
         &[("RUN: |llc", &changed), ("i32 |@sum", &assembly)],
