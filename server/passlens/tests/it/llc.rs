@@ -287,11 +287,7 @@ fn a_machine_pass_of_a_plugin_is_blamed_on_its_operand() {
             );
             let related = &finding["related"][0];
             assert_eq!(related["message"], "in the source: this operand");
-            assert_eq!(
-                [&related["line"], &related["column"]],
-                [10, 23],
-                "{related}"
-            );
+            assert_eq!(related["range"]["start"], serde_json::json!({"line": 9, "character": 22}));
         }
     }
 }

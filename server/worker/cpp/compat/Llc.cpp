@@ -147,7 +147,7 @@ Error compat::buildCodeGenPipeline(TargetMachine &TM, ModulePassManager &MPM,
   }
   CodeGenFileType Kind = codegen::getFileType();
   return firstThatCompiles(
-      TM,
+      forCodeGen(TM),
       ALT(It.buildCodeGenPipeline(MPM, MAM, OS, DwoOS, Kind, Builder,
                                   MMI.getContext(), &PIC)),
       ALT(It.buildCodeGenPipeline(MPM, OS, DwoOS, Kind, Builder, &PIC)));
