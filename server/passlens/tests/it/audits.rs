@@ -133,7 +133,9 @@ fn a_stale_analysis_is_found_under_the_legacy_pass_manager() {
             sample.project.write("rules.ll", with_run_line(&flags, ir));
             summary(&sample.check(&[]))
         };
-        expect![[r#""#]].assert_eq(&check("bad-legacy-domtree"));
+        expect![[r#"
+            error stale-analysis: `bad-legacy-domtree` preserved a stale analysis of @f: the cached domtree has no node for %tail
+        "#]].assert_eq(&check("bad-legacy-domtree"));
         assert_eq!(check("good-legacy-domtree"), "");
     }
 }

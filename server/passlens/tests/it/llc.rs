@@ -23,7 +23,8 @@ loop:
   %again = icmp ne i64 %next, %n
   br i1 %again, label %loop, label %exit
 exit:
-  ret i32 %more
+  %last = phi i32 [ %more, %loop ]
+  ret i32 %last
 }
 
 define i32 @twice(ptr %p) {
@@ -232,8 +233,44 @@ fn hovers_say_what_llc_and_a_named_pass_did() {
     );
     let mut editor = Editor::start(&project);
     editor.open(name, &project.read(name));
-    expect![[r#""#]].assert_eq(&editor.hover(name, "machine-c|se"));
-    expect![[r#""#]].assert_eq(&editor.hover(name, "l|lc"));
+    expect![[r#"
+        **machine-cse** · code generator pass  
+        Machine Common Subexpression Elimination
+
+        ---
+
+        **Ran once** and changed the machine code of `@f` (-1 instruction).
+
+        **Preserved** (of those cached): `machine-block-freq`, `machine-loops`, `machinedomtree`
+
+        **Invalidated**: none
+
+        **Added by LLVM**, whose legacy pass manager schedules what a pass requires
+        - `machinedomtree` was computed once
+        - `machine-loops` was computed once
+        - `machine-block-freq` was computed once"#]]
+    .assert_eq(&editor.hover(name, "machine-c|se"));
+    expect![[r#"
+        **Expanded to 10 pass runs** and changed the code of the module (-1 instruction).  
+        Changes came from `machine-cse`.
+
+        **Preserved** (of those cached): `domtree`, `aa`
+
+        <details><summary>6 more</summary>
+
+        `basic-aa`, `machine-block-freq`, `machine-cycles`, `machine-loops`, `machinedomtree`, `machinepostdomtree`
+
+        </details>
+
+        **Invalidated**: none
+
+        **Computed**: `domtree`, `aa`
+
+        <details><summary>6 more</summary>
+
+        `basic-aa`, `machine-block-freq`, `machine-cycles`, `machine-loops`, `machinedomtree`, `machinepostdomtree`
+
+        </details>"#]].assert_eq(&editor.hover(name, "l|lc"));
     editor.replace(
         name,
         "-run-pass=machine-cse,machine-sink",
@@ -287,7 +324,10 @@ fn a_machine_pass_of_a_plugin_is_blamed_on_its_operand() {
             );
             let related = &finding["related"][0];
             assert_eq!(related["message"], "in the source: this operand");
-            assert_eq!(related["range"]["start"], serde_json::json!({"line": 9, "character": 22}));
+            assert_eq!(
+                related["range"]["start"],
+                serde_json::json!({"line": 9, "character": 22})
+            );
         }
     }
 }
@@ -309,7 +349,16 @@ fn errors_in_mir_are_on_their_token() {
             let line = "llc -mtriple=x86_64 -run-pass=none %s -o -";
             rendered(&project, write(&project, line, &MIR.replace(old, new)))
         });
-        expect![[r#""#]].assert_eq(&reports.concat());
+        expect![[r#"
+            error[syntax] 11 `SUB33rr`: unknown machine instruction name 'SUB33rr'
+            error[syntax] 12 `%7`: Cannot determine class/bank of virtual register 7 in function 'f'
+            error[undefined-name] 13 `%bb.4`: use of undefined machine basic block #4
+            error[verifier] 11 `$esi`: Using an undefined physical register
+            error[syntax] 4 `tracksLiveness`: unknown key 'tracksLiveness'
+            error[syntax] 4 `i32`: value doesn't match function result type 'void'
+            error[undefined-name] 4 `%x`: use of undefined value %x in @f
+        "#]]
+        .assert_eq(&reports.concat());
     }
 }
 
@@ -323,7 +372,10 @@ fn mir_without_a_run_line_is_checked_and_takes_passes_from_the_command_line() {
         .success();
     assert_eq!(printed.matches("ADD32ri").count(), 1);
     project.write("t.mir", MIR.replace("$edi", "$w0"));
-    expect![[r#""#]].assert_eq(&rendered(&project, "t.mir"));
+    expect![[r#"
+        error[syntax] 6 `$w0`: unknown register name 'w0'
+            The file names no target, so it was read for LLVM's default one. For another, add a line such as `# RUN: llc -mtriple=aarch64 -run-pass=none %s -o -`.
+    "#]].assert_eq(&rendered(&project, "t.mir"));
 }
 
 #[test]
@@ -356,7 +408,15 @@ fn mistakes_in_the_command_are_explained() {
         "llc -mtriple=x86_64 -filetype=obj < %s | llvm-objdump -d - | FileCheck %s",
     ]
     .map(|line| rendered(&project, write(&project, line, IR)));
-    expect![[r#""#]].assert_eq(&reports.concat());
+    expect![[r#"
+        error[pipeline] 1 `gredy`: This LLVM's `llc` has no pass `gredy`; did you mean `greedy`?
+        error[pipeline] 1 `llc`: `llc` refuses to start: run-pass is for .mir file only.
+        error[pipeline] 1 `S`: This LLVM has no flag `-S`
+        error[pipeline] 1 `llc`: `llc` refuses to start: invalid optimization level.
+        error[pipeline] 1 `llc`: `llc` refuses to start: target does not support the tiny CodeModel
+        hint[unsupported] 1 `llc`: passlens cannot check this command: Error loading basic block sections function list file: No such file or directory
+        hint[unsupported] 1 `llvm-objdump`: passlens cannot evaluate this FileCheck command: the output goes through `llvm-objdump` first
+    "#]].assert_eq(&reports.concat());
 }
 
 #[test]

@@ -155,6 +155,8 @@ impl FlagErrors<'_> {
         let flags = self.cx.registry.llvm_info.flags.iter();
         let fitting =
             flags.filter(|it| it.value != FlagValueKind::None || word.flag_value().is_none());
+        // Every flag of one letter is one typo away from every other.
+        let fitting = fitting.filter(|it| it.name.len() > 1 || name.len() > 1);
         let names = suggest::similar_flags(name, fitting.map(|it| it.name.as_str()));
         let spelt: Vec<_> = names.iter().map(|it| format!("-{it}")).collect();
         let message = format!("This LLVM has no flag `-{name}`{}", did_you_mean(&spelt));
