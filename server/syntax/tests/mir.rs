@@ -114,3 +114,12 @@ fn markers_and_the_ir_are_optional_and_lines_may_end_with_crlf() {
         "function \x01a b\nbb.0 -> []\n  [] %0 =\nfunction it's\nbb.3 -> []\n  [RET] RET 0\n"
     );
 }
+
+#[test]
+fn a_class_may_stand_apart_from_its_register() {
+    let text = "body: |\n  bb.0:\n    %0 : gpr = LOAD %1 :: (load (s8))\n";
+    assert!(structure(text).contains("[LOAD]"));
+    let names = &MirFile::parse(text).functions[0].names;
+    let spelt = Vec::from_iter(names.iter().map(|it| it.span.text(text)));
+    assert_eq!(spelt, ["bb.0", "%0", "gpr", "%1"]);
+}

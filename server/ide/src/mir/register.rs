@@ -18,7 +18,7 @@ impl<'t> RegisterOperand<'t> {
         let suffix = |start: u32, separator: &str, kind| {
             let rest = function.names_in(Span::new(start as usize, text.len()));
             let next = rest.first().filter(|it| it.kind == kind)?;
-            let between = text[start as usize..next.span.start as usize].trim_end();
+            let between = text[start as usize..next.span.start as usize].trim();
             (between == separator).then_some(next.span)
         };
         let index = suffix(register.span.end, ".", NameKind::SubregisterIndex);

@@ -221,8 +221,8 @@ fn completion_offers_what_the_target_has_at_each_place() {
         String::from_iter(items)
     });
     expect![[r#"
-        ADD32rr -> ADD32rr_DB [gr32 = ADD32rr_DB gr32(tied-def 0), gr32, implicit-def $eflags]
         ADD32rr -> ADD32rr [gr32 = ADD32rr gr32(tied-def 0), gr32, implicit-def $eflags]
+        ADD32rr -> ADD32rr_DB [gr32 = ADD32rr_DB gr32(tied-def 0), gr32, implicit-def $eflags]
         gr32 -> gr32 [32 registers of 32 bits]
         gr32 -> gr32_nosp [31 registers of 32 bits]
         $edi -> $edi []

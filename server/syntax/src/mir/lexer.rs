@@ -174,15 +174,15 @@ impl Lexer<'_> {
 
     /// Reads `separator` and the name after it, if they come next.
     fn suffix(&mut self, separator: u8, kind: NameKind) {
-        let Some(rest) = self.bytes[self.at..].strip_prefix(&[separator]) else {
-            return;
+        let rest = &self.bytes[self.at..];
+        // Only the colon before a register class may have spaces around it.
+        let name = match (rest, rest.trim_ascii_start(), separator) {
+            ([b'.', name @ ..], _, b'.') => name,
+            (_, [b':', name @ ..], b':') => name.trim_ascii_start(),
+            _ => return,
         };
-        let gap = match separator {
-            b':' => rest.len() - rest.trim_ascii_start().len(),
-            _ => 0,
-        };
-        if rest.get(gap).copied().is_some_and(is_identifier_byte) {
-            self.at += 1 + gap;
+        if name.first().copied().is_some_and(is_identifier_byte) {
+            self.at = self.bytes.len() - name.len();
             let start = self.at;
             self.skip(is_identifier_byte);
             self.name(kind, start, start);
