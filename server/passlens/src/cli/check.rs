@@ -21,7 +21,7 @@ use super::target::{Overrides, settle};
 
 #[derive(Args)]
 pub struct Check {
-    /// Files, or folders to search for `.ir`, `.ll` and `.pipeline` files
+    /// Files, or folders to search for `.ir`, `.ll`, `.mir` and `.pipeline` files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The output format. `json` prints one object per line
