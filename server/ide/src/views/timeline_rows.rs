@@ -35,6 +35,10 @@ pub(super) struct Row {
     cached: u32,
     #[serde(skip)]
     ever_cached: FxHashSet<UnitId>,
+    /// The legacy pass manager frees a result after its last user, with no event. Computing it
+    /// again must then not count as a second result.
+    #[serde(skip)]
+    not_invalidated: FxHashSet<UnitId>,
 }
 
 #[derive(Debug, Serialize)]
@@ -134,12 +138,13 @@ impl Row {
             recomputed_nanos: 0,
             cached: 0,
             ever_cached: FxHashSet::default(),
+            not_invalidated: FxHashSet::default(),
         }
     }
 
     fn compute(&mut self, outcome: &Outcome, column: usize, event: &ComputedAnalysis) {
         let is_first = self.ever_cached.insert(event.unit);
-        self.cached += 1;
+        self.cached += u32::from(self.not_invalidated.insert(event.unit));
         self.computed += 1;
         self.nanos += event.nanos;
         if !is_first {
@@ -162,6 +167,7 @@ impl Row {
     }
 
     fn invalidate(&mut self, outcome: &Outcome, column: usize, event: &InvalidatedAnalysis) {
+        self.not_invalidated.remove(&event.unit);
         self.cached = self.cached.saturating_sub(1);
         let detail = explain_invalidation(outcome, event).replace('`', "");
         self.note(column, RowEventKind::Invalidated, detail);

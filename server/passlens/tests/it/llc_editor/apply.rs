@@ -171,35 +171,35 @@ body: |
         mir,
         "Apply prologepilog",
         expect![[r#"
-        @@
-         frameInfo:
-        +    stackSize:       8
-        +    offsetAdjustment: -8
-        +    maxCallFrameSize: 0
-        +    cvBytesOfCalleeSavedRegisters: 8
-        +    isCalleeSavedInfoValid: true
-             hasCalls: false # It is a leaf.
-        +fixedStack:
-        +  - { id: 0, type: spill-slot, offset: -16, size: 8, alignment: 16, callee-saved-register: '$rbx' }
-         stack:
-        -  - { id: 4, size: 4, alignment: 4 }
-        +  - { id: 4, offset: -20, size: 4, alignment: 4 }
-         body: |
-           bb.0:
-        -    liveins: $edi
-        +    liveins: $edi, $rbx
+            @@
+             frameInfo:
+            +    stackSize:       8
+            +    offsetAdjustment: -8
+            +    maxCallFrameSize: 0
+            +    cvBytesOfCalleeSavedRegisters: 8
+            +    isCalleeSavedInfoValid: true
+                 hasCalls: false # It is a leaf.
+            +fixedStack:
+            +  - { id: 0, type: spill-slot, offset: -16, size: 8, alignment: 16, callee-saved-register: '$rbx' }
+             stack:
+            -  - { id: 4, size: 4, alignment: 4 }
+            +  - { id: 4, offset: -20, size: 4, alignment: 4 }
+             body: |
+               bb.0:
+            -    liveins: $edi
+            +    liveins: $edi, $rbx
 
-             ; CHECK: PUSH64r
-        -    MOV32mr %stack.4, 1, $noreg, 0, $noreg, $edi
-        +    frame-setup PUSH64r killed $rbx, implicit-def $rsp, implicit $rsp
-        +    frame-setup CFI_INSTRUCTION def_cfa_offset 16
-        +    CFI_INSTRUCTION offset $rbx, -16
-        +    MOV32mr $rsp, 1, $noreg, -4, $noreg, $edi
-             $ebx = MOV32ri 1
-        +    $rbx = frame-destroy POP64r implicit-def $rsp, implicit $rsp
-        +    frame-destroy CFI_INSTRUCTION def_cfa_offset 8
-             RET 0
-    "#]],
+                 ; CHECK: PUSH64r
+            -    MOV32mr %stack.4, 1, $noreg, 0, $noreg, $edi /* the spill */
+            +    frame-setup PUSH64r killed $rbx, implicit-def $rsp, implicit $rsp
+            +    frame-setup CFI_INSTRUCTION def_cfa_offset 16
+            +    CFI_INSTRUCTION offset $rbx, -16
+            +    MOV32mr $rsp, 1, $noreg, -4, $noreg, $edi /* the spill */
+                 $ebx = MOV32ri 1
+            +    $rbx = frame-destroy POP64r implicit-def $rsp, implicit $rsp
+            +    frame-destroy CFI_INSTRUCTION def_cfa_offset 8
+                 RET 0
+        "#]],
     );
 }
 
@@ -226,16 +226,17 @@ body: |
         mir,
         "Apply branch-folder",
         expect![[r#"
-        @@
-           bb.0:
-        -    successors: %bb.1
-             $eax = MOV32ri 1
-        -    JMP_1 %bb.1
-        -
-        -  bb.1:
-        -    liveins: $eax
-             ; This block is merged into the entry.
-    "#]],
+            @@
+               bb.0:
+            -    successors: %bb.1
+                 $eax = MOV32ri 1
+            -    JMP_1 %bb.1 /* needless */
+            -
+            -  bb.1:
+            -    liveins: $eax
+            +    /* needless */
+                 ; This block is merged into the entry.
+        "#]],
     );
 }
 

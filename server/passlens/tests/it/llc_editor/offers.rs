@@ -92,7 +92,7 @@ fn the_name_of_a_function_shows_its_assembly() {
         "define i32 @\"tw`ice\"(i32 %x) nounwind {\n  %y = shl i32 %x, 1\n  ret i32 %y\n}\n";
     let mut file = Opened::new("a.ll", &(sum_under(&commands) + twice));
     expect![[r#"
-        <details><summary>Assembly from llc on line 2</summary>
+        **Assembly** from llc on line 2
 
         ```asm
          .globl "tw`ice"                        // -- Begin function tw`ice
@@ -105,9 +105,7 @@ fn the_name_of_a_function_shows_its_assembly() {
         .Lfunc_end1:
          .size "tw`ice", .Lfunc_end1-"tw`ice"
                                                 // -- End function
-        ```
-
-        </details>"#]]
+        ```"#]]
     .assert_eq(&file.editor.hover("a.ll", "@\"tw").replace('\t', " "));
 }
 

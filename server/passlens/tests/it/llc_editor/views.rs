@@ -64,6 +64,13 @@ fn the_timeline_has_rows_for_machine_analyses() {
     let row = rows.find(|it| it["analysis"] == "machinedomtree").unwrap();
     assert_eq!(row["level"], "machine_function");
     assert!(row["recomputed"].as_u64().unwrap() > 0);
+    let cells = list(&timeline["rows"])
+        .iter()
+        .flat_map(|it| list(&it["cells"]));
+    let ends_invalidated =
+        |it: &&Value| list(&it["events"]).last().unwrap()["kind"] == "invalidated";
+    let states = Vec::from_iter(cells.filter(ends_invalidated).map(|it| text(&it["after"])));
+    assert!(states.contains(&"absent") && !states.contains(&"cached"));
     let mut bands = list(&timeline["bands"]).iter();
     let band = bands
         .find(|it| it["label"] == "machine function @sum")
