@@ -180,7 +180,7 @@ fn a_lens_applies_a_pass() {
 
 #[test]
 fn sum_llc() {
-    let changed = ["`x86-isel`", "`register-coalescer`"];
+    let changed = ["Changes came from", "`block-placement`"];
     let assembly = ["**Assembly** from llc on line 7", "addl\t(%rdi,"];
     check_hovers(
         "sum-llc.ll",
