@@ -86,6 +86,7 @@ pub struct Job {
     /// flags, and `llc` runs the code generator.
     pub pipeline: String,
     pub watch: TraceLevel,
+    pub share: AuditShare,
     pub output: OutputKind,
     /// Behaves as `-o FILE` does: the pass that writes the module runs, but not into `output`.
     pub module_to_file: bool,
@@ -114,6 +115,20 @@ pub struct Job {
     pub follow: Option<TrackInstructions>,
     /// The job sends a `Refinement` before it ends. It needs `TraceLevel::Trace` or more.
     pub find_miscompiles: Option<MiscompileSearch>,
+}
+
+/// Divides the audits of `llc` between two jobs that run at once. The machine verifier takes longer
+/// than the code generator. Together they find whether any pass leaves invalid machine code, but
+/// only `Whole` tells which pass is the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AuditShare {
+    #[default]
+    Whole,
+    /// The job leaves some runs of the machine verifier out.
+    Main,
+    /// The job makes those runs, and looks at no IR.
+    MachineCode,
 }
 
 /// How much a job traces and audits. No level changes what the pipeline produces.

@@ -4,6 +4,7 @@ mod checkpoint;
 mod file_check;
 pub(crate) mod module_cache;
 pub(crate) mod module_spec;
+mod parallel_audit;
 pub(crate) mod stream;
 mod text_edits;
 
@@ -289,6 +290,9 @@ impl Session {
         observer: Observer<'_>,
     ) -> Result<Outcome, Error> {
         let outcome = match self.cached.as_ref().filter(|_| self.spec.for_editor) {
+            _ if self.audits_in_parallel() => {
+                Box::pin(self.audit_in_parallel(process, job, observer)).await?
+            }
             Some(cached) => {
                 let (checkpoints, size) = (cached.checkpoints(), self.spec.bytes().len());
                 checkpoints.run(process, size, job, observer).await?

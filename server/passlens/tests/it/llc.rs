@@ -303,6 +303,30 @@ fn the_machine_verifier_runs_without_its_flag_unless_that_turns_it_off() {
 }
 
 #[test]
+fn a_large_module_blames_the_same_pass_whichever_job_meets_the_fault() {
+    let case =
+        include_str!("../cases/llc-verifier-x86-va-arg.ll").replace("-verify-machineinstrs", "");
+    let (line, faulty) = case.split_once('\n').unwrap();
+    let project = Project::new();
+    // Each function before the faulty one shifts the verifications between the two jobs.
+    for count in 0..4 {
+        let before =
+            (0..count).map(|it| format!("define i32 @f{it}(i32 %x) {{\n  ret i32 %x\n}}\n"));
+        let padding = "-".repeat(40_000);
+        project.write(
+            "t.ll",
+            format!("{line}\n; {padding}\n{}{faulty}", String::from_iter(before)),
+        );
+        let found = project.check(&["t.ll"]);
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|it| &it["pass"])),
+            ["finalize-isel"],
+            "{found:#?}"
+        );
+    }
+}
+
+#[test]
 fn a_machine_pass_of_a_plugin_is_blamed_on_its_operand() {
     for llvm in WITH_LLC {
         let (project, plugin) = (Project::with(llvm), llvm.sample_plugin());

@@ -9,7 +9,7 @@ using namespace passlens;
 Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
                  PassEnv *Env, const AnalysisCacheTracker *CacheTracker,
                  const SnapshotObserver &Replay, bool InputMayBeInvalid,
-                 MachineVerification VerifiesMachineCode,
+                 MachineVerification VerifiesMachineCode, AuditShare Share,
                  AnalysisAuditor::ExtraAudit AuditMore)
     : Trace(Trace), Replay(Replay), Findings(Trace, CacheTracker, Replay),
       Verifier(Trace.M) {
@@ -18,7 +18,7 @@ Auditor::Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library,
   else
     LegacyCaches.emplace(Library, Findings);
   if (Trace.Machine)
-    Machine.emplace(Trace, Findings, VerifiesMachineCode);
+    Machine.emplace(Trace, Findings, VerifiesMachineCode, Share);
   // No pass is blamed for IR that was invalid in the input.
   if (InputMayBeInvalid) {
     for (Function &F : Trace.M)

@@ -17,7 +17,7 @@ public:
   Auditor(Tracer &Trace, const TargetLibraryInfoImpl &Library, PassEnv *Env,
           const AnalysisCacheTracker *CacheTracker,
           const SnapshotObserver &Replay, bool InputMayBeInvalid,
-          MachineVerification VerifiesMachineCode,
+          MachineVerification VerifiesMachineCode, AuditShare Share,
           AnalysisAuditor::ExtraAudit AuditMore);
 
 private:

@@ -7,8 +7,8 @@
 using namespace passlens;
 
 MachineAuditor::MachineAuditor(Tracer &Trace, FindingReporter &Findings,
-                               MachineVerification By)
-    : Trace(Trace), Findings(Findings), By(By) {
+                               MachineVerification By, AuditShare Share)
+    : Trace(Trace), Findings(Findings), By(By), Share(Share) {
   listenToFatalError([this](StringRef Reason) {
     if (isMachineVerifierFailure(Reason) && Self.Crash->InFinalVerifier)
       pipelineVerifierFailed();
@@ -28,7 +28,8 @@ void MachineAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
     // Instruction selection is several passes with no verifier between them.
     // What each leaves tells them apart if the next verifier fails.
     if (MachineFunction *MF = Trace.Machine->find(*F);
-        MF && Traits.PrecedesFinalizeISel && By != MachineVerification::Nobody)
+        MF && Traits.PrecedesFinalizeISel &&
+        By != MachineVerification::Nobody && Share == AuditShare::Whole)
       Change.Errors = runMachineVerifier(*MF, nullptr);
     Unverified[F].push_back(std::move(Change));
   }
@@ -48,14 +49,21 @@ void MachineAuditor::verify(const PassRun &R, Function &F) {
     return BeingVerified.push_back(&F);
   if (By == MachineVerification::Nobody || R.Pass->CodeGen.PrecedesFinalizeISel)
     return;
-  std::optional<std::string> Errors =
-      runMachineVerifier(*MF, R.Unit.F ? R.LegacyPass : nullptr);
+  std::optional<std::string> Errors = "";
+  if (takesNextVerification())
+    Errors = runMachineVerifier(*MF, R.Unit.F ? R.LegacyPass : nullptr);
   if (!Errors)
     Findings.auditFailed(R.Id, "machineverifier",
                          "the machine verifier crashes");
   else if (!Errors->empty())
     report(R.Id, F, *Errors);
   Unverified.erase(&F);
+}
+
+/// The main job also audits the IR, so it takes only one verification in three.
+bool MachineAuditor::takesNextVerification() {
+  bool IsForMain = Verifications++ % 3 == 0;
+  return Share == AuditShare::Whole || IsForMain == (Share == AuditShare::Main);
 }
 
 void MachineAuditor::pipelineVerifierFailed() {

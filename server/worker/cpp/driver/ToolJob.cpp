@@ -12,6 +12,7 @@
 #include "process/OutputCapture.h"
 #include "process/TempFiles.h"
 #include "trace/LoopObserver.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace passlens;
@@ -41,11 +42,16 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
   // snapshot to be still open when that run ends.
   auto Replay = std::make_unique<SnapshotObserver>(Trace, Fields);
   Trace.Thorough = stringField(Fields, "watch") == "thorough";
+  AuditShare Share = StringSwitch<AuditShare>(stringField(Fields, "share"))
+                         .Case("main", AuditShare::Main)
+                         .Case("machine_code", AuditShare::MachineCode)
+                         .Default(AuditShare::Whole);
+  Trace.IgnoresIR = Share == AuditShare::MachineCode;
   if (isAudited())
     Trace.observe(std::make_unique<Auditor>(
         Trace, *S.Library, Env, CacheTracker, *Replay,
         ToolFlags::get().NoVerify || !S.UpgradesDebugInfo, VerifiesMachineCode,
-        auditPolly));
+        Share, auditPolly));
   addOwnObservers(Trace, Env, Replay->isReplay());
   Trace.observe(std::move(Replay));
   if (Env)

@@ -1,6 +1,7 @@
 // Begins and ends the pass runs of a legacy pass manager at its probes.
 
 #include "legacy/LegacyInstrumentation.h"
+#include "passes/PluginLoader.h"
 #include "llvm/IR/PassTimingInfo.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -77,6 +78,10 @@ void LegacyInstrumentation::tag(Pass &P, PMDataManager &Manager) {
   T->Name = legacyNameOf(P);
   T->CodeGen.UsesMachineCode = is_contained(usageOf(P).getRequiredSet(),
                                             &MachineModuleInfoWrapperPass::ID);
+  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
+  T->OnlyReads = T->Role == Role::Implicit && Info && Info->isAnalysis() &&
+                 usageOf(P).getPreservesAll() &&
+                 !isFromPlugin(Info->getPassName());
   Tags[&P] = *T;
   if (Cache)
     Cache->schedule(P);

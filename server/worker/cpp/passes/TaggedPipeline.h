@@ -54,6 +54,8 @@ struct PassTag {
   /// This is the type-erased pass, or null if LLVM or a plugin hides it.
   const void *Object = nullptr;
   CodeGenTraits CodeGen = {};
+  /// The pass is one of LLVM's legacy analyses, which do not change the IR.
+  bool OnlyReads = false;
 
   bool isLoopAdaptor() const { return Name == "loop" || Name == "loop-mssa"; }
 };

@@ -72,6 +72,8 @@ void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
 
 ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
   ChangeSet Found;
+  if (R.Pass->OnlyReads)
+    return Found;
   // A machine pass seldom changes the IR, and the next IR pass notices that.
   if (Machine && R.Unit.Level == Level::MachineFunction) {
     if (AfterPass)
@@ -83,7 +85,8 @@ ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
       if (Machine->find(F))
         Machine->scan(F, Found);
   // The passes in an adaptor scan their own units.
-  if (R.Pass->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent))
+  if (IgnoresIR ||
+      (R.Pass->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent)))
     return Found;
   if (R.Unit.F)
     Tracker.scan(*R.Unit.F, Found);
@@ -149,8 +152,9 @@ void Tracer::end() {
   OwnWork Work(*this);
   PassRun &R = Open.back();
   sendPrinted(R.Id);
-  if (R.ownsChanges() || R.Pass->IsPlugin || !R.Parent ||
-      (R.Unit.F && (!R.Pass->isLoopAdaptor() || R.SawLoops)))
+  if ((R.ownsChanges() && !R.Pass->OnlyReads) || R.Pass->IsPlugin ||
+      !R.Parent ||
+      (R.Unit.F && R.HasChildren && (!R.Pass->isLoopAdaptor() || R.SawLoops)))
     Tracker.markStale();
   ChangeSet Own = scan(R, /*AfterPass=*/true);
   if (!R.HasChildren || !ChangesBetweenRuns)

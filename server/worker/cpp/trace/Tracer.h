@@ -41,6 +41,8 @@ public:
   bool ChangesBetweenRuns = false;
   /// The whole module is verified after every run that may have changed it.
   bool Thorough = false;
+  /// Changes to the IR are not detected, and so are not audited either.
+  bool IgnoresIR = false;
 
 private:
   class OwnWork;
