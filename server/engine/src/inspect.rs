@@ -44,8 +44,8 @@ type PendingOutcome = Shared<BoxFuture<'static, Option<Arc<Outcome>>>>;
 
 impl Engine {
     /// Queries the analyses of a function under the flags of the file's first `opt`, or else
-    /// `llc`, which may choose the target. The function is extracted first, so neither the size of the module nor
-    /// errors elsewhere in it matter.
+    /// `llc`, which may choose the target. The function is extracted first, so neither the size of
+    /// the module nor errors elsewhere in it matter.
     pub async fn inspect(
         &self,
         snapshot: &Snapshot,

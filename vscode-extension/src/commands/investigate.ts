@@ -1,4 +1,4 @@
-// Starts bisecting, reducing, debugging and making a MIR test from the editor. The server does the work.
+// Starts bisecting, reducing, debugging and making a MIR test. The server does the work.
 
 import * as vscode from "vscode";
 import { escapeMarkup } from "../base/display";

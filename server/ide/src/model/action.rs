@@ -74,7 +74,8 @@ pub enum Command {
     /// Shows the function `@tgt…` with this name beside its `@src…`, with the values on an input on
     /// which they differ.
     ShowPair { function: String },
-    /// Shows the assembly of `function`, as the file's first `llc` line that prints any compiles it.
+    /// Shows the assembly of `function`, as the file's first `llc` line that prints any compiles
+    /// it.
     ShowAssembly { function: String },
     /// Opens the MIR just before the run with this number as a new document, under a RUN line that
     /// runs only that machine pass.

@@ -7,7 +7,7 @@ use crate::pipeline::{self, llc_flags};
 use crate::trace::PassElement;
 use crate::{PassRef, Snapshot};
 
-/// A pipeline with the tool's flags for it. Under the legacy pass manager, the flags name the passes.
+/// A pipeline with its tool's flags. Under the legacy pass manager, the flags name the passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApplySpec {
     /// Names what is applied, for the editor's undo list: "licm", "the pipeline up to licm".

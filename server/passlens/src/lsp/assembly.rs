@@ -15,8 +15,8 @@ use super::waiting;
 /// After this time, the hover is answered without the assembly.
 const MAX_WAIT: Duration = Duration::from_secs(5);
 
-/// Returns at once unless `offset` is on the name in a definition. In a large module, the hover only
-/// points to the code action.
+/// Returns at once unless `offset` is on the name in a definition. In a large module, the hover
+/// only points to the code action.
 pub async fn hover(server: &Server, doc: &DocumentSnapshot, offset: u32) -> Option<Hover> {
     let wanted = FunctionAssembly::at(&doc.snapshot, offset)?;
     if doc.snapshot.text().len() >= limits::LARGE_MODULE {

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::parsed::{Function, Parsed, on_one_line};
 use crate::{TextEdit, ir};
 
-/// Whether `read`, a print of the merged text, is what a pass `made`. Reading MIR infers properties,
-/// so functions are compared with `reread`, a print of `made`. Reading also appends the features of
-/// `-mattr` once more, so the IR may be that of either.
+/// Whether `read`, a print of the merged text, is what a pass `made`. Reading MIR infers
+/// properties, so functions are compared with `reread`, a print of `made`. Reading also appends the
+/// features of `-mattr` once more, so the IR may be that of either.
 pub fn is_same_mir(read: &str, made: &str, reread: &str) -> bool {
     let [left, made, right] = [read, made, reread].map(|it| Parsed::new(it.to_owned()));
     let ir = Module::parse(left.ir());

@@ -64,7 +64,7 @@ impl Merge {
         for new in after {
             let old = new.find_in(before);
             let Some(own) = new.find_in(written) else {
-                // A list of registers gets the new ones, even if their classes are also in the body.
+                // A list of registers gets the new ones, even if their classes are in the body.
                 let text = match parent == Some("registers") && old.is_none() {
                     true => new.text.to_owned(),
                     false => self.addition(parent, old, new),
