@@ -49,8 +49,8 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
 
   createDiff({ before, after }: Diff, module: string | undefined): DiffUris {
     return {
-      before: this.add(before, ".ll", module).toString(),
-      after: this.add(after, ".ll", module).toString(),
+      before: this.add(withValuesAsComments(before), ".ll", module).toString(),
+      after: this.add(withValuesAsComments(after), ".ll", module).toString(),
     };
   }
 
@@ -64,7 +64,7 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
 
   updateDiff(uris: DiffUris, diff: Diff, module: string | undefined): void {
     for (const side of ["before", "after"] as const) {
-      const { text, marks } = diff[side];
+      const { text, marks } = withValuesAsComments(diff[side]);
       this.fileSystem.set(vscode.Uri.parse(uris[side]), { text, marks, module });
     }
     this.decorate();
@@ -153,6 +153,23 @@ async function openDiff(
 ): Promise<void> {
   const sides = [uris.before, uris.after].map((it) => vscode.Uri.parse(it));
   await vscode.commands.executeCommand("vscode.diff", ...sides, title, options);
+}
+
+/**
+ * Moves the label of each empty mark, which is an instruction's value, into the text. A narrow diff
+ * is shown inline, where VS Code draws no decorations on the removed lines.
+ */
+function withValuesAsComments(side: ShownText): ShownText {
+  const values = side.marks.filter((it) => toRange(it.range).isEmpty);
+  if (values.length === 0) {
+    return side;
+  }
+  const lines = side.text.split(/\r?\n/);
+  for (const { range, label } of values) {
+    lines[range.start.line] = `${lines[range.start.line] ?? ""} ; ${label}`;
+  }
+  const marks = side.marks.filter((it) => !toRange(it.range).isEmpty);
+  return { ...side, text: lines.join("\n"), marks };
 }
 
 function firstMarkedLine(entry: VirtualFile | undefined): vscode.Range | undefined {

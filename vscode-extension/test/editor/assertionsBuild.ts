@@ -40,9 +40,11 @@ scenario("an LLVM with assertions gives squiggles, hovers with statistics, and l
     await editor.locator(".squiggly-error").first().waitFor();
     await hoverOver(lineWith(editor, "%late"), "%factor", "dominate");
     await page.keyboard.press("Escape");
-    await page.keyboard.press("Control+z");
+    await page.keyboard.press("Shift+Home");
+    await page.keyboard.press("Delete");
     await editor.locator(".squiggly-error").first().waitFor({ state: "detached" });
 
+    await goToLine(1);
     await lineWith(editor, "-3 instructions").waitFor();
     await lens(editor, "Apply sroa").click();
     await lineWith(editor, "phi i64").waitFor();

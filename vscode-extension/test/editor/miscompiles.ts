@@ -9,6 +9,7 @@ import {
   hoverOver,
   lens,
   lineWith,
+  markInDiff,
   notification,
   openCase,
   openSample,
@@ -21,8 +22,10 @@ scenario("a wrong fold shows its witness and its values, until it is corrected",
   const editor = await openSample("wrong-fold.ir");
   await editor.locator(".squiggly-error").first().waitFor();
   await lens(editor, "wrong for %x = -128: 127 became poison").click();
-  await diffSide("modified").getByText("here the two sides part").first().waitFor();
-  await diffSide("original").getByText("= 127").first().waitFor();
+  await markInDiff(/= poison, and here the two sides part/);
+  // The diff is narrow, so one editor has the lines of both sides.
+  await lineWith(diffSide("modified"), "i8 %negated, i8 %x ; = 127").waitFor();
+  await lineWith(diffSide("modified"), "i1 true) ; = poison").waitFor();
   await screenshot("miscompile");
   await command("View: Close Editor");
 
@@ -32,7 +35,7 @@ scenario("a wrong fold shows its witness and its values, until it is corrected",
     await page.keyboard.press("Backspace");
   }
   await page.keyboard.type("false)", { delay: 60 });
-  await lens(editor, "no difference found").waitFor();
+  await editor.locator(".codelens-decoration", { hasText: "no difference found" }).waitFor();
   await editor.locator(".squiggly-error").first().waitFor({ state: "detached" });
 });
 
@@ -53,5 +56,7 @@ scenario("a miscompile names its pass, and leads to the values on both sides", a
   await hoverOver(lineWith(editor, "RUN: opt"), "vector-combine", "changed what @tag_high returns");
   await goToLine(1, 22);
   await codeAction("Show the IR before and after vector-combine");
-  await diffSide("modified").getByText("here the two sides part").first().waitFor();
+  await markInDiff(/here the two sides part/);
+  await lineWith(diffSide("modified"), "%flip, i32 0 ; = poison").waitFor();
+  await lineWith(diffSide("modified"), "%word to <4 x i16> ; = <").waitFor();
 });

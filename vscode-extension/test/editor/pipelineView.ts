@@ -9,6 +9,7 @@ import {
   goToLine,
   lens,
   lineWith,
+  markInDiff,
   openCase,
   openRun,
   page,
@@ -86,11 +87,7 @@ scenario("the run with a finding is marked, and so is what it broke", async () =
   await openCase("dom-fusion-exit-phi.ll");
   await row("has a finding").click();
   await tab("loop-fusion on @fill_both").waitFor();
-  await page.waitForFunction(() =>
-    [...document.querySelectorAll(".editor.modified .view-line span")].some((it) =>
-      /%carried is (used|defined) here/.test(getComputedStyle(it, "::after").content),
-    ),
-  );
+  await markInDiff(/%carried is (used|defined) here/);
   await screenshot("fault");
 });
 

@@ -230,6 +230,17 @@ export function diffSide(side: "original" | "modified"): Locator {
   return page.locator(`.monaco-diff-editor .editor.${side}`);
 }
 
+/** Waits for the label of a mark in the visible diff. VS Code draws it with CSS. */
+export async function markInDiff(label: RegExp): Promise<void> {
+  await page.waitForFunction(
+    (label) =>
+      [...document.querySelectorAll(".editor.modified .view-line span")].some((it) =>
+        label.test(getComputedStyle(it, "::after").content),
+      ),
+    label,
+  );
+}
+
 export async function useTheme(theme: keyof typeof THEMES): Promise<void> {
   const [name, marker] = THEMES[theme];
   await command("Preferences: Color Theme");
