@@ -9,10 +9,11 @@ use passlens_ide::Snapshot;
 use passlens_ide::trace::RunView;
 use passlens_ide::views::HtmlReport;
 
-/// Concatenates files of the extension.
+/// Concatenates files of the extension. They are reached through links in this crate's folder, so
+/// that `cargo package` includes them.
 macro_rules! embed {
     ($($path:literal),+) => {
-        concat!($(include_str!(concat!("../../../../vscode-extension/", $path))),+)
+        concat!($(include_str!(concat!("../../extension/", $path))),+)
     };
 }
 

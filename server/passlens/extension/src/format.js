@@ -1,0 +1,1 @@
+../../../../vscode-extension/src/format.js
