@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use passlens_ide::run::Replay;
 use passlens_ide::{Comparison, pipeline};
 use passlens_protocol::{IrSnapshot, Outcome, RunId};
+use passlens_syntax::Tool;
 
+use super::bisect_limit::COUNT_ALL;
 use super::investigation::{Investigation, ProgressCallback, nondeterministic};
-use super::user_test::{Failure, FailureKind, UserTest};
+use super::user_test::{Failure, UserTest};
 use crate::error::Error;
 
 pub enum Bisection {
@@ -22,7 +24,7 @@ pub struct FirstBadRun {
     /// What the command printed as it failed.
     pub printed: String,
     pub comparison: Comparison,
-    /// An `opt` command on whose output the user's command fails.
+    /// An `opt` or `llc` command on whose output the user's command fails.
     pub command: String,
     /// Whether `command` stops after the pass run. Otherwise it runs the whole pipeline.
     pub command_stops_at_run: bool,
@@ -47,6 +49,9 @@ impl Investigation {
         search: BisectMode,
         report: ProgressCallback<'_>,
     ) -> Result<Bisection, Error> {
+        if self.session.tool() == Tool::Llc {
+            return Box::pin(self.bisect_llc(test, search, report)).await;
+        }
         report("running the pipeline".to_owned());
         let outcome = self.trace().await?;
         let Some((run, failure)) = self.first_bad(&outcome, test, search, report).await? else {
@@ -69,6 +74,43 @@ impl Investigation {
             command: command.unwrap_or_default() + &flag.unwrap_or_default(),
             command_stops_at_run: limit.is_some()
                 || in_order_of_ending(&outcome).all(|it| it <= run),
+            run,
+            test_count: test.count(),
+        })))
+    }
+
+    async fn bisect_llc(
+        &self,
+        test: &mut UserTest,
+        search: BisectMode,
+        report: ProgressCallback<'_>,
+    ) -> Result<Bisection, Error> {
+        let in_order = search == BisectMode::Linear;
+        let Some((search, found)) = self.first_bad_limit(test, in_order, report).await? else {
+            let sentence = format!("`{}` passes on llc's output.", test.command);
+            return Ok(Bisection::Passes(sentence));
+        };
+        let (run, limit) = (found.at.run, found.at.limit);
+        let view = self.run_view(&search.outcome)?;
+        let (pass, unit) = (view.blamed_pass(run), view.unit_name_of(run));
+        let mut headline = format!(
+            "`{}` first fails after {pass} on {unit}: {}",
+            test.command, found.failure.kind
+        );
+        if found.passing_limit + 1 < limit {
+            headline += &format!(
+                ". llc itself fails with each -opt-bisect-limit above {} and below {limit}, so \
+                 one of those runs may be the cause",
+                found.passing_limit
+            );
+        }
+        let command = pipeline::opt_command(&self.snapshot, self.pipeline, self.input, self.text());
+        Ok(Bisection::Fails(Box::new(FirstBadRun {
+            headline,
+            printed: found.failure.printed,
+            comparison: self.compare(Replay::of_step(view, [run, run])).await?,
+            command: format!("{} -opt-bisect-limit={limit}", command.unwrap_or_default()),
+            command_stops_at_run: true,
             run,
             test_count: test.count(),
         })))
@@ -134,8 +176,7 @@ impl Investigation {
         let own = |it: &String| it.trim_start_matches('-').starts_with("opt-bisect");
         let counting = match self.session.load_request().flags.iter().any(own) {
             true => self.session.clone(),
-            // To LLVM 19, the greatest number means that there is nothing to count.
-            false => limited(i32::MAX as u32 - 1),
+            false => limited(COUNT_ALL),
         };
         let IrSnapshot { bisect_limit, .. } = self.ir_around(&counting, run).await?;
         let Ok(output) = limited(bisect_limit).transform(self.text(), None).await else {
@@ -195,12 +236,8 @@ fn in_order_of_ending(outcome: &Outcome) -> impl Iterator<Item = RunId> {
 
 fn fails_on_input(test: &UserTest, failure: &Failure) -> Error {
     let Failure { kind, printed } = failure;
-    let advice = match kind {
-        FailureKind::Status(126 | 127) => {
-            "The shell may not have found the command, or could not run it."
-        }
-        _ => "The command must exit with status 0 on good IR.",
-    };
+    let advice = kind.shell_hint();
+    let advice = advice.unwrap_or("The command must exit with status 0 on good IR.");
     let command = &test.command;
     let message = format!(
         "`{command}` already fails on the input, before any pass ({kind}). {advice}\n{printed}"

@@ -1,13 +1,19 @@
-//! Defines the test case that a reduction shrinks: IR, a pipeline and flags.
+//! Defines the test case that a reduction shrinks: IR or MIR, a pipeline and flags.
 
 use std::sync::Arc;
 
 use passlens_ide::wording::counted;
 use passlens_syntax::pipeline::Pipeline;
+use passlens_syntax::{PASS_FLAGS_OF_LLC, Tool};
+
+use super::llc_flags;
 
 #[derive(Clone, Default, PartialEq, Hash)]
 pub(super) struct TestCase {
+    pub tool: Tool,
     pub ir: Arc<[u8]>,
+    /// `ir` is MIR, which only `llc` reads.
+    pub is_mir: bool,
     pub pipeline: String,
     pub flags: Vec<String>,
 }
@@ -17,6 +23,8 @@ pub(super) struct TestCase {
 pub(super) struct Reduction {
     /// What goes wrong, as a clause.
     pub heading: String,
+    /// The fault is one that `llc` reports only with `-verify-machineinstrs`.
+    pub needs_machine_verifier: bool,
     pub original: TestCase,
     pub best: TestCase,
 }
@@ -34,26 +42,42 @@ impl TestCase {
         }
     }
 
-    /// Returns a case that only prints the IR. It has no flags, since some flags name passes.
+    /// Returns a case that only prints the IR or the MIR. IR is printed by `opt` without flags,
+    /// since some flags name passes.
     pub fn without_passes(&self) -> TestCase {
+        if self.is_mir {
+            let mut flags = llc_flags::without(&self.flags, &PASS_FLAGS_OF_LLC);
+            flags.extend(["-run-pass=none", "-simplify-mir"].map(str::to_owned));
+            return TestCase {
+                flags,
+                ..self.with_pipeline(String::new())
+            };
+        }
         TestCase {
             ir: self.ir.clone(),
-
             ..TestCase::default()
         }
     }
 
     /// Describes the size, as in "31 lines of IR and `licm`".
     pub fn size(&self) -> String {
-        let is_code = |line: &&[u8]| line.trim_ascii().first().is_some_and(|it| *it != b';');
+        let is_code = |line: &&[u8]| {
+            line.trim_ascii()
+                .first()
+                .is_some_and(|it| !b";#".contains(it))
+        };
         let lines = self.ir.split(|it| *it == b'\n').filter(is_code).count();
-        let pipeline = Pipeline::parse_str(&self.pipeline);
+        let pipeline = match self.pipeline.as_str() {
+            "" => Pipeline::parse_str(&llc_flags::list(&self.flags, "run-pass").join(",")),
+            text => Pipeline::parse_str(text),
+        };
         let passes = match &leaf_passes(&pipeline)[..] {
             [] => String::new(),
-            &[keep_passes] => format!(" and `{}`", pipeline[keep_passes].text),
+            &[only] => format!(" and `{}`", pipeline[only].text),
             several => format!(" and {} passes", several.len()),
         };
-        format!("{} of IR{passes}", counted(lines, "line"))
+        let language = if self.is_mir { "MIR" } else { "IR" };
+        format!("{} of {language}{passes}", counted(lines, "line"))
     }
 }
 

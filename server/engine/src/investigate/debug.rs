@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use passlens_protocol::{Job, LoadRequest, Outcome, RunId};
+use passlens_protocol::{IrLevel, Job, LoadRequest, Outcome, RunId};
 use passlens_worker::{SUPPORTED, on_path};
 use serde_json::json;
 use tempfile::TempDir;
@@ -21,6 +21,8 @@ const LLDB_SETUP: [&str; 3] = [
     "process handle SIGSYS --stop false --notify false --pass true",
     "continue",
 ];
+
+const LEGACY_MACHINE_ENTRY: &str = "'llvm::MachineFunctionPass::runOnFunction'";
 
 pub struct Debuggee {
     /// The pass and its IR unit, as in "licm on %body in @f".
@@ -76,13 +78,17 @@ impl Investigation {
         let head = instance.class.split('<').next().unwrap_or_default();
         let class = &instance.class[head.rfind("::").map_or(0, |it| it + 2)..];
         let is_plain = |it: char| it.is_ascii_alphanumeric() || "_<>:, ".contains(it);
-        let is_legacy = self.text().is_empty();
-        let has_entry = !is_legacy && class.chars().all(is_plain);
+        let entry = match (self.text(), instance.level) {
+            // A legacy pass does not tell its class, so this stops in the caller of its own method.
+            ("", IrLevel::MachineFunction) => Some(LEGACY_MACHINE_ENTRY.to_owned()),
+            ("", _) => None,
+            _ => (class.chars().all(is_plain)).then(|| format!("'{class}::run'")),
+        };
         Ok(Debuggee {
             name: format!("{} on {}", instance.pass, view.unit_name(outcome[run].unit)),
             program: self.toolchain.worker.clone(),
             arguments: ["--debug".to_owned()].into_iter().chain(paths).collect(),
-            entry: has_entry.then(|| format!("'{class}::run'")),
+            entry,
             _folder: folder,
         })
     }

@@ -6,12 +6,14 @@ use parking_lot::Mutex;
 use passlens_ide::Snapshot;
 use passlens_ide::trace::RunView;
 use passlens_protocol::{IrSnapshot, Job, JobEnd, Outcome, RunId, TraceLevel};
+use passlens_syntax::Invocation;
 
 use super::case::Reduction;
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::llvm::toolchain::Toolchain;
 use crate::session::Session;
+use crate::settings::Language;
 
 /// A callback that receives a short description of the current step.
 pub type ProgressCallback<'a> = &'a (dyn Fn(String) + Sync);
@@ -25,6 +27,8 @@ pub struct Investigation {
     pub(super) toolchain: Arc<Toolchain>,
     /// The progress of a reduction, which survives when the reduction is cancelled.
     pub(super) reduction: Mutex<Reduction>,
+    /// The name that a reduced case gets stands for this language, if the name is known.
+    pub(super) saved_as: Option<Language>,
 }
 
 impl Investigation {
@@ -41,6 +45,7 @@ impl Investigation {
             pipeline,
             input,
             reduction: Mutex::default(),
+            saved_as: None,
         })
     }
 
@@ -60,8 +65,11 @@ impl Investigation {
     }
 
     pub(super) fn text(&self) -> &str {
-        let invocation = &self.snapshot.pipelines[self.pipeline].invocation;
-        &invocation.pipeline.text
+        &self.invocation().pipeline.text
+    }
+
+    pub fn invocation(&self) -> &Invocation {
+        &self.snapshot.pipelines[self.pipeline].invocation
     }
 
     pub(super) fn traced_job(&self) -> Job {

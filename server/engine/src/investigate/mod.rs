@@ -6,5 +6,8 @@ pub(crate) mod investigation;
 pub(crate) mod reduce;
 pub(crate) mod user_test;
 
+mod bisect_limit;
+mod bisect_llc;
 mod case;
+mod llc_flags;
 mod test_command;

@@ -1,4 +1,4 @@
-//! Runs the user's command that tells good IR from bad, and caches its results.
+//! Runs the user's command that tells good output from bad, and caches its results.
 
 use std::fmt;
 use std::os::unix::process::ExitStatusExt;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use passlens_syntax::{Invocation, Tool};
 use passlens_worker::{kill_on_parent_exit, run_to_exit};
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
@@ -49,14 +50,21 @@ pub(super) enum FailureKind {
 }
 
 impl UserTest {
-    /// Prepares a shell command. Fails if it is not clear where in it the path of the IR goes.
-    pub fn new(command: &str, directory: &Path, min_timeout: Duration) -> Result<Self, Error> {
+    /// Prepares a shell command that tests the output of `invocation`. Fails if it is not clear
+    /// where in the command the path of that output goes.
+    pub fn new(
+        command: &str,
+        invocation: &Invocation,
+        directory: &Path,
+        min_timeout: Duration,
+    ) -> Result<Self, Error> {
         let command = command.trim().trim_end_matches(';').to_owned();
         if command.is_empty() {
             return Err(Error::unsupported("the test command is empty"));
         }
         let scratch = scratch_folder()?;
-        let file = scratch.path().join("step.ll");
+        let file = scratch.path().join("step");
+        let file = file.with_extension(output_extension(invocation)?);
         let script = test_command::with_path(&command, &file.to_string_lossy());
         Ok(Self {
             command,
@@ -116,6 +124,28 @@ impl UserTest {
         };
         let printed = String::from_utf8_lossy(&printed).trim_end().to_owned();
         Ok(Some(Failure { kind, printed }))
+    }
+}
+
+/// Compilers and linkers tell the kind of a file by its extension.
+fn output_extension(invocation: &Invocation) -> Result<&'static str, Error> {
+    let file_type = invocation.flag_values("filetype").last();
+    match (invocation.tool, file_type.as_ref().map(|it| &*it.1.text)) {
+        (Tool::Opt, _) => Ok("ll"),
+        (_, Some("null")) => Err(Error::unsupported(
+            "with -filetype=null, llc writes nothing that a command could test",
+        )),
+        _ if invocation.writes_mir() => Ok("mir"),
+        (_, Some("obj")) => Ok("o"),
+        _ => Ok("s"),
+    }
+}
+
+impl FailureKind {
+    /// Returns a sentence if the status suggests that the command did not run at all.
+    pub fn shell_hint(self) -> Option<&'static str> {
+        matches!(self, FailureKind::Status(126 | 127))
+            .then_some("The shell may not have found the command, or could not run it.")
     }
 }
 

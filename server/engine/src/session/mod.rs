@@ -143,6 +143,13 @@ impl Session {
         Session::new(spec, &self.cache)
     }
 
+    /// Returns a session of `llc` on the same module, which it reads as MIR or else as IR.
+    pub(crate) fn reading_mir(&self, is_mir: bool) -> Session {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.load.is_mir = is_mir;
+        Session::new(spec, &self.cache)
+    }
+
     pub fn tool(&self) -> Tool {
         module_spec::tool_of(&self.spec.load)
     }

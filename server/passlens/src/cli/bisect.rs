@@ -1,10 +1,9 @@
 //! `passlens bisect` finds the first pass run after which the user's test command fails.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use clap::Args;
-use passlens_engine::{BisectMode, Bisection, FirstBadRun, Investigation, Settings, UserTest};
+use passlens_engine::{BisectMode, Bisection, FirstBadRun, Investigation, Settings};
 
 use super::exit::Status;
 
@@ -14,8 +13,9 @@ use super::target::FileArguments;
 pub struct Bisect {
     #[command(flatten)]
     target: FileArguments,
-    /// A shell command that exits with 0 on good IR. `$1`, `{}` or `%s` stands for the path of the
-    /// IR. A single command with none of these gets the path as its last argument
+    /// A shell command that exits with 0 on good IR, or on good output of `llc`. `$1`, `{}` or `%s`
+    /// stands for the path of that file. A single command with none of these gets the path as its
+    /// last argument
     #[arg(long, value_name = "CMD")]
     test: String,
     /// Test after every change in order, to find a fault that a later pass hides
@@ -25,9 +25,8 @@ pub struct Bisect {
 
 impl Bisect {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
-        let mut test = UserTest::new(&self.test, Path::new("."), settings.timeout)?;
         let opened = self.target.open(settings).await?;
-        opened.announce(&test)?;
+        let mut test = opened.user_test(&self.test)?;
         let search = if self.linear {
             BisectMode::Linear
         } else {

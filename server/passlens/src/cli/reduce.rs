@@ -1,11 +1,11 @@
 //! `passlens reduce` shrinks the IR and the pipeline while their first error stays the same.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use passlens_engine::{Investigation, ReducedCase, Settings, UserTest};
+use passlens_engine::{Investigation, Language, ReducedCase, Settings, UserTest};
 use passlens_ide::first_fault;
 use passlens_ide::trace::RunView;
 
@@ -17,7 +17,7 @@ pub struct Reduce {
     #[command(flatten)]
     target: FileArguments,
     /// Write to this file, which is left as it was if reducing fails. After Ctrl-C it gets the
-    /// smallest case so far
+    /// smallest case so far. With a `.mir` file, a fault of a machine pass becomes a MIR test
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Reduce a wrong result instead of an error: this shell command must keep passing on the input
@@ -45,17 +45,17 @@ impl Reduce {
         settings: Settings,
         investigation: &mut Option<Investigation>,
     ) -> anyhow::Result<Status> {
+        let saved_as = self.output.as_deref().map(Language::of);
         let (opened, reduced) = match &self.test {
             Some(command) => {
-                let mut test = UserTest::new(command, Path::new("."), settings.timeout)?;
                 let opened = self.target.open(settings).await?;
-                opened.announce(&test)?;
-                let reduced = by_test(&opened, &mut test, investigation).await;
+                let mut test = opened.user_test(command)?;
+                let reduced = by_test(&opened, &mut test, saved_as, investigation).await;
                 (opened, reduced)
             }
             None => {
                 let opened = self.target.open_all(settings).await?;
-                let reduced = by_fault(&opened, investigation).await;
+                let reduced = by_fault(&opened, saved_as, investigation).await;
                 (opened, reduced)
             }
         };
@@ -84,10 +84,12 @@ impl Reduce {
 async fn by_test(
     opened: &OpenFile,
     test: &mut UserTest,
+    saved_as: Option<Language>,
     investigation: &mut Option<Investigation>,
 ) -> anyhow::Result<ReducedCase> {
     let investigation =
         investigation.insert(Investigation::open(&opened.engine, &opened.snapshot, 0, 0).await?);
+    investigation.will_save_as(saved_as);
     let report = opened.progress.spinner();
     let reduced = investigation.reduce_failure(test, &report).await?;
     reduced.context("the command passes on the pipeline's output, so there is nothing to reduce")
@@ -95,6 +97,7 @@ async fn by_test(
 
 async fn by_fault(
     opened: &OpenFile,
+    saved_as: Option<Language>,
     investigation: &mut Option<Investigation>,
 ) -> anyhow::Result<ReducedCase> {
     let snapshot = opened.settled().await?;
@@ -110,6 +113,7 @@ async fn by_fault(
     };
     let opening = Investigation::open(&opened.engine, &snapshot, fault.pipeline, fault.input);
     let investigation = investigation.insert(opening.await?);
+    investigation.will_save_as(saved_as);
     let report = opened.progress.spinner();
     Ok(investigation
         .reduce_fault(view.outcome, fault.finding, &report)

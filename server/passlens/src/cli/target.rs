@@ -119,10 +119,14 @@ impl OpenFile {
         settle(&self.engine, &source.path, String::clone(&source.text)).await
     }
 
-    /// Prints the test command as it will be run, so that the user sees a misplaced path.
-    pub fn announce(&self, test: &UserTest) -> io::Result<()> {
+    /// Prepares a test command, and prints it as it will be run, so that the user sees a misplaced
+    /// path.
+    pub fn user_test(&self, command: &str) -> anyhow::Result<UserTest> {
+        let timeout = self.engine.settings().timeout;
+        let test = UserTest::new(command, self.invocation(), Path::new("."), timeout)?;
         let line = format!("Each test runs: {}\n", test.script());
-        self.progress.print(anstream::stderr(), &line)
+        self.progress.print(anstream::stderr(), &line)?;
+        Ok(test)
     }
 
     /// Prints on standard error what a job tried and was not allowed to do.

@@ -165,12 +165,23 @@ impl Editor {
     }
 
     pub async fn show_ir(&self, ir: &MarkedText) -> anyhow::Result<()> {
+        self.show_text(ir, "llvm", "ll").await
+    }
+
+    /// Shows read-only text in the language with this id, or else a file with this extension.
+    pub async fn show_text(
+        &self,
+        shown: &MarkedText,
+        language: &str,
+        extension: &str,
+    ) -> anyhow::Result<()> {
         if !self.support().extension.show_text {
-            return self.show_file("passlens.ll", &ir.annotated()).await;
+            let name = format!("passlens.{extension}");
+            return self.show_file(&name, &shown.annotated()).await;
         }
         let params = ShowTextParams {
-            text: self.shown_text(ir),
-            language: "llvm".into(),
+            text: self.shown_text(shown),
+            language: language.into(),
         };
         self.request::<ShowText>(params).await?;
         Ok(())

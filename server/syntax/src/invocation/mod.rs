@@ -348,6 +348,13 @@ impl Invocation {
         }
     }
 
+    /// Returns whether `llc` writes MIR, as it does unless it runs the code generator to its end.
+    pub fn writes_mir(&self) -> bool {
+        let ends_early = |it: &NamedPass| !it.flag.starts_with("start");
+        self.tool == Tool::Llc
+            && (!self.pipeline.is_empty() || self.named_passes.iter().any(ends_early))
+    }
+
     /// Returns the span of a pipeline element, or the anchor if there is no such element.
     pub fn span_of(&self, element: Option<u32>) -> Span {
         let element = element.and_then(|id| self.pipeline.elements.get(id as usize));

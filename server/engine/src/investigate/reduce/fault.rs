@@ -2,6 +2,8 @@
 
 use passlens_protocol::{Finding, Outcome, ProblemKind, RunId, Termination, TerminationCause};
 
+const CANNOT_SELECT: &str = "Cannot select: ";
+
 /// A fault to keep, with the faults that came before it in the original and so may still do so.
 pub(super) struct OriginalFault {
     signature: FaultSignature,
@@ -69,6 +71,26 @@ impl OriginalFault {
                 .is_some_and(|it| is_same(&it))
     }
 
+    /// Returns the pass run in which the fault occurs.
+    pub fn run_in(&self, outcome: &Outcome) -> Option<RunId> {
+        let mut findings = outcome.findings.iter();
+        let finding =
+            findings.position(|it| FaultSignature::of_finding(outcome, it) == self.signature);
+        outcome.run_at_fault(finding)
+    }
+
+    pub fn is_machine_verifier_error(&self) -> bool {
+        self.signature.kind == FaultKind::Finding(ProblemKind::MachineVerifier)
+    }
+
+    /// Whether an instruction cannot be selected or legalized. The same error is no bug on a
+    /// subtarget that lacks the instruction.
+    pub fn depends_on_features(&self) -> bool {
+        let detail = self.signature.detail.to_lowercase();
+        let starts = ["cannot select", "unable to legalize"];
+        starts.iter().any(|it| detail.starts_with(it))
+    }
+
     pub fn is_miscompile(&self) -> bool {
         self.signature.kind == FaultKind::Finding(ProblemKind::Miscompile)
     }
@@ -134,6 +156,9 @@ impl OriginalFault {
                 TerminationCause::Signal | TerminationCause::StackOverflow => {
                     &format!("crashes with {status}")
                 }
+                _ if detail.starts_with(CANNOT_SELECT) => {
+                    &format!("cannot select `{}`", &detail[CANNOT_SELECT.len()..])
+                }
                 _ => "fails",
             },
         };
@@ -183,7 +208,7 @@ impl FaultSignature {
                 cause: termination.cause,
                 status: termination.status.clone(),
             },
-            detail: without_names(&message),
+            detail: unselected_node(&message).unwrap_or_else(|| without_names(&message)),
         }
     }
 
@@ -209,7 +234,19 @@ fn signatures(outcome: &Outcome) -> impl Iterator<Item = FaultSignature> {
 
 fn without_word(text: &str, word: &str) -> String {
     let words = text.split(' ');
-    Vec::from_iter(words.filter(|it| it.trim_matches(['\'', '"', ':']) != word)).join(" ")
+    Vec::from_iter(words.filter(|it| it.trim_matches(['\'', '"', ':', ')']) != word)).join(" ")
+}
+
+/// Shortens `Cannot select: t5: v4i32 = X86ISD::PSHUFD t2, t4` to the node's type and opcode, which
+/// have digits and are no names. An intrinsic keeps its name.
+fn unselected_node(message: &str) -> Option<String> {
+    let node = message.strip_prefix(CANNOT_SELECT)?.lines().next()?.trim();
+    let Some((result, operation)) = node.split_once(" = ") else {
+        return Some(format!("{CANNOT_SELECT}{node}"));
+    };
+    let types = result.rsplit(' ').next()?;
+    let opcode = operation.split([' ', '<']).next()?;
+    Some(format!("{CANNOT_SELECT}{types} = {opcode}"))
 }
 
 /// Returns the first line, without the words that name a value or hold a number.
@@ -245,6 +282,18 @@ mod tests {
         assert!(fault.occurs_in(&terminated("cannot split %0 in 'g' (1 uses)", "g")));
         assert!(!fault.occurs_in(&terminated("cannot merge %a in 'f' (3 uses)", "f")));
         assert!(!fault.occurs_in(&Outcome::default()));
+    }
+
+    #[test]
+    fn the_node_that_cannot_be_selected_must_stay_the_same() {
+        let unselected = |node: &str| terminated(&format!("Cannot select: {node}\n  t2"), "f");
+        let original = unselected("0x1f: v4i32 = AArch64ISD::VSLI 0x2a, 0x3b");
+        let (fault, _) = OriginalFault::pick(&original, None).unwrap();
+        assert!(fault.occurs_in(&unselected("t9: v4i32 = AArch64ISD::VSLI undef:v4i32, t1")));
+        assert!(!fault.occurs_in(&unselected("t9: v4i32 = AArch64ISD::VSRI t2, t1")));
+
+        let (fault, _) = OriginalFault::pick(&unselected("intrinsic %llvm.a"), None).unwrap();
+        assert!(!fault.occurs_in(&unselected("intrinsic %llvm.b")));
     }
 
     #[test]

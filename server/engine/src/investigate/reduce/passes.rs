@@ -1,11 +1,14 @@
 //! Proposes smaller pipelines and fewer flags.
 
 use passlens_protocol::{IrLevel, Outcome, PassRole, RunId, TraceLevel};
+use passlens_syntax::Tool;
 use passlens_syntax::pipeline::Pipeline;
 
+use super::llc;
 use super::reducer::Reducer;
 use crate::error::Error;
 use crate::investigate::case::{TestCase, keep_passes, leaf_passes};
+use crate::investigate::llc_flags;
 
 /// Tries the pass at fault alone, on the IR that it was given. That mostly works, and then saves
 /// reducing the whole pipeline. A stale `analysis` has to be computed first.
@@ -64,6 +67,9 @@ pub(super) async fn shrink(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     }
     apply_leading_passes(reducer).await?;
     drop_parameters_and_adaptors(reducer).await?;
+    if reducer.best.tool == Tool::Llc {
+        llc::shrink_lists(reducer).await?;
+    }
     drop_flags(reducer).await
 }
 
@@ -91,6 +97,9 @@ async fn drop_passes(reducer: &mut Reducer<'_>) -> Result<(), Error> {
 
 /// Replaces `default<O2>` and its kin by the passes that they stand for.
 async fn expand_aliases(reducer: &mut Reducer<'_>) -> Result<bool, Error> {
+    if reducer.best.pipeline.is_empty() {
+        return Ok(false);
+    }
     let traced = reducer.run(&reducer.best, |job| job.watch = TraceLevel::Trace);
     let Some(outcome) = traced.await? else {
         return Ok(false);
@@ -185,8 +194,10 @@ async fn drop_flags(reducer: &mut Reducer<'_>) -> Result<(), Error> {
     // A flag's value may be the next word.
     while let Some(start) = (reducer.best.flags[..end].iter()).rposition(|it| it.starts_with('-')) {
         let mut case: TestCase = reducer.best.clone();
-        case.flags.drain(start..end);
-        reducer.try_case(case).await?;
+        if !reducer.needs_flag(llc_flags::name(&case.flags[start])) {
+            case.flags.drain(start..end);
+            reducer.try_case(case).await?;
+        }
         end = start;
     }
     Ok(())

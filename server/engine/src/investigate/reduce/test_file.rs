@@ -1,28 +1,36 @@
-//! Writes a reduced case as one file that lit, `opt` and passlens can run from anywhere.
+//! Writes a reduced case as one file that lit and passlens can run from anywhere.
 
 use std::path::Path;
 
 use passlens_ide::pipeline::{passes_flag, shell_quote};
+use passlens_syntax::Tool;
 
 use super::reproducer::OptReproducer;
 use crate::investigate::case::TestCase;
 use crate::session::Session;
 
+/// `program` is the command for the case's tool.
 pub(super) fn write(
     case: &TestCase,
     heading: &str,
     reproducer: Option<&OptReproducer>,
-    opt: &str,
+    program: &str,
     session: &Session,
 ) -> String {
-    let run =
-        |case: &TestCase, rest: &str| format!("; RUN: {} {rest}\n", command(case, opt, session));
-    let mut text = match case.flags.iter().any(|it| it == "-S") {
-        true => run(case, "%s"),
-        false => run(case, "-S %s"),
+    let comment = if case.is_mir { '#' } else { ';' };
+    let run = |case: &TestCase, rest: &str| {
+        format!(
+            "{comment} RUN: {} {rest}\n",
+            command(case, program, session)
+        )
+    };
+    let mut text = match case.tool {
+        Tool::Llc => run(case, "%s -o -"),
+        Tool::Opt if case.flags.iter().any(|it| it == "-S") => run(case, "%s"),
+        Tool::Opt => run(case, "-S %s"),
     };
     let heading = heading.replace(char::is_control, " ");
-    text += &format!("; {}\n", heading.replace("RUN:", "RUN"));
+    text += &format!("{comment} {}\n", heading.replace("RUN:", "RUN"));
     match reproducer {
         None => {}
         Some(OptReproducer::Verifier(case)) => {
@@ -40,12 +48,14 @@ pub(super) fn write(
         }
     }
     let ir = String::from_utf8_lossy(&case.ir);
-    let code = ir.lines().filter(|it| !it.trim_start().starts_with(';'));
+    let code = ir
+        .lines()
+        .filter(|it| !it.trim_start().starts_with([';', comment]));
     format!("{text}\n{}\n", Vec::from_iter(code).join("\n").trim())
 }
 
-/// Returns the `opt` command without its input and output arguments.
-fn command(case: &TestCase, opt: &str, session: &Session) -> String {
+/// Returns the command without its input and output arguments.
+fn command(case: &TestCase, program: &str, session: &Session) -> String {
     let plugins = session.plugins().iter();
     let plugins = plugins.map(|it| format!("-load-pass-plugin={}", it.display()));
     let directory = Path::new(
@@ -59,7 +69,7 @@ fn command(case: &TestCase, opt: &str, session: &Session) -> String {
     let flags = flags.map(|it| with_absolute_path(it, directory));
     let passes = (!case.pipeline.is_empty()).then(|| passes_flag(&case.pipeline));
     let quoted = |word: String| shell_quote(&word).into_owned();
-    let words = [opt.to_owned()].into_iter().chain(plugins).map(quoted);
+    let words = [program.to_owned()].into_iter().chain(plugins).map(quoted);
     let words = words.chain(passes).chain(flags.map(quoted));
     Vec::from_iter(words).join(" ").replace('%', "%%")
 }

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use lsp_types::MessageType;
 use passlens_engine::{
-    BisectMode, Bisection, Debuggee, Error, Investigation, ProgressCallback, ReducedCase, UserTest,
+    BisectMode, Bisection, Debuggee, Error, Investigation, Language, ProgressCallback, ReducedCase,
+    UserTest,
 };
 use passlens_ide::trace::RunView;
 use passlens_ide::{FindingRef, MarkedText, TestRef};
 use passlens_protocol::RunId;
+use passlens_syntax::Tool;
 
 use crate::lsp::messages::{DebugParams, InputParams};
 use crate::lsp::server::Server;
 use crate::lsp::snapshot::DocumentSnapshot;
 use crate::lsp::waiting;
-
-const COPY: &str = "Copy opt command";
 
 pub async fn reduce(
     server: &Server,
@@ -46,7 +46,7 @@ pub async fn reduce_with_test(
     doc: DocumentSnapshot,
     at: TestRef,
 ) -> anyhow::Result<()> {
-    let Some(mut test) = user_test(server, &doc, "Reduce", at.test).await? else {
+    let Some(mut test) = user_test(server, &doc, "Reduce", &at).await? else {
         return Ok(());
     };
     let case = investigate(server, &doc, at.pipeline, at.input).await?;
@@ -63,7 +63,7 @@ pub async fn reduce_with_test(
 }
 
 pub async fn bisect(server: &Server, doc: DocumentSnapshot, at: TestRef) -> anyhow::Result<()> {
-    let Some(mut test) = user_test(server, &doc, "Bisect", at.test).await? else {
+    let Some(mut test) = user_test(server, &doc, "Bisect", &at).await? else {
         return Ok(());
     };
     let case = investigate(server, &doc, at.pipeline, at.input).await?;
@@ -82,8 +82,10 @@ pub async fn bisect(server: &Server, doc: DocumentSnapshot, at: TestRef) -> anyh
     editor.show_diff(&first_bad.comparison).await?;
     // The message may stay unanswered for good, so the command does not wait for it.
     let editor = server.editor.clone();
+    let copy = format!("Copy {} command", case.invocation().tool);
     tokio::spawn(async move {
-        let chosen = editor.ask(MessageType::INFO, &first_bad.headline, &[COPY]);
+        let choices = [copy.as_str()];
+        let chosen = editor.ask(MessageType::INFO, &first_bad.headline, &choices);
         if chosen.await.is_some() {
             let _ = editor.copy(&first_bad.command).await;
         }
@@ -127,7 +129,9 @@ async fn investigate(
     pipeline: usize,
     input: usize,
 ) -> Result<Investigation, Error> {
-    Investigation::open(&server.engine, &doc.snapshot, pipeline, input).await
+    let mut case = Investigation::open(&server.engine, &doc.snapshot, pipeline, input).await?;
+    case.will_save_as(Some(case.input_language()));
+    Ok(case)
 }
 
 /// Returns `None` if the user dismisses the prompt for a command.
@@ -135,18 +139,29 @@ async fn user_test(
     server: &Server,
     doc: &DocumentSnapshot,
     title: &str,
-    given: Option<String>,
+    at: &TestRef,
 ) -> anyhow::Result<Option<UserTest>> {
     ensure_trusted(server)?;
-
-    let prompt = "A shell command that exits with 0 on good IR. Write $1 for the path of the IR, \
-                  as in `lli $1 | grep -q 42`. It runs in this file's folder.";
+    let pipeline = doc.snapshot.pipelines.get(at.pipeline);
+    let invocation = &pipeline
+        .context("The pipeline no longer exists.")?
+        .invocation;
+    let prompt = match invocation.tool {
+        Tool::Opt => {
+            "A shell command that exits with 0 on good IR. Write $1 for the path of the IR, as in \
+             `lli $1 | grep -q 42`. It runs in this file's folder."
+        }
+        Tool::Llc => {
+            "A shell command that exits with 0 if llc's output is good. Write $1 for the path of \
+             the output, as in `cc $1 -o t && ./t`. It runs in this file's folder."
+        }
+    };
     let question = InputParams {
         title: title.into(),
         prompt: prompt.into(),
         value: server.last_test.lock().clone(),
     };
-    let typed = match given {
+    let typed = match at.test.clone() {
         Some(command) => Some(command),
         None => server.editor.input(question).await?,
     };
@@ -154,7 +169,12 @@ async fn user_test(
         return Ok(None);
     };
     let folder = folder(doc).unwrap_or(Path::new("."));
-    let test = UserTest::new(&command, folder, server.engine.settings().timeout)?;
+    let test = UserTest::new(
+        &command,
+        invocation,
+        folder,
+        server.engine.settings().timeout,
+    )?;
     *server.last_test.lock() = command;
     Ok(Some(test))
 }
@@ -181,12 +201,17 @@ async fn present(
 ) -> anyhow::Result<()> {
     let editor = &server.editor;
     let stem = doc.snapshot.source.path.file_stem().unwrap_or_default();
-    let written = folder(doc).and_then(|it| write_new(it, &stem.to_string_lossy(), &reduced.text));
+    let (extension, language) = match reduced.language {
+        Language::Mir => ("mir", "llvm-mir"),
+        _ => ("ll", "llvm"),
+    };
+    let stem = stem.to_string_lossy();
+    let written = folder(doc).and_then(|it| write_new(it, &stem, extension, &reduced.text));
     match written {
         Some(path) => editor.open(&path).await?,
         None => {
             let shown = MarkedText::new("reduced", reduced.text);
-            editor.show_ir(&shown).await?;
+            editor.show_text(&shown, language, extension).await?;
         }
     }
     let message = [reduced.summary, reduced.caveat.unwrap_or_default()].join(" ");
@@ -197,10 +222,10 @@ async fn present(
 }
 
 /// Writes `text` under a name that is still free, so that no file is overwritten.
-fn write_new(folder: &Path, stem: &str, text: &str) -> Option<PathBuf> {
+fn write_new(folder: &Path, stem: &str, extension: &str, text: &str) -> Option<PathBuf> {
     let mut names = (1..).map(|count| match count {
-        1 => folder.join(format!("{stem}.reduced.ll")),
-        _ => folder.join(format!("{stem}.reduced-{count}.ll")),
+        1 => folder.join(format!("{stem}.reduced.{extension}")),
+        _ => folder.join(format!("{stem}.reduced-{count}.{extension}")),
     });
     let path = names.find(|it| it.symlink_metadata().is_err())?;
     let written = std::fs::File::create_new(&path)
