@@ -44,5 +44,5 @@ pub use llvm::locate::real_llvm_config;
 pub use llvm::toolchain::Toolchain;
 pub use session::Session;
 pub use settings::{Language, Settings};
-pub use update_checks::script::find_update_script;
+pub use update_checks::script::{find_update_script, update_script_beside};
 pub use update_checks::update::{CheckUpdate, CheckUpdateError, UpdatedChecks};

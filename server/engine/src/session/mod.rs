@@ -170,6 +170,13 @@ impl Session {
         Ok(self.spec.payload().await?.1.into_owned())
     }
 
+    /// Returns the input of the command before this one in the pipe.
+    pub(crate) async fn upstream_input(&self) -> Result<Vec<u8>, Error> {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.upstream.pop();
+        Ok(spec.payload().await?.1.into_owned())
+    }
+
     pub fn load_request(&self) -> &LoadRequest {
         &self.spec.load
     }

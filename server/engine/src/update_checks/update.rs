@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use passlens_ide::Snapshot;
+use passlens_ide::check_lines::update::CheckForm;
 use passlens_ide::check_lines::{self, update};
 
 use super::script;
@@ -14,7 +15,7 @@ use crate::session::{Session, stream};
 pub struct CheckUpdate<'a> {
     engine: &'a Engine,
     snapshot: &'a Snapshot,
-    /// LLVM's `update_test_checks.py`. Without it, passlens writes the checks.
+    /// LLVM's script for the plan's form. Without it, passlens writes the checks.
     script: Option<&'a Path>,
     text: String,
     plan: update::UpdatePlan,
@@ -32,19 +33,28 @@ pub struct UpdatedChecks {
 pub struct CheckUpdateError(String);
 
 impl<'a> CheckUpdate<'a> {
+    /// Returns the form of the test's checks, and so the script that can write them.
+    pub fn form(snapshot: &Snapshot) -> Result<CheckForm, CheckUpdateError> {
+        CheckForm::of_test(snapshot).map_err(CheckUpdateError)
+    }
+
     pub fn new(
         engine: &'a Engine,
         snapshot: &'a Snapshot,
         script: Option<&'a Path>,
     ) -> Result<Self, CheckUpdateError> {
-        let text = update::normalized_text(&snapshot.source).map_err(CheckUpdateError)?;
+        let (form, text) = (
+            Self::form(snapshot)?,
+            update::normalized_text(&snapshot.source),
+        );
         if let Some(option) = update::script::option_for_program(&text) {
             return Err(CheckUpdateError(format!(
-                "`{option}` after `UTC_ARGS:` names a program to run in place of the `opt` of the \
-                 LLVM in use. Remove it."
+                "`{option}` after `UTC_ARGS:` names a program to run in place of the `{}` of the \
+                 LLVM in use. Remove it.",
+                form.tool()
             )));
         }
-        let plan = update::UpdatePlan::new(snapshot, script.is_some());
+        let plan = update::UpdatePlan::new(snapshot, form, script.is_some());
         for run in &plan.run_lines {
             let name = &snapshot.pipelines[run.pipeline].invocation.program;
             let program = snapshot.programs.get(name);
@@ -83,23 +93,37 @@ impl<'a> CheckUpdate<'a> {
                 self.plan.run_lines[index].output = Some(output.map_err(|it| failed(run, it))?);
             }
         }
-        self.plan.drop_runs_without_ir();
+        self.plan.drop_runs_without_functions();
         let runs = &self.plan.run_lines;
         let mut warnings = self.plan.skipped.clone();
         if runs.is_empty() {
-            let none = "No RUN line pipes the output of `opt -S` into FileCheck.";
-            warnings.extend(warnings.is_empty().then(|| none.to_owned()));
+            let output = match self.plan.form {
+                CheckForm::Ir => "the output of `opt -S`",
+                CheckForm::Assembly => "assembly from `llc`",
+                CheckForm::Mir => "MIR from `llc`",
+            };
+            let none = format!("No RUN line pipes {output} into FileCheck.");
+            warnings.extend(warnings.is_empty().then_some(none));
             return Err(CheckUpdateError(warnings.join(" ")));
         }
         let written = match self.script {
             Some(path) => {
-                let opts = self.opt_programs().await?;
-                script::run(path, &self.snapshot.source, &self.text, runs, &opts).await
+                let folders = self.tool_folders().await?;
+                script::run(
+                    path,
+                    &self.snapshot.source,
+                    &self.text,
+                    &self.plan,
+                    &folders,
+                )
+                .await
             }
-            None => update::write(&self.text, runs).map(|it| (it, Vec::new())),
+            None => update::write(&self.text, &self.plan).map(|it| (it, Vec::new())),
         };
         let (text, script_warnings) = written.map_err(CheckUpdateError)?;
-        warnings.extend(update::verify_update(&self.text, &text, runs).map_err(CheckUpdateError)?);
+        warnings.extend(
+            update::verify_update(&self.text, &text, &self.plan).map_err(CheckUpdateError)?,
+        );
         warnings.extend(script_warnings);
         for run in runs {
             let failure = Box::pin(self.failure(run, &text)).await;
@@ -113,26 +137,28 @@ impl<'a> CheckUpdate<'a> {
         Ok(UpdatedChecks { text, warnings })
     }
 
-    /// For each RUN line that needs a shell, returns the `opt` of that line's LLVM.
-    async fn opt_programs(&self) -> Result<Vec<Option<PathBuf>>, CheckUpdateError> {
-        let mut opts = Vec::new();
+    /// For each RUN line that needs a shell, returns the folder of the programs of that line's LLVM.
+    async fn tool_folders(&self) -> Result<Vec<Option<PathBuf>>, CheckUpdateError> {
+        let mut folders = Vec::new();
         for run in &self.plan.run_lines {
-            let mut opt = None;
-            if run.shell.is_some() {
+            let mut folder = None;
+            let commands = run.shell.iter().flatten();
+            for (tool, _) in commands.filter_map(|it| update::tool_and_arguments(it)) {
                 let toolchain = self.engine.toolchain_of(self.snapshot, run.pipeline).await;
                 let toolchain = toolchain.map_err(|it| failed(run, it))?;
-                opt = toolchain.origin.llvm().and_then(|it| it.tool("opt"));
-                if opt.is_none() {
+                let llvm = toolchain.origin.llvm();
+                let Some(llvm) = llvm.filter(|it| it.tool(tool.name()).is_some()) else {
                     return Err(CheckUpdateError(format!(
-                        "The RUN line on line {} needs the program `opt`, which the LLVM in use lacks. \
-                         Choose an LLVM that has it.",
+                        "The RUN line on line {} needs the program `{tool}`, which the LLVM in use \
+                         lacks. Choose an LLVM that has it.",
                         run.line
                     )));
-                }
+                };
+                folder = Some(llvm.bindir.clone());
             }
-            opts.push(opt);
+            folders.push(folder);
         }
-        Ok(opts)
+        Ok(folders)
     }
 
     async fn session(&self, run: &update::CheckedRunLine) -> Result<Session, Error> {

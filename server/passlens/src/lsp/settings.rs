@@ -28,8 +28,9 @@ pub struct EditorSettings {
     allow_read: Vec<PathBuf>,
     /// The time limit in seconds for one pass on one IR unit, or 0 for none.
     timeout: Option<f64>,
-    /// The path of LLVM's `update_test_checks.py`. By default, the one in the checkout of LLVM that
-    /// holds the file or the LLVM in use. Without one, passlens writes the CHECK lines itself.
+    /// The path of LLVM's `update_test_checks.py`, beside which the scripts for `llc` and MIR are
+    /// found. By default, the one in the checkout of LLVM that holds the file or the LLVM in use.
+    /// Without one, passlens writes the CHECK lines itself.
     update_test_checks: Option<PathBuf>,
     /// Switches audits on or off by their diagnostic code, as in `{"miscompile": false}`.
     audits: BTreeMap<String, bool>,

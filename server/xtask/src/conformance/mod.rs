@@ -135,7 +135,10 @@ impl Conformance {
 
     /// A file's rank depends on its name alone, so a sample is the same wherever the corpus lies.
     fn choose_files(&self) -> Result<Vec<PathBuf>> {
-        let takes_mir = matches!(self.comparison, Comparison::Llc | Comparison::FileCheck);
+        let takes_mir = matches!(
+            self.comparison,
+            Comparison::Llc | Comparison::FileCheck | Comparison::UpdateChecks
+        );
         let mut files = Vec::new();
         let walk = |it| WalkDir::new(it).sort_by_file_name();
         for entry in self.corpus.iter().flat_map(walk) {

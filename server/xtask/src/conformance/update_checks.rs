@@ -1,25 +1,30 @@
-//! Compares the CHECK lines that passlens writes with those of `update_test_checks.py`, and runs
+//! Compares the CHECK lines that passlens writes with those of LLVM's update scripts, and runs
 //! FileCheck on them.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use passlens_engine::CheckUpdate;
+use passlens_engine::{CheckUpdate, update_script_beside};
 use passlens_ide::check_lines::update::UpdatePlan;
 
 use super::agreement::Agreement;
 use super::lit;
 use super::tools::Tools;
 
-const COPY: &str = "test.ll";
-
 pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Agreement> {
     let script = std::path::absolute(script.context("this comparison needs --script")?)?;
     let snapshot = tools.settled(file)?;
-    let plan = UpdatePlan::new(&snapshot, false);
+    let Ok(form) = CheckUpdate::form(&snapshot) else {
+        return Ok(Agreement::OutOfScope("the first line rules out an update"));
+    };
+    let Some(script) = update_script_beside(&script, form) else {
+        return Ok(Agreement::OutOfScope("its script is not beside --script"));
+    };
+    let plan = UpdatePlan::new(&snapshot, form, false);
+    let copy = if plan.is_mir { "test.mir" } else { "test.ll" };
     if plan.run_lines.is_empty() || plan.run_lines.len() != snapshot.script.lines.len() {
         return Ok(Agreement::OutOfScope(
-            "not every RUN line pipes `opt -S` into FileCheck",
+            "not every RUN line pipes one kind of text into FileCheck",
         ));
     }
     let lines = lit::run_lines(file)?;
@@ -30,12 +35,12 @@ pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Agre
             let pipe = line.commands().join(" | ");
             format!(
                 "{} >/dev/null",
-                pipe.replace(&*file.to_string_lossy(), COPY)
+                pipe.replace(&*file.to_string_lossy(), copy)
             )
         });
         let (folder, commands) = (folder.display(), Vec::from_iter(commands).join(" && "));
         let script = format!(
-            "ln -s '{folder}/Inputs' . && cat >{COPY} && {prepare} && {commands} && cat {COPY}"
+            "ln -s '{folder}/Inputs' . && cat >{copy} && {prepare} && {commands} && cat {copy}"
         );
         tools.filter(&script, text)
     };
@@ -49,7 +54,7 @@ pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Agre
     let option = "--include-generated-funcs";
     let is_added = ours.as_ref().is_ok_and(|it| it.text.contains(option));
     let option = if is_added { option } else { "" };
-    let command = format!("python3 -B '{}' {option} ./{COPY}", script.display());
+    let command = format!("python3 -B '{}' {option} ./{copy}", script.display());
     let theirs = test(&command, snapshot.text())?;
     if let Ok(ours) = &ours
         && !test("true", &ours.text)?.succeeded
@@ -99,9 +104,10 @@ fn without_variables(directive: &str) -> String {
 /// Returns only the directives, since the script also reindents the IR and passlens does not.
 fn directives<'a>(text: &'a str, plan: &UpdatePlan) -> Vec<&'a str> {
     let is_directive = |line: &&str| {
-        let word = line.trim_start_matches([';', ' ']).split(':').next();
+        let word = line.trim_start_matches([';', '#', ' ']).split(':').next();
         let mut prefixes = plan.run_lines.iter().flat_map(|it| &it.prefixes);
-        line.starts_with(';') && prefixes.any(|it| word.is_some_and(|word| word.starts_with(it)))
+        line.starts_with([';', '#'])
+            && prefixes.any(|it| word.is_some_and(|word| word.starts_with(it)))
     };
     text.lines().map(str::trim).filter(is_directive).collect()
 }

@@ -1,7 +1,8 @@
 //! Proposes `llc` commands with fewer passes and features, for the same target.
 
 use passlens_protocol::{IrLevel, Outcome, RunId, TraceLevel};
-use passlens_syntax::PASS_FLAGS_OF_LLC;
+use passlens_syntax::pipeline::Pipeline;
+use passlens_syntax::{Invocation, PASS_FLAGS_OF_LLC};
 
 use super::reducer::Reducer;
 use crate::error::Error;
@@ -28,6 +29,29 @@ pub(super) async fn name_target(
         reducer.try_case(case).await?;
     }
     Ok(())
+}
+
+/// Tries `llc | llc` as one command on `ir`, which is the input of `first`.
+pub(super) async fn join_pipe(
+    reducer: &mut Reducer<'_>,
+    first: &Invocation,
+    ir: Vec<u8>,
+) -> Result<(), Error> {
+    let first = llc_flags::joined(&first.flag_texts());
+    let mut flags = llc_flags::without(&first, &["x", "stop-before", "stop-after"]);
+    let own = llc_flags::without(
+        &reducer.best.flags,
+        &["run-pass", "start-before", "start-after"],
+    );
+    flags.retain(|it| llc_flags::value(&own, llc_flags::name(it)).is_none());
+    flags.extend(own);
+    let case = TestCase {
+        flags,
+        is_mir: false,
+        pipeline: String::new(),
+        ..reducer.best.with_ir(ir)
+    };
+    reducer.try_case(case).await.map(drop)
 }
 
 /// Tries the machine pass at fault alone, on the MIR that it was given. Tells whether that works.
@@ -66,7 +90,7 @@ async fn mir_before(reducer: &Reducer<'_>, run: RunId) -> Result<Option<Vec<u8>>
 /// Returns the element of `-passes` that a run comes from, with its parameters.
 fn written_pass(text: &str, outcome: &Outcome, run: RunId) -> String {
     let instance = &outcome[outcome[run].pass];
-    let pipeline = passlens_syntax::pipeline::Pipeline::parse_str(text);
+    let pipeline = Pipeline::parse_str(text);
     let element = (instance.element).and_then(|it| pipeline.elements.get(it as usize));
     element.map_or(&instance.pass, |it| &it.text).clone()
 }

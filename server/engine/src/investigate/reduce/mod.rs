@@ -214,6 +214,11 @@ impl Investigation {
     }
 
     async fn prepare_llc(&self, reducer: &mut Reducer<'_>) -> Result<(), Error> {
+        let first = self.invocation().upstream.last();
+        let first = first.filter(|it| it.tool == Tool::Llc && !it.reads_mir);
+        if let Some(first) = first.filter(|_| self.saved_as == Some(Language::Ir)) {
+            llc::join_pipe(reducer, first, self.session.upstream_input().await?).await?;
+        }
         let info = self.snapshot.llvm_at(self.pipeline).llvm_info();
         llc::name_target(reducer, info.map(|it| it.default_triple.as_str())).await?;
         match reducer.best.is_mir {

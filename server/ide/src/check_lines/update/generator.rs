@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::options::{Globals, LineFilter, UpdateOptions};
+use super::options::{Globals, UpdateOptions};
 use super::pattern::{BlockMentions, DefinedVariables, PatternPiece, pieces};
 use super::plan::CheckedRunLine;
 use super::printed_ir::{PrintedFunction, PrintedModule, tokens_of};
@@ -239,25 +239,16 @@ impl<'a> CheckGenerator<'a> {
 
 impl<'a> CheckedFunction<'a> {
     fn of(function: &PrintedFunction<'a>, options: &UpdateOptions) -> Self {
-        let keeps_by_default = !options.filters.iter().any(|it| it.0 == LineFilter::Keep);
-        let mut body = Vec::new();
-        for &line in &function.body {
-            let line = match line.rsplit_once(" #") {
+        let lines = function
+            .body
+            .iter()
+            .map(|&line| match line.rsplit_once(" #") {
                 Some((rest, group)) if options.scrub_attributes && group.parse::<u32>().is_ok() => {
                     rest
                 }
                 _ => line,
-            };
-            let filter = options.filters.iter().find(|it| it.1.is_match(line));
-            match filter.map(|it| it.0) {
-                Some(LineFilter::Keep | LineFilter::DropRest) => body.push(line),
-                None if keeps_by_default => body.push(line),
-                _ => {}
-            }
-            if filter.is_some_and(|it| it.0 == LineFilter::DropRest) {
-                break;
-            }
-        }
+            });
+        let body = options.filtered(lines);
         Self {
             attributes: function.attributes.filter(|_| options.check_attributes),
             head: if options.version >= 2 {

@@ -2,15 +2,17 @@
 
 use std::sync::LazyLock;
 
-use passlens_syntax::{FileCheckCommand, Invocation, OutputStream, Span};
+use passlens_syntax::lit::target;
+use passlens_syntax::{Invocation, OutputStream, Span, Tool};
 use regex_lite::Regex;
 
+use super::form::CheckForm;
 use crate::Snapshot;
 use crate::check_lines::directive::prefixes_of;
 use crate::check_lines::status::CheckCommand;
 use crate::model::missing_target;
 
-/// A RUN line that pipes IR from `opt` into FileCheck.
+/// A RUN line that pipes text from `opt` or `llc` into FileCheck.
 #[derive(Clone)]
 pub struct CheckedRunLine {
     pub pipeline: usize,
@@ -19,13 +21,18 @@ pub struct CheckedRunLine {
     pub prefixes: Vec<String>,
     /// The commands before FileCheck, if passlens cannot run them and a shell must.
     pub shell: Option<Vec<String>>,
-    /// Whether FileCheck also reads what `opt` prints to standard error.
+    /// The target decides how assembly is cut into functions.
+    pub triple: String,
+    /// Whether FileCheck also reads what the tool prints to standard error.
     pub has_messages: bool,
     /// What FileCheck reads, once it is known.
     pub output: Option<String>,
 }
 
 pub struct UpdatePlan {
+    pub form: CheckForm,
+    /// The test is a `.mir` file.
+    pub is_mir: bool,
     pub run_lines: Vec<CheckedRunLine>,
     /// One sentence for each skipped RUN line, which says why.
     pub skipped: Vec<String>,
@@ -33,12 +40,14 @@ pub struct UpdatePlan {
 
 impl UpdatePlan {
     /// `has_shell` says whether a shell can run the RUN lines that passlens cannot.
-    pub fn new(snapshot: &Snapshot, has_shell: bool) -> Self {
+    pub fn new(snapshot: &Snapshot, form: CheckForm, has_shell: bool) -> Self {
         let mut plan = UpdatePlan {
+            form,
+            is_mir: snapshot.mir().is_some(),
             run_lines: Vec::new(),
             skipped: Vec::new(),
         };
-        let mut others = Vec::new();
+        let (mut others, mut other_forms) = (Vec::new(), Vec::new());
         for check in CheckCommand::all(snapshot) {
             let line = snapshot.source.line(check.command.anchor.start) + 1;
             let prefixes = Vec::from_iter(prefixes_of(check.command).map(str::to_owned));
@@ -47,9 +56,10 @@ impl UpdatePlan {
                 piped.is_some_and(|it| std::ptr::eq(it, check.command))
             };
             let pipeline = snapshot.pipelines.iter().position(is_piped);
-            let Some(pipeline) =
-                pipeline.filter(|&it| pipes_ir(&snapshot.pipelines[it].invocation))
-            else {
+            let own =
+                pipeline.and_then(|it| CheckForm::of_output(&snapshot.pipelines[it].invocation));
+            let Some(pipeline) = pipeline.filter(|_| own == Some(form)) else {
+                other_forms.extend(own.map(|it| (line, it)));
                 others.push((line, prefixes));
                 continue;
             };
@@ -60,7 +70,9 @@ impl UpdatePlan {
             }
             let mut shell = None;
             if let Some(why) = &snapshot.pipelines[pipeline].invocation.unsupported {
-                shell = commands(snapshot, check.command.anchor);
+                // The script for MIR reads no longer pipe than `llc | FileCheck`.
+                shell = commands(snapshot, check.command.anchor)
+                    .filter(|it| form != CheckForm::Mir || it.len() == 1);
                 if shell.is_none() || !has_shell {
                     let advice = shell.map_or(
                         "",
@@ -77,24 +89,46 @@ impl UpdatePlan {
                 line,
                 prefixes,
                 shell,
+                triple: triple(snapshot, &snapshot.pipelines[pipeline].invocation),
                 has_messages: check.command.stream != OutputStream::Stdout,
                 output: None,
             });
         }
         others.extend(unparsed_checks(snapshot));
+        let explained = plan.skipped.len();
         plan.skip_sharing_prefixes(others);
+        // A sentence on a shared prefix has already named the line of the other form.
+        if plan.skipped.len() == explained {
+            for (line, own) in other_forms {
+                let (own, script, language) = (own.language(), form.script(), form.language());
+                let reason = format!("it prints {own}, and {script} writes checks of {language}");
+                plan.skip(line, &reason);
+            }
+        }
         plan
     }
 
     /// Skips each RUN line whose output turned out to contain no function.
-    pub fn drop_runs_without_ir(&mut self) {
-        let lacks_ir = |run: &mut CheckedRunLine| {
-            let output = run.output.as_deref();
-            output.is_some_and(|it| !it.lines().any(|it| it.starts_with("define ")))
+    pub fn drop_runs_without_functions(&mut self) {
+        let form = self.form;
+        let is_function = |line: &str| match form {
+            CheckForm::Ir => line.starts_with("define "),
+            // Only verbose assembly has the comments by which functions are found.
+            CheckForm::Assembly => line.contains("-- End function"),
+            CheckForm::Mir => line.starts_with("body:"),
         };
-        let dropped = Vec::from_iter(self.run_lines.extract_if(.., lacks_ir));
+        let has_none = |run: &mut CheckedRunLine| {
+            let output = run.output.as_deref();
+            output.is_some_and(|it| !it.lines().any(is_function))
+        };
+        let dropped = Vec::from_iter(self.run_lines.extract_if(.., has_none));
+        let reason = match form {
+            CheckForm::Ir => "`opt` prints no function",
+            CheckForm::Assembly => "`llc` prints no function, or has `-asm-verbose=false`",
+            CheckForm::Mir => "`llc` prints no machine function",
+        };
         for run in &dropped {
-            self.skip(run.line, "`opt` prints no function");
+            self.skip(run.line, reason);
         }
         let skipped = dropped.into_iter().map(|it| (it.line, it.prefixes));
         self.skip_sharing_prefixes(skipped.collect());
@@ -125,19 +159,39 @@ impl UpdatePlan {
     }
 }
 
-/// Whether the command pipes the module, as text, into FileCheck.
-pub fn pipes_ir(invocation: &Invocation) -> bool {
-    let is_plain = |it: &FileCheckCommand| {
-        it.unsupported.is_none() && it.bad_argument.is_none() && !it.expects_failure
+/// Returns the triple or the architecture that the command is given, with nothing in it that a
+/// shell would read.
+fn triple(snapshot: &Snapshot, invocation: &Invocation) -> String {
+    static IN_IR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^\s*target\s+triple\s*=\s*"([^"]+)""#).expect("it is valid")
+    });
+    let value = |of: &Invocation, flag| Some(of.flag_values(flag).last()?.1.text);
+    let mut commands = invocation.upstream.iter().chain([invocation]).rev();
+    let written = commands.find_map(|it| value(it, "mtriple")).or_else(|| {
+        let mut lines = snapshot.text().lines().filter(|it| it.contains("triple"));
+        lines.find_map(|it| Some(IN_IR.captures(it)?[1].to_owned()))
+    });
+    let triple = match (written, value(invocation, "march")) {
+        (Some(triple), Some(march)) if target::of_triple(&triple) != target::of_triple(&march) => {
+            Some(march)
+        }
+        (written, march) => written.or(march),
     };
-    invocation.check.as_ref().is_some_and(is_plain)
-        && invocation.flag("S").is_some()
-        && invocation.flag("disable-output").is_none()
-        && !invocation.output_to_file
-        && !invocation.expects_failure
+    let default = || {
+        Some(
+            snapshot
+                .llvm_of(invocation)
+                .llvm_info()?
+                .default_triple
+                .clone(),
+        )
+    };
+    let mut triple = triple.or_else(default).unwrap_or_default();
+    triple.retain(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
+    triple
 }
 
-/// Returns the commands as written, up to the `opt` that feeds the FileCheck at `anchor`.
+/// Returns the commands as written, up to the tool that feeds the FileCheck at `anchor`.
 fn commands(snapshot: &Snapshot, anchor: Span) -> Option<Vec<String>> {
     let mut lines = snapshot.script.lines.iter();
     let line = lines.find(|it| it.contains(anchor))?;
@@ -148,15 +202,17 @@ fn commands(snapshot: &Snapshot, anchor: Span) -> Option<Vec<String>> {
     let joined = String::from_iter(parts.map(|it| it.1.trim_end().trim_end_matches('\\')));
     let commands = joined.strip_suffix('|')?.split('|').map(str::to_owned);
     let commands = Vec::from_iter(commands);
-    arguments_of_opt(commands.last()?)?;
+    tool_and_arguments(commands.last()?)?;
     Some(commands)
 }
 
-/// Returns the arguments of a command whose program is `opt` or, say, `/usr/bin/opt-22`.
-pub fn arguments_of_opt(command: &str) -> Option<&str> {
-    static OPT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\s*([\w./-]*/)?opt(-[\d.]+)?\s").expect("it is valid"));
-    Some(&command[OPT.find(command)?.end()..])
+/// Splits a command whose program is `opt`, `llc` or, say, `/usr/bin/opt-22`.
+pub fn tool_and_arguments(command: &str) -> Option<(Tool, &str)> {
+    static TOOL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^\s*(?:[\w./-]*/)?(opt|llc)(?:-[\d.]+)?\s").expect("it is valid")
+    });
+    let found = TOOL.captures(command)?;
+    Some((Tool::named(&found[1])?, &command[found[0].len()..]))
 }
 
 /// Returns the line and prefixes of each FileCheck that was not parsed, as under a false `%if`.

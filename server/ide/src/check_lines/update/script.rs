@@ -1,31 +1,33 @@
-//! Prepares the copy of a test that `update_test_checks.py` is given, and converts the result back.
+//! Prepares the copy of a test that an update script is given, and converts the result back.
 //!
 //! The script hands each RUN line to a shell, and parses it less exactly than lit does. So it never
 //! sees the test's own RUN lines, only those that passlens writes for it.
 
 use super::options::ARGUMENTS;
-use super::plan::CheckedRunLine;
+use super::plan::UpdatePlan;
 
-const PLACEHOLDER: &str = "; passlens keeps line ";
+const PLACEHOLDER: &str = " passlens keeps line ";
 
-/// Replaces the test's RUN lines by one for each of `runs`. Given the index of a run, `command`
-/// returns the commands that come before FileCheck.
+/// Replaces the test's RUN lines by one for each of the plan's. Given the index of a run,
+/// `command` returns the commands that come before FileCheck.
 pub fn replace_run_lines(
     text: &str,
-    runs: &[CheckedRunLine],
+    plan: &UpdatePlan,
     command: impl Fn(usize) -> String,
 ) -> String {
-    let mut runs = runs.iter().enumerate();
+    let comment = if plan.is_mir { '#' } else { ';' };
+    let mut runs = plan.run_lines.iter().enumerate();
     let mut copy = String::new();
     for (number, line) in text.lines().enumerate() {
         if !is_run_line(line) {
             copy += &format!("{line}\n");
             continue;
         }
-        copy += &format!("{PLACEHOLDER}{number}\n");
+        copy += &format!("{comment}{PLACEHOLDER}{number}\n");
         for (index, run) in runs.by_ref() {
             let (command, prefixes) = (command(index), run.prefixes.join(","));
-            copy += &format!("; RUN: {command} | FileCheck %s --check-prefixes={prefixes}\n");
+            copy +=
+                &format!("{comment} RUN: {command} | FileCheck %s --check-prefixes={prefixes}\n");
         }
     }
     copy
@@ -35,7 +37,8 @@ pub fn replace_run_lines(
 pub fn restore_run_lines(text: &str, copy: &str) -> String {
     let originals = Vec::from_iter(text.lines());
     let lines = copy.lines().filter(|it| !is_run_line(it)).map(|line| {
-        let number = line.trim_start().strip_prefix(PLACEHOLDER);
+        let comment = line.trim_start().strip_prefix([';', '#']);
+        let number = comment.and_then(|it| it.strip_prefix(PLACEHOLDER));
         let original = number.and_then(|it| originals.get(it.parse::<usize>().ok()?));
         original.copied().unwrap_or(line)
     });
@@ -51,7 +54,7 @@ pub fn option_for_program(text: &str) -> Option<String> {
         let is_separator = |it: char| it.is_whitespace() || it.is_control() || it == '=';
         let mut words = unquoted.split(is_separator).filter(|it| it.len() > 2);
         let is_start = |word: &&str| {
-            ["--tool-binary", "--opt-binary"]
+            ["--tool-binary", "--opt-binary", "--llc-binary"]
                 .iter()
                 .any(|it| it.starts_with(*word))
         };

@@ -3,27 +3,14 @@
 use passlens_syntax::Span;
 use similar::{DiffTag, TextDiff};
 
-use super::options;
 use crate::{Source, TextEdit};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// Returns the text without a byte order mark and with each line ending in `\n`. Fails if the test
-/// says that its checks must not come from `update_test_checks.py`.
-pub fn normalized_text(source: &Source) -> Result<String, String> {
+/// Returns the text without a byte order mark and with each line ending in `\n`.
+pub fn normalized_text(source: &Source) -> String {
     let lines = lines(source).into_iter().map(|it| it.0);
-    let text = String::from_iter(lines.flat_map(|it| [it, "\n"]));
-    let first_line = text.lines().next().unwrap_or_default();
-    match first_line.split_once(options::NOTE) {
-        _ if first_line.contains("NOTE: Do not autogenerate") => {
-            Err("The first line says that these checks must not be generated.".to_owned())
-        }
-        Some((_, rest)) if !rest.contains("update_test_checks.py") => Err(format!(
-            "The first line says that these checks come from {}. Run that, or remove the line.",
-            rest.split(' ').next().unwrap_or_default()
-        )),
-        _ => Ok(text),
-    }
+    lines.flat_map(|it| [it, "\n"]).collect()
 }
 
 /// Replaces only the lines that differ, so that cursors and the other lines' ends are kept.

@@ -5,21 +5,21 @@ use passlens_syntax::ir::Module;
 use rustc_hash::FxHashMap;
 
 use super::comments;
+use super::form::CheckForm;
 use super::layout::MATCH_ANYTHING;
 use super::plan::CheckedRunLine;
 use super::printed_ir::PrintedModule;
 use crate::check_lines::failure;
+
+pub const CODE_CHANGED: &str = "The update would change the IR itself. Move any test that stands \
+                                below `These prefixes are unused` above that line.";
 
 /// Fails if the IR has changed, or if a function's checks are gone. Otherwise it returns a warning
 /// for each RUN line that gets no checks for some function.
 pub fn verify_update(old: &str, new: &str, runs: &[CheckedRunLine]) -> Result<Vec<String>, String> {
     let [old, new] = [old, new].map(|it| Module::parse(it.to_owned()));
     if old.token_hash() != new.token_hash() {
-        return Err(
-            "The update would change the IR itself. Move any test that stands below \
-                    `These prefixes are unused` above that line."
-                .to_owned(),
-        );
+        return Err(CODE_CHANGED.to_owned());
     }
     let modules = runs
         .iter()
@@ -47,7 +47,8 @@ pub fn verify_update(old: &str, new: &str, runs: &[CheckedRunLine]) -> Result<Ve
                 let prefix = run.prefixes.iter().find(|own| it.prefixes.contains(own))?;
                 let version = printed(other, name);
                 let differs = version.is_none() || version != printed(index, name);
-                (other != index && differs).then(|| disagreement(run, it, prefix, name))
+                (other != index && differs)
+                    .then(|| disagreement(run, it, prefix, name, CheckForm::Ir))
             });
             let [had, has] = [&before, &after].map(|it| it.get(name).map(|it| &it.directives));
             if had.is_some() && had != has {
@@ -91,16 +92,18 @@ pub fn new_failure(old: (&str, &FileCheckResult), new: (&str, &FileCheckResult))
     })
 }
 
-fn disagreement(
+pub fn disagreement(
     one: &CheckedRunLine,
     other: &CheckedRunLine,
     prefix: &str,
     function: &str,
+    form: CheckForm,
 ) -> String {
+    let language = form.language();
     let (first, second) = (one.line.min(other.line), one.line.max(other.line));
     format!(
         "The RUN lines on lines {first} and {second} share the prefix `{prefix}` but give different \
-         IR for {function}, so no checks can be written for it. Give each a prefix of its own too, \
+         {language} for {function}, so no checks can be written for it. Give each a prefix of its own too, \
          as in `--check-prefixes={prefix},A` and `--check-prefixes={prefix},B`."
     )
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use lsp_types::MessageType;
-use passlens_engine::{CheckUpdate, find_update_script};
+use passlens_engine::{CheckUpdate, find_update_script, update_script_beside};
 use passlens_ide::check_lines::update;
 
 use crate::lsp::server::Server;
@@ -68,27 +68,28 @@ pub async fn update(server: &Server, doc: DocumentSnapshot) -> anyhow::Result<()
     Ok(())
 }
 
-/// Finds `update_test_checks.py`. With `None`, passlens writes the checks itself, as it always does
-/// in an untrusted workspace.
+/// Finds LLVM's script for the test. With `None`, passlens writes the checks itself, as it always
+/// does in an untrusted workspace.
 async fn script(server: &Server, doc: &DocumentSnapshot) -> anyhow::Result<Option<PathBuf>> {
+    let form = CheckUpdate::form(&doc.snapshot)?;
+    if !server.is_trusted() {
+        return Ok(None);
+    }
     let chosen = server.settings.lock().update_test_checks();
-    match chosen {
-        _ if !server.is_trusted() => Ok(None),
-        Some(script) => {
-            ensure!(
-                script.is_file(),
-                "There is no script at {}. Correct or clear the setting passlens.updateTestChecks.",
-                script.display()
-            );
-            Ok(Some(script))
-        }
-        None => {
-            let toolchain = server.engine.toolchain_of(&doc.snapshot, 0).await?;
-            let llvm = toolchain.origin.llvm().map(|it| &*it.bindir);
-            let mut places = std::iter::once(&*doc.snapshot.source.path).chain(llvm);
-            Ok(places.find_map(find_update_script))
+    if let Some(chosen) = chosen {
+        ensure!(
+            chosen.is_file(),
+            "There is no script at {}. Correct or clear the setting passlens.updateTestChecks.",
+            chosen.display()
+        );
+        if let Some(script) = update_script_beside(&chosen, form) {
+            return Ok(Some(script));
         }
     }
+    let toolchain = server.engine.toolchain_of(&doc.snapshot, 0).await?;
+    let llvm = toolchain.origin.llvm().map(|it| &*it.bindir);
+    let mut places = std::iter::once(&*doc.snapshot.source.path).chain(llvm);
+    Ok(places.find_map(|it| find_update_script(it, form)))
 }
 
 /// Escapes each character that could hide a part of the command from the reader.

@@ -1,0 +1,63 @@
+//! Verifies that an update of the checks of `llc`'s output lost nothing and changed no code.
+
+use rustc_hash::FxHashSet;
+
+use super::test_file::{TestFile, directive, is_code};
+use crate::check_lines::update::layout::MATCH_ANYTHING;
+use crate::check_lines::update::verify::{CODE_CHANGED, disagreement};
+use crate::check_lines::update::{CheckedRunLine, UpdatePlan};
+
+/// Fails if the code has changed, or if a function's checks are gone. Otherwise it returns a
+/// warning for each RUN line that gets no checks for some function because of another RUN line.
+pub fn verify_update(old: &str, new: &str, plan: &UpdatePlan) -> Result<Vec<String>, String> {
+    let [old, new] = [old, new].map(|it| TestFile::parse(it, plan.form, plan.is_mir));
+    if !code(&old).eq(code(&new)) {
+        return Err(CODE_CHANGED.to_owned());
+    }
+    let mut warnings = Vec::new();
+    for run in &plan.run_lines {
+        let [before, after] = [&old, &new].map(|it| checked_functions(it, run));
+        let conflict = |name: &str| {
+            let mut others = plan
+                .run_lines
+                .iter()
+                .filter(|it| it.pipeline != run.pipeline);
+            others.find_map(|other| {
+                let prefix = run.prefixes.iter().find(|it| other.prefixes.contains(it))?;
+                let function = format!("@{name}");
+                Some(disagreement(run, other, prefix, &function, plan.form))
+            })
+        };
+        let names = old.functions.iter().map(|it| it.name);
+        let unchecked = Vec::from_iter(names.filter(|it| !after.contains(it)));
+        if let Some(name) = unchecked.iter().find(|it| before.contains(*it)) {
+            let lost = || format!("The checks of @{name} would be removed, and none written.");
+            return Err(conflict(name).unwrap_or_else(lost));
+        }
+        let conflict = unchecked.first().and_then(|it| conflict(it));
+        if after.is_empty() {
+            let line = run.line;
+            let none = format!("No checks can be written for the RUN line on line {line}.");
+            return Err(conflict.unwrap_or(none));
+        }
+        warnings.extend(conflict.filter(|it| !warnings.contains(it)));
+    }
+    Ok(warnings)
+}
+
+fn code<'a>(file: &TestFile<'a>) -> impl Iterator<Item = &'a str> {
+    let lines = file.lines.iter().copied();
+    lines.filter(|it| is_code(it)).map(str::trim_end)
+}
+
+fn checked_functions<'a>(file: &TestFile<'a>, run: &CheckedRunLine) -> FxHashSet<&'a str> {
+    let is_read = |line: &str| {
+        directive(line).is_some_and(|(directive, pattern)| {
+            pattern != MATCH_ANYTHING && run.prefixes.iter().any(|it| it == directive.prefix)
+        })
+    };
+    let lines = file.lines.iter().zip(file.owners());
+    lines
+        .filter_map(|(line, owner)| owner.filter(|_| is_read(line)))
+        .collect()
+}
