@@ -1,6 +1,6 @@
 //! Tests FileCheck's result for each RUN line, and the navigation of its variables.
 
-mod update;
+pub mod update;
 
 use expect_test::expect;
 use serde_json::json;

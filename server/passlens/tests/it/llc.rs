@@ -33,7 +33,7 @@ define i32 @twice(ptr %p) {
 }
 ";
 
-const MIR: &str = "\
+pub const MIR: &str = "\
 ---
 name: f
 tracksRegLiveness: true
@@ -53,7 +53,7 @@ body: |
 const WITH_LLC: [Llvm; 4] = [Llvm::V22, Llvm::V19, Llvm::Assertions, Llvm::V23];
 
 /// Writes a test with one RUN line, and returns its name.
-fn write(project: &Project, line: &str, code: &str) -> &'static str {
+pub fn write(project: &Project, line: &str, code: &str) -> &'static str {
     let (name, comment) = if code.starts_with("---") {
         ("t.mir", '#')
     } else {
@@ -64,7 +64,7 @@ fn write(project: &Project, line: &str, code: &str) -> &'static str {
 }
 
 /// Runs a RUN line in a shell, with the programs of the project's LLVM.
-fn in_shell(project: &Project, line: &str, name: &str) -> ProgramOutput {
+pub fn in_shell(project: &Project, line: &str, name: &str) -> ProgramOutput {
     let llc = project.llvm.tool("llc");
     let folder = std::path::Path::new(llc.get_program()).parent().unwrap();
     let script = format!(

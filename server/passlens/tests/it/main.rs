@@ -25,6 +25,7 @@ mod lenses;
 mod limits;
 mod lit_suites;
 mod llc;
+mod llc_tools;
 mod manual;
 mod mir;
 mod miscompiles;

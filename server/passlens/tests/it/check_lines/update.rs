@@ -16,7 +16,7 @@ define i32 @double(i32 %x) {
 const DISAGREEING: &str = "; RUN: opt -passes=verify -S < %s | FileCheck %s\n";
 
 /// Runs the update, and returns the new text and the messages that were shown.
-fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
+pub fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
     editor.open(name, text);
     editor.click_lens(name, "Update CHECK lines");
     let messages = editor.drain("window/showMessage");
