@@ -4,7 +4,7 @@ use passlens_syntax::{FileCheckCommand, Span};
 
 use crate::{Snapshot, Source};
 
-const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
+pub(super) const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone, Copy)]
 pub(crate) struct CheckDirective<'a> {

@@ -84,7 +84,8 @@ fn a_node_that_cannot_be_selected_keeps_its_subtarget() {
     expect![[r#"
         ; RUN: llc -mtriple=aarch64 -mattr=+neon %s -o -
         ; With LLVM 22, `aarch64-isel` cannot select `v4i32 = AArch64ISD::VSLI`.
-    "#]].assert_eq(&first_lines(&project, "small.ll"));
+    "#]]
+    .assert_eq(&first_lines(&project, "small.ll"));
     assert!(errors_of_llc(&project, "small.ll").contains("Cannot select"));
 }
 
@@ -109,7 +110,8 @@ fn the_editor_reduces_a_crash_in_mir_to_a_mir_file_with_one_pass() {
             %0:gpr64common = SBFMXri undef %1:gpr64, 0, 31
             STRHHroX undef %2:gpr32, undef %0, undef %0, 0, 0 :: (store (s16))
         ...
-    "#]].assert_eq(&project.read("a.reduced.mir"));
+    "#]]
+    .assert_eq(&project.read("a.reduced.mir"));
     assert!(errors_of_llc(&project, "a.reduced.mir").contains("Machine code sinking"));
 }
 
@@ -428,7 +430,8 @@ fn the_script_that_fits_the_test_is_used() {
         update_llc_test_checks.py says: chosen/update_llc_test_checks.py for x86_64
         The CHECK lines were updated.
         update_mir_test_checks.py says: checkout/llvm/utils/update_mir_test_checks.py for x86_64
-    "#]].assert_eq(&told.concat());
+    "#]]
+    .assert_eq(&told.concat());
     assert!(editor.drain("window/showMessageRequest").is_empty());
 
     let (updated, _) = update(&mut editor, "t.ll", &through_shell);

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembly::{self, Target};
 use super::test_file::{TestFile, TestFunction, directive, is_code};
-use super::{FunctionPatterns, mir};
+use super::{FunctionPatterns, functions_of};
 use crate::check_lines::update::form::NOTE;
 use crate::check_lines::update::layout::{MATCH_ANYTHING, UNUSED_NOTE};
 use crate::check_lines::update::options::{ARGUMENTS, NEWEST_VERSION, UpdateOptions};
@@ -59,7 +59,7 @@ pub fn write(text: &str, plan: &UpdatePlan) -> Result<String, String> {
     let kept = trailer.iter().skip(1).filter(|it| !layout.is_old(it));
     new.extend(kept.map(|it| it.to_string()));
 
-    let used = new.iter().filter_map(|it| Some(directive(it)?.0.prefix));
+    let used = new.iter().filter_map(|it| Some(directive(it)?.prefix));
     let used = FxHashSet::from_iter(used);
     let mut unused = Vec::from_iter(plan.run_lines.iter().flat_map(|it| &it.prefixes));
     unused.retain(|it| !used.contains(it.as_str()) && !options.omit_unused_prefixes);
@@ -103,18 +103,14 @@ impl<'a> Layout<'a> {
             return Err(needs_script("`--include-generated-funcs` for `llc`"));
         }
         let output_of = |run: &'a CheckedRunLine| {
-            let output = run.output.as_deref().unwrap_or_default();
+            let functions = functions_of(run, form, options)
+                .ok_or_else(|| needs_script(&format!("the target `{}`", run.triple)))?;
             let mut prefixes = Vec::from_iter(run.prefixes.iter().map(String::as_str));
+            if form == CheckForm::Mir {
+                let all = || plan.run_lines.iter().flat_map(|it| &it.prefixes);
+                prefixes.sort_by_key(|own| Reverse(all().filter(|it| it == own).count()));
+            }
             let target = Target::of_triple(&run.triple);
-            let functions = match (form, target) {
-                (CheckForm::Mir, _) => {
-                    let all = || plan.run_lines.iter().flat_map(|it| &it.prefixes);
-                    prefixes.sort_by_key(|own| Reverse(all().filter(|it| it == own).count()));
-                    mir::functions(output)
-                }
-                (_, Some(target)) => assembly::functions(output, target, options),
-                (_, None) => return Err(needs_script(&format!("the target `{}`", run.triple))),
-            };
             Ok(RunLineOutput {
                 prefixes,
                 functions: functions.into_iter().map(|it| (it.name, it)).collect(),
@@ -129,7 +125,7 @@ impl<'a> Layout<'a> {
     /// Whether the line is a directive of an updated prefix, or separates two blocks of them.
     fn is_old(&self, line: &str) -> bool {
         let is_updated = |prefix| self.outputs.iter().any(|it| it.prefixes.contains(&prefix));
-        line.trim() == ";" || directive(line).is_some_and(|it| is_updated(it.0.prefix))
+        line.trim() == ";" || directive(line).is_some_and(|it| is_updated(it.prefix))
     }
 
     /// Returns the lines of a function with its new checks.

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use passlens_syntax::Span;
 use passlens_syntax::mir::MirFile;
 
-use crate::check_lines::directive::CheckDirective;
+use crate::check_lines::directive::SUFFIXES;
 use crate::check_lines::update::CheckForm;
 
 pub(super) struct TestFile<'a> {
@@ -18,6 +17,12 @@ pub(super) struct TestFile<'a> {
 pub(super) struct TestFunction<'a> {
     pub name: &'a str,
     pub lines: Range<usize>,
+}
+
+pub(super) struct Directive<'a> {
+    pub prefix: &'a str,
+    pub is_label: bool,
+    pub pattern: &'a str,
 }
 
 impl<'a> TestFile<'a> {
@@ -46,7 +51,7 @@ impl<'a> TestFile<'a> {
         for (line, owner) in self.lines.iter().zip(&mut owners) {
             match directive(line) {
                 _ if owner.is_some() || is_code(line) => labelled = None,
-                Some((it, pattern)) if it.suffix == "-LABEL" => labelled = self.named_by(pattern),
+                Some(it) if it.is_label => labelled = self.named_by(it.pattern),
                 _ => {}
             }
             *owner = owner.or(labelled);
@@ -67,11 +72,19 @@ impl<'a> TestFile<'a> {
     }
 }
 
-/// Parses a line that is only a comment as a directive, and returns it with its pattern.
-pub(super) fn directive(line: &str) -> Option<(CheckDirective<'_>, &str)> {
-    let found = CheckDirective::in_span(line, Span::new(0, line.len()));
-    let found = found.filter(|_| !is_code(line))?;
-    Some((found, found.pattern.text(line)))
+/// Parses a line that is only a comment. Any word counts as a prefix, since tests of `llc` have
+/// prefixes such as `64BIT` and `-O0`.
+pub(super) fn directive(line: &str) -> Option<Directive<'_>> {
+    let comment = line.trim_start().strip_prefix([';', '#'])?;
+    let (word, pattern) = comment.trim_start_matches([';', '#']).split_once(':')?;
+    let name = word.trim_start().trim_end_matches("{LITERAL}");
+    let prefix = SUFFIXES.iter().find_map(|it| name.strip_suffix(it));
+    let prefix = prefix.or(name.rsplit_once("-COUNT-").map(|it| it.0));
+    Some(Directive {
+        prefix: prefix.unwrap_or(name),
+        is_label: name.ends_with("-LABEL"),
+        pattern: pattern.trim(),
+    })
 }
 
 pub(super) fn is_code(line: &str) -> bool {

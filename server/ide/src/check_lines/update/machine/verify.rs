@@ -1,9 +1,14 @@
 //! Verifies that an update of the checks of `llc`'s output lost nothing and changed no code.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
+use super::assembly::with_any_return;
+use super::functions_of;
 use super::test_file::{TestFile, directive, is_code};
 use crate::check_lines::update::layout::MATCH_ANYTHING;
+use crate::check_lines::update::options::UpdateOptions;
 use crate::check_lines::update::verify::{CODE_CHANGED, disagreement};
 use crate::check_lines::update::{CheckedRunLine, UpdatePlan};
 
@@ -14,18 +19,28 @@ pub fn verify_update(old: &str, new: &str, plan: &UpdatePlan) -> Result<Vec<Stri
     if !code(&old).eq(code(&new)) {
         return Err(CODE_CHANGED.to_owned());
     }
+    let first_line = old.lines.first().copied().unwrap_or_default();
+    let options = UpdateOptions::for_first_line(first_line, plan.form).unwrap_or_default();
+    let outputs = LazyCell::new(|| {
+        let runs = plan.run_lines.iter();
+        Vec::from_iter(runs.map(|it| functions_of(it, plan.form, &options)))
+    });
+    // What a shell prints is not known, and neither are the functions of an unknown target.
+    let may_differ = |runs: [usize; 2], name: &str| {
+        let [one, other] = runs.map(|run| {
+            let function = outputs[run].as_ref()?.iter().find(|it| it.name == name);
+            Some(function.map(|it| with_any_return(&it.lines.join("\n"))))
+        });
+        one.is_none() || one != other
+    };
     let mut warnings = Vec::new();
-    for run in &plan.run_lines {
+    for (index, run) in plan.run_lines.iter().enumerate() {
         let [before, after] = [&old, &new].map(|it| checked_functions(it, run));
         let conflict = |name: &str| {
-            let mut others = plan
-                .run_lines
-                .iter()
-                .filter(|it| it.pipeline != run.pipeline);
-            others.find_map(|other| {
+            plan.run_lines.iter().enumerate().find_map(|(at, other)| {
                 let prefix = run.prefixes.iter().find(|it| other.prefixes.contains(it))?;
-                let function = format!("@{name}");
-                Some(disagreement(run, other, prefix, &function, plan.form))
+                (at != index && may_differ([index, at], name))
+                    .then(|| disagreement(run, other, prefix, &format!("@{name}"), plan.form))
             })
         };
         let names = old.functions.iter().map(|it| it.name);
@@ -34,7 +49,7 @@ pub fn verify_update(old: &str, new: &str, plan: &UpdatePlan) -> Result<Vec<Stri
             let lost = || format!("The checks of @{name} would be removed, and none written.");
             return Err(conflict(name).unwrap_or_else(lost));
         }
-        let conflict = unchecked.first().and_then(|it| conflict(it));
+        let conflict = unchecked.iter().find_map(|it| conflict(it));
         if after.is_empty() {
             let line = run.line;
             let none = format!("No checks can be written for the RUN line on line {line}.");
@@ -52,8 +67,9 @@ fn code<'a>(file: &TestFile<'a>) -> impl Iterator<Item = &'a str> {
 
 fn checked_functions<'a>(file: &TestFile<'a>, run: &CheckedRunLine) -> FxHashSet<&'a str> {
     let is_read = |line: &str| {
-        directive(line).is_some_and(|(directive, pattern)| {
-            pattern != MATCH_ANYTHING && run.prefixes.iter().any(|it| it == directive.prefix)
+        directive(line).is_some_and(|directive| {
+            directive.pattern != MATCH_ANYTHING
+                && run.prefixes.iter().any(|it| it == directive.prefix)
         })
     };
     let lines = file.lines.iter().zip(file.owners());
