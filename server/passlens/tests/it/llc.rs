@@ -287,7 +287,10 @@ fn a_machine_pass_of_a_plugin_is_blamed_on_its_operand() {
             );
             let related = &finding["related"][0];
             assert_eq!(related["message"], "in the source: this operand");
-            assert_eq!(related["range"]["start"], serde_json::json!({"line": 9, "character": 22}));
+            assert_eq!(
+                related["range"]["start"],
+                serde_json::json!({"line": 9, "character": 22})
+            );
         }
     }
 }

@@ -159,6 +159,7 @@ impl OriginalFault {
                 _ if detail.starts_with(CANNOT_SELECT) => {
                     &format!("cannot select `{}`", &detail[CANNOT_SELECT.len()..])
                 }
+                _ if self.depends_on_features() => "cannot select or legalize an instruction",
                 _ => "fails",
             },
         };

@@ -3,10 +3,19 @@
 
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Function, Module};
-use passlens_syntax::mir::MirFile;
+use passlens_syntax::mir::{MirFile, Property};
 
 use super::reducer::Reducer;
 use crate::error::Error;
+
+/// Without these properties, the verifier would check less, or a pass would get MIR that it is not
+/// meant for.
+const PRECONDITIONS: [&str; 4] = [
+    "tracksRegLiveness",
+    "legalized",
+    "regBankSelected",
+    "selected",
+];
 
 /// Removes machine functions, each together with its definition in the IR.
 pub(super) async fn drop_functions(reducer: &mut Reducer<'_>) -> Result<(), Error> {
@@ -45,11 +54,13 @@ pub(super) async fn tidy(reducer: &mut Reducer<'_>) -> Result<(), Error> {
         module.items().map(|it| vec![it.span()]).collect()
     })
     .await?;
-    // Without `tracksRegLiveness`, the verifier would accept the use of an undefined register.
     drop_parts(reducer, |text, mir| {
-        let is_needed = |key: &str| matches!(key, "name" | "body" | "tracksRegLiveness");
+        let is_needed = |it: &&Property| match it.key.text(text) {
+            "name" | "body" => true,
+            key => PRECONDITIONS.contains(&key) && it.span.text(text).contains("true"),
+        };
         let properties = mir.functions.iter().flat_map(|it| &it.properties);
-        let optional = properties.filter(|it| !is_needed(it.key.text(text)));
+        let optional = properties.filter(|it| !is_needed(it));
         optional.map(|it| vec![it.span]).collect()
     })
     .await

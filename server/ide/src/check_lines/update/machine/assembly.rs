@@ -61,7 +61,10 @@ impl Target {
             "" if self == Target::PowerPc && !label.starts_with(".L") => label.strip_prefix('.')?,
             comment => comment.strip_prefix('@')?.trim_matches('"'),
         };
-        let symbols = [Some(label), label.strip_prefix(['_', '.'])];
+        let symbols = [
+            Some(label.trim_matches('"')),
+            label.strip_prefix(['_', '.']),
+        ];
         symbols.contains(&Some(name)).then_some((name, 1))
     }
 
@@ -135,6 +138,11 @@ pub(super) fn functions<'a>(
             rest = &rest[1..];
             continue;
         };
+        let label = match target {
+            Target::Nvptx => format!("{name}("),
+            _ if rest[0].starts_with('"') => format!("\"{name}\":"),
+            _ => format!("{name}:"),
+        };
         rest = &rest[head..];
         let end = (0..rest.len()).find(|&it| target.ends_body(name, &rest[it..]));
         let (all, after) = rest.split_at(end.unwrap_or(0));
@@ -151,8 +159,6 @@ pub(super) fn functions<'a>(
         if name.starts_with("stress") {
             lines.drain(..lines.len().saturating_sub(1));
         }
-        let separator = if target == Target::Nvptx { '(' } else { ':' };
-        let label = format!("{name}{separator}");
         functions.push(FunctionPatterns { name, label, lines });
     }
     functions

@@ -63,7 +63,7 @@ impl<'a> TestFile<'a> {
     fn named_by(&self, pattern: &str) -> Option<&'a str> {
         let pattern = pattern.trim_start_matches("{{^}}");
         let pattern = pattern.strip_prefix("name:").unwrap_or(pattern).trim();
-        let symbol = pattern.trim_end_matches([':', '(']);
+        let symbol = pattern.trim_end_matches([':', '(']).trim_matches('"');
         let names = [Some(symbol), symbol.strip_prefix(['_', '@'])];
         names.into_iter().flatten().find_map(|name| {
             let function = self.functions.iter().find(|it| it.name == name);

@@ -36,11 +36,21 @@ pub fn verify_update(old: &str, new: &str, plan: &UpdatePlan) -> Result<Vec<Stri
     let mut warnings = Vec::new();
     for (index, run) in plan.run_lines.iter().enumerate() {
         let [before, after] = [&old, &new].map(|it| checked_functions(it, run));
+        // The last prefix is usually the one that the fewest RUN lines share.
         let conflict = |name: &str| {
-            plan.run_lines.iter().enumerate().find_map(|(at, other)| {
-                let prefix = run.prefixes.iter().find(|it| other.prefixes.contains(it))?;
-                (at != index && may_differ([index, at], name))
-                    .then(|| disagreement(run, other, prefix, &format!("@{name}"), plan.form))
+            run.prefixes.iter().rev().find_map(|prefix| {
+                let (_, other) = plan.run_lines.iter().enumerate().find(|(at, other)| {
+                    *at != index
+                        && other.prefixes.contains(prefix)
+                        && may_differ([index, *at], name)
+                })?;
+                Some(disagreement(
+                    run,
+                    other,
+                    prefix,
+                    &format!("@{name}"),
+                    plan.form,
+                ))
             })
         };
         let names = old.functions.iter().map(|it| it.name);
