@@ -213,7 +213,7 @@ define i32 @f(i32 %x) nounwind {{
         ; CHECK-NEXT:    %r = call i32 @f(i32 %v) #1
         ; CHECK-NEXT:    ret i32 %r
         --replace-value-regex x
-        The CHECK lines were not changed. Only LLVM's own script supports `--replace-value-regex x` after `UTC_ARGS:`. Set passlens.updateTestChecks to the path of llvm/utils/update_test_checks.py.
+        The CHECK lines were not changed. Only LLVM's own script supports `--replace-value-regex x` after `UTC_ARGS:`. Set passlens.updateTestChecks to the path of llvm/utils/update_test_checks.py in a checkout of llvm-project.
     "#]].assert_eq(&options.map(&mut checks).concat());
 }
 
