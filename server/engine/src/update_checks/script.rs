@@ -1,8 +1,8 @@
 //! Finds LLVM's update scripts, and runs one on a copy of a test.
 //!
-//! The `opt` or `llc` that the script is given only runs its arguments. For a RUN line that passlens
-//! follows, those print the worker's output from a file, so the script and the editor see the same
-//! output.
+//! The `opt` or `llc` that the script is given only runs its arguments. For a RUN line that
+//! passlens follows, those print the worker's output from a file, so the script and the editor see
+//! the same output.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};

@@ -137,7 +137,7 @@ impl<'a> CheckUpdate<'a> {
         Ok(UpdatedChecks { text, warnings })
     }
 
-    /// For each RUN line that needs a shell, returns the folder of the programs of that line's LLVM.
+    /// For each RUN line that needs a shell, returns the folder of its LLVM's programs.
     async fn tool_folders(&self) -> Result<Vec<Option<PathBuf>>, CheckUpdateError> {
         let mut folders = Vec::new();
         for run in &self.plan.run_lines {

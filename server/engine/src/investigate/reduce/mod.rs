@@ -7,6 +7,7 @@ mod fault;
 mod ir;
 mod llc;
 mod mir;
+mod mir_text;
 mod passes;
 mod reducer;
 mod reproducer;

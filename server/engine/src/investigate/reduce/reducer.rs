@@ -7,7 +7,7 @@ use passlens_syntax::Tool;
 use rustc_hash::FxHashMap;
 
 use super::fault::OriginalFault;
-use super::mir;
+use super::mir_text;
 use crate::error::Error;
 use crate::investigate::bisect_limit::{LimitSearch, Verdict};
 use crate::investigate::case::{Reduction, TestCase, without_pass};
@@ -186,7 +186,7 @@ impl<'a> Reducer<'a> {
             let ir = match self.best.is_mir {
                 true => {
                     let text = String::from_utf8_lossy(&self.best.ir);
-                    mir::with_declarations(&text, &padding).into_bytes()
+                    mir_text::with_declarations(&text, &padding).into_bytes()
                 }
                 false => [&self.best.ir[..], b"\n", padding.as_bytes()].concat(),
             };
