@@ -152,6 +152,13 @@ impl Session {
         Session::new(spec, &self.cache)
     }
 
+    /// Returns a session of `llc` on the same module, which it reads as MIR or else as IR.
+    pub(crate) fn reading_mir(&self, is_mir: bool) -> Session {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.load.is_mir = is_mir;
+        Session::new(spec, &self.cache)
+    }
+
     pub fn tool(&self) -> Tool {
         module_spec::tool_of(&self.spec.load)
     }
@@ -170,6 +177,13 @@ impl Session {
     /// Returns the pipeline's input: the text, or the output of an earlier `opt |`.
     pub(crate) async fn input(&self) -> Result<Vec<u8>, Error> {
         Ok(self.spec.payload().await?.1.into_owned())
+    }
+
+    /// Returns the input of the command before this one in the pipe.
+    pub(crate) async fn upstream_input(&self) -> Result<Vec<u8>, Error> {
+        let mut spec = ModuleSpec::clone(&self.spec);
+        spec.upstream.pop();
+        Ok(spec.payload().await?.1.into_owned())
     }
 
     pub fn load_request(&self) -> &LoadRequest {

@@ -26,6 +26,7 @@ mod limits;
 mod lit_suites;
 mod llc;
 mod llc_editor;
+mod llc_tools;
 mod manual;
 mod mir;
 mod miscompiles;

@@ -8,6 +8,9 @@ use super::hovered::{HoveredPass, name_some};
 use crate::Markdown;
 use crate::wording::{counted, times};
 
+/// The hover on `llc` folds its list of passes after this many.
+const MAX_IN_ORDER: usize = 8;
+
 pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     let outcome = hovered.view.outcome;
     let has_ended = |run: &&RunId| outcome[**run].end().is_some();
@@ -78,10 +81,23 @@ fn inner_runs(hovered: &HoveredPass) -> Vec<RunId> {
 fn write_changing_passes(content: &mut Markdown, hovered: &HoveredPass, inner: &[RunId]) {
     let outcome = hovered.view.outcome;
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut in_order = Vec::new();
     for &run in inner {
         if outcome[run].changed() && outcome.descendants(run).next().is_none() {
-            *counts.entry(&hovered.view.instance(run).pass).or_default() += 1;
+            let pass = hovered.view.instance(run).pass.as_str();
+            in_order.extend((!counts.contains_key(pass)).then_some(pass));
+            *counts.entry(pass).or_default() += 1;
         }
+    }
+    // Most passes of the code generator change every function, so their order tells more.
+    if hovered.pass.is_command() && !in_order.is_empty() {
+        let (first, rest) = in_order.split_at(in_order.len().min(MAX_IN_ORDER));
+        content.line().text("Changes came from ").codes(first);
+        match rest.len() {
+            0 => content.text("."),
+            count => content.fold(&format!("{count} more"), Markdown::new().codes(rest)),
+        };
+        return;
     }
     let mut passes = Vec::from_iter(counts.keys().copied());
     passes.sort_by_key(|it| std::cmp::Reverse(counts[it]));

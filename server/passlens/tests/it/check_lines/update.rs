@@ -16,7 +16,7 @@ define i32 @double(i32 %x) {
 const DISAGREEING: &str = "; RUN: opt -passes=verify -S < %s | FileCheck %s\n";
 
 /// Runs the update, and returns the new text and the messages that were shown.
-fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
+pub fn update(editor: &mut Editor, name: &str, text: &str) -> (String, String) {
     editor.open(name, text);
     editor.click_lens(name, "Update CHECK lines");
     let messages = editor.drain("window/showMessage");
@@ -213,7 +213,7 @@ define i32 @f(i32 %x) nounwind {{
         ; CHECK-NEXT:    %r = call i32 @f(i32 %v) #1
         ; CHECK-NEXT:    ret i32 %r
         --replace-value-regex x
-        The CHECK lines were not changed. Only LLVM's own script supports `--replace-value-regex x` after `UTC_ARGS:`. Set passlens.updateTestChecks to the path of llvm/utils/update_test_checks.py.
+        The CHECK lines were not changed. Only LLVM's own script supports `--replace-value-regex x` after `UTC_ARGS:`. Set passlens.updateTestChecks to the path of llvm/utils/update_test_checks.py in a checkout of llvm-project.
     "#]].assert_eq(&options.map(&mut checks).concat());
 }
 
