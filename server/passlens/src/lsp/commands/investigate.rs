@@ -12,6 +12,7 @@ use passlens_engine::{
 use passlens_ide::trace::RunView;
 use passlens_ide::{FindingRef, MarkedText, TestRef};
 use passlens_protocol::RunId;
+use passlens_protocol::SnapshotLanguage;
 use passlens_syntax::Tool;
 
 use crate::lsp::messages::{DebugParams, InputParams};
