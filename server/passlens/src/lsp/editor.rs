@@ -19,6 +19,7 @@ use lsp_types::{
 };
 use parking_lot::Mutex;
 use passlens_ide::{Comparison, MarkedText, Source};
+use passlens_protocol::SnapshotLanguage;
 use tempfile::NamedTempFile;
 use tower_lsp::{Client, jsonrpc};
 
@@ -165,25 +166,19 @@ impl Editor {
     }
 
     pub async fn show_ir(&self, ir: &MarkedText) -> anyhow::Result<()> {
-        self.show_text(ir, "llvm", "ll").await
+        if !self.support().extension.show_text {
+            return self.show_as_file(ir).await;
+        }
+        self.request::<ShowText>(self.shown_text(ir)).await?;
+        Ok(())
     }
 
-    /// Shows read-only text in the language with this id, or else a file with this extension.
-    pub async fn show_text(
-        &self,
-        shown: &MarkedText,
-        language: &str,
-        extension: &str,
-    ) -> anyhow::Result<()> {
-        if !self.support().extension.show_text {
-            let name = format!("passlens.{extension}");
-            return self.show_file(&name, &shown.annotated()).await;
+    /// Opens a text for editing, as an unsaved document or else as a temporary file.
+    pub async fn new_document(&self, text: &MarkedText) -> anyhow::Result<()> {
+        if !self.support().extension.new_document {
+            return self.show_as_file(text).await;
         }
-        let params = ShowTextParams {
-            text: self.shown_text(shown),
-            language: language.into(),
-        };
-        self.request::<ShowText>(params).await?;
+        self.request::<NewDocument>(self.shown_text(text)).await?;
         Ok(())
     }
 
@@ -207,7 +202,21 @@ impl Editor {
             name: shown.name.clone(),
             text: shown.text.clone(),
             marks: marks.collect(),
+            language: match shown.language {
+                SnapshotLanguage::Ir => TextLanguage::Llvm,
+                SnapshotLanguage::Mir => TextLanguage::LlvmMir,
+                SnapshotLanguage::Assembly => TextLanguage::Assembly,
+            },
         }
+    }
+
+    async fn show_as_file(&self, shown: &MarkedText) -> anyhow::Result<()> {
+        let name = match shown.language {
+            SnapshotLanguage::Ir => "passlens.ll",
+            SnapshotLanguage::Mir => "passlens.mir",
+            SnapshotLanguage::Assembly => "passlens.s",
+        };
+        self.show_file(name, &shown.annotated()).await
     }
 
     async fn show_file(&self, name: &str, text: &str) -> anyhow::Result<()> {

@@ -11,7 +11,7 @@ use passlens_engine::{
 };
 use passlens_ide::trace::RunView;
 use passlens_ide::{FindingRef, MarkedText, TestRef};
-use passlens_protocol::RunId;
+use passlens_protocol::{RunId, SnapshotLanguage};
 use passlens_syntax::Tool;
 
 use crate::lsp::messages::{DebugParams, InputParams};
@@ -202,16 +202,16 @@ async fn present(
     let editor = &server.editor;
     let stem = doc.snapshot.source.path.file_stem().unwrap_or_default();
     let (extension, language) = match reduced.language {
-        Language::Mir => ("mir", "llvm-mir"),
-        _ => ("ll", "llvm"),
+        Language::Mir => ("mir", SnapshotLanguage::Mir),
+        _ => ("ll", SnapshotLanguage::Ir),
     };
     let stem = stem.to_string_lossy();
     let written = folder(doc).and_then(|it| write_new(it, &stem, extension, &reduced.text));
     match written {
         Some(path) => editor.open(&path).await?,
         None => {
-            let shown = MarkedText::new("reduced", reduced.text);
-            editor.show_text(&shown, language, extension).await?;
+            let shown = MarkedText::new("reduced", reduced.text).in_language(language);
+            editor.show_ir(&shown).await?;
         }
     }
     let message = [reduced.summary, reduced.caveat.unwrap_or_default()].join(" ");
