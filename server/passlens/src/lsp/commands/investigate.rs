@@ -11,8 +11,7 @@ use passlens_engine::{
 };
 use passlens_ide::trace::RunView;
 use passlens_ide::{FindingRef, MarkedText, TestRef};
-use passlens_protocol::RunId;
-use passlens_protocol::SnapshotLanguage;
+use passlens_protocol::{RunId, SnapshotLanguage};
 use passlens_syntax::Tool;
 
 use crate::lsp::messages::{DebugParams, InputParams};
@@ -211,8 +210,8 @@ async fn present(
     match written {
         Some(path) => editor.open(&path).await?,
         None => {
-            let shown = MarkedText::new("reduced", reduced.text);
-            editor.show_ir(&shown.in_language(language)).await?;
+            let shown = MarkedText::new("reduced", reduced.text).in_language(language);
+            editor.show_ir(&shown).await?;
         }
     }
     let message = [reduced.summary, reduced.caveat.unwrap_or_default()].join(" ");
