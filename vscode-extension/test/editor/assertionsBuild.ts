@@ -44,7 +44,10 @@ scenario("an LLVM with assertions gives squiggles, hovers with statistics, and l
     await page.keyboard.press("Delete");
     await editor.locator(".squiggly-error").first().waitFor({ state: "detached" });
 
-    await goToLine(1);
+    // A lens of an earlier version would be refused, and a new pass tells the current ones apart.
+    await goToLine(2, 24);
+    await page.keyboard.insertText(",dce");
+    await lens(editor, "Apply dce").waitFor();
     await lineWith(editor, "-3 instructions").waitFor();
     await lens(editor, "Apply sroa").click();
     await lineWith(editor, "phi i64").waitFor();

@@ -9,6 +9,7 @@ import {
   choose,
   codeAction,
   goToLine,
+  lightBulb,
   notification,
   open,
   READY,
@@ -20,6 +21,7 @@ import {
 
 const OLD = /LLVM 19[.\d]+\s*$/;
 const FALLBACK = /LLVM 22[.\d]+ \(fallback\)/;
+const SQUIGGLES = ".squiggly-warning, .squiggly-error";
 
 /** Only LLVM 19 prints `nocapture`. */
 function testOf(opt: string): string {
@@ -55,8 +57,7 @@ scenario("one click takes the build of a checkout, and the status item follows t
 
     await notification("checkout/build").getByRole("button", { name: "Use This LLVM" }).click();
     await status(OLD).waitFor();
-    const squiggles = editor.locator(".squiggly-warning, .squiggly-error");
-    await squiggles.first().waitFor({ state: "detached" });
+    await editor.locator(SQUIGGLES).first().waitFor({ state: "detached" });
     await open("scale.ir");
     await status(READY).waitFor();
   }),
@@ -67,11 +68,22 @@ scenario("the build that a line names is also offered by a quick fix and the sta
     const folder = path.join(server.home, "named");
     build(folder);
     write("named.ll", testOf(`${folder}/bin/opt`));
-    await open("named.ll");
+    const editor = await open("named.ll");
     await notification(folder).getByRole("button", { name: "Don't Use" }).click();
+    // The light bulb appears only if the editor has the focus when the code actions arrive.
+    await notification(folder).waitFor({ state: "detached" });
+    await editor.locator(".squiggly-info").first().waitFor();
+    await editor.locator(".squiggly-error").first().waitFor();
     await goToLine(1, 10);
     await codeAction("Use the LLVM in");
     await status(OLD).waitFor();
+    // New diagnostics make VS Code ask for code actions, and drop a request that is under way. A
+    // new light bulb shows that it has asked.
+    await editor.locator(".codelens-decoration", { hasText: "FileCheck passes" }).waitFor();
+    await editor.locator(SQUIGGLES).first().waitFor({ state: "detached" });
+    await goToLine(7);
+    await lightBulb().waitFor({ state: "hidden" });
+    await goToLine(1, 10);
     await codeAction("Stop using the LLVM in");
     await status(FALLBACK).click();
     await choose("Use the LLVM That");

@@ -183,13 +183,16 @@ export async function hoverOver(within: Locator, word: string, text: string): Pr
   return hover;
 }
 
-/** Runs a code action at the cursor, once the light bulb shows that there are some. */
-export async function codeAction(title: string): Promise<void> {
-  await page
+export function lightBulb(): Locator {
+  return page
     .locator(".monaco-editor :is([class*=gutter-lightbulb], .lightBulbWidget)")
     .filter({ visible: true })
-    .first()
-    .waitFor();
+    .first();
+}
+
+/** Runs a code action at the cursor, once the light bulb shows that there are some. */
+export async function codeAction(title: string): Promise<void> {
+  await lightBulb().waitFor();
   await page.keyboard.press("Control+.");
   await page.locator(".action-widget").getByText(title).dispatchEvent("click");
 }
