@@ -1,39 +1,11 @@
 //! Writes `passlens trace --format html`: one page that needs no other file.
-//!
-//! It embeds the extension's timeline, which is plain JavaScript so that this crate builds without
-//! Node.
 
 use anyhow::Context;
 use passlens_engine::Session;
 use passlens_ide::Snapshot;
 use passlens_ide::trace::RunView;
 use passlens_ide::views::HtmlReport;
-
-/// Concatenates files of the extension. They are reached through links in this crate's folder, so
-/// that `cargo package` includes them.
-macro_rules! embed {
-    ($($path:literal),+) => {
-        concat!($(include_str!(concat!("../../extension/", $path))),+)
-    };
-}
-
-const STYLES: &str = embed!(
-    "webview/theme.css",
-    "webview/timeline/chart.css",
-    "webview/timeline/standalone.css"
-);
-
-/// Each file follows those that it imports, so that without their `import` lines they form one
-/// module.
-const SCRIPTS: &str = embed!(
-    "src/format.js",
-    "webview/dom.js",
-    "webview/timeline/glyphs.js",
-    "webview/timeline/captions.js",
-    "webview/timeline/plot.js",
-    "webview/timeline/chart.js",
-    "webview/timeline/standalone.js"
-);
+use passlens_webview::{STYLES, script};
 
 /// Renders the first pipeline of a settled `snapshot` on its first input, which `session` replays.
 pub async fn page(snapshot: &Snapshot, session: &Session) -> anyhow::Result<String> {
@@ -48,10 +20,7 @@ pub async fn page(snapshot: &Snapshot, session: &Session) -> anyhow::Result<Stri
     }
     // With `<` escaped, no name from the IR can close the `<script>` element that holds the data.
     let data = serde_json::to_string(&report)?.replace('<', "\\u003c");
-    let script: String = SCRIPTS
-        .split_inclusive('\n')
-        .filter(|it| !it.starts_with("import "))
-        .collect();
+    let script = script();
     Ok(format!(
         r#"<!doctype html>
 <html lang="en">

@@ -1,1 +1,0 @@
-../../../../vscode-extension/src/format.js
