@@ -122,6 +122,20 @@ fn continuations_definitions_and_conditions() {
 }
 
 #[test]
+fn line_numbers_are_those_of_the_line_that_has_them() {
+    check_script(
+        r"
+; DEFINE: %{limit} = -a=%(line)
+; RUN: opt %s %{limit} -b=%(line-1) \
+; RUN:   -c=%(line + 10) -d=%(line-9)
+",
+        expect![[r#"
+            /a b/t.ll > [] ["-a=2", "-b=2", "-c=14", "-d=-5"]
+        "#]],
+    );
+}
+
+#[test]
 fn data_is_followed_through_pipes_and_files() {
     check_script(
         r"

@@ -10,6 +10,9 @@ use crate::settings::{Language, Settings};
 /// One of these marks the top folder of a repository.
 const REPOSITORY_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
+/// Tests name this as an empty input.
+pub(crate) const NULL_DEVICE: &str = "/dev/null";
+
 /// The paths that a document may read. They are absolute and have no symbolic links.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
@@ -43,6 +46,9 @@ impl Project {
         let Ok(real) = path.canonicalize() else {
             return Ok(());
         };
+        if real == Path::new(NULL_DEVICE) {
+            return Ok(());
+        }
         let is_visible = |rest: &Path| !rest.iter().any(|it| it.as_encoded_bytes()[0] == b'.');
         let rests = || self.roots.iter().flat_map(|it| real.strip_prefix(it));
         let is_allowed = self.allowed.iter().any(|it| real.starts_with(it));

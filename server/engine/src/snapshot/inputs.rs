@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, Semaphore};
 
 use super::buffer::IrText;
-use crate::files::project::Project;
+use crate::files::project::{NULL_DEVICE, Project};
 use crate::files::read::read_text;
 use crate::jobs::cache::{JobCache, JobHandle, JobStatus, JobValue};
 use crate::key::Key;
@@ -222,7 +222,8 @@ fn unreadable(path: &Path, message: impl ToString) -> UnreadableInput {
 
 fn read(path: &Path, previous: Option<&Arc<IrText>>) -> InputResult {
     // Opening a pipe or a terminal could wait for ever.
-    if path.exists() && !path.is_file() && !path.is_dir() {
+    let is_null = canonical_path(path) == Path::new(NULL_DEVICE);
+    if path.exists() && !path.is_file() && !path.is_dir() && !is_null {
         return Err(unreadable(path, "it is not a regular file"));
     }
     let (text, _) = read_text(path).map_err(|error| unreadable(path, error))?;

@@ -1,8 +1,10 @@
 //! Finds lit's directives in a file and joins their continuation lines.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::{memchr_iter, memchr2, memmem, memrchr2};
+use regex_lite::Regex;
 
 use crate::{Span, Word};
 
@@ -25,6 +27,8 @@ pub(super) enum Keyword {
 pub(super) fn scan(text: &str) -> Vec<LitDirective> {
     let mut directives: Vec<LitDirective> = Vec::new();
     let mut line_end = 0;
+    // Lines are counted only as far as a directive needs them, since a module may be huge.
+    let (mut counted, mut line_number) = (0, 1);
     for (start, length, keyword) in keywords(text) {
         // Only the first keyword of a line counts.
         if start < line_end {
@@ -37,7 +41,12 @@ pub(super) fn scan(text: &str) -> Vec<LitDirective> {
             continue;
         }
         let end = start + text[start..line_end].trim_end().len();
-        let body = Word::verbatim(text, start + length..end);
+        let mut body = Word::verbatim(text, start + length..end);
+        if body.text.contains("%(line") {
+            line_number += memchr_iter(b'\n', &bytes[counted..start]).count() as i64;
+            counted = start;
+            body = with_line_numbers(&body, line_number);
+        }
         let span = Span::new(start, end);
         let mut recent = directives.iter_mut().rev().take(MAX_CONTINUATION_GAP);
         let continued = recent.find(|it| it.keyword == keyword);
@@ -55,6 +64,26 @@ pub(super) fn scan(text: &str) -> Vec<LitDirective> {
         }
     }
     directives
+}
+
+/// Expands `%(line)`, `%(line+N)` and `%(line-N)`, which lit does before it joins lines.
+fn with_line_numbers(body: &Word, line_number: i64) -> Word {
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"%\(line(?: *([+-]) *(\d{1,18}))?\)").unwrap());
+    let (mut expanded, mut at) = (Word::synthetic("", body.span), 0);
+    for found in LINE.captures_iter(&body.text) {
+        let whole = found.get(0).unwrap().range();
+        let offset = found.get(2).map_or(0, |it| it.as_str().parse().unwrap());
+        let number = match found.get(1).map(|it| it.as_str()) {
+            Some("-") => line_number - offset,
+            _ => line_number + offset,
+        };
+        expanded.push(body, at..whole.start);
+        at = whole.end;
+        expanded.append(&Word::synthetic(&number.to_string(), body.span_of(whole)));
+    }
+    expanded.push(body, at..body.text.len());
+    expanded
 }
 
 /// Returns the end of the last line with a keyword, among the lines that `range` touches.

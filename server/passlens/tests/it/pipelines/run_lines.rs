@@ -40,6 +40,20 @@ fn flags_and_pipes_give_what_opt_gives() {
 }
 
 #[test]
+fn the_null_device_is_an_empty_module() {
+    let project = Project::new();
+    for input in ["/dev/null", "< /dev/null"] {
+        let line = format!("; RUN: llc -mtriple=x86_64-apple-macos10.11 -o - {input}");
+        project.write("t.ll", line);
+        let assembly = project.run(&["run", "t.ll"]).success();
+        assert!(
+            assembly.contains(".macosx_version_min 10, 11"),
+            "{assembly}"
+        );
+    }
+}
+
+#[test]
 fn the_flags_of_one_line_do_not_reach_another() {
     let project = Project::new();
     let lines = "; RUN: opt -passes=mem2reg -opt-bisect-limit=0 -S %s | FileCheck %s --check-prefix=KEPT\n\
