@@ -41,7 +41,8 @@ pub(crate) async fn run(
     };
     let mut result = None;
     if let Some(input) = input {
-        result = Some(session.file_check(request, input).await?);
+        let checked = session.file_check(request, input).await;
+        result = Some(checked.map_err(|it| it.to_string()));
     }
     Ok(CheckRun {
         end: outcome.end.clone(),
@@ -53,7 +54,7 @@ pub(crate) async fn run(
 
 impl JobValue for Option<Arc<CheckRun>> {
     fn cache_size(&self) -> Option<usize> {
-        let notes = self.as_ref()?.result.as_ref()?.notes.iter();
+        let notes = self.as_ref()?.result.as_ref()?.as_ref().ok()?.notes.iter();
         Some(notes.map(|it| size_of_val(it) + it.matched.len()).sum())
     }
 }

@@ -136,7 +136,10 @@ impl<'a> CheckCommand<'a> {
             };
         };
         let had_refusals = checked.is_some_and(|it| it.had_refusals);
-        let result = checked.and_then(|it| it.result.as_ref());
+        let result = match checked.and_then(|it| it.result.as_ref()) {
+            Some(Err(why)) => return unknown(format!("FileCheck did not finish, because {why}")),
+            result => result.and_then(|it| it.as_ref().ok()),
+        };
         let has_passed = result.is_some_and(|it| it.passed);
         let is_expected = end == expected || end == ToolExit::Success;
         let line_passes =

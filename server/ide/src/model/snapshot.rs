@@ -124,8 +124,8 @@ pub struct CheckRun {
     pub had_refusals: bool,
     /// The files under `%t` that `opt` wrote.
     pub written: Vec<String>,
-    /// This is `None` if `opt`'s output is not available.
-    pub result: Option<FileCheckResult>,
+    /// This is `None` if `opt`'s output is not available. An error says why FileCheck did not end.
+    pub result: Option<Result<FileCheckResult, String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

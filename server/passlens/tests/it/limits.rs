@@ -72,6 +72,23 @@ fn a_pass_that_hangs_is_named_by_every_command() {
 }
 
 #[test]
+fn a_check_line_that_takes_too_long_to_match_gets_a_hint() {
+    let project = Project::new();
+    // Back references make the matcher try every way to split the name.
+    let pattern = "[[A:a*]][[B:a*]][[C:a*]][[D:a*]][[E:a*]]b[[A]][[B]][[C]][[D]][[E]]c";
+    let name = format!("{}b{}c", "a".repeat(300), "a".repeat(301));
+    let line = "; RUN: opt -S %s | FileCheck %s";
+    project.write(
+        "a.ll",
+        format!("{line}\n; CHECK: @{pattern}\ndeclare void @{name}()\n"),
+    );
+    let diagnostics = project.check(&["a.ll", "--timeout=0.5"]);
+    assert_eq!(codes(&diagnostics), ["unsupported"]);
+    let message = diagnostics[0]["message"].as_str().unwrap();
+    assert!(message.contains("FileCheck did not finish"), "{message}");
+}
+
+#[test]
 fn a_pass_that_eats_memory_is_stopped_and_named() {
     let project = Project::new();
     let ir = "define void @f(ptr %p) {\nstart:\n  br label %loop\nloop:\n\
