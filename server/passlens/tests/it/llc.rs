@@ -171,9 +171,7 @@ fn the_audits_change_neither_the_output_nor_the_pipeline() {
         assert_eq!(editor.rendered_diagnostics(name), "");
         let lenses = editor.lenses(name);
         assert!(
-            lenses
-                .iter()
-                .any(|it| it["command"]["title"] == "✓ FileCheck passes"),
+            lenses.iter().any(|it| it["title"] == "✓ FileCheck passes"),
             "{lenses:#?}"
         );
     }

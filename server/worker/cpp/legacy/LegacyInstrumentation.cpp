@@ -79,8 +79,9 @@ void LegacyInstrumentation::tag(Pass &P, PMDataManager &Manager) {
   T->CodeGen.UsesMachineCode = is_contained(usageOf(P).getRequiredSet(),
                                             &MachineModuleInfoWrapperPass::ID);
   const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
+  // livedebugvars is registered as an analysis, but takes the DBG_VALUEs out.
   T->OnlyReads = T->Role == Role::Implicit && Info && Info->isAnalysis() &&
-                 usageOf(P).getPreservesAll() &&
+                 T->Name != "livedebugvars" && usageOf(P).getPreservesAll() &&
                  !isFromPlugin(Info->getPassName());
   Tags[&P] = *T;
   if (Cache)

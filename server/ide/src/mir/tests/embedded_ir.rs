@@ -5,11 +5,13 @@ use passlens_syntax::Span;
 use super::{FILE, changed_lines, file_at, open};
 
 #[test]
-fn valid_mir_has_no_diagnostics_lenses_or_formatting() {
+fn valid_mir_has_no_diagnostics_no_formatting_and_no_lenses_for_ir() {
     for text in [FILE, &FILE[FILE.find("---\nname").unwrap()..]] {
         let (snapshot, _) = open(text);
         assert_eq!(crate::diagnostics(&snapshot), []);
-        assert_eq!(crate::lenses(&snapshot), []);
+        let mut lenses = crate::lenses(&snapshot);
+        lenses.retain(|it| it.title != "Update CHECK lines");
+        assert_eq!(lenses, []);
         assert_eq!(crate::format(&snapshot), None);
     }
 }
