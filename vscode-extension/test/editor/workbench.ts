@@ -171,15 +171,25 @@ export function lineWith(editor: Locator, text: string): Locator {
   return editor.locator(".view-line", { hasText: new RegExp(pattern) }).first();
 }
 
-/** Points at a word, and waits for a hover that contains `text`. */
+/**
+ * Points at a word, and waits for a hover that contains `text`. VS Code closes a hover when a lens
+ * comes or goes and so moves the word. Only then does the pointer follow it.
+ */
 export async function hoverOver(within: Locator, word: string, text: string): Promise<Locator> {
   const hover = page.locator(".monaco-hover", { hasText: text }).filter({ visible: true }).first();
-  await page.mouse.move(20, 600);
-  await within
-    .locator("span > span", { hasText: new RegExp(`^${word}$`) })
-    .first()
-    .hover();
-  await hover.waitFor();
+  const target = within.locator("span > span", { hasText: new RegExp(`^${word}$`) }).first();
+  let pointedAt = "";
+  await until(`the hover on ${word} contains ${text}`, async () => {
+    const place = await target.evaluate((it) => {
+      const { x, y } = it.getBoundingClientRect();
+      return [x, y, it.closest<HTMLElement>(".view-line")?.style.top].join();
+    });
+    if (place === pointedAt) return hover.isVisible();
+    pointedAt = place;
+    await page.mouse.move(20, 600);
+    await target.hover();
+    return false;
+  });
   return hover;
 }
 
