@@ -13,6 +13,9 @@ namespace passlens::interp {
 /// shared among its searches, and each of those has at least a minimum.
 static constexpr uint64_t ModuleBudget = 800'000, BudgetPerInstruction = 100;
 static constexpr uint64_t MaxBudget = 400'000;
+/// A function that several runs change is searched around each of them and
+/// around all of them, with at most this for each of the two kinds.
+static constexpr uint64_t BudgetPerFunction = 140'000;
 static constexpr uint64_t MinBudgetOfAnIntermediateRun = 3'000;
 static constexpr uint64_t BudgetOfWrittenPairs = 1'000'000;
 
@@ -37,16 +40,23 @@ struct EnteredFunctions : ExecutionListener {
 
 static void runSearches(MutableArrayRef<Check> Checks) {
   static constexpr size_t MaxThreads = 16;
+  // The longest searches start first, so that the threads end together.
+  std::vector<Check *> Queue;
+  for (Check &C : Checks)
+    if (C.Skipped.empty())
+      Queue.push_back(&C);
+  stable_sort(Queue, [](Check *A, Check *B) { return A->Budget > B->Budget; });
   std::atomic<size_t> Next = 0;
   auto Work = [&] {
-    for (size_t Index; (Index = Next++) < Checks.size();)
-      if (Check &C = Checks[Index]; C.Skipped.empty())
-        C.Result = searchForWitness(C.Pair, C.Budget);
+    for (size_t Index; (Index = Next++) < Queue.size();) {
+      Check &C = *Queue[Index];
+      C.Result = searchForWitness(C.Pair, C.Budget);
+    }
   };
   std::vector<std::thread> Threads;
   size_t Count =
       std::min<size_t>({hardware_concurrency().compute_thread_count(),
-                        Checks.size(), MaxThreads});
+                        Queue.size(), MaxThreads});
   while (Threads.size() + 1 < Count)
     Threads.emplace_back(Work);
   Work();
@@ -153,8 +163,9 @@ json::Object searchHistory(const History &H) {
   for (const Check &C : Checks)
     NumSearches[IsIntermediate(C)] += C.Skipped.empty();
   uint64_t Budget =
-      std::max(ModuleBudget, BudgetPerInstruction * H.NumInstructions) /
-      (NumSearches[0] && NumSearches[1] ? 2 : 1);
+      std::max(ModuleBudget, BudgetPerInstruction * H.NumInstructions);
+  if (NumSearches[0] && NumSearches[1])
+    Budget = std::min(Budget / 2, BudgetPerFunction * NumSteps.size());
   for (Check &C : Checks)
     if (C.Skipped.empty())
       C.Budget = std::clamp(Budget / NumSearches[IsIntermediate(C)],
