@@ -20,11 +20,7 @@ public:
   uint32_t half() const { return State >> 32; }
 
 private:
-  void add(StringRef Text) {
-    for (char C : Text)
-      State = State * 131 + C;
-    add(Text.size());
-  }
+  void add(StringRef Text) { add(size_t(hash_value(Text))); }
   template <typename T> void add(T Part) {
     State = (State ^ (uint64_t)Part) * 0x9E3779B97F4A7C15;
     State ^= State >> 29;
