@@ -120,7 +120,7 @@ fn a_loop_pass_has_its_loops_and_what_the_inferred_adaptor_adds() {
             - Not preserved, but was not cached: `postdomtree`
             …
             **Wrong code**
-            - `@fill`: no difference found in 447 inputs
+            - `@fill`: no difference found in 194 inputs
             **Loops visited**, in order
             - `@fill`: `%1`
             **Added by LLVM**, which wraps this pass in a loop adaptor that runs these first
@@ -146,7 +146,7 @@ fn an_adaptor_sums_up_the_passes_inside() {
             - Not preserved, but was not cached: `loops`, `scalar-evolution`, `memoryssa`, `aa`, `postdomtree`
             …
             **Wrong code**
-            - `@slot`: no difference found in 9745 inputs
+            - `@slot`: no difference found in 3412 inputs
             **Computed**: `domtree`, `assumptions`, `target-ir`, `target-lib-info`
             **Recomputed** after being invalidated here
             - `domtree` once
