@@ -133,9 +133,7 @@ impl Session {
 
     /// Does the same for a text of MIR. The session's tool must be `llc`.
     pub fn with_mir(&self, text: &str) -> Session {
-        let mut spec = ModuleSpec::clone(&self.with_text(text).spec);
-        spec.load.is_mir = true;
-        Session::new(spec, &self.cache)
+        self.with_text(text).reading_mir(true)
     }
 
     /// Returns a session on the same module with other flags.

@@ -221,13 +221,13 @@ fn unreadable(path: &Path, message: impl ToString) -> UnreadableInput {
 }
 
 fn read(path: &Path, previous: Option<&Arc<IrText>>) -> InputResult {
+    let canonical = canonical_path(path);
     // Opening a pipe or a terminal could wait for ever.
-    let is_null = canonical_path(path) == Path::new(NULL_DEVICE);
-    if path.exists() && !path.is_file() && !path.is_dir() && !is_null {
+    if path.exists() && !path.is_file() && !path.is_dir() && canonical != Path::new(NULL_DEVICE) {
         return Err(unreadable(path, "it is not a regular file"));
     }
     let (text, _) = read_text(path).map_err(|error| unreadable(path, error))?;
-    let plain = Some(without_dots(path)).filter(|it| canonical_path(it) == canonical_path(path));
+    let plain = Some(without_dots(path)).filter(|it| canonical_path(it) == canonical);
     let source = Source::new(plain.as_deref().unwrap_or(path), None, text);
     Ok(match Language::of(path) {
         Language::Mir => IrText::of_mir(source),

@@ -106,14 +106,10 @@ pub(super) fn action(snapshot: &Snapshot, span: Span) -> Option<CodeAction> {
 }
 
 fn prints_assembly(command: &Invocation) -> bool {
-    let stops_early = command
-        .named_passes
-        .iter()
-        .any(|it| !it.flag.starts_with("start-"));
     command.tool == Tool::Llc
         && command.is_runnable()
         && command.writes_text()
-        && command.pipeline.is_empty()
-        && !(stops_early || command.expects_failure)
+        && !command.writes_mir()
+        && !command.expects_failure
         && matches!(&command.inputs[..], [input] if input.source == InputSource::ThisFile)
 }
