@@ -22,6 +22,7 @@ pub struct LlvmInfo {
     /// These plugins loaded only after a later one, which defines a symbol that they need.
     #[serde(default)]
     pub late_plugins: Vec<String>,
+    /// Only `opt` lists these.
     pub intrinsics: Intrinsics,
 }
 
@@ -32,6 +33,7 @@ pub struct LlvmInfo {
 /// of it, and `<N x ptr>` is a vector of pointers. `?` is any other type that has no short
 /// spelling.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 pub struct Intrinsics {
     /// The intrinsics that belong to no target.
     pub generic: String,

@@ -127,7 +127,7 @@ pub enum AuditShare {
     Whole,
     /// The job leaves some runs of the machine verifier out.
     Main,
-    /// The job makes those runs, and looks at no IR.
+    /// The job makes those runs, looks at no IR, and is `Done` after the last of them.
     MachineCode,
 }
 

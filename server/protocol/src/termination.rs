@@ -2,6 +2,9 @@
 
 use serde::Deserialize;
 
+/// The fatal error of instruction selection starts with this, and goes on with the node.
+pub const CANNOT_SELECT: &str = "Cannot select: ";
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Termination {

@@ -16,4 +16,4 @@ pub mod run_line;
 
 pub use invocation::*;
 pub use span::Span;
-pub use word::Word;
+pub use word::{Word, flag_name};

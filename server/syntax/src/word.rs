@@ -15,6 +15,12 @@ pub struct Word {
     origins: Vec<Span>,
 }
 
+/// Returns the name in `-name` or `--name=value`.
+pub fn flag_name(argument: &str) -> Option<&str> {
+    let bare = argument.strip_prefix("--").or(argument.strip_prefix('-'))?;
+    bare.split('=').next().filter(|it| !it.is_empty())
+}
+
 impl Word {
     /// Copies `range` of `source` unchanged.
     pub fn verbatim(source: &str, range: Range<usize>) -> Self {
@@ -73,7 +79,7 @@ impl Word {
 
     /// Returns the name in `-name` or `--name=value`.
     pub fn flag_name(&self) -> Option<&str> {
-        self.flag_name_range().map(|range| &self.text[range])
+        flag_name(&self.text)
     }
 
     pub fn flag_name_span(&self) -> Option<Span> {
@@ -115,10 +121,8 @@ impl Word {
     }
 
     fn flag_name_range(&self) -> Option<Range<usize>> {
-        let name = self.text.strip_prefix('-')?;
-        let name = name.strip_prefix('-').unwrap_or(name);
-        let start = self.text.len() - name.len();
-        let length = name.find('=').unwrap_or(name.len());
-        (length > 0).then_some(start..start + length)
+        let name = flag_name(&self.text)?;
+        let start = 1 + usize::from(self.text.starts_with("--"));
+        Some(start..start + name.len())
     }
 }

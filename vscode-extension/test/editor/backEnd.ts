@@ -1,12 +1,19 @@
 // Tests stepping through the passes of llc, making a MIR test, and applying a machine pass.
 
 import assert from "node:assert/strict";
+import * as path from "node:path";
+import { ROOT } from "./codeServer";
 import {
   answer,
   command,
+  cursorOn,
   diffSide,
+  goToLine,
+  hoverOver,
   lens,
   lineWith,
+  openCopy,
+  openRun,
   openSample,
   page,
   read,
@@ -16,6 +23,7 @@ import {
   scenario,
   screenshot,
   tab,
+  webview,
 } from "./workbench";
 
 const [before, after] = [() => diffSide("original"), () => diffSide("modified")];
@@ -65,4 +73,29 @@ scenario("a click applies a machine pass, and keeps the comments and the numbers
   await save();
   const expected = written.replace(/ +%11:.*\n/, "").replace("%10, %11", "%10, %10");
   assert.equal(read("machine-cse.mir"), expected);
+});
+
+scenario("in MIR, a register leads to its definition and can be renamed", async () => {
+  const [editor, name] = await openCopy(path.join(ROOT, "samples/machine-cse.mir"));
+  await lens(editor, "Apply machine-cse").waitFor();
+  await hoverOver(editor, "MOV32ri", "gr32");
+  await goToLine(22, 26);
+  await page.keyboard.press("F12");
+  await cursorOn(editor, 19);
+
+  await page.keyboard.press("F2");
+  await page.locator(".rename-input:focus").fill("sum");
+  await page.keyboard.press("Enter");
+  await lineWith(editor, "IMUL32rr %sum, %11").waitFor();
+  await save();
+  assert.match(read(name), /%sum:gr32 = ADD32rr/);
+
+  await command("passlens: Show Control-Flow Graph");
+  await webview().locator(".line", { hasText: "IMUL32rr" }).click();
+  await cursorOn(editor, 22);
+});
+
+scenario("a hover on a function shows its assembly", async () => {
+  const [editor] = await openRun(path.join(ROOT, "samples/sum-llc.ll"));
+  await hoverOver(lineWith(editor, "define i32"), "@sum", "retq");
 });

@@ -1,6 +1,6 @@
 //! Reads and rewrites the flags of an `llc` command.
 
-use passlens_syntax::PASS_FLAGS_OF_LLC;
+use passlens_syntax::{PASS_FLAGS_OF_LLC, flag_name};
 
 /// These flags require a value, as do those that name passes.
 const WITH_VALUE: [&str; 7] = [
@@ -31,9 +31,7 @@ pub(super) fn joined(flags: &[String]) -> Vec<String> {
 
 /// Returns the name without dashes and value. It is empty for a word that is no flag.
 pub(super) fn name(flag: &str) -> &str {
-    let bare = flag.strip_prefix('-').unwrap_or_default();
-    let bare = bare.trim_start_matches('-');
-    bare.split_once('=').map_or(bare, |it| it.0)
+    flag_name(flag).unwrap_or_default()
 }
 
 /// Returns the value of the last flag with this name.

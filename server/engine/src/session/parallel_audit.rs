@@ -1,8 +1,8 @@
 //! Audits the code generator on a large module with two jobs, which share the machine verifier's
 //! work.
 
-use passlens_protocol::{AuditShare, Job, Outcome, OutputKind, ProblemKind};
-use passlens_syntax::Tool;
+use passlens_protocol::{AuditShare, Job, JobEnd, Outcome, OutputKind, ProblemKind};
+use passlens_syntax::{Tool, flag_name};
 use passlens_worker::Process;
 
 use super::Session;
@@ -15,10 +15,7 @@ impl Session {
         let mut flags = self.load_request().flags.iter();
         self.tool() == Tool::Llc
             && self.is_large()
-            && !flags.any(|it| {
-                it.trim_start_matches('-')
-                    .starts_with("verify-machineinstrs")
-            })
+            && !flags.any(|it| flag_name(it) == Some("verify-machineinstrs"))
             && std::thread::available_parallelism().is_ok_and(|it| it.get() > 1)
     }
 
@@ -48,10 +45,11 @@ impl Session {
             stream::run(&mut process, &main, Outcome::default(), &until_invalid),
             self.run_unsymbolized(&rest, &|_| {})
         )?;
-        // If the second job ended early, some code has not been verified.
+        // If the second job crashed before the first did, some code has not been verified.
+        let is_complete = rest.end == Some(JobEnd::Done) || rest.runs.len() >= main.runs.len();
         let is_settled =
             |it: &Outcome| !has_invalid_machine_code(it) && it.failed_audits.is_empty();
-        match is_settled(&main) && is_settled(&rest) && rest.runs.len() >= main.runs.len() {
+        match is_complete && is_settled(&main) && is_settled(&rest) {
             true => Ok(main),
             false => self.run_unsymbolized(job, observer).await,
         }

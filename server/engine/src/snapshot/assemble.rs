@@ -163,7 +163,7 @@ impl SnapshotBuilder<'_> {
         text: &Arc<IrText>,
         not_analysed: &mut Option<(Code, String)>,
     ) -> IrFile {
-        if let Some(file) = self.deps.own_file.take() {
+        if let Some((_, file)) = self.deps.own_file.take() {
             return file;
         }
         // MIR is only valid for one subtarget, which a RUN line that did not run may choose.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use passlens_ide::{IrFile, Snapshot};
+use passlens_syntax::Tool;
 use passlens_worker::FileStamps;
 
 use super::buffer::Buffer;
@@ -56,8 +57,8 @@ pub(crate) struct Dependencies {
     pub cost: Option<Duration>,
     /// The estimated duration of the slowest pipeline run that is still in progress.
     pub expected_cost: Duration,
-    /// The document's own IR, as LLVM parsed it under the flags of its first pipeline.
-    pub own_file: Option<IrFile>,
+    /// The document's own IR, as this tool parsed it under the flags of its first pipeline.
+    pub own_file: Option<(Tool, IrFile)>,
     pub pipeline_runs: usize,
 }
 

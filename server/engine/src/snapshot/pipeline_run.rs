@@ -57,8 +57,12 @@ impl SnapshotBuilder<'_> {
 
         let JobResult { outcome, error, .. } = whole.result;
         let will_be_parsed = whole.result.parsed.is_some() || !whole.done;
-        if is_own && !whole.session.is_piped() && will_be_parsed {
-            (self.deps.own_file).get_or_insert_with(|| whole.file.clone());
+        // Only `opt` reports where the text is not in LCSSA form, so its parse is preferred.
+        let is_better =
+            |(tool, _): &(Tool, IrFile)| (*tool, invocation.tool) == (Tool::Llc, Tool::Opt);
+        let is_preferred = self.deps.own_file.as_ref().is_none_or(is_better);
+        if is_own && is_preferred && !whole.session.is_piped() && will_be_parsed {
+            self.deps.own_file = Some((invocation.tool, whole.file.clone()));
         }
         let mut run = PipelineRun::new(Ok(whole.file));
         run.function_results = whole.function_results;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use passlens_ide::{IrFile, LlvmSelection};
 use passlens_protocol::{LoadRequest, WorkerTool};
-use passlens_syntax::{Invocation, InvocationKind};
+use passlens_syntax::{Invocation, InvocationKind, Tool};
 use passlens_worker::{FileStamp, FileStamps, RootProcess};
 
 use super::programs::Programs;
@@ -85,6 +85,8 @@ impl Programs {
         ));
         spec.files = FileDependencies::now(group, FileStamps::of(loaded.cloned()));
         set_command(&mut spec.load, invocation);
+        // Code generation does not rely on LCSSA form.
+        spec.load.lcssa = invocation.tool == Tool::Opt;
         spec.load.temp_prefix = invocation.temp_prefix.clone();
         spec.load.directory = directory.map(|it| it.to_string_lossy().into_owned());
         Ok(Session::new(spec, &llvm.toolchain.modules))

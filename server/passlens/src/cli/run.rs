@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use passlens_engine::{Error, Session, Settings};
 use passlens_protocol::{Job, JobEnd, OutputKind};
-use passlens_syntax::Tool;
+use passlens_syntax::{Tool, flag_name};
 
 use super::exit::Status;
 use super::target::{FileArguments, write_output};
@@ -61,10 +61,7 @@ impl Run {
 
 /// Returns the session's flags, changed so that `opt` prints the module as text.
 fn flags_to_print_ir(session: &Session) -> Vec<String> {
-    let is_about_output = |flag: &&String| {
-        let name = flag.trim_start_matches('-').split('=').next();
-        flag.starts_with('-') && matches!(name, Some("S" | "disable-output"))
-    };
+    let is_about_output = |flag: &&String| matches!(flag_name(flag), Some("S" | "disable-output"));
     let flags = &session.load_request().flags;
     let others = flags.iter().filter(|it| !is_about_output(it));
     others.cloned().chain(["-S".to_owned()]).collect()

@@ -306,14 +306,14 @@ fn a_large_module_blames_the_same_pass_whichever_job_meets_the_fault() {
         include_str!("../cases/llc-verifier-x86-va-arg.ll").replace("-verify-machineinstrs", "");
     let (line, faulty) = case.split_once('\n').unwrap();
     let project = Project::new();
-    // Each function before the faulty one shifts the verifications between the two jobs.
-    for count in 0..4 {
-        let before =
-            (0..count).map(|it| format!("define i32 @f{it}(i32 %x) {{\n  ret i32 %x\n}}\n"));
+    // The faulty function is shared between the jobs, or belongs to one of them.
+    for (before, after) in [(0..0, 0..0), (0..3, 0..0), (0..99, 0..0), (0..0, 0..99)] {
+        let function = |it| format!("define i32 @f{it}(i32 %x) {{\n  ret i32 %x\n}}\n");
+        let [before, after] = [before, after].map(|it| String::from_iter(it.map(function)));
         let padding = "-".repeat(40_000);
         project.write(
             "t.ll",
-            format!("{line}\n; {padding}\n{}{faulty}", String::from_iter(before)),
+            format!("{line}\n; {padding}\n{before}{faulty}{after}"),
         );
         let found = project.check(&["t.ll"]);
         assert_eq!(
@@ -527,4 +527,16 @@ fn flags_and_pass_names_of_llc_are_completed() {
     let (flags, passes) = (labels("-asm-v|"), labels("=gree|"));
     assert!(flags.contains("asm-verbose") && !flags.contains("disable-output"));
     assert!(passes.contains("greedy") && !passes.contains("asm-verbose"));
+}
+
+#[test]
+fn lcssa_form_is_mentioned_only_if_a_line_runs_opt() {
+    let body = "define i32 @f(i1 %c) {\nentry:\n  br label %l\nl:\n  %x = freeze i32 0\n  br i1 %c, label %l, label %e\ne:\n  ret i32 %x\n}\n";
+    let project = Project::new();
+    let codes = |lines: &str| {
+        project.write("t.ll", format!("; RUN: llc %s -o -\n{lines}{body}"));
+        Vec::from_iter(project.check(&["t.ll"]).iter().map(|it| it["code"].clone()))
+    };
+    assert_eq!(codes(""), [""; 0]);
+    assert_eq!(codes("; RUN: opt -passes=verify %s\n"), ["lcssa"]);
 }

@@ -107,6 +107,8 @@ void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
     Caches->runBegins(R);
   else
     LegacyCaches->runBegins(R);
+  if (Machine)
+    Machine->runBegins(R);
   Findings.updateCrashContext(&R);
 }
 

@@ -8,11 +8,17 @@ using namespace passlens;
 
 MachineAuditor::MachineAuditor(Tracer &Trace, FindingReporter &Findings,
                                MachineVerification By, AuditShare Share)
-    : Trace(Trace), Findings(Findings), By(By), Share(Share) {
+    : Trace(Trace), Findings(Findings), By(By), Share(Trace.M, Share) {
   listenToFatalError([this](StringRef Reason) {
     if (isMachineVerifierFailure(Reason) && Self.Crash->InFinalVerifier)
       pipelineVerifierFailed();
   });
+}
+
+void MachineAuditor::runBegins(const PassRun &R) {
+  // The assembly printer takes long, and no verifier follows it.
+  if (R.Pass->CodeGen.EmitsAssembly && Share.isDoneAfter(*R.Unit.F))
+    finish("done");
 }
 
 void MachineAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
@@ -29,16 +35,17 @@ void MachineAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
     // What each leaves tells them apart if the next verifier fails.
     if (MachineFunction *MF = Trace.Machine->find(*F);
         MF && Traits.PrecedesFinalizeISel &&
-        By != MachineVerification::Nobody && Share == AuditShare::Whole)
+        By != MachineVerification::Nobody && Share.isWhole())
       Change.Errors = runMachineVerifier(*MF, nullptr);
     Unverified[F].push_back(std::move(Change));
   }
-  if (!Traits.IsVerifiedAfter)
-    return;
-  if (R.Unit.F)
-    return verify(R, *R.Unit.F);
-  for (Function &F : Trace.M)
-    verify(R, F);
+  if (Traits.IsVerifiedAfter && R.Unit.F)
+    verify(R, *R.Unit.F);
+  else if (Traits.IsVerifiedAfter)
+    for (Function &F : Trace.M)
+      verify(R, F);
+  if (Traits.IsLast && R.Unit.F && Share.isDoneAfter(*R.Unit.F))
+    finish("done");
 }
 
 void MachineAuditor::verify(const PassRun &R, Function &F) {
@@ -50,7 +57,7 @@ void MachineAuditor::verify(const PassRun &R, Function &F) {
   if (By == MachineVerification::Nobody || R.Pass->CodeGen.PrecedesFinalizeISel)
     return;
   std::optional<std::string> Errors = "";
-  if (takesNextVerification())
+  if (Share.takesNext(F))
     Errors = runMachineVerifier(*MF, R.Unit.F ? R.LegacyPass : nullptr);
   if (!Errors)
     Findings.auditFailed(R.Id, "machineverifier",
@@ -58,12 +65,6 @@ void MachineAuditor::verify(const PassRun &R, Function &F) {
   else if (!Errors->empty())
     report(R.Id, F, *Errors);
   Unverified.erase(&F);
-}
-
-/// The main job also audits the IR, so it takes only one verification in three.
-bool MachineAuditor::takesNextVerification() {
-  bool IsForMain = Verifications++ % 3 == 0;
-  return Share == AuditShare::Whole || IsForMain == (Share == AuditShare::Main);
 }
 
 void MachineAuditor::pipelineVerifierFailed() {

@@ -7,20 +7,19 @@
 #define PASSLENS_AUDIT_MACHINEAUDITOR_H
 
 #include "audit/FindingReporter.h"
+#include "audit/VerificationShare.h"
 
 namespace passlens {
 
 /// Says who runs the machine verifier in a job.
 enum class MachineVerification { Nobody, Audit, Pipeline };
 
-/// This is the protocol's AuditShare.
-enum class AuditShare { Whole, Main, MachineCode };
-
 class MachineAuditor {
 public:
   MachineAuditor(Tracer &Trace, FindingReporter &Findings,
                  MachineVerification By, AuditShare Share);
 
+  void runBegins(const PassRun &R);
   void runEnds(const PassRun &R, const ChangeSet &Own);
 
 private:
@@ -32,15 +31,13 @@ private:
   };
 
   void verify(const PassRun &R, Function &F);
-  bool takesNextVerification();
   void pipelineVerifierFailed();
   void report(unsigned LastRun, Function &F, StringRef Errors);
 
   Tracer &Trace;
   FindingReporter &Findings;
   MachineVerification By;
-  AuditShare Share;
-  unsigned Verifications = 0;
+  VerificationShare Share;
   DenseMap<const Function *, SmallVector<UnverifiedChange, 2>> Unverified;
   /// The pipeline's verifier has accepted these once another pass run ends.
   SmallVector<const Function *, 1> BeingVerified;

@@ -2,11 +2,18 @@
 
 #include "compat/IR.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/ValueSymbolTable.h"
 
 using namespace passlens;
 
-unsigned compat::subclassData(const Instruction &I) {
-  return I.getSubclassDataFromValue();
+ArrayRef<uint8_t> compat::nameTable(const Function &F) {
+  const ValueSymbolTable *Names = F.getValueSymbolTable();
+  if (!Names || Names->empty())
+    return {};
+  // The buckets are followed by a sentinel, and then by their hashes.
+  size_t Buckets = Names->vmap.NumBuckets;
+  return {reinterpret_cast<const uint8_t *>(Names->vmap.TheTable),
+          (Buckets + 1) * sizeof(void *) + Buckets * sizeof(unsigned)};
 }
 
 const MDNode *compat::locationOf(const DbgRecord &Record) {

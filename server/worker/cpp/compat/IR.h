@@ -9,7 +9,15 @@
 namespace passlens::compat {
 
 /// Returns the bits that hold an alignment, a predicate or the like.
-unsigned subclassData(const Instruction &I);
+inline unsigned subclassData(const Value &V) {
+  struct Derived : Value {
+    using Value::getSubclassDataFromValue;
+  };
+  return (V.*&Derived::getSubclassDataFromValue)();
+}
+/// Returns the memory of the hash table of F's local names. It holds the hash
+/// of each name, and is far quicker to read than the names themselves.
+ArrayRef<uint8_t> nameTable(const Function &F);
 const MDNode *locationOf(const DbgRecord &Record);
 /// Returns whether V is a `br`, with or without a condition.
 bool isBranch(const Value &V);

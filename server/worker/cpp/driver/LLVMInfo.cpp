@@ -67,7 +67,9 @@ static json::Array listFlags(bool OfOpt) {
         json::Object{{"help", text(Passes.getDescription(I))},
                      {"legacy_pass", true},
                      {"value", "none"}};
+  // An array copies its objects whenever it grows.
   json::Array List;
+  List.reserve(ByName.size());
   for (auto &[Name, Flag] : ByName) {
     Flag["name"] = text(Name);
     List.push_back(std::move(Flag));
@@ -86,6 +88,7 @@ static json::Array listCodeGenPasses() {
   } All;
   All.enumeratePasses();
   json::Array List;
+  List.reserve(All.ByName.size());
   for (auto [Name, Description] : All.ByName)
     List.push_back(
         json::Object{{"name", text(Name)}, {"description", text(Description)}});
@@ -127,6 +130,7 @@ void passlens::sendLLVMInfo(LoadedModule &S) {
   raw_string_ostream OS(Listing);
   Builder.PB.printPassNames(OS);
   json::Array Passes, Analyses;
+  Passes.reserve(count(Listing, '\n'));
   StringRef Heading;
   for (StringRef Line : split(Listing, '\n')) {
     if (!Line.consume_front("  ")) {
@@ -186,7 +190,8 @@ void passlens::sendLLVMInfo(LoadedModule &S) {
            {"late_plugins", std::move(Late)},
            {"classes", std::move(Classes)},
            {"targets", std::move(Targets)},
-           {"intrinsics", listIntrinsics(Triple(DefaultTriple))},
+           {"intrinsics",
+            IsOpt ? listIntrinsics(Triple(DefaultTriple)) : json::Object()},
            {"default_triple", DefaultTriple}});
 }
 

@@ -47,6 +47,11 @@ void ChangeTracker::scan(Function &F, ChangeSet &Found) {
   }
   if (S.Epoch == Epoch)
     return;
+  // Most pass runs change nothing.
+  if (uint64_t Now = digestOf(F); std::exchange(S.Digest, Now) == Now) {
+    S.Epoch = Epoch;
+    return;
+  }
   Scratch.compute(F);
   record(S, &F, Found);
 }
@@ -111,6 +116,8 @@ FunctionVersion ChangeTracker::versionOf(const Function *F) const {
 bool ChangeTracker::isUntouched(const Function &F) {
   if (!knows(&F))
     return false;
+  if (digestOf(F) == States[&F].Digest)
+    return true;
   Scratch.compute(F);
   return Scratch.isIdenticalTo(States[&F].Latest);
 }

@@ -67,7 +67,7 @@ private:
     /// Self is null once the function is deleted, as its address may be reused.
     WeakVH Self;
     IRFingerprint Latest;
-    uint64_t Epoch = 0;
+    uint64_t Digest = 0, Epoch = 0;
     FunctionVersion Version;
   };
 

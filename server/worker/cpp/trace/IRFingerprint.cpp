@@ -2,37 +2,15 @@
 
 #include "trace/IRFingerprint.h"
 #include "compat/IR.h"
+#include "trace/FastHasher.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace passlens;
 
-namespace {
-/// This is hot code, for which llvm::hash_combine is too slow.
-class FastHasher {
-public:
-  template <typename... Ts> FastHasher &operator()(const Ts &...Parts) {
-    (add(Parts), ...);
-    return *this;
-  }
-  uint64_t get() const { return State; }
-  uint32_t half() const { return State >> 32; }
-
-private:
-  void add(StringRef Text) { add(size_t(hash_value(Text))); }
-  template <typename T> void add(T Part) {
-    State = (State ^ (uint64_t)Part) * 0x9E3779B97F4A7C15;
-    State ^= State >> 29;
-  }
-
-  uint64_t State = 0;
-};
-} // namespace
-
-static void mixLabels(FastHasher &Name, FastHasher &Metadata, const Value &V) {
-  if (V.hasName())
-    Name(V.getName());
+static void mixMetadata(FastHasher &Metadata, const Value &V) {
   SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
   if (const auto *I = dyn_cast<Instruction>(&V)) {
     if (I->hasMetadataOtherThanDebugLoc())
@@ -44,20 +22,32 @@ static void mixLabels(FastHasher &Name, FastHasher &Metadata, const Value &V) {
     Metadata(Kind, Node);
 }
 
+static void mixLabels(FastHasher &Name, FastHasher &Metadata, const Value &V) {
+  if (V.hasName())
+    Name(V.getName());
+  mixMetadata(Metadata, V);
+}
+
+/// Returns the record's variable or label.
+static const MDNode *mixRecord(FastHasher &Content, const DbgRecord &Record) {
+  const MDNode *About;
+  if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record)) {
+    About = Variable->getRawVariable();
+    Content(Variable->getRawLocation(), Variable->getRawExpression(),
+            Variable->getRawAddress());
+  } else {
+    About = cast<DbgLabelRecord>(Record).getRawLabel();
+  }
+  Content(About, compat::locationOf(Record));
+  return About;
+}
+
 static void pushDebugRecords(IRFingerprint &To, const Instruction &I) {
   for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords) {
     FastHasher Content;
-    const MDNode *About;
-    if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record)) {
-      About = Variable->getRawVariable();
-      Content(Variable->getRawLocation(), Variable->getRawExpression(),
-              Variable->getRawAddress());
-    } else {
-      About = cast<DbgLabelRecord>(Record).getRawLabel();
-    }
+    const MDNode *About = mixRecord(Content, Record);
     To.Records.push_back({&Record, dyn_cast_or_null<DINode>(About),
-                          uint32_t(To.Items.size()),
-                          Content(About, compat::locationOf(Record)).half()});
+                          uint32_t(To.Items.size()), Content.half()});
   }
 }
 
@@ -121,6 +111,11 @@ static void mixProperties(FastHasher &Operation, FastHasher &Attributes,
   case Instruction::LandingPad:
     Operation(compat::subclassData(I));
     break;
+  // Since LLVM 22, case values are not operands.
+  case Instruction::Switch:
+    for (const auto &Case : cast<SwitchInst>(I).cases())
+      Operation(Case.getCaseValue());
+    break;
   }
 }
 
@@ -148,10 +143,6 @@ static void pushInstruction(IRFingerprint &To, const Instruction &I) {
     for (const Use &Operand : I.operands())
       To.Operands.push_back(Operand.get());
   }
-  // Since LLVM 22, case values are not operands.
-  if (const auto *Switch = dyn_cast<SwitchInst>(&I))
-    for (const auto &Case : Switch->cases())
-      Operation(Case.getCaseValue());
   push(To, &I, Operation, Attributes,
        I.getRawSubclassOptionalData() << 16 | compat::subclassData(I),
        FastHasher()(I.getDebugLoc().getAsMDNode()), I.getOpcode());
@@ -211,6 +202,50 @@ void IRFingerprint::compute(const Function &F) {
   pushGlobal(*this, F);
   for (const BasicBlock &BB : F)
     pushBlock(*this, BB);
+}
+
+static uint64_t digestOf(const Instruction &I) {
+  // Separate hashers let the processor work on all of them at once.
+  FastHasher Own, Operands, Properties;
+  Own(&I, I.getType(), I.getDebugLoc().getAsMDNode(),
+      uint64_t(I.getValueID()) << 32 | I.hasName() << 24 |
+          I.getRawSubclassOptionalData() << 16 | compat::subclassData(I));
+  for (const Use &Operand : I.operands())
+    Operands(Operand.get());
+  if (const auto *Phi = dyn_cast<PHINode>(&I))
+    for (const BasicBlock *From : Phi->blocks())
+      Operands(From);
+  mixProperties(Properties, Properties, I);
+  if (I.hasMetadataOtherThanDebugLoc())
+    mixMetadata(Properties, I);
+  if (I.DebugMarker)
+    for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords)
+      mixRecord(Properties, Record);
+  return Own(Operands.get(), Properties.get()).get();
+}
+
+[[gnu::flatten]] static uint64_t digestOf(const BasicBlock &BB) {
+  FastHasher All;
+  All(&BB, BB.hasName());
+  for (const Instruction &I : BB)
+    All(digestOf(I));
+  return All.get();
+}
+
+uint64_t passlens::digestOf(const Function &F) {
+  static IRFingerprint Header;
+  reset(Header);
+  pushGlobal(Header, F);
+  const IRFingerprint::Item &Own = Header.Items.front();
+  FastHasher All;
+  All(Own.Operation, Own.Attributes, uint32_t(Own.Flags));
+  for (const Value *Operand : Header.Operands)
+    All(Operand);
+  mixLabels(All, All, F);
+  All(xxh3_64bits(compat::nameTable(F)));
+  for (const BasicBlock &BB : F)
+    All(::digestOf(BB));
+  return All.get();
 }
 
 void IRFingerprint::computeLabels() {

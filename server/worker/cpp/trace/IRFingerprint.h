@@ -82,6 +82,10 @@ struct IRFingerprint {
   std::vector<Edge> reachableEdges() const;
 };
 
+/// Hashes everything that a fingerprint of F holds, in a third of the time. The
+/// digest can also differ where the fingerprints do not.
+uint64_t digestOf(const Function &F);
+
 /// These two hash the same edges to the same value, in any order.
 uint64_t hashEdges(ArrayRef<Edge> Edges);
 uint64_t hashEdges(const Function &F);

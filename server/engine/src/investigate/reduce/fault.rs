@@ -1,8 +1,8 @@
 //! Decides whether a reduced test case still has the original fault, whatever its names now are.
 
-use passlens_protocol::{Finding, Outcome, ProblemKind, RunId, Termination, TerminationCause};
-
-const CANNOT_SELECT: &str = "Cannot select: ";
+use passlens_protocol::{
+    CANNOT_SELECT, Finding, Outcome, ProblemKind, RunId, Termination, TerminationCause,
+};
 
 /// A fault to keep, with the faults that came before it in the original and so may still do so.
 pub(super) struct OriginalFault {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use passlens_protocol::Termination;
+use passlens_protocol::{CANNOT_SELECT, Termination};
 use passlens_syntax::ir::{Instruction, NameKind};
 use regex_lite::{Captures, Regex};
 
@@ -13,7 +13,7 @@ use crate::trace::RunView;
 /// a call of `@llvm.aarch64.neon.vsli`, and `fmul` from `fmul`. It finds nothing if that is not
 /// the name of exactly one instruction.
 pub fn instruction(view: RunView, termination: &Termination) -> Option<Location> {
-    let node = termination.message.strip_prefix("Cannot select: ")?;
+    let node = termination.message.strip_prefix(CANNOT_SELECT)?;
     let name = node_name(node.lines().next()?)?;
     let place = view.unit(view.outcome.running()?).origin?;
     let function = view.input.tree.function(place.function)?;
@@ -39,7 +39,7 @@ pub fn instruction(view: RunView, termination: &Termination) -> Option<Location>
 
 /// Returns the message without the addresses of nodes, which differ from run to run.
 pub fn without_addresses(message: &str) -> String {
-    if !message.starts_with("Cannot select: ") {
+    if !message.starts_with(CANNOT_SELECT) {
         return message.to_owned();
     }
     static ADDRESS: LazyLock<Regex> =

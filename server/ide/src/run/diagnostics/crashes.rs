@@ -1,6 +1,6 @@
 //! Reports a pipeline that ended early, by a crash, a fatal error, or the memory or time limit.
 
-use passlens_protocol::{StackFrame, Termination, TerminationCause};
+use passlens_protocol::{CANNOT_SELECT, StackFrame, Termination, TerminationCause};
 
 use super::cannot_select;
 use crate::run::investigate;
@@ -50,7 +50,7 @@ pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
         }
     }
     // The frames of this error are the same whatever its cause.
-    let cannot_select = termination.message.starts_with("Cannot select: ");
+    let cannot_select = termination.message.starts_with(CANNOT_SELECT);
     for frame in relevant_frames(termination).filter(|_| !cannot_select) {
         diagnostic.message += &format!("\n  in {}", describe(frame));
     }
