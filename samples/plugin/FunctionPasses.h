@@ -187,6 +187,35 @@ template <bool Correct> struct DropFlags : PassMixin<DropFlags<Correct>> {
   }
 };
 
+/// Inverts a comparison and swaps the successors of its branch, whose weights
+/// must be swapped too.
+template <bool Correct>
+struct SwapSuccessors : PassMixin<SwapSuccessors<Correct>> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    auto *Compare = findFirst<ICmpInst>(F, [](ICmpInst &I) {
+      return I.hasOneUse() && I.user_back()->getNumOperands() == 3 &&
+             I.user_back()->isTerminator();
+    });
+    if (!Compare)
+      return PreservedAnalyses::all();
+    Instruction *Branch = Compare->user_back();
+    BasicBlock *Taken = Branch->getSuccessor(0);
+    Compare->setPredicate(Compare->getInversePredicate());
+    Branch->setSuccessor(0, Branch->getSuccessor(1));
+    Branch->setSuccessor(1, Taken);
+    if (Correct)
+      Branch->swapProfMetadata();
+    return PreservedAnalyses::none();
+  }
+};
+
+/// A build with -DSAMPLE_PATCHED mends bad-divide, for `passlens compare`.
+#ifdef SAMPLE_PATCHED
+constexpr bool IsPatched = true;
+#else
+constexpr bool IsPatched = false;
+#endif
+
 /// Turns a signed division by a power of two into a shift, which rounds
 /// negative numbers the wrong way. The IR stays valid.
 template <bool Correct>
@@ -195,7 +224,8 @@ struct DivideToShift : PassMixin<DivideToShift<Correct>> {
     auto *Quotient = findFirst<BinaryOperator>(F, [](BinaryOperator &I) {
       auto *By = dyn_cast<ConstantInt>(I.getOperand(1));
       return I.getOpcode() == Instruction::SDiv && By && !By->isNegative() &&
-             By->getValue().isPowerOf2() && (!Correct || I.isExact());
+             By->getValue().isPowerOf2() &&
+             (!(Correct || IsPatched) || I.isExact());
     });
     if (!Quotient)
       return PreservedAnalyses::all();

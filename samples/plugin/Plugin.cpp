@@ -56,6 +56,10 @@ static RegisterPass<MachineKill<false>>
 static RegisterPass<MachineKill<true>>
     GoodKill("good-machine-kill", "Kill a register at its only use");
 
+static cl::opt<bool>
+    CrashesLate("sample-crash-late",
+                cl::desc("Adds sample-crash to the default pipelines"));
+
 static void registerPasses(PassBuilder &PB) {
   using FPM = FunctionPassManager;
   registerBadAndGood<FPM, HoistMul>(PB, "dominance");
@@ -70,6 +74,7 @@ static void registerPasses(PassBuilder &PB) {
   registerBadAndGood<FPM, Commute>(PB, "report");
   registerBadAndGood<FPM, MergeBlocks>(PB, "merge");
   registerBadAndGood<FPM, DropFlags>(PB, "flags");
+  registerBadAndGood<FPM, SwapSuccessors>(PB, "weights");
   registerBadAndGood<FPM, DivideToShift>(PB, "divide");
   registerBadAndGood<LoopPassManager, FoldExits>(PB, "lcssa");
   registerBadAndGood<LoopPassManager, RemovePreheader>(PB, "loop-form");
@@ -99,8 +104,11 @@ static void registerPasses(PassBuilder &PB) {
 
   // This one hides among the passes of default<O2>, for check and bisect to
   // find.
-  PB.registerScalarOptimizerLateEPCallback(
-      [](FPM &PM, OptimizationLevel) { PM.addPass(DivideToShift<false>()); });
+  PB.registerScalarOptimizerLateEPCallback([](FPM &PM, OptimizationLevel) {
+    PM.addPass(DivideToShift<false>());
+    if (CrashesLate)
+      PM.addPass(ActionPass<crash>());
+  });
 }
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {

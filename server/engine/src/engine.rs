@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use passlens_ide::{IrFile, Llvm, Snapshot, Source};
 use passlens_protocol::{Rejection, RejectionKind};
+use passlens_syntax::ir::Module;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Notify, watch};
@@ -14,6 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::error::Error;
 use crate::event::EngineEvent;
+use crate::files::read::{ReadError, read_text};
 use crate::llvm::registry::{LlvmId, LlvmRegistry, StartSupervisor};
 use crate::llvm::supervisor::{LlvmState, LlvmUpdate, ReadyLlvm, SetupLevel, Supervisor};
 use crate::llvm::toolchain::Toolchain;
@@ -62,6 +64,23 @@ impl Engine {
         self.0.state.lock().set_buffer(&path, buffer);
     }
 
+    /// Reads a file of text, or has the file's LLVM disassemble one of bitcode.
+    pub async fn read_source(&self, path: &Path) -> Result<Source, ReadError> {
+        let bitcode = match read_text(path) {
+            Err(ReadError::Bitcode(bitcode)) => bitcode,
+            text => return Ok(Source::new(path, None, text?.0)),
+        };
+        let nothing = Arc::new(Module::parse(String::new()));
+        let file = IrFile::new(Source::new(path, None, String::new()), nothing);
+        let disassembly = async {
+            let session = self.session_without_flags(&file).await?;
+            Box::pin(session.disassemble(path, &bitcode)).await
+        };
+        disassembly
+            .await
+            .map_err(|it| ReadError::Undecodable(it.to_string()))
+    }
+
     pub fn close(&self, path: &Path) {
         self.0.state.lock().close(path);
     }
@@ -87,13 +106,8 @@ impl Engine {
     }
 
     /// Builds a snapshot without opening the text or running a job. Its `llvm` may be pending.
-    pub async fn snapshot_without_jobs(
-        &self,
-        path: &Path,
-        language: Language,
-        text: String,
-    ) -> Snapshot {
-        let buffer = Buffer::new(Source::new(path, None, text), language, None);
+    pub async fn snapshot_without_jobs(&self, source: Source, language: Language) -> Snapshot {
+        let buffer = Buffer::new(source, language, None);
         // Only with `%if` do the RUN lines depend on the features of the LLVM.
         let level = match buffer.source().text.contains("%if ") {
             true => SetupLevel::Info,

@@ -82,6 +82,20 @@ impl Engine {
     }
 }
 
+impl Engine {
+    /// Runs the pipeline again, and follows one function or all of them through it.
+    pub async fn follow(
+        &self,
+        view: RunView<'_>,
+        function: Option<u32>,
+    ) -> Result<Arc<Outcome>, Error> {
+        let piped = || Error::unsupported("its input is the output of another command");
+        let session = session_of(self, view).await.ok_or_else(piped)?;
+        let jobs = [true, false].map(|number_lines| job(&session, view, function, number_lines));
+        Box::pin(follow(&session, jobs, view.outcome)).await
+    }
+}
+
 impl Default for FollowedRunCache {
     fn default() -> Self {
         Self(Mutex::new(LruCache::new(limits::FOLLOWED_RUNS)))
@@ -93,6 +107,11 @@ impl FollowedRunCache {
     pub async fn all_functions(&self, engine: &Engine, view: RunView<'_>) -> Option<Arc<Outcome>> {
         let is_small = view.input.text().len() < limits::FOLLOWED_WHOLE;
         (is_small && cost(view)? < INTERACTIVE_LIMIT).then_some(())?;
+        self.whole_module(engine, view).await
+    }
+
+    /// Returns a run that follows every function, however long that takes.
+    pub async fn whole_module(&self, engine: &Engine, view: RunView<'_>) -> Option<Arc<Outcome>> {
         self.start(engine, view, None).await?.await
     }
 
@@ -151,7 +170,7 @@ impl FollowedRunCache {
         let (sender, receiver) = tokio::sync::oneshot::channel();
         let work = async move {
             tokio::select! {
-                outcome = follow(&session, jobs, &real) => drop(sender.send(outcome)),
+                outcome = follow(&session, jobs, &real) => drop(sender.send(outcome.ok())),
                 () = engine.superseded(&source) => {}
             }
         };
@@ -179,7 +198,7 @@ fn extract(file: &IrFile, function: u32) -> Option<(String, u32)> {
 
 /// Runs the job that gives each instruction a debug location. If those locations change what the
 /// passes do, it runs the job without them instead.
-async fn follow(session: &Session, jobs: [Job; 2], real: &Outcome) -> Option<Arc<Outcome>> {
+async fn follow(session: &Session, jobs: [Job; 2], real: &Outcome) -> Result<Arc<Outcome>, Error> {
     let [numbered, plain] = jobs;
     let shape = |it: &passlens_protocol::PassRun| {
         (
@@ -187,15 +206,15 @@ async fn follow(session: &Session, jobs: [Job; 2], real: &Outcome) -> Option<Arc
             it.end().map(|it| (it.changed, it.instruction_delta)),
         )
     };
-    let mut outcome = session.run_unsymbolized(&numbered, &|_| {}).await.ok()?;
+    let mut outcome = session.run_unsymbolized(&numbered, &|_| {}).await?;
     let shapes = |it: &Outcome| Vec::from_iter(it.runs.iter().map(shape));
     if shapes(&outcome) != shapes(real) {
-        outcome = session.run_unsymbolized(&plain, &|_| {}).await.ok()?;
+        outcome = session.run_unsymbolized(&plain, &|_| {}).await?;
     }
     // The last verifier may object to the made-up locations, and that is no failure of a pass.
     outcome.end = real.end.clone();
     outcome.analysis_events = Vec::new();
-    Some(outcome.into())
+    Ok(outcome.into())
 }
 
 /// Returns None if the input is piped through another `opt`, and so is not the text on screen.
@@ -271,6 +290,7 @@ fn relocate_followed(outcome: &mut Outcome, from: u32, function: u32) {
     remarks.retain(|it| !is_inliner[instances[it.run.index()]]);
     for remark in remarks {
         remark.place.function = function;
+        remark.inlined_at = remark.inlined_at.and_then(moved);
         for mention in &mut remark.message {
             mention.place = mention.place.and_then(moved);
         }

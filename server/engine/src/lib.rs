@@ -5,11 +5,9 @@
 //! job that no document needs is killed. A settled snapshot holds only results of its own text.
 //!
 //! Work that the user asks for, such as replaying a pass run, goes through a [`Session`].
-//!
-//! The modules are layered, and each imports only from lower layers: `files` < `worker` <
-//! `session` < `llvm` < `jobs` < `snapshot` < `state` < `engine` < `inspect`, `investigate` and
-//! `update_checks`. The other modules are below them all.
 
+mod capture;
+mod compare;
 mod engine;
 mod error;
 mod event;
@@ -27,6 +25,8 @@ mod state;
 mod update_checks;
 mod worker;
 
+pub use capture::{Capture, CaptureError, Compilation, CompilerCommand};
+pub use compare::{Against, RunComparison};
 pub use engine::Engine;
 pub use error::Error;
 pub use event::{EngineEvent, ProgressKind};

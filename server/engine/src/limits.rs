@@ -50,6 +50,9 @@ pub(crate) const CACHED_RESULTS: NonZeroUsize = NonZeroUsize::new(128).unwrap();
 /// How many bytes the cached results of each kind of job may take.
 pub(crate) const CACHED_BYTES: usize = 64 * MIB;
 
+/// How many pipelines have their result from before a rebuild of LLVM or a plugin remembered.
+pub(crate) const REMEMBERED_RESULTS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
+
 /// Below this many bytes, one run follows every function of a module for hovers and remark hints.
 pub(crate) const FOLLOWED_WHOLE: usize = 2 * MIB;
 

@@ -66,7 +66,7 @@ impl Default for Settings {
             readable: Vec::new(),
             timeout: limits::DEFAULT_TIMEOUT,
             memory_mib: None,
-            disabled_audits: BTreeSet::new(),
+            disabled_audits: Code::OPTIONAL_AUDITS.into(),
             passes: None,
             flags: Vec::new(),
             first_pipeline_only: false,

@@ -99,6 +99,14 @@ impl Worker {
         }
     }
 
+    /// Whether the LLVM is neither the bundled one nor a distribution's.
+    pub fn is_own_build(&self) -> bool {
+        let llvm = self.origin.llvm();
+        llvm.is_some_and(|it| {
+            !it.bindir.starts_with("/usr/lib") && !it.bindir.starts_with("/usr/bin")
+        })
+    }
+
     pub async fn symbolize(&self, termination: &mut Termination) {
         passlens_worker::symbolize(&self.origin, termination).await;
     }

@@ -7,7 +7,8 @@ use crate::trace::RunView;
 use crate::{
     Calls, Code, CodeAction, Command, Completion, Diagnostic, FindingRef, Fold, Hover, InlayHint,
     Lens, Link, Location, Provider, Reference, SemanticToken, Severity, Signature, Snapshot,
-    Symbol, TextEdit, check_lines, ir, mir, miscompile, pipeline, polly, run, toolchain,
+    Symbol, TextEdit, check_lines, expectations, ir, mir, miscompile, pipeline, polly, run,
+    toolchain,
 };
 
 /// The providers, in the order in which their answers are shown.
@@ -35,6 +36,7 @@ pub fn diagnostics(snapshot: &Snapshot) -> Vec<Diagnostic> {
     pipeline::suppress_expected_errors(snapshot, &mut all);
     let mut seen = FxHashSet::default();
     all.retain(|it| seen.insert((it.span, it.code, it.message.clone())));
+    expectations::apply(snapshot, &mut all);
     all.sort_by_key(|it| (it.severity, it.span.start));
     let rest = all.split_off(all.len().min(MAX_DIAGNOSTICS));
     if let Some(next) = rest.first() {

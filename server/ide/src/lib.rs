@@ -1,11 +1,12 @@
 //! The editor features of passlens, each a pure function of a snapshot.
 //!
-//! Nothing here does I/O or knows LSP, and every offset counts bytes. A module imports only from
-//! the layers before its own: `model`, `wording` < `provider`, `trace` < `ir`, `pipeline`,
-//! `check_lines` < `mir`, `miscompile`, `polly`, `toolchain` < `run`, `inspect`, `views` <
-//! `features`.
+//! Nothing here does I/O or knows LSP, and every offset counts bytes. `docs/architecture.md` lists
+//! the layers of the modules.
 
 pub mod check_lines;
+pub mod compare;
+pub mod demangle;
+mod expectations;
 mod features;
 pub mod inspect;
 pub mod ir;

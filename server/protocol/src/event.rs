@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use crate::{
-    ComputedAnalysis, FailedAudit, FileCheckResult, Finding, InstructionChange,
-    InvalidatedAnalysis, InvalidatedScop, IrUnit, LlvmInfo, LoopChanges, PassBegin, PassEnd,
-    PassInstance, PassSkip, PreservedSet, Problem, Refinement, RefusedAccess, RejectedLoop, Remark,
-    RunId, SandboxViolation, Scop, ScopModel, ScopStep, Statistic, StatisticIncrement, Termination,
+    ComputedAnalysis, DropCount, FailedAudit, FileCheckResult, Finding, FunctionState,
+    InstructionChange, InvalidatedAnalysis, InvalidatedScop, IrUnit, LlvmInfo, LoopChanges,
+    PassBegin, PassEnd, PassInstance, PassSkip, PreservedSet, Problem, Refinement, RefusedAccess,
+    RejectedLoop, Remark, RunId, SandboxViolation, Scop, ScopModel, ScopStep, Statistic,
+    StatisticIncrement, Termination,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -51,6 +52,8 @@ pub enum Event {
     #[serde(rename = "r")]
     StatisticIncrement(StatisticIncrement),
     Finding(Finding),
+    Dropped(DropCount),
+    State(FunctionState),
     AuditFailed(FailedAudit),
     /// Defines the next `ScopId`.
     Scop(Scop),

@@ -1,6 +1,6 @@
 //! Describes what is wrong with the input IR, or with what a pass did to it.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{IrPosition, RunId, Witness};
 
@@ -108,6 +108,32 @@ pub enum ProblemKind {
     MemoryssaNotPreserved,
     /// The IR is valid and behaves differently. The problem has a witness.
     Miscompile,
+    /// The value is an instruction that had a debug location, and has none now.
+    DroppedLocation,
+    /// The value is a new instruction without a debug location.
+    MissingLocation,
+    /// These two are the same for branch weights.
+    DroppedWeights,
+    MissingWeights,
+    /// The detail says how the value's weights contradict the old ones.
+    WrongWeights,
+}
+
+/// What a pass is expected to keep on each instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DropAudit {
+    Locations,
+    Weights,
+}
+
+/// Counts the instructions that a pass run left without a debug location, or without branch weights,
+/// in functions whose input has them. Every audited job sends this.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct DropCount {
+    pub run: RunId,
+    pub locations: u32,
+    pub weights: u32,
 }
 
 /// A problem and the pass run that caused it. A later run that only inherits it has no finding.

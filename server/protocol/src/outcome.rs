@@ -3,11 +3,11 @@
 use std::ops::Index;
 
 use crate::{
-    AnalysisId, ComputedAnalysis, Event, FailedAudit, Finding, InstructionChange,
-    InvalidatedAnalysis, IrSnapshot, IrUnit, LoopChanges, PassEnd, PassInstance, PassInstanceId,
-    PollyTrace, PreservedSet, PreservedSetId, PrintedText, Problem, ProblemKind, Refinement,
-    RefinementCheck, RefusedAccess, Rejection, Remark, RunId, Scop, ScopId, SkipReason, Statistic,
-    StatisticId, StatisticIncrement, Termination, UnitId,
+    AnalysisId, ComputedAnalysis, DropCount, Event, FailedAudit, Finding, FunctionState,
+    InstructionChange, InvalidatedAnalysis, IrSnapshot, IrUnit, LoopChanges, PassEnd, PassInstance,
+    PassInstanceId, PollyTrace, PreservedSet, PreservedSetId, PrintedText, Problem, ProblemKind,
+    Refinement, RefinementCheck, RefusedAccess, Rejection, Remark, RunId, Scop, ScopId, SkipReason,
+    Statistic, StatisticId, StatisticIncrement, Termination, UnitId,
 };
 
 /// Everything that a job has reported so far. It is valid at any point, also after a crash.
@@ -27,6 +27,8 @@ pub struct Outcome {
     pub statistics: Vec<Statistic>,
     pub statistic_increments: Vec<StatisticIncrement>,
     pub findings: Vec<Finding>,
+    pub drops: Vec<DropCount>,
+    pub states: Vec<FunctionState>,
     pub failed_audits: Vec<FailedAudit>,
     pub polly: PollyTrace,
     pub snapshots: Vec<IrSnapshot>,
@@ -112,6 +114,8 @@ impl Outcome {
             Event::Loops(changes) => self.loop_changes.push(changes),
             Event::Printed(printed) => self.printed.push(printed),
             Event::Finding(finding) => self.findings.push(finding),
+            Event::Dropped(count) => self.drops.push(count),
+            Event::State(state) => self.states.push(state),
             Event::AuditFailed(audit) => self.failed_audits.push(audit),
             Event::Statistic(statistic) => self.statistics.push(statistic),
             Event::StatisticIncrement(increment) => self.statistic_increments.push(increment),

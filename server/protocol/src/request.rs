@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::{
-    Evaluate, FileCheckRequest, InspectRequest, MiscompileSearch, ReadablePaths, RunId,
-    TargetRequest, TrackInstructions,
+    Canonicalize, DropAudit, Evaluate, FileCheckRequest, InspectRequest, MiscompileSearch,
+    ReadablePaths, RunId, TargetRequest, TrackInstructions,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,6 +33,8 @@ pub enum Request {
     FileCheck(FileCheckRequest),
     /// The loaded module must be valid. The answer is an [`Inspection`](crate::Inspection).
     Inspect(InspectRequest),
+    /// The loaded module must be valid. The answer is a string.
+    Canonicalize(Canonicalize),
     /// Compares each `@srcX` of a loaded, valid module with its `@tgtX`. The answer is a
     /// [`Refinement`](crate::Refinement).
     ComparePairs {},
@@ -54,6 +56,11 @@ pub struct LoadRequest {
     pub output_name: Option<String>,
     /// The module gets this identifier: `<stdin>`, or the path as `opt` would be given it.
     pub name: String,
+    /// If the input came through `llvm-as`, the module has this identifier, and `name` is only its
+    /// source file's name.
+    pub identifier: Option<String>,
+    /// Bitcode that a later major version of LLVM wrote is answered by `Rejected`.
+    pub refuses_newer_bitcode: bool,
     /// Relative paths in flags start at this folder.
     pub directory: Option<String>,
     /// An attempt to read any other file is answered by `Forbidden`.
@@ -115,6 +122,11 @@ pub struct Job {
     pub follow: Option<TrackInstructions>,
     /// The job sends a `Refinement` before it ends. It needs `TraceLevel::Trace` or more.
     pub find_miscompiles: Option<MiscompileSearch>,
+    /// The job adds what the input lacks of this, and sends a finding for each loss. It needs
+    /// `TraceLevel::Trace`, and its passes may act differently from those of other jobs.
+    pub find_drops: Option<DropAudit>,
+    /// Asks for `State` events. This needs `TraceLevel::Trace` or more.
+    pub hash_states: bool,
 }
 
 /// Divides the audits of `llc` between two jobs that run at once. The machine verifier takes longer

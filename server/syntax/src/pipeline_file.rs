@@ -106,6 +106,7 @@ impl PipelineFile {
             match directive.kind {
                 _ if directive.unclosed_quote => {}
                 Some(DirectiveKind::Input) => invocation.inputs.push(OptInput {
+                    assembled_name: None,
                     span,
                     name: path.to_string_lossy().into_owned(),
                     source: InputSource::File(path),
@@ -122,6 +123,7 @@ impl PipelineFile {
         }
         if invocation.inputs.is_empty() {
             invocation.inputs.push(OptInput {
+                assembled_name: None,
                 span: invocation.anchor,
                 name: String::new(),
                 source: InputSource::Sibling(["ir", "ll"].map(|it| path.with_extension(it))),

@@ -37,7 +37,7 @@ pub(crate) fn units(llvm: &LlvmInstall) -> Vec<TranslationUnit> {
             .chain(own_flags.iter().map(|it| it.to_string()))
             .collect(),
     };
-    let private = ["-fno-access-control"];
+    let private = ["-fno-access-control", "-include", "cpp/TraceUnity.cpp"];
     let mut units = vec![
         unit(Path::new("cpp/Unity.cpp"), "worker.o", &[]),
         unit(Path::new("cpp/compat/Unity.cpp"), "compat.o", &private),

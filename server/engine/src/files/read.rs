@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::decode::{Encoding, decode};
 use crate::limits;
@@ -15,8 +16,9 @@ pub enum ReadError {
     Io(io::Error),
     #[error("{}", limits::too_large(limits::FILE_SIZE))]
     TooLarge,
-    #[error("it is LLVM bitcode, and passlens reads text: convert it with `llvm-dis`")]
-    Bitcode,
+    /// This holds the file's bytes, which only an LLVM can turn into text.
+    #[error("it is LLVM bitcode, not text")]
+    Bitcode(Arc<Vec<u8>>),
     #[error("it is {0}, not text")]
     Binary(&'static str),
     #[error("{0}")]
@@ -40,7 +42,9 @@ pub fn read_text(path: &Path) -> Result<(String, Encoding), ReadError> {
         return Err(ReadError::TooLarge);
     }
     match bytes[..] {
-        [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => Err(ReadError::Bitcode),
+        [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => {
+            Err(ReadError::Bitcode(bytes.into()))
+        }
         [0x7F, b'E', b'L', b'F', ..] => Err(ReadError::Binary("an object file")),
         [0x1F, 0x8B, ..] | [0xFD, b'7', b'z', b'X', b'Z', ..] | [0x28, 0xB5, 0x2F, 0xFD, ..] => {
             Err(ReadError::Binary("compressed"))

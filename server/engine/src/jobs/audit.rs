@@ -95,7 +95,7 @@ async fn record_parse(session: &Session, loaded: Arc<LoadResult>, slot: &ResultS
     slot.update(|it| it.parsed = Some(Arc::new(parsed)));
 }
 
-fn finalize(session: &Session, mut outcome: Outcome) -> Arc<Outcome> {
+pub(super) fn finalize(session: &Session, mut outcome: Outcome) -> Arc<Outcome> {
     if session.is_piped() {
         relocate_outcome(&mut outcome, |_| None);
     }
@@ -120,10 +120,21 @@ impl JobValue for JobResult {
     }
 }
 
+impl JobValue for Option<Arc<Outcome>> {
+    fn cache_size(&self) -> Option<usize> {
+        self.as_deref()
+            .filter(|it| it.termination().is_none())
+            .map(size_in_bytes)
+    }
+}
+
 fn size_in_bytes(outcome: &Outcome) -> usize {
     /// This estimates the bytes of one entry, including its strings.
     const TABLE_ENTRY: usize = 200;
-    let entries = outcome.units.len() + outcome.pass_instances.len() + outcome.preserved_sets.len();
+    let entries = outcome.units.len()
+        + outcome.pass_instances.len()
+        + outcome.preserved_sets.len()
+        + outcome.states.len() / 2;
     let printed: usize = outcome.printed.iter().map(|it| it.text.len()).sum();
     outcome.runs.len() * size_of::<PassRun>()
         + outcome.analysis_events.len() * size_of::<AnalysisEvent>()

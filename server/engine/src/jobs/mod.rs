@@ -5,5 +5,6 @@ pub(crate) mod cache;
 pub(crate) mod file_check;
 pub(crate) mod miscompiles;
 pub(crate) mod parse_pipelines;
+mod rebuilds;
 pub(crate) mod scheduler;
 mod target_info;

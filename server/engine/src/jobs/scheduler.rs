@@ -1,19 +1,26 @@
 //! Gives each kind of job its key, and decides when the job may start.
 
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use passlens_ide::{CheckRun, SearchState};
-use passlens_protocol::{FileCheckRequest, Job, LlvmInfo, Request, TargetInfo, TargetRequest};
+use passlens_ide::{CheckRun, IrFile, SearchState, Source};
+use passlens_protocol::{
+    DropAudit, FileCheckRequest, Job, LlvmInfo, Outcome, Request, TargetInfo, TargetRequest,
+    TraceLevel,
+};
 use passlens_syntax::Invocation;
+use passlens_syntax::ir::Module;
 use tokio::sync::{Notify, Semaphore};
 
 use super::audit::JobResult;
-use super::cache::{JobCache, JobStatus};
+use super::cache::{JobCache, JobStatus, JobValue};
 use super::file_check::CheckInput;
 use super::parse_pipelines::ParsedPipelines;
+use super::rebuilds::RebuildHistory;
 use super::{audit, file_check, miscompiles, parse_pipelines, target_info};
+use crate::error::Error;
 use crate::key::Key;
 use crate::session::Session;
 
@@ -24,6 +31,9 @@ pub(crate) struct Scheduler {
     target_infos: JobCache<Option<Arc<TargetInfo>>>,
     checks: JobCache<Option<Arc<CheckRun>>>,
     searches: JobCache<SearchState>,
+    drop_audits: JobCache<Option<Arc<Outcome>>>,
+    disassemblies: JobCache<Option<Result<IrFile, Error>>>,
+    pub rebuilds: RebuildHistory,
     /// Small modules have a queue of their own, so that they never wait for a large one.
     small: Arc<Semaphore>,
     large: Arc<Semaphore>,
@@ -49,6 +59,9 @@ impl Scheduler {
             target_infos: JobCache::new(wake.clone()),
             checks: JobCache::new(wake.clone()),
             searches: JobCache::new(wake.clone()),
+            drop_audits: JobCache::new(wake.clone()),
+            disassemblies: JobCache::new(wake.clone()),
+            rebuilds: RebuildHistory::default(),
             small: Arc::new(Semaphore::new(2 * cores + 2)),
             large: Arc::new(Semaphore::new(cores.max(2))),
         }
@@ -104,6 +117,48 @@ impl Scheduler {
                     slot.update(|it| *it = found);
                 }
             })
+    }
+
+    /// Runs the pipeline on a copy of the module that has every location, or every weight.
+    pub fn drops(
+        &mut self,
+        session: &Session,
+        pipeline: &str,
+        audit: DropAudit,
+    ) -> JobStatus<Option<Arc<Outcome>>> {
+        let job = Job {
+            watch: TraceLevel::Trace,
+            find_drops: Some(audit),
+            ..session.job(pipeline)
+        };
+        let queue = self.queue(session).clone();
+        self.drop_audits
+            .demand(Key::of((session.key(), &job)), |slot| {
+                let session = session.clone();
+                async move {
+                    let _permit = queue.acquire().await;
+                    let outcome = session.run_unsymbolized(&job, &|_| {}).await;
+                    slot.update(|it| *it = outcome.ok().map(|it| audit::finalize(&session, it)));
+                }
+            })
+    }
+
+    /// Only the session's LLVM matters.
+    pub fn disassembly(
+        &mut self,
+        session: &Session,
+        path: &Path,
+        bitcode: &Arc<Vec<u8>>,
+    ) -> JobStatus<Option<Result<IrFile, Error>>> {
+        let key = Key::of((session.worker_key(), path, bitcode));
+        self.disassemblies.demand(key, |slot| {
+            let (session, path, bitcode) = (session.clone(), path.to_owned(), bitcode.clone());
+            async move {
+                let parse = |it: Source| IrFile::new(it.clone(), Arc::new(Module::parse(it.text)));
+                let file = session.disassemble(&path, &bitcode).await.map(parse);
+                slot.update(|it| *it = Some(file));
+            }
+        })
     }
 
     fn queue(&self, session: &Session) -> &Arc<Semaphore> {
@@ -189,5 +244,12 @@ impl Scheduler {
                 slot.update(|it| *it = checked.ok().map(Arc::new));
             }
         })
+    }
+}
+
+impl JobValue for Option<Result<IrFile, Error>> {
+    /// A text is kept only by the documents that use it.
+    fn cache_size(&self) -> Option<usize> {
+        None
     }
 }

@@ -1,11 +1,13 @@
 //! Runs jobs on one module, under one set of flags and plugins.
 
+mod builds;
 mod checkpoint;
 mod file_check;
 mod mir_edits;
 pub(crate) mod module_cache;
 pub(crate) mod module_spec;
 mod parallel_audit;
+mod printing;
 pub(crate) mod stream;
 mod text_edits;
 
@@ -208,6 +210,7 @@ impl Session {
         // The size is rounded, so that editing a comment does not change the limit and the key.
         let default = limits::memory_mib(input.bytes().len().next_power_of_two());
         spec.load.memory_mib = spec.memory_mib.unwrap_or(default);
+        spec.load.refuses_newer_bitcode = matches!(input, ModuleInput::Bitcode(..));
         (spec.load.name, spec.input) = (name, input);
         Session::new(spec, &self.cache)
     }

@@ -41,13 +41,16 @@ pub(crate) enum ModuleInput {
     /// The text is MIR, whose tree has only the embedded IR.
     Mir(Arc<String>),
     Bytes(Arc<Vec<u8>>),
+    /// The tree is that of the bitcode's disassembly.
+    Bitcode(Arc<Vec<u8>>, Arc<Module>),
 }
 
 impl ModuleInput {
     pub fn of(file: &IrFile) -> ModuleInput {
-        match file.mir {
-            Some(_) => ModuleInput::Mir(file.source.text.clone()),
-            None => ModuleInput::Tree(file.tree.clone()),
+        match (&file.mir, &file.source.bitcode) {
+            (Some(_), _) => ModuleInput::Mir(file.source.text.clone()),
+            (None, Some(bitcode)) => ModuleInput::Bitcode(bitcode.clone(), file.tree.clone()),
+            (None, None) => ModuleInput::Tree(file.tree.clone()),
         }
     }
 
@@ -55,7 +58,7 @@ impl ModuleInput {
         match self {
             ModuleInput::Tree(tree) => tree.text().as_bytes(),
             ModuleInput::Mir(text) => text.as_bytes(),
-            ModuleInput::Bytes(bytes) => bytes,
+            ModuleInput::Bytes(bytes) | ModuleInput::Bitcode(bytes, _) => bytes,
         }
     }
 }
@@ -63,22 +66,23 @@ impl ModuleInput {
 impl ModuleSpec {
     /// Returns a key that ignores the comments and white space of the IR.
     pub fn key(&self) -> Key {
+        let workers = Vec::from_iter(self.upstream.iter().map(|it| it.1.key));
+        Key::of((self.input_key(), self.worker.key, workers, &self.files))
+    }
+
+    /// Returns the part of the key that stays the same when LLVM or a plugin is rebuilt.
+    pub fn input_key(&self) -> Key {
         let input = match &self.input {
             ModuleInput::Tree(tree) => Key::of(tree.token_hash()),
             other => Key::of(other.bytes()),
         };
-        let setting = (self.worker.key, &self.load, &self.files, self.timeout);
-        let upstream = Vec::from_iter(
-            self.upstream
-                .iter()
-                .map(|it| (command_key(&it.0), it.1.key)),
-        );
-        Key::of((setting, self.memory_mib, input, upstream))
+        let upstream = Vec::from_iter(self.upstream.iter().map(|it| command_key(&it.0)));
+        Key::of((&self.load, self.timeout, self.memory_mib, input, upstream))
     }
 
     pub fn tree(&self) -> Option<&Arc<Module>> {
         match &self.input {
-            ModuleInput::Tree(tree) => Some(tree),
+            ModuleInput::Tree(tree) | ModuleInput::Bitcode(_, tree) => Some(tree),
             _ => None,
         }
     }
@@ -115,14 +119,11 @@ impl ModuleSpec {
             payload = Cow::Owned(spec.pipe(&command.pipeline.text, &load, &payload).await?);
             load.name = "<stdin>".to_owned();
         }
-        let name = load.name;
-        Ok((
-            LoadRequest {
-                name,
-                ..self.load.clone()
-            },
-            payload,
-        ))
+        let load = LoadRequest {
+            name: load.name,
+            ..self.load.clone()
+        };
+        Ok((load, payload))
     }
 
     /// Loads the module and runs the job so that the output has the tool's own error messages.
@@ -258,6 +259,10 @@ pub(crate) fn set_command(load: &mut LoadRequest, command: &Invocation) {
         WorkerTool::Opt
     };
     load.flags = command.flag_texts();
+    load.identifier = command
+        .inputs
+        .first()
+        .and_then(|it| it.assembled_name.clone());
     load.is_mir = command.reads_mir;
     load.output_name = command.output_name.clone().filter(|_| is_llc);
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use passlens_ide::{
     Blocked, Code, Content, Freshness, IrFile, Llvm, PipelineRun, PipelineSnapshot, Snapshot,
+    Source, UnreadableInput,
 };
 use passlens_protocol::LlvmInfo;
 use passlens_syntax::ir::Module;
@@ -12,7 +13,7 @@ use passlens_worker::FileStamps;
 
 use super::buffer::{Buffer, IrText};
 use super::builder::{Dependencies, LastAction, SnapshotBuilder};
-use super::inputs::InputResult;
+use super::inputs::{InputResult, unreadable};
 use crate::error::Error;
 use crate::jobs::parse_pipelines::ParsedPipelines;
 use crate::limits;
@@ -74,7 +75,12 @@ impl SnapshotBuilder<'_> {
         let path = &self.buffer.source().path;
         let session = self.programs.session(path, invocation);
         let inputs = invocation.inputs.iter().filter_map(|it| self.find(it));
-        let inputs: Vec<InputResult> = inputs.collect();
+        let mut inputs: Vec<InputResult> = inputs.collect();
+        if let Some(Ok(session)) = &session {
+            inputs
+                .iter_mut()
+                .for_each(|it| self.disassemble(session, it));
+        }
 
         // A plugin that does not exist yet is looked for again.
         let plugins = invocation.plugins.iter().map(|it| it.path.clone());
@@ -128,6 +134,32 @@ impl SnapshotBuilder<'_> {
                 .iter()
                 .find_map(|path| Some(find(path)).filter(|found| found.is_ok() || path.exists())),
         }
+    }
+
+    /// Gives an input of bitcode its text. Jobs that a command runs itself need only the bytes.
+    fn disassemble(&mut self, session: &Session, input: &mut InputResult) {
+        let Ok(text) = input.clone() else { return };
+        let (
+            Source {
+                path,
+                bitcode: Some(bitcode),
+                ..
+            },
+            "",
+            true,
+        ) = (&text.source, text.tree.text(), self.reader.is_some())
+        else {
+            return;
+        };
+        let status = self.jobs.disassembly(session, path, bitcode);
+        *input = match self.depend_on(status).flatten() {
+            Some(Ok(file)) => Ok(IrText::of_file(file)),
+            Some(Err(error)) => Err(unreadable(path, error)),
+            None => Err(UnreadableInput {
+                is_pending: true,
+                ..unreadable(path, "it is still being read")
+            }),
+        };
     }
 
     /// Returns LLVM's parse of the pipeline's text. If the command is `llc` or names plugins of

@@ -93,7 +93,7 @@ impl IrText {
                 ScriptExtent::of(&source.text),
             ),
         };
-        let previous = previous.filter(|_| is_large(&tree));
+        let previous = previous.filter(|_| is_large(&tree) && source.bitcode.is_none());
         Arc::new(IrText {
             edited_functions: previous
                 .map(|it| it.edited_functions_in(&tree))
@@ -108,7 +108,10 @@ impl IrText {
     }
 
     pub fn of_mir(source: Source) -> Arc<IrText> {
-        let file = IrFile::of_mir(source);
+        IrText::of_file(IrFile::of_mir(source))
+    }
+
+    pub fn of_file(file: IrFile) -> Arc<IrText> {
         Arc::new(IrText {
             script: ScriptExtent::of(file.text()),
             source: file.source,

@@ -11,7 +11,7 @@ use tokio::sync::{Notify, Semaphore};
 
 use super::buffer::IrText;
 use crate::files::project::{NULL_DEVICE, Project};
-use crate::files::read::read_text;
+use crate::files::read::{ReadError, read_text};
 use crate::jobs::cache::{JobCache, JobHandle, JobStatus, JobValue};
 use crate::key::Key;
 use crate::limits;
@@ -211,7 +211,7 @@ fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-fn unreadable(path: &Path, message: impl ToString) -> UnreadableInput {
+pub(super) fn unreadable(path: &Path, message: impl ToString) -> UnreadableInput {
     UnreadableInput {
         path: path.to_owned(),
         message: message.to_string(),
@@ -226,9 +226,14 @@ fn read(path: &Path, previous: Option<&Arc<IrText>>) -> InputResult {
     if path.exists() && !path.is_file() && !path.is_dir() && canonical != Path::new(NULL_DEVICE) {
         return Err(unreadable(path, "it is not a regular file"));
     }
-    let (text, _) = read_text(path).map_err(|error| unreadable(path, error))?;
     let plain = Some(without_dots(path)).filter(|it| canonical_path(it) == canonical);
-    let source = Source::new(plain.as_deref().unwrap_or(path), None, text);
+    let source = |text| Source::new(plain.as_deref().unwrap_or(path), None, text);
+    let source = match read_text(path) {
+        Ok((text, _)) => source(text),
+        // The text stays empty until the pipeline's LLVM has disassembled it.
+        Err(ReadError::Bitcode(bitcode)) => source(String::new()).with_bitcode(bitcode),
+        Err(error) => return Err(unreadable(path, error)),
+    };
     Ok(match Language::of(path) {
         Language::Mir => IrText::of_mir(source),
         _ => IrText::new(source, previous),

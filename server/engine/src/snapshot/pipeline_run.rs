@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use passlens_ide::check_lines::file_check_request;
 use passlens_ide::{
-    Blocked, CheckRun, Freshness, FunctionResult, IrFile, PipelineRun, PipelineSnapshot,
+    Blocked, CheckRun, Code, Freshness, FunctionResult, IrFile, PipelineRun, PipelineSnapshot,
 };
-use passlens_protocol::{Job, Outcome, TraceLevel};
+use passlens_protocol::{DropAudit, Job, Outcome, TraceLevel};
 use passlens_syntax::{FileCheckCommand, Invocation, OutputStream, Tool};
 
 use super::buffer::IrText;
@@ -104,8 +104,39 @@ impl SnapshotBuilder<'_> {
                 whole.done,
                 &mut run,
             );
+            if whole.done {
+                run.drop_audits = self.audit_drops(&whole.session, &invocation.pipeline.text);
+            }
+        }
+        if let Some(outcome) = run
+            .outcome
+            .as_ref()
+            .filter(|it| whole.done && !it.states.is_empty())
+        {
+            let pipeline = &invocation.pipeline.text;
+            run.before_rebuild = self.jobs.rebuilds.record(&whole.session, pipeline, outcome);
         }
         run
+    }
+
+    /// Requests a job for each optional audit that is on, and returns the results so far.
+    fn audit_drops(&mut self, session: &Session, pipeline: &str) -> Vec<Arc<Outcome>> {
+        let settings = self.programs.settings.clone();
+        let audits = [
+            (Code::DebugLocation, DropAudit::Locations),
+            (Code::Profile, DropAudit::Weights),
+        ];
+        let is_on =
+            |code: &Code| !settings.disabled_audits.contains(code) && !settings.first_pipeline_only;
+        let result = |(_, audit)| {
+            let status = self.jobs.drops(session, pipeline, audit);
+            self.depend_on(status).flatten()
+        };
+        audits
+            .into_iter()
+            .filter(|it| is_on(&it.0))
+            .filter_map(result)
+            .collect()
     }
 
     /// Requests one FileCheck of the pipeline, given the `outcome` of `job`.
@@ -250,5 +281,6 @@ fn audited_job(invocation: &Invocation, session: &Session, is_whole: bool) -> Jo
         _ => session.job(&invocation.pipeline.text),
     };
     job.watch = TraceLevel::Audit;
+    job.hash_states = is_whole && session.may_be_rebuilt();
     job
 }

@@ -31,7 +31,15 @@ impl Plan {
         let mut invocations = match (buffer, &settings.passes) {
             (Buffer::Ir(_), Some(passes)) => vec![Invocation::from_command_line(passes, &[], path)],
             (Buffer::Ir(ir), None) => {
-                let text = ir.script.prefix_of(text);
+                let text = match ir.source.bitcode {
+                    // The editor may put a RUN line first. Any other is in a string of the module.
+                    Some(_) => text
+                        .lines()
+                        .take(1)
+                        .find(|it| it.starts_with("; RUN:"))
+                        .unwrap_or_default(),
+                    None => ir.script.prefix_of(text),
+                };
                 let features = features(llvm);
                 if !text.is_empty() {
                     plan.lit = LitConfig::of(path, &features, settings);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::linked_markdown::{LinkedMarkdown, as_written};
 use super::target::{about, place_of};
-use super::{block, history};
+use super::{Fates, block, history, remarks};
 use crate::trace::RunView;
 use crate::wording::cut_to;
 use crate::{HintKind, InlayHint, IrFile, ir};
@@ -52,28 +52,34 @@ pub fn remark_hints(view: RunView, visible: Span) -> Vec<InlayHint> {
     let functions = file.tree.items_in(visible).filter_map(|it| it.definition());
     let functions = Vec::from_iter(functions.map(|it| it.position()));
     let mut by_place: FxHashMap<IrPosition, Vec<&Remark>> = FxHashMap::default();
-    for remark in &view.outcome.remarks {
-        if functions.binary_search(&remark.place.function).is_ok() {
-            by_place.entry(remark.place).or_default().push(remark);
+    let is_visible = |it: &IrPosition| functions.binary_search(&it.function).is_ok();
+    for (remark, reasons) in remarks::with_reasons(view.outcome) {
+        for place in remarks::places(remark).filter(is_visible) {
+            let elsewhere = reasons.iter().filter(|it| it.place != place);
+            by_place
+                .entry(place)
+                .or_default()
+                .extend(elsewhere.chain([remark]));
         }
     }
+    let fates = Fates::of(view);
     let hint = |(place, remarks): (IrPosition, Vec<&Remark>)| {
         let line = file.source.line(ir::place_span(&file.tree, place)?.start);
-        let distinct = history::distinct(view, remarks.into_iter());
+        let end = Some(file.source.line_span(line).end).filter(|it| visible.touches(*it))?;
+        let distinct = history::distinct(view, place, remarks);
         let (first, _) = distinct.first()?;
-        let message = String::from_iter(first.message.iter().map(|it| it.text.as_str()));
-        let message = cut_to(message.lines().next()?.trim(), MAX_REMARK_LENGTH);
+        let message = cut_to(&remarks::sentence(view, first), MAX_REMARK_LENGTH);
         let more = match distinct.len() {
             1 => String::new(),
             count => format!(" (+{})", count - 1),
         };
         let label = format!("{}: {message}{more}", view.instance(first.run).pass);
         let mut tooltip = LinkedMarkdown::new(file, place.function, &[])?;
-        history::write(&mut tooltip, view, place);
+        history::write_with(&mut tooltip, view, place, &fates, &distinct);
         Some(InlayHint {
             tooltip: Some(tooltip.finish()),
             space_before: true,
-            ..InlayHint::new(HintKind::Remarks, file.source.line_span(line).end, label)
+            ..InlayHint::new(HintKind::Remarks, end, label)
         })
     };
     Vec::from_iter(by_place.into_iter().filter_map(hint))

@@ -1,13 +1,14 @@
-//! Describes how a pipeline changed an instruction, and the remarks that its passes made.
+//! Writes the part of a hover on what one pipeline did to its subject, and on the remarks about it.
 
 use std::cmp::Reverse;
 
-use passlens_protocol::{
-    InstructionChange, InstructionChangeKind, IrPosition, LinkedText, Remark, RemarkKind,
-};
+use passlens_protocol::{IrPosition, Remark, RemarkKind};
 
+use super::fates::Fates;
 use super::linked_markdown::LinkedMarkdown;
-
+use super::remarks;
+use crate::demangle;
+use crate::ir::SourceLine;
 use crate::trace::RunView;
 use crate::wording::{counted, cut_to, times};
 
@@ -15,11 +16,40 @@ const MAX_REMARKS: usize = 12;
 const MAX_PIPELINE_LENGTH: usize = 60;
 
 pub(super) fn write(out: &mut LinkedMarkdown, view: RunView, place: IrPosition) {
-    // A loop header also shows the remarks on instructions that keep its loop from being optimised.
-    let is_reason = |it: &Remark| it.kind == RemarkKind::Analysis && it.header == Some(place);
-    let remarks = view.outcome.remarks.iter();
-    let remarks = remarks.filter(|it| it.place == place || is_reason(it));
-    let remarks = distinct(view, remarks);
+    let function = view
+        .input
+        .tree
+        .function(place.function)
+        .filter(|_| place.block.is_none());
+    let is_shown = |it: &Remark| {
+        // A function lists the verdicts on the loops that were inlined into it.
+        let ended_here = it.is_on_loop
+            && it.inlined_at.is_some()
+            && function.is_some_and(|own| own.name() == it.function);
+        // A loop header lists the remarks on instructions that keep its loop from being optimised.
+        let is_reason = it.kind == RemarkKind::Analysis && it.header == Some(place);
+        ended_here || is_reason || remarks::places(it).any(|it| it == place)
+    };
+    let mut shown = Vec::new();
+    for (remark, reasons) in remarks::with_reasons(view.outcome).filter(|it| is_shown(it.0)) {
+        shown.extend(reasons.iter().filter(|it| !is_shown(it)).chain([remark]));
+    }
+    write_with(
+        out,
+        view,
+        place,
+        &Fates::of(view),
+        &distinct(view, place, shown),
+    );
+}
+
+pub(super) fn write_with(
+    out: &mut LinkedMarkdown,
+    view: RunView,
+    place: IrPosition,
+    fates: &Fates,
+    remarks: &[(&Remark, usize)],
+) {
     if place.instruction.is_none() && remarks.is_empty() {
         return;
     }
@@ -33,12 +63,20 @@ pub(super) fn write(out: &mut LinkedMarkdown, view: RunView, place: IrPosition) 
     out.code_link(&name, &source.path, source.line(invocation.anchor.start));
     out.paragraph();
     if place.instruction.is_some() {
-        write_changes(out, view, place);
+        fates.write(out, place);
     }
     for &(remark, count) in remarks.iter().take(MAX_REMARKS) {
-        write_remark(out, view, remark, count);
-        if remark.place != place {
-            out.prose(", at ").quote(remark.place);
+        write_remark(out, view, place, remark, count);
+        match remark.place.instruction {
+            _ if remark.place == place => {}
+            Some(_) => _ = out.prose(", at ").quote(remark.place),
+            None => _ = out.prose(", at ").name(remark.place),
+        }
+        let position = remark.source.first();
+        if let Some(it) = position.and_then(|it| SourceLine::at(it, &view.input.source.path)) {
+            out.text(" (")
+                .code_link(&it.label, &it.path, it.line)
+                .text(")");
         }
     }
     if remarks.len() > MAX_REMARKS {
@@ -56,14 +94,15 @@ pub(super) fn write(out: &mut LinkedMarkdown, view: RunView, place: IrPosition) 
 /// Returns each remark once, with how often it was made. A reason comes before its result.
 pub(super) fn distinct<'r>(
     view: RunView,
-    remarks: impl Iterator<Item = &'r Remark>,
+    place: IrPosition,
+    remarks: Vec<&'r Remark>,
 ) -> Vec<(&'r Remark, usize)> {
     let mut distinct: Vec<(&Remark, usize)> = Vec::new();
     for remark in remarks {
         let pass = |it: &Remark| &view.instance(it.run).pass;
         let is_same = |it: &Remark| {
             (it.place, &it.message, pass(it)) == (remark.place, &remark.message, pass(remark))
-                && inlined_into(view, it) == inlined_into(view, remark)
+                && inlined_into(view, place, it) == inlined_into(view, place, remark)
         };
         match distinct.iter_mut().find(|it| is_same(it.0)) {
             Some((_, count)) => *count += 1,
@@ -76,28 +115,35 @@ pub(super) fn distinct<'r>(
         // The other remarks of a pass run that succeeded matter least.
         let is_aside = it.kind != RemarkKind::Passed && successful.contains(&it.run);
         let lateness = (it.kind == RemarkKind::Passed).then_some(Reverse(it.run));
-        let is_inlined = inlined_into(view, it).is_some();
+        let is_inlined = inlined_into(view, place, it).is_some();
         (is_inlined, is_aside, it.kind, lateness)
     });
     distinct
 }
 
-fn write_remark(out: &mut LinkedMarkdown, view: RunView, remark: &Remark, count: usize) {
+fn write_remark(
+    out: &mut LinkedMarkdown,
+    view: RunView,
+    place: IrPosition,
+    remark: &Remark,
+    count: usize,
+) {
     out.item().prose(&view.blamed_pass(remark.run));
     out.text(match remark.kind {
         RemarkKind::Passed => " remarks",
         RemarkKind::Missed => " reports a missed optimisation",
         RemarkKind::Analysis => " notes",
     });
-    if let Some(caller) = inlined_into(view, remark) {
-        out.text(", where it is inlined into ").code(caller);
+    if let Some(caller) = inlined_into(view, place, remark) {
+        out.text(", where it is inlined into ")
+            .code(&demangle::short(caller));
     }
     if count > 1 {
         out.text(&format!(", {}", times(count)));
     }
     out.text(": ");
     for part in &remark.message {
-        out.text(&part.text);
+        out.text(&demangle::short(&part.text));
         match part.place {
             Some(named) if part.text.is_empty() => _ = out.quote(named),
             Some(named) if named != remark.place => _ = out.prose(" (").quote(named).prose(")"),
@@ -106,75 +152,12 @@ fn write_remark(out: &mut LinkedMarkdown, view: RunView, remark: &Remark, count:
     }
 }
 
-/// Returns the function that the pass ran on, if the code was inlined there from another.
-fn inlined_into<'t>(view: RunView<'t>, remark: &Remark) -> Option<&'t str> {
+/// Returns the function that the pass ran on, if that is not the function of `place`.
+fn inlined_into<'t>(view: RunView<'t>, place: IrPosition, remark: &Remark) -> Option<&'t str> {
     let unit = view.unit(remark.run);
-    let is_elsewhere =
-        view.only_function.is_none() && unit.origin?.function != remark.place.function;
+    let is_elsewhere = view.only_function.is_none() && unit.origin?.function != place.function;
     match &unit.functions[..] {
         [only] if is_elsewhere => Some(only),
         _ => None,
-    }
-}
-
-fn write_changes(out: &mut LinkedMarkdown, view: RunView, place: IrPosition) {
-    let own = Vec::from_iter(
-        view.outcome
-            .instruction_changes
-            .iter()
-            .filter(|it| it.place == place),
-    );
-    for change in &own {
-        out.item().prose(&view.blamed_pass(change.run));
-        match &change.what {
-            InstructionChangeKind::Moved(block) => mention(out.prose(" moved it to "), block),
-            InstructionChangeKind::Replaced { with, deleted } => {
-                let what = if *deleted { "it" } else { "its uses" };
-                mention(out.prose(&format!(" replaced {what} with ")), with);
-            }
-            InstructionChangeKind::Deleted { copies: 0 }
-                if deleted_whole_function(view, change) =>
-            {
-                out.prose(" deleted it with the rest of its function");
-            }
-            InstructionChangeKind::Deleted { copies: 0 } => _ = out.prose(" deleted it"),
-            InstructionChangeKind::Deleted { copies } => {
-                let copies = counted(*copies as usize, "instruction");
-                out.prose(&format!(" deleted it, and made {copies} from it"));
-            }
-        }
-    }
-    if own.is_empty() {
-        out.item().text(match view.outcome.termination() {
-            Some(_) => "No pass moved, replaced or deleted it before the pipeline failed",
-            None => "No pass moved, replaced or deleted it",
-        });
-    }
-}
-
-/// Whether a module or CGSCC pass deleted the last of the function's instructions.
-fn deleted_whole_function(view: RunView, change: &InstructionChange) -> bool {
-    let changes = view.outcome.instruction_changes.iter();
-    let own = changes.filter(|it| it.place.function == change.place.function);
-    let gone = Vec::from_iter(own.filter(|it| it.run <= change.run && is_deletion(&it.what)));
-    let function = view.input.tree.function(change.place.function);
-    let blocks = function.into_iter().flat_map(|it| it.blocks());
-    let written = blocks.flat_map(|it| it.instructions());
-    let level = view.instance(change.run).level;
-    gone.len() == written.count() && level <= passlens_protocol::IrLevel::Cgscc
-}
-
-fn is_deletion(what: &InstructionChangeKind) -> bool {
-    matches!(
-        what,
-        InstructionChangeKind::Deleted { .. }
-            | InstructionChangeKind::Replaced { deleted: true, .. }
-    )
-}
-
-fn mention(out: &mut LinkedMarkdown, mention: &LinkedText) {
-    match mention.place {
-        Some(place) => _ = out.name(place),
-        None => _ = out.code(&mention.text),
     }
 }

@@ -4,11 +4,15 @@
 //! worker, and [`InspectTarget::hover`] puts the answers into words.
 
 mod block;
+mod fates;
 mod hints;
 mod history;
 mod linked_markdown;
+mod remarks;
 mod target;
 mod value;
 
+pub use fates::{FateStep, Fates};
 pub use hints::{functions_with_loops, loop_hints, remark_hints};
-pub use target::InspectTarget;
+pub use remarks::{ExplainedRemark, explained};
+pub use target::{InspectTarget, place_of_instruction};

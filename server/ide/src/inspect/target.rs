@@ -118,7 +118,7 @@ pub(super) fn place_of(function: Function<'_>) -> IrPosition {
     }
 }
 
-fn place_of_instruction(instruction: Instruction<'_>) -> Option<IrPosition> {
+pub fn place_of_instruction(instruction: Instruction<'_>) -> Option<IrPosition> {
     Some(IrPosition {
         block: Some(instruction.block()?.index()),
         instruction: Some(instruction.position()?),

@@ -10,7 +10,7 @@ use super::debug_info::SourceLine;
 use super::glossary::intrinsic::Intrinsic;
 use super::glossary::keyword::{self, Keyword};
 use crate::wording::cut_to;
-use crate::{Hover, IrFile, Markdown};
+use crate::{Hover, IrFile, Markdown, demangle};
 
 /// A hover shows at most this many of the items that a definition refers to.
 const MAX_OPERANDS: usize = 6;
@@ -58,6 +58,9 @@ fn shorten(text: &str) -> String {
 
 fn describe_name(file: &IrFile, name: Name<'_>) -> Markdown {
     let mut content = Markdown::new();
+    if let Some(demangled) = demangle::signature(name.text()) {
+        content.code(&shorten(&demangled)).paragraph();
+    }
     match name.resolve() {
         Some(NameTarget::Local(local)) if !name.is_definition() => {
             let first = || Some(local.block()?.statements().next()?.text());

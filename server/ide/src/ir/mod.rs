@@ -30,6 +30,7 @@ mod signature;
 mod tests;
 
 pub use cfg::Cfg;
+pub use debug_info::{SourceLine, from_source_line, source_lines_at};
 pub use diagnose::diagnostics;
 pub use merge::{MergeMode, is_same_module, merge, renumbered_after, renumbered_module};
 pub use place::{IrVersion, place_at, place_span};

@@ -2,7 +2,7 @@
 
 use passlens_syntax::ir::{Block, Item, ItemKind, Module};
 
-use crate::{Symbol, SymbolKind};
+use crate::{Symbol, SymbolKind, demangle};
 
 /// Above this many blocks the outline leaves blocks out. An editor asks for it after every edit,
 /// and it would be megabytes of JSON.
@@ -35,9 +35,16 @@ pub(super) fn item_symbol(item: Item<'_>) -> Option<Symbol> {
         _ => return None,
     };
     let name = item.name()?;
+    let (shown, detail) = match demangle::signature(name.text()) {
+        Some(demangled) => (demangled, Some(name.text().into())),
+        None => (
+            name.text().into(),
+            item.function().and_then(super::signature::function_type),
+        ),
+    };
     Some(Symbol {
-        name: name.text().into(),
-        detail: item.function().and_then(super::signature::function_type),
+        name: shown,
+        detail,
         kind,
         span: item.span(),
         name_span: name.span(),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use passlens_protocol::Witness;
+use passlens_protocol::{ProblemKind, Witness};
 use passlens_syntax::Span;
 
 use crate::{CodeAction, Location};
@@ -57,6 +57,15 @@ macro_rules! codes {
                     $(Code::$variant => $name),*
                 }
             }
+
+            /// Returns the code's page of the manual, as Markdown.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Code::$variant => {
+                        include_str!(concat!("../../../../docs/diagnostics/", $name, ".md"))
+                    })*
+                }
+            }
         }
     };
 }
@@ -72,6 +81,9 @@ codes! {
     UnreportedChange = "unreported-change",
     MemoryssaNotPreserved = "memoryssa-not-preserved",
     Miscompile = "miscompile",
+    DebugLocation = "debug-location",
+    Profile = "profile",
+    ExpectedFinding = "expected-finding",
     PassCrash = "pass-crash",
     PassTimeout = "pass-timeout",
     CheckLine = "check-line",
@@ -95,7 +107,12 @@ impl Code {
         Code::UnreportedChange,
         Code::MemoryssaNotPreserved,
         Code::Miscompile,
+        Code::DebugLocation,
+        Code::Profile,
     ];
+
+    /// These audits are off by default, since a pass may drop such information on purpose.
+    pub const OPTIONAL_AUDITS: [Code; 2] = [Code::DebugLocation, Code::Profile];
 
     pub fn of_audit(name: &str) -> Result<Code, String> {
         let found = Code::AUDITS.iter().find(|it| it.as_str() == name);
@@ -106,6 +123,29 @@ impl Code {
                 names.join(", ")
             )
         })
+    }
+}
+
+/// Returns how a finding of this kind is reported.
+pub fn classify(kind: ProblemKind) -> (Severity, Code) {
+    match kind {
+        ProblemKind::Dominance => (Severity::Error, Code::Dominance),
+        ProblemKind::Verifier | ProblemKind::MachineVerifier => (Severity::Error, Code::Verifier),
+        ProblemKind::DebugInfo => (Severity::Warning, Code::Verifier),
+        ProblemKind::Lcssa | ProblemKind::LoopForm => (Severity::Error, Code::Lcssa),
+        ProblemKind::OtherLoopForm => (Severity::Warning, Code::Lcssa),
+        ProblemKind::StaleAnalysis => (Severity::Error, Code::StaleAnalysis),
+        ProblemKind::CfgWronglyPreserved => (Severity::Warning, Code::StaleAnalysis),
+        ProblemKind::UnreportedChange => (Severity::Warning, Code::UnreportedChange),
+        ProblemKind::UnreportedDetail => (Severity::Information, Code::UnreportedChange),
+        ProblemKind::MemoryssaNotPreserved => (Severity::Error, Code::MemoryssaNotPreserved),
+        ProblemKind::Miscompile => (Severity::Error, Code::Miscompile),
+        ProblemKind::DroppedLocation | ProblemKind::MissingLocation => {
+            (Severity::Information, Code::DebugLocation)
+        }
+        ProblemKind::DroppedWeights | ProblemKind::MissingWeights | ProblemKind::WrongWeights => {
+            (Severity::Information, Code::Profile)
+        }
     }
 }
 

@@ -15,6 +15,11 @@ pub struct Markdown {
     plain: String,
 }
 
+/// Returns the address by which Markdown links to a file.
+pub fn file_link(path: &Path) -> String {
+    format!("file://{}", percent_encode(&path.to_string_lossy(), b"/"))
+}
+
 impl Markdown {
     pub fn new() -> Self {
         Self::default()
@@ -103,10 +108,9 @@ impl Markdown {
         if !path.is_absolute() {
             return self.code(code);
         }
-        let path = percent_encode(&path.to_string_lossy(), b"/");
-        let line = line + 1;
+        let (file, line) = (file_link(path), line + 1);
         self.push(
-            &format!("[{}](file://{path}#L{line})", code_span(code)),
+            &format!("[{}]({file}#L{line})", code_span(code)),
             &one_line(code),
         )
     }

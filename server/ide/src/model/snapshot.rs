@@ -93,6 +93,11 @@ pub struct PipelineRun {
     pub check_runs: Vec<Option<Arc<CheckRun>>>,
     /// The witnesses of this search are also among the findings of `outcome`.
     pub search: SearchState,
+    /// Each optional audit that is on has a job of its own, whose pass runs may differ from those
+    /// of `outcome`.
+    pub drop_audits: Vec<Arc<Outcome>>,
+    /// This is the result for the same input before LLVM or a plugin last changed.
+    pub before_rebuild: Option<Arc<Outcome>>,
 }
 
 /// How far the search for wrong code has come.
@@ -317,6 +322,8 @@ impl PipelineRun {
             blocked: None,
             check_runs: Vec::new(),
             search: SearchState::Off,
+            drop_audits: Vec::new(),
+            before_rebuild: None,
         }
     }
 }

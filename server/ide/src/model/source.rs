@@ -13,6 +13,8 @@ pub struct Source {
     /// The editor's version number. A text that was read from disk has none.
     pub version: Option<i32>,
     pub text: Arc<String>,
+    /// The text is the disassembly of this bitcode, which is what LLVM is given.
+    pub bitcode: Option<Arc<Vec<u8>>>,
     line_starts: Arc<OnceLock<Vec<u32>>>,
     /// The text before the last edit, and how many bytes at its start and end the edit left alone.
     edited_from: (Weak<String>, (u32, u32)),
@@ -41,9 +43,15 @@ impl Source {
             path: path.as_ref().into(),
             version,
             text: text.into(),
+            bitcode: None,
             line_starts: Arc::default(),
             edited_from: Default::default(),
         }
+    }
+
+    pub fn with_bitcode(self, bitcode: Arc<Vec<u8>>) -> Self {
+        let bitcode = Some(bitcode);
+        Self { bitcode, ..self }
     }
 
     /// Returns the next version, which has `text` in place of `span`.

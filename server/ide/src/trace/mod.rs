@@ -4,6 +4,7 @@ pub(crate) mod analyses;
 mod machine_code;
 mod pass_element;
 mod run_view;
+pub(crate) mod states;
 pub(crate) mod units;
 
 pub use machine_code::{

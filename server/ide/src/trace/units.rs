@@ -2,15 +2,16 @@
 
 use passlens_protocol::{IrLevel, IrPosition, IrUnit, Outcome, UnitId};
 
-use crate::IrFile;
 use crate::wording::listed;
+use crate::{IrFile, demangle};
 
 /// The name of the module, which is the only unit that is named in words and not as code.
 pub const MODULE: &str = "the module";
 
-/// Names a unit as the IR does: "@f", "%body in @f", "(@f, @g)".
+/// Names a unit as the IR does: "@f", "%body in @f", "(@f, @g)". Mangled names are demangled.
 pub fn name(unit: &IrUnit, input: &IrFile) -> String {
-    match (unit.level, &unit.functions[..]) {
+    let functions = Vec::from_iter(unit.functions.iter().map(|it| demangle::short(it)));
+    match (unit.level, &functions[..]) {
         (IrLevel::Module, _) => MODULE.into(),
         (IrLevel::Loop | IrLevel::LoopNest, [function]) => {
             format!("{} in {function}", loop_header(unit, input))
@@ -26,8 +27,8 @@ pub fn name(unit: &IrUnit, input: &IrFile) -> String {
 pub fn label(unit: &IrUnit, input: &IrFile) -> String {
     match (unit.level, &unit.functions[..]) {
         (IrLevel::Loop | IrLevel::LoopNest, _) => format!("loop {}", loop_header(unit, input)),
-        (IrLevel::MachineFunction, [only]) => format!("machine function {only}"),
-        (IrLevel::Cgscc, [only]) => format!("({only})"),
+        (IrLevel::MachineFunction, [only]) => format!("machine function {}", demangle::short(only)),
+        (IrLevel::Cgscc, [only]) => format!("({})", demangle::short(only)),
         (IrLevel::Other, _) => unit.name.clone(),
         _ => name(unit, input),
     }

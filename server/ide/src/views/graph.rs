@@ -21,6 +21,8 @@ pub struct GraphInput<'a, R> {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(concrete(R = ())))]
 pub struct Graph<R> {
     function: String,
+    /// This is the function's name in the source.
+    label: String,
     #[cfg_attr(feature = "typescript", ts(type = "Range"))]
     range: R,
     blocks: Vec<GraphBlock<R>>,
@@ -88,6 +90,7 @@ impl<R> GraphInput<'_, R> {
         let block = |(index, group)| self.block(index, group, &flow);
         Graph {
             function: self.function.name.clone(),
+            label: crate::demangle::short(&self.function.name),
             range: (self.range)(self.function.span),
             blocks: innermost.into_iter().enumerate().map(block).collect(),
             groups,

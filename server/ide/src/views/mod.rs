@@ -1,5 +1,6 @@
 //! The data behind the editor's views and the HTML trace. `docs/requests.md` describes its JSON.
 
+mod costs;
 mod excerpt;
 mod faults;
 mod graph;
@@ -10,6 +11,7 @@ mod timeline;
 mod timeline_rows;
 mod tree;
 
+pub use costs::{Cost, Costs, OwnCost, costs, own_costs};
 pub use excerpt::{abridge, keep_function};
 pub use graph::{Graph, GraphInput};
 pub use graph_blocks::{FunctionBlocks, UnlistedSuccessors};

@@ -16,6 +16,8 @@ use crate::trace::{RunView, analyses, is_added};
 pub struct Timeline {
     /// This is `None` if no pass ran on a function.
     function: Option<String>,
+    /// This is the function's name in the source.
+    label: Option<String>,
     columns: Vec<Column>,
     bands: Vec<Band>,
     rows: Vec<Row>,
@@ -72,6 +74,7 @@ pub fn timeline(view: RunView, function: Option<&str>, hide_quiet: bool) -> Time
     });
     let runs: Vec<_> = columns.iter().map(|it| it.0).collect();
     Timeline {
+        label: function.map(crate::demangle::short),
         function: function.map(str::to_owned),
         columns: runs
             .iter()

@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::faults::{Fault, faults};
+use crate::demangle::is_named;
 use crate::trace::units::{covers, is_same_unit, label};
 use crate::trace::{RunView, is_added};
 
@@ -31,6 +32,7 @@ pub struct Tree<'a> {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Filter {
+    /// The function may be named as in the IR or as in the source.
     pub function: Option<String>,
     /// Only passes whose name contains this are shown.
     pub name: Option<String>,
@@ -97,8 +99,18 @@ impl<'a> Tree<'a> {
             // An adaptor is shown only if a pass inside it matches.
             !it.adaptor && it.pass.to_lowercase().contains(&name)
         });
-        let function = filter.function.as_deref();
-        let units = (outcome.units.iter()).map(|it| function.is_none_or(|name| covers(it, name)));
+        let mut names = FxHashMap::default();
+        let units = outcome.units.iter().map(|unit| {
+            let Some(typed) = &filter.function else {
+                return true;
+            };
+            let is_meant = |it| {
+                *names
+                    .entry(it)
+                    .or_insert_with_key(|it: &&String| is_named(it, typed))
+            };
+            unit.level == IrLevel::Module || unit.functions.iter().any(is_meant)
+        });
         Self {
             view,
             outcome,
@@ -314,7 +326,8 @@ impl<'a> Tree<'a> {
         runs.any(|run| shows_all || self.matches(RunId(run)))
     }
 
-    fn matches(&self, id: RunId) -> bool {
+    /// Whether the filter lets a run through. It lets no adaptor through.
+    pub fn matches(&self, id: RunId) -> bool {
         let run = &self.outcome[id];
         let is_named = self.instances[run.pass.index()] && self.units[run.unit.index()];
         is_named && (!self.filter.changed_only || run.changed() || self.is_at_fault(id))

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use clap::ValueEnum;
+use passlens_ide::ir::SourceLine;
 use passlens_ide::{Code, ColumnUnit, Diagnostic, Location, Severity, Snapshot, Source};
 use passlens_syntax::pipeline::Pipeline;
 use passlens_syntax::{PipelineSpelling, Span};
@@ -47,7 +48,7 @@ pub fn print_error(message: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
-fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
+pub fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
     let related = diagnostic.related.iter().map(|it| {
         let Location { path, span, line } = &it.location;
         let line = json!({"line": line, "character": 0});
@@ -74,6 +75,12 @@ fn json(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Value {
         });
     }
     object
+}
+
+/// Lists a position in the source, and then the calls that it was inlined at.
+pub fn source_json(lines: &[SourceLine]) -> Value {
+    let position = |it: &SourceLine| json!({"file": it.path.to_string_lossy(), "line": it.line + 1, "column": it.column});
+    lines.iter().map(position).collect()
 }
 
 fn range(source: &Source, span: Span) -> Value {

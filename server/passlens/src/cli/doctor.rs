@@ -1,7 +1,6 @@
 //! `passlens doctor` shows which LLVM is in use, and checks that a pipeline runs on it.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::Context;
 use passlens_engine::{Engine, Language, Settings};
@@ -26,8 +25,11 @@ pub async fn execute(settings: Settings) -> anyhow::Result<Status> {
     else {
         anyhow::bail!("the LLVM changed while it was being checked, so run this again");
     };
-    let probe =
-        (engine.snapshot_without_jobs(Path::new("probe.ll"), Language::Ir, PROBE.to_owned())).await;
+    let probe = (engine.snapshot_without_jobs(
+        passlens_ide::Source::new("probe.ll", None, PROBE.to_owned()),
+        Language::Ir,
+    ))
+    .await;
     let session = engine
         .session_without_flags(probe.ir().context("the test module is not IR")?)
         .await?;

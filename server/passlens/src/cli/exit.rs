@@ -5,8 +5,9 @@ use std::io;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// A worse status compares as greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
+    #[default]
     Success = 0,
     /// There was an error diagnostic.
     Failed = 1,

@@ -1,16 +1,22 @@
 //! The command line: its subcommands and the options that they share.
 
 mod bisect;
+mod capture;
 mod check;
+mod compare;
 mod debug;
 mod diagnostics;
 mod doctor;
 mod exit;
+mod fates;
 mod fmt;
 mod html;
 mod progress;
 mod reduce;
+mod remarks;
 mod run;
+mod search;
+mod table;
 mod target;
 mod trace;
 
@@ -54,6 +60,14 @@ enum Command {
     Run(run::Run),
     /// Show what each pass of the first pipeline did
     Trace(trace::Trace),
+    /// Print the optimisation remarks of the first pipeline, with their reasons and positions
+    Remarks(remarks::Remarks),
+    /// Show what the first pipeline did to each instruction, and to its inlined copies
+    Fates(fates::Fates),
+    /// Run a compiler, and write its IR before optimisation under a RUN line
+    Capture(capture::Capture),
+    /// Find the first pass run at which two LLVMs, two builds of a plugin or two pipelines differ
+    Compare(compare::Compare),
     /// Format `.pipeline` files
     Fmt(fmt::Fmt),
     /// Shrink the IR and the pipeline for as long as the same pass fails in the same way
@@ -108,6 +122,13 @@ impl Arguments {
             Command::Check(check) => check.execute(settings).await,
             Command::Run(run) => run.execute(settings).await,
             Command::Trace(trace) => trace.execute(settings).await,
+            Command::Remarks(remarks) => remarks.execute(settings).await,
+            Command::Fates(fates) => fates.execute(settings).await,
+            Command::Capture(capture) => {
+                let finished = interruptible(capture.execute(settings)).await?;
+                finished.unwrap_or(Ok(Status::Interrupted))
+            }
+            Command::Compare(compare) => compare.execute(settings).await,
             Command::Fmt(fmt) => Ok(fmt.execute()),
             Command::Reduce(reduce) => reduce.execute(settings).await,
             Command::Bisect(bisect) => {

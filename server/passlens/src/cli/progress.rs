@@ -14,6 +14,8 @@ use tokio::task::JoinHandle;
 pub struct Progress {
     bars: MultiProgress,
     files: ProgressBar,
+    /// This is when the number of files was last printed.
+    written: parking_lot::Mutex<Instant>,
     listener: JoinHandle<()>,
     is_pipe_broken: AtomicBool,
 }
@@ -23,6 +25,7 @@ impl Progress {
         let bars = MultiProgress::new();
         Progress {
             files: bar("{bar:24} {pos}/{len} files"),
+            written: Instant::now().into(),
             listener: tokio::spawn(listen(events, bars.clone())),
             bars,
             is_pipe_broken: AtomicBool::new(false),
@@ -30,13 +33,21 @@ impl Progress {
     }
 
     pub fn count_files(&self, files: usize) {
+        self.files.set_length(files as u64);
         if files > 1 {
-            self.bars.add(self.files.clone()).set_length(files as u64);
+            self.bars.add(self.files.clone());
         }
     }
 
+    /// Without a terminal, this prints a line every ten seconds.
     pub fn finish_file(&self) {
         self.files.inc(1);
+        let (done, all) = (self.files.position(), self.files.length().unwrap_or(0));
+        let mut written = self.written.lock();
+        if !io::stderr().is_terminal() && done < all && written.elapsed().as_secs() >= 10 {
+            *written = Instant::now();
+            let _ = writeln!(io::stderr(), "Finished {done} of {all} files");
+        }
     }
 
     /// Returns a function that shows the steps of work of unknown length. Without a terminal, it

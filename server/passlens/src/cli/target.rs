@@ -2,15 +2,17 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use clap::Args;
 use passlens_engine::{
-    Engine, Error, Language, Project, Session, Settings, UserTest, read_text, write_atomically,
+    Engine, Error, Language, Project, Session, Settings, UserTest, write_atomically,
 };
-use passlens_ide::{Code, Severity, Snapshot};
-use passlens_protocol::RefusedAccess;
-use passlens_syntax::Invocation;
+use passlens_ide::trace::RunView;
+use passlens_ide::{Code, Severity, Snapshot, Source};
+use passlens_protocol::{Outcome, RefusedAccess};
+use passlens_syntax::{Invocation, Tool};
 
 use super::diagnostics::{self, Format};
 use super::exit::Status;
@@ -18,7 +20,7 @@ use super::progress::Progress;
 
 #[derive(Args)]
 pub struct FileArguments {
-    /// A `.ir`, `.ll` or `.mir` file with a RUN line of `opt` or `llc`, or a `.pipeline` file
+    /// A `.ir`, `.ll` or `.mir` file with a RUN line of `opt` or `llc`, a `.pipeline` file, or bitcode
     pub file: PathBuf,
     #[command(flatten)]
     pub overrides: Overrides,
@@ -75,11 +77,11 @@ impl FileArguments {
         let progress = Progress::show(events);
         let name = self.file.display();
         let admitted = Project::check_named_file(&self.file, &engine.settings());
-        let read = admitted.and_then(|()| read_text(&self.file));
-        let (text, _) = read.with_context(|| format!("cannot read {name}"))?;
-        let language = Language::of(&self.file);
+        admitted.with_context(|| format!("cannot read {name}"))?;
+        let source = engine.read_source(&self.file).await;
+        let source = source.with_context(|| format!("cannot read {name}"))?;
         let snapshot = engine
-            .snapshot_without_jobs(&self.file, language, text)
+            .snapshot_without_jobs(source, Language::of(&self.file))
             .await;
         let fallbacks = passlens_ide::toolchain::fallback_diagnostics(&snapshot);
         let warnings = diagnostics::render(&snapshot, &fallbacks, Format::Human);
@@ -115,8 +117,29 @@ impl OpenFile {
 
     /// Runs the pipeline with every audit, as `check` does.
     pub async fn settled(&self) -> anyhow::Result<Snapshot> {
-        let source = &self.snapshot.source;
-        settle(&self.engine, &source.path, String::clone(&source.text)).await
+        settle(&self.engine, self.snapshot.source.clone()).await
+    }
+
+    /// Runs the pipeline, and then follows one function or all of them through it. Without a
+    /// result, it says why and returns the status.
+    pub async fn follow(
+        &self,
+        snapshot: &Snapshot,
+        function: Option<u32>,
+    ) -> anyhow::Result<Result<Arc<Outcome>, Status>> {
+        let Some(view) =
+            RunView::of_whole_module(snapshot, 0, 0).filter(|it| !it.outcome.runs.is_empty())
+        else {
+            return match self.report_errors(snapshot)? {
+                Status::Success => bail!("no pass ran, and `passlens check` says why"),
+                status => Ok(Err(status)),
+            };
+        };
+        ensure!(
+            self.invocation().tool == Tool::Opt,
+            "this needs a RUN line of `opt`, or --passes"
+        );
+        Ok(Ok(self.engine.follow(view, function).await?))
     }
 
     /// Prepares a test command, and prints it as it will be run, so that the user sees a misplaced
@@ -179,11 +202,11 @@ impl OpenFile {
 }
 
 /// Analyses a text to the end, and closes it again.
-pub async fn settle(engine: &Engine, path: &Path, text: String) -> anyhow::Result<Snapshot> {
-    let source = passlens_ide::Source::new(path, None, text);
-    engine.set_text(source, Language::of(path));
-    let snapshot = engine.settled(path).await;
-    engine.close(path);
+pub async fn settle(engine: &Engine, source: Source) -> anyhow::Result<Snapshot> {
+    let path = source.path.clone();
+    engine.set_text(source, Language::of(&path));
+    let snapshot = engine.settled(&path).await;
+    engine.close(&path);
     snapshot.context("the file was closed while it was checked")
 }
 

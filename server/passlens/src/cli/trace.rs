@@ -1,13 +1,20 @@
 //! `passlens trace` prints what each pass of a file's first pipeline did.
 
+mod chrome;
+mod summary;
+
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
+use anyhow::ensure;
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
 use passlens_engine::{Error, Settings};
 use passlens_ide::Blocked;
-use passlens_ide::trace::is_added;
+use passlens_ide::demangle::{self, is_named};
+use passlens_ide::trace::{RunView, is_added};
+use passlens_ide::views::{self, Filter, Tree};
+use passlens_ide::wording::duration;
 use passlens_protocol::{
     AnalysisEvent, AnalysisId, Outcome, PassRunState, RunId, SkipReason, Statistic,
 };
@@ -21,18 +28,37 @@ use super::target::FileArguments;
 pub struct Trace {
     #[command(flatten)]
     target: FileArguments,
-    /// The output format. `json` prints one object for each pass run, and `html` a page with the
-    /// timeline and the diffs
+    /// The output format. `json` prints one object for each pass run, `html` a page with the
+    /// timeline and the diffs, and `chrome` a file that Perfetto opens
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Rank passes, analyses and functions by their own time, and show how the module's size changes
+    #[arg(long)]
+    summary: bool,
+    /// Show this many rows of each ranking
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "summary")]
+    top: usize,
+    /// Show the time of each pass run
+    #[arg(long, conflicts_with = "summary")]
+    time: bool,
+    /// Show only the runs on this function, named as in the IR or as in the source
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Show only the passes whose name contains this
+    #[arg(long, value_name = "TEXT")]
+    pass: Option<String>,
+    /// Show only the runs that changed the IR or are at fault
+    #[arg(long)]
+    changed: bool,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
     #[default]
     Human,
     Json,
     Html,
+    Chrome,
 }
 
 /// Describes one run of a pass or adaptor. An analysis is listed once for each IR unit.
@@ -62,6 +88,11 @@ struct TraceRow<'a> {
     /// Holds how much the pass raised each statistic, named as in `-stats-json`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     statistics: BTreeMap<String, i64>,
+    /// Only `--time` asks for these. The second leaves out nested runs and analyses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nanos: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    own_nanos: Option<u64>,
 }
 
 /// Groups the output and the statistics of an outcome by pass run.
@@ -103,6 +134,19 @@ const DIM: Style = Style::new().dimmed();
 
 impl Trace {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
+        let filter = Filter {
+            function: self.function.clone(),
+            name: self.pass.clone(),
+            changed_only: self.changed,
+        };
+        ensure!(
+            !self.summary || matches!(self.format, Format::Human | Format::Json),
+            "--summary needs the format `human` or `json`"
+        );
+        ensure!(
+            self.format != Format::Html || filter == Filter::default(),
+            "--function, --pass and --changed do not apply to the format `html`"
+        );
         let opened = self.target.open_without_llvm_info(settings).await?;
         let session = match opened.session().await {
             Ok(session) => session,
@@ -110,10 +154,33 @@ impl Trace {
         };
         let snapshot = opened.settled().await?;
         let pipeline_run = snapshot.pipeline_run(0, 0);
-        if let Some(outcome) = pipeline_run.and_then(|it| it.outcome.as_deref()) {
+        if let Some(view) = RunView::of_whole_module(&snapshot, 0, 0) {
+            if let Some(typed) = self
+                .function
+                .as_ref()
+                .filter(|_| !view.outcome.runs.is_empty())
+            {
+                let mut functions = views::functions(view.outcome).into_iter();
+                ensure!(
+                    functions.any(|it| is_named(it, typed)),
+                    "no pass ran on a function named `{typed}`"
+                );
+            }
+            let runs = || shown_runs(view, &filter);
             let printed = match self.format {
-                Format::Human => print(anstream::stdout().lock(), outcome, write_human),
-                Format::Json => print(io::stdout().lock(), outcome, write_json),
+                format if self.summary => {
+                    let costs = views::costs(view, &filter, self.top);
+                    let text = match format {
+                        Format::Json => serde_json::to_string(&costs)? + "\n",
+                        _ => summary::text(&costs),
+                    };
+                    io::stdout().write_all(text.as_bytes())
+                }
+                Format::Human => {
+                    self.print(anstream::stdout().lock(), view.outcome, runs(), write_human)
+                }
+                Format::Json => self.print(io::stdout().lock(), view.outcome, runs(), write_json),
+                Format::Chrome => chrome::write(BufWriter::new(io::stdout().lock()), view, &runs()),
                 Format::Html => {
                     let page = html::page(&snapshot, &session).await?;
                     io::stdout().write_all(page.as_bytes())
@@ -133,24 +200,38 @@ impl Trace {
         }
         Ok(status)
     }
+
+    fn print(
+        &self,
+        stream: impl Write,
+        outcome: &Outcome,
+        runs: Vec<RunId>,
+        write: fn(&mut dyn Write, &Outcome, RunId, TraceRow) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut out = BufWriter::new(stream);
+        let mut output = RunOutput::of(outcome);
+        let own = self.time.then(|| views::own_costs(outcome));
+        for id in runs {
+            let mut row = TraceRow::of(outcome, id, &mut output);
+            if let Some((own, end)) = own.as_ref().zip(outcome[id].end()) {
+                (row.nanos, row.own_nanos) = (Some(end.nanos), Some(own[id.index()].nanos));
+            }
+            write(&mut out, outcome, id, row)?;
+        }
+        out.flush()
+    }
 }
 
-fn print(
-    stream: impl Write,
-    outcome: &Outcome,
-    write: fn(&mut dyn Write, &Outcome, RunId, TraceRow) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut out = BufWriter::new(stream);
-    let mut output = RunOutput::of(outcome);
-    for id in outcome.run_ids() {
-        write(
-            &mut out,
-            outcome,
-            id,
-            TraceRow::of(outcome, id, &mut output),
-        )?;
-    }
-    out.flush()
+/// A module pass counts as a run on each function, but here it would bury that function's own.
+fn shown_runs(view: RunView, filter: &Filter) -> Vec<RunId> {
+    let tree = Tree::new(view, filter);
+    let is_shown = |&run: &RunId| {
+        let is_idle = filter.function.is_some()
+            && view.unit(run).functions.is_empty()
+            && !view.outcome[run].changed();
+        *filter == Filter::default() || (tree.matches(run) && !is_idle)
+    };
+    view.outcome.run_ids().filter(is_shown).collect()
 }
 
 fn write_json(out: &mut dyn Write, _: &Outcome, _: RunId, row: TraceRow) -> io::Result<()> {
@@ -161,7 +242,17 @@ fn write_json(out: &mut dyn Write, _: &Outcome, _: RunId, row: TraceRow) -> io::
 
 fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: TraceRow) -> io::Result<()> {
     let indent = "  ".repeat(row.depth);
-    let unit = row.unit.replace(char::is_control, " ");
+    let functions = outcome[outcome[id].unit].functions.iter();
+    let demangled = |unit: String, name: &String| match demangle::signature(name) {
+        Some(_) => unit.replace(
+            name.trim_start_matches('@').trim_matches('"'),
+            &demangle::short(name),
+        ),
+        None => unit,
+    };
+    let unit = functions
+        .fold(row.unit.to_owned(), demangled)
+        .replace(char::is_control, " ");
     write!(out, "{indent}{PASS}{}{PASS:#} on {unit}", row.pass)?;
     if row.implicit {
         write!(out, " {DIM}(added by LLVM){DIM:#}")?;
@@ -179,6 +270,9 @@ fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: TraceRow)
             }
         }
         PassRunState::Ended(_) => {}
+    }
+    if let Some(nanos) = row.nanos {
+        write!(out, " {DIM}[{}]{DIM:#}", duration(nanos))?;
     }
     if outcome.findings.iter().any(|it| it.run == id) {
         write!(out, " {FAULT}(at fault){FAULT:#}")?;
@@ -251,6 +345,8 @@ impl<'a> TraceRow<'a> {
         TraceRow {
             printed: output.printed.remove(&id).unwrap_or_default(),
             statistics,
+            nanos: None,
+            own_nanos: None,
             scops: scops.map(|it| it.region.as_str()).collect(),
             phases: phases.collect(),
             pass: &instance.pass,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextDocumentItem, Url};
-use passlens_engine::Language;
+use passlens_engine::{Language, ReadError, read_text};
 use passlens_ide::{ColumnUnit, Source};
 use passlens_syntax::Span;
 use ropey::Rope;
@@ -17,6 +17,10 @@ pub const CHANGED: &str = "The buffer changed meanwhile, so nothing was done. Tr
 /// The extension uses this scheme for the read-only texts that it shows, such as the sides of a
 /// diff.
 const READ_ONLY_SCHEME: &str = "passlens";
+
+/// The extension uses this scheme for IR that comes from bitcode or from a compiler. Such a text
+/// cannot be edited, but is analysed as a file is. Its query says where it comes from.
+const GENERATED_SCHEME: &str = "passlens-ir";
 
 /// Maps the path of each open document to its URI, as the editor spells it.
 pub type OpenUris = Arc<HashMap<PathBuf, Url>>;
@@ -37,8 +41,28 @@ pub struct Document {
 /// Returns the path under which the engine knows a document. A buffer without a file gets a
 /// relative path, which is in no folder.
 pub fn path_of(uri: &Url) -> PathBuf {
-    let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
-    file.unwrap_or_else(|| uri.as_str().replace('/', "%2F").into())
+    match uri.to_file_path() {
+        // The name has `.ll` added, by which the editor knows the language.
+        Ok(path) if is_bitcode(uri) => path.with_extension(""),
+        Ok(path) if uri.scheme() == "file" || is_generated(uri) => path,
+        _ => uri.as_str().replace('/', "%2F").into(),
+    }
+}
+
+pub fn is_generated(uri: &Url) -> bool {
+    uri.scheme() == GENERATED_SCHEME
+}
+
+fn is_bitcode(uri: &Url) -> bool {
+    is_generated(uri) && uri.query() == Some("bitcode")
+}
+
+/// Gives the disassembly of a file of bitcode that file's bytes, on which the passes then run.
+pub fn with_bitcode(uri: &Url, source: Source) -> Source {
+    match is_bitcode(uri).then(|| read_text(&source.path)) {
+        Some(Err(ReadError::Bitcode(bitcode))) => source.with_bitcode(bitcode),
+        _ => source,
+    }
 }
 
 impl Documents {

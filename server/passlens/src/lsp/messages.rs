@@ -195,6 +195,120 @@ pub struct LabeledRange {
     pub label: String,
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct CostsParams {
+    pub target: Target,
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub filter: Filter,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct DemangleParams {
+    pub names: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct CaptureParams {
+    /// This is the file of C, C++ or Rust.
+    #[cfg_attr(test, ts(type = "string"))]
+    pub uri: Url,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct CapturedIr {
+    pub text: String,
+    pub is_faithful: bool,
+    /// This says how the RUN line compares with the compiler.
+    pub verdict: String,
+}
+
+/// Asks for the IR in the document `uri` that comes from a line of the file `source`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct IrLocationParams {
+    #[cfg_attr(test, ts(type = "string"))]
+    pub uri: Url,
+    #[cfg_attr(test, ts(type = "string"))]
+    pub source: Url,
+    pub line: u32,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct IrLocation {
+    #[cfg_attr(test, ts(type = "Range"))]
+    pub range: Range,
+    pub function: Option<String>,
+}
+
+/// A place in a file that debug info names.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SourceLocation {
+    #[cfg_attr(test, ts(type = "string"))]
+    pub uri: Url,
+    #[cfg_attr(test, ts(type = "Position"))]
+    pub position: Position,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SourceRemark {
+    pub pass: String,
+    #[cfg_attr(test, ts(type = "'passed' | 'missed' | 'analysis'"))]
+    pub kind: &'static str,
+    pub message: String,
+    /// The remark says whether a loop was transformed.
+    #[serde(rename = "isOnLoop")]
+    pub is_on_loop: bool,
+    /// The remark's own place comes first, and then each call that it was inlined at.
+    pub source: Vec<SourceLocation>,
+}
+
+/// The other side differs in its LLVM, or in its pipeline.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
+#[serde(rename_all = "camelCase")]
+pub struct CompareRunsParams {
+    pub target: Target,
+    pub llvm_config: Option<PathBuf>,
+    pub passes: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ComparedRuns {
+    /// Each side lists its figures and the pass runs that changed something.
+    pub listing: Diff,
+    pub same: bool,
+    pub differences: Vec<RunDifference>,
+    /// This indexes the difference from which that of the final results stems.
+    pub first: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RunDifference {
+    pub title: String,
+    /// The run is on this line of this side's listing.
+    #[cfg_attr(test, ts(type = "Side"))]
+    pub side: &'static str,
+    pub line: u32,
+}
+
+/// Indexes the differences of the last `passlens/compareRuns`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct DifferenceParams {
+    pub index: usize,
+}
+
 /// The graph shows the function at `position`, else one with a mark, else `function`, else the
 /// first.
 #[derive(Deserialize)]

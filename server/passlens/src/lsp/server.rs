@@ -10,14 +10,14 @@ use lsp_types::{
     TextDocumentItem, TextDocumentPositionParams, Url, VersionedTextDocumentIdentifier,
 };
 use parking_lot::Mutex;
-use passlens_engine::{Debuggee, Engine, FollowedRunCache, read_text};
+use passlens_engine::{Debuggee, Engine, FollowedRunCache, RunComparison, read_text};
 use passlens_ide::InlayHint;
-use passlens_ide::{FileChange, Source, TextEdit};
+use passlens_ide::{FileChange, MarkedText, Source, TextEdit};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tower_lsp::{Client, jsonrpc};
 
-use super::documents::{CHANGED, Documents, path_of};
+use super::documents::{CHANGED, Documents, is_generated, path_of, with_bitcode};
 use super::editor::Editor;
 use super::edits::EditGuard;
 use super::progress::ProgressBars;
@@ -48,6 +48,8 @@ pub struct ServerState {
     pub last_test: Mutex<String>,
     /// These stay alive because a debugger reads their files whenever it restarts the program.
     pub debuggees: Mutex<Vec<Debuggee>>,
+    /// The last comparison of two sets of pass runs is kept for the diffs of its differences.
+    pub comparison: Mutex<Option<(Arc<RunComparison>, [String; 2])>>,
     /// Each closed document is sent here, so that its diagnostics are withdrawn.
     closed: mpsc::UnboundedSender<Url>,
 }
@@ -69,6 +71,7 @@ impl Server {
             shown_values: Mutex::default(),
             last_test: Mutex::default(),
             debuggees: Mutex::default(),
+            comparison: Mutex::default(),
             closed,
         }))
     }
@@ -114,8 +117,9 @@ impl Server {
     }
 
     pub fn open(&self, item: TextDocumentItem) {
+        let uri = item.uri.clone();
         let (source, language) = self.documents.lock().open(item);
-        self.engine.set_text(source, language);
+        self.engine.set_text(with_bitcode(&uri, source), language);
     }
 
     /// A change of a document that is not open has no text to apply to, and is ignored.
@@ -130,7 +134,8 @@ impl Server {
             (source, document.language)
         });
         if let Some((source, language)) = changed {
-            self.engine.set_text(source, language);
+            self.engine
+                .set_text(with_bitcode(&id.uri, source), language);
         }
     }
 
@@ -177,6 +182,7 @@ impl Server {
     }
 
     /// Has the editor apply `edits` to `source`, which is the document or one of its inputs.
+    /// A text that cannot be edited is opened as a new document, with the edits.
     pub async fn edit(
         &self,
         doc: &DocumentSnapshot,
@@ -184,6 +190,11 @@ impl Server {
         source: &Source,
         edits: Vec<TextEdit>,
     ) -> anyhow::Result<()> {
+        if source.bitcode.is_some() || doc.uri_of(&source.path).is_some_and(|it| is_generated(&it))
+        {
+            let edited = MarkedText::new(source.name(), TextEdit::apply(&edits, &source.text));
+            return self.editor.new_document(&edited).await;
+        }
         let send = async {
             let path = source.path.to_path_buf();
             let is_unchanged = match self.document_at(&path) {

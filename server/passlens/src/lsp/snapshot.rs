@@ -8,13 +8,13 @@ use lsp_types as lsp;
 
 use passlens_ide::{
     ActionKind, CodeAction, Command, Diagnostic, FileChange, Location, Markdown, Severity,
-    Snapshot, Source, TextEdit,
+    Snapshot, Source, TextEdit, file_link,
 };
 use passlens_syntax::Span;
 use serde_json::json;
 
 use super::command_argument::CommandArgument;
-use super::documents::OpenUris;
+use super::documents::{OpenUris, is_generated};
 use super::support::ClientSupport;
 
 #[derive(Clone)]
@@ -92,8 +92,18 @@ impl DocumentSnapshot {
             true => (lsp::MarkupKind::Markdown, markdown.render(html)),
             false => (lsp::MarkupKind::PlainText, markdown.plain()),
         };
-        let value = value.to_owned();
+        let value = match is_rendered && is_generated(&self.uri) {
+            true => self.with_links_as_commands(value),
+            false => value.to_owned(),
+        };
         lsp::MarkupContent { kind, value }
+    }
+
+    /// A generated text is in no file, and VS Code drops a hover's links to any other scheme. The
+    /// extension's command goes to a line of the text under the cursor.
+    fn with_links_as_commands(&self, markdown: &str) -> String {
+        let start = format!("]({}#L", file_link(&self.snapshot.source.path));
+        markdown.replace(&start, "](command:passlens.revealLine?")
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {

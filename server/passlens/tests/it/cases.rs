@@ -20,7 +20,11 @@ fn check_table(llvm: Llvm) {
         let path = folder.join(file);
         // The timeout is in wall-clock time, so it must outlast any wait for a free core.
         let timeout = if code == "pass-timeout" { "3" } else { "60" };
-        let found = project.check(&["--timeout", timeout, path.to_str().unwrap()]);
+        let mut arguments = vec!["--timeout", timeout, path.to_str().unwrap()];
+        if ["debug-location", "profile"].contains(&code) {
+            arguments.extend(["--audit", code]);
+        }
+        let found = project.check(&arguments);
         let is_culprit = |it: &serde_json::Value| pass == "-" || it["pass"] == pass;
         assert!(
             found.iter().any(|it| it["code"] == code && is_culprit(it)),

@@ -138,6 +138,8 @@ pub struct OptInput {
     pub source: InputSource,
     /// The module gets this identifier: `<stdin>`, or the path as `opt` would be given it.
     pub name: String,
+    /// If the input goes through `llvm-as`, that reads it as `name`, and `opt` reads it as this.
+    pub assembled_name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -247,6 +249,7 @@ impl Invocation {
             span: Span::default(),
             source: InputSource::ThisFile,
             name: path.to_string_lossy().into_owned(),
+            assembled_name: None,
         };
         let mut invocation = Self {
             inputs: vec![input],

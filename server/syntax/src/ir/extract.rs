@@ -22,7 +22,13 @@ impl Function<'_> {
             }
             cut.push('\n');
         }
-        cut
+        // A global has fewer uses here, so its order of uses would no longer fit. Blanks keep the
+        // offsets.
+        let blank = |line: &'_ str| match line.starts_with("  uselistorder ") {
+            true => line.replace(|it| it != '\n', " "),
+            false => line.to_owned(),
+        };
+        cut.split_inclusive('\n').map(blank).collect()
     }
 
     /// Returns the `declare` that corresponds to this definition.

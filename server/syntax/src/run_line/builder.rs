@@ -129,6 +129,7 @@ impl<'a> ScriptBuilder<'a> {
                     opaque_output(command)
                 }
                 (.., "cat", [file]) => self.read(file, true),
+                (.., "llvm-as", _) if unknown.is_none() => self.assemble(command, stdin),
                 (.., "FileCheck", _) => {
                     let feeder = latest.take().map(|it| (it.0, &pipe[it.1..position]));
                     self.file_check(command, &pipe[..position], feeder, unknown);
@@ -224,6 +225,33 @@ impl<'a> ScriptBuilder<'a> {
         }
     }
 
+    /// Returns what `llvm-as` writes to its standard output. Its bitcode keeps all of a module, even
+    /// the order of uses, so the next command can read the text in its place.
+    fn assemble(&mut self, command: &ShellCommand, stdin: Option<PipeContent>) -> PipeContent {
+        let (mut named, mut output, mut is_plain) = (None, None, !command.negated);
+        let mut words = command.words[1..].iter();
+        while let Some(word) = words.next() {
+            match word.flag_name() {
+                Some("o") => output = word.flag_value().or_else(|| words.next().cloned()),
+                Some(name) => is_plain &= name == "f",
+                None => named = Some(word).filter(|it| it.text != "-"),
+            }
+        }
+        let bitcode = match named.map(|it| self.read(it, false)).or(stdin) {
+            Some(PipeContent::Module(mut input, upstream)) if is_plain => {
+                input.assembled_name = upstream.is_empty().then(|| "<stdin>".to_owned());
+                PipeContent::Module(input, upstream)
+            }
+            _ => opaque_output(command),
+        };
+        match output {
+            Some(file) if file.text != "-" => _ = self.written.insert(file.text, bitcode),
+            None if named.is_some() => {}
+            _ => return bitcode,
+        }
+        opaque_output(command)
+    }
+
     /// Finds the argument that is the input. Only LLVM knows which flags take the next word as
     /// their value, so this goes by what the words look like.
     fn input_position(&self, words: &[Word], has_stdin: bool) -> Option<usize> {
@@ -262,6 +290,7 @@ impl<'a> ScriptBuilder<'a> {
             Some(PipeContent::Module(input, upstream)) => {
                 let input = OptInput {
                     span: file.span,
+                    assembled_name: input.assembled_name.as_ref().map(|_| name.to_owned()),
                     ..input.clone()
                 };
                 return PipeContent::Module(input, upstream.clone());
@@ -279,6 +308,7 @@ impl<'a> ScriptBuilder<'a> {
             span: file.span,
             source,
             name: name.to_owned(),
+            assembled_name: None,
         };
         PipeContent::Module(input, Vec::new())
     }

@@ -1,7 +1,7 @@
 // Includes the LLVM headers that most of the worker needs.
 //
 // This folder holds everything that differs between versions of LLVM and every
-// use of a private member. It alone is compiled with -fno-access-control.
+// use of a private member, for which it is compiled with -fno-access-control.
 
 #ifndef PASSLENS_COMPAT_LLVM_H
 #define PASSLENS_COMPAT_LLVM_H

@@ -102,6 +102,20 @@ static std::function<void()> streamRemarks(LLVMContext &Context) {
   };
 }
 
+/// A reader can misread newer bitcode without noticing.
+static void rejectNewerBitcode(StringRef Source) {
+  std::string Producer =
+      expectedToOptional(getBitcodeProducerString({Source, ""})).value_or("");
+  StringRef Version = Producer;
+  if (unsigned Major; Version.consume_front("LLVM") &&
+                      !StringRef(Version).consumeInteger(10, Major) &&
+                      Major > LLVM_VERSION_MAJOR)
+    reject("module", "it is bitcode of LLVM " + Version +
+                         ", which the older LLVM " LLVM_VERSION_STRING
+                         " cannot read: choose LLVM " +
+                         Twine(Major) + " or a later one");
+}
+
 void LoadedModule::load(const json::Object &Fields, std::string Source) {
   limitMemory(Fields.getInteger("memory_mib").value_or(0));
   prepareHeap(Source.size());
@@ -128,11 +142,19 @@ void LoadedModule::load(const json::Object &Fields, std::string Source) {
   json::Object Loaded{{"verifies", !F.NoVerify},
                       {"legacy_passes", std::move(Passes)}};
   std::string Name = stringField(Fields, "name");
+  if (boolField(Fields, "refuses_newer_bitcode"))
+    rejectNewerBitcode(Source);
+  auto SetIdentifier = [&] {
+    if (std::optional<StringRef> Identifier = Fields.getString("identifier"))
+      M->setModuleIdentifier(*Identifier);
+  };
   if (Self.Crash->WantsStream) {
     readAsTool(Source, Name);
+    SetIdentifier();
     return send("loaded", std::move(Loaded));
   }
   if (read(std::move(Source), Name, boolField(Fields, "lcssa"), Loaded)) {
+    SetIdentifier();
     prepareToRun();
     Loaded["triple"] = text(Triple(M->getTargetTriple()).str());
     Loaded["instructions"] = M->getInstructionCount();

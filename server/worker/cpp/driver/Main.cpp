@@ -10,6 +10,7 @@
 #include "driver/OptPassEnv.h"
 #include "driver/SelfTestPass.h"
 #include "driver/TargetInfo.h"
+#include "inspect/Canonicalize.h"
 #include "inspect/Inspector.h"
 #include "inspect/Interpret.h"
 #include "passes/PluginLoader.h"
@@ -96,6 +97,8 @@ static void inspectModule(LoadedModule &S, const json::Object &Fields) {
       runFileCheck(R->Fields, R->Payload);
     else if (R->Kind == "inspect")
       inspectModule(*Loaded, R->Fields);
+    else if (R->Kind == "canonicalize")
+      sendCanonical(validModule(*Loaded), R->Fields);
     else if (R->Kind == "compare_pairs")
       sendComparedPairs(validModule(*Loaded), *Loaded->Library);
     else if (R->Kind == "evaluate")

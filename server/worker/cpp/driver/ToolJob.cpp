@@ -2,6 +2,7 @@
 
 #include "driver/ToolJob.h"
 #include "audit/Auditor.h"
+#include "audit/DropAuditor.h"
 #include "audit/MiscompileAuditor.h"
 #include "compat/Opt.h"
 #include "driver/ToolFlags.h"
@@ -12,6 +13,7 @@
 #include "process/OutputCapture.h"
 #include "process/TempFiles.h"
 #include "trace/LoopObserver.h"
+#include "trace/StateObserver.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -52,6 +54,10 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
         Trace, *S.Library, Env, CacheTracker, *Replay,
         ToolFlags::get().NoVerify || !S.UpgradesDebugInfo, VerifiesMachineCode,
         Share, auditPolly));
+  if (isAudited() && !Replay->isReplay())
+    Trace.observe(std::make_unique<DropCounter>());
+  if (boolField(Fields, "hash_states") && !Trace.IgnoresIR)
+    Trace.observe(std::make_unique<StateObserver>(Trace));
   addOwnObservers(Trace, Env, Replay->isReplay());
   Trace.observe(std::move(Replay));
   if (Env)
@@ -66,6 +72,9 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
     Miscompiles = Owned.get();
     Trace.observe(std::move(Owned));
   }
+  // This one changes the IR, so the observers that read it come before it.
+  if (std::optional<StringRef> What = Fields.getString("find_drops"))
+    Trace.observe(std::make_unique<DropAuditor>(Trace, *What == "weights"));
   if (std::optional<int64_t> RunId = Fields.getInteger("break_before"))
     Trace.observe(std::make_unique<BreakpointObserver>(Trace, *RunId));
 }

@@ -3,6 +3,7 @@
 #include "inspect/Remarks.h"
 #include "compat/IR.h"
 #include "process/Crash.h"
+#include "trace/SyntheticLines.h"
 
 using namespace passlens;
 
@@ -161,23 +162,65 @@ RemarkCollector::message(const DiagnosticInfoIROptimization &R) const {
   return Parts;
 }
 
+/// A remark has only a line and a column. This finds the location that they
+/// come from, which also has the calls that it was inlined at.
+static const DILocation *locationOf(const DiagnosticInfoIROptimization &R) {
+  const auto *BB = dyn_cast_or_null<BasicBlock>(R.getCodeRegion());
+  if (!BB || BB->empty())
+    return nullptr;
+  SmallVector<const Metadata *> Candidates;
+  for (const Instruction &I : *BB)
+    Candidates.push_back(I.getDebugLoc().get());
+  for (const BasicBlock *From : predecessors(BB)) {
+    if (From->empty())
+      continue;
+    Candidates.push_back(From->back().getDebugLoc().get());
+    if (const MDNode *Id = From->back().getMetadata(LLVMContext::MD_loop))
+      append_range(Candidates, Id->operands());
+  }
+  for (const Metadata *Candidate : Candidates)
+    if (const auto *At = dyn_cast_or_null<DILocation>(Candidate);
+        At && At->getLine() == R.getLocation().getLine() &&
+        At->getColumn() == R.getLocation().getColumn())
+      return At;
+  return BB->back().getDebugLoc().get();
+}
+
 bool RemarkCollector::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
   const auto *R = dyn_cast<DiagnosticInfoIROptimization>(&Diagnostic);
   if (!R)
     return Earlier->handleDiagnostics(Diagnostic);
   const PassRun *Running = Trace.innermost();
-  std::optional<ValuePos> At;
+  std::optional<ValuePos> At, Call;
+  const DILocation *Location = nullptr;
   // The remark may come after its block was deleted.
-  if (!Running || R->isVerbose() || !runSafely([&] { At = subject(*R); }) ||
-      !At)
+  if (!Running || R->isVerbose() || !runSafely([&] {
+        At = subject(*R);
+        Location = locationOf(*R);
+      }))
     return true;
+  for (unsigned Line :
+       numberedLines(Location ? Location->getInlinedAt() : nullptr))
+    if (auto It = ByLine.find(Line); It != ByLine.end())
+      Call = It->second.At;
+  if (!At && !Call)
+    return true;
+  // These two kinds say why a loop needs the user's consent to be vectorised.
+  bool IsAnalysis =
+      R->isAnalysis() || isa<OptimizationRemarkAnalysisFPCommute,
+                             OptimizationRemarkAnalysisAliasing>(R);
+  bool IsOnLoop = R->getPassName().starts_with("loop-") && !IsAnalysis;
   json::Object Fields{{"run", Running->Id},
-                      {"kind", R->isPassed()     ? "passed"
-                               : R->isAnalysis() ? "analysis"
-                                                 : "missed"},
-                      {"place", *At},
+                      {"kind", R->isPassed() ? "passed"
+                               : IsAnalysis  ? "analysis"
+                                             : "missed"},
+                      {"place", At ? *At : *Call},
+                      {"inlined_at", Call},
+                      {"is_on_loop", IsOnLoop},
+                      {"function", text(nameOf(R->getFunction()))},
+                      {"source", sourcePositions(Location)},
                       {"message", message(*R)}};
-  if (At->Instruction != ValuePos::None)
+  if (At && At->Instruction != ValuePos::None)
     Fields["header"] = siteOf(R->getLocation())->Header;
   send("remark", std::move(Fields));
   return true;

@@ -3,7 +3,7 @@
 #ifndef PASSLENS_INSPECT_REMARKS_H
 #define PASSLENS_INSPECT_REMARKS_H
 
-#include "inspect/SyntheticLines.h"
+#include "trace/SyntheticLines.h"
 #include "trace/Tracer.h"
 
 namespace passlens {

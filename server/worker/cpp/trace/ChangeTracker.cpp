@@ -56,7 +56,7 @@ void ChangeTracker::scan(Function &F, ChangeSet &Found) {
   record(S, &F, Found);
 }
 
-static bool awaitsDeletion(const Function &F) {
+bool passlens::awaitsDeletion(const Function &F) {
   return F.use_empty() && F.isDiscardableIfUnused() && !F.empty() &&
          &F.front() == &F.back() && !F.front().empty() &&
          isa<UnreachableInst>(F.front().front());

@@ -38,6 +38,10 @@ struct FunctionVersion {
   uint64_t Edges = 0;
 };
 
+/// The inliner leaves a lone `unreachable` in a function that it is done with,
+/// and the adaptor deletes that later.
+bool awaitsDeletion(const Function &F);
+
 class ChangeTracker {
 public:
   explicit ChangeTracker(Module &M);
@@ -45,13 +49,16 @@ public:
   /// Notes that a pass may have run, so every fingerprint must be recomputed.
   void markStale() { ++Epoch; }
   void scan(Function &F, ChangeSet &Found);
+  /// Scans F even if no pass has run since its last scan.
+  void rescan(Function &F, ChangeSet &Found) {
+    States[&F].Epoch = 0;
+    scan(F, Found);
+  }
   void scanModule(ChangeSet &Found);
   /// Accounts for the functions that Changed used to refer to, and that have
   /// since been deleted or have lost their body.
   void scanDeleted(const Change &Changed, ChangeSet &Found);
-  /// The inliner leaves a lone `unreachable` in a function that it is done
-  /// with, and the adaptor deletes that later. This counts it as deleted at
-  /// once.
+  /// Counts a function that awaits its deletion as deleted.
   void discountDeadFunctions(ChangeSet &Found);
 
   /// Returns the version at the last scan. F may have been deleted.

@@ -122,9 +122,16 @@ static void mixProperties(FastHasher &Operation, FastHasher &Attributes,
 static void push(IRFingerprint &To, const Value *V, const FastHasher &Operation,
                  const FastHasher &Attributes = {}, uint32_t Flags = 0,
                  const FastHasher &Location = {}, unsigned Opcode = 0) {
-  To.Items.push_back({V, Operation.get(), Attributes.half(), Location.half(),
+  To.Items.push_back({V, Operation.get(), Attributes.half(),
+                      Location.half() >> 3, false, false, false,
                       Flags & 0xFFFFFF, Opcode & 0xFF,
                       uint32_t(To.Operands.size())});
+}
+
+bool passlens::takesWeights(const Instruction &I) {
+  if (isa<SelectInst>(I))
+    return !I.getOperand(0)->getType()->isVectorTy();
+  return I.isTerminator() && (isa<SwitchInst>(I) || compat::branchCondition(I));
 }
 
 static void pushInstruction(IRFingerprint &To, const Instruction &I) {
@@ -146,6 +153,11 @@ static void pushInstruction(IRFingerprint &To, const Instruction &I) {
   push(To, &I, Operation, Attributes,
        I.getRawSubclassOptionalData() << 16 | compat::subclassData(I),
        FastHasher()(I.getDebugLoc().getAsMDNode()), I.getOpcode());
+  IRFingerprint::Item &Own = To.Items.back();
+  Own.HasLocation = bool(I.getDebugLoc());
+  Own.TakesWeights = takesWeights(I);
+  Own.HasWeights = Own.TakesWeights && I.hasMetadataOtherThanDebugLoc() &&
+                   I.getMetadata(LLVMContext::MD_prof);
 }
 
 static void pushGlobal(IRFingerprint &To, const GlobalValue &G) {

@@ -24,7 +24,8 @@ struct IRFingerprint {
     /// This hashes what the item does, without its operands.
     uint64_t Operation;
     /// These hash its attributes and its debug location.
-    uint32_t Attributes, Location;
+    uint32_t Attributes, Location : 29;
+    uint32_t HasLocation : 1, TakesWeights : 1, HasWeights : 1;
     /// An instruction has flags such as `nsw` here, above 16 bits for its
     /// alignment or the like. A global has a hash of its minor properties.
     uint32_t Flags : 24;
@@ -81,6 +82,9 @@ struct IRFingerprint {
   /// Returns the distinct edges that are reachable from the entry, sorted.
   std::vector<Edge> reachableEdges() const;
 };
+
+/// Returns whether I is a conditional branch, a switch or a scalar select.
+bool takesWeights(const Instruction &I);
 
 /// Hashes everything that a fingerprint of F holds, in a third of the time. The
 /// digest can also differ where the fingerprints do not.

@@ -14,9 +14,10 @@ use super::tools::Tools;
 
 pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
     let text = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();
-    let snapshot = tools
-        .engine
-        .snapshot_without_jobs(file, Language::of(file), text);
+    let snapshot = tools.engine.snapshot_without_jobs(
+        passlens_ide::Source::new(file, None, text),
+        Language::of(file),
+    );
     let snapshot = tools.runtime.block_on(snapshot);
     let mut results = Vec::new();
     for line in lit::run_lines(file)? {

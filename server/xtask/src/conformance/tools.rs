@@ -64,6 +64,7 @@ impl Tools {
             disabled_audits: (!finds_miscompiles)
                 .then_some(Code::Miscompile)
                 .into_iter()
+                .chain(Code::OPTIONAL_AUDITS)
                 .collect(),
             ..Settings::default()
         };

@@ -30,7 +30,7 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_protocol",
-        "trace target_info termination file_check files < refinement < llvm_info finding tracking inspect polly < \
+        "trace target_info termination file_check files < refinement states < llvm_info finding tracking inspect polly < \
          request event < outcome",
     ),
     (
@@ -40,13 +40,13 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens_ide",
-        "model wording < provider trace < ir pipeline check_lines < mir miscompile polly \
-         toolchain < run inspect views < features",
+        "demangle model wording < provider trace < ir pipeline check_lines < mir miscompile polly \
+         toolchain < run inspect views < compare expectations < features",
     ),
     (
         "passlens_engine",
         "limits key event error < settings < files < worker < session < llvm < jobs < snapshot < \
-         state < engine < inspect investigate update_checks",
+         state < engine < capture compare inspect investigate update_checks",
     ),
     ("passlens", "lsp < cli"),
     (
@@ -57,7 +57,8 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     ),
     (
         "passlens::cli",
-        "exit < diagnostics progress html < target < bisect check debug doctor fmt reduce run trace",
+        "exit table search < diagnostics progress html < target < \
+         bisect capture check compare debug doctor fates fmt reduce remarks run trace",
     ),
     (
         "xtask",
@@ -196,7 +197,9 @@ fn includes(top: &Path) -> Graph {
     let mut graph = Graph::default();
     let entries = WalkDir::new(top).into_iter().map(Result::unwrap);
     // A unity file only lists the sources to compile.
-    let files = entries.filter(|it| it.file_type().is_file() && it.file_name() != "Unity.cpp");
+    let files = entries.filter(|it| {
+        it.file_type().is_file() && !it.file_name().as_encoded_bytes().ends_with(b"Unity.cpp")
+    });
     for file in files.map(|it| it.into_path()) {
         let from = folder_of(file.strip_prefix(top).unwrap());
         for (line, text) in (1..).zip(fs::read_to_string(&file).unwrap().lines()) {

@@ -150,6 +150,14 @@ impl OriginalFault {
             }
             FaultKind::Finding(ProblemKind::MemoryssaNotPreserved) => "does not preserve MemorySSA",
             FaultKind::Finding(ProblemKind::Miscompile) => "changes what a function does",
+            FaultKind::Finding(ProblemKind::DroppedLocation | ProblemKind::MissingLocation) => {
+                "drops a debug location"
+            }
+            FaultKind::Finding(
+                ProblemKind::DroppedWeights
+                | ProblemKind::MissingWeights
+                | ProblemKind::WrongWeights,
+            ) => "loses branch weights",
             FaultKind::Termination { cause, status } => match cause {
                 TerminationCause::Timeout | TerminationCause::JobTimeout => "does not end in time",
                 TerminationCause::Memory => "runs out of memory",

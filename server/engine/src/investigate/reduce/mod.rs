@@ -224,7 +224,9 @@ impl Investigation {
         llc::name_target(reducer, info.map(|it| it.default_triple.as_str())).await?;
         match reducer.best.is_mir {
             true => llc::isolate(reducer).await.map(drop),
-            false if self.session.is_piped() => ir::reprint(reducer).await,
+            false if self.session.is_piped() || self.session.reads_bitcode() => {
+                ir::reprint(reducer).await
+            }
             false => Ok(()),
         }
     }

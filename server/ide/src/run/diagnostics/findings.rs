@@ -7,7 +7,7 @@ use super::crashes;
 use crate::run::investigate;
 use crate::trace::{RunView, machine_details, machine_mark, machine_value};
 use crate::wording::{counted, listed};
-use crate::{Code, Diagnostic, Severity, ir, miscompile, pipeline};
+use crate::{Diagnostic, classify, ir, miscompile, pipeline};
 
 /// A pass that breaks the same rule in many places is reported at most this often.
 const MAX_ALIKE: usize = 5;
@@ -35,6 +35,19 @@ pub fn all(view: RunView) -> Vec<Diagnostic> {
         }
     }
     diagnostics
+}
+
+/// Reports the findings of the optional audits. Their pass runs cannot be shown or reduced, since
+/// they ran on a module with added locations or weights.
+pub fn drops(view: RunView) -> Vec<Diagnostic> {
+    let outcomes = view
+        .run
+        .drop_audits
+        .iter()
+        .filter(|_| view.only_function.is_none());
+    let mut found = Vec::from_iter(outcomes.flat_map(|outcome| all(RunView { outcome, ..view })));
+    found.iter_mut().for_each(|it| it.fixes.clear());
+    found
 }
 
 fn is_shown(view: RunView, finding: &Finding) -> bool {
@@ -106,22 +119,6 @@ fn diagnostic(view: RunView, index: usize) -> Diagnostic {
     diagnostic
 }
 
-fn classify(kind: ProblemKind) -> (Severity, Code) {
-    match kind {
-        ProblemKind::Dominance => (Severity::Error, Code::Dominance),
-        ProblemKind::Verifier | ProblemKind::MachineVerifier => (Severity::Error, Code::Verifier),
-        ProblemKind::DebugInfo => (Severity::Warning, Code::Verifier),
-        ProblemKind::Lcssa | ProblemKind::LoopForm => (Severity::Error, Code::Lcssa),
-        ProblemKind::OtherLoopForm => (Severity::Warning, Code::Lcssa),
-        ProblemKind::StaleAnalysis => (Severity::Error, Code::StaleAnalysis),
-        ProblemKind::CfgWronglyPreserved => (Severity::Warning, Code::StaleAnalysis),
-        ProblemKind::UnreportedChange => (Severity::Warning, Code::UnreportedChange),
-        ProblemKind::UnreportedDetail => (Severity::Information, Code::UnreportedChange),
-        ProblemKind::MemoryssaNotPreserved => (Severity::Error, Code::MemoryssaNotPreserved),
-        ProblemKind::Miscompile => (Severity::Error, Code::Miscompile),
-    }
-}
-
 fn message(view: RunView, finding: &Finding) -> String {
     let problem = &finding.problem;
     let pass = view.blamed_pass(finding.run);
@@ -191,6 +188,26 @@ fn message(view: RunView, finding: &Finding) -> String {
             Some(witness) => miscompile::pass_message(&pass, witness),
             None => format!("{pass} miscompiled {place}"),
         },
+        ProblemKind::DroppedLocation => format!(
+            "{pass} dropped the debug location of {} in {place}{quoted}",
+            instruction(problem)
+        ),
+        ProblemKind::MissingLocation => format!(
+            "{pass} made {} in {place} without a debug location{quoted}",
+            instruction(problem)
+        ),
+        ProblemKind::DroppedWeights => format!(
+            "{pass} dropped the branch weights of {} in {place}{quoted}",
+            instruction(problem)
+        ),
+        ProblemKind::MissingWeights => format!(
+            "{pass} dropped branch weights in {place}: it removed an instruction that had some, and made {} without any{quoted}",
+            instruction(problem)
+        ),
+        ProblemKind::WrongWeights => format!(
+            "{pass} gave {} in {place} wrong branch weights: {detail}{quoted}",
+            instruction(problem)
+        ),
         ProblemKind::MemoryssaNotPreserved => format!(
             "{pass} did not preserve MemorySSA in {place}, as every pass in `loop-mssa(…)` must\n\
              Run it in a `loop(…)` of its own."
@@ -218,6 +235,22 @@ fn name(value: Option<&IrEntity>) -> &str {
     let names = value.map_or(["", ""], |it| [it.name.as_str(), it.text.trim()]);
     let name = names.into_iter().find(|it| !it.is_empty());
     name.unwrap_or("a value")
+}
+
+/// Names the problem's instruction by its result, or else by its opcode and block.
+fn instruction(problem: &Problem) -> String {
+    match problem.values.first() {
+        Some(IrEntity {
+            name,
+            text,
+            block: Some(block),
+            ..
+        }) if name.is_empty() => {
+            let mut words = text.split_whitespace().filter(|it| !it.ends_with("tail"));
+            format!("the `{}` in {block}", words.next().unwrap_or_default())
+        }
+        value => name(value).to_owned(),
+    }
 }
 
 /// Quotes the instructions concerned as the pass left them, since the source may not have them.

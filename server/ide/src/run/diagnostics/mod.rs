@@ -30,6 +30,7 @@ pub fn all(snapshot: &Snapshot) -> Vec<Diagnostic> {
 
 fn of_outcome(view: RunView) -> Vec<Diagnostic> {
     let mut diagnostics = findings::all(view);
+    diagnostics.extend(findings::drops(view));
     diagnostics.extend(crashes::diagnostic(view));
     diagnostics.extend(failed_audits::all(view));
     diagnostics.extend(failed_audits::search(view));

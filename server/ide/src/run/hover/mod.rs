@@ -4,11 +4,13 @@ mod added_passes;
 mod analysis_effects;
 mod analysis_history;
 mod analysis_lists;
+mod drops;
 mod hovered;
 mod loops;
 mod miscompiles;
 mod never_ran;
 mod printed;
+mod rebuild;
 mod statistics;
 mod summary;
 
@@ -67,6 +69,7 @@ fn describe(content: &mut Markdown, hovered: HoveredPass) {
     }
     // An editor shows only about ten lines at first, so the element's main purpose comes first.
     summary::write(content, &hovered);
+    rebuild::write(content, &hovered);
     let is_observer = pipeline::is_utility_pass(hovered.pass.text());
     if is_observer {
         printed::write(content, &hovered);
@@ -75,6 +78,7 @@ fn describe(content: &mut Markdown, hovered: HoveredPass) {
     let effects = AnalysisEffects::of(&hovered);
     analysis_lists::write_preserved_and_invalidated(content, &hovered, &effects);
     miscompiles::write(content, &hovered);
+    drops::write(content, &hovered);
     statistics::write(content, &hovered);
     loops::write(content, &hovered);
     polly::describe_runs(content, view, &hovered.runs);

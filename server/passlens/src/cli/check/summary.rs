@@ -1,10 +1,13 @@
 //! Counts what `check` has done, and words the summary at the end of its human output.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use passlens_ide::wording::counted;
 use passlens_ide::{Code, Diagnostic, PipelineSnapshot, Severity, Snapshot};
 use passlens_syntax::Span;
+
+use crate::cli::table::{row, table};
 
 #[derive(Default)]
 pub struct CheckSummary {
@@ -14,7 +17,11 @@ pub struct CheckSummary {
     warnings: usize,
     /// Counts the files and folders that could not be read.
     pub unreadable: usize,
+    /// Counts the diagnostics that the baseline has too.
+    pub known: usize,
     hidden: BTreeMap<(Severity, Code), usize>,
+    /// Counts the errors, the warnings and the other findings that blame a pass.
+    by_pass: BTreeMap<(Option<String>, Code), usize>,
 }
 
 /// Each `opt` in a RUN line counts as a command, and so does a `.pipeline` file or a RUN line of
@@ -67,6 +74,14 @@ impl CheckSummary {
     pub fn add(&mut self, diagnostic: &Diagnostic, is_shown: bool) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
         self.warnings += usize::from(diagnostic.severity == Severity::Warning);
+        if diagnostic.severity <= Severity::Warning
+            || (diagnostic.severity == Severity::Information && diagnostic.pass.is_some())
+        {
+            *self
+                .by_pass
+                .entry((diagnostic.pass.clone(), diagnostic.code))
+                .or_default() += 1;
+        }
         if !is_shown {
             let kind = (diagnostic.severity, diagnostic.code);
             *self.hidden.entry(kind).or_default() += 1;
@@ -81,13 +96,35 @@ impl CheckSummary {
             pairs,
         } = self.commands;
         let lines = [
+            (self.known > 0).then(|| {
+                format!(
+                    "Left out {} that the baseline has",
+                    counted(self.known, "diagnostic")
+                )
+            }),
             self.hidden_line(),
             Some(self.commands_line()).filter(|_| pairs == 0 || ran + did_not_run > 0),
             (pairs > 0).then(|| format!("Compared {} of functions", counted(pairs, "pair"))),
             Some(self.files_line()),
         ];
         let lines = lines.into_iter().flatten().filter(|_| self.files > 0);
-        lines.map(|it| it + ".\n").collect()
+        self.table() + &String::from_iter(lines.map(|it| it + ".\n"))
+    }
+
+    /// The diagnostics of a single file are all in view, so only several files get a table.
+    fn table(&self) -> String {
+        if self.files < 2 || self.by_pass.is_empty() {
+            return String::new();
+        }
+        let mut counts = Vec::from_iter(&self.by_pass);
+        counts.sort_by_key(|((pass, _), count)| (pass.is_none(), Reverse(**count)));
+        let mut rows = vec![row!["Pass", "Code", "Count"]];
+        rows.extend(
+            counts.iter().map(|((pass, code), count)| {
+                row![pass.as_deref().unwrap_or("(none)"), code, count]
+            }),
+        );
+        table(&rows, 2) + "\n"
     }
 
     fn hidden_line(&self) -> Option<String> {

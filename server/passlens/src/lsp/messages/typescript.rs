@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use expect_test::expect_file;
-use passlens_ide::views::{Graph, Node, Timeline};
+use passlens_ide::views::{Costs, Graph, Node, Timeline};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::*;
@@ -74,7 +74,8 @@ fn the_extension_has_the_types_of_the_server() {
         NoParams, DocumentParams, OpenPipeline, ClosedPipeline, FunctionsParams, FunctionAtParams,
         TreeParams, Node, LocateParams, StepParams, LocatedStep, TimelineParams, Timeline,
         DiffParams, CompareParams, Diff, GraphParams, Graph<()>, LlvmParams, DocumentLlvm,
-        InstalledLlvm
+        InstalledLlvm, CostsParams, Costs, DemangleParams, CaptureParams, CapturedIr,
+        IrLocationParams, IrLocation, SourceRemark, CompareRunsParams, ComparedRuns, DifferenceParams
     }
     // These are the parameters of the server's requests and notifications.
     declare! { LlvmStatus, PickParams, InputParams, CopyParams, DebugParams }

@@ -2,7 +2,7 @@
 //! going.
 
 use passlens_ide::trace::RunView;
-use passlens_ide::views::{self, Node, Step, Timeline, Tree};
+use passlens_ide::views::{self, Costs, Node, Step, Timeline, Tree};
 use tower_lsp::jsonrpc::Result;
 
 use crate::lsp::messages::*;
@@ -67,6 +67,22 @@ pub async fn timeline(server: &Server, params: TimelineParams) -> Result<Option<
         Some(views::timeline(view, function, params.hide_quiet))
     })
     .await
+}
+
+pub async fn costs(server: &Server, params: CostsParams) -> Result<Option<Costs>> {
+    const ROWS: usize = 25;
+    read(server, params.target, move |_, view| {
+        Some(views::costs(view, &params.filter, ROWS))
+    })
+    .await
+}
+
+pub async fn demangle(_: &Server, params: DemangleParams) -> Result<Vec<Option<String>>> {
+    Ok(params
+        .names
+        .iter()
+        .map(|it| passlens_ide::demangle::signature(it))
+        .collect())
 }
 
 /// Answers with `None` if the document is closed or its pipeline has not started.

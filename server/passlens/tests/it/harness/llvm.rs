@@ -69,10 +69,19 @@ impl Llvm {
 
     /// Builds the plugin of `samples/plugin` for this LLVM, with the command that its users run.
     pub fn sample_plugin(self) -> String {
+        self.build_sample_plugin("plugin", "")
+    }
+
+    /// Builds the same plugin with its pass `bad-divide` mended.
+    pub fn patched_sample_plugin(self) -> String {
+        self.build_sample_plugin("patched", "-DSAMPLE_PATCHED")
+    }
+
+    fn build_sample_plugin(self, folder: &str, flag: &str) -> String {
         static BUILDING: Mutex<()> = Mutex::new(());
         let _alone = BUILDING.lock();
         let path = format!(
-            "{}/plugin-{}/sample-passes.so",
+            "{}/{folder}-{}/sample-passes.so",
             env!("CARGO_TARGET_TMPDIR"),
             self as u32
         );
@@ -81,7 +90,7 @@ impl Llvm {
                 .current_dir(repository("samples/plugin"))
                 .arg(format!("LLVM_CONFIG={}", self.config()))
                 .arg(format!("OUT={path}"))
-                .arg("CXXFLAGS=-g1 -Wall -Wextra -Werror"),
+                .arg(format!("CXXFLAGS=-g1 -Wall -Wextra -Werror {flag}")),
         )
         .success();
         path

@@ -1,9 +1,13 @@
 // Gives each instruction a unique debug line.
 
-#include "inspect/SyntheticLines.h"
+#include "trace/SyntheticLines.h"
+#include "process/Channel.h"
 #include "llvm/IR/DIBuilder.h"
 
 using namespace passlens;
+
+/// Holds the location that each synthetic line has replaced, or null.
+static std::vector<const DILocation *> ReplacedLocations;
 
 std::vector<Function *>
 passlens::followedFunctions(Module &M, const json::Object &Follow) {
@@ -17,7 +21,7 @@ passlens::followedFunctions(Module &M, const json::Object &Follow) {
 }
 
 /// Adds locations without emitted debug info, as clang's -Rpass does.
-static void addSubprograms(Module &M, ArrayRef<Function *> Functions) {
+void passlens::addSubprograms(Module &M, ArrayRef<Function *> Functions) {
   if (all_of(Functions, [](Function *F) { return F->getSubprogram(); }))
     return;
   DIBuilder Builder(M);
@@ -40,8 +44,34 @@ void passlens::numberLines(Module &M, ArrayRef<Function *> Functions) {
   for (Function *F : Functions)
     for (Instruction &I : instructions(*F)) {
       const DILocation *Old = I.getDebugLoc().get();
+      ReplacedLocations.push_back(Old);
       DILocalScope *Scope = Old ? Old->getScope() : F->getSubprogram();
       I.setDebugLoc(DILocation::get(M.getContext(), Line++, 0, Scope,
                                     Old ? Old->getInlinedAt() : nullptr));
     }
+}
+
+LineChain passlens::numberedLines(const DILocation *At) {
+  LineChain Lines;
+  for (; At; At = At->getInlinedAt())
+    if (unsigned Line = numberedLine(At))
+      Lines.push_back(Line);
+  return Lines;
+}
+
+json::Array passlens::sourcePositions(const DILocation *At) {
+  json::Array Positions;
+  for (; At; At = At->getInlinedAt()) {
+    const DILocation *Real = At;
+    if (size_t Index = At->getLine() - FirstNumberedLine; numberedLine(At))
+      Real =
+          Index < ReplacedLocations.size() ? ReplacedLocations[Index] : nullptr;
+    if (Real && Real->getLine())
+      Positions.push_back(
+          json::Object{{"directory", text(Real->getDirectory())},
+                       {"file", text(Real->getFilename())},
+                       {"line", Real->getLine()},
+                       {"column", Real->getColumn()}});
+  }
+  return Positions;
 }
