@@ -5,7 +5,9 @@ import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import typescript from "typescript-eslint";
 
 /** No folder may import from a later one, not even a type. */
-const LAYERS = ["base", "server", "state", "diffs", "views", "commands"].map((it) => `src/${it}`);
+const LAYERS = ["base", "server", "state", "diffs", "generated", "views", "commands"].map(
+  (it) => `src/${it}`,
+);
 const zones = LAYERS.map((target, at) => ({ target, from: [...LAYERS.slice(at + 1), "webview"] }));
 
 export default [

@@ -6,7 +6,9 @@ import { log } from "./base/log";
 import { pick } from "./base/quickPick";
 import { registerCommands } from "./base/registerCommands";
 import { compare } from "./commands/compare";
+import { RunComparison } from "./commands/compareRuns";
 import { filterCommands } from "./commands/filters";
+import { generatedCommands } from "./commands/generated";
 import { askForInput, debug, investigationCommands, openNewDocument } from "./commands/investigate";
 import { openSample, showWalkthrough } from "./commands/samples";
 import { registerDiamondSnippet } from "./diamondSnippet";
@@ -15,10 +17,16 @@ import { DiffTabs } from "./diffs/diffTabs";
 import { Stepper } from "./diffs/stepper";
 import { VirtualDocuments } from "./diffs/virtualDocuments";
 import { VirtualFileSystem } from "./diffs/virtualFileSystem";
+import { registerBitcodeEditor } from "./generated/bitcodeEditor";
+import { Captures } from "./generated/captures";
+import { GeneratedFiles } from "./generated/generatedFiles";
+import { SourceLines } from "./generated/sourceLines";
+import { SourceRemarks } from "./generated/sourceRemarks";
 import type { CopyParams, Diff, PickParams, ShownText } from "./protocol";
 import { Server } from "./server/server";
 import { CursorTracker } from "./state/cursorTracker";
 import { ViewState } from "./state/viewState";
+import { CostTree } from "./views/costTree";
 import { GraphView } from "./views/graphView";
 import { PipelineTree, type TreeRow } from "./views/pipelineTree";
 import { StatusItem } from "./views/statusItem";
@@ -55,6 +63,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const timeline = new TimelineView(context, server, viewState, stepper);
   const graph = new GraphView(context, server, viewState, stepper);
   const status = new StatusItem(server, viewState);
+  const costs = new CostTree(server, viewState);
+  const comparison = new RunComparison(server, viewState, virtualDocuments);
+  const generatedFiles = new GeneratedFiles(server);
+  const captures = new Captures(server, generatedFiles, viewState);
+  const sourceLines = new SourceLines(server, viewState);
+  const sourceRemarks = new SourceRemarks(server, viewState);
 
   /** A context menu passes the row that was clicked. The command palette uses the selected row. */
   const onRow = (act: () => Promise<unknown>) => async (row?: TreeRow) => {
@@ -78,6 +92,14 @@ export function activate(context: vscode.ExtensionContext): void {
     nextChange: () => stepper.step(false),
     previousChange: () => stepper.step(true),
     comparePipelines: () => compare(server, viewState, diffTabs),
+    compareLlvm: () => comparison.withLlvm(),
+    compareRuns: () => comparison.withPipeline(),
+    nextDifference: () => comparison.step(false),
+    previousDifference: () => comparison.step(true),
+    ...generatedCommands(generatedFiles),
+    openPassPipeline: () => captures.open(vscode.window.activeTextEditor),
+    goToSource: () => sourceLines.goToCounterpart(vscode.window.activeTextEditor),
+    goToIr: () => sourceLines.goToCounterpart(vscode.window.activeTextEditor),
     selectLlvm: () => status.pick(),
     restart: () => server.restart(),
     showLog: () => log.show(),
@@ -85,10 +107,12 @@ export function activate(context: vscode.ExtensionContext): void {
     showWalkthrough: () => showWalkthrough(context),
   });
 
-  const views = [status, graph, timeline, tree, diffTabs];
-  const parts = [...views, viewState, cursor, virtualDocuments, fileSystem, server];
+  const views = [status, graph, timeline, tree, costs, diffTabs];
+  const generated = [sourceRemarks, sourceLines, captures, generatedFiles];
+  const parts = [...views, ...generated, viewState, cursor, virtualDocuments, fileSystem, server];
   context.subscriptions.push(...parts.map((it) => it.subscriptions));
   context.subscriptions.push(commands, log, startWhenNeeded(server), registerDiamondSnippet());
+  context.subscriptions.push(registerBitcodeEditor(generatedFiles));
 }
 
 export async function deactivate(): Promise<void> {

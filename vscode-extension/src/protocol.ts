@@ -20,6 +20,22 @@ export type Band = {
 
 export type CacheState = "cached" | "stale" | "absent";
 
+export type CaptureParams = {
+  /**
+   * This is the file of C, C++ or Rust.
+   */
+  uri: string,
+};
+
+export type CapturedIr = {
+  text: string,
+  isFaithful: boolean,
+  /**
+   * This says how the RUN line compares with the compiler.
+   */
+  verdict: string,
+};
+
 export type Cell = {
   column: number,
   events: Array<RowEvent>,
@@ -53,8 +69,74 @@ export type CompareParams = {
   other: OtherPipeline,
 };
 
+/**
+ * The other side differs in its LLVM, or in its pipeline.
+ */
+export type CompareRunsParams = {
+  target: Target,
+  llvmConfig?: string | null,
+  passes?: string | null,
+};
+
+export type ComparedRuns = {
+  /**
+   * Each side lists its figures and the pass runs that changed something.
+   */
+  listing: Diff,
+  same: boolean,
+  differences: Array<RunDifference>,
+  /**
+   * This indexes the difference from which that of the final results stems.
+   */
+  first: number | null,
+};
+
 export type CopyParams = {
   text: string,
+};
+
+export type Cost = {
+  /**
+   * A function is named as in the IR.
+   */
+  name: string,
+  label: string,
+  /**
+   * This pass invalidated the analysis needlessly. Only `recomputed` has it.
+   */
+  cause: string | null,
+  nanos: number,
+  /**
+   * This counts the pass runs, or the times that the analysis was computed.
+   */
+  count: number,
+  /**
+   * The number of instructions changed by this much.
+   */
+  growth: number,
+};
+
+export type Costs = {
+  /**
+   * This is the time of all the passes and analyses that the filter lets through.
+   */
+  nanos: number,
+  passes: Array<Cost>,
+  analyses: Array<Cost>,
+  functions: Array<Cost>,
+  /**
+   * These analyses were computed again, although what they read had not changed.
+   */
+  recomputed: Array<Cost>,
+  /**
+   * This is the number of instructions in the whole module, in the order of the pipeline.
+   */
+  sizes: Array<SizePoint>,
+};
+
+export type CostsParams = {
+  target: Target,
+  filter?: Filter,
 };
 
 export type DebugParams = {
@@ -66,6 +148,10 @@ export type DebugParams = {
    * Starts gdb or lldb on the program. It is null if neither is installed.
    */
   commandLine: Array<string> | null,
+};
+
+export type DemangleParams = {
+  names: Array<string>,
 };
 
 export type Diff = {
@@ -81,6 +167,13 @@ export type DiffParams = {
   target: Target,
   id: string,
   function?: string | null,
+};
+
+/**
+ * Indexes the differences of the last `passlens/compareRuns`.
+ */
+export type DifferenceParams = {
+  index: number,
 };
 
 export type DocumentLlvm = {
@@ -107,6 +200,9 @@ export type Edge = {
 };
 
 export type Filter = {
+  /**
+   * The function may be named as in the IR or as in the source.
+   */
   function?: string,
   /**
    * Only passes whose name contains this are shown.
@@ -126,6 +222,10 @@ export type FunctionsParams = {
 
 export type Graph = {
   function: string,
+  /**
+   * This is the function's name in the source.
+   */
+  label: string,
   range: Range,
   blocks: Array<GraphBlock>,
   /**
@@ -188,6 +288,20 @@ export type InputParams = {
 export type InstalledLlvm = {
   version: string | null,
   llvmConfig: string | null,
+};
+
+export type IrLocation = {
+  range: Range,
+  function: string | null,
+};
+
+/**
+ * Asks for the IR in the document `uri` that comes from a line of the file `source`.
+ */
+export type IrLocationParams = {
+  uri: string,
+  source: string,
+  line: number,
 };
 
 export type LabeledRange = {
@@ -289,6 +403,15 @@ export type RowEvent = {
 
 export type RowEventKind = "computed" | "recomputed" | "wasted" | "invalidated" | "stale";
 
+export type RunDifference = {
+  title: string,
+  /**
+   * The run is on this line of this side's listing.
+   */
+  side: Side,
+  line: number,
+};
+
 export type RunningLlvm = {
   version: string,
   llvmConfig: string | null,
@@ -304,6 +427,33 @@ export type ShownText = {
 };
 
 export type Side = "before" | "after";
+
+export type SizePoint = {
+  label: string,
+  instructions: number,
+};
+
+/**
+ * A place in a file that debug info names.
+ */
+export type SourceLocation = {
+  uri: string,
+  position: Position,
+};
+
+export type SourceRemark = {
+  pass: string,
+  kind: 'passed' | 'missed' | 'analysis',
+  message: string,
+  /**
+   * The remark says whether a loop was transformed.
+   */
+  isOnLoop: boolean,
+  /**
+   * The remark's own place comes first, and then each call that it was inlined at.
+   */
+  source: Array<SourceLocation>,
+};
 
 export type StepParams = {
   target: Target,
@@ -330,6 +480,10 @@ export type Timeline = {
    * This is null if no pass ran on a function.
    */
   function: string | null,
+  /**
+   * This is the function's name in the source.
+   */
+  label: string | null,
   columns: Array<Column>,
   bands: Array<Band>,
   rows: Array<Row>,

@@ -5,8 +5,11 @@ import * as vscode from "vscode";
 /** Texts that are in no file, such as the sides of a diff, have this URI scheme. */
 export const SCHEME = "passlens";
 
+/** IR from bitcode or from a compiler has this scheme. It is read-only, but its pipelines run. */
+export const GENERATED_SCHEME = "passlens-ir";
+
 /** Another extension may give these files its own language id, so their names count too. */
-export const SOURCES = ["file", "untitled"].flatMap((scheme) => [
+export const SOURCES = ["file", "untitled", GENERATED_SCHEME].flatMap((scheme) => [
   { scheme, language: "llvm" },
   { scheme, language: "llvm-ir" },
   { scheme, language: "llvm-mir" },

@@ -13,7 +13,7 @@ import { listPipelines, pipelineLabel, sameTarget } from "../state/pipelines";
 import type { ViewState } from "../state/viewState";
 
 /** For llc, a suggestion is a flag that is added to the command. */
-const SUGGESTIONS = {
+export const SUGGESTIONS = {
   opt: ["default<O1>", "default<O2>", "default<O3>"],
   llc: ["-O0", "-O1", "-O3", "-global-isel"],
 };

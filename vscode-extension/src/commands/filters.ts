@@ -1,12 +1,14 @@
 // Implements the commands that filter the pass runs in the Pipeline view and for stepping.
 
 import * as vscode from "vscode";
+import type { Filter } from "../protocol";
 import type { ViewState } from "../state/viewState";
 
 export function filterCommands(viewState: ViewState) {
   return {
     showChangedOnly: () => viewState.setFilter({ ...viewState.filter, changedOnly: true }),
     showUnchanged: () => viewState.setFilter({ ...viewState.filter, changedOnly: false }),
+    setFilter: (filter: Filter) => viewState.setFilter(filter),
     clearFilters: () => viewState.setFilter({}),
     filterByFunction: async () => {
       const name = await viewState.pickFunction("Filter by Function");

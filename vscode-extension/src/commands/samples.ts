@@ -38,11 +38,11 @@ export async function openSample(context: vscode.ExtensionContext, name?: string
 
 async function listSamples(folder: string) {
   const files = await readdir(folder, { recursive: true });
-  const samples = files.filter((file) => /\.(ll|ir|mir|pipeline)$/.test(file)).sort();
+  const samples = files.filter((file) => /\.(ll|ir|mir|pipeline|c)$/.test(file)).sort();
   return Promise.all(
     samples.map(async (label) => {
       const text = await readFile(path.join(folder, label), "utf8");
-      return { label, description: /^[;#] (?![A-Z-]+:)(.+)/m.exec(text)?.[1] };
+      return { label, description: /^(?:[;#]|\/\/) (?![A-Z-]+:)(.+)/m.exec(text)?.[1] };
     }),
   );
 }

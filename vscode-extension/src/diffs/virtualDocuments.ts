@@ -158,7 +158,7 @@ export class VirtualDocuments implements vscode.DefinitionProvider {
   }
 }
 
-async function openDiff(
+export async function openDiff(
   uris: DiffUris,
   title: string,
   options: vscode.TextDocumentShowOptions,
@@ -199,5 +199,6 @@ async function findSymbol(uri: vscode.Uri, name: string) {
     "vscode.executeDocumentSymbolProvider",
     uri,
   );
-  return symbols?.find((symbol) => symbol.name === name);
+  // A symbol with a demangled name has the name in the IR as its detail.
+  return symbols?.find((symbol) => symbol.name === name || symbol.detail === name);
 }

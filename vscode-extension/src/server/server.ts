@@ -81,6 +81,11 @@ export class Server {
       : this.client.sendRequest(method, params);
   }
 
+  /** Returns a function's name in the source, or its name in the IR if that is not mangled. */
+  async demangle(name: string): Promise<string> {
+    return (await this.request("passlens/demangle", { names: [name] }))[0] ?? name;
+  }
+
   private async launch(): Promise<void> {
     this.setStatus("starting");
     const command = this.program();
@@ -144,7 +149,9 @@ export class Server {
       },
       markdown: {
         supportHtml: true,
-        isTrusted: { enabledCommands: ["passlens.showTimeline", "passlens.showGraph"] },
+        isTrusted: {
+          enabledCommands: ["passlens.showTimeline", "passlens.showGraph", "passlens.revealLine"],
+        },
       },
     };
   }

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { findDocument, isSource } from "../base/documents";
 import { fromPosition, reveal, tabOf, toRange } from "../base/editors";
 import { logFailure } from "../base/log";
-import { pick, pickItem } from "../base/quickPick";
+import { pickItem } from "../base/quickPick";
 import { LatestRequest, throttled } from "../base/scheduling";
 import { shorten } from "../format";
 import type { Filter, LocatedStep, Target } from "../protocol";
@@ -108,7 +108,10 @@ export class ViewState {
   async pickFunction(title: string): Promise<string | undefined> {
     const target = this.pipeline?.target;
     const names = target ? await this.server.request("passlens/functions", { target }) : [];
-    return pick({ title, items: names.map((label) => ({ label })) });
+    const demangled = await this.server.request("passlens/demangle", { names });
+    const items = names.map((name, at) => ({ name, label: demangled[at] ?? name }));
+    const chosen = await pickItem(title, items);
+    return typeof chosen === "object" ? chosen.name : undefined;
   }
 
   async pickPipeline(): Promise<void> {

@@ -154,7 +154,7 @@ export class GraphView
       return;
     }
     this.graph = graph ?? undefined;
-    this.host.title = graph ? `Control Flow: ${shorten(graph.function, 30)}` : "Control Flow";
+    this.host.title = graph ? `Control Flow: ${shorten(graph.label, 30)}` : "Control Flow";
     const hint = "Put the cursor in a function to see its control flow.";
     this.post(graph ? { kind: "show", graph } : { kind: "empty", text: hint });
     if (isAtCursor && this.cursor) {

@@ -46,7 +46,7 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
       viewState.onDidChangeRuns(() => {
         const small = viewState.pipelines.filter((it) => this.isSmall(it));
         this.small = new Set(small.map((it) => idOf(it.target)));
-        this.showFilter();
+        this.showFilter().catch(logFailure);
         this.changed.fire();
         this.revealStep();
       }),
@@ -78,7 +78,7 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
         return [];
       }));
     if (!parent.node && sameTarget(pipeline.target, this.viewState.pipeline?.target)) {
-      this.showFilter(nodes.length === 0 && pipeline.runs > 0);
+      this.showFilter(nodes.length === 0 && pipeline.runs > 0).catch(logFailure);
     }
     const firstFault = nodes.find((node) => node.faultInside);
     return nodes.map((node) => {
@@ -134,8 +134,13 @@ export class PipelineTree implements vscode.TreeDataProvider<TreeRow> {
     );
   }
 
-  private showFilter(hidesAll = false): void {
-    const filter = escapeMarkup(describeFilter(this.viewState.filter));
+  private async showFilter(hidesAll = false): Promise<void> {
+    const shown = this.viewState.filter;
+    const name = shown.function && (await this.server.demangle(shown.function));
+    if (shown !== this.viewState.filter) {
+      return;
+    }
+    const filter = escapeMarkup(describeFilter({ ...shown, function: name }));
     const text = hidesAll ? `No pass run matches the filter: ${filter}.` : `Filter: ${filter}`;
     this.view.message = filter && this.viewState.pipeline ? text : undefined;
   }

@@ -78,7 +78,7 @@ async function draw(shown: Graph): Promise<void> {
   toggles.dominators.ariaPressed = String(options.dominators);
   const isSame = shown.function === drawn?.graph.function;
   if (!isSame) {
-    showMessage(`Laying out ${shown.function}…`);
+    showMessage(`Laying out ${shown.label}…`);
   }
   const drawing = new Drawing(shown, options);
   const layout = await layoutWorker.place(shown, drawing.sizes, drawing.links);

@@ -32,7 +32,7 @@ function receive(message: ToTimeline): void {
     empty.textContent = message.text;
     return;
   }
-  functionPicker.textContent = message.timeline.function ?? "module";
+  functionPicker.textContent = message.timeline.label ?? "module";
   pipelinePicker.textContent = message.pipeline;
   quiet.ariaPressed = String(message.hideQuiet);
   note.textContent = message.note;
