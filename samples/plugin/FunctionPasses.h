@@ -49,7 +49,8 @@ template <bool Correct> struct HoistMul : PassMixin<HoistMul<Correct>> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     auto *Product = findFirst<BinaryOperator>(F, [](BinaryOperator &I) {
       return I.getOpcode() == Instruction::Mul &&
-             (!Correct || none_of(I.operand_values(), IsaPred<Instruction>));
+             (!Correct || (!I.getParent()->isEntryBlock() &&
+                           none_of(I.operand_values(), IsaPred<Instruction>)));
     });
     if (!Product)
       return PreservedAnalyses::all();

@@ -273,7 +273,7 @@ impl RunComparison {
             .session
             .canonical(text.as_str(), options)
             .await;
-        canonical.map_or(text, |it| it.text().to_owned())
+        canonical.map_or(text, |it| it.text().trim_start().to_owned())
     }
 
     async fn has_equal_results(&self, command: &Invocation) -> bool {

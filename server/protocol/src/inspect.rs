@@ -1,15 +1,18 @@
 //! Describes what LLVM's analyses say about a value, block or loop of the input, before any pass.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::IrPosition;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct InspectRequest {
-    /// This is an instruction or a block, or a function to ask about all its loops.
+    /// This is an instruction or a block, or a function to ask about an argument or loops.
     pub place: IrPosition,
-    /// If `place` is a function, this asks about one of its arguments instead of its loops.
     pub argument: Option<u32>,
+    /// Asks about the loops whose headers are the blocks with these indices.
+    pub headers: Option<Range<u32>>,
     /// Branches and assumptions that dominate this use of the value narrow the answer.
     pub user: Option<IrPosition>,
 }

@@ -23,6 +23,12 @@ pub enum Request {
     /// Runs a pipeline on the loaded module, which must be valid. The answer is a stream of events
     /// that ends in `Done`, `Paused`, `Rejected` or `Terminated`.
     Run(Job),
+    /// Continues a job that `Job::pause_before` has paused, in its process or in a fork of it. The
+    /// fields replace those of the job, and the events continue its trace.
+    Resume {
+        snapshots: Vec<RunId>,
+        pause_before: Option<RunId>,
+    },
     /// The answer is `LlvmInfo`. After `Load`, it includes the passes of the module's target.
     LlvmInfo {},
     /// The answer is a [`TargetInfo`](crate::TargetInfo), or `Rejected` if there is no such target.
@@ -116,6 +122,9 @@ pub struct Job {
     /// it must have the same leading elements and the same `watch`. It resumes after those elements
     /// with the cached analyses intact, and its events continue the same trace.
     pub pause_after: Option<u32>,
+    /// The job is a replay that sends `Paused` just before this pass run, or the next one that is
+    /// not skipped. The process then accepts only `Fork` and `Resume`.
+    pub pause_before: Option<RunId>,
     /// Calls `passlens_before_pass` and raises `SIGTRAP` just before this pass run, for a debugger.
     pub break_before: Option<RunId>,
     /// Asks for `InstructionChange` and `Remark` events. This needs `TraceLevel::Trace` or more.
@@ -125,6 +134,8 @@ pub struct Job {
     /// The job adds what the input lacks of this, and sends a finding for each loss. It needs
     /// `TraceLevel::Trace`, and its passes may act differently from those of other jobs.
     pub find_drops: Option<DropAudit>,
+    /// The job leaves out the frequent events, so its outcome has no pass runs or analyses.
+    pub omits_runs: bool,
     /// Asks for `State` events. This needs `TraceLevel::Trace` or more.
     pub hash_states: bool,
 }

@@ -108,12 +108,16 @@ impl Process {
 
     pub(crate) fn new(socket: net::UnixStream, keep_alive: KeepAlive) -> io::Result<Process> {
         socket.set_nonblocking(true)?;
-        Ok(Process {
-            socket: BufReader::with_capacity(1 << 16, UnixStream::from_std(socket)?),
+        Ok(Process::of(UnixStream::from_std(socket)?, keep_alive))
+    }
+
+    fn of(socket: UnixStream, keep_alive: KeepAlive) -> Process {
+        Process {
+            socket: BufReader::with_capacity(1 << 16, socket),
             line: Vec::new(),
             keep_alive,
             recorder: None,
-        })
+        }
     }
 
     async fn read_line(&mut self) -> io::Result<()> {
@@ -151,6 +155,15 @@ impl ForkServer {
         let mut fork = Process::new(ours, keep_alive)?;
         fork.recorder = self.recorder.clone();
         Ok(fork)
+    }
+
+    /// Lets the process take other requests again. Returns None while it has a fork or a clone.
+    pub fn into_process(self) -> Option<Process> {
+        let (socket, keep_alive) = Arc::into_inner(self.connection)?;
+        Some(Process {
+            recorder: self.recorder,
+            ..Process::of(socket, keep_alive)
+        })
     }
 
     /// Returns whether the process and all its ancestors are alive. A live parent sends nothing.

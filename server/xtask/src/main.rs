@@ -6,6 +6,7 @@ mod conformance;
 mod docs;
 #[cfg(test)]
 mod layers;
+mod lit;
 mod notice;
 mod package;
 mod prerequisites;

@@ -15,6 +15,7 @@ pub(crate) async fn in_pipeline(session: &Session, pipeline: &str) -> SearchStat
     let search = async |suspects| {
         let job = Job {
             watch: TraceLevel::Trace,
+            omits_runs: true,
             find_miscompiles: Some(MiscompileSearch { suspects }),
             ..session.job(pipeline)
         };

@@ -7,6 +7,7 @@ mod mir_edits;
 pub(crate) mod module_cache;
 pub(crate) mod module_spec;
 mod parallel_audit;
+pub(crate) mod paused_replay;
 mod printing;
 pub(crate) mod stream;
 mod text_edits;

@@ -18,10 +18,20 @@ const TICK: Duration = Duration::from_millis(200);
 pub(super) async fn run(
     process: &mut Process,
     job: &Job,
+    outcome: Outcome,
+    observer: Observer<'_>,
+) -> Result<Outcome, Error> {
+    collect(process, &Request::Run(job.clone()), outcome, observer).await
+}
+
+/// Does the same for any request that starts or continues a job.
+pub(super) async fn collect(
+    process: &mut Process,
+    request: &Request,
     mut outcome: Outcome,
     observer: Observer<'_>,
 ) -> Result<Outcome, Error> {
-    process.send(&Request::Run(job.clone()), None).await;
+    process.send(request, None).await;
     let mut ticks = interval_at(Instant::now() + TICK, TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     outcome.end = None;

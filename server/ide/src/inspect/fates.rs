@@ -43,7 +43,7 @@ impl<'o> Fates<'o> {
             let mut places = written
                 .blocks()
                 .flat_map(|it| it.instructions())
-                .filter_map(super::target::place_of_instruction);
+                .filter_map(super::position::place_of_instruction);
             let is_gone = |place| {
                 by_place
                     .get(&place)

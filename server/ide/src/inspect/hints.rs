@@ -6,24 +6,38 @@ use passlens_syntax::ir::{Block, Function};
 use rustc_hash::FxHashMap;
 
 use super::linked_markdown::{LinkedMarkdown, as_written};
-use super::target::{about, place_of};
+use super::position::place_of;
+use super::target::about;
 use super::{Fates, block, history, remarks};
 use crate::trace::RunView;
 use crate::wording::cut_to;
 use crate::{HintKind, InlayHint, IrFile, ir};
 
-/// Only this many functions get loop hints, since some editors ask for a whole file at once.
-const MAX_FUNCTIONS: usize = 40;
+/// Some editors ask for a whole file at once, so the questions for one request are limited.
+const MAX_QUESTIONS: usize = 64;
+/// A question covers a fixed range of this many blocks, so that scrolling repeats it.
+const BLOCKS_PER_QUESTION: u32 = 128;
 const MAX_COUNT_LENGTH: usize = 40;
 const MAX_REMARK_LENGTH: usize = 90;
 
-/// Returns a question for the worker about each visible function that may have a loop.
-pub fn functions_with_loops(file: &IrFile, visible: Span) -> Vec<InspectRequest> {
+/// Returns questions for the worker about the visible blocks of functions that may have a loop.
+pub fn loop_questions(file: &IrFile, visible: Span) -> Vec<InspectRequest> {
     // Every cycle has a branch to the same block or to an earlier one.
     let leads_up = |from: Block<'_>| from.successors().any(|to| to.index() <= from.index());
     let functions = file.tree.items_in(visible).filter_map(|it| it.definition());
     let cyclic = functions.filter(|it| it.blocks().any(leads_up));
-    Vec::from_iter(cyclic.take(MAX_FUNCTIONS).map(|it| about(place_of(it))))
+    let questions = cyclic.flat_map(|function| {
+        let blocks = function.blocks();
+        let shown = blocks.filter(|it| visible.touches(after_label(file, *it)));
+        let mut starts =
+            Vec::from_iter(shown.map(|it| it.index() - it.index() % BLOCKS_PER_QUESTION));
+        starts.dedup();
+        starts.into_iter().map(move |start| InspectRequest {
+            headers: Some(start..start + BLOCKS_PER_QUESTION),
+            ..about(place_of(function))
+        })
+    });
+    Vec::from_iter(questions.take(MAX_QUESTIONS))
 }
 
 pub fn loop_hints(file: &IrFile, inspection: &InspectResult) -> Vec<InlayHint> {

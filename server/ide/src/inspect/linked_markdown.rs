@@ -1,5 +1,6 @@
 //! Writes Markdown about one function, in which blocks and values link to their lines.
 
+use std::cell::LazyCell;
 use std::ops::{Deref, DerefMut};
 
 use passlens_protocol::IrPosition;
@@ -141,12 +142,14 @@ impl DerefMut for LinkedMarkdown<'_> {
 
 /// Replaces LLVM's numbers of unnamed values with those of the source, which may have gaps.
 pub(super) fn as_written(function: Function<'_>, printed: &str) -> String {
-    let numbered = Vec::from_iter(function.locals().filter(|it| it.ident().number().is_some()));
+    let numbered = function.locals().filter(|it| it.ident().number().is_some());
+    let numbered = LazyCell::new(|| Vec::from_iter(numbered));
     let all = tokens(printed, Span::new(0, printed.len()));
     let edits = all
         .filter(|it| it.kind == TokenKind::Local)
         .filter_map(|token| {
-            let local = numbered.get(Ident::parse(token.text(printed)).number()? as usize)?;
+            let number = Ident::parse(token.text(printed)).number()?;
+            let local = numbered.get(number as usize)?;
             Some(TextEdit::replace(token.span, local.operand()))
         });
     TextEdit::apply(&Vec::from_iter(edits), printed)

@@ -8,11 +8,13 @@ mod fates;
 mod hints;
 mod history;
 mod linked_markdown;
+mod position;
 mod remarks;
 mod target;
 mod value;
 
 pub use fates::{FateStep, Fates};
-pub use hints::{functions_with_loops, loop_hints, remark_hints};
+pub use hints::{loop_hints, loop_questions, remark_hints};
+pub use position::place_of_instruction;
 pub use remarks::{ExplainedRemark, explained};
-pub use target::{InspectTarget, place_of_instruction};
+pub use target::InspectTarget;

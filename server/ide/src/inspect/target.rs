@@ -2,15 +2,16 @@
 
 use passlens_protocol::{InspectRequest, InspectResult, IrPosition};
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Function, Instruction, Local, NameKind};
+use passlens_syntax::ir::{Local, NameKind};
 
 use super::linked_markdown::LinkedMarkdown;
+use super::position::{place_of, place_of_instruction};
 use super::{block, history, value};
 use crate::trace::RunView;
 use crate::{Hover, IrFile};
 
 /// The argument, instruction, block or function under the cursor.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct InspectTarget {
     span: Span,
     pub question: InspectRequest,
@@ -91,6 +92,7 @@ pub(super) fn about(place: IrPosition) -> InspectRequest {
     InspectRequest {
         place,
         argument: None,
+        headers: None,
         user: None,
     }
 }
@@ -107,21 +109,5 @@ fn about_local(local: Local<'_>) -> Option<InspectRequest> {
             argument: Some(local.index()),
             ..about(function)
         },
-    })
-}
-
-pub(super) fn place_of(function: Function<'_>) -> IrPosition {
-    IrPosition {
-        function: function.position(),
-        block: None,
-        instruction: None,
-    }
-}
-
-pub fn place_of_instruction(instruction: Instruction<'_>) -> Option<IrPosition> {
-    Some(IrPosition {
-        block: Some(instruction.block()?.index()),
-        instruction: Some(instruction.position()?),
-        ..place_of(instruction.function())
     })
 }

@@ -30,7 +30,8 @@ pub async fn hover(server: &Server, doc: &DocumentSnapshot, offset: u32) -> Opti
     let function = inspected.question.place.function;
     let facts = async {
         inspected.has_analyses().then_some(())?;
-        let facts = server.engine.inspect(&doc.snapshot, inspected.question);
+        let facts =
+            (server.inspections).get(&server.engine, &doc.snapshot, inspected.question.clone());
         timeout(MAX_WAIT, facts).await.ok()?.ok()
     };
     let runs = match inspected.has_history() {
@@ -66,8 +67,9 @@ pub async fn hints(
     let mut hints = Vec::new();
     let work = async {
         if shown.has(HintKind::LoopDepth) || shown.has(HintKind::TripCount) {
-            let questions = stream::iter(inspect::functions_with_loops(file, visible));
-            let answers = questions.map(|it| server.engine.inspect(&doc.snapshot, it));
+            let questions = stream::iter(inspect::loop_questions(file, visible));
+            let answers =
+                questions.map(|it| server.inspections.get(&server.engine, &doc.snapshot, it));
             let mut answers = answers.buffered(PARALLEL_JOBS);
             while let Some(answer) = answers.next().await {
                 hints.extend(inspect::loop_hints(file, &answer.unwrap_or_default()));

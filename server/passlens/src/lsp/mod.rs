@@ -14,7 +14,6 @@ mod handlers;
 mod inspect;
 mod messages;
 mod progress;
-mod replay_cache;
 mod rewrites;
 mod server;
 mod settings;

@@ -10,7 +10,9 @@ use lsp_types::{
     TextDocumentItem, TextDocumentPositionParams, Url, VersionedTextDocumentIdentifier,
 };
 use parking_lot::Mutex;
-use passlens_engine::{Debuggee, Engine, FollowedRunCache, RunComparison, read_text};
+use passlens_engine::{
+    Debuggee, Engine, FollowedRunCache, InspectionCache, ReplayCache, RunComparison, read_text,
+};
 use passlens_ide::InlayHint;
 use passlens_ide::{FileChange, MarkedText, Source, TextEdit};
 use serde_json::Value;
@@ -21,7 +23,6 @@ use super::documents::{CHANGED, Documents, is_generated, path_of, with_bitcode};
 use super::editor::Editor;
 use super::edits::EditGuard;
 use super::progress::ProgressBars;
-use super::replay_cache::ReplayCache;
 use super::settings::SettingsLayers;
 use super::snapshot::DocumentSnapshot;
 use super::symbol_index::SymbolIndex;
@@ -40,6 +41,7 @@ pub struct ServerState {
     pub symbols: Mutex<SymbolIndex>,
     pub progress: ProgressBars,
     pub follower: FollowedRunCache,
+    pub inspections: InspectionCache,
     pub replays: ReplayCache,
     pub edits: EditGuard,
     /// These are the values of the last function that the user ran, with the text that they are for.
@@ -66,6 +68,7 @@ impl Server {
             trust: Mutex::new(Trust::load()),
             symbols: Mutex::default(),
             follower: FollowedRunCache::default(),
+            inspections: InspectionCache::default(),
             replays: ReplayCache::default(),
             edits: EditGuard::default(),
             shown_values: Mutex::default(),

@@ -73,15 +73,15 @@ fn two_builds_of_a_plugin_part_at_the_changed_pass() {
         t.ll:1: the first run whose result differs is `bad-divide` on @half
         --- base
         +++ against
-        @@ -1,5 +1,5 @@
- 
+        @@ -1,4 +1,4 @@
          define fastcc range(i32 -1073741824, 1073741824) i32 @half(i32 %x) unnamed_addr {
         -  %q = ashr i32 %x, 1
         +  %q = sdiv i32 %x, 2
            ret i32 %q
          }
 
-    "#]].assert_eq(printed.split("Function ").next().unwrap());
+    "#]]
+    .assert_eq(printed.split("Function ").next().unwrap());
 }
 
 #[test]

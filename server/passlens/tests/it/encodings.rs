@@ -127,13 +127,8 @@ fn an_editor_may_leave_the_byte_order_mark_in() {
 }
 
 #[test]
-fn bitcode_is_named_and_an_empty_file_is_a_module() {
+fn an_empty_file_is_a_module() {
     let project = Project::new();
-    let text = project.write("a.ll", FOLDABLE);
-    ProgramOutput::of(project.llvm.tool("llvm-as").arg(text)).success();
-    let message = &project.check(&["a.bc"])[0]["message"];
-    assert!(message.as_str().unwrap().contains("bitcode"), "{message}");
-
     project.write("empty.ll", "");
     assert!(
         project

@@ -396,12 +396,12 @@ exit:
     expect![[r#"
         loop: «loop depth 1»
         loop: «trip count unknown as written»
-        loop: «loop-vectorize: loop not vectorized: loop induction variable could not be identified (+3)»
+        loop: «loop-vectorize: loop not vectorized: loop induction variable could not be identified (+4)»
         invoke void @callee() to label %latch unwind label %pad «loop-vectorize: loop not vectorized: Loop contains an unsupported terminator (+1)»
         landingpad i8 cleanup «%0 =»
         loop: «loop depth 1»
         loop: «trip count 1000»
-        loop: «loop-vectorize: loop not vectorized: instruction cannot be vectorized (+1)»
+        loop: «loop-vectorize: loop not vectorized: instruction cannot be vectorized (+3)»
         call void @opaque() «loop-vectorize: loop not vectorized: call instruction cannot be vectorized»
         br label %latch «loop-vectorize: loop not vectorized: Control flow cannot be substituted for a select»
     "#]].assert_eq(&hints);
@@ -417,7 +417,7 @@ fn remarks_are_on_their_lines_with_or_without_debug_info() {
         %a = call i32 @tiny(i32 1) «inline: 'tiny' not inlined into 'caller' because it should never be inlined (cost=never): noinline…»
         loop: «loop depth 1»
         loop: «trip count 1000»
-        loop: «loop-vectorize: loop not vectorized: instruction cannot be vectorized (+1)»
+        loop: «loop-vectorize: loop not vectorized: instruction cannot be vectorized (+2)»
         call void @opaque(i64 %i) «loop-vectorize: loop not vectorized: call instruction cannot be vectorized»
     "#]].assert_eq(&plain);
     expect![[r#"

@@ -34,6 +34,7 @@ mod llc;
 mod llc_editor;
 mod llc_tools;
 mod manual;
+mod many_loops;
 mod mir;
 mod miscompiles;
 mod neovim;

@@ -1,7 +1,7 @@
 //! Tests that many edits leak no memory, file descriptors or processes.
 
 use crate::harness::modules::{FOLDABLE, padded_to_large, with_run_line};
-use crate::harness::processes::{process_tree, resident_kib};
+use crate::harness::processes::process_tree;
 use crate::harness::{Editor, Project};
 
 const FILES: usize = 50;
@@ -99,4 +99,11 @@ fn a_thousand_edits_hold_the_footprint_flat() {
 #[ignore = "takes a minute or more"]
 fn ten_thousand_edits_hold_the_footprint_flat() {
     soak(10_000);
+}
+
+/// Returns a process's resident memory in KiB, shared or not, or `None` once it has ended.
+fn resident_kib(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|it| it.strip_prefix("VmRSS:"))?;
+    line.trim_end_matches("kB").trim().parse().ok()
 }

@@ -18,8 +18,10 @@
 using namespace passlens;
 
 void AnalysisAuditor::runBegins(const PassRun &R) {
-  if (R.Pass->isLoopAdaptor())
+  if (R.Pass->isLoopAdaptor()) {
     InLoops.reset();
+    MemoryVerifier = {};
+  }
   if (R.Unit.Level == Level::Module && !R.Pass->IsAdaptor)
     for (Function &F : Trace.M)
       if (!F.isDeclaration())
@@ -120,7 +122,7 @@ void AnalysisAuditor::auditFunction(const PassRun &R, Function &F,
     return;
   FunctionAudit S{R,
                   C,
-                  {F, Library},
+                  {F, Library, C ? C->InBlocks : nullptr},
                   R.Pass->IsPlugin || C->touchesCFG() ||
                       C->Before.Items.size() < 2};
   auditLoopStandardAnalyses(S);
@@ -159,8 +161,11 @@ void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
   if (Memory && (!S.R.Unit.L ||
                  (S.R.Parent->Pass->UsesMemorySSA && !Findings.FatalFinding)))
     Verify("memoryssa", [&] {
-      return findMismatch(Memory->getMSSA(), S.Now,
-                          Env.MAM.getCachedResult<GlobalsAA>(*F.getParent()));
+      bool KnowsCallees = Env.MAM.getCachedResult<GlobalsAA>(*F.getParent());
+      return S.C && S.C->InBlocks
+                 ? MemoryVerifier.findMismatch(Memory->getMSSA(), S.Now,
+                                               KnowsCallees, *S.C->InBlocks)
+                 : findMismatch(Memory->getMSSA(), S.Now, KnowsCallees);
     });
   if (!LI || Findings.isStale("loops", &F))
     return;
@@ -198,7 +203,8 @@ void AnalysisAuditor::auditOtherAnalyses(FunctionAudit &S, unsigned Culprit) {
 }
 
 void AnalysisAuditor::auditLoopResults(FunctionAudit &S, LoopInfo &LI) {
-  if (Env.LAM.empty())
+  if (Env.LAM.empty() || !(CacheTracker.hasComputed(DDGAnalysis::name()) ||
+                           CacheTracker.hasComputed(IVUsersAnalysis::name())))
     return;
   for (Loop *L : LI.getLoopsInPreorder()) {
     // LLVM invalidates only the results of the loop that the pass ran on.
@@ -256,7 +262,10 @@ void AnalysisAuditor::auditLoopForms(FunctionAudit &S) {
   }
 
   std::vector<Problem> Problems;
-  if (!IsLoopPass || InLoops->Lcssa)
+  const BlockChange *InBlocks = S.C->InBlocks;
+  if (!IsLoopPass ||
+      (InLoops->Lcssa &&
+       (!InBlocks || hasLcssaViolation(InBlocks->Blocks, *DT, *LI))))
     Problems = findLcssaViolations(*DT, *LI);
   if (IsLoopPass) {
     InLoops->Lcssa &= Problems.empty();

@@ -6,7 +6,7 @@
 
 #include "audit/FindingReporter.h"
 #include "audit/PluginAnalysisAuditor.h"
-#include "audit/RecomputedAnalyses.h"
+#include "audit/VerifyMemorySSA.h"
 
 namespace passlens {
 
@@ -20,7 +20,7 @@ public:
                   const TargetLibraryInfoImpl &Library,
                   FindingReporter &Findings, ExtraAudit AuditMore)
       : Env(Env), Library(Library), Findings(Findings), Trace(Trace),
-        AuditMore(AuditMore),
+        CacheTracker(CacheTracker), AuditMore(AuditMore),
         PluginAuditor(Trace.M, Env, CacheTracker, Findings) {}
 
   void runBegins(const PassRun &R);
@@ -55,8 +55,10 @@ private:
   }
 
   Tracer &Trace;
+  const AnalysisCacheTracker &CacheTracker;
   ExtraAudit AuditMore;
   PluginAnalysisAuditor PluginAuditor;
+  IncrementalMemorySSAVerifier MemoryVerifier;
 
   /// This state lasts from a loop adaptor's first loop pass to its end.
   struct LoopAdaptorState {

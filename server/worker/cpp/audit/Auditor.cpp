@@ -50,6 +50,15 @@ void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
     Findings.reportInvalid(RunId, &F, Problems);
 }
 
+void Auditor::verify(std::optional<unsigned> RunId, const Change &C) {
+  // A replay has not verified the function before this run.
+  if (C.InBlocks && !Replay.isReplay() && !Findings.isInvalid(C.F) &&
+      Verifier.isStillValid(*C.F, *C.InBlocks))
+    VerifiedInPart = C.F;
+  else if (C.F)
+    verify(RunId, *C.F);
+}
+
 /// Verifies the IR outside the functions that R changed.
 void Auditor::verifyRest(const PassRun &R, const ChangeSet &Own) {
   bool ChangedGlobals =
@@ -100,8 +109,7 @@ void Auditor::runBegins(PassRun &R, const ChangeSet &Unattributed) {
       R.Parent && !R.Parent->Pass->IsAdaptor && !Trace.ChangesBetweenRuns;
   if (!Replay.isReplay())
     for (const Change &C : Unattributed.Changes)
-      if (C.F)
-        verify(ByParent ? std::optional(R.Parent->Id) : std::nullopt, *C.F);
+      verify(ByParent ? std::optional(R.Parent->Id) : std::nullopt, C);
   Findings.runBegins(R);
   if (Caches)
     Caches->runBegins(R);
@@ -119,8 +127,11 @@ void Auditor::runEnds(PassRun &R, const ChangeSet &Own) {
     std::optional<unsigned> Author =
         R.ownsChanges() ? std::optional(R.Id) : std::nullopt;
     for (const Change &C : Own.Changes)
-      if (C.F)
-        verify(Author, *C.F);
+      verify(Author, C);
+    // A later LLVM may have a new rule that spans blocks. If that fails here,
+    // no pass is named, and the job is repeated with thorough audits.
+    if (!R.Unit.L && VerifiedInPart)
+      verify(std::nullopt, *std::exchange(VerifiedInPart, nullptr));
     if (Author)
       verifyRest(R, Own);
     checkUnreportedChange(R, Own);

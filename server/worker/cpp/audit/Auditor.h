@@ -26,6 +26,7 @@ private:
   void loopNestPassed(PassRun &R, const LoopNest &Nest) override;
 
   void verify(std::optional<unsigned> RunId, Function &F);
+  void verify(std::optional<unsigned> RunId, const Change &C);
   void verifyRest(const PassRun &R, const ChangeSet &Own);
   void checkUnreportedChange(const PassRun &R, const ChangeSet &Own);
   bool isAudited(const PassRun &R) const;
@@ -34,6 +35,8 @@ private:
   const SnapshotObserver &Replay;
   FindingReporter Findings;
   IncrementalVerifier Verifier;
+  /// The running loop adaptor's function had only its changed blocks verified.
+  Function *VerifiedInPart = nullptr;
   std::optional<AnalysisAuditor> Caches;
   std::optional<LegacyAnalysisAuditor> LegacyCaches;
   std::optional<MachineAuditor> Machine;

@@ -137,9 +137,7 @@ forEachRecordEdit(const Change &C,
   using Record = IRFingerprint::Record;
   using Key = std::pair<const DbgRecord *, const DINode *>;
   auto Report = [&](StringRef Verb, const Record &R, const IRFingerprint &In) {
-    const Record *First =
-        partition_point(ArrayRef(In.Records),
-                        [&](const Record &It) { return It.Item < R.Item; });
+    const Record *First = &In.Records[In.recordsBefore(R.Item)];
     DebugRecordSite Which{"", unsigned(&R - First), &In == &C.Before};
     if (const auto *Variable = dyn_cast_or_null<DILocalVariable>(R.About))
       Which.About = Variable->getName();

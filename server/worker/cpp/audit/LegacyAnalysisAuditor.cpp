@@ -3,6 +3,7 @@
 #include "audit/LegacyAnalysisAuditor.h"
 #include "audit/VerifyAnalyses.h"
 #include "audit/VerifyLoopForms.h"
+#include "audit/VerifyMemorySSA.h"
 #include "process/Crash.h"
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/Transforms/Utils.h"

@@ -61,6 +61,18 @@ MiscompileAuditor::MiscompileAuditor(const Module &M,
   History.HasSuspects = !Suspects.empty();
 }
 
+bool MiscompileAuditor::isJudged(const PassInstance &Pass) {
+  auto [Known, IsNew] = Judged.try_emplace(&Pass);
+  if (IsNew)
+    Known->second = Pass.IsPlugin || !changesBehaviorOnPurpose(Pass.Name);
+  return Known->second;
+}
+
+bool MiscompileAuditor::needsChangesOf(const PassInstance &Pass) {
+  return History.HasEachRun || History.HasSuspects ||
+         !History.IsInterprocedural || !isJudged(Pass);
+}
+
 void MiscompileAuditor::update(const ChangeSet &Changes) {
   if (!History.HasEachRun && !History.HasSuspects)
     return;
@@ -80,7 +92,7 @@ void MiscompileAuditor::runEnds(PassRun &R, const ChangeSet &Own) {
   if (Own.Changes.empty())
     return;
   interp::History::Step Step{R.Id, /*IsInterprocedural=*/!R.Unit.F};
-  Step.IsJudged = R.Pass->IsPlugin || !changesBehaviorOnPurpose(R.Pass->Name);
+  Step.IsJudged = isJudged(*R.Pass);
   History.IsInterprocedural |= Step.IsInterprocedural;
   History.IsJudged &= Step.IsJudged;
   bool IsOfInterest =

@@ -19,8 +19,12 @@ public:
                     const json::Object &Options);
   /// Sends the protocol's Refinement.
   void report();
+  /// Where only the input and the output are compared, most changes tell
+  /// nothing new.
+  bool needsChangesOf(const PassInstance &Pass);
 
 private:
+  bool isJudged(const PassInstance &Pass);
   void runBegins(PassRun &R, const ChangeSet &Unattributed) override;
   void runEnds(PassRun &R, const ChangeSet &Own) override;
   void update(const ChangeSet &Changes);
@@ -30,6 +34,7 @@ private:
   interp::Program Current;
   /// In a large module, only the changes to these functions are kept.
   StringSet<> Suspects;
+  DenseMap<const PassInstance *, bool> Judged;
 };
 
 } // namespace passlens

@@ -5,16 +5,20 @@
 #define PASSLENS_AUDIT_RECOMPUTEDANALYSES_H
 
 #include "passes/IRUnit.h"
+#include "trace/BlockChangeTracker.h"
 #include "llvm/Analysis/PostDominators.h"
 
 namespace passlens {
 
 class RecomputedAnalyses {
 public:
-  RecomputedAnalyses(Function &F, const TargetLibraryInfoImpl &Library)
-      : F(F), Library(Library) {}
+  RecomputedAnalyses(Function &F, const TargetLibraryInfoImpl &Library,
+                     const BlockChange *InBlocks = nullptr)
+      : F(F), Library(Library), InBlocks(InBlocks) {}
 
-  DominatorTree &domTree() { return DT ? *DT : DT.emplace(F); }
+  DominatorTree &domTree() {
+    return InBlocks ? InBlocks->domTree() : DT ? *DT : DT.emplace(F);
+  }
   PostDominatorTree &postDomTree() { return PDT ? *PDT : PDT.emplace(F); }
   LoopInfo &loops() { return LI ? *LI : LI.emplace(domTree()); }
   AssumptionCache &assumptions() { return AC ? *AC : AC.emplace(F); }
@@ -41,6 +45,7 @@ public:
 
 private:
   const TargetLibraryInfoImpl &Library;
+  const BlockChange *InBlocks;
   std::optional<DominatorTree> DT;
   std::optional<PostDominatorTree> PDT;
   std::optional<LoopInfo> LI;

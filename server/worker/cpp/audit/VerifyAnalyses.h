@@ -17,7 +17,6 @@ class BranchProbabilityInfo;
 class CallGraph;
 class DataDependenceGraph;
 class IVUsers;
-class MemorySSA;
 class RegionInfo;
 } // namespace llvm
 
@@ -29,10 +28,6 @@ MaybeMismatch findMismatch(const PostDominatorTree &Cached,
                            RecomputedAnalyses &Now);
 MaybeMismatch findMismatch(const LoopInfo &Cached, RecomputedAnalyses &Now);
 MaybeMismatch findMismatch(const RegionInfo &Cached, RecomputedAnalyses &Now);
-
-/// Set KnowsCallees if alias analysis may know that a call touches no memory.
-MaybeMismatch findMismatch(const MemorySSA &Cached, RecomputedAnalyses &Now,
-                           bool KnowsCallees);
 
 /// C is null if the function did not change. Strict also compares expressions
 /// whose difference is not a constant.

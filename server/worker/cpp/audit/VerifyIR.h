@@ -4,6 +4,7 @@
 #define PASSLENS_AUDIT_VERIFYIR_H
 
 #include "audit/Problem.h"
+#include "trace/BlockChangeTracker.h"
 #include "llvm/Pass.h"
 
 namespace passlens {
@@ -20,6 +21,9 @@ class IncrementalVerifier {
 public:
   explicit IncrementalVerifier(Module &M) : M(M) {}
   bool mayBeInvalid(Function &F);
+  /// Returns true if it can tell from the changed blocks and their users that
+  /// F, which was valid before the change, still is.
+  bool isStillValid(Function &F, const BlockChange &C);
   /// Verifies everything outside function bodies.
   bool mayHaveInvalidGlobals();
 

@@ -12,6 +12,9 @@ namespace passlens {
 std::vector<Problem> findLcssaViolations(const DominatorTree &DT,
                                          const LoopInfo &LI);
 std::vector<Problem> findLcssaViolations(Function &F);
+/// Returns whether a violation has its definition or its use in these blocks.
+bool hasLcssaViolation(ArrayRef<BasicBlock *> Blocks, const DominatorTree &DT,
+                       const LoopInfo &LI);
 
 /// Returns what the loop lacks for loop-simplify form, if anything.
 std::optional<Problem> findLoopFormViolation(const Loop &L);

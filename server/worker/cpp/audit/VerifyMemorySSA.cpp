@@ -1,10 +1,10 @@
 // Verifies a cached MemorySSA by walking its accesses. Recomputing it would
 // need alias analysis, whose caches belong to the pipeline.
 
-#include "audit/VerifyAnalyses.h"
+#include "audit/VerifyMemorySSA.h"
+#include "trace/FastHasher.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
-#include "llvm/Analysis/MemorySSA.h"
 
 using namespace passlens;
 
@@ -16,21 +16,27 @@ public:
     append_range(Order, ReversePostOrderTraversal<Function *>(&Now.F));
   }
 
+  /// Checks only these reachable blocks, and accepts no trivial phi in place of
+  /// the access that it stands for.
+  MemorySSAVerifier(const MemorySSA &Cached, RecomputedAnalyses &Now,
+                    SmallVector<BasicBlock *, 32> Blocks)
+      : Cached(Cached), Now(Now), Order(std::move(Blocks)), IsPartial(true) {}
+
+  MaybeMismatch run(bool KnowsCallees);
+  bool lookedThroughPhis() const { return !Meaning.empty(); }
+
+private:
   MaybeMismatch missingAccesses(bool KnowsCallees);
   MaybeMismatch misplacedAccesses();
   MaybeMismatch brokenChains();
-
-private:
-  /// Returns the last definition at the end of BB.
-  const MemoryAccess *leaving(const BasicBlock *BB) {
-    return Leaving.lookup(BB);
-  }
+  const MemoryAccess *leaving(const BasicBlock *BB);
   std::string describe(const MemoryAccess *Access) const;
   bool areAlike(const MemoryAccess *A, const MemoryAccess *B);
 
   const MemorySSA &Cached;
   RecomputedAnalyses &Now;
   SmallVector<BasicBlock *, 32> Order;
+  bool IsPartial = false;
   DenseMap<const BasicBlock *, const MemoryAccess *> Leaving;
   /// Maps each phi to the only access that reaches it, or else to itself.
   DenseMap<const MemoryAccess *, const MemoryAccess *> Meaning;
@@ -137,8 +143,8 @@ std::string MemorySSAVerifier::describe(const MemoryAccess *Access) const {
 
 /// Looks through the trivial phis and phi cycles that an update can leave.
 bool MemorySSAVerifier::areAlike(const MemoryAccess *A, const MemoryAccess *B) {
-  if (A == B)
-    return true;
+  if (A == B || IsPartial)
+    return A == B;
   auto Resolve = [&](const MemoryAccess *Access) {
     return isa_and_nonnull<MemoryPhi>(Access) ? Meaning.lookup(Access) : Access;
   };
@@ -159,6 +165,17 @@ bool MemorySSAVerifier::areAlike(const MemoryAccess *A, const MemoryAccess *B) {
   return Resolve(A) == Resolve(B);
 }
 
+/// Returns the last definition at the end of BB.
+const MemoryAccess *MemorySSAVerifier::leaving(const BasicBlock *BB) {
+  const MemoryAccess *Last = nullptr;
+  for (const DomTreeNode *Node = Now.domTree().getNode(BB); Node && !Last;
+       Node = Node->getIDom()) {
+    const auto *Defs = Cached.getBlockDefs(Node->getBlock());
+    Last = Defs ? &Defs->back() : Leaving.lookup(Node->getBlock());
+  }
+  return Leaving[BB] = Last ? Last : Cached.getLiveOnEntryDef();
+}
+
 MaybeMismatch MemorySSAVerifier::brokenChains() {
   DominatorTree &DT = Now.domTree();
   // A block without a phi starts with its immediate dominator's last access.
@@ -168,11 +185,6 @@ MaybeMismatch MemorySSAVerifier::brokenChains() {
     const DomTreeNode *Above = DT.getNode(BB)->getIDom();
     return Above ? leaving(Above->getBlock()) : Cached.getLiveOnEntryDef();
   };
-  for (const BasicBlock *BB : Order) {
-    const auto *Defs = Cached.getBlockDefs(BB);
-    const MemoryAccess *Last = Defs ? &Defs->back() : Entering(BB);
-    Leaving[BB] = Last;
-  }
 
   for (const BasicBlock *BB : Order) {
     const MemoryPhi *Phi = Cached.getMemoryAccess(BB);
@@ -211,10 +223,11 @@ MaybeMismatch MemorySSAVerifier::brokenChains() {
         continue;
       const MemoryAccess *From = UseOrDef->getDefiningAccess();
       // A use may skip the writes that cannot clobber it.
-      bool Fits = From == Current || (isa<MemoryUse>(UseOrDef) && From &&
-                                      (Cached.isLiveOnEntryDef(From) ||
-                                       (Now.isLive(From->getBlock()) &&
-                                        DT.dominates(From->getBlock(), BB))));
+      bool Fits =
+          From == Current || (isa<MemoryUse>(UseOrDef) && From &&
+                              (Cached.isLiveOnEntryDef(From) ||
+                               ((IsPartial || Now.isLive(From->getBlock())) &&
+                                DT.dominates(From->getBlock(), BB))));
       if (!Fits && !areAlike(From, Current))
         return Mismatch{"has the wrong defining access for " +
                             describe(UseOrDef) + ", which should be " +
@@ -227,13 +240,84 @@ MaybeMismatch MemorySSAVerifier::brokenChains() {
   return std::nullopt;
 }
 
+MaybeMismatch MemorySSAVerifier::run(bool KnowsCallees) {
+  if (MaybeMismatch M = missingAccesses(KnowsCallees))
+    return M;
+  if (MaybeMismatch M = misplacedAccesses())
+    return M;
+  return brokenChains();
+}
+
 MaybeMismatch passlens::findMismatch(const MemorySSA &Cached,
                                      RecomputedAnalyses &Now,
                                      bool KnowsCallees) {
-  MemorySSAVerifier Walk(Cached, Now);
-  if (MaybeMismatch M = Walk.missingAccesses(KnowsCallees))
-    return M;
-  if (MaybeMismatch M = Walk.misplacedAccesses())
-    return M;
-  return Walk.brokenChains();
+  return MemorySSAVerifier(Cached, Now).run(KnowsCallees);
+}
+
+[[gnu::flatten]] static uint64_t digestOfAccess(const MemoryAccess &Access) {
+  FastHasher All;
+  All(&Access, Access.getValueID(), Access.getBlock());
+  if (const auto *UseOrDef = dyn_cast<MemoryUseOrDef>(&Access)) {
+    const MemoryAccess *From = UseOrDef->getDefiningAccess();
+    All(UseOrDef->getMemoryInst(), From, From ? From->getBlock() : nullptr);
+  } else {
+    const auto &Phi = cast<MemoryPhi>(Access);
+    for (unsigned I = 0, E = Phi.getNumIncomingValues(); I != E; ++I)
+      All(Phi.getOperand(I), Phi.getIncomingBlock(I));
+  }
+  return All.get();
+}
+
+/// Returns the reachable blocks whose instructions, accesses or incoming
+/// definitions may have changed.
+SmallVector<BasicBlock *, 32> IncrementalMemorySSAVerifier::update(
+    const MemorySSA &Cached, RecomputedAnalyses &Now, const BlockChange &C) {
+  SmallSetVector<BasicBlock *, 32> Affected(C.Blocks.begin(), C.Blocks.end());
+  SmallSetVector<BasicBlock *, 8> NewLastDef;
+  size_t Index = 0;
+  for (BasicBlock &BB : Now.F) {
+    FastHasher Digest;
+    const MemoryAccess *LastDef = nullptr;
+    if (const auto *Accesses = Cached.getBlockAccesses(&BB))
+      for (const MemoryAccess &Access : *Accesses) {
+        Digest(digestOfAccess(Access));
+        LastDef = isa<MemoryUse>(Access) ? LastDef : &Access;
+      }
+    if (Index == Blocks.size())
+      Blocks.push_back({Digest.get(), LastDef});
+    BlockAccesses &Known = Blocks[Index++];
+    if (std::exchange(Known.Digest, Digest.get()) != Digest.get())
+      Affected.insert(&BB);
+    if (std::exchange(Known.LastDef, LastDef) != LastDef)
+      NewLastDef.insert(&BB);
+  }
+  for (size_t I = 0; I < NewLastDef.size(); ++I)
+    for (BasicBlock *Next : successors(NewLastDef[I])) {
+      Affected.insert(Next);
+      if (!Cached.getBlockDefs(Next))
+        NewLastDef.insert(Next);
+    }
+  Affected.remove_if(
+      [&](BasicBlock *BB) { return !Now.domTree().isReachableFromEntry(BB); });
+  return Affected.takeVector();
+}
+
+MaybeMismatch IncrementalMemorySSAVerifier::findMismatch(
+    const MemorySSA &Cached, RecomputedAnalyses &Now, bool KnowsCallees,
+    const BlockChange &C) {
+  bool WasVerified = std::exchange(VerifiedAt, 0) == C.DigestBefore;
+  if (WasVerified && !MemorySSAVerifier(Cached, Now, update(Cached, Now, C))
+                          .run(KnowsCallees)) {
+    VerifiedAt = C.DigestAfter;
+    return std::nullopt;
+  }
+  MemorySSAVerifier Whole(Cached, Now);
+  MaybeMismatch M = Whole.run(KnowsCallees);
+  // A change in any block can end the triviality of a phi.
+  if (!M && !Whole.lookedThroughPhis()) {
+    Blocks.clear();
+    update(Cached, Now, C);
+    VerifiedAt = C.DigestAfter;
+  }
+  return M;
 }

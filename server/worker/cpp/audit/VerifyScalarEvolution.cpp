@@ -32,16 +32,14 @@ class SCEVVerifier {
 public:
   SCEVVerifier(const ScalarEvolution &Cached, LoopInfo &LI,
                RecomputedAnalyses &Now, bool Strict)
-      : Cached(Cached), LI(LI), Now(Now), Strict(Strict) {
-    for (const Loop *L : LI.getLoopsInPreorder())
-      Loops.insert(L);
-  }
+      : Cached(Cached), LI(LI), Now(Now), Strict(Strict) {}
 
   MaybeMismatch value(Instruction &I);
   MaybeMismatch exitCounts(const Loop &L);
 
 private:
-  bool isComparable(const SCEV *S) const;
+  bool isLive(const Loop *L);
+  bool isComparable(const SCEV *S);
   bool differ(const SCEV *Old, const SCEV *New, const BasicBlock *At);
   ScalarEvolution &recomputed() { return Now.scalarEvolution(LI); }
 
@@ -61,11 +59,19 @@ static std::string printedCount(const SCEV *S) {
                   : to_string(*S);
 }
 
-bool SCEVVerifier::isComparable(const SCEV *S) const {
+/// L may dangle, so it is only looked up.
+bool SCEVVerifier::isLive(const Loop *L) {
+  if (Loops.empty())
+    for (const Loop *Each : LI.getLoopsInPreorder())
+      Loops.insert(Each);
+  return Loops.contains(L);
+}
+
+bool SCEVVerifier::isComparable(const SCEV *S) {
   return !isa<SCEVCouldNotCompute>(S) &&
          !SCEVExprContains(S, [&](const SCEV *Part) {
            if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Part))
-             return !Loops.count(Recurrence->getLoop());
+             return !isLive(Recurrence->getLoop());
            const auto *Unknown = dyn_cast<SCEVUnknown>(Part);
            return Unknown && (!Unknown->getValue() ||
                               isa<UndefValue>(Unknown->getValue()));
@@ -110,7 +116,7 @@ MaybeMismatch SCEVVerifier::value(Instruction &I) {
       !Now.domTree().isReachableFromEntry(I.getParent()))
     return std::nullopt;
   if (const auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Old))
-    if (!Loops.count(Recurrence->getLoop()))
+    if (!isLive(Recurrence->getLoop()))
       return Mismatch{"has " + nameOf(I) + " as a recurrence of a deleted loop",
                       {&I}};
   if (!isComparable(Old))
@@ -153,7 +159,7 @@ MaybeMismatch SCEVVerifier::exitCounts(const Loop &L) {
 static std::vector<Instruction *> affectedInstructions(Function &F,
                                                        const Change *C) {
   SetVector<Instruction *, std::vector<Instruction *>> All;
-  if (!C || C->After->Instructions <= SmallFunction) {
+  if (!C || (!C->InBlocks && C->After->Instructions <= SmallFunction)) {
     for (Instruction &I : instructions(F))
       All.insert(&I);
     return All.takeVector();

@@ -18,6 +18,14 @@ inline unsigned subclassData(const Value &V) {
 /// Returns the memory of the hash table of F's local names. It holds the hash
 /// of each name, and is far quicker to read than the names themselves.
 ArrayRef<uint8_t> nameTable(const Function &F);
+/// Visits each value that got its name since Earlier was copied from F's name
+/// table. Returns false if that cannot be told, because the table has grown.
+bool forEachNamedSince(const Function &F, ArrayRef<uint8_t> Earlier,
+                       function_ref<void(const Value &)> Visit);
+/// Runs Work while F seems to have only these blocks, which are unreachable
+/// behind a stand-in for its entry. They must not include the entry.
+void withOnlyBlocks(Function &F, ArrayRef<BasicBlock *> Blocks,
+                    function_ref<void()> Work);
 const MDNode *locationOf(const DbgRecord &Record);
 /// Returns whether V is a `br`, with or without a condition.
 bool isBranch(const Value &V);

@@ -24,6 +24,7 @@ ToolJob::ToolJob(LoadedModule &S, const json::Object &Fields)
   if (const json::Object *Follow = Fields.getObject("follow"))
     if (boolField(*Follow, "number_lines"))
       numberLines(*S.M, followedFunctions(*S.M, *Follow));
+  SendsArrays = !boolField(Fields, "omits_runs");
   std::string Output = stringField(Fields, "output");
   WantsModule = Output == "module";
   chooseStream(Output);
@@ -48,7 +49,8 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
                          .Case("main", AuditShare::Main)
                          .Case("machine_code", AuditShare::MachineCode)
                          .Default(AuditShare::Whole);
-  Trace.IgnoresIR = Share == AuditShare::MachineCode;
+  if (Share == AuditShare::MachineCode)
+    Trace.IgnoresChanges = [](const PassInstance &) { return true; };
   if (isAudited())
     Trace.observe(std::make_unique<Auditor>(
         Trace, *S.Library, Env, CacheTracker, *Replay,
@@ -56,7 +58,7 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
         Share, auditPolly));
   if (isAudited() && !Replay->isReplay())
     Trace.observe(std::make_unique<DropCounter>());
-  if (boolField(Fields, "hash_states") && !Trace.IgnoresIR)
+  if (boolField(Fields, "hash_states") && !Trace.IgnoresChanges)
     Trace.observe(std::make_unique<StateObserver>(Trace));
   addOwnObservers(Trace, Env, Replay->isReplay());
   Trace.observe(std::move(Replay));
@@ -70,6 +72,9 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
   if (const json::Object *Search = Fields.getObject("find_miscompiles")) {
     auto Owned = std::make_unique<MiscompileAuditor>(*S.M, *S.Library, *Search);
     Miscompiles = Owned.get();
+    Trace.IgnoresChanges = [Search = Miscompiles](const PassInstance &Pass) {
+      return !Search->needsChangesOf(Pass);
+    };
     Trace.observe(std::move(Owned));
   }
   // This one changes the IR, so the observers that read it come before it.

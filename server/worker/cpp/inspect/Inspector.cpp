@@ -36,8 +36,13 @@ void passlens::sendInspection(Module &M, FunctionAnalysisManager &FAM,
   } else if (Target) {
     if (auto *BB = dyn_cast<BasicBlock>(Target))
       Answer["block"] = Facts.block(*BB);
+    const json::Object *Range = Fields.getObject("headers");
+    auto IsInRange = [&](unsigned Block) {
+      return Range && Block >= indexField(*Range, "start") &&
+             Block < indexField(*Range, "end");
+    };
     for (const Loop *L : Facts.get<LoopAnalysis>().getLoopsInPreorder())
-      if (Target == &*F || Target == L->getHeader())
+      if (Target == L->getHeader() || IsInRange(Facts.indexOf(*L->getHeader())))
         Loops.push_back(Facts.loop(*L));
   }
   Answer["loops"] = std::move(Loops);

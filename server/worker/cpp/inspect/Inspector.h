@@ -21,6 +21,9 @@ public:
   /// Returns null unless At names a part of the function.
   Value *find(const json::Object *At) const;
   json::Array sizes() const;
+  unsigned indexOf(const BasicBlock &BB) const {
+    return Positions.lookup(&BB).Block;
+  }
 
   /// User is null, or an instruction that uses V.
   json::Object value(Value &V, Instruction *User);

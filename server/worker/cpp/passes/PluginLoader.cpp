@@ -3,7 +3,7 @@
 #include "passes/PluginLoader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Object/ObjectFile.h"
-#include <dlfcn.h>
+#include <link.h>
 
 using namespace passlens;
 
@@ -79,10 +79,20 @@ ArrayRef<std::string> passlens::latePlugins() { return LatePlugins; }
 
 ArrayRef<PassPlugin> passlens::loadedPlugins() { return LoadedPlugins; }
 
+// dladdr would also search for the nearest symbol, which takes far longer.
 bool passlens::isFromPlugin(StringRef Class) {
-  Dl_info Info;
-  return !LoadedPlugins.empty() && dladdr(Class.data(), &Info) &&
-         any_of(LoadedPlugins, [&](const PassPlugin &Plugin) {
-           return Plugin.getFilename() == Info.dli_fname;
-         });
+  auto HoldsName = [](dl_phdr_info *Object, size_t, void *Name) -> int {
+    auto IsObject = [&](const PassPlugin &Plugin) {
+      return Plugin.getFilename() == Object->dlpi_name;
+    };
+    auto Holds = [&](const auto &Segment) {
+      uintptr_t Start = Object->dlpi_addr + Segment.p_vaddr;
+      return Segment.p_type == PT_LOAD &&
+             uintptr_t(Name) - Start < Segment.p_memsz;
+    };
+    return any_of(LoadedPlugins, IsObject) &&
+           any_of(ArrayRef(Object->dlpi_phdr, Object->dlpi_phnum), Holds);
+  };
+  return !LoadedPlugins.empty() &&
+         dl_iterate_phdr(HoldsName, const_cast<char *>(Class.data()));
 }

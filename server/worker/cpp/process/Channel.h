@@ -40,8 +40,12 @@ private:
 void send(StringRef Kind, json::Value Fields = json::Object());
 /// Sends the value that Write streams, which is cheaper than building it.
 void sendStreamed(StringRef Kind, function_ref<void(json::OStream &)> Write);
+/// A job that needs no table of its pass runs and analyses clears this.
+inline bool SendsArrays = true;
 /// Sends one of the frequent events, whose fields form an array.
 template <typename... Ts> void sendArray(StringRef Kind, const Ts &...Fields) {
+  if (!SendsArrays)
+    return;
   sendStreamed(Kind, [&](json::OStream &J) {
     J.array([&] { (J.value(Fields), ...); });
   });

@@ -299,9 +299,11 @@ void passlens::reportTermination(const ProcessLink &Child, int Status) {
   else if (Crash.InAudit && Signal != SIGKILL && Cause != "memory")
     Cause = "audit";
 
+  // The verifier's frames tell nothing, and naming them takes longer than a
+  // job.
+  int NumFrames = Cause == "invalid_output" ? 0 : Crash.NumFrames;
   json::Array Frames;
-  for (int I = 0; I < std::min<int>(Crash.NumFrames, std::size(Crash.Frames));
-       ++I) {
+  for (int I = 0; I < std::min<int>(NumFrames, std::size(Crash.Frames)); ++I) {
     json::Object Frame = describeFrame(Crash.Frames[I], I > 0 || !Crash.Signal);
     StringRef Symbol = Frame.getString("symbol").value_or("");
     // Beyond the pass's wrapper there are only pass managers.

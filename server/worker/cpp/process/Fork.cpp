@@ -80,6 +80,23 @@ void ForkSupervisor::reapUntilRequest() {
   } while (ppoll(&Readable, 1, nullptr, &NoneBlocked) < 0 && errno == EINTR);
 }
 
+json::Object passlens::pauseUntilResumed() {
+  send("paused");
+  flushEvents();
+  RequestReader Requests;
+  ForkSupervisor Forks;
+  while (true) {
+    if (!Requests.hasInput())
+      Forks.reapUntilRequest();
+    std::optional<Request> R = Requests.next();
+    if (R && R->Kind == "resume")
+      return std::move(R->Fields);
+    if (!R || R->Kind != "fork")
+      reject("request", "a paused replay can only fork or resume");
+    Forks.fork(Requests);
+  }
+}
+
 json::Object ForkResult::find(StringRef Kind) const {
   for (const auto &[Each, Fields] : Events)
     if (Each == Kind)

@@ -22,6 +22,10 @@ private:
   std::map<pid_t, ProcessLink> Running;
 };
 
+/// Sends `Paused`, and forks on request. Returns the fields of a `Resume`, in
+/// the process that receives it.
+json::Object pauseUntilResumed();
+
 /// Holds the outcome of runInFork.
 struct ForkResult {
   bool Finished = false;

@@ -23,6 +23,8 @@ public:
   void forgetLoopPass() { LastLoopRun = {}; }
   /// Returns a number that is unique to the cached result, or zero without one.
   uint64_t serialOf(StringRef Analysis, const void *UnitKey) const;
+  /// Returns whether the job has ever computed this analysis.
+  bool hasComputed(StringRef Class) const { return Kinds.contains(Class); }
   /// Returns the ids of the analyses that are cached for a unit other than a
   /// loop.
   SmallVector<unsigned> cachedOn(const void *UnitKey) const;

@@ -4,6 +4,9 @@
 
 using namespace passlens;
 
+/// A function with fewer blocks and instructions is always audited as a whole.
+static constexpr size_t MinItemsForBlockChanges = 512;
+
 Extent ChangeSet::extent() const {
   Extent Most =
       Growth || !MachineChanges.empty() ? Extent::Structural : Extent::None;
@@ -23,14 +26,18 @@ void ChangeTracker::record(State &S, Function *F, ChangeSet &Found) {
   if (Scratch.isIdenticalTo(S.Latest) && Scratch.Labels == S.Latest.Labels)
     return;
   Extent Difference = Scratch.differenceFrom(S.Latest);
-  int Growth = Scratch.Instructions - S.Latest.Instructions;
+  record(S, {F, std::exchange(S.Latest, Scratch), &S.Latest, Difference},
+         Found);
+  S.Version.Edges = hashEdges(S.Latest.Edges);
+}
+
+void ChangeTracker::record(State &S, Change C, ChangeSet &Found) {
+  int Growth = C.After->Instructions - C.Before.Instructions;
   Found.Growth += Growth;
   Size += Growth;
-  Found.Changes.push_back(
-      {F, std::exchange(S.Latest, Scratch), &S.Latest, Difference});
-  S.Version.Edges = hashEdges(S.Latest.Edges);
-  if (Difference != Extent::None)
+  if (C.Extent != Extent::None)
     S.Version.Serial = ++Serials;
+  Found.Changes.push_back(std::move(C));
 }
 
 void ChangeTracker::forget(State &S, ChangeSet &Found) {
@@ -39,7 +46,7 @@ void ChangeTracker::forget(State &S, ChangeSet &Found) {
   S = State();
 }
 
-void ChangeTracker::scan(Function &F, ChangeSet &Found) {
+void ChangeTracker::scan(Function &F, ChangeSet &Found, bool ByBlock) {
   State &S = States[&F];
   if (!S.Self) {
     forget(S, Found);
@@ -47,11 +54,18 @@ void ChangeTracker::scan(Function &F, ChangeSet &Found) {
   }
   if (S.Epoch == Epoch)
     return;
+  S.Epoch = Epoch;
+  ByBlock &= S.Latest.Items.size() >= MinItemsForBlockChanges;
+  uint64_t Before =
+      std::exchange(S.Digest, ByBlock ? BlockChanges.scan(F) : digestOf(F));
   // Most pass runs change nothing.
-  if (uint64_t Now = digestOf(F); std::exchange(S.Digest, Now) == Now) {
-    S.Epoch = Epoch;
+  if (S.Digest == Before)
     return;
-  }
+  if (const BlockChange *C =
+          ByBlock ? BlockChanges.narrow(F, S.Latest, Before) : nullptr)
+    return record(
+        S, {&F, C->Before, &C->After, C->After.differenceFrom(C->Before), C},
+        Found);
   Scratch.compute(F);
   record(S, &F, Found);
 }

@@ -3,7 +3,7 @@
 #ifndef PASSLENS_TRACE_CHANGETRACKER_H
 #define PASSLENS_TRACE_CHANGETRACKER_H
 
-#include "trace/IRFingerprint.h"
+#include "trace/BlockChangeTracker.h"
 #include <unordered_map>
 
 namespace passlens {
@@ -16,6 +16,8 @@ struct Change {
   IRFingerprint Before;
   const IRFingerprint *After;
   passlens::Extent Extent;
+  /// If this is set, Before and After cover only its blocks.
+  const BlockChange *InBlocks = nullptr;
 
   bool isNew() const { return Before.Items.empty(); }
   bool touchesCFG() const { return Before.Edges != After->Edges; }
@@ -48,7 +50,8 @@ public:
 
   /// Notes that a pass may have run, so every fingerprint must be recomputed.
   void markStale() { ++Epoch; }
-  void scan(Function &F, ChangeSet &Found);
+  /// With ByBlock, a change to a large function may be narrowed to its blocks.
+  void scan(Function &F, ChangeSet &Found, bool ByBlock = false);
   /// Scans F even if no pass has run since its last scan.
   void rescan(Function &F, ChangeSet &Found) {
     States[&F].Epoch = 0;
@@ -80,12 +83,14 @@ private:
 
   /// Compares Scratch with S, and adds any difference to Found.
   void record(State &S, Function *F, ChangeSet &Found);
+  void record(State &S, Change C, ChangeSet &Found);
   void forget(State &S, ChangeSet &Found);
 
   Module &M;
   std::unordered_map<const Function *, State> States;
   State Globals;
   IRFingerprint Scratch;
+  BlockChangeTracker BlockChanges;
   uint64_t Epoch = 1, Serials = 0;
   /// This is the number of instructions in the module.
   size_t Size = 0;

@@ -182,13 +182,13 @@ static void pushGlobal(IRFingerprint &To, const GlobalValue &G) {
   push(To, &G, Operation, Attributes, Detail.half());
 }
 
-static void reset(IRFingerprint &Old) {
-  Old.Items.clear();
-  Old.Operands.clear();
-  Old.Edges.clear();
-  Old.Records.clear();
-  Old.Labels.clear();
-  Old.Instructions = 0;
+void IRFingerprint::clear() {
+  Items.clear();
+  Operands.clear();
+  Edges.clear();
+  Records.clear();
+  Labels.clear();
+  Instructions = 0;
 }
 
 /// A broken pass can leave a block without a terminator.
@@ -210,10 +210,74 @@ static void forEachEdge(const BasicBlock &BB, VisitT Visit) {
 }
 
 void IRFingerprint::compute(const Function &F) {
-  reset(*this);
+  clear();
   pushGlobal(*this, F);
   for (const BasicBlock &BB : F)
     pushBlock(*this, BB);
+}
+
+void IRFingerprint::compute(const Function &F, ArrayRef<BasicBlock *> Blocks) {
+  clear();
+  pushGlobal(*this, F);
+  for (const BasicBlock *BB : Blocks)
+    pushBlock(*this, *BB);
+}
+
+void IRFingerprint::append(const IRFingerprint &From, size_t Begin,
+                           size_t End) {
+  if (Begin == End)
+    return;
+  uint32_t FirstOperand = Begin ? From.Items[Begin - 1].OperandsEnd : 0;
+  uint32_t OperandShift = Operands.size() - FirstOperand;
+  size_t FirstItem = Items.size();
+  auto Copy = [](auto &To, const auto &All, size_t First, size_t Last) {
+    To.insert(To.end(), All.begin() + First, All.begin() + Last);
+  };
+  Copy(Items, From.Items, Begin, End);
+  Copy(Labels, From.Labels, Begin, End);
+  Copy(Operands, From.Operands, FirstOperand, From.Items[End - 1].OperandsEnd);
+  if (OperandShift)
+    for (Item &Each : drop_begin(Items, FirstItem))
+      Each.OperandsEnd += OperandShift;
+  for (size_t I = From.recordsBefore(Begin), E = From.recordsBefore(End); I < E;
+       ++I)
+    Records.emplace_back(From.Records[I]).Item += FirstItem - Begin;
+}
+
+size_t IRFingerprint::recordsBefore(size_t Index) const {
+  auto IsEarlier = [&](const Record &It) { return It.Item < Index; };
+  return partition_point(Records, IsEarlier) - Records.begin();
+}
+
+/// Moves the rest of All only if the range changes its size.
+template <typename T>
+static void replaceRange(std::vector<T> &All, size_t Begin, size_t End,
+                         const std::vector<T> &With) {
+  size_t Common = std::min(End - Begin, With.size());
+  auto Rest = std::copy_n(With.begin(), Common, All.begin() + Begin);
+  Rest = All.erase(Rest, All.begin() + End);
+  All.insert(Rest, With.begin() + Common, With.end());
+}
+
+void IRFingerprint::replace(size_t Begin, size_t End,
+                            const IRFingerprint &With) {
+  uint32_t FirstOperand = Items[Begin - 1].OperandsEnd;
+  uint32_t OperandsEnd = Items[End - 1].OperandsEnd;
+  if (uint32_t Shift = With.Operands.size() - (OperandsEnd - FirstOperand))
+    for (Item &Each : drop_begin(Items, End))
+      Each.OperandsEnd += Shift;
+  replaceRange(Operands, FirstOperand, OperandsEnd, With.Operands);
+  replaceRange(Labels, Begin, End, With.Labels);
+  replaceRange(Items, Begin, End, With.Items);
+  for (Item &Each : MutableArrayRef(Items).slice(Begin, With.Items.size()))
+    Each.OperandsEnd += FirstOperand;
+
+  size_t FirstRecord = recordsBefore(Begin), RecordsEnd = recordsBefore(End);
+  for (Record &Each : drop_begin(Records, RecordsEnd))
+    Each.Item += With.Items.size() - (End - Begin);
+  replaceRange(Records, FirstRecord, RecordsEnd, With.Records);
+  for (size_t I = 0; I < With.Records.size(); ++I)
+    Records[FirstRecord + I].Item += Begin;
 }
 
 static uint64_t digestOf(const Instruction &I) {
@@ -236,17 +300,24 @@ static uint64_t digestOf(const Instruction &I) {
   return Own(Operands.get(), Properties.get()).get();
 }
 
-[[gnu::flatten]] static uint64_t digestOf(const BasicBlock &BB) {
+[[gnu::flatten]] static BlockDigest digestOf(const BasicBlock &BB) {
   FastHasher All;
   All(&BB, BB.hasName());
-  for (const Instruction &I : BB)
+  uint32_t LatestUses = 0, NumItems = 1;
+  for (const Instruction &I : BB) {
     All(digestOf(I));
-  return All.get();
+    // LLVM puts a new use at the front of the list.
+    if (!I.materialized_use_empty())
+      LatestUses += uintptr_t(&*I.materialized_use_begin());
+    ++NumItems;
+  }
+  return {&BB, All.get(), LatestUses, NumItems};
 }
 
-uint64_t passlens::digestOf(const Function &F) {
+uint64_t passlens::digestOf(const Function &F,
+                            std::vector<BlockDigest> *Parts) {
   static IRFingerprint Header;
-  reset(Header);
+  Header.clear();
   pushGlobal(Header, F);
   const IRFingerprint::Item &Own = Header.Items.front();
   FastHasher All;
@@ -254,9 +325,15 @@ uint64_t passlens::digestOf(const Function &F) {
   for (const Value *Operand : Header.Operands)
     All(Operand);
   mixLabels(All, All, F);
+  if (Parts)
+    *Parts = {{nullptr, All.get(), 0, 1}};
   All(xxh3_64bits(compat::nameTable(F)));
-  for (const BasicBlock &BB : F)
-    All(::digestOf(BB));
+  for (const BasicBlock &BB : F) {
+    BlockDigest OfBlock = ::digestOf(BB);
+    All(OfBlock.Content);
+    if (Parts)
+      Parts->push_back(OfBlock);
+  }
   return All.get();
 }
 
@@ -275,7 +352,7 @@ void IRFingerprint::computeLabels() {
 }
 
 void IRFingerprint::compute(const Module &M) {
-  reset(*this);
+  clear();
   FastHasher Operation, Detail;
   Operation(StringRef(M.getDataLayoutStr()),
             StringRef(compat::moduleAssembly(M)),

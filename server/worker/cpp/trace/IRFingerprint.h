@@ -72,9 +72,18 @@ struct IRFingerprint {
   void compute(const Function &F);
   /// Covers the globals and the module's properties, but no function bodies.
   void compute(const Module &M);
+  /// Covers F's own item and these of its blocks.
+  void compute(const Function &F, ArrayRef<BasicBlock *> Blocks);
   void computeLabels();
+  void clear();
+  /// Appends a range of From's items with their labels, but no edges.
+  void append(const IRFingerprint &From, size_t Begin, size_t End);
+  /// Replaces a range of items, which is not at the start, in the same way.
+  void replace(size_t Begin, size_t End, const IRFingerprint &With);
 
   ArrayRef<const Value *> operandsOf(size_t Index) const;
+  /// Returns how many debug records belong to the items before this one.
+  size_t recordsBefore(size_t Index) const;
   /// Returns whether the same objects are in the same state, ignoring labels.
   bool isIdenticalTo(const IRFingerprint &Other) const;
   /// Ignores an equal object in the same position, and a phi's entry order.
@@ -86,9 +95,19 @@ struct IRFingerprint {
 /// Returns whether I is a conditional branch, a switch or a scalar select.
 bool takesWeights(const Instruction &I);
 
+/// Holds the digest of one block, or of the function's own item if BB is null.
+struct BlockDigest {
+  const BasicBlock *BB;
+  uint64_t Content;
+  /// This changes when an instruction of the block gets a new use.
+  uint32_t LatestUses;
+  uint32_t NumItems;
+};
+
 /// Hashes everything that a fingerprint of F holds, in a third of the time. The
-/// digest can also differ where the fingerprints do not.
-uint64_t digestOf(const Function &F);
+/// digest can also differ where the fingerprints do not. Parts gets the digests
+/// of F's own item and of each block, which leave out the local names.
+uint64_t digestOf(const Function &F, std::vector<BlockDigest> *Parts = nullptr);
 
 /// These two hash the same edges to the same value, in any order.
 uint64_t hashEdges(ArrayRef<Edge> Edges);

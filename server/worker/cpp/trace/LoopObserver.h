@@ -26,7 +26,8 @@ private:
   }
 
   void runEnds(PassRun &R, const ChangeSet &Own) override {
-    if (!R.Unit.L || (Own.Changes.empty() && !R.UnitDeleted))
+    auto KeepsCFG = [](const Change &C) { return C.InBlocks; };
+    if (!R.Unit.L || (all_of(Own.Changes, KeepsCFG) && !R.UnitDeleted))
       return;
     UnitIds Now = Known;
     if (!runSafely([&] { Now = loopsOf(*R.Unit.F); }))

@@ -3,17 +3,24 @@
 #include "trace/Replay.h"
 #include "compat/Opt.h"
 #include "process/Crash.h"
+#include "process/Fork.h"
 #include <csignal>
 
 using namespace passlens;
 
 SnapshotObserver::SnapshotObserver(Tracer &Trace, const json::Object &Job)
-    : M(Trace.M), WholeModule(boolField(Job, "whole_snapshots")),
+    : M(Trace.M), TimeoutMillis(Job.getInteger("timeout_ms").value_or(0)),
+      WholeModule(boolField(Job, "whole_snapshots")),
       StopsEarly(stringField(Job, "output") == "nothing"),
       ExtractsMIR(boolField(Job, "extract_mir")) {
   if (Trace.Machine)
     Machine.emplace(M, *Trace.Machine);
-  if (const json::Array *Ids = Job.getArray("snapshots"))
+  readWantedRuns(Job);
+}
+
+void SnapshotObserver::readWantedRuns(const json::Object &Fields) {
+  PauseBefore = Fields.getInteger("pause_before");
+  if (const json::Array *Ids = Fields.getArray("snapshots"))
     for (const json::Value &Id : *Ids)
       Wanted.insert(Id.getAsInteger().value_or(0));
 }
@@ -94,11 +101,17 @@ SnapshotObserver::Print SnapshotObserver::print(const PassRun &R) {
 
 /// Ends the job after the last wanted pass run, even if that one was skipped.
 void SnapshotObserver::stopAfterLastWanted(unsigned NextRun) {
-  if (isReplay() && StopsEarly && Open.empty() && NextRun > *Wanted.rbegin())
+  if (!Wanted.empty() && StopsEarly && Open.empty() &&
+      NextRun > *Wanted.rbegin())
     finish("done");
 }
 
 void SnapshotObserver::runBegins(PassRun &R, const ChangeSet &) {
+  while (PauseBefore && R.Id >= *PauseBefore) {
+    setTimeout(0);
+    readWantedRuns(pauseUntilResumed());
+    setTimeout(TimeoutMillis);
+  }
   stopAfterLastWanted(R.Id);
   if (Machine)
     Machine->runBegins(R);
@@ -110,7 +123,8 @@ void SnapshotObserver::runBegins(PassRun &R, const ChangeSet &) {
                                   {"before_language", "mir"}});
     finish("done");
   }
-  Start &S = Open[R.Id] = {print(R), std::make_unique<PositionMap>(M)};
+  const Function *Only = WholeModule ? nullptr : R.Unit.F;
+  Start &S = Open[R.Id] = {print(R), std::make_unique<PositionMap>(M, Only)};
   send("snapshot", json::Object{{"run", R.Id},
                                 {"before", text(S.Before.Text)},
                                 {"before_language", S.Before.Language}});

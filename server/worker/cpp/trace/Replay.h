@@ -14,7 +14,7 @@ public:
   /// Job is the protocol's Job.
   SnapshotObserver(Tracer &Trace, const json::Object &Job);
 
-  bool isReplay() const { return !Wanted.empty(); }
+  bool isReplay() const { return !Wanted.empty() || PauseBefore; }
   /// Returns the positions when the run began, or null if it has no snapshot.
   const PositionMap *positionsBefore(unsigned RunId) const;
 
@@ -32,6 +32,7 @@ private:
   Print print(const PassRun &R);
   void printFunctions(ArrayRef<const Function *> Functions, Print &P);
   unsigned identity(const void *GroupOrNode);
+  void readWantedRuns(const json::Object &Fields);
   void stopAfterLastWanted(unsigned NextRun);
 
   struct Start {
@@ -41,6 +42,8 @@ private:
   Module &M;
   std::optional<MachineSnapshots> Machine;
   std::set<unsigned> Wanted;
+  std::optional<int64_t> PauseBefore;
+  uint64_t TimeoutMillis;
   std::map<unsigned, Start> Open;
   DenseMap<const void *, unsigned> Identities;
   bool WholeModule, StopsEarly, ExtractsMIR;

@@ -85,11 +85,11 @@ ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
       if (Machine->find(F))
         Machine->scan(F, Found);
   // The passes in an adaptor scan their own units.
-  if (IgnoresIR ||
+  if ((IgnoresChanges && IgnoresChanges(*R.Pass)) ||
       (R.Pass->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent)))
     return Found;
   if (R.Unit.F)
-    Tracker.scan(*R.Unit.F, Found);
+    Tracker.scan(*R.Unit.F, Found, /*ByBlock=*/R.Unit.L && !Thorough);
   else if (R.Nodes.empty() || R.Pass->IsPlugin || Tracker.isSmall())
     Tracker.scanModule(Found);
   else

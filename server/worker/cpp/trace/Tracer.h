@@ -41,8 +41,9 @@ public:
   bool ChangesBetweenRuns = false;
   /// The whole module is verified after every run that may have changed it.
   bool Thorough = false;
-  /// Changes to the IR are not detected, and so are not audited either.
-  bool IgnoresIR = false;
+  /// If this returns true, the pass's changes to the IR are not detected. The
+  /// next pass for which it returns false finds them as unattributed.
+  std::function<bool(const PassInstance &)> IgnoresChanges;
 
 private:
   class OwnWork;

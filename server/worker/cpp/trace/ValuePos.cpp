@@ -45,10 +45,13 @@ std::optional<ValuePos> passlens::positionOf(const Value &V) {
   return P;
 }
 
-PositionMap::PositionMap(Module &M) {
+PositionMap::PositionMap(Module &M, const Function *Only) {
+  auto BlocksOf = [&](Function &F) {
+    return make_range(!Only || &F == Only ? F.begin() : F.end(), F.end());
+  };
   size_t Count = 0;
-  for (const Function &F : M)
-    for (const BasicBlock &BB : F)
+  for (Function &F : M)
+    for (const BasicBlock &BB : BlocksOf(F))
       Count += BB.size() + 1;
   Handles.reserve(Count + M.size());
   Positions.reserve(Count + M.size());
@@ -62,7 +65,7 @@ PositionMap::PositionMap(Module &M) {
       continue;
     Add(F, {Definitions});
     unsigned Blocks = 0;
-    for (BasicBlock &BB : F) {
+    for (BasicBlock &BB : BlocksOf(F)) {
       Add(BB, {Definitions, Blocks});
       unsigned Instructions = 0;
       for (Instruction &I : BB)

@@ -20,7 +20,8 @@ std::optional<ValuePos> positionOf(const Value &V);
 /// Remembers where each function, block and instruction was at one moment.
 class PositionMap {
 public:
-  explicit PositionMap(Module &M);
+  /// Given Only, it leaves out the bodies of the other functions.
+  explicit PositionMap(Module &M, const Function *Only = nullptr);
   /// Returns nothing for a value that was created later.
   std::optional<ValuePos> of(const Value &V) const;
 

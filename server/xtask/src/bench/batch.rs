@@ -1,34 +1,29 @@
-//! Measures the subcommands on whole modules, and how their cost grows with the module.
+//! Measures the subcommands on whole modules.
 
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use passlens_ide::pipeline::program_beside;
-use passlens_syntax::Tool;
 
-use super::editing;
-use super::measure::{Measurement, cost, median_times, print_row};
-use super::setup::{O2, SEVEN_PASSES, Setup};
-use crate::programs::output;
+use super::measure::{Measurement, median_times, print_row, time};
+use super::setup::{O2, Setup};
 
 pub fn commands(setup: &Setup) -> Result<()> {
     for (name, rounds) in [("meshopt-simplifier", 7), ("lua-g", 3)] {
         let file = setup.modules.named(name)?.path;
         let [all, mut check, run] =
-            ["check", "check", "run"].map(|it| passlens(setup, it, O2, &file));
+            ["check", "check", "run"].map(|it| setup.passlens_on(it, O2, &file));
         check.args(["--no-audit", "miscompile"]);
         let mut printing = Command::new(&setup.opt);
         printing.args(["-S", "-passes", O2]).arg(&file);
         let [opt, all, check, run, printing] =
             median_times(rounds, [setup.opt(O2, &file), all, check, run, printing])?;
         let work = format!("`passlens check` without `miscompile`, `default<O2>`, {name}");
-        print_row(&work, check, opt, Some(3.0));
+        print_row(&work, check, opt, Some(1.25));
         print_row(
             "`passlens check` with every audit, the same",
             all,
             opt,
-            Some(4.0),
+            Some(2.0),
         );
         print_row("`passlens run`, the same", run, opt, Some(1.15));
         print_row("`opt -S`, the same", printing, opt, None);
@@ -38,22 +33,8 @@ pub fn commands(setup: &Setup) -> Result<()> {
 
 /// Measures a RUN line of `llc` on a module that `opt` has optimised.
 pub fn back_end(setup: &Setup) -> Result<()> {
-    let source = setup.modules.named("meshopt-simplifier")?.path;
-    let optimised = output(
-        Command::new(&setup.opt)
-            .args(["-S", "-passes", O2])
-            .arg(source),
-    )?;
-    let file = setup
-        .modules
-        .store("optimised", format!("; RUN: llc %s -o -\n{optimised}"))?
-        .path;
-    let program = program_beside(&setup.opt.to_string_lossy(), Tool::Llc);
-    let [llc, mut verifying] = [(); 2].map(|()| {
-        let mut llc = Command::new(&program);
-        llc.arg(&file).args(["-o", "-"]);
-        llc
-    });
+    let file = setup.for_llc(&setup.modules.named("meshopt-simplifier")?)?;
+    let [llc, mut verifying] = [(); 2].map(|()| setup.llc(&file));
     verifying.arg("-verify-machineinstrs");
     let [run, check] = ["run", "check"].map(|command| {
         let mut passlens = setup.passlens();
@@ -83,38 +64,9 @@ pub fn alternatives(setup: &Setup) -> Result<()> {
     let file = setup.modules.named("meshopt-simplifier")?.path;
     let [opt] = median_times(5, [setup.opt(O2, &file)])?;
     for flag in ["-verify-each", "-print-changed"] {
-        let time = Measurement::Time(cost(setup.opt(O2, &file).arg(flag))?.time);
+        let time = Measurement::Time(time(setup.opt(O2, &file).arg(flag))?);
         let work = format!("`opt {flag}`, `default<O2>`, meshopt-simplifier");
         print_row(&work, time, opt, None);
     }
     Ok(())
-}
-
-/// Each figure is against passlens itself on sqlite3, so linear growth is a ratio of ten.
-pub fn scale(setup: &Setup) -> Result<()> {
-    let mut figures = Vec::new();
-    for input in [setup.modules.huge()?, setup.modules.named("sqlite3")?] {
-        let check = cost(&mut passlens(setup, "check", SEVEN_PASSES, &input.path))?;
-        let (mut editor, open) = editing::open(setup, &input, SEVEN_PASSES)?;
-        figures.push([
-            (
-                "`passlens check`, seven passes",
-                Measurement::Time(check.time),
-            ),
-            ("its peak memory", Measurement::Kib(check.peak_kib)),
-            ("opening", Measurement::Time(open)),
-            ("an edit", editing::edit(&mut editor, &input)?),
-        ]);
-    }
-    for ((work, huge), (_, plain)) in figures[0].into_iter().zip(figures[1]) {
-        let work = format!("Ten times sqlite3 against sqlite3: {work}");
-        print_row(&work, huge, plain, None);
-    }
-    Ok(())
-}
-
-fn passlens(setup: &Setup, command: &str, pipeline: &str, file: &Path) -> Command {
-    let mut passlens = setup.passlens();
-    passlens.args([command, "--passes", pipeline]).arg(file);
-    passlens
 }

@@ -1,24 +1,18 @@
 //! Measures times and peak memory, and prints them as rows of a Markdown table.
 
-use std::fmt;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fmt, fs, thread};
 
 use anyhow::{Result, ensure};
 
-use super::processes::{process_tree, resident_kib};
+use super::processes::process_tree;
 
 #[derive(Clone, Copy)]
 pub enum Measurement {
     Time(Duration),
     Kib(u64),
-}
-
-pub struct Cost {
-    pub time: Duration,
-    pub peak_kib: u64,
 }
 
 pub fn print_heading() {
@@ -53,43 +47,56 @@ pub fn median_times<const N: usize>(
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (command, times) in commands.iter_mut().zip(&mut times) {
-            times.push(cost(command)?.time);
+            times.push(time(command)?);
         }
     }
     Ok(times.map(|it| percentile(it, 50)))
 }
 
-/// Runs a command that must succeed, and drops what it prints.
-pub fn cost(command: &mut Command) -> Result<Cost> {
+/// Times a command that must succeed, and drops what it prints.
+pub fn time(command: &mut Command) -> Result<Duration> {
     let start = Instant::now();
-    let mut child = command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    let ((status, time), peak_kib) = with_peak(child.id(), || (child.wait(), start.elapsed()));
-    ensure!(status?.success(), "{command:?} failed");
-    Ok(Cost { time, peak_kib })
+    ensure!(spawn(command)?.wait()?.success(), "{command:?} failed");
+    Ok(start.elapsed())
 }
 
-/// Runs `work`, and also returns the peak of the summed resident memory of a process and its
-/// descendants. A page that they share counts once for each.
-pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, u64) {
+/// Does the same for its peak memory. Sampling that slows the command down.
+pub fn peak(command: &mut Command) -> Result<Measurement> {
+    let mut child = spawn(command)?;
+    let (status, peak) = with_peak(child.id(), || child.wait());
+    ensure!(status?.success(), "{command:?} failed");
+    Ok(peak)
+}
+
+fn spawn(command: &mut Command) -> Result<Child> {
+    Ok(command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?)
+}
+
+/// Runs `work`, and also returns the peak of the memory of a process and its descendants. A page
+/// that they share counts once.
+pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, Measurement) {
     let (working, done) = mpsc::channel::<()>();
     let sampler = thread::spawn(move || {
         let mut peak = 0;
-        while done.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
-            peak = peak.max(
-                process_tree(process)
-                    .into_iter()
-                    .filter_map(resident_kib)
-                    .sum(),
-            );
+        while done.recv_timeout(Duration::from_millis(4)) == Err(RecvTimeoutError::Timeout) {
+            let all = process_tree(process).into_iter();
+            peak = peak.max(all.filter_map(proportional_kib).sum());
         }
         peak
     });
     let result = work();
     drop(working);
-    (result, sampler.join().expect("sampling does not panic"))
+    let peak = sampler.join().expect("sampling does not panic");
+    (result, Measurement::Kib(peak))
+}
+
+fn proportional_kib(process: u32) -> Option<u64> {
+    let totals = fs::read_to_string(format!("/proc/{process}/smaps_rollup")).ok()?;
+    let line = totals.lines().find_map(|it| it.strip_prefix("Pss:"))?;
+    line.trim_end_matches("kB").trim().parse().ok()
 }
 
 impl Measurement {

@@ -5,7 +5,11 @@ mod editing;
 mod editor;
 mod measure;
 mod modules;
+mod plugin;
+mod scale;
 mod setup;
+mod suite;
+mod worker_build;
 
 #[path = "../../../passlens/tests/it/harness/connection.rs"]
 mod connection;
@@ -24,7 +28,8 @@ use setup::Setup;
 /// Measure passlens against `opt`, and print the table of docs/performance.md
 #[derive(clap::Args)]
 pub struct Bench {
-    /// The folder of sqlite3.ll, lua-g.ll and meshopt-simplifier.ll, which may be packed with xz
+    /// The folder of llvm-tests.tar.xz, sqlite3.ll, lua-g.ll and meshopt-simplifier.ll. The modules
+    /// may be packed with xz
     corpus: PathBuf,
     /// Measure only these parts
     #[arg(long, value_enum, value_delimiter = ',')]
@@ -40,18 +45,26 @@ pub struct Bench {
 enum Part {
     /// Edits in a small file
     Small,
+    /// Edits with a plugin loaded, and until its error is published
+    Plugin,
     /// Opening, editing and asking about sqlite3
     Large,
     /// `check` and `run`
     Batch,
     /// `check` and `run` on a RUN line of `llc`
     Llc,
-    /// The peak memory of a whole run on sqlite3
-    Memory,
+    /// `check` over 1,000 of LLVM's tests
+    Suite,
+    /// The time and memory of a whole run on sqlite3, and stepping through it
+    Settling,
     /// `opt -verify-each` and `-print-changed`, which tell less than `check`
     Alternatives,
-    /// Ten times sqlite3
+    /// Building the worker
+    Worker,
+    /// `check` at ten times the size
     Scale,
+    /// The editor at ten times the size
+    EditorScale,
 }
 
 impl Bench {
@@ -71,9 +84,13 @@ impl Bench {
                 Part::Large => editing::large(&setup)?,
                 Part::Batch => batch::commands(&setup)?,
                 Part::Llc => batch::back_end(&setup)?,
-                Part::Memory => editing::memory(&setup)?,
                 Part::Alternatives => batch::alternatives(&setup)?,
-                Part::Scale => batch::scale(&setup)?,
+                Part::Plugin => plugin::edits(&setup)?,
+                Part::Suite => suite::check(&setup)?,
+                Part::Settling => editing::settling(&setup)?,
+                Part::Worker => worker_build::first_use(&setup)?,
+                Part::Scale => scale::commands(&setup)?,
+                Part::EditorScale => scale::editor(&setup)?,
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! The inputs of the benchmark: the corpus's modules, and a small and a huge one made from sqlite3.
+//! The inputs of the benchmark: the corpus's modules, and smaller and larger ones.
 
 use std::fs;
 use std::path::PathBuf;
@@ -50,20 +50,67 @@ impl Modules {
         self.store("small", small.context("no function has the right size")?)
     }
 
-    /// Makes a module that has each function and variable of sqlite3 ten times, under new names.
-    pub fn huge(&self) -> Result<Input> {
-        let tree = self.named("sqlite3")?.tree;
+    /// Makes a module that has each function and variable ten times, under new names.
+    pub fn tenfold(&self, name: &str) -> Result<Input> {
+        // A copy would need a comdat of its own.
+        let text = self.named(name)?.tree.text().replace(", comdat", "");
+        let tree = Module::parse(
+            text.replace(" comdat ", " ")
+                .replace("= any", "= comdat any"),
+        );
         let mut text = tree.text().to_owned();
         for copy in 1..10 {
             for item in tree.items().filter(|&it| is_copied(it)) {
                 push_renamed(&mut text, item, copy);
             }
         }
-        self.store("sqlite3-x10", text)
+        self.store(&format!("{name}-x10"), text)
     }
 
-    pub fn store(&self, name: &str, text: String) -> Result<Input> {
-        let path = self.scratch.path().join(format!("{name}.ll"));
+    /// Makes one function of loops in a row, each with an invariant multiplication and a store.
+    pub fn sibling_loops(&self, count: usize) -> Result<Input> {
+        let one = |n| {
+            format!(
+                "  br label %before{n}
+before{n}:
+  br label %loop{n}
+loop{n}:
+  %i{n} = phi i32 [ 0, %before{n} ], [ %next{n}, %loop{n} ]
+  %product{n} = mul i32 %x, {n}1
+  %cell{n} = getelementptr i32, ptr %p, i32 %i{n}
+  store i32 %product{n}, ptr %cell{n}
+  %next{n} = add nuw nsw i32 %i{n}, 1
+  %more{n} = icmp ult i32 %next{n}, 1000
+  br i1 %more{n}, label %loop{n}, label %exit{n}
+exit{n}:
+"
+            )
+        };
+        let loops = String::from_iter((1..=count).map(one));
+        let text = format!("define ptr @f(ptr %p, i32 %x) {{\nentry:\n{loops}  ret ptr %p\n}}\n");
+        self.store(&format!("loops{count}"), text)
+    }
+
+    /// Unpacks LLVM's regression tests, and returns their folder.
+    pub fn tests(&self) -> Result<PathBuf> {
+        let (packed, folder) = (self.corpus.join("llvm-tests.tar.xz"), self.path("tests"));
+        fs::create_dir_all(&folder)?;
+        output(
+            Command::new("tar")
+                .arg("-xf")
+                .arg(packed)
+                .arg("-C")
+                .arg(&folder),
+        )?;
+        Ok(folder.join("llvm"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    fn store(&self, name: &str, text: String) -> Result<Input> {
+        let path = self.path(&format!("{name}.ll"));
         fs::write(&path, &text)?;
         let tree = Module::parse(text);
         Ok(Input { path, tree })

@@ -13,8 +13,8 @@ use passlens_syntax::ir::{Ident, Item, ItemKind, Module, NameKind, Token, TokenK
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::agreement::Agreement;
-use super::lit;
 use super::tools::Tools;
+use crate::lit;
 
 const INVALID: Agreement = Agreement::OutOfScope("`opt` fails");
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 use passlens_ide::{Severity, Snapshot};
 
 use super::agreement::Agreement;
-use super::lit::{self, RunLine};
 use super::tools::Tools;
+use crate::lit::{self, RunLine};
 
 pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
     let mut lines = lit::run_lines(file)?;

@@ -9,8 +9,8 @@ use passlens_protocol::{Job, JobEnd, OutputKind};
 use passlens_syntax::Tool;
 
 use super::agreement::Agreement;
-use super::lit::{self, RunLine};
 use super::tools::Tools;
+use crate::lit::{self, RunLine};
 
 pub fn compare(tools: &Tools, file: &Path) -> Result<Vec<Agreement>> {
     let text = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();

@@ -5,13 +5,13 @@
 mod agreement;
 mod edits;
 mod file_check;
-mod lit;
 mod llc;
 mod miscompiles;
 mod output;
 mod scops;
 mod tools;
 mod trace;
+mod two_builds;
 mod update_checks;
 mod validity;
 
@@ -50,6 +50,9 @@ pub struct Conformance {
     /// LLVM's `update_test_checks.py`, for `update-checks`.
     #[arg(long)]
     script: Option<PathBuf>,
+    /// The older LLVM, for `compare`.
+    #[arg(long, default_value = "llvm-config-19")]
+    older: PathBuf,
     #[command(flatten)]
     tools: tools::Arguments,
 }
@@ -79,6 +82,8 @@ enum Comparison {
     Scops,
     /// Each function that a pipeline changes with the function as it was, in the interpreter.
     Miscompiles,
+    /// The verdict of `passlens compare` on two LLVMs with the output of their two `opt`s.
+    Compare,
 }
 
 impl Conformance {
@@ -96,6 +101,9 @@ impl Conformance {
             }
             Comparison::Scops => scops::compare(&tools, file),
             Comparison::Miscompiles => miscompiles::compare(&tools, file),
+            Comparison::Compare => {
+                two_builds::compare(&tools, &self.older, file).map(|it| vec![it])
+            }
             Comparison::Verify => validity::compare(&tools, file).map(|it| vec![it]),
             Comparison::Rename => edits::rename(&tools, file).map(|it| vec![it]),
             Comparison::Apply => edits::apply(&tools, file).map(|it| vec![it]),

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::agreement::Agreement;
-use super::lit;
 use super::tools::Tools;
+use crate::lit;
 
 pub fn compare(tools: &Tools, file: &Path) -> Result<Agreement> {
     let mut stages = lit::first_pipe(file)?;
@@ -51,7 +51,7 @@ pub fn compare(tools: &Tools, file: &Path) -> Result<Agreement> {
 }
 
 /// Returns the command with `-S` instead of its own output options.
-fn printing_the_module(command: &str) -> String {
+pub fn printing_the_module(command: &str) -> String {
     let plain = lit::without_redirections(command);
     let words = plain
         .split(' ')

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::agreement::Agreement;
-use super::lit;
 use super::tools::Tools;
+use crate::lit;
 
 /// These passes print the detected SCoPs. Each version of Polly has only one of them.
 const PRINTERS: [&str; 2] = ["polly-custom<print-detect>", "print<polly-detect>"];

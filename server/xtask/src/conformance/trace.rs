@@ -8,8 +8,8 @@ use passlens_ide::Llvm;
 use serde::Deserialize;
 
 use super::agreement::Agreement;
-use super::lit;
 use super::tools::Tools;
+use crate::lit;
 
 /// A line of `passlens trace --format json`.
 #[derive(Deserialize)]

@@ -8,8 +8,8 @@ use passlens_engine::{CheckUpdate, update_script_beside};
 use passlens_ide::check_lines::update::UpdatePlan;
 
 use super::agreement::Agreement;
-use super::lit;
 use super::tools::Tools;
+use crate::lit;
 
 pub fn compare(tools: &Tools, script: Option<&Path>, file: &Path) -> Result<Agreement> {
     let script = std::path::absolute(script.context("this comparison needs --script")?)?;

@@ -46,23 +46,23 @@ const RUST_LAYERS: &[(&str, &str)] = &[
     (
         "passlens_engine",
         "limits key event error < settings < files < worker < session < llvm < jobs < snapshot < \
-         state < engine < capture compare inspect investigate update_checks",
+         state < engine < inspect < capture compare follow investigate replay_cache update_checks",
     ),
     ("passlens", "lsp < cli"),
     (
         "passlens::lsp",
         "framing documents settings support messages command_argument trust < \
-         transport editor snapshot edits replay_cache < progress features < symbol_index < server < \
+         transport editor snapshot edits < progress features < symbol_index < server < \
          waiting trust_prompts < assembly < capabilities inspect rewrites commands views < handlers events",
     ),
     (
         "passlens::cli",
-        "exit table search < diagnostics progress html < target < \
+        "exit table progress < diagnostics search html < target < \
          bisect capture check compare debug doctor fates fmt reduce remarks run trace",
     ),
     (
         "xtask",
-        "programs < notice prerequisites < bench conformance docs package",
+        "lit programs < notice prerequisites < bench conformance docs package",
     ),
 ];
 

@@ -109,3 +109,16 @@ impl Llvm {
         .success()
     }
 }
+
+/// Builds the plugin in `tests/NAME-plugin` for LLVM 22, and returns its path.
+pub fn test_plugin(name: &str, flags: &str) -> String {
+    let path = format!("{}/plugin-22/{name}.so", env!("CARGO_TARGET_TMPDIR"));
+    let mut make = Command::new("make");
+    make.current_dir(repository(&format!("server/passlens/tests/{name}-plugin")))
+        .arg("-f")
+        .arg(repository("samples/plugin/Makefile"))
+        .arg(format!("LLVM_CONFIG={}", Llvm::V22.config()))
+        .args([format!("OUT={path}"), format!("CXXFLAGS={flags}")]);
+    ProgramOutput::of(&mut make).success();
+    path
+}

@@ -13,7 +13,7 @@ mod user;
 
 pub use connection::Connection;
 pub use editor::{Editor, Setup};
-pub use llvm::Llvm;
+pub use llvm::{Llvm, test_plugin};
 pub use log::Log;
 pub use program::{ProgramOutput, repository};
 pub use project::{Project, first_line, wait_until};

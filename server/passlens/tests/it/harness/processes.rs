@@ -1,4 +1,4 @@
-//! Reads a process's descendants and memory from `/proc`.
+//! Reads a process's descendants from `/proc`.
 
 use std::fs;
 
@@ -12,11 +12,4 @@ pub fn process_tree(process: u32) -> Vec<u32> {
     std::iter::once(process)
         .chain(children.flat_map(process_tree))
         .collect()
-}
-
-/// Returns a process's resident memory in KiB, shared or not, or `None` once it has ended.
-pub fn resident_kib(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line = status.lines().find_map(|it| it.strip_prefix("VmRSS:"))?;
-    line.trim_end_matches("kB").trim().parse().ok()
 }

@@ -4,11 +4,10 @@ mod analyses;
 mod loading;
 mod names;
 
-use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::harness::modules::with_run_line;
-use crate::harness::{Llvm, ProgramOutput, Project, repository};
+use crate::harness::{Project, test_plugin};
 
 /// Two stores, of which the first is in a loop.
 const IR: &str = "\
@@ -31,17 +30,7 @@ exit:
 /// Builds the plugin in `tests/plain-plugin` for LLVM 22, and returns its path.
 fn plain_plugin() -> &'static str {
     static PATH: OnceLock<String> = OnceLock::new();
-    PATH.get_or_init(|| {
-        let path = format!("{}/plugin-22/plain.so", env!("CARGO_TARGET_TMPDIR"));
-        let mut make = Command::new("make");
-        make.current_dir(repository("server/passlens/tests/plain-plugin"))
-            .arg("-f")
-            .arg(repository("samples/plugin/Makefile"))
-            .arg(format!("LLVM_CONFIG={}", Llvm::V22.config()))
-            .args([&format!("OUT={path}"), "CXXFLAGS=-O2"]);
-        ProgramOutput::of(&mut make).success();
-        path
-    })
+    PATH.get_or_init(|| test_plugin("plain", "-O2"))
 }
 
 /// Returns the diagnostics of `opt ARGUMENTS` with the plain plugin, one on each line.

@@ -4,6 +4,9 @@ use expect_test::expect;
 use serde_json::{Value, json};
 
 use super::{NAME, Views, list, text};
+use crate::harness::modules::{padded_to_large, with_run_line};
+use crate::harness::processes::process_tree;
+use crate::harness::wait_until;
 
 fn outline(views: &mut Views, id: &Value, filter: &Value, indent: &str) -> String {
     let mut lines = String::new();
@@ -331,4 +334,51 @@ fn the_closed_pipeline_files_on_an_input_are_listed() {
             {"uri": views.editor.uri("deep/b.pipeline"), "text": "gvn"},
         ])
     );
+}
+
+#[test]
+fn a_paused_replay_gives_the_steps_in_any_order_and_ends_with_an_edit() {
+    // Unrolling and simplifying each of these takes some milliseconds.
+    let function = |n| {
+        format!(
+            "define i32 @f{n}(i32 %x) {{\nentry:\n  br label %loop\nloop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ {n}, %entry ], [ %more, %loop ]
+  %more = add i32 %sum, %i
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, 1000
+  br i1 %again, label %loop, label %exit, !llvm.loop !0\nexit:\n  ret i32 %more\n}}\n"
+        )
+    };
+    let ir = String::from_iter((0..120).map(function))
+        + "!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.full\"}\n";
+    let passes = "-passes='function(loop-unroll,instcombine,simplifycfg)'";
+    let mut views = Views::of(&with_run_line(passes, &padded_to_large(&ir)));
+    let steps = views.steps(json!({"name": "simplifycfg"}));
+    assert_eq!(steps.len(), 120);
+    let server = views.editor.connection.process.id();
+    let earlier = process_tree(server);
+    let added = || {
+        process_tree(server)
+            .into_iter()
+            .filter(|it| !earlier.contains(it))
+    };
+    for n in [100, 101, 119, 110, 90, 3, 118] {
+        let diff = views.ask("diff", json!({"id": steps[n]["node"]["id"]}));
+        let result = format!("ret i32 {}\n", n + 1000 * 999 / 2);
+        let [before, after] = ["before", "after"].map(|it| text(&diff[it]["text"]));
+        assert!(
+            after.contains(&format!("@f{n}(")) && after.contains(&result),
+            "{diff}"
+        );
+        assert!(
+            before.contains(&result) && before.len() > after.len(),
+            "{diff}"
+        );
+    }
+    let [paused] = wait_until(|| <[u32; 1]>::try_from(Vec::from_iter(added())).ok());
+    views
+        .editor
+        .replace(NAME, "ret i32 %more", "ret i32 %more ; edited");
+    wait_until(|| added().all(|it| it != paused).then_some(()));
 }
