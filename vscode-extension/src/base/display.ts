@@ -14,5 +14,5 @@ export function errorMessage(error: unknown): string {
 }
 
 export function fileName(uri: string): string {
-  return decodeURIComponent(uri.replace(/^.*[/:]/, ""));
+  return decodeURIComponent(uri.replace(/\?.*/, "").replace(/^.*[/:]/, ""));
 }

@@ -55,13 +55,14 @@ export class Captures {
       shown.selection = new vscode.Selection(start, start);
       shown.revealRange(shown.selection, vscode.TextEditorRevealType.InCenter);
     }
-    this.viewState.setFilter({ changedOnly: true, function: place?.function ?? undefined });
+    const filter = { changedOnly: true, function: place?.function ?? undefined };
+    this.viewState.setFilter(filter, uri.toString());
     await vscode.commands.executeCommand("passlens.showPipeline");
   }
 
   /** Returns whether there is new IR. After a compiler's error, the old IR stays. */
   private async capture(source: vscode.Uri): Promise<boolean> {
-    const name = fileName(source.path);
+    const name = fileName(source.toString());
     const options = {
       location: vscode.ProgressLocation.Window,
       title: escapeMarkup(`Compiling ${name}`),

@@ -26,6 +26,12 @@ export class GeneratedFiles implements vscode.FileSystemProvider {
   /** The user chose these pipelines in place of those of the RUN lines. */
   private readonly pipelines = new Map<string, string>();
   private lastMtime = Date.now();
+  readDirectory = () => [];
+  createDirectory = refuse;
+  writeFile = refuse;
+  delete = refuse;
+  rename = refuse;
+  /** Registering the provider checks the members above. */
   readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.registerFileSystemProvider(GENERATED_SCHEME, this, {
       isReadonly: true,
@@ -92,12 +98,6 @@ export class GeneratedFiles implements vscode.FileSystemProvider {
     watcher.onDidCreate(reread);
     return watcher;
   }
-
-  readDirectory = () => [];
-  createDirectory = refuse;
-  writeFile = refuse;
-  delete = refuse;
-  rename = refuse;
 
   private async entry(uri: vscode.Uri): Promise<{ text: string; mtime: number }> {
     if (!uri.path.endsWith(".ll")) {

@@ -43,6 +43,7 @@ export class ViewState {
   /** These outlive `pipeline` and `step`, which may be missing for a moment while the user types. */
   private bookmark?: Bookmark;
   private stepId?: string;
+  private filteredInput?: string;
   /** `pipelines` was listed for this version of the document. */
   private listed?: { document: vscode.TextDocument; version: number };
   /** The cursor has moved in this editor, and the pipeline under it has yet to be selected. */
@@ -90,7 +91,9 @@ export class ViewState {
     }
   }
 
-  setFilter(filter: Filter): void {
+  /** Given `inputUri`, the function is one of that file, whose pipeline may not be listed yet. */
+  setFilter(filter: Filter, inputUri?: string): void {
+    this.filteredInput = inputUri;
     this.filter = filter;
     this.function = filter.function ?? this.function;
     setContext("changedOnly", filter.changedOnly === true);
@@ -208,7 +211,7 @@ export class ViewState {
     this.bookmark = bookmarkOf(pipeline, this.pipelines);
     this.step = this.stepId = undefined;
     this.moved.fire("pipeline");
-    if (old && old.inputUri !== pipeline.inputUri && this.filter.function) {
+    if (old && (this.filteredInput ?? old.inputUri) !== pipeline.inputUri && this.filter.function) {
       this.setFilter({ ...this.filter, function: undefined });
     }
   }

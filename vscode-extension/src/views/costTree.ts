@@ -7,7 +7,7 @@ import type { Cost, Costs, Filter } from "../protocol";
 import type { Server } from "../server/server";
 import type { ViewState } from "../state/viewState";
 
-interface CostRow extends vscode.TreeItem {
+interface CostRow extends Partial<vscode.TreeItem> {
   children?: CostRow[];
 }
 
@@ -39,7 +39,7 @@ export class CostTree implements vscode.TreeDataProvider<CostRow> {
   }
 
   getTreeItem(row: CostRow): vscode.TreeItem {
-    return row;
+    return Object.assign(new vscode.TreeItem(""), row);
   }
 }
 
@@ -58,7 +58,7 @@ function sections(costs: Costs, filter: Filter): CostRow[] {
       command,
     };
   };
-  const byPass = (name: string | null) => ({ ...filter, name: name ?? undefined });
+  const byPass = (name: string | null) => ({ function: filter.function, name: name ?? undefined });
   const byFunction = (name: string) => ({ ...filter, function: name || undefined });
   const sizes = costs.sizes.map(({ label, instructions }) => ({
     label: instructions.toLocaleString("en"),

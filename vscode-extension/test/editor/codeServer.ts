@@ -20,6 +20,7 @@ export const PACKAGE = path.join(ROOT, "dist", `passlens-${process.platform}-${p
 
 const EDITORS = process.env.PASSLENS_EDITORS ?? path.join(homedir(), ".cache/passlens-ci/editors");
 const SETTINGS = {
+  "breadcrumbs.filePath": "last",
   "chat.disableAIFeatures": true,
   "debug.internalConsoleOptions": "neverOpen",
   "debug.openDebug": "neverOpen",

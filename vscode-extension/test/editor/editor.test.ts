@@ -10,6 +10,8 @@ import "./comparing";
 import "./timelineView";
 import "./graphView";
 import "./backEnd";
+import "./fromSource";
+import "./comparingLlvms";
 import "./investigating";
 import "./miscompiles";
 import "./markupInNames";

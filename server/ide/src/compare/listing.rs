@@ -24,26 +24,26 @@ impl Listing {
         };
         for (side, outcome) in outcomes.into_iter().enumerate() {
             let text = &mut listing.texts[side];
-            *text += "Results that differ in size\n";
-            for (function, it) in &figures {
-                if it.instructions[0] != it.instructions[1]
+            let resized = figures.iter().filter(|(_, it)| {
+                it.instructions[0] != it.instructions[1]
                     || it.vectorized_loops[0] != it.vectorized_loops[1]
-                {
-                    let size = counted(it.instructions[side] as usize, "instruction");
-                    let loops = counted(it.vectorized_loops[side] as usize, "vectorised loop");
-                    _ = writeln!(
-                        text,
-                        "  {}: {size}, {loops}, {}",
-                        subject(function),
-                        duration(it.nanos[side])
-                    );
+            });
+            let sizes = String::from_iter(resized.map(|(function, it)| {
+                let size = counted(it.instructions[side] as usize, "instruction");
+                let loops = counted(it.vectorized_loops[side] as usize, "vectorised loop");
+                let time = duration(it.nanos[side]);
+                format!("  {}: {size}, {loops}, {time}\n", subject(function))
+            }));
+            let findings = String::from_iter(faults[side].iter().map(|it| format!("  {it}\n")));
+            for (heading, lines) in [
+                ("Results that differ in size", sizes),
+                ("Findings of this side only", findings),
+            ] {
+                if !lines.is_empty() {
+                    _ = writeln!(text, "{heading}\n{lines}");
                 }
             }
-            *text += "\nFindings of this side only\n";
-            faults[side]
-                .iter()
-                .for_each(|it| _ = writeln!(text, "  {it}"));
-            *text += "\nPass runs that changed something, with a hash of their result\n";
+            *text += "Pass runs that changed something, with a hash of their result\n";
             let changes = outcome.states.iter().filter_map(|it| Some((it.run?, it)));
             for (line, (run, state)) in (text.lines().count() as u32..).zip(changes) {
                 let (pass, function) = (&outcome[outcome[run].pass].pass, subject(&state.function));

@@ -79,7 +79,15 @@ pub fn remark_hints(view: RunView, visible: Span) -> Vec<InlayHint> {
     let fates = Fates::of(view);
     let hint = |(place, remarks): (IrPosition, Vec<&Remark>)| {
         let line = file.source.line(ir::place_span(&file.tree, place)?.start);
-        let end = Some(file.source.line_span(line).end).filter(|it| visible.touches(*it))?;
+        // After a label comes the comment on predecessors, which would push the hint out of view.
+        let block = file.tree.function(place.function).zip(place.block);
+        let label = block.and_then(|(function, index)| function.nth_block(index));
+        let label = label.filter(|_| place.instruction.is_none());
+        let end = label
+            .map(|it| after_label(file, it))
+            .filter(|it| file.text()[..*it as usize].ends_with(':'));
+        let end = Some(end.unwrap_or(file.source.line_span(line).end))
+            .filter(|it| visible.touches(*it))?;
         let distinct = history::distinct(view, place, remarks);
         let (first, _) = distinct.first()?;
         let message = cut_to(&remarks::sentence(view, first), MAX_REMARK_LENGTH);
