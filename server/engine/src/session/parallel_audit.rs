@@ -33,6 +33,7 @@ impl Session {
         let rest = Job {
             share: AuditShare::MachineCode,
             output: OutputKind::Nothing,
+            omits_runs: true,
             ..job.clone()
         };
         // A finding of one share may blame a later pass than the first, so it is not shown.
@@ -45,8 +46,8 @@ impl Session {
             stream::run(&mut process, &main, Outcome::default(), &until_invalid),
             self.run_unsymbolized(&rest, &|_| {})
         )?;
-        // If the second job crashed before the first did, some code has not been verified.
-        let is_complete = rest.end == Some(JobEnd::Done) || rest.runs.len() >= main.runs.len();
+        // Unless both jobs crashed in one place, a crash of the second leaves code unverified.
+        let is_complete = rest.end == Some(JobEnd::Done) || stopped_in(&rest) == stopped_in(&main);
         let is_settled =
             |it: &Outcome| !has_invalid_machine_code(it) && it.failed_audits.is_empty();
         match is_complete && is_settled(&main) && is_settled(&rest) {
@@ -59,4 +60,9 @@ impl Session {
 fn has_invalid_machine_code(outcome: &Outcome) -> bool {
     let mut findings = outcome.findings.iter();
     findings.any(|it| it.problem.kind == ProblemKind::MachineVerifier)
+}
+
+/// Returns the pass and the function in which a job crashed or hung.
+fn stopped_in(outcome: &Outcome) -> Option<(&Option<String>, &Option<String>)> {
+    outcome.termination().map(|it| (&it.pass, &it.unit))
 }

@@ -39,9 +39,15 @@ static std::pair<StringRef, StringRef> splitParameters(StringRef Entry) {
   return {Entry, ""};
 }
 
-static json::Array listFlags(bool OfOpt) {
+/// The long lists are streamed, since each json::Object takes four kilobytes.
+static void writeFlags(json::OStream &J, bool OfOpt) {
+  struct Flag {
+    StringRef Help;
+    cl::ValueExpected Value;
+    bool IsLegacyPass;
+  };
   auto &Legacy = OptFlags::get().LegacyPasses;
-  std::map<StringRef, json::Object> ByName;
+  std::map<StringRef, Flag> ByName;
   for (auto &Entry : cl::getRegisteredOptions()) {
     cl::Option &Option = *Entry.second;
     if (&Option == std::addressof(Legacy))
@@ -52,33 +58,27 @@ static json::Array listFlags(bool OfOpt) {
       Names.push_back(Option.ArgStr);
     else
       Option.getExtraOptionNames(Names);
-    cl::ValueExpected Value = Option.getValueExpectedFlag();
     for (StringRef Name : Names)
-      ByName[Name] =
-          json::Object{{"help", text(Option.HelpStr)},
-                       {"legacy_pass", false},
-                       {"value", Value == cl::ValueRequired   ? "required"
-                                 : Value == cl::ValueOptional ? "optional"
-                                                              : "none"}};
+      ByName[Name] = {Option.HelpStr, Option.getValueExpectedFlag(), false};
   }
   const PassNameParser &Passes = Legacy.getParser();
   for (unsigned I = 0; OfOpt && I < Passes.getNumOptions(); ++I)
-    ByName[Passes.getOption(I)] =
-        json::Object{{"help", text(Passes.getDescription(I))},
-                     {"legacy_pass", true},
-                     {"value", "none"}};
-  // An array copies its objects whenever it grows.
-  json::Array List;
-  List.reserve(ByName.size());
-  for (auto &[Name, Flag] : ByName) {
-    Flag["name"] = text(Name);
-    List.push_back(std::move(Flag));
-  }
-  return List;
+    ByName[Passes.getOption(I)] = {Passes.getDescription(I),
+                                   cl::ValueDisallowed, true};
+  for (const auto &Entry : ByName)
+    J.object([&] {
+      const Flag &Each = Entry.second;
+      J.attribute("name", text(Entry.first));
+      J.attribute("help", text(Each.Help));
+      J.attribute("legacy_pass", Each.IsLegacyPass);
+      J.attribute("value", Each.Value == cl::ValueRequired   ? "required"
+                           : Each.Value == cl::ValueOptional ? "optional"
+                                                             : "none");
+    });
 }
 
 /// Lists the legacy passes that llc's flags can name.
-static json::Array listCodeGenPasses() {
+static void writeCodeGenPasses(json::OStream &J) {
   struct Lister : PassRegistrationListener {
     void passEnumerate(const PassInfo *Info) override {
       if (!Info->getPassArgument().empty())
@@ -87,12 +87,11 @@ static json::Array listCodeGenPasses() {
     std::map<StringRef, StringRef> ByName;
   } All;
   All.enumeratePasses();
-  json::Array List;
-  List.reserve(All.ByName.size());
-  for (auto [Name, Description] : All.ByName)
-    List.push_back(
-        json::Object{{"name", text(Name)}, {"description", text(Description)}});
-  return List;
+  for (const auto &Entry : All.ByName)
+    J.object([&] {
+      J.attribute("name", text(Entry.first));
+      J.attribute("description", text(Entry.second));
+    });
 }
 
 static void listPlugins(json::Array &Passes, json::Array &Analyses) {
@@ -181,18 +180,23 @@ void passlens::sendLLVMInfo(LoadedModule &S) {
     Targets.push_back(T.getName());
   std::string DefaultTriple = sys::getDefaultTargetTriple();
   bool IsOpt = StringRef(S.toolName()) == "opt";
-  send("llvm_info",
-       json::Object{
-           {"passes", std::move(Passes)},
-           {"analyses", std::move(Analyses)},
-           {"flags", listFlags(IsOpt)},
-           {"codegen_passes", IsOpt ? json::Array() : listCodeGenPasses()},
-           {"late_plugins", std::move(Late)},
-           {"classes", std::move(Classes)},
-           {"targets", std::move(Targets)},
-           {"intrinsics",
-            IsOpt ? listIntrinsics(Triple(DefaultTriple)) : json::Object()},
-           {"default_triple", DefaultTriple}});
+  sendStreamed("llvm_info", [&](json::OStream &J) {
+    J.object([&] {
+      J.attribute("passes", std::move(Passes));
+      J.attribute("analyses", std::move(Analyses));
+      J.attributeArray("flags", [&] { writeFlags(J, IsOpt); });
+      J.attributeArray("codegen_passes", [&] {
+        if (!IsOpt)
+          writeCodeGenPasses(J);
+      });
+      J.attribute("late_plugins", std::move(Late));
+      J.attribute("classes", std::move(Classes));
+      J.attribute("targets", std::move(Targets));
+      J.attribute("intrinsics", IsOpt ? listIntrinsics(Triple(DefaultTriple))
+                                      : json::Object());
+      J.attribute("default_triple", DefaultTriple);
+    });
+  });
 }
 
 void passlens::sendParsedPipelines(LoadedModule &S,

@@ -119,6 +119,13 @@ static void onFatalError(void *, const char *Reason, bool IsCrash) {
   // LLVM would call exit() here, which flushes.
   if (!IsCrash)
     outs().flush();
+  // This process is intact, and its parent could report it only after the
+  // kernel has taken some milliseconds to end it.
+  if (Self.Crash->InFinalVerifier) {
+    Self.Crash->Cause = "fatal_error";
+    reportTermination(Self, W_EXITCODE(1, 0));
+    Self.Crash->Finished = true;
+  }
   terminateWith(IsCrash ? "fatal_error" : "usage_error", 1);
 }
 

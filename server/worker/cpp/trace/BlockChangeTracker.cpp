@@ -6,11 +6,12 @@
 
 using namespace passlens;
 
-uint64_t BlockChangeTracker::scan(const Function &F) {
+uint64_t BlockChangeTracker::scan(const Function &F,
+                                  const IRFingerprint &Latest) {
   std::swap(Previous, Current);
   ArrayRef<uint8_t> Names = compat::nameTable(F);
   Current.NameTable.assign(Names.begin(), Names.end());
-  return Current.Whole = digestOf(F, &Current.Parts);
+  return Current.Whole = digestOf(F, Latest, &Current.Parts);
 }
 
 static bool hasDetachedUser(const Instruction &I) {

@@ -35,7 +35,7 @@ private:
 class BlockChangeTracker {
 public:
   /// Returns digestOf(F), and remembers its parts.
-  uint64_t scan(const Function &F);
+  uint64_t scan(const Function &F, const IRFingerprint &Latest);
   /// Returns the change between the last two scans, and applies it to Latest,
   /// which is F's fingerprint from when it had that digest. Returns null if the
   /// change is not confined to a few blocks.

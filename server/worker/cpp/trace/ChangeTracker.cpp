@@ -57,7 +57,8 @@ void ChangeTracker::scan(Function &F, ChangeSet &Found, bool ByBlock) {
   S.Epoch = Epoch;
   ByBlock &= S.Latest.Items.size() >= MinItemsForBlockChanges;
   uint64_t Before =
-      std::exchange(S.Digest, ByBlock ? BlockChanges.scan(F) : digestOf(F));
+      std::exchange(S.Digest, ByBlock ? BlockChanges.scan(F, S.Latest)
+                                      : digestOf(F, S.Latest));
   // Most pass runs change nothing.
   if (S.Digest == Before)
     return;
@@ -130,7 +131,7 @@ FunctionVersion ChangeTracker::versionOf(const Function *F) const {
 bool ChangeTracker::isUntouched(const Function &F) {
   if (!knows(&F))
     return false;
-  if (digestOf(F) == States[&F].Digest)
+  if (digestOf(F, States[&F].Latest) == States[&F].Digest)
     return true;
   Scratch.compute(F);
   return Scratch.isIdenticalTo(States[&F].Latest);

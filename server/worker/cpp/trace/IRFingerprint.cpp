@@ -300,11 +300,40 @@ static uint64_t digestOf(const Instruction &I) {
   return Own(Operands.get(), Properties.get()).get();
 }
 
-[[gnu::flatten]] static BlockDigest digestOf(const BasicBlock &BB) {
+namespace {
+/// Fetches the instructions that a walk will soon reach, as far as an earlier
+/// fingerprint tells. Following the links alone misses the cache at each one.
+class Prefetcher {
+public:
+  explicit Prefetcher(const IRFingerprint &Earlier)
+      : Ahead(ArrayRef(Earlier.Items)
+                  .drop_front(std::min(Earlier.Items.size(), Distance))) {}
+
+  void advance() {
+    if (Ahead.empty())
+      return;
+    // The operands lie before their instruction.
+    const char *At = reinterpret_cast<const char *>(Ahead.front().V);
+    __builtin_prefetch(At - 64);
+    __builtin_prefetch(At);
+    __builtin_prefetch(At + 64);
+    Ahead = Ahead.drop_front();
+  }
+
+private:
+  static constexpr size_t Distance = 8;
+  ArrayRef<IRFingerprint::Item> Ahead;
+};
+} // namespace
+
+[[gnu::flatten]] static BlockDigest digestOf(const BasicBlock &BB,
+                                             Prefetcher &Next) {
+  Next.advance();
   FastHasher All;
   All(&BB, BB.hasName());
   uint32_t LatestUses = 0, NumItems = 1;
   for (const Instruction &I : BB) {
+    Next.advance();
     All(digestOf(I));
     // LLVM puts a new use at the front of the list.
     if (!I.materialized_use_empty())
@@ -314,7 +343,7 @@ static uint64_t digestOf(const Instruction &I) {
   return {&BB, All.get(), LatestUses, NumItems};
 }
 
-uint64_t passlens::digestOf(const Function &F,
+uint64_t passlens::digestOf(const Function &F, const IRFingerprint &Earlier,
                             std::vector<BlockDigest> *Parts) {
   static IRFingerprint Header;
   Header.clear();
@@ -328,8 +357,9 @@ uint64_t passlens::digestOf(const Function &F,
   if (Parts)
     *Parts = {{nullptr, All.get(), 0, 1}};
   All(xxh3_64bits(compat::nameTable(F)));
+  Prefetcher Next(Earlier);
   for (const BasicBlock &BB : F) {
-    BlockDigest OfBlock = ::digestOf(BB);
+    BlockDigest OfBlock = ::digestOf(BB, Next);
     All(OfBlock.Content);
     if (Parts)
       Parts->push_back(OfBlock);

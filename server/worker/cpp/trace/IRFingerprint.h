@@ -107,7 +107,9 @@ struct BlockDigest {
 /// Hashes everything that a fingerprint of F holds, in a third of the time. The
 /// digest can also differ where the fingerprints do not. Parts gets the digests
 /// of F's own item and of each block, which leave out the local names.
-uint64_t digestOf(const Function &F, std::vector<BlockDigest> *Parts = nullptr);
+/// Earlier is any fingerprint of F, and only makes this faster.
+uint64_t digestOf(const Function &F, const IRFingerprint &Earlier,
+                  std::vector<BlockDigest> *Parts = nullptr);
 
 /// These two hash the same edges to the same value, in any order.
 uint64_t hashEdges(ArrayRef<Edge> Edges);
