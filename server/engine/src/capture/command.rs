@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
+use std::sync::LazyLock;
+use std::time::UNIX_EPOCH;
 
 use passlens_worker::{kill_on_parent_exit, on_path};
 
@@ -24,6 +26,12 @@ pub enum CaptureError {
 
 /// These programs run the compiler that follows them.
 const LAUNCHERS: [&str; 5] = ["env", "ccache", "sccache", "distcc", "icecc"];
+
+/// Each run of the compiler gets this time for `__TIME__`, or their results would differ.
+static SOURCE_DATE: LazyLock<String> = LazyLock::new(|| {
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    std::env::var("SOURCE_DATE_EPOCH").unwrap_or(now.to_string())
+});
 
 impl CompilerCommand {
     pub fn new(directory: &Path, words: Vec<String>) -> Self {
@@ -108,6 +116,7 @@ impl CompilerCommand {
             .arg(program)
             .args(&self.words[1..])
             .current_dir(&self.directory);
+        command.env("SOURCE_DATE_EPOCH", &*SOURCE_DATE);
         // rustc would write a file about its crash.
         command
             .envs(self.environment.iter().cloned())

@@ -326,3 +326,17 @@ fn a_crash_in_the_code_generator_gets_a_line_with_llc() {
             .any(|it| it["pass"] == "x86-isel")
     );
 }
+
+#[test]
+fn the_time_of_compilation_is_no_difference() {
+    let project = Project::new();
+    // Each run of the front end counts for some tenths of a second, and so the clock moves on.
+    let source = "constexpr int count() {\n  int n = 0;\n  while (n < 400000) ++n;\n  return n;\n}\n\
+        extern const int counted = count();\nconst char *built = __TIME__;\n";
+    project.write("a.cpp", source);
+    let ran = run(
+        &project,
+        "capture -o a.ll -- clang++-22 -O2 -fconstexpr-steps=9999999 -c a.cpp",
+    );
+    assert_eq!(ran.stderr, "The RUN line gives the same IR as clang.\n");
+}

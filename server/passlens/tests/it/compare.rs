@@ -140,6 +140,13 @@ define <2 x i32> @f(ptr nocapture %p, <2 x i32> %v, i32 %n) {
         compare(&project, "t.ll --passes dce --against llvm-config-22")["same"],
         true
     );
+    // Each version spells this target's data layout in its own way.
+    project.write(
+        "arm.ll",
+        format!("target triple = \"aarch64-linux-gnu\"\n{ir}"),
+    );
+    let result = compare(&project, "arm.ll --passes dce --against llvm-config-22");
+    assert_eq!(result["same"], true);
     // Only LLVM 22 has the flag `samesign`.
     let result = compare(
         &project,

@@ -2,6 +2,8 @@
 
 #include "inspect/Canonicalize.h"
 #include "process/Channel.h"
+#include "llvm/IR/AutoUpgrade.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace passlens;
 
@@ -48,6 +50,9 @@ void passlens::sendCanonical(Module &M, const json::Object &Fields) {
     if (boolField(Fields, "sorts_phis"))
       sortPhiEntries(F);
   }
+  // LLVM does this only when it reads bitcode.
+  M.setDataLayout(UpgradeDataLayoutString(M.getDataLayoutStr(),
+                                          Triple(M.getTargetTriple()).str()));
   M.setModuleIdentifier("");
   M.setSourceFileName("");
   send("canonical", text(to_string(M)));
