@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::programs::{build_server, output, root};
 
+const SARIF_HELP: &str = "server/passlens/src/cli/check/help.json";
 const REFERENCE: &str = "docs/reference.md";
 const SETTINGS: &str = "server/passlens/src/lsp/settings.rs";
 const COMMANDS: &str = "server/ide/src/model/action.rs";
@@ -44,15 +45,28 @@ impl Docs {
         commands(&mut page, &manifest["contributes"])?;
         let passlens = self.passlens.map_or_else(|| build_server(false), Ok)?;
         command_line(&mut page, &passlens)?;
-        if self.check {
-            ensure!(
-                read(REFERENCE)? == page,
-                "{REFERENCE} is out of date: run `cargo xtask docs`"
-            );
-            return Ok(());
+        for (path, text) in [(REFERENCE, page), (SARIF_HELP, sarif_help()?)] {
+            match self.check {
+                true => ensure!(
+                    read(path)? == text,
+                    "{path} is out of date: run `cargo xtask docs`"
+                ),
+                false => fs::write(root().join(path), text)?,
+            }
         }
-        Ok(fs::write(root().join(REFERENCE), page)?)
+        Ok(())
     }
+}
+
+/// Copies each code's page without its title, since a packaged crate cannot read `docs/`.
+fn sarif_help() -> Result<String> {
+    let mut pages = serde_json::Map::new();
+    for code in passlens_ide::Code::ALL {
+        let page = read(&format!("docs/diagnostics/{code}.md"))?;
+        let (_, body) = page.split_once("\n\n").unwrap_or_default();
+        pages.insert(code.to_string(), body.into());
+    }
+    Ok(serde_json::to_string_pretty(&pages)? + "\n")
 }
 
 /// Lists the first paragraph of each diagnostic code's page.

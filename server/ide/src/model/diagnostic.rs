@@ -57,15 +57,6 @@ macro_rules! codes {
                     $(Code::$variant => $name),*
                 }
             }
-
-            /// Returns the code's page of the manual, as Markdown.
-            pub fn page(self) -> &'static str {
-                match self {
-                    $(Code::$variant => {
-                        include_str!(concat!("../../../../docs/diagnostics/", $name, ".md"))
-                    })*
-                }
-            }
         }
     };
 }

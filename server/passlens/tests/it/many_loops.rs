@@ -16,7 +16,7 @@ fn counted_loop(name: &str) -> String {
   %{name}.i = phi i32 [ 0, %{name}.before ], [ %{name}.next, %{name} ]
   %{name}.product = mul i32 %x, 3
   store i32 %{name}.product, ptr %p
-  %{name}.next = add i32 %{name}.i, 1
+  %{name}.next = add nuw nsw i32 %{name}.i, 1
   %{name}.more = icmp ult i32 %{name}.next, 16
   br i1 %{name}.more, label %{name}, label %{name}.exit
 {name}.exit:

@@ -1,6 +1,7 @@
 //! Writes diagnostics as a log of SARIF 2.1.0, one result at a time.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use passlens_ide::Code;
 use serde_json::{Value, json};
@@ -87,7 +88,11 @@ pub fn result(diagnostic: &Value) -> String {
 }
 
 fn rule(code: Code) -> Value {
-    let page = code.page().split_once("\n\n").unwrap_or_default().1;
+    /// `cargo xtask docs` generates this file from `docs/diagnostics`.
+    static HELP: LazyLock<Value> = LazyLock::new(|| {
+        serde_json::from_str(include_str!("help.json")).expect("the generated help is JSON")
+    });
+    let page = HELP[code.as_str()].as_str().unwrap_or_default();
     let paragraph = page
         .split("\n\n")
         .next()
