@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use passlens_ide::compare::{self, Divergence, DivergenceEnd};
-use passlens_ide::pipeline::llc_flags;
+use passlens_ide::pipeline::{self, llc_flags};
 use passlens_ide::{Code, Comparison, MarkedText, Snapshot};
 use passlens_protocol::{Canonicalize, Job, JobEnd, Outcome, OutputKind, RunId, TraceLevel};
 use passlens_syntax::ir::Module;
@@ -114,15 +114,10 @@ impl Against {
     }
 
     fn vary(&self, command: &Invocation) -> Result<Invocation, Error> {
-        let mut varied = command.clone();
-        match (&self.passes, command.tool) {
-            (None, _) => {}
-            (Some(text), Tool::Opt) => varied.replace_pipeline(text),
-            (Some(text), Tool::Llc) => {
-                varied = llc_flags::varied(command, text).map_err(Error::Unsupported)?
-            }
+        match &self.passes {
+            Some(text) => pipeline::varied(command, text).map_err(Error::Unsupported),
+            None => Ok(command.clone()),
         }
-        Ok(varied)
     }
 }
 

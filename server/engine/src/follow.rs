@@ -42,15 +42,11 @@ struct CacheEntry {
 type PendingOutcome = Shared<BoxFuture<'static, Option<Arc<Outcome>>>>;
 
 impl Engine {
-    /// Runs the pipeline again, and follows one function or all of them through it.
-    pub async fn follow(
-        &self,
-        view: RunView<'_>,
-        function: Option<u32>,
-    ) -> Result<Arc<Outcome>, Error> {
+    /// Runs the pipeline again, and follows every function through it.
+    pub async fn follow(&self, view: RunView<'_>) -> Result<Arc<Outcome>, Error> {
         let piped = || Error::unsupported("its input is the output of another command");
         let session = session_of(self, view).await.ok_or_else(piped)?;
-        let jobs = [true, false].map(|number_lines| job(&session, view, function, number_lines));
+        let jobs = [true, false].map(|number_lines| job(&session, view, None, number_lines));
         Box::pin(follow(&session, jobs, view.outcome)).await
     }
 }

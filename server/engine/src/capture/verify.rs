@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use passlens_ide::pipeline::program_beside;
 use passlens_ide::wording::listed;
 use passlens_ide::{Source, demangle};
 use passlens_protocol::Canonicalize;
+use passlens_syntax::Tool;
 use passlens_syntax::ir::Module;
 
 use super::command::CaptureError;
@@ -110,15 +112,8 @@ impl Capturer<'_> {
             && let CompilerResult::Fails(how) = self.run_passes(Stage::Code, limit).await?
         {
             let llc = Vec::from_iter(flags.iter().map(|it| quoted(it))).join(" ");
-            let program = self
-                .program
-                .name
-                .rsplit_once("opt")
-                .map(|(folder, version)| format!("{folder}llc{version}"));
-            let pipe = format!(
-                "%s | {} {llc} -o /dev/null\n",
-                quoted(&program.unwrap_or_default())
-            );
+            let program = program_beside(&self.program.name, Tool::Llc);
+            let pipe = format!("%s | {} {llc} -o /dev/null\n", quoted(&program));
             best.text = best.text.replacen("%s\n", &pipe, 1);
             let own = async { self.session(&best.text, 1).await?.transform("", None).await };
             best.own_failure = own.await.err();

@@ -44,7 +44,7 @@ pub fn simplified(mut flags: Vec<String>) -> Vec<String> {
 
 /// Returns the command with the flags in `typed`, each in place of any of the same name. A text
 /// that does not start with a flag is a pipeline for `-passes`.
-pub fn varied(llc: &Invocation, typed: &str) -> Result<Invocation, String> {
+pub(super) fn varied(llc: &Invocation, typed: &str) -> Result<Invocation, String> {
     let mut added = Invocation {
         tool: llc.tool,
         ..Invocation::default()

@@ -34,7 +34,7 @@ pub(crate) use polly_syntax::polly_has_phases;
 pub(crate) use registry::is_utility_pass;
 
 use passlens_protocol::{IrLevel, LlvmInfo, ParsedPipeline, PassEntry};
-use passlens_syntax::{Invocation, Span};
+use passlens_syntax::{Invocation, Span, Tool};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -58,6 +58,19 @@ pub fn texts_to_parse(
     errors::request_parses(&cx);
     actions::request_parses(&cx);
     cx.registry.into_unparsed()
+}
+
+/// Returns the command as the user changed it for a comparison. The text is a pipeline, and for
+/// `llc` it may be flags.
+pub fn varied(command: &Invocation, typed: &str) -> Result<Invocation, String> {
+    match command.tool {
+        Tool::Opt => {
+            let mut varied = command.clone();
+            varied.replace_pipeline(typed);
+            Ok(varied)
+        }
+        Tool::Llc => llc_flags::varied(command, typed),
+    }
 }
 
 /// Returns one element as a pipeline of its own, inside the adaptors that it runs in.

@@ -36,7 +36,7 @@ impl Fates {
         let opened = self.target.open(settings).await?;
         let snapshot = opened.settled().await?;
         // The callers are followed too, since their calls tell where a copy was inlined.
-        let outcome = match opened.follow(&snapshot, None).await? {
+        let outcome = match opened.follow(&snapshot).await? {
             Ok(outcome) => outcome,
             Err(status) => return Ok(status),
         };

@@ -43,7 +43,7 @@ impl Remarks {
     pub async fn execute(self, settings: Settings) -> anyhow::Result<Status> {
         let opened = self.target.open(settings).await?;
         let snapshot = opened.settled().await?;
-        let outcome = match opened.follow(&snapshot, None).await? {
+        let outcome = match opened.follow(&snapshot).await? {
             Ok(outcome) => outcome,
             Err(status) => return Ok(status),
         };

@@ -120,12 +120,11 @@ impl OpenFile {
         settle(&self.engine, self.snapshot.source.clone()).await
     }
 
-    /// Runs the pipeline, and then follows one function or all of them through it. Without a
-    /// result, it says why and returns the status.
+    /// Runs the pipeline, and then follows every function through it. Without a result, it
+    /// says why and returns the status.
     pub async fn follow(
         &self,
         snapshot: &Snapshot,
-        function: Option<u32>,
     ) -> anyhow::Result<Result<Arc<Outcome>, Status>> {
         let Some(view) =
             RunView::of_whole_module(snapshot, 0, 0).filter(|it| !it.outcome.runs.is_empty())
@@ -139,7 +138,7 @@ impl OpenFile {
             self.invocation().tool == Tool::Opt,
             "this needs a RUN line of `opt`, or --passes"
         );
-        Ok(Ok(self.engine.follow(view, function).await?))
+        Ok(Ok(self.engine.follow(view).await?))
     }
 
     /// Prepares a test command, and prints it as it will be run, so that the user sees a misplaced

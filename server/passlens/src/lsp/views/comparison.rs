@@ -9,18 +9,15 @@ use passlens_ide::{Comparison, MarkedText, views};
 use passlens_protocol::SnapshotLanguage;
 use tower_lsp::jsonrpc::Result;
 
+use super::diffs::document_of;
 use crate::lsp::messages::*;
 use crate::lsp::server::Server;
 
 pub async fn compare_runs(server: &Server, params: CompareRunsParams) -> Result<ComparedRuns> {
     let Target {
-        uri,
-        pipeline,
-        input,
+        pipeline, input, ..
     } = params.target;
-    let doc = server
-        .document(&uri)
-        .ok_or_else(|| request_failed("The file is no longer open."))?;
+    let doc = document_of(server, &params.target)?;
     let written = doc
         .snapshot
         .pipelines
@@ -82,13 +79,14 @@ pub async fn compare_runs(server: &Server, params: CompareRunsParams) -> Result<
         side: ["before", "after"][it.side],
         line: listing.line_of(it) + added[it.side],
     };
+    let first = comparison.first();
     let answer = ComparedRuns {
         same: comparison.is_same,
         differences: comparison.divergences.iter().map(difference).collect(),
         first: comparison
             .divergences
             .iter()
-            .position(|it| Some(it) == comparison.first()),
+            .position(|it| Some(it) == first),
         listing: server.editor.diff(&Comparison {
             title: format!("Pass runs: {} ↔ {}", names[0], names[1]),
             before,

@@ -1,7 +1,7 @@
 //! Answers the requests that rerun a pipeline for its IR: the diff of a step, and that of two
 //! pipelines.
 
-use passlens_ide::pipeline::llc_flags;
+use passlens_ide::pipeline::{self, llc_flags};
 use passlens_ide::run::Replay;
 use passlens_ide::trace::RunView;
 use passlens_ide::views::{self, Filter, Tree};
@@ -124,12 +124,7 @@ impl Compared {
     }
 
     fn varied(mut self, typed: &str) -> Result<Self> {
-        match self.command.tool {
-            Tool::Opt => self.command.replace_pipeline(typed),
-            Tool::Llc => {
-                self.command = llc_flags::varied(&self.command, typed).map_err(request_failed)?
-            }
-        }
+        self.command = pipeline::varied(&self.command, typed).map_err(request_failed)?;
         Ok(self)
     }
 
@@ -162,7 +157,7 @@ impl Compared {
     }
 }
 
-fn document_of(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
+pub(super) fn document_of(server: &Server, target: &Target) -> Result<DocumentSnapshot> {
     let doc = server.document(&target.uri);
     doc.ok_or_else(|| request_failed("The file is no longer open."))
 }
