@@ -6,6 +6,7 @@ import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import {
   CloseAction,
+  ErrorAction,
   LanguageClient,
   type ErrorHandler,
   type Executable,
@@ -67,7 +68,9 @@ export class Client extends LanguageClient {
   override createDefaultErrorHandler(maxRestartCount?: number): ErrorHandler {
     const standard = super.createDefaultErrorHandler(maxRestartCount);
     return {
-      error: (...details) => standard.error(...details),
+      // A message to a server that has just crashed fails before the connection closes. The
+      // standard answer to that is to shut down, and then there would be no restart.
+      error: () => ({ action: ErrorAction.Continue, handled: true }),
       closed: () => (this.isRunning() ? standard.closed() : { action: CloseAction.DoNotRestart }),
     };
   }

@@ -43,27 +43,42 @@ function servers(): number[] {
   return readdirSync("/proc").filter(isServer).map(Number);
 }
 
-scenario("a server that crashes is restarted four times, with its views", async () => {
+async function onlyServer(): Promise<number> {
+  await until("one server runs", () => servers().length === 1);
+  const [pid] = servers();
+  assert.ok(pid);
+  return pid;
+}
+
+async function crash(): Promise<void> {
+  const pid = await onlyServer();
+  process.kill(pid, "SIGKILL");
+  await until("it has ended", () => !servers().includes(pid));
+}
+
+/** Opens a diff, and returns a function that types a digit and waits until the diff has it. */
+async function diffThatFollows(): Promise<(digit: string) => Promise<void>> {
   const [editor] = await openRun("scale.ir");
   await row("licm").click();
   await tab("licm on").waitFor();
   await lineWith(editor, "%factor = add").click();
   await goToLine(18, 26);
-  await page.keyboard.type("7");
-  await lineWith(diffSide("modified"), "%k, 17").waitFor();
-
-  const crash = async () => {
-    await until("one server runs", () => servers().length === 1);
-    const [pid] = servers();
-    assert.ok(pid);
-    process.kill(pid, "SIGKILL");
-    await until("it has ended", () => !servers().includes(pid));
-  };
-  let typed = "17";
+  let typed = "1";
   const follows = async (digit: string) => {
     await page.keyboard.type(digit);
     await lineWith(diffSide("modified"), `%k, ${(typed += digit)}`).waitFor();
   };
+  await follows("7");
+  return follows;
+}
+
+function useServer(program: string, settings: string): void {
+  const chosen = { ...(JSON.parse(settings) as object), "passlens.serverPath": program };
+  writeFileSync(file, JSON.stringify(chosen));
+}
+
+scenario("a server that crashes is restarted four times, with its views", async () => {
+  const follows = await diffThatFollows();
   for (const digit of "1234") {
     await crash();
     await follows(digit);
@@ -82,15 +97,40 @@ scenario("a server that crashes is restarted four times, with its views", async 
   await command("Notifications: Clear All Notifications");
 });
 
+scenario("a server is also restarted if an edit is the first to meet its crash", async () => {
+  await openRun("scale.ir");
+  const first = await onlyServer();
+  const settings = readFileSync(file, "utf8");
+  // The script outlives the server and keeps its output open, so only a write can fail.
+  const script = path.join(server.home, "outliving");
+  const started = `'${readlinkSync(`/proc/${first}/exe`)}' "$@" <&3 &`;
+  const lines = ["#!/bin/sh", "exec 3<&0", started, "exec <&- 3<&-", "wait $! || exec sleep 600\n"];
+  writeFileSync(script, lines.join("\n"), { mode: 0o755 });
+  try {
+    useServer(script, settings);
+    await until("the first server has ended", () => !servers().includes(first));
+    const follows = await diffThatFollows();
+    await crash();
+    await follows("1");
+    await status(READY).waitFor();
+    await command("Notifications: Clear All Notifications");
+  } finally {
+    const running = servers();
+    writeFileSync(file, settings);
+    await until(
+      "the script's server has ended",
+      () => !servers().some((it) => running.includes(it)),
+    );
+  }
+});
+
 scenario("a server that cannot start is named, and is started once it can", async () => {
   const [editor, name] = await openRun("scale.ir");
   await lens(editor, "Apply sroa").waitFor();
-  const [running] = servers();
-  const real = readlinkSync(`/proc/${String(running)}/exe`);
+  const real = readlinkSync(`/proc/${await onlyServer()}/exe`);
   const settings = readFileSync(file, "utf8");
   const fails = async (program: string, cause: RegExp) => {
-    const chosen = { ...(JSON.parse(settings) as object), "passlens.serverPath": program };
-    writeFileSync(file, JSON.stringify(chosen));
+    useServer(program, settings);
     await notification(`could not start ${program}`).filter({ hasText: cause }).waitFor();
     await status("passlens stopped").waitFor();
     await row(name).waitFor({ state: "detached" });
