@@ -1,5 +1,5 @@
 // Lists the sources that trace and audit pass runs. They are compiled together
-// with compat/, so that no translation unit takes much longer than the others.
+// with compat/, which takes about as long as the other two units together.
 
 #include "audit/AnalysisAuditor.cpp"
 #include "audit/Auditor.cpp"
@@ -50,6 +50,7 @@
 #include "trace/PortableHash.cpp"
 #include "trace/PreservedSet.cpp"
 #include "trace/Replay.cpp"
+#include "trace/RunAhead.cpp"
 #include "trace/StateObserver.cpp"
 #include "trace/Statistics.cpp"
 #include "trace/SyntheticLines.cpp"

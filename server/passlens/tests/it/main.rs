@@ -44,6 +44,7 @@ mod polly;
 mod protocol;
 mod reduce;
 mod remarks;
+mod run_ahead;
 mod run_diagnostics;
 mod run_hovers;
 mod samples;

@@ -145,7 +145,7 @@ void AnalysisAuditor::auditFunction(const PassRun &R, Function &F,
 void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
   Function &F = S.Now.F;
   auto Verify = [&](StringRef Name, function_ref<MaybeMismatch()> Check) {
-    return Findings.verifyResult(S.R.Id, &F, Name, &F, Check);
+    return Findings.verifyResult(S.R.Id, F, Name, Check);
   };
   auto *DT = cached<DominatorTreeAnalysis>(F);
   auto *LI = cached<LoopAnalysis>(F);
@@ -180,7 +180,7 @@ void AnalysisAuditor::auditLoopStandardAnalyses(FunctionAudit &S) {
 void AnalysisAuditor::auditOtherAnalyses(FunctionAudit &S, unsigned Culprit) {
   Function &F = S.Now.F;
   auto Verify = [&](StringRef Name, function_ref<MaybeMismatch()> Check) {
-    return Findings.verifyResult(Culprit, &F, Name, &F, Check);
+    return Findings.verifyResult(Culprit, F, Name, Check);
   };
   if (auto *PDT = cached<PostDominatorTreeAnalysis>(F); PDT && S.CFGMayDiffer)
     Verify("postdomtree", [&] { return findMismatch(*PDT, S.Now); });

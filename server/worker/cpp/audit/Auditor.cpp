@@ -33,7 +33,7 @@ bool Auditor::isAudited(const PassRun &R) const {
 }
 
 void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
-  if (!Verifier.mayBeInvalid(F))
+  if (Trace.passes("verifier", F, [&] { return !Verifier.mayBeInvalid(F); }))
     return Findings.markValid(&F);
   if (Findings.isInvalid(&F))
     return;
@@ -53,7 +53,8 @@ void Auditor::verify(std::optional<unsigned> RunId, Function &F) {
 void Auditor::verify(std::optional<unsigned> RunId, const Change &C) {
   // A replay has not verified the function before this run.
   if (C.InBlocks && !Replay.isReplay() && !Findings.isInvalid(C.F) &&
-      Verifier.isStillValid(*C.F, *C.InBlocks))
+      Trace.passes("changed blocks", *C.F,
+                   [&] { return Verifier.isStillValid(*C.F, *C.InBlocks); }))
     VerifiedInPart = C.F;
   else if (C.F)
     verify(RunId, *C.F);

@@ -70,6 +70,15 @@ bool FindingReporter::verifyResult(unsigned Culprit, const Function *F,
   return !M;
 }
 
+bool FindingReporter::verifyResult(unsigned Culprit, const Function &F,
+                                   StringRef Analysis,
+                                   function_ref<MaybeMismatch()> Check) {
+  auto Verify = [&] { return verifyResult(Culprit, &F, Analysis, &F, Check); };
+  // Only of a run's own function does the fork surely know the earlier state.
+  return Trace.innermost()->Unit.F ? Trace.passes(Analysis, F, Verify)
+                                   : Verify();
+}
+
 void FindingReporter::auditFailed(unsigned RunId, StringRef Analysis,
                                   StringRef Reason, StringRef Failure) {
   if (!hasInheritedFault() && FailedAudits.insert(Analysis).second)

@@ -38,6 +38,10 @@ public:
   /// Reports the mismatch that Check finds, and returns whether there is none.
   bool verifyResult(unsigned Culprit, const Function *F, StringRef Analysis,
                     const void *UnitKey, function_ref<MaybeMismatch()> Check);
+  /// Does the same for a result that describes all of F, and is checked at most
+  /// once after a pass run. The fork that runs ahead may have checked it.
+  bool verifyResult(unsigned Culprit, const Function &F, StringRef Analysis,
+                    function_ref<MaybeMismatch()> Check);
   void reportStale(unsigned RunId, const Function *F, StringRef Analysis,
                    const void *UnitKey, Mismatch M);
   /// Reports that a check could not be made, which blames no pass. Failure is

@@ -49,7 +49,7 @@ void LegacyAnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
 void LegacyAnalysisAuditor::auditAnalyses(const PassRun &R, const Change &C,
                                           RecomputedAnalyses &Now) {
   auto Verify = [&](StringRef Name, function_ref<MaybeMismatch()> Check) {
-    return Findings.verifyResult(R.Id, C.F, Name, C.F, Check);
+    return Findings.verifyResult(R.Id, *C.F, Name, Check);
   };
   auto *Loops = preservedResult<LoopInfoWrapperPass>(R);
   if (C.touchesCFG()) {

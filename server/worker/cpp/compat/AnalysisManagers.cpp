@@ -26,13 +26,12 @@ AnalysisCache<IRUnitT, ExtraT...>::cached(const void *Unit) const {
 }
 
 template <typename IRUnitT, typename... ExtraT>
-bool AnalysisCache<IRUnitT, ExtraT...>::isCached(const void *Unit,
-                                                 StringRef Class) const {
+bool AnalysisCache<IRUnitT, ExtraT...>::isCleared(const void *Unit) const {
   auto List = AM.AnalysisResultLists.find(static_cast<const IRUnitT *>(Unit));
-  return List != AM.AnalysisResultLists.end() &&
-         any_of(List->second, [&](const auto &Result) {
-           return AM.lookUpPass(Result.first).name() == Class;
-         });
+  // A manager caches a unit's instrumentation without a callback, but no more.
+  return List == AM.AnalysisResultLists.end() || List->second.empty() ||
+         (List->second.size() == 1 &&
+          List->second.front().first == PassInstrumentationAnalysis::ID());
 }
 
 template <typename IRUnitT, typename... ExtraT>
@@ -80,8 +79,7 @@ bool AnalysisCache<IRUnitT, ExtraT...>::askResult(
 template class AnalysisCache<Module>;
 template class AnalysisCache<LazyCallGraph::SCC, LazyCallGraph &>;
 template class AnalysisCache<Function>;
-template bool AnalysisCache<MachineFunction>::isCached(const void *,
-                                                       StringRef) const;
+template bool AnalysisCache<MachineFunction>::isCleared(const void *) const;
 template class AnalysisCache<Loop, LoopStandardAnalysisResults &>;
 
 } // namespace passlens::compat

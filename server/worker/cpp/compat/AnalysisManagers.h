@@ -17,7 +17,7 @@ struct AnalysisId {
 using InvalidationMap = SmallDenseMap<AnalysisKey *, bool, 8>;
 
 /// This is defined for the managers of modules, SCCs, functions and loops.
-/// That of machine functions has only isCached.
+/// That of machine functions has only isCleared.
 template <typename IRUnitT, typename... ExtraT> class AnalysisCache {
 public:
   explicit AnalysisCache(AnalysisManager<IRUnitT, ExtraT...> &AM) : AM(AM) {}
@@ -25,7 +25,8 @@ public:
   std::vector<AnalysisId> registered() const;
   /// The unit is given by address, since it may have been deleted.
   std::vector<AnalysisId> cached(const void *Unit) const;
-  bool isCached(const void *Unit, StringRef Class) const;
+  /// Returns whether the unit has no result that a callback has announced.
+  bool isCleared(const void *Unit) const;
 
   void compute(AnalysisKey *Key, IRUnitT &IR, ExtraT... Extra);
   /// Removes the entry that a computation left behind when it crashed.

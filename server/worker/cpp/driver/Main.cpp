@@ -25,6 +25,7 @@
 #include "process/Sanitizers.h"
 #include "trace/InvalidationProbe.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -147,6 +148,8 @@ int main(int Argc, char **Argv) {
     return 1;
   fcntl(Self.Socket, F_SETFL, 0);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  // The forks of a killed job are reaped here, since a container may lack init.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   initializeLLVM();
   if (Error E = loadPlugins(ArrayRef(Argv, Argc).drop_front()))

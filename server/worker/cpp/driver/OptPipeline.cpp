@@ -161,6 +161,8 @@ void OptPipeline::run(OptJob &J) {
     Done = std::max(Done, *Pause);
     // Results in the caches may refer to the passes.
     BuryPointer(std::move(Whole));
+    if (Trace)
+      Trace->stopRunningAhead();
     setTimeout(0);
     return send("paused");
   }

@@ -51,6 +51,9 @@ void ToolJob::addObservers(Tracer &Trace, PassEnv *Env,
                          .Default(AuditShare::Whole);
   if (Share == AuditShare::MachineCode)
     Trace.IgnoresChanges = [](const PassInstance &) { return true; };
+  // A debugger would follow the fork, and llc's audits have their own shares.
+  Trace.MayRunAhead = isAudited() && !Trace.Thorough && !Replay->isReplay() &&
+                      !Fields.getInteger("break_before") && !Trace.Machine;
   if (isAudited())
     Trace.observe(std::make_unique<Auditor>(
         Trace, *S.Library, Env, CacheTracker, *Replay,

@@ -167,6 +167,12 @@ void passlens::sendStreamed(StringRef Kind,
   sendLine(Line);
 }
 
+void ArrayEvent::send() {
+  Line.back() = ']';
+  Line += "}\n";
+  sendLine(Line);
+}
+
 void passlens::send(StringRef Kind, json::Value Fields) {
   sendStreamed(Kind, [&](json::OStream &J) { J.value(Fields); });
 }

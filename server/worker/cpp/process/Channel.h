@@ -4,7 +4,9 @@
 #define PASSLENS_PROCESS_CHANNEL_H
 
 #include "process/CrashContext.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/JSON.h"
+#include <charconv>
 #include <deque>
 #include <optional>
 
@@ -42,13 +44,43 @@ void send(StringRef Kind, json::Value Fields = json::Object());
 void sendStreamed(StringRef Kind, function_ref<void(json::OStream &)> Write);
 /// A job that needs no table of its pass runs and analyses clears this.
 inline bool SendsArrays = true;
-/// Sends one of the frequent events, whose fields form an array.
+/// Formats an event whose fields form an array. json::OStream is several times
+/// slower, and a large module has millions of these.
+class ArrayEvent {
+public:
+  explicit ArrayEvent(StringRef Kind) : Line({"{\"", Kind, "\":["}) {}
+
+  template <typename T> void add(const T &Field) {
+    if constexpr (std::is_same_v<T, bool>) {
+      Line += Field ? "true" : "false";
+    } else if constexpr (std::is_integral_v<T>) {
+      char Digits[24];
+      Line.append(Digits, std::to_chars(Digits, std::end(Digits), Field).ptr);
+    } else {
+      raw_svector_ostream OS(Line);
+      OS << json::Value(Field);
+    }
+    Line += ',';
+  }
+  void add(std::optional<unsigned> Field) {
+    if (Field)
+      add(*Field);
+    else
+      Line += "null,";
+  }
+  void send();
+
+private:
+  SmallString<128> Line;
+};
+
+/// Sends one of the frequent events, which has at least one field.
 template <typename... Ts> void sendArray(StringRef Kind, const Ts &...Fields) {
   if (!SendsArrays)
     return;
-  sendStreamed(Kind, [&](json::OStream &J) {
-    J.array([&] { (J.value(Fields), ...); });
-  });
+  ArrayEvent Event(Kind);
+  (Event.add(Fields), ...);
+  Event.send();
 }
 void sendWithPayload(StringRef Kind, StringRef Payload,
                      const ProcessLink &To = Self, json::Object Fields = {});

@@ -23,6 +23,8 @@ struct FileGuard {
   std::vector<std::string> Project, Allowed;
   StringSet<> LookedUp, Refused;
   json::Array Unsent;
+  /// Holds the inode that each descriptor was last opened to read.
+  DenseMap<int, ino_t> Inputs;
 };
 } // namespace
 
@@ -162,7 +164,19 @@ int passlens::openGuarded(int Directory, const char *Path, int Flags,
   std::lock_guard Locked(TheGuard->Lock);
   if (Flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC))
     return openToWrite(Path, Flags);
-  return openToRead(Directory, Path, From);
+  int FD = openToRead(Directory, Path, From);
+  if (struct stat Status;
+      From == CallOrigin::Function && FD >= 0 && fstat(FD, &Status) == 0)
+    TheGuard->Inputs[FD] = Status.st_ino;
+  return FD;
+}
+
+bool passlens::hasOpenInput() {
+  std::lock_guard Locked(TheGuard->Lock);
+  return any_of(TheGuard->Inputs, [](const auto &Input) {
+    struct stat Status;
+    return fstat(Input.first, &Status) == 0 && Status.st_ino == Input.second;
+  });
 }
 
 void passlens::changeGuarded(const char *Path) {

@@ -32,6 +32,8 @@ enum class CallOrigin { Function, SystemCall };
 
 /// Returns a descriptor, or a negated errno.
 int openGuarded(int Directory, const char *Path, int Flags, CallOrigin From);
+/// Returns whether a file that was opened for reading is still open.
+bool hasOpenInput();
 /// Stands in for renaming, linking to or truncating a file.
 void changeGuarded(const char *Path);
 void renameGuarded(const char *From, const char *To);

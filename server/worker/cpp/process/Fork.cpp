@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +23,19 @@ static void killOnPipeClose(int KillPipe) {
   pollfd Closed{KillPipe, POLLIN, 0};
   if (poll(&Closed, 1, 0) > 0)
     _exit(0);
+}
+
+/// Returns what fork does. The child gets Link, and watches KillPipe.
+static pid_t forkWith(const ProcessLink &Link, int KillPipe) {
+  bool IsReady = Link.Crash && Link.Out >= 0 && Link.Err >= 0 && KillPipe >= 0;
+  pid_t Id = IsReady ? fork() : -1;
+  if (Id == 0) {
+    Self.release();
+    Self = Link;
+    killOnPipeClose(KillPipe);
+    startCapture();
+  }
+  return Id;
 }
 
 ForkSupervisor::ForkSupervisor() {
@@ -40,16 +54,12 @@ void ForkSupervisor::fork(RequestReader &Requests) {
   // The socket must block, whatever mode the server's runtime gave it.
   fcntl(Socket, F_SETFL, 0);
   ProcessLink Child = ProcessLink::create(Socket);
-  pid_t Id = Child.Crash && Child.Out >= 0 && Child.Err >= 0 ? ::fork() : -1;
+  pid_t Id = forkWith(Child, KillPipe);
   if (Id == 0) {
     for (auto &[SiblingId, Sibling] : Running)
       Sibling.release();
     Running.clear();
     Requests.discard();
-    Self.release();
-    Self = Child;
-    killOnPipeClose(KillPipe);
-    startCapture();
     return;
   }
   if (Id > 0) {
@@ -97,6 +107,23 @@ json::Object passlens::pauseUntilResumed() {
   }
 }
 
+bool passlens::forkInBackground(int &KillPipe) {
+  static constexpr int LowestPriority = 19;
+  int Ends[2];
+  if (pipe2(Ends, 0))
+    return false;
+  ProcessLink Nowhere = ProcessLink::create(/*Socket=*/-1);
+  if (forkWith(Nowhere, Ends[0]) == 0) {
+    close(Ends[1]);
+    setpriority(PRIO_PROCESS, 0, LowestPriority);
+    return true;
+  }
+  Nowhere.release();
+  close(Ends[0]);
+  KillPipe = Ends[1];
+  return false;
+}
+
 json::Object ForkResult::find(StringRef Kind) const {
   for (const auto &[Each, Fields] : Events)
     if (Each == Kind)
@@ -120,16 +147,12 @@ static ForkResult readReport(const ProcessLink &Fork) {
 ForkResult passlens::runInFork(function_ref<void()> Work) {
   ProcessLink Fork = ProcessLink::create(memfd_create("events", 0));
   int KillPipe[2] = {-1, -1};
-  bool IsReady = Fork.Crash && Fork.Socket >= 0 && Fork.Out >= 0 &&
-                 Fork.Err >= 0 && pipe2(KillPipe, 0) == 0;
   suspendDeadline();
-  pid_t Id = IsReady ? fork() : -1;
+  pid_t Id = Fork.Socket >= 0 && pipe2(KillPipe, 0) == 0
+                 ? forkWith(Fork, KillPipe[0])
+                 : -1;
   if (Id == 0) {
     close(KillPipe[1]);
-    Self.release();
-    Self = Fork;
-    killOnPipeClose(KillPipe[0]);
-    startCapture();
     renewDeadline(nanosNow());
     Work();
     Self.Crash->Finished = true;

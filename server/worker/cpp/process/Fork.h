@@ -26,6 +26,10 @@ private:
 /// the process that receives it.
 json::Object pauseUntilResumed();
 
+/// Forks a process of the lowest priority, whose events and output go nowhere.
+/// Returns true in that process, which lives until its parent closes KillPipe.
+bool forkInBackground(int &KillPipe);
+
 /// Holds the outcome of runInFork.
 struct ForkResult {
   bool Finished = false;

@@ -109,7 +109,7 @@ void AnalysisCacheTracker::recordInvalidation(const Kind &K,
                                               const UnitCache &Of,
                                               std::optional<unsigned> RunId,
                                               const json::Value &Cause) {
-  if (!RunId)
+  if (!RunId || !SendsArrays)
     return;
   sendArray("d", *RunId, K.NameId, Of.UnitId, Cause);
   if (Of.Level != Level::Function)
@@ -165,35 +165,36 @@ void AnalysisCacheTracker::invalidated(StringRef Class,
     reconcile(IR.F, "cleared_with_proxy");
 }
 
-bool AnalysisCacheTracker::isReallyCached(const void *UnitKey, Level L,
-                                          StringRef Class) const {
-  switch (L) {
+bool AnalysisCacheTracker::isCleared(const void *UnitKey,
+                                     const UnitCache &Held) const {
+  switch (Held.Level) {
   case Level::Module:
-    return compat::AnalysisCache(Env.MAM).isCached(UnitKey, Class);
+    return compat::AnalysisCache(Env.MAM).isCleared(UnitKey);
   case Level::CGSCC:
-    return compat::AnalysisCache(Env.CGAM).isCached(UnitKey, Class);
+    return compat::AnalysisCache(Env.CGAM).isCleared(UnitKey);
   case Level::Function:
-    return compat::AnalysisCache(Env.FAM).isCached(UnitKey, Class);
+    return compat::AnalysisCache(Env.FAM).isCleared(UnitKey);
   case Level::Loop:
-    return compat::AnalysisCache(Env.LAM).isCached(UnitKey, Class);
+    return compat::AnalysisCache(Env.LAM).isCleared(UnitKey);
   case Level::MachineFunction:
-    return compat::AnalysisCache(Env.MFAM).isCached(UnitKey, Class);
-  case Level::Other:
-    return pollyNameOf(Class).empty() ||
-           is_contained(compat::cachedOnScops(Env.FAM),
-                        std::pair(UnitKey, Class));
+    return compat::AnalysisCache(Env.MFAM).isCleared(UnitKey);
+  case Level::Other: {
+    // A unit is cleared as a whole, so checking one of its results is enough.
+    StringRef Class = Held.Results.front().Class;
+    return !pollyNameOf(Class).empty() &&
+           !is_contained(compat::cachedOnScops(Env.FAM),
+                         std::pair(UnitKey, Class));
+  }
   default:
-    return true;
+    return false;
   }
 }
 
 void AnalysisCacheTracker::reconcile(bool LoopsOnly, const json::Value &Cause) {
-  // A unit is cleared as a whole, so checking one of its results is enough.
   SmallVector<std::pair<const void *, UnitCache>, 0> Gone;
   for (auto *Table : {&OfLoops, &OfOthers}) {
     for (auto &[Key, Held] : *Table)
-      if (!Held.Results.empty() &&
-          !isReallyCached(Key, Held.Level, Held.Results.front().Class))
+      if (!Held.Results.empty() && isCleared(Key, Held))
         Gone.emplace_back(Key, Held);
     if (LoopsOnly)
       break;

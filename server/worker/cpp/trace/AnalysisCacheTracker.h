@@ -68,7 +68,7 @@ private:
                           const json::Value &Cause);
   std::optional<unsigned> findNeedlessInvalidation(const Kind &K,
                                                    const IRUnit &U);
-  bool isReallyCached(const void *UnitKey, Level L, StringRef Class) const;
+  bool isCleared(const void *UnitKey, const UnitCache &Held) const;
   void reconcile(bool LoopsOnly, const json::Value &Cause);
 
   Tracer &Trace;

@@ -57,6 +57,8 @@ public:
     States[&F].Epoch = 0;
     scan(F, Found);
   }
+  /// Takes the place of a scan that is known to find nothing.
+  void markUnchanged(const Function &F) { States[&F].Epoch = Epoch; }
   void scanModule(ChangeSet &Found);
   /// Accounts for the functions that Changed used to refer to, and that have
   /// since been deleted or have lost their body.
@@ -66,6 +68,11 @@ public:
 
   /// Returns the version at the last scan. F may have been deleted.
   FunctionVersion versionOf(const Function *F) const;
+  /// Combines the numbers of F's items and operands at the last scan.
+  uint64_t sizeOf(const Function &F) {
+    const IRFingerprint &Latest = States[&F].Latest;
+    return uint64_t(Latest.Items.size()) << 32 | Latest.Operands.size();
+  }
   /// Returns whether F is unchanged since the last scan.
   bool isUntouched(const Function &F);
   bool knows(const Function *F) const { return versionOf(F).Serial != 0; }

@@ -3,11 +3,14 @@
 #include "trace/Tracer.h"
 #include "process/Crash.h"
 #include "process/OutputCapture.h"
+#include "trace/FastHasher.h"
 #include "llvm/Support/Debug.h"
 
 using namespace passlens;
 
 static constexpr uint64_t NanosBetweenFlushes = 30'000'000;
+/// A job whose audits take less than this would gain nothing from a fork.
+static constexpr uint64_t NanosBeforeRunningAhead = 8'000'000;
 
 /// Marks a scope as the worker's own work. No pass is timed or blamed for it,
 /// and it adds nothing to the output of -debug or to LLVM's statistics.
@@ -44,6 +47,26 @@ Tracer::Tracer(Module &M)
 
 uint64_t Tracer::clock() const { return nanosNow() - Overhead; }
 
+bool Tracer::passes(StringRef Name, const Function &F,
+                    function_ref<bool()> Check) {
+  // The size is one more sign that both processes have the same function.
+  uint64_t Size = Tracker.sizeOf(F);
+  return Ahead.passes(FastHasher()(Name, &F, F.getName(), Size).get(), Check);
+}
+
+void Tracer::scanFunction(const PassRun &R, bool AfterPass, ChangeSet &Found) {
+  Function &F = *R.Unit.F;
+  auto IsUnchanged = [&] {
+    Tracker.scan(F, Found, /*ByBlock=*/R.Unit.L && !Thorough);
+    return Found.Changes.empty();
+  };
+  // A pass that reports a change may have put equal objects at new addresses.
+  if (!AfterPass || R.ReportedChange)
+    IsUnchanged();
+  else if (passes("unchanged", F, IsUnchanged))
+    Tracker.markUnchanged(F);
+}
+
 /// A CGSCC pass may also replace functions, make new ones, rewrite their
 /// callers and delete their callees.
 void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
@@ -72,7 +95,7 @@ void Tracer::scanAroundSCC(const PassRun &R, ChangeSet &Found) {
 
 ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
   ChangeSet Found;
-  if (R.Pass->OnlyReads)
+  if (R.Pass->OnlyReads || Ahead.skipsAudits(R))
     return Found;
   // A machine pass seldom changes the IR, and the next IR pass notices that.
   if (Machine && R.Unit.Level == Level::MachineFunction) {
@@ -89,7 +112,7 @@ ChangeSet Tracer::scan(const PassRun &R, bool AfterPass) {
       (R.Pass->IsAdaptor && !R.Unit.F && !(AfterPass && !R.Parent)))
     return Found;
   if (R.Unit.F)
-    Tracker.scan(*R.Unit.F, Found, /*ByBlock=*/R.Unit.L && !Thorough);
+    scanFunction(R, AfterPass, Found);
   else if (R.Nodes.empty() || R.Pass->IsPlugin || Tracker.isSmall())
     Tracker.scanModule(Found);
   else
@@ -120,11 +143,18 @@ PassRun &Tracer::begin(const PassInstance &S, const IRUnit &U) {
     for (LazyCallGraph::Node &N : *U.C)
       R.Nodes.push_back(&N);
 
+  if (MayRunAhead && Overhead > NanosBeforeRunningAhead)
+    Ahead.start(R);
+  Ahead.runBegins(R, Work.clock());
+
   // A pass that runs others may have done work of its own.
   if (ChangesBetweenRuns || (Parent && !Parent->Pass->IsAdaptor) ||
       (R.Pass->IsPlugin && !Thorough))
     Tracker.markStale();
   ChangeSet Unattributed = scan(R, /*AfterPass=*/false);
+  // The job audits the changes that the fork has skipped.
+  if (Ahead.isFork())
+    Unattributed = {};
   if (U.F)
     R.InitialVersion = Tracker.versionOf(U.F);
   if (Parent && !ChangesBetweenRuns)
@@ -156,12 +186,14 @@ void Tracer::end() {
       !R.Parent ||
       (R.Unit.F && R.HasChildren && (!R.Pass->isLoopAdaptor() || R.SawLoops)))
     Tracker.markStale();
+  Ahead.checksBegin(R);
   ChangeSet Own = scan(R, /*AfterPass=*/true);
   if (!R.HasChildren || !ChangesBetweenRuns)
     credit(R, Own);
   R.Changed |= R.Pass->CodeGen.EmitsAssembly && Machine->find(*R.Unit.F);
   for (auto &O : Observers)
     O->runEnds(R, Own);
+  Ahead.checksEnd();
 
   sendArray("e", R.Changed, R.UnitDeleted,
             (R.Preserved ? std::optional(R.Preserved->Id) : std::nullopt),
@@ -185,6 +217,7 @@ void Tracer::notifyLoopNest(const LoopNest &Nest) {
 
 void Tracer::finish() {
   OwnWork Work(*this);
+  stopRunningAhead();
   sendPrinted(JustEnded);
 }
 

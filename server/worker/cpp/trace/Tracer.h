@@ -6,6 +6,7 @@
 
 #include "trace/MachineCodeTracker.h"
 #include "trace/PassRun.h"
+#include "trace/RunAhead.h"
 #include "trace/Statistics.h"
 
 namespace passlens {
@@ -23,7 +24,13 @@ public:
   /// Ends the innermost run. The caller must have set what the pass reported.
   void end();
   void notifyLoopNest(const LoopNest &Nest);
+  /// Call this before a pause too, since the pipeline may then change.
+  void stopRunningAhead() { Ahead.stop(); }
   void finish();
+
+  /// Returns what Check says of F after the run that is ending. The check is
+  /// skipped if one of the same name has passed in the fork that runs ahead.
+  bool passes(StringRef Name, const Function &F, function_ref<bool()> Check);
 
   /// Returns null outside any pass run.
   PassRun *innermost() { return Open.empty() ? nullptr : &Open.back(); }
@@ -41,6 +48,8 @@ public:
   bool ChangesBetweenRuns = false;
   /// The whole module is verified after every run that may have changed it.
   bool Thorough = false;
+  /// Once the audits have taken some time, a fork shares their work.
+  bool MayRunAhead = false;
   /// If this returns true, the pass's changes to the IR are not detected. The
   /// next pass for which it returns false finds them as unattributed.
   std::function<bool(const PassInstance &)> IgnoresChanges;
@@ -48,10 +57,12 @@ public:
 private:
   class OwnWork;
   ChangeSet scan(const PassRun &R, bool AfterPass);
+  void scanFunction(const PassRun &R, bool AfterPass, ChangeSet &Found);
   void scanAroundSCC(const PassRun &R, ChangeSet &Found);
   void sendPrinted(std::optional<unsigned> Printer);
 
   std::vector<std::unique_ptr<PassRunObserver>> Observers;
+  RunAhead Ahead;
   std::deque<PassRun> Open;
   unsigned Runs = 0;
   std::optional<unsigned> JustEnded;
