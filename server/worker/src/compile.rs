@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::env::consts::ARCH;
 use std::ffi::OsString;
 use std::fs;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+
+use futures::{StreamExt, TryStreamExt, stream};
 
 use crate::compiler::Compiler;
 use crate::{FileStamp, FileStamps, LlvmInstall, SetupError, polly};
@@ -21,7 +24,6 @@ pub(crate) enum Linkage {
     Standalone,
 }
 
-/// One translation unit. All are compiled in parallel.
 #[derive(Hash)]
 pub(crate) struct TranslationUnit {
     source: PathBuf,
@@ -29,6 +31,7 @@ pub(crate) struct TranslationUnit {
     flags: Vec<String>,
 }
 
+/// Lists the units, with the slowest to compile first.
 pub(crate) fn units(llvm: &LlvmInstall) -> Vec<TranslationUnit> {
     let unit = |source: &Path, object, own_flags: &[&str]| TranslationUnit {
         source: source.to_owned(),
@@ -39,8 +42,9 @@ pub(crate) fn units(llvm: &LlvmInstall) -> Vec<TranslationUnit> {
     };
     let private = ["-fno-access-control", "-include", "cpp/TraceUnity.cpp"];
     let mut units = vec![
-        unit(Path::new("cpp/Unity.cpp"), "worker.o", &[]),
         unit(Path::new("cpp/compat/Unity.cpp"), "compat.o", &private),
+        // Little of a job's time is spent in the driver.
+        unit(Path::new("cpp/Unity.cpp"), "worker.o", &["-Og"]),
         unit(Path::new("cpp/refinement/Unity.cpp"), "refinement.o", &[]),
     ];
     units.extend(file_check_source(llvm).map(|it| unit(&it, "filecheck.o", &[])));
@@ -65,8 +69,11 @@ pub(crate) async fn compile(
         }
         // The start time is read from a file, so it comes from the clock that dates the headers.
         let started = FileStamp::last_touched(&folder.join("cpp/Unity.cpp"));
-        let compiling = units.iter().map(|it| compile_unit(compiler, folder, it));
-        let headers = futures::future::try_join_all(compiling).await?;
+        // With more compilers than cores, the slowest unit would end later.
+        let compiling = Vec::from_iter(units.iter().map(|it| compile_unit(compiler, folder, it)));
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let compiling = stream::iter(compiling).buffer_unordered(cores);
+        let headers: Vec<_> = compiling.try_collect().await?;
         let after = FileStamps::of(BTreeSet::from_iter(headers.into_iter().flatten()));
 
         // The compiler may have read either version of a header that changed meanwhile. One that
