@@ -40,7 +40,7 @@ void LegacyAnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
     return;
   for (const Change &C : Own.Changes)
     if (C.F == F) {
-      RecomputedAnalyses Now(*F, Library);
+      RecomputedAnalyses Now(*F, Library, C.InBlocks);
       auditAnalyses(R, C, Now);
       auditLoopForms(R, Now);
     }

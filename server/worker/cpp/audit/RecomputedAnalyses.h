@@ -20,7 +20,9 @@ public:
     return InBlocks ? InBlocks->domTree() : DT ? *DT : DT.emplace(F);
   }
   PostDominatorTree &postDomTree() { return PDT ? *PDT : PDT.emplace(F); }
-  LoopInfo &loops() { return LI ? *LI : LI.emplace(domTree()); }
+  LoopInfo &loops() {
+    return InBlocks ? InBlocks->loops() : LI ? *LI : LI.emplace(domTree());
+  }
   AssumptionCache &assumptions() { return AC ? *AC : AC.emplace(F); }
   TargetLibraryInfo &library() { return TLI ? *TLI : TLI.emplace(Library, &F); }
   /// SCEVs refer to loops by address, so this takes the cached LoopInfo, which

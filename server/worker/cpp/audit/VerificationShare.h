@@ -48,7 +48,7 @@ public:
 
 private:
   /// With this share of the instructions, both jobs take about as long.
-  static constexpr double ShareOfSecondJob = 0.55;
+  static constexpr double ShareOfSecondJob = 0.53;
 
   struct Turns {
     double Fraction = 0, Due = 0;

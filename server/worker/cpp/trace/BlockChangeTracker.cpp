@@ -119,8 +119,10 @@ const BlockChange *BlockChangeTracker::narrow(Function &F,
   if (Found.After.Edges != Found.Before.Edges || leavesDanglingUses(Latest))
     return nullptr;
   Found.After.computeLabels();
-  if (Found.DigestAfter != Digest)
+  if (Found.DigestAfter != Digest) {
+    Found.LI.reset();
     Found.DT.reset();
+  }
   Found.DigestBefore = Digest;
   Found.DigestAfter = Current.Whole;
   apply(Latest);

@@ -22,14 +22,16 @@ struct BlockChange {
   /// These are the digests of the whole function.
   uint64_t DigestBefore = 0, DigestAfter = 0;
 
-  /// Returns a tree that is computed once for all consecutive block changes.
+  /// These two are computed once for all consecutive block changes.
   DominatorTree &domTree() const {
     return DT ? *DT : DT.emplace(*Blocks.front()->getParent());
   }
+  LoopInfo &loops() const { return LI ? *LI : LI.emplace(domTree()); }
 
 private:
   friend class BlockChangeTracker;
   mutable std::optional<DominatorTree> DT;
+  mutable std::optional<LoopInfo> LI;
 };
 
 class BlockChangeTracker {
