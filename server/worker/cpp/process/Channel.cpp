@@ -141,8 +141,12 @@ static void sendLine(StringRef Line) {
   Crash.Pending += Line.size();
 }
 
-static void writeEvent(raw_ostream &OS, StringRef Kind,
-                       function_ref<void(json::OStream &)> Write) {
+static std::string writeEvent(StringRef Kind,
+                              function_ref<void(json::OStream &)> Write) {
+  std::string Line;
+  raw_string_ostream OS(Line);
+  // json::OStream writes a string one character at a time.
+  OS.SetBufferSize(512);
   json::OStream J(OS);
   J.object([&] {
     J.attributeBegin(Kind);
@@ -150,21 +154,17 @@ static void writeEvent(raw_ostream &OS, StringRef Kind,
     J.attributeEnd();
   });
   OS << '\n';
+  OS.SetUnbuffered();
+  return Line;
 }
 
 std::string passlens::formatEvent(StringRef Kind, json::Value Fields) {
-  std::string Line;
-  raw_string_ostream OS(Line);
-  writeEvent(OS, Kind, [&](json::OStream &J) { J.value(Fields); });
-  return Line;
+  return writeEvent(Kind, [&](json::OStream &J) { J.value(Fields); });
 }
 
 void passlens::sendStreamed(StringRef Kind,
                             function_ref<void(json::OStream &)> Write) {
-  SmallString<256> Line;
-  raw_svector_ostream OS(Line);
-  writeEvent(OS, Kind, Write);
-  sendLine(Line);
+  sendLine(writeEvent(Kind, Write));
 }
 
 void ArrayEvent::send() {

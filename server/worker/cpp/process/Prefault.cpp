@@ -2,6 +2,7 @@
 
 #include "process/Prefault.h"
 #include "process/Channel.h"
+#include <algorithm>
 #include <climits>
 #include <cstdint>
 #include <link.h>
@@ -13,6 +14,7 @@ static constexpr size_t HugePage = 2 << 20;
 static constexpr size_t SmallestForHugePages = 512 << 10;
 /// This is about twice the heap that `default<O2>` needs per byte of IR text.
 static constexpr size_t HeapPerByte = 16;
+static constexpr size_t MinHugeHeap = 64 << 20, MaxHugeHeap = 1 << 30;
 
 #ifdef MADV_POPULATE_READ
 
@@ -73,7 +75,8 @@ void passlens::prepareHeap(size_t SourceSize) {
   // takes address space but no memory.
   mallopt(M_MMAP_THRESHOLD, 2 * HugePage);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
-  mallopt(M_TOP_PAD, std::min<size_t>(SourceSize * HeapPerByte, 1 << 30));
+  mallopt(M_TOP_PAD,
+          std::clamp(SourceSize * HeapPerByte, MinHugeHeap, MaxHugeHeap));
   auto Begin = reinterpret_cast<uintptr_t>(sbrk(0));
   void *volatile Growth = malloc(2 * HugePage - getpagesize());
   free(Growth);
