@@ -56,6 +56,13 @@ impl Engine {
         (engine, receiver)
     }
 
+    /// Starts to look for the default LLVM, which can go on while a file is read and parsed.
+    pub fn look_for_llvm(&self) {
+        let mut state = self.0.state.lock();
+        let settings = state.settings();
+        (state.registry()).demand(&LlvmId::Default, SetupLevel::Identity, &settings);
+    }
+
     /// Opens a document or replaces its text, parses that, and starts its jobs in the background.
     pub fn set_text(&self, source: Source, language: Language) {
         let path = source.path.clone();

@@ -1,5 +1,6 @@
 //! Asks `llvm-config` about one installation or build tree of LLVM.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -226,7 +227,9 @@ fn built_libraries(
 /// Lists each `llvm-config` with the version in its name. Plain names are first, and win a tie.
 fn configs_on_path() -> impl Iterator<Item = (Option<u32>, PathBuf)> {
     let mut plain = Vec::from_iter(path_folders().iter().map(|it| it.join("llvm-config")));
-    plain.retain(|it| is_executable(it));
+    // Many systems have both /bin and /usr/bin on PATH, and one is a link to the other.
+    let mut seen = HashSet::new();
+    plain.retain(|it| is_executable(it) && seen.insert(it.canonicalize().ok()));
     let versioned = versions_on_path("llvm-config").into_iter();
     (plain.into_iter().map(|config| (None, config)))
         .chain(versioned.map(|(major, config)| (Some(major), config)))

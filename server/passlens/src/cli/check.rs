@@ -103,6 +103,7 @@ impl Check {
         let Search { files, failures } = self.files.search(&settings);
         failures.into_iter().for_each(|it| report.add_failure(it));
         let (engine, events) = Engine::new(settings);
+        engine.look_for_llvm();
         let mut progress = Progress::show(events);
         let is_sarif = self.format == CheckFormat::Sarif;
         if is_sarif {

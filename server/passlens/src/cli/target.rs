@@ -74,6 +74,7 @@ impl FileArguments {
     /// Opens the file with all of its pipelines, and without waiting for LLVM's list of passes.
     pub async fn open_all(&self, settings: Settings) -> anyhow::Result<OpenFile> {
         let (engine, events) = Engine::new(self.overrides.apply(settings));
+        engine.look_for_llvm();
         let progress = Progress::show(events);
         let name = self.file.display();
         let admitted = Project::check_named_file(&self.file, &engine.settings());
