@@ -46,15 +46,17 @@ template <bool Correct> struct LegacySplit : FunctionPass {
 };
 
 /// Marks the first use of a virtual register as its last, for `llc -run-pass`.
+/// After register allocation, it takes the first use that has no such mark.
 template <bool Correct> struct MachineKill : MachineFunctionPass {
   static inline char ID;
   MachineKill() : MachineFunctionPass(ID) {}
 
   bool runOnMachineFunction(MachineFunction &MF) override {
+    const MachineRegisterInfo &MRI = MF.getRegInfo();
     for (MachineInstr &MI : MF.front())
       for (MachineOperand &Use : MI.all_uses())
-        if (Use.getReg().isVirtual() &&
-            (!Correct || MF.getRegInfo().hasOneUse(Use.getReg()))) {
+        if ((MRI.getNumVirtRegs() ? Use.getReg().isVirtual() : !Use.isKill()) &&
+            (!Correct || MRI.hasOneUse(Use.getReg()))) {
           Use.setIsKill();
           return true;
         }

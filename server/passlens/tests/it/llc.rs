@@ -325,6 +325,34 @@ fn a_large_module_blames_the_same_pass_whichever_job_meets_the_fault() {
 }
 
 #[test]
+fn a_large_module_is_verified_after_register_allocation_too() {
+    let (project, plugin) = (Project::new(), Llvm::V22.sample_plugin());
+    let passes = "regallocfast,bad-machine-kill";
+    let line = format!("llc -load {plugin} -mtriple=x86_64 -run-pass={passes} %s -o -");
+    let faulty = "---
+name: faulty
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $edi
+    %0:gr32 = COPY $edi
+    TEST32rr %0, %0, implicit-def dead $eflags
+    $eax = COPY %0
+    RET 0, $eax
+...
+";
+    let function = |it| format!("---\nname: f{it}\nbody: |\n  bb.0:\n    RET 0\n...\n");
+    // The faulty function is the second job's last, one of its others, or the main job's.
+    for (before, after) in [(0..0, 0..0), (0..0, 0..9), (0..9, 0..0)] {
+        let [before, after] = [before, after].map(|it| String::from_iter(it.map(function)));
+        let text = format!("{before}{faulty}{after}# {}\n", "-".repeat(40_000));
+        let found = project.check(&["--plugin", &plugin, write(&project, &line, &text)]);
+        let blamed = Vec::from_iter(found.iter().map(|it| &it["pass"]));
+        assert_eq!(blamed, ["bad-machine-kill"], "{found:#?}");
+    }
+}
+
+#[test]
 fn a_machine_pass_of_a_plugin_is_blamed_on_its_operand() {
     for llvm in WITH_LLC {
         let (project, plugin) = (Project::with(llvm), llvm.sample_plugin());

@@ -21,6 +21,11 @@ void MachineAuditor::runBegins(const PassRun &R) {
     finish("done");
 }
 
+static bool isAllocated(const MachineFunction *MF) {
+  return MF && MF->getProperties().hasProperty(
+                   MachineFunctionProperties::Property::NoVRegs);
+}
+
 void MachineAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
   const CodeGenTraits &Traits = R.Pass->CodeGen;
   if (R.Unit.Level != Level::MachineFunction && !Traits.UsesMachineCode)
@@ -30,6 +35,9 @@ void MachineAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
     Unverified.erase(F);
 
   for (Function *F : Own.MachineChanges) {
+    if (Share.isLastOfSecondJob(*F) && isAllocated(Trace.Machine->find(*F)) &&
+        Share.isDoneAfter(*F))
+      finish("done");
     UnverifiedChange Change{R.Id, std::nullopt};
     // Instruction selection is several passes with no verifier between them.
     // What each leaves tells them apart if the next verifier fails.
@@ -57,7 +65,8 @@ void MachineAuditor::verify(const PassRun &R, Function &F) {
   if (By == MachineVerification::Nobody || R.Pass->CodeGen.PrecedesFinalizeISel)
     return;
   std::optional<std::string> Errors = "";
-  if (Share.takesNext(F))
+  uint64_t Hash = Trace.Machine->latest(F).HashForVerifier;
+  if (std::exchange(LastVerifiedHash[&F], Hash) != Hash && Share.takesNext(F))
     Errors = runMachineVerifier(*MF, R.Unit.F ? R.LegacyPass : nullptr);
   if (!Errors)
     Findings.auditFailed(R.Id, "machineverifier",

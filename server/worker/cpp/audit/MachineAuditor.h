@@ -39,6 +39,7 @@ private:
   MachineVerification By;
   VerificationShare Share;
   DenseMap<const Function *, SmallVector<UnverifiedChange, 2>> Unverified;
+  DenseMap<const Function *, uint64_t> LastVerifiedHash;
   /// The pipeline's verifier has accepted these once another pass run ends.
   SmallVector<const Function *, 1> BeingVerified;
   std::optional<unsigned> LastMachineRun;

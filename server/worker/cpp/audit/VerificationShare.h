@@ -1,8 +1,9 @@
 // Divides the runs of the machine verifier between two jobs, which both
 // generate code for the same module.
 //
-// The second job verifies the first functions, and stops after them. The main
-// job verifies the others, which are fewer, since it also audits the IR.
+// The second job verifies the first functions, and stops once the last of them
+// has its registers allocated, after which the verifier is quick. The main job
+// verifies the rest, which is less, since it also audits the IR.
 
 #ifndef PASSLENS_AUDIT_VERIFICATIONSHARE_H
 #define PASSLENS_AUDIT_VERIFICATIONSHARE_H
@@ -23,7 +24,7 @@ public:
     for (const Function &F : M)
       if (unsigned Size = F.getInstructionCount(); Size && Left > 0) {
         if (F.hasName())
-          OfSecondJob[F.getName()].Fraction = std::min(1.0, Left / Size);
+          OfSecondJob[F.getName()] = {std::min(1.0, Left / Size), Left <= Size};
         Left -= Size;
       }
   }
@@ -40,7 +41,12 @@ public:
     return IsForSecondJob == (Share == AuditShare::MachineCode);
   }
 
-  /// Notes that F is not verified again, and returns whether no work is left.
+  bool isLastOfSecondJob(const Function &F) const {
+    return OfSecondJob.lookup(F.getName()).IsLast;
+  }
+
+  /// Notes that the second job is through with F, and returns whether no work
+  /// is left.
   bool isDoneAfter(const Function &F) {
     OfSecondJob.erase(F.getName());
     return Share == AuditShare::MachineCode && OfSecondJob.empty();
@@ -48,10 +54,12 @@ public:
 
 private:
   /// With this share of the instructions, both jobs take about as long.
-  static constexpr double ShareOfSecondJob = 0.53;
+  static constexpr double ShareOfSecondJob = 0.6;
 
   struct Turns {
-    double Fraction = 0, Due = 0;
+    double Fraction = 0;
+    bool IsLast = false;
+    double Due = 0;
   };
 
   AuditShare Share;

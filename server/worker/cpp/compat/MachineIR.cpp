@@ -27,3 +27,11 @@ void compat::verifyMachineFunction(const MachineFunction &MF, Pass *P) {
 uint64_t compat::rawTypeOf(const MachineRegisterInfo &MRI, Register Reg) {
   return MRI.getType(Reg).getUniqueRAWLLTData();
 }
+
+uint64_t compat::rawRegisterOperand(const MachineOperand &MO) {
+  // The bit-fields and the register fill the bytes before this member.
+  static_assert(offsetof(MachineOperand, ParentMI) == sizeof(uint64_t));
+  uint64_t Raw;
+  std::memcpy(&Raw, &MO, sizeof Raw);
+  return Raw;
+}

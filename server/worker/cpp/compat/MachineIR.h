@@ -17,6 +17,8 @@ void printMIR(raw_ostream &OS, const MachineModuleInfo &MMI,
 void verifyMachineFunction(const MachineFunction &MF, Pass *P);
 /// Returns the low-level type of a virtual register as a number.
 uint64_t rawTypeOf(const MachineRegisterInfo &MRI, Register Reg);
+/// Returns a register operand's register, subregister and flags as a number.
+uint64_t rawRegisterOperand(const MachineOperand &MO);
 
 } // namespace passlens::compat
 

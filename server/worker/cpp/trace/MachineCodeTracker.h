@@ -20,6 +20,10 @@ public:
   /// Returns null before instruction selection, and once the code is freed.
   MachineFunction *find(Function &F) const;
   void scan(Function &F, ChangeSet &Found);
+  /// F must have had machine code at its last scan.
+  const MachineFingerprint &latest(const Function &F) const {
+    return *States.find(&F)->second.Latest;
+  }
   /// Returns nothing unless the instruction comes from a MIR input.
   std::optional<ValuePos> originOf(const MachineInstr &MI) const;
 

@@ -11,12 +11,7 @@ using namespace passlens;
 
 static void addOperand(FastHasher &H, const MachineOperand &MO) {
   if (MO.isReg()) {
-    uint64_t Flags = MO.isDef() | MO.isImplicit() << 1 |
-                     (MO.isKill() || MO.isDead()) << 2 | MO.isUndef() << 3 |
-                     MO.isEarlyClobber() << 4 | MO.isInternalRead() << 5 |
-                     MO.isTied() << 6 |
-                     (MO.getReg().isPhysical() && MO.isRenamable()) << 7;
-    H(MO.getReg().id() | uint64_t(MO.getSubReg()) << 32 | Flags << 48);
+    H(compat::rawRegisterOperand(MO));
     return;
   }
   H(uint64_t(MO.getType()) | uint64_t(MO.getTargetFlags()) << 8);
@@ -93,20 +88,25 @@ static void addTables(FastHasher &H, const MachineFunction &MF) {
 MachineFingerprint MachineFingerprint::of(const MachineFunction &MF) {
   MachineFingerprint Result;
   FastHasher H;
+  bool HasDebugInstrs = false;
   for (const MachineBasicBlock &MBB : MF) {
     addBlockHeader(H, MBB);
     for (const MachineInstr &MI : MBB.instrs()) {
       H(hashInstruction(MI));
       Result.Instructions += !MI.isDebugInstr();
+      HasDebugInstrs |= MI.isDebugInstr();
     }
   }
   addRegisters(H, MF.getRegInfo());
   addFrame(H, MF.getFrameInfo());
   addTables(H, MF);
   using Property = MachineFunctionProperties::Property;
+  // This property only adds rules for debug instructions.
+  const Property ForDebugInstrs = Property::TracksDebugUserValues;
   for (unsigned I = 0; I <= unsigned(Property::LastProperty); ++I)
-    H(MF.getProperties().hasProperty(Property(I)));
-  H(MF.getAlignment().value());
-  Result.Hash = H.get();
+    if (HasDebugInstrs || Property(I) != ForDebugInstrs)
+      H(MF.getProperties().hasProperty(Property(I)));
+  Result.HashForVerifier = H(MF.getAlignment().value()).get();
+  Result.Hash = H(MF.getProperties().hasProperty(ForDebugInstrs)).get();
   return Result;
 }

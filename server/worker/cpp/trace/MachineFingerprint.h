@@ -10,6 +10,8 @@ namespace passlens {
 struct MachineFingerprint {
   /// The hash covers what MIR shows, apart from the target's own function info.
   uint64_t Hash = 0;
+  /// This leaves out what cannot change the machine verifier's answer.
+  uint64_t HashForVerifier = 0;
   /// Debug instructions are not counted.
   int Instructions = 0;
 
