@@ -62,6 +62,7 @@ scenario("the steps of llc lead from IR through MIR to assembly, and to a MIR te
   await lineWith(test, "-run-pass=register-coalescer").waitFor();
   await lens(test, "Apply register-coalescer").waitFor();
   await command("View: Revert and Close Editor");
+  await runOf("sum-llc.ll");
   await command("passlens: Clear Filters");
 });
 
