@@ -7,6 +7,7 @@
 #include "audit/DropAuditor.cpp"
 #include "audit/DropCounter.cpp"
 #include "audit/FindingReporter.cpp"
+#include "audit/KillFlags.cpp"
 #include "audit/LegacyAnalysisAuditor.cpp"
 #include "audit/MachineAuditor.cpp"
 #include "audit/MiscompileAuditor.cpp"

@@ -51,7 +51,7 @@ body: |
 ";
 
 /// These have the programs `opt` and `llc`.
-const WITH_LLC: [Llvm; 4] = [Llvm::V22, Llvm::V19, Llvm::Assertions, Llvm::V23];
+pub const WITH_LLC: [Llvm; 4] = [Llvm::V22, Llvm::V19, Llvm::Assertions, Llvm::V23];
 
 /// Writes a test with one RUN line, and returns its name.
 pub fn write(project: &Project, line: &str, code: &str) -> &'static str {
@@ -298,58 +298,6 @@ fn the_machine_verifier_runs_without_its_flag_unless_that_turns_it_off() {
     assert_eq!(blamed("-verify-machineinstrs"), blamed(""));
     assert_eq!(blamed("-verify-machineinstrs=0"), [""; 0]);
     assert_eq!(blamed("-stop-before=finalize-isel"), [""; 0]);
-}
-
-#[test]
-fn a_large_module_blames_the_same_pass_whichever_job_meets_the_fault() {
-    let case =
-        include_str!("../cases/llc-verifier-x86-va-arg.ll").replace("-verify-machineinstrs", "");
-    let (line, faulty) = case.split_once('\n').unwrap();
-    let project = Project::new();
-    // The faulty function is shared between the jobs, or belongs to one of them.
-    for (before, after) in [(0..0, 0..0), (0..3, 0..0), (0..99, 0..0), (0..0, 0..99)] {
-        let function = |it| format!("define i32 @f{it}(i32 %x) {{\n  ret i32 %x\n}}\n");
-        let [before, after] = [before, after].map(|it| String::from_iter(it.map(function)));
-        let padding = "-".repeat(40_000);
-        project.write(
-            "t.ll",
-            format!("{line}\n; {padding}\n{before}{faulty}{after}"),
-        );
-        let found = project.check(&["t.ll"]);
-        assert_eq!(
-            Vec::from_iter(found.iter().map(|it| &it["pass"])),
-            ["finalize-isel"],
-            "{found:#?}"
-        );
-    }
-}
-
-#[test]
-fn a_large_module_is_verified_after_register_allocation_too() {
-    let (project, plugin) = (Project::new(), Llvm::V22.sample_plugin());
-    let passes = "regallocfast,bad-machine-kill";
-    let line = format!("llc -load {plugin} -mtriple=x86_64 -run-pass={passes} %s -o -");
-    let faulty = "---
-name: faulty
-tracksRegLiveness: true
-body: |
-  bb.0:
-    liveins: $edi
-    %0:gr32 = COPY $edi
-    TEST32rr %0, %0, implicit-def dead $eflags
-    $eax = COPY %0
-    RET 0, $eax
-...
-";
-    let function = |it| format!("---\nname: f{it}\nbody: |\n  bb.0:\n    RET 0\n...\n");
-    // The faulty function is the second job's last, one of its others, or the main job's.
-    for (before, after) in [(0..0, 0..0), (0..0, 0..9), (0..9, 0..0)] {
-        let [before, after] = [before, after].map(|it| String::from_iter(it.map(function)));
-        let text = format!("{before}{faulty}{after}# {}\n", "-".repeat(40_000));
-        let found = project.check(&["--plugin", &plugin, write(&project, &line, &text)]);
-        let blamed = Vec::from_iter(found.iter().map(|it| &it["pass"]));
-        assert_eq!(blamed, ["bad-machine-kill"], "{found:#?}");
-    }
 }
 
 #[test]

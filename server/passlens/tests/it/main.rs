@@ -33,6 +33,7 @@ mod lit_suites;
 mod llc;
 mod llc_editor;
 mod llc_tools;
+mod llc_verifier;
 mod manual;
 mod many_loops;
 mod mir;

@@ -1,14 +1,19 @@
 // Reads the machine verifier's output, which is its only way to report.
 
 #include "audit/VerifyMachineCode.h"
+#include "audit/KillFlags.h"
 #include "process/Crash.h"
 #include "process/OutputCapture.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/Passes.h"
 #include <unistd.h>
 
 using namespace passlens;
 
 static constexpr StringLiteral MachineErrorStart = "*** Bad machine code: ";
 static constexpr size_t MaxMachineErrors = 100, MaxVerifierOutput = 64 << 20;
+/// With fewer blocks, finding the kills takes longer than it saves.
+static constexpr unsigned MinBlocksForKills = 64;
 
 std::string passlens::machineErrorsSince(size_t Size) {
   // A dump of the function comes before the first error.
@@ -18,8 +23,8 @@ std::string passlens::machineErrorsSince(size_t Size) {
       .str();
 }
 
-std::optional<std::string>
-passlens::runMachineVerifier(const MachineFunction &MF, Pass *P) {
+static std::optional<std::string> verifyAsItIs(const MachineFunction &MF,
+                                               Pass *P) {
   size_t Before = errorsSoFar();
   uint64_t Written = errs().tell();
   errs().SetBufferSize(1 << 16);
@@ -30,6 +35,39 @@ passlens::runMachineVerifier(const MachineFunction &MF, Pass *P) {
   std::string Errors = machineErrorsSince(Before);
   dropErrorsAfter(Before);
   return HasEnded ? std::optional(Errors) : std::nullopt;
+}
+
+/// The verifier compares kill flags with LiveVariables, which sets them itself,
+/// and with each subrange of a live interval, which a flag cannot describe.
+static bool mayAddKills(const MachineFunction &MF, Pass *P) {
+  auto IsAvailable = [&](char &ID) {
+    return P && P->getResolver()->getAnalysisIfAvailable(&ID);
+  };
+  return !IsAvailable(LiveVariablesID) &&
+         !(IsAvailable(LiveIntervalsID) &&
+           MF.getRegInfo().subRegLivenessEnabled());
+}
+
+/// A kill flag only adds to what the verifier demands. So if it accepts MF with
+/// the missing flags, which is quicker, it would accept MF without them.
+static bool isValidWithAllKills(MachineFunction &MF, Pass *P) {
+  std::vector<MachineOperand *> Kills;
+  if (MF.size() >= MinBlocksForKills && MF.getRegInfo().getNumVirtRegs() &&
+      mayAddKills(MF, P))
+    runSafely([&] { Kills = findMissingKills(MF); });
+  if (Kills.empty())
+    return false;
+  for (MachineOperand *MO : Kills)
+    MO->setIsKill(true);
+  bool IsValid = verifyAsItIs(MF, P) == "";
+  for (MachineOperand *MO : Kills)
+    MO->setIsKill(false);
+  return IsValid;
+}
+
+std::optional<std::string> passlens::runMachineVerifier(MachineFunction &MF,
+                                                        Pass *P) {
+  return isValidWithAllKills(MF, P) ? "" : verifyAsItIs(MF, P);
 }
 
 bool passlens::isMachineVerifierFailure(StringRef Reason) {

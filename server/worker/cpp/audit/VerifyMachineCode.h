@@ -9,9 +9,9 @@
 namespace passlens {
 
 /// Returns the machine verifier's errors, or nothing if it crashes. It also
-/// checks the analyses that are available to P, unless that is null.
-std::optional<std::string> runMachineVerifier(const MachineFunction &MF,
-                                              Pass *P);
+/// checks the analyses that are available to P, unless that is null. MF is
+/// the same afterwards.
+std::optional<std::string> runMachineVerifier(MachineFunction &MF, Pass *P);
 
 /// Returns whether the reason of a fatal error is the machine verifier's.
 bool isMachineVerifierFailure(StringRef Reason);
