@@ -42,7 +42,7 @@ void LegacyAnalysisAuditor::runEnds(const PassRun &R, const ChangeSet &Own) {
     if (C.F == F) {
       RecomputedAnalyses Now(*F, Library, C.InBlocks);
       auditAnalyses(R, C, Now);
-      auditLoopForms(R, Now);
+      auditLoopForms(R, C, Now);
     }
 }
 
@@ -75,12 +75,14 @@ void LegacyAnalysisAuditor::auditAnalyses(const PassRun &R, const Change &C,
     });
 }
 
-void LegacyAnalysisAuditor::auditLoopForms(const PassRun &R,
+void LegacyAnalysisAuditor::auditLoopForms(const PassRun &R, const Change &C,
                                            RecomputedAnalyses &Now) {
   if (!R.Unit.L || Findings.hasInheritedFault())
     return;
   std::vector<Problem> Problems;
-  if (R.LegacyResults->count(&LCSSAID) && !WithoutLcssa.count(&Now.F))
+  if (R.LegacyResults->count(&LCSSAID) && !WithoutLcssa.count(&Now.F) &&
+      (!C.InBlocks ||
+       hasLcssaViolation(C.InBlocks->Blocks, Now.domTree(), Now.loops())))
     Problems = findLcssaViolations(Now.domTree(), Now.loops());
   if (!Problems.empty())
     WithoutLcssa.insert(&Now.F);

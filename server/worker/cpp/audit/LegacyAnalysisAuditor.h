@@ -21,7 +21,8 @@ public:
 private:
   void auditAnalyses(const PassRun &R, const Change &C,
                      RecomputedAnalyses &Now);
-  void auditLoopForms(const PassRun &R, RecomputedAnalyses &Now);
+  void auditLoopForms(const PassRun &R, const Change &C,
+                      RecomputedAnalyses &Now);
 
   const TargetLibraryInfoImpl &Library;
   FindingReporter &Findings;
