@@ -28,7 +28,8 @@ AnalysisCache<IRUnitT, ExtraT...>::cached(const void *Unit) const {
 template <typename IRUnitT, typename... ExtraT>
 bool AnalysisCache<IRUnitT, ExtraT...>::isCleared(const void *Unit) const {
   auto List = AM.AnalysisResultLists.find(static_cast<const IRUnitT *>(Unit));
-  // A manager caches a unit's instrumentation without a callback, but no more.
+  // A manager caches a unit's instrumentation without a callback. The CFG
+  // sentinel has none either, but it is armed only after the tracker has asked.
   return List == AM.AnalysisResultLists.end() || List->second.empty() ||
          (List->second.size() == 1 &&
           List->second.front().first == PassInstrumentationAnalysis::ID());

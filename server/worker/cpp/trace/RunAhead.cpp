@@ -90,15 +90,12 @@ void RunAhead::checksBegin(const PassRun &R) {
   History = FastHasher()(History, R.Id, R.Pass->Id, R.ReportedChange).get();
   // A plugin's pass is the likeliest to be wrong in a way that depends on
   // addresses, and those differ between the two processes.
-  if (!R.Pass->IsPlugin && !skipsAudits(R))
-    CheckedRun = History;
+  SharesChecks = !R.Pass->IsPlugin && !skipsAudits(R);
 }
 
 bool RunAhead::passes(uint64_t Subject, function_ref<bool()> Check) {
-  if (!CheckedRun)
-    return Check();
   FastHasher Key;
-  Key(CheckedRun, Subject);
+  Key(History, Subject);
   auto &Slot = Shared->Passed[Key.half() % std::size(Shared->Passed)];
   if (Slot.load(std::memory_order_relaxed) == Key.get())
     return true;

@@ -31,9 +31,11 @@ public:
   void runBegins(const PassRun &R, uint64_t Clock);
   /// The checks between these two calls are about the result of R.
   void checksBegin(const PassRun &R);
-  void checksEnd() { CheckedRun = 0; }
+  void checksEnd() { SharesChecks = false; }
+  bool sharesChecks() const { return SharesChecks; }
 
   /// Returns what Check does, but the job skips it if it passed in the fork.
+  /// Call this only while sharesChecks holds.
   /// Subject is a hash that tells it from the other checks of the same run.
   bool passes(uint64_t Subject, function_ref<bool()> Check);
 
@@ -51,8 +53,7 @@ private:
   /// This hashes all runs so far and what they reported, so that a pipeline
   /// that takes another course in the fork gets none of its results.
   uint64_t History = 0;
-  /// This is History while checks may be shared, and otherwise zero.
-  uint64_t CheckedRun = 0;
+  bool SharesChecks = false;
   /// The fork has seen the IR before and after each run from this one on.
   std::optional<unsigned> FirstAuditedRun;
   /// Holds the fork's runs that the job has not passed. Each has the time that

@@ -49,6 +49,8 @@ uint64_t Tracer::clock() const { return nanosNow() - Overhead; }
 
 bool Tracer::passes(StringRef Name, const Function &F,
                     function_ref<bool()> Check) {
+  if (!Ahead.sharesChecks())
+    return Check();
   // The size is one more sign that both processes have the same function.
   uint64_t Size = Tracker.sizeOf(F);
   return Ahead.passes(FastHasher()(Name, &F, F.getName(), Size).get(), Check);
