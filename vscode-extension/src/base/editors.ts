@@ -36,6 +36,14 @@ export function tabOf(uri: vscode.Uri): vscode.Tab | undefined {
   return matching.find((tab) => tab.isActive) ?? matching[0];
 }
 
+/**
+ * Opens a document that closes with its tab. After `showTextDocument`, VS Code would keep it open
+ * for minutes, and with it the server's work on it and its diagnostics.
+ */
+export async function openInTab(uri: vscode.Uri, viewColumn?: vscode.ViewColumn): Promise<void> {
+  await vscode.commands.executeCommand("vscode.open", uri, { viewColumn, preview: false });
+}
+
 /** Selects a range in the editor that shows the document, opening one if there is none. */
 export async function reveal(uri: vscode.Uri, range: Range, takeFocus: boolean): Promise<void> {
   let editor = visibleEditor(uri.toString());

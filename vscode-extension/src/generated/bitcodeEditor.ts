@@ -2,7 +2,7 @@
 // the text in its place and closes itself.
 
 import * as vscode from "vscode";
-import { allTabs } from "../base/editors";
+import { allTabs, openInTab } from "../base/editors";
 import { showError } from "../base/registerCommands";
 import { generatedUri, type GeneratedFiles } from "./generatedFiles";
 
@@ -11,7 +11,7 @@ export function registerBitcodeEditor(files: GeneratedFiles): vscode.Disposable 
     const uri = generatedUri(file, "bitcode");
     try {
       await files.disassemble(uri);
-      await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
+      await openInTab(uri, viewColumn);
     } finally {
       const own = allTabs().filter(
         ({ input }) => input instanceof vscode.TabInputCustom && input.uri.path === file.path,

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { errorMessage, escapeMarkup, fileName } from "../base/display";
 import { findDocument } from "../base/documents";
-import { newColumn, tabOf, toRange } from "../base/editors";
+import { newColumn, openInTab, tabOf, toRange, visibleEditor } from "../base/editors";
 import { log } from "../base/log";
 import { LatestRequest } from "../base/scheduling";
 import { shorten } from "../format";
@@ -43,14 +43,14 @@ export class Captures {
       return;
     }
     const uri = generatedUri(document.uri, "capture");
-    const viewColumn = tabOf(uri)?.group.viewColumn ?? newColumn();
-    const shown = await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
+    await openInTab(uri, tabOf(uri)?.group.viewColumn ?? newColumn());
     const place = await this.server.request("passlens/irLocation", {
       uri: uri.toString(),
       source: document.uri.toString(),
       line: selection.active.line,
     });
-    if (place) {
+    const shown = visibleEditor(uri.toString());
+    if (place && shown) {
       const { start } = toRange(place.range);
       shown.selection = new vscode.Selection(start, start);
       shown.revealRange(shown.selection, vscode.TextEditorRevealType.InCenter);

@@ -46,6 +46,23 @@ async function withClang(body: () => Promise<void>): Promise<void> {
   await withWorker("llvm-config-22", body).finally(() => rmSync(link));
 }
 
+async function changePipeline(pipeline: string): Promise<void> {
+  await command("passlens: Change Pipeline");
+  await page.getByPlaceholder("Choose one, or type your own").fill(pipeline);
+  await page.keyboard.press("Enter");
+}
+
+/** Causes an error in the generated IR of that name, and expects it to go with the tab. */
+async function closeWithError(name: string): Promise<void> {
+  await page.locator(".tab", { hasText: name }).click();
+  await changePipeline("no-such-pass");
+  await command("Problems: Focus on Problems View");
+  const problem = page.locator(".markers-panel .monaco-list-row", { hasText: "no-such-pass" });
+  await problem.waitFor();
+  await page.locator(".tab", { hasText: name }).click({ button: "middle" });
+  await problem.waitFor({ state: "detached" });
+}
+
 scenario("a C file opens its pipeline, shows why a loop is scalar, and follows a save", () =>
   withClang(async () => {
     const source = await openSample("dot.c");
@@ -73,6 +90,7 @@ scenario("a C file opens its pipeline, shows why a loop is scalar, and follows a
     await notification(/Could not capture dot.c.*undeclared identifier 'nonsense'/).waitFor();
     await command("Notifications: Clear All Notifications");
     await command("passlens: Clear Filters");
+    await closeWithError("dot.c.captured.ll");
   }),
 );
 
@@ -87,9 +105,7 @@ scenario("bitcode opens as read-only IR with a pipeline, and can be saved as tex
   await page.keyboard.type("x");
   await page.getByText("Editor is read-only").first().waitFor();
 
-  await command("passlens: Change Pipeline");
-  await page.getByPlaceholder("Choose one, or type your own").fill("sroa");
-  await page.keyboard.press("Enter");
+  await changePipeline("sroa");
   await lineWith(ir, "=sroa").or(lineWith(ir, "'sroa'")).waitFor();
 
   await command("passlens: Save as .ll");
@@ -98,6 +114,7 @@ scenario("bitcode opens as read-only IR with a pipeline, and can be saved as tex
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await tab("packed.ll").waitFor();
   assert.match(read("packed.ll"), /RUN: opt .*sroa[^]*define .* @scale/);
+  await closeWithError("packed.bc.ll");
 });
 
 scenario("the Time view ranks the passes, and a click on one filters the pipeline", async () => {
