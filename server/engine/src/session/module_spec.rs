@@ -104,10 +104,11 @@ impl ModuleSpec {
 
     /// Runs the earlier commands of the pipe, and returns the load request with the bytes to load.
     pub async fn payload(&self) -> Result<(LoadRequest, Cow<'_, [u8]>), Error> {
+        let first = self.upstream.first();
         // LLVM's YAML parser accepts a byte order mark, and would take blanks for indentation.
-        let mut payload = match self.input {
-            ModuleInput::Mir(_) => Cow::Borrowed(self.bytes()),
-            _ => without_bom(self.bytes()),
+        let mut payload = match first.map_or(self.load.is_mir, |it| it.0.reads_mir) {
+            true => with_final_line_break(self.bytes()),
+            false => without_bom(self.bytes()),
         };
         let mut load = self.load.clone();
         for (command, worker) in &self.upstream {
@@ -290,5 +291,13 @@ fn without_bom(bytes: &[u8]) -> Cow<'_, [u8]> {
     match bytes.strip_prefix("\u{feff}".as_bytes()) {
         Some(rest) => Cow::Owned([b"   ", rest].concat()),
         None => Cow::Borrowed(bytes),
+    }
+}
+
+/// LLVM's YAML parser takes `...` for the end of a document only if something follows it.
+fn with_final_line_break(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match bytes.ends_with(b"...") {
+        true => Cow::Owned([bytes, b"\n"].concat()),
+        false => Cow::Borrowed(bytes),
     }
 }

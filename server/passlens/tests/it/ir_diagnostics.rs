@@ -389,6 +389,27 @@ fn colour_codes_are_named_once_and_removed() {
 }
 
 #[test]
+fn an_invisible_character_is_named_once_and_mended_outside_strings() {
+    let plain = diamond("%u = mul i32 3, 4") + "@s = constant [2 x i8] c\"\u{a0}\"\n";
+    let indented = plain.replace("\n  ", "\n\u{a0}\u{a0}");
+    check(
+        &indented,
+        expect![[r#"
+            error[syntax] 3 `\u{a0}`: this is a space that LLVM does not accept (U+00A0)
+        "#]],
+    );
+    assert_eq!(fix(&indented, "\u{a0}", "Write a plain space"), plain);
+    let joined = plain.replace("mul ", "mul \u{200b}");
+    check(
+        &joined,
+        expect![[r#"
+            error[syntax] 10 `\u{200b}`: this is an invisible character (U+200B)
+        "#]],
+    );
+    assert_eq!(fix(&joined, "\u{200b}", "Remove the character"), plain);
+}
+
+#[test]
 fn errors_in_metadata_are_on_the_operand_or_field_at_fault() {
     check(
         "@a = global i8 0

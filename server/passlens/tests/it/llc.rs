@@ -377,23 +377,6 @@ fn mir_without_a_run_line_is_checked_and_takes_passes_from_the_command_line() {
 }
 
 #[test]
-fn mir_with_windows_line_ends_and_a_byte_order_mark_gives_the_same_output() {
-    let project = Project::new();
-    let name = write(
-        &project,
-        "llc -mtriple=x86_64 -run-pass=machine-cse %s -o -",
-        MIR,
-    );
-    let clean = project.run(&["run", name]).success();
-    project.write(
-        name,
-        format!("\u{feff}{}", project.read(name).replace('\n', "\r\n")),
-    );
-    assert_eq!(project.run(&["run", name]).success(), clean);
-    assert_eq!(project.check(&[name]), [Value::Null; 0]);
-}
-
-#[test]
 fn mistakes_in_the_command_are_explained() {
     let project = Project::new();
     let reports = [

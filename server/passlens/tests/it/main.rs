@@ -37,6 +37,7 @@ mod llc_verifier;
 mod manual;
 mod many_loops;
 mod mir;
+mod mir_input;
 mod miscompiles;
 mod neovim;
 mod pipelines;

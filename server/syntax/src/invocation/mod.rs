@@ -238,13 +238,15 @@ impl Unsupported {
     }
 }
 
+pub(crate) fn has_mir_extension(path: &Path) -> bool {
+    (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("mir"))
+}
+
 impl Invocation {
     /// Describes `opt -passes=PASSES FLAGS… PATH`, for the IR file at `path`. For a file of MIR,
     /// the tool is `llc`.
     pub fn from_command_line(passes: &str, flags: &[String], path: &Path) -> Self {
-        let reads_mir = path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("mir"));
+        let reads_mir = has_mir_extension(path);
         let input = OptInput {
             span: Span::default(),
             source: InputSource::ThisFile,

@@ -8,7 +8,7 @@ use super::command::{self, Destination, ShellCommand};
 use super::file_writers::FileWriters;
 use super::substitute::Expansion;
 use super::{LitScript, file_check, unknown_substitution};
-use crate::invocation::arguments;
+use crate::invocation::{arguments, has_mir_extension};
 use crate::lit::UNKNOWN;
 use crate::{
     InputSource, Invocation, InvocationKind, OptInput, OutputStream, Span, Tool, Unsupported, Word,
@@ -194,8 +194,8 @@ impl<'a> ScriptBuilder<'a> {
         let mut words = command.words[1..].to_vec();
         let named = self.input_position(&words, stdin.is_some());
         let named = named.map(|at| words.remove(at)).filter(|it| it.text != "-");
-        invocation.reads_mir =
-            tool == Tool::Llc && named.as_ref().is_some_and(|it| it.text.ends_with(".mir"));
+        let is_mir = |word: &Word| has_mir_extension(Path::new(&word.text));
+        invocation.reads_mir = tool == Tool::Llc && named.as_ref().is_some_and(is_mir);
         let output_file = arguments::add(&mut invocation, words, self.folder);
         // Without `-o`, `llc` writes to a file that it names after its input.
         invocation.output_to_file |= tool == Tool::Llc && named.is_some() && output_file.is_none();

@@ -6,9 +6,14 @@
 mod machine_functions;
 mod metadata;
 mod parse;
+mod stray_characters;
 mod undefined;
 mod unreadable;
 mod verifier;
+mod yaml;
+
+use passlens_protocol::ParseError;
+use passlens_syntax::mir::MirFile;
 
 use crate::{Diagnostic, Freshness, IrFile, Llvm};
 
@@ -23,13 +28,22 @@ pub fn diagnostics(file: &IrFile, llvm: &Llvm) -> Vec<Diagnostic> {
     }
     let error = loaded.and_then(|it| it.parse_error.as_ref());
     match file.mir.as_ref().zip(error) {
-        // LLVM reads the machine functions only if the IR before them has no error.
-        Some((mir, error)) if !error.offset.is_some_and(|it| mir.is_in_ir(it)) => {
-            found.push(machine_functions::parse_error(file, mir, error))
-        }
-        _ => found.extend(parse::errors(file, error, llvm)),
+        Some((mir, error)) => found.extend(errors_in_mir(file, mir, error, llvm)),
+        None => found.extend(parse::errors(file, error, llvm)),
     }
     let is_final = is_current || matches!(llvm, Llvm::Unavailable(_));
     found.iter_mut().for_each(|it| it.provisional = !is_final);
     found
+}
+
+fn errors_in_mir(file: &IrFile, mir: &MirFile, error: &ParseError, llvm: &Llvm) -> Vec<Diagnostic> {
+    let cause = |offset| yaml::cause_of_error(&file.source, mir, offset);
+    match error.offset.and_then(cause) {
+        Some(cause) => vec![cause],
+        // LLVM reads the machine functions only if the IR before them has no error.
+        None if error.offset.is_some_and(|it| mir.is_in_ir(it)) => {
+            parse::errors(file, Some(error), llvm)
+        }
+        None => vec![machine_functions::parse_error(file, mir, error)],
+    }
 }

@@ -4,13 +4,15 @@ use passlens_protocol::ParseError;
 use passlens_syntax::Span;
 use passlens_syntax::ir::{Item, Module, SyntaxError, TokenKind, is_unresolved_at_end};
 
-use super::{undefined, unreadable};
+use super::{stray_characters, undefined, unreadable};
 use crate::ir::fix;
 use crate::{Code, Diagnostic, Freshness, IrFile, Llvm};
 
 pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> Vec<Diagnostic> {
     let module = &*file.tree;
-    if let Some(diagnostic) = unreadable::colour_codes(module) {
+    let own_errors = module.items().filter_map(Item::syntax_error);
+    let own_errors = own_errors.map(|(span, _)| span.start);
+    if let Some(diagnostic) = stray_characters::colour_codes(module.text(), own_errors) {
         return vec![diagnostic];
     }
     let first_span = first.map(|error| token_at(module, error.offset.unwrap_or(0)));
@@ -23,6 +25,10 @@ pub(super) fn errors(file: &IrFile, first: Option<&ParseError>, llvm: &Llvm) -> 
         };
         let span = first_span.or_else(first_error).unwrap_or(Span::empty(0));
         return vec![Diagnostic::error(Code::Syntax, span, message)];
+    }
+    let invisible = |offset| stray_characters::invisible_character(module.text(), offset);
+    if let Some(diagnostic) = first.and_then(|it| invisible(it.offset?)) {
+        return vec![diagnostic];
     }
 
     let more = file.more_parse_errors.iter();

@@ -1,14 +1,23 @@
-//! Explains why LLVM cannot read a text: it is another language, a dump, coloured terminal output,
-//! or IR of another LLVM version.
+//! Explains why LLVM cannot read a text: it is another language, a dump, or IR of another LLVM
+//! version.
 
 use passlens_syntax::Span;
-use passlens_syntax::ir::{Item, ItemKind, Module, TokenKind};
+use passlens_syntax::ir::{ItemKind, Module, TokenKind};
+use passlens_syntax::mir::MirFile;
 
-use crate::{Code, CodeAction, Diagnostic, IrFile, Llvm, TextEdit};
+use crate::{IrFile, Llvm};
 
-/// Each row recognises a language by a line that starts with one of the first strings and contains
-/// one of the second.
-const LANGUAGES: &[(&[&str], &[&str], &str)] = &[
+/// A language is recognised by a line that starts with one of the first strings and contains one of
+/// the second.
+type Language = (
+    &'static [&'static str],
+    &'static [&'static str],
+    &'static str,
+);
+
+const MIR_START: &str = "--- |";
+
+const LANGUAGES: &[Language] = &[
     (
         &["version https://git-lfs"],
         &[""],
@@ -27,7 +36,7 @@ const LANGUAGES: &[(&[&str], &[&str], &str)] = &[
         "MLIR: lower it and run `mlir-translate --mlir-to-llvmir`",
     ),
     (
-        &["--- |", "tracksRegLiveness:"],
+        &[MIR_START, "tracksRegLiveness:"],
         &[""],
         "machine IR (MIR), which `llc` reads",
     ),
@@ -84,27 +93,6 @@ const NEW_KEYWORDS: &[(&str, u32)] = &[
     ("target_mem1", 22),
 ];
 
-/// Reports terminal colour codes as one error, with a fix that removes them.
-pub(super) fn colour_codes(module: &Module) -> Option<Diagnostic> {
-    const OPENING: &str = "\x1b[";
-    let text = module.text();
-    let code_at = |start: usize| {
-        let rest = text[start..].strip_prefix(OPENING)?;
-        let rest = rest.trim_start_matches(|it| matches!(it, '0'..='9' | ';' | ':'));
-        let rest = rest.strip_prefix(|it: char| it.is_ascii_alphabetic())?;
-        Some(Span::new(start, text.len() - rest.len()))
-    };
-    // LLVM accepts the codes in a comment or a string.
-    let mut syntax_errors = module.items().filter_map(Item::syntax_error);
-    let first = syntax_errors.find_map(|(span, _)| code_at(span.start as usize))?;
-    let codes = memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(code_at);
-    let edits = codes.map(TextEdit::delete).collect();
-    let message = "this text has a terminal's colour codes (ANSI escapes) in it: remove them, or \
-                   print the IR again without colour";
-    let fix = CodeAction::fix("Remove the colour codes", edits);
-    Some(Diagnostic::error(Code::Syntax, first, message).with_fix(fix))
-}
-
 /// Returns a message if the whole text is not a module of IR. `rejected` means that LLVM could not
 /// parse it.
 pub(super) fn other_language(module: &Module, rejected: bool) -> Option<String> {
@@ -121,18 +109,12 @@ pub(super) fn other_language(module: &Module, rejected: bool) -> Option<String> 
     if text.starts_with("BC") && text.contains('\0') {
         return Some("this is LLVM bitcode, not text: convert it with `llvm-dis`".into());
     }
-    let lines = || text.lines().take(200).map(str::trim_start);
-    let known = LANGUAGES.iter().find(|(starts, fragments, _)| {
-        let starts_right = |line: &&str| starts.iter().any(|start| line.starts_with(start));
-        (lines().filter(starts_right))
-            .any(|line| fragments.iter().any(|fragment| line.contains(fragment)))
-    });
     let is_ir = |kind| matches!(kind, ItemKind::Definition | ItemKind::Declaration);
     let has_function = module
         .items()
         .any(|item| is_ir(item.kind()) && item.name().is_some());
-    match known {
-        Some((starts, _, language)) if !has_function || starts.contains(&"--- |") => {
+    match known_language(text) {
+        Some((starts, _, language)) if !has_function || starts.contains(&MIR_START) => {
             Some(format!("this is not LLVM IR: it looks like {language}"))
         }
         _ if module.items().len() == 1 && text.lines().nth(2).is_some() => {
@@ -140,6 +122,33 @@ pub(super) fn other_language(module: &Module, rejected: bool) -> Option<String> 
         }
         _ => None,
     }
+}
+
+/// Returns a message if a text that LLVM rejects as MIR has neither IR nor a machine function.
+pub(super) fn other_language_than_mir(text: &str, mir: &MirFile) -> Option<String> {
+    if mir.ir.is_some() || mir.functions.iter().any(|it| !it.name.is_empty()) {
+        return None;
+    }
+    let has_line = |start| text.lines().any(|it| it.starts_with(start));
+    let language = if has_line("# Machine code for function ") {
+        "a debug dump of machine code, which LLVM cannot read: print MIR with `llc -stop-after=PASS`"
+    } else if has_line("define ") {
+        "LLVM IR: give the file the extension .ll, or indent the IR below a line `--- |`"
+    } else {
+        known_language(text)
+            .filter(|it| !it.0.contains(&MIR_START))?
+            .2
+    };
+    Some(format!("this is not MIR: it looks like {language}"))
+}
+
+fn known_language(text: &str) -> Option<&'static Language> {
+    let lines = || text.lines().take(200).map(str::trim_start);
+    LANGUAGES.iter().find(|(starts, fragments, _)| {
+        let starts_right = |line: &&str| starts.iter().any(|start| line.starts_with(start));
+        (lines().filter(starts_right))
+            .any(|line| fragments.iter().any(|fragment| line.contains(fragment)))
+    })
 }
 
 /// Explains LLVM's error `message` at `span`, if the text seems to come from another LLVM version.

@@ -92,7 +92,14 @@ impl Editor {
     fn quote(&self, uri: &str, range: &Value) -> String {
         let line = range["start"]["line"].as_u64().unwrap() + 1;
         match self.buffers.get(uri) {
-            Some(buffer) => format!("{line} `{}`", &buffer.text[buffer.bytes(range)]),
+            Some(buffer) => {
+                let shown = |it: char| match it {
+                    '\0' | '\t' | '\u{a0}' | '\u{200b}' => it.escape_default().to_string(),
+                    _ => it.to_string(),
+                };
+                let text = buffer.text[buffer.bytes(range)].chars().map(shown);
+                format!("{line} `{}`", String::from_iter(text))
+            }
             None => format!("{}:{line}", uri.rsplit('/').next().unwrap()),
         }
     }
