@@ -5,7 +5,7 @@ use passlens_engine::Encoding;
 use serde_json::Value;
 
 use crate::harness::{Editor, Project};
-use crate::llc::{MIR, in_shell};
+use crate::llc::{MIR, WITH_LLC, in_shell};
 
 const LINE: &str = "llc -mtriple=x86_64 -run-pass=machine-cse %s -o -";
 const EMBEDDED: &str = "--- |
@@ -79,6 +79,9 @@ fn a_line_that_breaks_the_yaml_is_marked_with_the_cause() {
         ("    ret", "# note\n    ret"),
         ("    $eax =", "\t$eax ="),
         ("    ret", "\tret"),
+        ("    $eax =", "$eax ="),
+        ("  bb.0", "bb.0"),
+        ("    ret", "entry:\n    ret"),
         ("  bb.0", "\u{a0}\u{a0}bb.0"),
         ("COPY %3", "COPY\u{200b} %3"),
         ("ret i32", "ret\u{a0}i32"),
@@ -92,8 +95,11 @@ fn a_line_that_breaks_the_yaml_is_marked_with_the_cause() {
         error[syntax] 19 `# CHECK: COPY`: inside the IR or a body, a comment is indented and starts with `;`
         error[syntax] 5 `# note`: inside the IR or a body, a comment is indented and starts with `;`
         error[syntax] 6 `# note`: inside the IR or a body, a comment is indented and starts with `;`
-        error[syntax] 19 `$eax = COPY %3`: this line starts with a tab, but the IR and each body must be indented with spaces
-        error[syntax] 6 `ret i32 %x`: this line starts with a tab, but the IR and each body must be indented with spaces
+        error[syntax] 19 `$eax = COPY %3`: each line of the IR or of a body must be indented with spaces
+        error[syntax] 6 `ret i32 %x`: each line of the IR or of a body must be indented with spaces
+        error[syntax] 19 `$eax = COPY %3`: each line of the IR or of a body must be indented with spaces
+        error[syntax] 13 `bb.0:`: each line of the IR or of a body must be indented with spaces
+        error[syntax] 6 `entry:`: each line of the IR or of a body must be indented with spaces
         error[syntax] 13 `\u{a0}`: this is a space that LLVM does not accept (U+00A0)
         error[syntax] 19 `\u{200b}`: this is an invisible character (U+200B)
         error[syntax] 6 `\u{a0}`: this is a space that LLVM does not accept (U+00A0)
@@ -119,6 +125,24 @@ fn what_yaml_allows_is_not_taken_for_the_cause_of_a_later_error() {
             "{new}: {report}"
         );
     }
+}
+
+#[test]
+fn a_line_at_which_llvm_stops_reading_gets_a_warning() {
+    let cut = clean().replace("    %3:", "%3:");
+    for llvm in WITH_LLC {
+        let project = Project::with(llvm);
+        project.write("t.mir", &cut);
+        let printed = in_shell(&project, LINE, "t.mir").success();
+        assert!(printed.contains("COPY $edi") && !printed.contains("RET"));
+    }
+    let first = format!("# RUN: {LINE}\n%0\n{MIR}");
+    let known = format!("# RUN: {LINE}\n%YAML 1.2\n{MIR}");
+    expect![[r#"
+        warning[syntax] 18 `%3:gr32 = SUB32rr %1, %2, implicit-def dead $eflags`: LLVM ignores the rest of the file, because this line starts with `%`: indent it
+        warning[syntax] 2 `%0`: LLVM ignores the rest of the file, because this line starts with `%`: indent it
+        error[syntax] 4 `f`: LLVM fails as it reads this MIR: it gives no reason
+    "#]].assert_eq(&reports([cut, first, known]));
 }
 
 #[test]

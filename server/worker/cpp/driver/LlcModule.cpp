@@ -79,7 +79,7 @@ std::optional<std::string> LlcModule::chooseLayout(StringRef WrittenTriple,
   return TM->createDataLayout().getStringRepresentation();
 }
 
-void LlcModule::parseIRInMIR(const std::string &Source,
+bool LlcModule::parseIRInMIR(const std::string &Source,
                              const std::string &Name) {
   MIR.emplace(Source, Name, *Context, [](Function &F) {
     compat::setFunctionAttributes(F, codegen::getCPUStr(),
@@ -87,6 +87,7 @@ void LlcModule::parseIRInMIR(const std::string &Source,
   });
   M = MIR->parseIRModule(
       [this](auto... Written) { return chooseLayout(Written...); });
+  return M != nullptr;
 }
 
 void LlcModule::readAsTool(const std::string &Source, const std::string &Name) {
@@ -106,10 +107,10 @@ void LlcModule::readAsTool(const std::string &Source, const std::string &Name) {
 }
 
 /// Runs a step of the MIR parser, and returns the protocol's ParseError for its
-/// first error or its crash.
+/// first error or its crash. Parse returns whether it succeeded.
 static std::optional<json::Object> firstMIRError(LLVMContext &Context,
                                                  StringRef Source,
-                                                 function_ref<void()> Parse) {
+                                                 function_ref<bool()> Parse) {
   struct Catcher : DiagnosticHandler {
     bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
       const auto *Own = dyn_cast<DiagnosticInfoMIRParser>(&Diagnostic);
@@ -123,14 +124,16 @@ static std::optional<json::Object> firstMIRError(LLVMContext &Context,
   auto Owned = std::make_unique<Catcher>();
   Catcher &Caught = *Owned;
   Context.setDiagnosticHandler(std::move(Owned));
-  std::optional<std::string> Crash = catchCrash(Parse);
+  bool Succeeded = false;
+  std::optional<std::string> Crash = catchCrash([&] { Succeeded = Parse(); });
   std::optional<SMDiagnostic> First = Caught.First;
   Context.setDiagnosticHandler(std::move(Usual));
-  if (!First && !Crash)
+  if (!First && Succeeded)
     return std::nullopt;
   if (!First)
     return json::Object{
-        {"message", text("LLVM fails as it reads this MIR: " + *Crash)}};
+        {"message", text("LLVM fails as it reads this MIR: " +
+                         Crash.value_or("it gives no reason"))}};
   json::Object Error{{"message", text(First->getMessage())}};
   if (First->getLineNo() > 0) {
     StringRef Rest = Source;
@@ -148,11 +151,11 @@ bool LlcModule::read(std::string Source, const std::string &Name,
   if (!IsMIR)
     return LoadedModule::read(std::move(Source), Name, FindLcssa, Loaded);
   if (auto Error = firstMIRError(*Context, Source,
-                                 [&] { parseIRInMIR(Source, Name); })) {
+                                 [&] { return parseIRInMIR(Source, Name); })) {
     Loaded["parse_error"] = std::move(*Error);
     return false;
   }
-  if (!M || !verify(Loaded, /*FindLcssa=*/false, /*UpgradeDebug=*/false))
+  if (!verify(Loaded, /*FindLcssa=*/false, /*UpgradeDebug=*/false))
     return false;
 
   // The job reads the machine functions later, so a copy is checked now.
@@ -160,7 +163,7 @@ bool LlcModule::read(std::string Source, const std::string &Name,
   auto &Copy = *new LlcModule;
   Copy.Context = std::make_unique<LLVMContext>();
   firstMIRError(*Copy.Context, Source,
-                [&] { Copy.parseIRInMIR(Source, Name); });
+                [&] { return Copy.parseIRInMIR(Source, Name); });
   bool IsValid = Copy.M && Copy.checkMachineFunctions(Source, Loaded);
   dropErrorsAfter(Before);
   return IsValid;
@@ -180,7 +183,7 @@ bool LlcModule::checkMachineFunctions(const std::string &Source,
       Errors = machineErrorsSince(Before);
   });
   std::optional<json::Object> Error = firstMIRError(
-      *Context, Source, [&] { MIR->parseMachineFunctions(*M, MMI); });
+      *Context, Source, [&] { return !MIR->parseMachineFunctions(*M, MMI); });
   listenToFatalError(nullptr);
 
   Function *F = M->getFunction(functionOfMachineErrors(Errors));

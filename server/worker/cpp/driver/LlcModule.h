@@ -28,7 +28,7 @@ private:
             json::Object &Loaded) override;
   void prepareToRun() override;
 
-  void parseIRInMIR(const std::string &Source, const std::string &Name);
+  bool parseIRInMIR(const std::string &Source, const std::string &Name);
   /// Adds the errors of the machine functions to the protocol's LoadResult, and
   /// returns whether there are none. No pipeline can run on this module then.
   bool checkMachineFunctions(const std::string &Source, json::Object &Loaded);

@@ -18,6 +18,12 @@ use passlens_syntax::mir::MirFile;
 use crate::{Diagnostic, Freshness, IrFile, Llvm};
 
 pub fn diagnostics(file: &IrFile, llvm: &Llvm) -> Vec<Diagnostic> {
+    let mut found = errors(file, llvm);
+    found.extend((file.mir.as_ref()).and_then(|_| yaml::ignored_rest(&file.source)));
+    found
+}
+
+fn errors(file: &IrFile, llvm: &Llvm) -> Vec<Diagnostic> {
     let is_current = file.freshness == Freshness::Current;
     let loaded = file.loaded.as_deref();
     let mut found = Vec::new();

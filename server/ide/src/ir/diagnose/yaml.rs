@@ -5,7 +5,7 @@ use passlens_syntax::Span;
 use passlens_syntax::mir::MirFile;
 
 use super::{stray_characters, unreadable};
-use crate::{Code, Diagnostic, Source};
+use crate::{Code, Diagnostic, Severity, Source};
 
 /// Returns the cause of LLVM's error at `offset`, if it is one of the common ones.
 pub(super) fn cause_of_error(source: &Source, mir: &MirFile, offset: u32) -> Option<Diagnostic> {
@@ -25,23 +25,54 @@ pub(super) fn cause_of_error(source: &Source, mir: &MirFile, offset: u32) -> Opt
         .or_else(|| stray_characters::invisible_character(text, offset))
 }
 
+/// LLVM takes a line that starts with `%` for a directive of YAML. At one that it does not know, it
+/// stops reading and reports nothing.
+pub(super) fn ignored_rest(source: &Source) -> Option<Diagnostic> {
+    let text = &source.text;
+    let is_unknown_directive = |&at: &usize| {
+        let is_known = ["%YAML ", "%TAG "].map(|it| text[at..].starts_with(it));
+        (at == 0 || text[..at].ends_with(['\n', '\r'])) && !is_known.contains(&true)
+    };
+    let start = memchr::memchr_iter(b'%', text.as_bytes()).find(is_unknown_directive)?;
+    let span = source.line_span(source.line(start as u32));
+    let message = "LLVM ignores the rest of the file, because this line starts with `%`: indent it";
+    Some(Diagnostic::new(
+        Severity::Warning,
+        Code::Syntax,
+        span,
+        message,
+    ))
+}
+
 fn mistake_in_line(source: &Source, mir: &MirFile, number: u32) -> Option<Diagnostic> {
     let span = source.line_span(number);
     let line = span.text(&source.text).trim_start_matches('\u{feff}');
     let content = line.trim_start_matches([' ', '\t']);
     let start = span.end - content.len() as u32;
+    if let Some(invisible) = stray_characters::invisible_character(&source.text, start) {
+        return Some(invisible);
+    }
     let is_in_body = || mir.function_at(start).is_some_and(|it| it.is_in_body(span));
+    let follows_ir = mir.ir.is_some_and(|it| source.line(it.end) + 1 == number);
+    let ends_ir = || {
+        follows_ir
+            && !["...", "---", "name:"]
+                .iter()
+                .any(|it| line.starts_with(it))
+    };
     let message = match content.chars().next()? {
         ';' if content == line => {
             "a comment that is not indented starts with `#`, and cannot be inside the IR or a body"
         }
-        '#' if is_in_body() || interrupts_ir(source, mir, number) => {
+        '#' if is_in_body() || follows_ir && is_indented_after(source, span) => {
             "inside the IR or a body, a comment is indented and starts with `;`"
         }
-        _ if line.starts_with('\t') && (mir.is_in_ir(start) || is_in_body()) => {
-            "this line starts with a tab, but the IR and each body must be indented with spaces"
+        '#' => return None,
+        _ if line.starts_with([' ', '%']) => return None,
+        _ if mir.is_in_ir(start) || ends_ir() || is_in_body() || line.starts_with("bb.") => {
+            "each line of the IR or of a body must be indented with spaces"
         }
-        _ => return stray_characters::invisible_character(&source.text, start),
+        _ => return None,
     };
     Some(Diagnostic::error(
         Code::Syntax,
@@ -50,10 +81,9 @@ fn mistake_in_line(source: &Source, mir: &MirFile, number: u32) -> Option<Diagno
     ))
 }
 
-/// Whether the comment on this line ends the embedded IR, although indented lines follow it.
-fn interrupts_ir(source: &Source, mir: &MirFile, number: u32) -> bool {
+/// Whether the next line that is neither blank nor a comment is indented.
+fn is_indented_after(source: &Source, line: Span) -> bool {
     let is_content = |it: &&str| !it.trim().is_empty() && !it.trim_start().starts_with('#');
-    let mut rest = source.text[source.line_span(number).end as usize..].lines();
-    mir.ir.is_some_and(|it| source.line(it.end) + 1 == number)
-        && rest.find(is_content).is_some_and(|it| it.starts_with(' '))
+    let mut rest = source.text[line.end as usize..].lines();
+    rest.find(is_content).is_some_and(|it| it.starts_with(' '))
 }
