@@ -5,6 +5,7 @@
 #define SAMPLE_LEGACYPASSES_H
 
 #include "FunctionPasses.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -61,6 +62,52 @@ template <bool Correct> struct MachineKill : MachineFunctionPass {
           return true;
         }
     return false;
+  }
+};
+
+/// Takes the source from the first copy, and does not put it back.
+template <bool Correct> struct MachineOperands : MachineFunctionPass {
+  static inline char ID;
+  MachineOperands() : MachineFunctionPass(ID) {}
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    for (MachineInstr &MI : MF.front())
+      if (MI.isCopy()) {
+        MachineOperand Source = MI.getOperand(1);
+        MI.removeOperand(1);
+        if (Correct)
+          MI.addOperand(Source);
+        return true;
+      }
+    return false;
+  }
+};
+
+/// Removes an empty block, but leaves it among its predecessor's successors.
+template <bool Correct> struct MachineRemoveBlock : MachineFunctionPass {
+  static inline char ID;
+  MachineRemoveBlock() : MachineFunctionPass(ID) {}
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    MachineBasicBlock &Last = MF.back();
+    if (!Last.empty() || Last.pred_size() != 1)
+      return false;
+    if (Correct)
+      (*Last.pred_begin())->removeSuccessor(&Last);
+    Last.removeFromParent();
+    return true;
+  }
+};
+
+/// Gives the last instruction a stack slot that does not exist.
+struct MachineMissingSlot : MachineFunctionPass {
+  static inline char ID;
+  MachineMissingSlot() : MachineFunctionPass(ID) {}
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    int Missing = MF.getFrameInfo().getObjectIndexEnd();
+    MF.back().back().addOperand(MachineOperand::CreateFI(Missing));
+    return true;
   }
 };
 

@@ -55,6 +55,16 @@ static RegisterPass<MachineKill<false>>
     BadKill("bad-machine-kill", "Kill a register at its first use");
 static RegisterPass<MachineKill<true>>
     GoodKill("good-machine-kill", "Kill a register at its only use");
+static RegisterPass<MachineOperands<false>>
+    BadOperands("bad-machine-operands", "Leave a copy without its source");
+static RegisterPass<MachineOperands<true>>
+    GoodOperands("good-machine-operands", "Replace the source of a copy");
+static RegisterPass<MachineRemoveBlock<false>>
+    BadRemove("bad-machine-cfg", "Remove a block, but not its edge");
+static RegisterPass<MachineRemoveBlock<true>>
+    GoodRemove("good-machine-cfg", "Remove a block and its edge");
+static RegisterPass<MachineMissingSlot>
+    MissingSlot("sample-missing-slot", "Use a stack slot that does not exist");
 
 static cl::opt<bool>
     CrashesLate("sample-crash-late",

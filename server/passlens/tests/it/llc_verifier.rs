@@ -1,9 +1,10 @@
-//! Tests that the ways in which large inputs are verified faster change no result.
+//! Tests that the machine verifier's errors survive its crashes, and the ways in which large inputs
+//! are verified faster.
 
 use serde_json::Value;
 
 use crate::harness::{Llvm, Project};
-use crate::llc::{WITH_LLC, in_shell, write};
+use crate::llc::{MIR, WITH_LLC, in_shell, write};
 
 #[test]
 fn a_large_module_blames_the_same_pass_whichever_job_meets_the_fault() {
@@ -126,4 +127,128 @@ fn verifying_a_function_with_many_blocks_leaves_its_kill_flags_alone() {
             [Value::Null; 0]
         );
     }
+}
+
+/// With assertions, the verifier reports a copy without a source, and then aborts as it reads it.
+#[test]
+fn a_pass_is_blamed_for_an_error_after_which_the_verifier_crashes() {
+    for llvm in WITH_LLC {
+        let (project, plugin) = (Project::with(llvm), llvm.sample_plugin());
+        for flag in ["", "-verify-machineinstrs"] {
+            let llc = format!("llc -load {plugin} -mtriple=x86_64 {flag} %s -o -");
+            let line = |pass| format!("{llc} -run-pass=opt-phis,{pass}-machine-operands");
+            let check =
+                |pass| project.check(&["--plugin", &plugin, write(&project, &line(pass), MIR)]);
+            assert_eq!(check("good"), [Value::Null; 0]);
+            let found = check("bad");
+            let [finding] = &found[..] else {
+                panic!("{llvm:?} {flag}: {found:#?}")
+            };
+            assert_eq!(
+                [&finding["code"], &finding["pass"]],
+                ["verifier", "bad-machine-operands"]
+            );
+            assert!(
+                finding["message"].to_string().contains("Too few operands"),
+                "{finding}"
+            );
+            assert_eq!(
+                finding["related"][0]["range"]["start"]["line"], 7,
+                "{finding}"
+            );
+            if matches!(llvm, Llvm::Assertions) && !flag.is_empty() {
+                assert!(
+                    in_shell(&project, &line("bad"), "t.mir")
+                        .stderr
+                        .contains("Assertion")
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn mir_as_written_gets_an_error_after_which_the_verifier_crashes() {
+    let second = MIR.replace("name: f", "name: g").replace("COPY %3", "COPY");
+    for llvm in WITH_LLC {
+        let project = Project::with(llvm);
+        let line = "llc -mtriple=x86_64 -run-pass=none %s -o -";
+        let found = project.check(&[write(&project, line, &format!("{MIR}{second}"))]);
+        let first = &found[0];
+        assert_eq!(
+            [&first["code"], &first["message"]],
+            [
+                "verifier",
+                "Too few operands\n2 operands expected, but 1 given."
+            ],
+            "{llvm:?}"
+        );
+        assert_eq!(first["range"]["start"]["line"], 24, "{llvm:?}");
+    }
+}
+
+#[test]
+fn a_pass_is_blamed_for_code_on_which_the_verifier_only_crashes() {
+    let text = MIR.replace("RET 0, $eax", "NOOP\n  bb.1:");
+    for llvm in WITH_LLC {
+        let (project, plugin) = (Project::with(llvm), llvm.sample_plugin());
+        for flag in ["", "-verify-machineinstrs"] {
+            let llc = format!("llc -load {plugin} -mtriple=x86_64 {flag} %s -o -");
+            let line = |pass| format!("{llc} -run-pass={pass}-machine-cfg,machine-sink");
+            let check =
+                |pass| project.check(&["--plugin", &plugin, write(&project, &line(pass), &text)]);
+            assert_eq!(check("good"), [Value::Null; 0]);
+            let found = check("bad");
+            let [finding] = &found[..] else {
+                panic!("{llvm:?} {flag}: {found:#?}")
+            };
+            assert_eq!(
+                [&finding["code"], &finding["pass"]],
+                ["verifier", "bad-machine-cfg"]
+            );
+            if matches!(llvm, Llvm::Assertions) {
+                let message = finding["message"].as_str().unwrap();
+                assert!(
+                    message.contains("The verifier crashes on this function\n"),
+                    "{message}"
+                );
+                assert!(message.contains("Assertion `"), "{message}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_crash_on_mir_as_written_is_on_its_function() {
+    let project = Project::with(Llvm::Assertions);
+    let second = MIR
+        .replace("name: f", "name: g")
+        .replace("RET 0, $eax", "JMP_1 5");
+    let line = "llc -mtriple=x86_64 -run-pass=none %s -o -";
+    let found = project.check(&[write(&project, line, &format!("{MIR}{second}"))]);
+    let [finding] = &found[..] else {
+        panic!("{found:#?}")
+    };
+    assert!(
+        finding["message"].to_string().contains("Assertion `"),
+        "{finding}"
+    );
+    assert_eq!(finding["range"]["start"]["line"], 15, "{finding}");
+}
+
+#[test]
+fn a_crash_of_the_printer_is_not_blamed_on_the_pass_manager() {
+    let project = Project::with(Llvm::Assertions);
+    let plugin = project.llvm.sample_plugin();
+    let line = format!("llc -load {plugin} -mtriple=x86_64 -run-pass=sample-missing-slot %s -o -");
+    let found = project.check(&["--plugin", &plugin, write(&project, &line, MIR)]);
+    let [finding] = &found[..] else {
+        panic!("{found:#?}")
+    };
+    let message = finding["message"].as_str().unwrap();
+    assert!(
+        message.starts_with("`MIR Printing Pass` failed an assertion"),
+        "{message}"
+    );
+    assert_eq!(finding["pass"], "MIR Printing Pass");
 }

@@ -9,10 +9,8 @@ using namespace passlens;
 MachineAuditor::MachineAuditor(Tracer &Trace, FindingReporter &Findings,
                                MachineVerification By, AuditShare Share)
     : Trace(Trace), Findings(Findings), By(By), Share(Trace.M, Share) {
-  listenToFatalError([this](StringRef Reason) {
-    if (isMachineVerifierFailure(Reason) && Self.Crash->InFinalVerifier)
-      pipelineVerifierFailed();
-  });
+  listenToVerifierFailure(
+      [this](StringRef Crash) { pipelineVerifierFailed(Crash); });
 }
 
 void MachineAuditor::runBegins(const PassRun &R) {
@@ -69,16 +67,21 @@ void MachineAuditor::verify(const PassRun &R, Function &F) {
   if (std::exchange(LastVerifiedHash[&F], Hash) != Hash && Share.takesNext(F))
     Errors = runMachineVerifier(*MF, R.Unit.F ? R.LegacyPass : nullptr);
   if (!Errors)
-    Findings.auditFailed(R.Id, "machineverifier",
-                         "the machine verifier crashes");
+    Findings.auditFailed(R.Id, "machineverifier", OutOfMemory);
   else if (!Errors->empty())
     report(R.Id, F, *Errors);
   Unverified.erase(&F);
 }
 
-void MachineAuditor::pipelineVerifierFailed() {
+void MachineAuditor::pipelineVerifierFailed(StringRef Crash) {
   std::string Errors = machineErrorsSince(Self.Crash->ErrorsTaken);
   Function *F = Trace.M.getFunction(functionOfMachineErrors(Errors));
+  if (!F && !Crash.empty() && BeingVerified.size() == 1) {
+    F = BeingVerified.front();
+    Errors = machineErrorForCrash(Crash);
+  }
+  if (Errors.empty())
+    return;
   if (F && LastMachineRun && Trace.Machine->find(*F) && !Findings.isInvalid(F))
     report(*LastMachineRun, *F, Errors);
   Findings.updateCrashContext(nullptr);

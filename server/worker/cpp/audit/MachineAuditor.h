@@ -31,7 +31,7 @@ private:
   };
 
   void verify(const PassRun &R, Function &F);
-  void pipelineVerifierFailed();
+  void pipelineVerifierFailed(StringRef Crash);
   void report(unsigned LastRun, Function &F, StringRef Errors);
 
   Tracer &Trace;
@@ -41,7 +41,7 @@ private:
   DenseMap<const Function *, SmallVector<UnverifiedChange, 2>> Unverified;
   DenseMap<const Function *, uint64_t> LastVerifiedHash;
   /// The pipeline's verifier has accepted these once another pass run ends.
-  SmallVector<const Function *, 1> BeingVerified;
+  SmallVector<Function *, 1> BeingVerified;
   std::optional<unsigned> LastMachineRun;
 };
 

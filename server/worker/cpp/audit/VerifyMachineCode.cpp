@@ -23,18 +23,34 @@ std::string passlens::machineErrorsSince(size_t Size) {
       .str();
 }
 
+std::string passlens::machineErrorForCrash(StringRef Crash) {
+  return (MachineErrorStart + "The verifier crashes on this function ***\n" +
+          Crash)
+      .str();
+}
+
 static std::optional<std::string> verifyAsItIs(const MachineFunction &MF,
                                                Pass *P) {
   size_t Before = errorsSoFar();
   uint64_t Written = errs().tell();
+  std::string Errors;
+  auto ReadErrors = [&] {
+    errs().SetUnbuffered();
+    if (errs().tell() != Written)
+      Errors = machineErrorsSince(Before);
+  };
   errs().SetBufferSize(1 << 16);
-  bool HasEnded = runSafely([&] { compat::verifyMachineFunction(MF, P); });
-  errs().SetUnbuffered();
-  if (errs().tell() == Written)
-    return HasEnded ? std::optional("") : std::optional<std::string>();
-  std::string Errors = machineErrorsSince(Before);
-  dropErrorsAfter(Before);
-  return HasEnded ? std::optional(Errors) : std::nullopt;
+  // The verifier goes on after an error, and may crash on what it has reported.
+  std::optional<std::string> Crash =
+      catchCrash([&] { compat::verifyMachineFunction(MF, P); }, ReadErrors);
+  if (Crash == OutOfMemory)
+    return std::nullopt;
+  if (Crash)
+    return Errors.empty() ? machineErrorForCrash(*Crash) : Errors;
+  ReadErrors();
+  if (errs().tell() != Written)
+    dropErrorsAfter(Before);
+  return Errors;
 }
 
 /// The verifier compares kill flags with LiveVariables, which sets them itself,
@@ -68,10 +84,6 @@ static bool isValidWithAllKills(MachineFunction &MF, Pass *P) {
 std::optional<std::string> passlens::runMachineVerifier(MachineFunction &MF,
                                                         Pass *P) {
   return isValidWithAllKills(MF, P) ? "" : verifyAsItIs(MF, P);
-}
-
-bool passlens::isMachineVerifierFailure(StringRef Reason) {
-  return Reason.starts_with("Found ") && Reason.contains("machine code errors");
 }
 
 StringRef passlens::functionOfMachineErrors(StringRef Errors) {
@@ -108,7 +120,8 @@ static Problem explainMachineError(StringRef Error, const MachineFunction &MF,
       auto [Index, Rest] = Line.split('\t');
       Instruction = (Rest.empty() || Index.contains(' ') ? Line : Rest).trim();
       MI = MBB ? findInstruction(*MBB, Instruction) : nullptr;
-    } else if (!Line.starts_with("- function:") && !Line.trim().empty()) {
+    } else if (!Line.starts_with("- function:") && !Line.trim().empty() &&
+               !Line.contains(": Assertion ")) {
       Line.consume_front("- ");
       Details.emplace_back(Line);
     }

@@ -8,16 +8,17 @@
 
 namespace passlens {
 
-/// Returns the machine verifier's errors, or nothing if it crashes. It also
-/// checks the analyses that are available to P, unless that is null. MF is
-/// the same afterwards.
+/// Returns the machine verifier's errors, or nothing if it runs out of
+/// memory. It also checks the analyses that are available to P, unless that is
+/// null. MF is the same afterwards.
 std::optional<std::string> runMachineVerifier(MachineFunction &MF, Pass *P);
 
-/// Returns whether the reason of a fatal error is the machine verifier's.
-bool isMachineVerifierFailure(StringRef Reason);
 /// Returns the errors that the machine verifier has printed to the standard
 /// error, since that had this size.
 std::string machineErrorsSince(size_t Size);
+/// Returns an error in the verifier's format, for when it crashes before it has
+/// printed one. Crash is the signal or the failed assertion.
+std::string machineErrorForCrash(StringRef Crash);
 /// Returns the name of the function that the errors are about.
 StringRef functionOfMachineErrors(StringRef Errors);
 /// Tracker is null if no pass has run on MF.

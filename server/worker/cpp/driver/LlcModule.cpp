@@ -108,9 +108,10 @@ void LlcModule::readAsTool(const std::string &Source, const std::string &Name) {
 
 /// Runs a step of the MIR parser, and returns the protocol's ParseError for its
 /// first error or its crash. Parse returns whether it succeeded.
-static std::optional<json::Object> firstMIRError(LLVMContext &Context,
-                                                 StringRef Source,
-                                                 function_ref<bool()> Parse) {
+static std::optional<json::Object>
+firstMIRError(LLVMContext &Context, StringRef Source,
+              function_ref<bool()> Parse,
+              function_ref<void()> ReadPrinted = {}) {
   struct Catcher : DiagnosticHandler {
     bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
       const auto *Own = dyn_cast<DiagnosticInfoMIRParser>(&Diagnostic);
@@ -125,7 +126,8 @@ static std::optional<json::Object> firstMIRError(LLVMContext &Context,
   Catcher &Caught = *Owned;
   Context.setDiagnosticHandler(std::move(Owned));
   bool Succeeded = false;
-  std::optional<std::string> Crash = catchCrash([&] { Succeeded = Parse(); });
+  std::optional<std::string> Crash =
+      catchCrash([&] { Succeeded = Parse(); }, ReadPrinted);
   std::optional<SMDiagnostic> First = Caught.First;
   Context.setDiagnosticHandler(std::move(Usual));
   if (!First && Succeeded)
@@ -169,6 +171,19 @@ bool LlcModule::read(std::string Source, const std::string &Name,
   return IsValid;
 }
 
+/// Returns the function on which the parser crashed. It is the latest one,
+/// unless the crash came before the parser had created it.
+static const Function *unfinishedFunction(Module &M, MachineModuleInfo &MMI) {
+  MachineFunction *Latest = nullptr;
+  for (Function &F : M)
+    if (MachineFunction *MF = MMI.getMachineFunction(F))
+      if (!Latest || MF->getFunctionNumber() > Latest->getFunctionNumber())
+        Latest = MF;
+  if (Latest && (Latest->empty() || runMachineVerifier(*Latest, nullptr) != ""))
+    return &Latest->getFunction();
+  return nullptr;
+}
+
 bool LlcModule::checkMachineFunctions(const std::string &Source,
                                       json::Object &Loaded) {
   overrideTriple();
@@ -176,15 +191,17 @@ bool LlcModule::checkMachineFunctions(const std::string &Source,
   MachineModuleInfo &MMI = compat::createMachineModuleInfoPass(*TM)->getMMI();
   TM->getObjFileLowering()->Initialize(MMI.getContext(), *TM);
 
-  // The parser runs the machine verifier, which ends in a fatal error.
+  // The parser runs the machine verifier, whose errors end in a fatal error or
+  // in a crash.
   std::string Errors;
-  listenToFatalError([&, Before = errorsSoFar()](StringRef Reason) {
-    if (isMachineVerifierFailure(Reason))
-      Errors = machineErrorsSince(Before);
-  });
+  bool HasCrashed = false;
+  size_t Before = errorsSoFar();
   std::optional<json::Object> Error = firstMIRError(
-      *Context, Source, [&] { return !MIR->parseMachineFunctions(*M, MMI); });
-  listenToFatalError(nullptr);
+      *Context, Source, [&] { return !MIR->parseMachineFunctions(*M, MMI); },
+      [&] {
+        HasCrashed = true;
+        Errors = machineErrorsSince(Before);
+      });
 
   Function *F = M->getFunction(functionOfMachineErrors(Errors));
   if (const MachineFunction *MF = F ? MMI.getMachineFunction(*F) : nullptr) {
@@ -193,6 +210,10 @@ bool LlcModule::checkMachineFunctions(const std::string &Source,
       Loaded.getArray("problems")->push_back(Describe.problem(P));
     Loaded["verifies"] = true;
   } else if (Error) {
+    if (const Function *In = HasCrashed ? unfinishedFunction(*M, MMI) : nullptr)
+      (*Error)["message"] = text((*Error->getString("message") +
+                                  " in function '" + In->getName() + "'")
+                                     .str());
     Loaded["parse_error"] = std::move(*Error);
   }
   return !Error;

@@ -138,11 +138,13 @@ void LegacyInstrumentation::begin(const ProbeSite &Site, const IRUnit &Unit) {
   bool IsHidden = T.Role == Role::Epilogue;
   Self.Crash->InFinalVerifier =
       IsHidden && (T.Name == "verify" || T.Name == "machineverifier");
-  Frames.push_back({Site, &T});
-  if (IsHidden)
-    return;
-  Stack.enter(T.Name, Unit.Name, T.Element);
-  if (!Trace)
+  // A printer of machine code can crash on what the verifier accepts.
+  bool IsOnStack =
+      !IsHidden || (T.CodeGen.UsesMachineCode && !Self.Crash->InFinalVerifier);
+  Frames.push_back({Site, &T, IsOnStack});
+  if (IsOnStack)
+    Stack.enter(T.Name, Unit.Name, T.Element);
+  if (IsHidden || !Trace)
     return;
 
   IRUnit U = Unit;
@@ -179,9 +181,7 @@ void LegacyInstrumentation::begin(const ProbeSite &Site, const IRUnit &Unit) {
 
 void LegacyInstrumentation::endInnermost(bool UnitDeleted) {
   Frame Ending = Frames.pop_back_val();
-  if (Ending.T->Role == Role::Epilogue)
-    return;
-  if (Trace) {
+  if (Trace && Ending.T->Role != Role::Epilogue) {
     PassRun &R = *Trace->innermost();
     R.UnitDeleted = UnitDeleted;
     R.ReportedChange = UnitDeleted || hasReportedChange(*Ending.Site.Manager) ||
@@ -190,5 +190,6 @@ void LegacyInstrumentation::endInnermost(bool UnitDeleted) {
     Trace->end();
     Cache->cacheResult(*Ending.Site.Next);
   }
-  Stack.leave();
+  if (Ending.IsOnStack)
+    Stack.leave();
 }

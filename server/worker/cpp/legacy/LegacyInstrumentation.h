@@ -28,6 +28,7 @@ private:
   struct Frame {
     ProbeSite Site;
     const PassTag *T;
+    bool IsOnStack;
   };
 
   void reached(const ProbeSite &Site, const IRUnit &U) override;

@@ -73,6 +73,24 @@ static bool extendDeadline() {
   _exit(1);
 }
 
+static std::function<void(StringRef)> VerifierListener;
+
+void passlens::listenToVerifierFailure(
+    std::function<void(StringRef)> Listener) {
+  VerifierListener = std::move(Listener);
+}
+
+static std::string describeCrash(int Signal, size_t PrintedBefore);
+
+/// Signal is zero for a fatal error.
+static void notifyOfVerifierFailure(int Signal) {
+  if (!Self.Crash->InFinalVerifier || !VerifierListener)
+    return;
+  // The listener runs only once, since it may crash too.
+  std::exchange(VerifierListener, nullptr)(
+      Signal ? describeCrash(Signal, Self.Crash->ErrorsTaken) : "");
+}
+
 static void onSignal(int Signal, siginfo_t *Info, void *) {
   if (Signal == SIGALRM && extendDeadline())
     return;
@@ -86,6 +104,8 @@ static void onSignal(int Signal, siginfo_t *Info, void *) {
     Cause = "output_flood";
   else if (Signal == SIGSEGV && Depth < StackSize + (1 << 20))
     Cause = "stack_overflow";
+  else
+    notifyOfVerifierFailure(Signal);
   if (!Self.Crash->Signal)
     Self.Crash->Signal = Signal;
   terminateWith(Cause, /*this handler and the kernel's trampoline*/ 2);
@@ -100,20 +120,13 @@ static void recoverFrom(StringRef Reason) {
 }
 
 static void onOutOfMemory() {
-  recoverFrom("out of memory");
+  recoverFrom(OutOfMemory);
   terminateWith("memory", 1);
 }
 
-static std::function<void(StringRef)> FatalErrorListener;
-
-void passlens::listenToFatalError(std::function<void(StringRef)> Listener) {
-  FatalErrorListener = std::move(Listener);
-}
-
 static void onFatalError(void *, const char *Reason, bool IsCrash) {
-  if (FatalErrorListener)
-    FatalErrorListener(Reason);
   recoverFrom(Reason);
+  notifyOfVerifierFailure(0);
   Self.Crash->Message = Reason;
   errs() << "LLVM ERROR: " << Reason << "\n";
   // LLVM would call exit() here, which flushes.
@@ -260,7 +273,15 @@ static FailedAssertion failedAssertion(StringRef Printed) {
   return Found;
 }
 
-std::optional<std::string> passlens::catchCrash(function_ref<void()> Work) {
+static std::string describeCrash(int Signal, size_t PrintedBefore) {
+  std::string Printed = tailOf(STDERR_FILENO, PrintedBefore, 4096);
+  StringRef Assertion = failedAssertion(Printed).Text;
+  return Assertion.empty() ? signalName(Signal) : Assertion.str();
+}
+
+std::optional<std::string>
+passlens::catchCrash(function_ref<void()> Work,
+                     function_ref<void()> ReadPrinted) {
   sigjmp_buf Here;
   sigjmp_buf *const Outer = RecoveryPoint;
   const size_t PrintedBefore = errorsSoFar();
@@ -272,12 +293,12 @@ std::optional<std::string> passlens::catchCrash(function_ref<void()> Work) {
     return std::nullopt;
   }
   RecoveryPoint = Outer;
-  std::string Printed = tailOf(STDERR_FILENO, PrintedBefore, 4096);
+  std::string Crash = Signal < 0 ? RecoveredError.get().str()
+                                 : describeCrash(Signal, PrintedBefore);
+  if (ReadPrinted)
+    ReadPrinted();
   dropErrorsAfter(PrintedBefore);
-  if (Signal < 0)
-    return RecoveredError.get().str();
-  StringRef Assertion = failedAssertion(Printed).Text;
-  return Assertion.empty() ? signalName(Signal) : Assertion.str();
+  return Crash;
 }
 
 void passlens::reportTermination(const ProcessLink &Child, int Status) {
@@ -301,7 +322,8 @@ void passlens::reportTermination(const ProcessLink &Child, int Status) {
     Cause = "assertion";
     Message = Assertion.Text;
   }
-  if (Crash.InFinalVerifier && Cause.ends_with("_error"))
+  if (Crash.InFinalVerifier &&
+      (Cause.ends_with("_error") || Crash.CausedByFinding))
     Cause = "invalid_output";
   else if (Crash.InAudit && Signal != SIGKILL && Cause != "memory")
     Cause = "audit";

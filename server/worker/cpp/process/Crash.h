@@ -14,9 +14,10 @@ namespace passlens {
 
 /// Catches signals, fatal errors and failed allocations, also in later forks.
 void installCrashHandlers();
-/// Calls Listener with the reason of a fatal error, while the state that caused
-/// it still exists. This replaces the previous listener.
-void listenToFatalError(std::function<void(StringRef)> Listener);
+/// Calls Listener if a verifier of the pipeline is about to end the process. It
+/// gets the signal or the failed assertion, or nothing for a fatal error. This
+/// replaces the previous listener.
+void listenToVerifierFailure(std::function<void(StringRef)> Listener);
 void limitMemory(uint64_t AddedMiB);
 
 uint64_t nanosNow();
@@ -27,10 +28,14 @@ void renewDeadline(uint64_t Now);
 /// Stops the timeout until renewDeadline is called.
 void suspendDeadline();
 
+constexpr StringLiteral OutOfMemory = "out of memory";
+
 /// Runs code that may crash, such as a check of what a faulty pass left behind.
 /// If it does, returns the signal, failed assertion or fatal error. What it
-/// printed is then dropped, and what it allocated is leaked.
-std::optional<std::string> catchCrash(function_ref<void()> Work);
+/// printed is then dropped, once ReadPrinted has run. What it allocated is
+/// leaked.
+std::optional<std::string> catchCrash(function_ref<void()> Work,
+                                      function_ref<void()> ReadPrinted = {});
 inline bool runSafely(function_ref<void()> Work) { return !catchCrash(Work); }
 
 /// Reports, from the parent, how a child ended. Status is from waitpid.

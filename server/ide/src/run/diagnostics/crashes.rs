@@ -1,6 +1,6 @@
 //! Reports a pipeline that ended early, by a crash, a fatal error, or the memory or time limit.
 
-use passlens_protocol::{CANNOT_SELECT, StackFrame, Termination, TerminationCause};
+use passlens_protocol::{CANNOT_SELECT, RunId, StackFrame, Termination, TerminationCause};
 
 use super::cannot_select;
 use crate::run::investigate;
@@ -13,7 +13,7 @@ const MAX_PRINTED_LINES: usize = 3;
 /// Returns `None` if the pipeline finished, or if another diagnostic explains why it did not.
 pub fn diagnostic(view: RunView) -> Option<Diagnostic> {
     let termination = view.outcome.termination()?;
-    let run = view.outcome.running();
+    let run = crashed_run(view, termination);
     let findings = &view.outcome.findings;
     let is_finding = |index: u32| (index as usize) < findings.len();
     let has_culprit = termination.caused_by_finding.is_some_and(is_finding)
@@ -132,8 +132,20 @@ fn classify(termination: &Termination) -> (Severity, Code) {
     }
 }
 
+/// A pass that the trace leaves out, such as the MIR printer, crashes inside a run of its manager.
+fn crashed_run(view: RunView, termination: &Termination) -> Option<RunId> {
+    view.outcome.running().filter(|&run| {
+        let instance = view.instance(run);
+        !instance.adaptor
+            || termination
+                .pass
+                .as_ref()
+                .is_none_or(|it| *it == instance.pass)
+    })
+}
+
 fn headline(view: RunView, termination: &Termination) -> String {
-    let (who, unit) = match (view.outcome.running(), &termination.pass) {
+    let (who, unit) = match (crashed_run(view, termination), &termination.pass) {
         (Some(run), _) => (view.blamed_pass(run), Some(view.unit_name_of(run))),
         (None, Some(pass)) => (format!("`{pass}`"), termination.unit.clone()),
         (None, None) => ("LLVM".to_owned(), None),
