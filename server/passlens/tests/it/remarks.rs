@@ -86,9 +86,11 @@ fn a_loop_of_rust_shows_its_reason_in_the_users_function() {
         "{printed}"
     );
     let text = project.read("t.ll");
+    // The name ends in one of these ways, depending on rustc's mangling scheme.
+    let is_dot = |header: &str| header.contains("3lib3dot17h") || header.contains("3lib3dot(");
     let dot = text
         .split("\ndefine ")
-        .find(|it| it.lines().next().unwrap().contains("3lib3dot17h"))
+        .find(|it| is_dot(it.lines().next().unwrap()))
         .unwrap();
     let shown = hints_with_reason(&mut editor);
     assert!(
