@@ -85,12 +85,13 @@ impl Llvm {
             env!("CARGO_TARGET_TMPDIR"),
             self as u32
         );
+        // Without optimisation, each worker takes a second longer to list the plugin's passes.
         ProgramOutput::of(
             Command::new("make")
                 .current_dir(repository("samples/plugin"))
                 .arg(format!("LLVM_CONFIG={}", self.config()))
                 .arg(format!("OUT={path}"))
-                .arg(format!("CXXFLAGS=-g1 -Wall -Wextra -Werror {flag}")),
+                .arg(format!("CXXFLAGS=-g1 -Og -Wall -Wextra -Werror {flag}")),
         )
         .success();
         path
