@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import * as path from "node:path";
 import { ROOT } from "./codeServer";
-import { withWorker } from "./workerCache";
+import { provideWorker } from "./workerCache";
 import {
   goToLine,
   hoverOver,
@@ -19,10 +19,12 @@ import {
   write,
 } from "./workbench";
 
-scenario("an LLVM with assertions gives squiggles, hovers with statistics, and lenses", () => {
-  const script = path.join(ROOT, "scripts/test-llvm");
-  const llvmConfig = execFileSync(script, ["assertions"], { encoding: "utf8" }).trim();
-  return withWorker(llvmConfig, async () => {
+scenario(
+  "an LLVM with assertions gives squiggles, hovers with statistics, and lenses",
+  async () => {
+    const script = path.join(ROOT, "scripts/test-llvm");
+    const llvmConfig = execFileSync(script, ["assertions"], { encoding: "utf8" }).trim();
+    provideWorker(llvmConfig);
     const opt = path.join(path.dirname(llvmConfig), "opt");
     const code = read("scale.ir").replace(/^.*\n/, "");
     write("asserting.ll", `; RUN: ${opt} \\\n; RUN: -passes=sroa,gvn -S %s${code}`);
@@ -53,5 +55,5 @@ scenario("an LLVM with assertions gives squiggles, hovers with statistics, and l
     await lineWith(editor, "phi i64").waitFor();
     await save();
     assert.doesNotMatch(read("asserting.ll"), /alloca/);
-  });
-});
+  },
+);

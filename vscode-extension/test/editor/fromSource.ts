@@ -27,7 +27,7 @@ import {
   tab,
   until,
 } from "./workbench";
-import { withWorker } from "./workerCache";
+import { provideWorker } from "./workerCache";
 
 /** Waits for a remark at the end of a source line. VS Code draws it with CSS. */
 async function remark(text: string): Promise<void> {
@@ -43,7 +43,8 @@ async function remark(text: string): Promise<void> {
 async function withClang(body: () => Promise<void>): Promise<void> {
   const link = path.join(server.env.PATH, "clang");
   symlinkSync(onPath("clang-22"), link);
-  await withWorker("llvm-config-22", body).finally(() => rmSync(link));
+  provideWorker("llvm-config-22");
+  await body().finally(() => rmSync(link));
 }
 
 async function changePipeline(pipeline: string): Promise<void> {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { onPath } from "./codeServer";
-import { withWorker } from "./workerCache";
+import { provideWorker } from "./workerCache";
 import {
   choose,
   codeAction,
@@ -45,8 +45,10 @@ function build(folder: string): string {
   return ran;
 }
 
-scenario("one click takes the build of a checkout, and the status item follows the file", () =>
-  withWorker("llvm-config-19", async () => {
+scenario(
+  "one click takes the build of a checkout, and the status item follows the file",
+  async () => {
+    provideWorker("llvm-config-19");
     const ran = build(path.join(server.workspace, "checkout/build"));
     mkdirSync(path.join(server.workspace, "checkout/llvm/test"), { recursive: true });
     write("checkout/llvm/test/in-checkout.ll", testOf("opt"));
@@ -60,11 +62,13 @@ scenario("one click takes the build of a checkout, and the status item follows t
     await editor.locator(SQUIGGLES).first().waitFor({ state: "detached" });
     await open("scale.ir");
     await status(READY).waitFor();
-  }),
+  },
 );
 
-scenario("the build that a line names is also offered by a quick fix and the status item", () =>
-  withWorker("llvm-config-19", async () => {
+scenario(
+  "the build that a line names is also offered by a quick fix and the status item",
+  async () => {
+    provideWorker("llvm-config-19");
     const folder = path.join(server.home, "named");
     build(folder);
     write("named.ll", testOf(`${folder}/bin/opt`));
@@ -88,5 +92,5 @@ scenario("the build that a line names is also offered by a quick fix and the sta
     await status(FALLBACK).click();
     await choose("Use the LLVM That");
     await status(OLD).waitFor();
-  }),
+  },
 );

@@ -172,23 +172,27 @@ export function lineWith(editor: Locator, text: string): Locator {
 }
 
 /**
- * Points at a word, and waits for a hover that contains `text`. VS Code closes a hover when a lens
- * comes or goes and so moves the word. Only then does the pointer follow it.
+ * Points at a word, and waits for a hover that contains `text`.
+ *
+ * VS Code cancels a hover when it redraws the line under the pointer, or scrolls to make room for
+ * a lens. So the pointer keeps reporting its place. That restarts a cancelled hover, but does not
+ * ask the server again for one that it has answered, even with nothing.
  */
 export async function hoverOver(within: Locator, word: string, text: string): Promise<Locator> {
   const hover = page.locator(".monaco-hover", { hasText: text }).filter({ visible: true }).first();
   const target = within.locator("span > span", { hasText: new RegExp(`^${word}$`) }).first();
   let pointedAt = "";
   await until(`the hover on ${word} contains ${text}`, async () => {
-    const place = await target.evaluate((it) => {
-      const { x, y } = it.getBoundingClientRect();
-      return [x, y, it.closest<HTMLElement>(".view-line")?.style.top].join();
-    });
-    if (place === pointedAt) return hover.isVisible();
-    pointedAt = place;
-    await page.mouse.move(20, 600);
-    await target.hover();
-    return false;
+    const box = await target.boundingBox();
+    if (box === null) return false;
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    if (pointedAt !== `${x},${y}`) {
+      // A hover on the word's old place may cover the new one.
+      await page.mouse.move(20, 600);
+      pointedAt = `${x},${y}`;
+    }
+    await page.mouse.move(x, y);
+    return hover.isVisible();
   });
   return hover;
 }

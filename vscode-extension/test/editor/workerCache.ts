@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import * as path from "node:path";
 import { ROOT } from "./codeServer";
 import { server } from "./workbench";
@@ -12,14 +12,18 @@ const program = path.join(
   "passlens",
 );
 
-/** Runs `body` with a compiled worker for this LLVM, since the window has no compiler. */
-export async function withWorker(llvmConfig: string, body: () => Promise<void>): Promise<void> {
+/**
+ * Provides a compiled worker for this LLVM, since the window has no compiler. The cache stays
+ * linked, because the server would notice that its worker is gone and try to compile it.
+ */
+export function provideWorker(llvmConfig: string): void {
   const doctor = ["doctor", "--llvm-config", llvmConfig];
   const report = execFileSync(program, doctor, { encoding: "utf8" });
   const worker = /^worker +(.*)$/m.exec(report)?.[1] ?? assert.fail(report);
   const cache = path.join(server.home, ".cache/passlens");
-  mkdirSync(path.dirname(cache), { recursive: true });
-  rmSync(cache, { recursive: true, force: true });
-  symlinkSync(path.resolve(worker, "../.."), cache);
-  await body().finally(() => rmSync(cache));
+  if (!lstatSync(cache, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    mkdirSync(path.dirname(cache), { recursive: true });
+    rmSync(cache, { recursive: true, force: true });
+    symlinkSync(path.resolve(worker, "../.."), cache);
+  }
 }
