@@ -401,7 +401,7 @@ export type RowEvent = {
   detail: string,
 };
 
-export type RowEventKind = "computed" | "recomputed" | "wasted" | "invalidated" | "stale";
+export type RowEventKind = "computed" | "recomputed" | "wasted" | "invalidated" | "freed" | "stale";
 
 export type RunDifference = {
   title: string,

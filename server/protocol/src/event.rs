@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use crate::{
-    ComputedAnalysis, DropCount, FailedAudit, FileCheckResult, Finding, FunctionState,
-    InstructionChange, InvalidatedAnalysis, InvalidatedScop, IrUnit, LlvmInfo, LoopChanges,
-    PassBegin, PassEnd, PassInstance, PassSkip, PreservedSet, Problem, Refinement, RefusedAccess,
-    RejectedLoop, Remark, RunId, SandboxViolation, Scop, ScopModel, ScopStep, Statistic,
-    StatisticIncrement, Termination,
+    ComputedAnalysis, DropCount, FailedAudit, FileCheckResult, Finding, FreedAnalysis,
+    FunctionState, InstructionChange, InvalidatedAnalysis, InvalidatedScop, IrUnit, LlvmInfo,
+    LoopChanges, PassBegin, PassEnd, PassInstance, PassSkip, PreservedSet, Problem, Refinement,
+    RefusedAccess, RejectedLoop, Remark, RunId, SandboxViolation, Scop, ScopModel, ScopStep,
+    Statistic, StatisticIncrement, Termination,
 };
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -45,6 +45,8 @@ pub enum Event {
     Computed(ComputedAnalysis),
     #[serde(rename = "d")]
     Invalidated(InvalidatedAnalysis),
+    #[serde(rename = "f")]
+    Freed(FreedAnalysis),
     Loops(LoopChanges),
     Printed(PrintedText),
     /// Defines the next `StatisticId`.

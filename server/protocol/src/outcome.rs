@@ -3,11 +3,11 @@
 use std::ops::Index;
 
 use crate::{
-    AnalysisId, ComputedAnalysis, DropCount, Event, FailedAudit, Finding, FunctionState,
-    InstructionChange, InvalidatedAnalysis, IrSnapshot, IrUnit, LoopChanges, PassEnd, PassInstance,
-    PassInstanceId, PollyTrace, PreservedSet, PreservedSetId, PrintedText, Problem, ProblemKind,
-    Refinement, RefinementCheck, RefusedAccess, Rejection, Remark, RunId, Scop, ScopId, SkipReason,
-    Statistic, StatisticId, StatisticIncrement, Termination, UnitId,
+    AnalysisId, ComputedAnalysis, DropCount, Event, FailedAudit, Finding, FreedAnalysis,
+    FunctionState, InstructionChange, InvalidatedAnalysis, IrSnapshot, IrUnit, LoopChanges,
+    PassEnd, PassInstance, PassInstanceId, PollyTrace, PreservedSet, PreservedSetId, PrintedText,
+    Problem, ProblemKind, Refinement, RefinementCheck, RefusedAccess, Rejection, Remark, RunId,
+    Scop, ScopId, SkipReason, Statistic, StatisticId, StatisticIncrement, Termination, UnitId,
 };
 
 /// Everything that a job has reported so far. It is valid at any point, also after a crash.
@@ -71,6 +71,7 @@ pub enum PassRunState {
 pub enum AnalysisEvent {
     Computed(ComputedAnalysis),
     Invalidated(InvalidatedAnalysis),
+    Freed(FreedAnalysis),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +112,7 @@ impl Outcome {
             }
             Event::Computed(it) => self.analysis_events.push(AnalysisEvent::Computed(it)),
             Event::Invalidated(it) => self.analysis_events.push(AnalysisEvent::Invalidated(it)),
+            Event::Freed(it) => self.analysis_events.push(AnalysisEvent::Freed(it)),
             Event::Loops(changes) => self.loop_changes.push(changes),
             Event::Printed(printed) => self.printed.push(printed),
             Event::Finding(finding) => self.findings.push(finding),
@@ -281,6 +283,7 @@ impl AnalysisEvent {
         match self {
             AnalysisEvent::Computed(it) => it.run,
             AnalysisEvent::Invalidated(it) => it.run,
+            AnalysisEvent::Freed(it) => it.run,
         }
     }
 
@@ -288,6 +291,7 @@ impl AnalysisEvent {
         match self {
             AnalysisEvent::Computed(it) => it.analysis,
             AnalysisEvent::Invalidated(it) => it.analysis,
+            AnalysisEvent::Freed(it) => it.analysis,
         }
     }
 
@@ -295,6 +299,7 @@ impl AnalysisEvent {
         match self {
             AnalysisEvent::Computed(it) => it.unit,
             AnalysisEvent::Invalidated(it) => it.unit,
+            AnalysisEvent::Freed(it) => it.unit,
         }
     }
 }

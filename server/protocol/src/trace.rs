@@ -208,6 +208,15 @@ pub struct InvalidatedAnalysis {
     pub cause: InvalidationCause,
 }
 
+/// The legacy pass manager freed a result because no pass after `run` uses it. The event can come
+/// before or just after the `PassEnd` of `run`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct FreedAnalysis {
+    pub run: RunId,
+    pub analysis: AnalysisId,
+    pub unit: UnitId,
+}
+
 /// The loops that a loop pass created and deleted. The event comes before the run's `PassEnd`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct LoopChanges {

@@ -100,3 +100,10 @@ scenario("a hover on a function shows its assembly", async () => {
   const [editor] = await openRun(path.join(ROOT, "samples/sum-llc.ll"));
   await hoverOver(lineWith(editor, "define i32"), "@sum", "retq");
 });
+
+scenario("the timeline shows where llc frees an analysis", async () => {
+  await openRun(path.join(ROOT, "samples/sum-llc.ll"));
+  await command("passlens: Show Analysis Timeline");
+  await webview().locator(".body .glyph.freed").first().hover();
+  await webview().locator(".caption", { hasText: "freed (no later pass uses" }).waitFor();
+});

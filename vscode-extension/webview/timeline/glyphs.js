@@ -12,7 +12,7 @@ const GLYPHS = {
   },
   recomputed: {
     path: "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
-    meaning: "Recomputed after it was invalidated",
+    meaning: "Recomputed after it was invalidated or freed",
   },
   wasted: {
     path: "M0-5.5 5.5 0 0 5.5-5.5 0z",
@@ -22,6 +22,10 @@ const GLYPHS = {
   invalidated: {
     path: "M-3.5-3.5 3.5 3.5M3.5-3.5-3.5 3.5",
     meaning: "Invalidated, and removed from the cache",
+  },
+  freed: {
+    path: "M-3-3h6v6h-6z",
+    meaning: "Freed by the legacy pass manager after its last user",
   },
   stale: {
     path: "M0-6.5 6.5 5h-13z",

@@ -123,7 +123,7 @@ export class Plot {
       const shown = events.filter((_, it) => it === 0 || it === events.length - 1);
       const spread = (shown.length - 1) * this.spread;
       const x = this.middle(column);
-      if (shown.length === 2 && shown[0]?.kind !== "invalidated") {
+      if (shown.length === 2 && shown[0]?.kind !== "invalidated" && shown[0]?.kind !== "freed") {
         lines.push(cacheBar("cached", x - spread, x + spread, y));
       }
       marks.push(...shown.map(({ kind }, it) => glyph(kind, x + (it ? spread : -spread), y)));

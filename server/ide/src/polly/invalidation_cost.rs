@@ -84,7 +84,7 @@ fn tally<'s>(
                 entry.same += usize::from(it.needlessly_invalidated_by.is_some());
                 entry.needed_by.insert(&view.instance(it.run).pass);
             }
-            AnalysisEvent::Computed(_) => {}
+            AnalysisEvent::Computed(_) | AnalysisEvent::Freed(_) => {}
         }
     }
     (dropped, again)

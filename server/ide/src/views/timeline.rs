@@ -55,7 +55,7 @@ struct Band {
 
 /// Builds the timeline of `function`. If no pass ran on that, it takes the first function with a
 /// fault, or else with a change. `hide_quiet` leaves out the passes that neither changed the IR nor
-/// computed or invalidated an analysis.
+/// computed an analysis or took one out of the cache.
 pub fn timeline(view: RunView, function: Option<&str>, hide_quiet: bool) -> Timeline {
     let outcome = view.outcome;
     let at_fault: Vec<_> = faults(outcome).iter().map(|it| it.run).collect();

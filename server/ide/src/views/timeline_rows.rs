@@ -35,10 +35,6 @@ pub(super) struct Row {
     cached: u32,
     #[serde(skip)]
     ever_cached: FxHashSet<UnitId>,
-    /// The legacy pass manager frees a result after its last user, with no event. Computing it
-    /// again must then not count as a second result.
-    #[serde(skip)]
-    not_invalidated: FxHashSet<UnitId>,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,6 +61,8 @@ enum RowEventKind {
     /// The analysis was recomputed although nothing that it reads had changed.
     Wasted,
     Invalidated,
+    /// The legacy pass manager dropped the result after its last user.
+    Freed,
     Stale,
 }
 
@@ -95,6 +93,7 @@ pub(super) fn rows(
             match event {
                 AnalysisEvent::Computed(it) => row.compute(outcome, column, it),
                 AnalysisEvent::Invalidated(it) => row.invalidate(outcome, column, it),
+                AnalysisEvent::Freed(_) => row.free(column),
             }
         }
         let found = outcome.findings.iter().filter(|it| it.run == *run);
@@ -138,13 +137,12 @@ impl Row {
             recomputed_nanos: 0,
             cached: 0,
             ever_cached: FxHashSet::default(),
-            not_invalidated: FxHashSet::default(),
         }
     }
 
     fn compute(&mut self, outcome: &Outcome, column: usize, event: &ComputedAnalysis) {
         let is_first = self.ever_cached.insert(event.unit);
-        self.cached += u32::from(self.not_invalidated.insert(event.unit));
+        self.cached += 1;
         self.computed += 1;
         self.nanos += event.nanos;
         if !is_first {
@@ -167,10 +165,15 @@ impl Row {
     }
 
     fn invalidate(&mut self, outcome: &Outcome, column: usize, event: &InvalidatedAnalysis) {
-        self.not_invalidated.remove(&event.unit);
         self.cached = self.cached.saturating_sub(1);
         let detail = explain_invalidation(outcome, event).replace('`', "");
         self.note(column, RowEventKind::Invalidated, detail);
+    }
+
+    fn free(&mut self, column: usize) {
+        self.cached = self.cached.saturating_sub(1);
+        let detail = "no later pass uses this result".to_owned();
+        self.note(column, RowEventKind::Freed, detail);
     }
 
     fn note(&mut self, column: usize, kind: RowEventKind, detail: String) {

@@ -76,6 +76,9 @@ struct TraceRow<'a> {
     computed: Vec<&'a str>,
     invalidated: Vec<&'a str>,
     cleared: Vec<&'a str>,
+    /// Names the analyses that the legacy pass manager freed after this run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    freed: Vec<&'a str>,
     preserved: Vec<&'a str>,
     /// Names the regions of the SCoPs that Polly detected in this run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -292,6 +295,7 @@ fn write_human(out: &mut dyn Write, outcome: &Outcome, id: RunId, row: TraceRow)
         ("computed", row.computed),
         ("invalidated", row.invalidated),
         ("cleared", row.cleared),
+        ("freed", row.freed),
     ];
     for (label, mut names) in lists.into_iter().filter(|(_, it)| !it.is_empty()) {
         names.sort_unstable();
@@ -314,11 +318,13 @@ impl<'a> TraceRow<'a> {
         let run = &outcome[id];
         let instance = &outcome[run.pass];
         let (mut computed, mut invalidated, mut cleared) = (Vec::new(), Vec::new(), Vec::new());
+        let mut freed = Vec::new();
         for event in outcome.events_of(id) {
             let list = match event {
                 AnalysisEvent::Computed(_) => &mut computed,
                 AnalysisEvent::Invalidated(it) if it.cause.is_silent() => &mut cleared,
                 AnalysisEvent::Invalidated(_) => &mut invalidated,
+                AnalysisEvent::Freed(_) => &mut freed,
             };
             list.push(event.analysis());
         }
@@ -360,6 +366,7 @@ impl<'a> TraceRow<'a> {
             computed: names(computed),
             invalidated: names(invalidated),
             cleared: names(cleared),
+            freed: names(freed),
             preserved: names(preserved),
         }
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::harness::{Editor, Llvm, ProgramOutput, Project, repository};
 
-const IR: &str = "
+pub const IR: &str = "
 define i32 @sum(ptr %p, i64 %n) {
 entry:
   br label %loop
@@ -98,7 +98,7 @@ fn rendered(project: &Project, name: &str) -> String {
     editor.rendered_diagnostics(name)
 }
 
-fn trace(project: &Project, name: &str) -> Vec<Value> {
+pub fn trace(project: &Project, name: &str) -> Vec<Value> {
     project
         .run(&["trace", "--format", "json", name])
         .json_lines()

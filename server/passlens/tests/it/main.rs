@@ -31,6 +31,7 @@ mod lenses;
 mod limits;
 mod lit_suites;
 mod llc;
+mod llc_analyses;
 mod llc_editor;
 mod llc_tools;
 mod llc_verifier;

@@ -35,16 +35,17 @@ SmallVectorImpl<Pass *> &compat::passesOf(PMDataManager &Manager) {
   return Manager.PassVector;
 }
 
-void compat::freeAfterNext(Pass &P, Pass &Next,
-                           function_ref<bool(Pass &)> Keep) {
+SmallVector<Pass *> compat::freeAfterNext(Pass &P, Pass &Next,
+                                          function_ref<bool(Pass &)> Keep) {
   PMTopLevelManager &Top = topLevelManagerOf(P);
   SmallVector<Pass *> Freed;
   Top.collectLastUses(Freed, &P);
-  for (Pass *Analysis : Freed)
-    if (Keep(*Analysis)) {
-      Top.InversedLastUser[&P].erase(Analysis);
-      Top.InversedLastUser[&Next].insert(Analysis);
-    }
+  erase_if(Freed, [&](Pass *Analysis) { return !Keep(*Analysis); });
+  for (Pass *Analysis : Freed) {
+    Top.InversedLastUser[&P].erase(Analysis);
+    Top.InversedLastUser[&Next].insert(Analysis);
+  }
+  return Freed;
 }
 
 bool compat::logsLegacyPassRuns() {

@@ -13,8 +13,9 @@ namespace passlens::compat {
 ArrayRef<PMDataManager *> moduleManagersOf(legacy::PassManager &PM);
 SmallVectorImpl<Pass *> &passesOf(PMDataManager &Manager);
 /// Of the analyses that are freed after P, those that Keep accepts are freed
-/// after Next instead.
-void freeAfterNext(Pass &P, Pass &Next, function_ref<bool(Pass &)> Keep);
+/// after Next instead. Returns those.
+SmallVector<Pass *> freeAfterNext(Pass &P, Pass &Next,
+                                  function_ref<bool(Pass &)> Keep);
 /// Returns whether -debug-pass asks for a line about every pass run.
 bool logsLegacyPassRuns();
 

@@ -21,14 +21,29 @@ bool LegacyCacheTracker::isAnalysis(const PassRun &R) const {
           !StringRef(R.Pass->Name).ends_with("-elimination"));
 }
 
-void LegacyCacheTracker::forgetFreedResults() {
-  SmallVector<AnalysisID> Freed;
-  for (auto [Id, Result] : Results)
-    if (Result->getResolver()->getPMDataManager().findAnalysisPass(
-            Id, /*SearchParent=*/false) != Result)
-      Freed.push_back(Id);
-  for (AnalysisID Id : Freed)
-    Results.erase(Id);
+static bool isAvailable(Pass &P) {
+  return P.getResolver()->getPMDataManager().findAnalysisPass(
+             P.getPassID(), /*SearchParent=*/false) == &P;
+}
+
+void LegacyCacheTracker::forgetFreedResults(ArrayRef<Pass *> LastUses) {
+  SmallVector<Pass *> Freed;
+  for (Pass *Result : make_second_range(Results))
+    if (is_contained(LastUses, Result) || !isAvailable(*Result))
+      Freed.push_back(Result);
+  for (Pass *Result : Freed)
+    Results.erase(Result->getPassID());
+  reportFreed(Freed);
+}
+
+void LegacyCacheTracker::reportFreed(ArrayRef<Pass *> Freed) {
+  SmallVector<std::pair<unsigned, unsigned>> Sorted;
+  for (Pass *Result : Freed)
+    if (auto Known = Analyses.find(Result); Known != Analyses.end())
+      Sorted.emplace_back(Known->second.NameId, Known->second.UnitId);
+  sort(Sorted);
+  for (auto [NameId, UnitId] : Sorted)
+    sendArray("f", LastReturned, NameId, UnitId);
 }
 
 void LegacyCacheTracker::passReturned(PassRun &R) {
@@ -53,6 +68,7 @@ void LegacyCacheTracker::passReturned(PassRun &R) {
   }
   for (AnalysisID Id : Gone)
     Results.erase(Id);
+  LastReturned = R.Id;
   forgetFreedResults();
 
   // The map's order depends on addresses.
@@ -72,8 +88,8 @@ void LegacyCacheTracker::passReturned(PassRun &R) {
 }
 
 void LegacyCacheTracker::cacheResult(Pass &P) {
-  AnalysisID Id = P.getPassID();
-  if (Required.count(Id) &&
-      P.getResolver()->getPMDataManager().findAnalysisPass(Id, false) == &P)
-    Results[Id] = &P;
+  if (Required.count(P.getPassID()) && isAvailable(P))
+    Results[P.getPassID()] = &P;
+  else
+    reportFreed(&P);
 }

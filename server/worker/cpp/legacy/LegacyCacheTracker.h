@@ -1,6 +1,6 @@
 // Reports which analyses each pass run computes, preserves and invalidates
 // under the legacy pass manager, where an analysis is a pass that others
-// require.
+// require, and is freed after the last of them.
 
 #ifndef PASSLENS_LEGACY_LEGACYCACHETRACKER_H
 #define PASSLENS_LEGACY_LEGACYCACHETRACKER_H
@@ -16,8 +16,9 @@ public:
 
   /// Notes a scheduled pass, before any pass runs.
   void schedule(Pass &P);
-  /// Call this just before a pass runs.
-  void forgetFreedResults();
+  /// Reports the results that have been freed, and those in LastUses, which are
+  /// about to be. They count for the pass run that returned last.
+  void forgetFreedResults(ArrayRef<Pass *> LastUses = {});
   /// Sets what R preserved. Call this just before the tracer ends R.
   void passReturned(PassRun &R);
   /// Caches the result of P. Call this once its run has ended.
@@ -25,9 +26,11 @@ public:
 
 private:
   bool isAnalysis(const PassRun &R) const;
+  void reportFreed(ArrayRef<Pass *> Freed);
 
   Tracer &Trace;
   PreservedSetTable PreservedSets;
+  unsigned LastReturned = 0;
   DenseSet<AnalysisID> Required;
   /// This also holds transformations that others require, such as `lcssa`.
   DenseMap<AnalysisID, Pass *> Results;

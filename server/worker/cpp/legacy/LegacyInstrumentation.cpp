@@ -127,7 +127,9 @@ void LegacyInstrumentation::reached(const ProbeSite &Site, const IRUnit &U) {
   preparesOrFinishes(nullptr);
   // After a pass has deleted its loop, the manager skips the next probe.
   while (Frames.size() > Site.Depth)
-    endInnermost(/*UnitDeleted=*/Frames.back().Site.Next != Site.Previous);
+    endInnermost(/*UnitDeleted=*/Frames.back().Site->Next != Site.Previous);
+  if (Cache)
+    Cache->forgetFreedResults(Site.LastUses);
   if (Site.Next)
     begin(Site, U);
 }
@@ -141,7 +143,7 @@ void LegacyInstrumentation::begin(const ProbeSite &Site, const IRUnit &Unit) {
   // A printer of machine code can crash on what the verifier accepts.
   bool IsOnStack =
       !IsHidden || (T.CodeGen.UsesMachineCode && !Self.Crash->InFinalVerifier);
-  Frames.push_back({Site, &T, IsOnStack});
+  Frames.push_back({&Site, &T, IsOnStack});
   if (IsOnStack)
     Stack.enter(T.Name, Unit.Name, T.Element);
   if (IsHidden || !Trace)
@@ -170,7 +172,6 @@ void LegacyInstrumentation::begin(const ProbeSite &Site, const IRUnit &Unit) {
     if (Early.extent() != Extent::None && count_if(Expected, IsShown) == 1)
       EarlyGrowth = Early.Growth;
   }
-  Cache->forgetFreedResults();
   PassRun &R = Trace->begin(*S, U);
   R.LegacyPass = &P;
   if (EarlyGrowth && T.Role == Role::Written) {
@@ -184,11 +185,12 @@ void LegacyInstrumentation::endInnermost(bool UnitDeleted) {
   if (Trace && Ending.T->Role != Role::Epilogue) {
     PassRun &R = *Trace->innermost();
     R.UnitDeleted = UnitDeleted;
-    R.ReportedChange = UnitDeleted || hasReportedChange(*Ending.Site.Manager) ||
+    R.ReportedChange = UnitDeleted ||
+                       hasReportedChange(*Ending.Site->Manager) ||
                        usageOf(*R.LegacyPass).getPreservesAll();
     Cache->passReturned(R);
     Trace->end();
-    Cache->cacheResult(*Ending.Site.Next);
+    Cache->cacheResult(*Ending.Site->Next);
   }
   if (Ending.IsOnStack)
     Stack.leave();

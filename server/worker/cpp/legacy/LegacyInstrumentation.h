@@ -26,7 +26,7 @@ public:
 
 private:
   struct Frame {
-    ProbeSite Site;
+    const ProbeSite *Site;
     const PassTag *T;
     bool IsOnStack;
   };

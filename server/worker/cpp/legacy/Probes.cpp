@@ -15,8 +15,17 @@ static char ProbeID;
 namespace {
 template <typename PassT> class Probe : public PassT {
 public:
-  Probe(ProbeListener &Listener, ProbeSite Site)
-      : PassT(ProbeID), Listener(Listener), Site(Site) {}
+  Probe(ProbeListener &Listener, const ProbeSite &Site)
+      : PassT(ProbeID), Listener(Listener), Site(Site) {
+    this->setResolver(new AnalysisResolver(*Site.Manager));
+    // The audits look at what a pass preserved, even if nothing uses it later.
+    if (Pass *Previous = Site.Previous)
+      this->Site.LastUses =
+          compat::freeAfterNext(*Previous, *this, [&](Pass &Analysis) {
+            return &Analysis != Previous &&
+                   preserves(usageOf(*Previous), Analysis.getPassID());
+          });
+  }
 
   StringRef getPassName() const override { return "passlens probe"; }
   void getAnalysisUsage(AnalysisUsage &AU) const override {
@@ -117,14 +126,7 @@ insertProbesInto(PMDataManager &Manager, unsigned Depth,
     Pass *Previous = I ? Passes[I - 1] : nullptr;
     Pass *Next = I < Passes.size() ? Passes[I] : nullptr;
     Pass *P = createProbe(Listener, {&Manager, Depth, Previous, Next});
-    P->setResolver(new AnalysisResolver(Manager));
     WithProbes.push_back(P);
-    // The audits look at what a pass preserved, even if nothing uses it later.
-    if (Previous)
-      compat::freeAfterNext(*Previous, *P, [&](Pass &Analysis) {
-        return &Analysis != Previous &&
-               preserves(usageOf(*Previous), Analysis.getPassID());
-      });
     if (!Next)
       break;
     WithProbes.push_back(Next);

@@ -19,11 +19,14 @@ struct ProbeSite {
   unsigned Depth;
   /// Previous is null before the first pass, and Next after the last.
   Pass *Previous, *Next;
+  /// Previous was the last user of these. They are freed after the probe.
+  SmallVector<Pass *> LastUses = {};
 };
 
 class ProbeListener {
 public:
   virtual ~ProbeListener() = default;
+  /// Site lives as long as its manager.
   virtual void reached(const ProbeSite &Site, const IRUnit &U) = 0;
   /// The doInitialization or doFinalization of P runs next. P may be null.
   virtual void preparesOrFinishes(Pass *P) = 0;

@@ -168,6 +168,7 @@ impl AnalysisEffects {
                         self.invalidating_runs.insert(run);
                     }
                 }
+                AnalysisEvent::Freed(_) => {}
             }
         }
     }

@@ -21,7 +21,8 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
     for event in events.filter(|it| it.analysis() == analysis) {
         let how = match event {
             AnalysisEvent::Computed(it) => Ok(it.needed_by),
-            AnalysisEvent::Invalidated(it) => Err(it.cause),
+            AnalysisEvent::Invalidated(it) => Err(Some(it.cause)),
+            AnalysisEvent::Freed(_) => Err(None),
         };
         let key = (outcome[event.run()].pass, how);
         match steps.iter_mut().find(|step| step.0 == key) {
@@ -38,6 +39,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
         let (verb, pass) = match event {
             AnalysisEvent::Computed(it) => ("computed by ", view.instance(it.run).pass.as_str()),
             AnalysisEvent::Invalidated(it) => ("invalidated by ", invalidator(outcome, it)),
+            AnalysisEvent::Freed(it) => ("freed after ", view.instance(it.run).pass.as_str()),
         };
         content.item().text(verb).code(pass);
         match units[..] {
@@ -49,6 +51,7 @@ pub fn write(content: &mut Markdown, hovered: &HoveredPass) {
                 .needed_by
                 .map(|id| format!("`{}` needs it", &outcome[id])),
             AnalysisEvent::Invalidated(it) => Some(explain_invalidation(outcome, it)),
+            AnalysisEvent::Freed(_) => None,
         };
         content.prose(&reason.map(|it| format!(" ({it})")).unwrap_or_default());
     }

@@ -67,10 +67,12 @@ fn the_timeline_has_rows_for_machine_analyses() {
     let cells = list(&timeline["rows"])
         .iter()
         .flat_map(|it| list(&it["cells"]));
-    let ends_invalidated =
-        |it: &&Value| list(&it["events"]).last().unwrap()["kind"] == "invalidated";
-    let states = Vec::from_iter(cells.filter(ends_invalidated).map(|it| text(&it["after"])));
-    assert!(states.contains(&"absent") && !states.contains(&"cached"));
+    for kind in ["invalidated", "freed"] {
+        let ends_so = |it: &&Value| list(&it["events"]).last().unwrap()["kind"] == kind;
+        let states = Vec::from_iter(cells.clone().filter(ends_so).map(|it| text(&it["after"])));
+        assert!(states.contains(&"absent") && !states.contains(&"cached"));
+    }
+    assert_eq!(list(&row["cells"]).last().unwrap()["after"], "absent");
     let mut bands = list(&timeline["bands"]).iter();
     let band = bands
         .find(|it| it["label"] == "machine function @sum")
